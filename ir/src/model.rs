@@ -1,0 +1,206 @@
+//! A model as plain data.
+
+use std::collections::BTreeMap;
+
+use crate::{CommandId, Expr, IdVec, ProcessId, Stmt, TableId, VarId};
+
+/// The most tokens that one place can hold. The sum over millions of places still fits a value.
+pub const MAX_TOKENS: i64 = (1 << 40) - 1;
+
+/// Variables, and the commands that change them.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Model {
+    /// Where the model came from.
+    pub source: Source,
+    /// The state.
+    pub variables: IdVec<VarId, Variable>,
+    /// Arrays that never change.
+    pub tables: IdVec<TableId, Table>,
+    /// The sequential parts of the model, if it has any. The property is not one of them.
+    pub processes: IdVec<ProcessId, Process>,
+    /// In each state, every enabled command is one step.
+    pub commands: IdVec<CommandId, Command>,
+    /// Claims about every reachable state. They do not change the state graph.
+    pub assertions: Vec<Assertion>,
+    /// An automaton that runs in lockstep with the commands.
+    pub property: Option<Automaton>,
+    /// What the front end knows beyond the commands. It shapes the packing, and never the state graph.
+    pub facts: Facts,
+}
+
+/// Enough of a model's file to quote it in a message.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Source {
+    /// The file's name.
+    pub name: String,
+    /// The text of lines that the model refers to, by number from 1. Lines not worth quoting are absent.
+    pub lines: BTreeMap<u32, String>,
+}
+
+/// The integers from `min` to `max`, both included.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Range {
+    /// The least value.
+    pub min: i64,
+    /// The greatest value.
+    pub max: i64,
+}
+
+/// A scalar or an array in the state.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Variable {
+    /// The name as a formula spells it, such as `turn`, `P->i` or a place's id. Unique in the model.
+    pub name: String,
+    /// What the values stand for.
+    pub role: Role,
+    /// The values that may be stored.
+    pub range: Range,
+    /// Whether it is read by [`Expr::Element`] rather than [`Expr::Var`].
+    pub is_array: bool,
+    /// The initial value of each element. A scalar has one.
+    pub initial: Vec<i64>,
+}
+
+/// What a variable's values stand for.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Role {
+    /// Plain numbers.
+    Data,
+    /// The locations of a process or of the property, with their names. The range is exactly these.
+    Location(Vec<String>),
+    /// The tokens in a place. The range is `0..=MAX_TOKENS`, so a back end has to find or guess a tighter one.
+    Tokens,
+}
+
+/// An array that never changes.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Table {
+    /// The name in the source.
+    pub name: String,
+    /// The entries; at least one.
+    pub values: Vec<i64>,
+}
+
+/// A sequential part of a model.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Process {
+    /// The name in the source.
+    pub name: String,
+    /// A scalar with [`Role::Location`].
+    pub location: VarId,
+}
+
+/// A guarded command.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Command {
+    /// How a trace names the step.
+    pub label: String,
+    /// The source line, from 1, or 0 for none.
+    pub line: u32,
+    /// The processes that take part.
+    pub processes: Vec<ProcessId>,
+    /// Conjuncts, evaluated in order up to the first false one. A fault in one is a fault of the command.
+    pub guard: Vec<Expr>,
+    /// What the step does.
+    pub effect: Vec<Stmt>,
+}
+
+/// A claim about every reachable state.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Assertion {
+    /// How a result names the claim.
+    pub label: String,
+    /// The source line, from 1, or 0 for none.
+    pub line: u32,
+    /// True in every state, if the claim holds.
+    pub condition: Expr,
+}
+
+/// A Büchi automaton that accepts the runs that violate a property.
+///
+/// Each step of the model is paired with each edge that is enabled in the step's source state. Where the model has no
+/// step, the automaton moves alone.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Automaton {
+    /// The name in the source.
+    pub name: String,
+    /// A scalar with [`Role::Location`], which only taking an edge changes.
+    pub location: VarId,
+    /// The accepting locations.
+    pub accepting: Vec<u32>,
+    /// The edges.
+    pub edges: Vec<Edge>,
+}
+
+/// An edge of an [`Automaton`].
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Edge {
+    /// The location that it leaves.
+    pub from: u32,
+    /// The location that it enters.
+    pub to: u32,
+    /// The source line, from 1, or 0 for none.
+    pub line: u32,
+    /// Conjuncts, as in [`Command::guard`].
+    pub guard: Vec<Expr>,
+    /// Runs after the model's step and the change of location. It writes no variable that a command writes.
+    pub effect: Vec<Stmt>,
+}
+
+/// Knowledge about the reachable states of a model whose commands are all [transfers](crate::Transfer).
+/// Every variable named here has [`Role::Tokens`].
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Facts {
+    /// Proved upper bounds.
+    pub bounds: Vec<(VarId, i64)>,
+    /// Proved equations, each of which takes one variable out of the state.
+    pub dependencies: Vec<Dependency>,
+    /// Disjoint sets of variables, none of them dependent, that are believed to hold at most one token between them.
+    /// Back ends check the belief at every step, so it need not be proved.
+    pub units: Vec<Vec<VarId>>,
+}
+
+/// `variable = constant + Σ coefficient · term` in every reachable state.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Dependency {
+    /// The dependent variable.
+    pub variable: VarId,
+    /// The constant.
+    pub constant: i64,
+    /// Coefficients and variables, none of them dependent.
+    pub terms: Vec<(i64, VarId)>,
+}
+
+impl Range {
+    /// The integers from `min` to `max`.
+    pub const fn new(min: i64, max: i64) -> Self {
+        Self { min, max }
+    }
+
+    /// Whether `value` is one of them.
+    pub fn contains(self, value: i64) -> bool {
+        self.min <= value && value <= self.max
+    }
+}
+
+impl Automaton {
+    /// The edge as a command of its own: it tests and sets the location, beside what the edge says.
+    pub fn command(&self, edge: &Edge) -> Command {
+        let here = Expr::with_constant(crate::BinaryOp::Eq, self.location, edge.from.into());
+        let go = Stmt::assign(self.location, Expr::Const(edge.to.into()));
+        Command {
+            label: self.name.clone(),
+            line: edge.line,
+            processes: Vec::new(),
+            guard: [here].into_iter().chain(edge.guard.iter().cloned()).collect(),
+            effect: [go].into_iter().chain(edge.effect.iter().cloned()).collect(),
+        }
+    }
+}
+
+impl Variable {
+    /// The name of one element: `a[2]` in an array, and the plain name for a scalar.
+    pub fn element_name(&self, element: usize) -> String {
+        if self.is_array { format!("{}[{element}]", self.name) } else { self.name.clone() }
+    }
+}

@@ -1,0 +1,196 @@
+//! The reference semantics: slow, obvious, and the judge of every back end.
+
+use std::collections::HashMap;
+
+use crate::{Command, CommandId, Expr, Id, IdVec, Model, Range, Stmt, Target, TempId, VarId};
+
+/// The value of every element of every variable.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct State(pub Vec<i64>);
+
+/// One edge of the state graph.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Step {
+    /// The command that fires, or `None` where the property moves alone.
+    pub command: Option<CommandId>,
+    /// The state after it.
+    pub target: State,
+}
+
+/// Why an expression has no value, or a statement no result.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+#[allow(missing_docs, reason = "the messages say it")]
+pub enum FaultKind {
+    #[error("{value} does not fit in `{name}`, which holds {} to {}", range.min, range.max)]
+    OutOfRange { name: String, value: i64, range: Range },
+    #[error("index {index} is outside `{name}`, which has indices 0 to {}", length - 1)]
+    BadIndex { name: String, index: i64, length: usize },
+    #[error("division by zero")]
+    DivisionByZero,
+    #[error("{0}")]
+    Failed(String),
+}
+
+/// A step that cannot be taken or refused.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("{kind}")]
+#[non_exhaustive]
+pub struct Fault {
+    /// What went wrong.
+    pub kind: FaultKind,
+    /// The label of the command, or the name of the property.
+    pub label: String,
+    /// The source line, from 1, or 0 for none.
+    pub line: u32,
+}
+
+/// Runs a verified model.
+#[derive(Debug)]
+pub struct Semantics<'m> {
+    model: &'m Model,
+    starts: IdVec<VarId, usize>,
+    property: Vec<Command>,
+}
+
+type Temps = HashMap<TempId, i64>;
+
+impl<'m> Semantics<'m> {
+    /// The semantics of `model`.
+    pub fn new(model: &'m Model) -> Self {
+        let start = |next: &mut usize, length| Some(std::mem::replace(next, *next + length));
+        let starts = model.variables.iter().map(|variable| variable.initial.len()).scan(0, start).collect();
+        let property = model.property.iter().flat_map(|it| it.edges.iter().map(|edge| it.command(edge))).collect();
+        Self { model, starts, property }
+    }
+
+    /// The model that it runs.
+    pub fn model(&self) -> &'m Model {
+        self.model
+    }
+
+    /// The initial state.
+    pub fn initial(&self) -> State {
+        State(self.model.variables.iter().flat_map(|variable| &variable.initial).copied().collect())
+    }
+
+    /// The values of a variable's elements.
+    pub fn values<'s>(&self, state: &'s State, variable: VarId) -> &'s [i64] {
+        &state.0[self.starts[variable]..][..self.model.variables[variable].initial.len()]
+    }
+
+    /// Every step from `state`, in the product with the property if there is one.
+    pub fn successors(&self, state: &State) -> Result<Vec<Step>, Fault> {
+        let mut steps = Vec::new();
+        for (id, command) in self.model.commands.entries() {
+            if self.enabled(command, state)? {
+                steps.push(Step { command: Some(id), target: self.fire(command, state)? });
+            }
+        }
+        if self.model.property.is_none() {
+            return Ok(steps);
+        }
+        if steps.is_empty() {
+            steps.push(Step { command: None, target: state.clone() });
+        }
+        let mut product = Vec::new();
+        for edge in &self.property {
+            if self.enabled(edge, state)? {
+                for step in &steps {
+                    product.push(Step { command: step.command, target: self.fire(edge, &step.target)? });
+                }
+            }
+        }
+        Ok(product)
+    }
+
+    /// Whether the guard of `command` holds.
+    pub fn enabled(&self, command: &Command, state: &State) -> Result<bool, Fault> {
+        self.all(&command.guard, state, &Temps::new()).map_err(|kind| fault(command, kind))
+    }
+
+    /// The state after the effect of `command`, whatever its guard says.
+    pub fn fire(&self, command: &Command, state: &State) -> Result<State, Fault> {
+        let mut target = state.clone();
+        self.run(&command.effect, &mut target, &mut Temps::new()).map_err(|kind| fault(command, kind))?;
+        Ok(target)
+    }
+
+    /// The value of an expression without temporaries.
+    pub fn evaluate(&self, expr: &Expr, state: &State) -> Result<i64, FaultKind> {
+        self.value(expr, state, &Temps::new())
+    }
+
+    fn run(&self, block: &[Stmt], state: &mut State, temps: &mut Temps) -> Result<(), FaultKind> {
+        for statement in block {
+            match statement {
+                Stmt::Assign(target, value) => self.assign(target, value, state, temps)?,
+                Stmt::Let(temp, value) => {
+                    let value = self.value(value, state, temps)?;
+                    temps.insert(*temp, value);
+                }
+                Stmt::If(condition, then, otherwise) => {
+                    let taken = if self.value(condition, state, temps)? != 0 { then } else { otherwise };
+                    self.run(taken, state, temps)?;
+                }
+                Stmt::Fail(message) => return Err(FaultKind::Failed(message.clone())),
+            }
+        }
+        Ok(())
+    }
+
+    fn assign(&self, target: &Target, value: &Expr, state: &mut State, temps: &Temps) -> Result<(), FaultKind> {
+        let variable = &self.model.variables[target.variable];
+        let index = target.index.as_ref().map_or(Ok(0), |index| self.value(index, state, temps))?;
+        let element = checked_index(&variable.name, variable.initial.len(), index)?;
+        let value = self.value(value, state, temps)?;
+        if !variable.range.contains(value) {
+            return Err(FaultKind::OutOfRange { name: variable.element_name(element), value, range: variable.range });
+        }
+        state.0[self.starts[target.variable] + element] = value;
+        Ok(())
+    }
+
+    fn value(&self, expr: &Expr, state: &State, temps: &Temps) -> Result<i64, FaultKind> {
+        let of = |operand| self.value(operand, state, temps);
+        let entry = |name, values: &[i64], index| Ok(values[checked_index(name, values.len(), of(index)?)?]);
+        match expr {
+            Expr::Const(value) => Ok(*value),
+            Expr::Var(variable) => Ok(self.values(state, *variable)[0]),
+            Expr::Element(array, index) => entry(&self.model.variables[*array].name, self.values(state, *array), index),
+            Expr::Lookup(table, index) => {
+                let table = &self.model.tables[*table];
+                entry(&table.name, &table.values, index)
+            }
+            Expr::Temp(temp) => Ok(*temps.get(temp).unwrap_or_else(|| panic!("temporary {} is unset", temp.index()))),
+            Expr::Deadlock => self.is_deadlock(state).map(i64::from),
+            Expr::Unary(op, operand) => Ok(op.apply(of(operand)?)),
+            Expr::Binary(op, left, right) => op.apply(of(left)?, of(right)?).ok_or(FaultKind::DivisionByZero),
+            Expr::And(operands) => self.all(operands, state, temps).map(i64::from),
+            Expr::Or(operands) => any(operands.iter().map(|operand| Ok(of(operand)? != 0))).map(i64::from),
+            Expr::Sum(operands) => operands.iter().try_fold(0i64, |sum, operand| Ok(sum.wrapping_add(of(operand)?))),
+        }
+    }
+
+    fn all(&self, conjuncts: &[Expr], state: &State, temps: &Temps) -> Result<bool, FaultKind> {
+        Ok(!any(conjuncts.iter().map(|conjunct| Ok(self.value(conjunct, state, temps)? == 0)))?)
+    }
+
+    fn is_deadlock(&self, state: &State) -> Result<bool, FaultKind> {
+        Ok(!any(self.model.commands.iter().map(|command| self.all(&command.guard, state, &Temps::new())))?)
+    }
+}
+
+/// Stops at the first result that is true or a fault.
+fn any(mut results: impl Iterator<Item = Result<bool, FaultKind>>) -> Result<bool, FaultKind> {
+    results.find(|result| *result != Ok(false)).unwrap_or(Ok(false))
+}
+
+fn checked_index(name: &str, length: usize, index: i64) -> Result<usize, FaultKind> {
+    let inside = usize::try_from(index).ok().filter(|&index| index < length);
+    inside.ok_or_else(|| FaultKind::BadIndex { name: name.to_owned(), index, length })
+}
+
+fn fault(command: &Command, kind: FaultKind) -> Fault {
+    Fault { kind, label: command.label.clone(), line: command.line }
+}

@@ -1,0 +1,1 @@
+//! A model checker that compiles DVE models and Petri nets to native code.
