@@ -1,0 +1,70 @@
+//! From a net to guarded commands.
+
+use std::collections::HashMap;
+
+use spelunk_ir::{Change, Command, MAX_TOKENS, Model, Range, Role, Source, Transfer, VarId, Variable};
+
+use crate::{Arc, Net, Place, Transition};
+
+/// The model whose states are the markings of `net`.
+///
+/// Place number `i` becomes variable number `i`, named by its id, and transition number `i` becomes command number `i`.
+pub fn lower(net: &Net) -> Model {
+    let transfers: Vec<Transfer> = net.transitions.iter().map(transfer).collect();
+    let command = |((transition, transfer), label): ((&Transition, &Transfer), &str)| Command {
+        label: label.to_owned(),
+        line: transition.line,
+        guard: transfer.guard(),
+        effect: transfer.effect(),
+        ..Command::default()
+    };
+    Model {
+        source: Source { name: net.name.clone(), ..Source::default() },
+        variables: net.places.iter().map(variable).collect(),
+        commands: net.transitions.iter().zip(&transfers).zip(labels(&net.transitions)).map(command).collect(),
+        ..Model::default()
+    }
+}
+
+fn variable(place: &Place) -> Variable {
+    Variable {
+        name: place.id.clone(),
+        role: Role::Tokens,
+        range: Range::new(0, MAX_TOKENS),
+        is_array: false,
+        initial: vec![place.initial],
+    }
+}
+
+fn transfer(transition: &Transition) -> Transfer {
+    let take = |arc: &Arc| Change { variable: VarId(arc.place.0), needs: arc.weight, adds: -arc.weight };
+    let give = |arc: &Arc| Change { variable: VarId(arc.place.0), needs: 0, adds: arc.weight };
+    let mut changes: Vec<Change> =
+        transition.inputs.iter().map(take).chain(transition.outputs.iter().map(give)).collect();
+    changes.sort_unstable_by_key(|change| change.variable);
+    changes.dedup_by(|later, first| {
+        let same = later.variable == first.variable;
+        if same {
+            first.needs += later.needs;
+            first.adds += later.adds;
+        }
+        same
+    });
+    Transfer { changes }
+}
+
+/// A distinct label for each transition: its name if that is a word and means no other transition, else its id.
+fn labels(transitions: &[Transition]) -> Vec<&str> {
+    fn telling_name(transition: &Transition) -> Option<&str> {
+        transition.name.as_deref().filter(|name| *name != transition.id && name.chars().any(char::is_alphabetic))
+    }
+    let mut uses: HashMap<&str, usize> = HashMap::new();
+    for name in transitions.iter().filter_map(telling_name) {
+        *uses.entry(name).or_default() += 1;
+    }
+    for transition in transitions {
+        uses.entry(&transition.id).and_modify(|count| *count += 1);
+    }
+    let unique_name = |transition| telling_name(transition).filter(|name| uses[name] == 1);
+    transitions.iter().map(|transition| unique_name(transition).unwrap_or(&transition.id)).collect()
+}

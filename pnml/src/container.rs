@@ -1,0 +1,112 @@
+//! Finds the XML in a plain file, a gzipped one, or a contest instance.
+
+use std::fs::File;
+use std::io::{self, BufRead, BufReader, Cursor, Read, Take};
+use std::path::Path;
+
+use flate2::bufread::MultiGzDecoder;
+use quick_xml::encoding::DecodingReader;
+
+use crate::error::printable;
+use crate::{Error, ErrorKind, Limit, Reading, document};
+
+const MODEL: &str = "model.pnml";
+const GZIP_MAGIC: &[u8] = &[0x1f, 0x8b];
+const TAR_MAGIC: &[u8] = b"ustar";
+const TAR_MAGIC_OFFSET: usize = 257;
+const BUFFER_BYTES: usize = 1 << 16;
+
+/// Whether a file that starts with these bytes is one for this crate: XML, or anything gzipped.
+pub fn recognises(first_bytes: &[u8]) -> bool {
+    let first_visible = BufReader::new(DecodingReader::new(first_bytes))
+        .bytes()
+        .map_while(Result::ok)
+        .find(|byte| !byte.is_ascii_whitespace());
+    first_bytes.starts_with(GZIP_MAGIC) || first_visible == Some(b'<')
+}
+
+/// Reads a file as [`read`] does, or the `model.pnml` of a folder.
+pub fn read_path(path: &Path) -> Result<Reading, Error> {
+    let file = if path.is_dir() { path.join(MODEL) } else { path.to_owned() };
+    if path.is_dir() && !file.exists() {
+        return Err(ErrorKind::NotAnInstance.into());
+    }
+    read(BufReader::with_capacity(BUFFER_BYTES, File::open(file)?))
+}
+
+/// Reads PNML, gzipped PNML, or the `model.pnml` in a gzipped tar archive. The content tells which it is.
+pub fn read(mut input: impl BufRead) -> Result<Reading, Error> {
+    read_any(&mut input)
+}
+
+fn read_any(input: &mut dyn BufRead) -> Result<Reading, Error> {
+    let (is_gzip, mut input) = sniff(input, 0, GZIP_MAGIC)?;
+    if !is_gzip {
+        return document::read(&mut input);
+    }
+    let (is_tar, mut unpacked) =
+        sniff(BufReader::with_capacity(BUFFER_BYTES, Gunzip::new(input)), TAR_MAGIC_OFFSET, TAR_MAGIC)?;
+    let reading = if is_tar { read_instance(&mut unpacked) } else { document::read(&mut unpacked) };
+    // A flipped bit can unpack to another valid net, or to a puzzling error. Only the checksum at the very end tells.
+    if !matches!(reading, Err(Error { kind: ErrorKind::Archive(_) | ErrorKind::TooLarge(_), .. })) {
+        io::copy(&mut unpacked, &mut io::sink())?;
+    }
+    reading
+}
+
+/// Whether `magic` stands at `offset`, and the whole of `input` again.
+fn sniff(mut input: impl BufRead, offset: usize, magic: &[u8]) -> io::Result<(bool, impl BufRead)> {
+    let mut head = Vec::new();
+    input.by_ref().take((offset + magic.len()) as u64).read_to_end(&mut head)?;
+    Ok((head.get(offset..) == Some(magic), Cursor::new(head).chain(input)))
+}
+
+fn read_instance(input: &mut dyn BufRead) -> Result<Reading, Error> {
+    let mut reading = None;
+    for entry in tar::Archive::new(input).entries().map_err(damage)? {
+        let entry = entry.map_err(damage)?;
+        if entry.path().map_err(damage)?.ends_with(MODEL) {
+            if reading.is_some() {
+                return Err(ErrorKind::NotAnInstance.into());
+            }
+            reading = Some(document::read(&mut BufReader::with_capacity(BUFFER_BYTES, entry))?);
+        }
+    }
+    Ok(reading.ok_or(ErrorKind::NotAnInstance)?)
+}
+
+/// Blames the archive for an error, unless it comes from the system or has a cause already.
+fn damage(error: io::Error) -> io::Error {
+    if error.raw_os_error().is_some() || error.get_ref().is_some_and(|cause| cause.is::<ErrorKind>()) {
+        return error;
+    }
+    io::Error::other(ErrorKind::Archive(printable(&error.to_string())))
+}
+
+/// Unpacks gzip, and gives up on a stream that swells as no model does.
+struct Gunzip<R> {
+    /// The `Take` only counts the packed bytes.
+    decoder: MultiGzDecoder<Take<R>>,
+    unpacked: u64,
+}
+
+impl<R: BufRead> Gunzip<R> {
+    /// Up to this size, a stream may be compressed to any degree.
+    const HARMLESS_BYTES: u64 = 1 << 25;
+
+    fn new(input: R) -> Self {
+        Self { decoder: MultiGzDecoder::new(input.take(u64::MAX)), unpacked: 0 }
+    }
+}
+
+impl<R: BufRead> Read for Gunzip<R> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        let count = self.decoder.read(buffer).map_err(damage)?;
+        self.unpacked += count as u64;
+        if self.unpacked > Self::HARMLESS_BYTES {
+            let packed = u64::MAX - self.decoder.get_ref().limit();
+            Limit::Compression.check(self.unpacked / packed).map_err(io::Error::other)?;
+        }
+        Ok(count)
+    }
+}

@@ -1,0 +1,42 @@
+//! Reads place/transition nets in standard PNML (ISO/IEC 15909-2), as a stream.
+//!
+//! Whatever could change a net's behaviour is either understood or refused by name. Nothing of that kind is dropped.
+//!
+//! ```
+//! let text = r#"
+//!     <pnml><net id="clock"><page id="main">
+//!       <place id="wound"><initialMarking><text>3</text></initialMarking></place>
+//!       <transition id="tick"/>
+//!       <arc id="a" source="wound" target="tick"/>
+//!     </page></net></pnml>"#;
+//! let net = spelunk_pnml::read(text.as_bytes())?.net;
+//! assert_eq!(spelunk_petri::lower(&net).commands.len(), 1);
+//! # Ok::<(), spelunk_pnml::Error>(())
+//! ```
+
+#![forbid(unsafe_code)]
+
+mod container;
+mod document;
+mod error;
+mod graph;
+mod limit;
+mod nupn;
+mod vocabulary;
+mod xml;
+
+pub use container::{read, read_path, recognises};
+pub use error::{Error, ErrorKind, Warning};
+pub use limit::Limit;
+
+/// A net, and what the reader has to say about its file.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Reading {
+    /// The first net of the file.
+    pub net: spelunk_petri::Net,
+    /// Reasons why the net may not be what its author meant.
+    pub warnings: Vec<Warning>,
+    /// The kinds of content that were skipped, such as `graphics`, in alphabetical order.
+    pub ignored: Vec<String>,
+}
