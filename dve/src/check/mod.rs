@@ -1,0 +1,66 @@
+//! Name and type checks. They go on after an error, so that one reading reports all that it can.
+//!
+//! Declarations are checked first and in order, since sizes and initial values may only use what came before. The
+//! bodies of processes come second, and see everything.
+
+mod behaviour;
+mod declarations;
+mod grouping;
+mod names;
+
+use std::collections::HashMap;
+
+use spelunk_ir::{Diagnostic, IdVec};
+
+use crate::report::Report;
+use crate::symbols::{ProcessId, Symbol, Symbols};
+use crate::syntax::ast::{File, Item, Span};
+
+type Scope<'t> = HashMap<&'t str, Symbol>;
+
+#[derive(Default)]
+struct ProcessScope<'t> {
+    name: &'t str,
+    locals: Scope<'t>,
+    locations: Scope<'t>,
+}
+
+struct Checker<'r, 't> {
+    report: &'r mut Report,
+    symbols: Symbols,
+    /// Variables, channels and processes, which share one name space.
+    globals: Scope<'t>,
+    processes: IdVec<ProcessId, ProcessScope<'t>>,
+    /// The process whose text is being checked.
+    current: Option<ProcessId>,
+    /// How many values have been declared.
+    values: usize,
+}
+
+/// The meaning of every name in `file`, unless `report` got an error.
+pub fn check(file: &File, report: &mut Report) -> Option<Symbols> {
+    let symbols = Symbols { meanings: vec![None; file.names].into(), ..Symbols::default() };
+    let mut checker =
+        Checker { report, symbols, globals: Scope::new(), processes: IdVec::default(), current: None, values: 0 };
+    for item in &file.items {
+        match item {
+            Item::Variables(variables) => checker.declare_variables(variables),
+            Item::Channels(channels) => checker.declare_channels(channels),
+            Item::Process(process) => checker.declare_process(process),
+        }
+    }
+    if checker.processes.is_empty() {
+        checker.error(file.system.span.clone(), "the system has no process");
+    }
+    checker.symbols.property = file.system.property.as_ref().and_then(|name| checker.process(name));
+    for (id, process) in checker.processes.ids().zip(file.processes()) {
+        checker.behaviour(id, process, &file.system);
+    }
+    (!checker.report.has_errors()).then_some(checker.symbols)
+}
+
+impl Checker<'_, '_> {
+    fn error(&mut self, span: Span, message: impl Into<String>) {
+        self.report.add(Diagnostic::error(span, message));
+    }
+}

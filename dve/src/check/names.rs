@@ -1,0 +1,151 @@
+//! Looking names up. Each lookup records its result for the occurrence, or reports why there is none.
+
+use spelunk_ir::Diagnostic;
+
+use super::{Checker, Scope, grouping};
+use crate::report::suggestion;
+use crate::symbols::{ChannelId, ProcessId, Symbol, VariableId};
+use crate::syntax::ast::{Expr, ExprKind, Name, Path, Reference};
+
+/// What a name is used as, and so where it is looked up.
+#[derive(Clone, Copy)]
+enum Wanted {
+    Variable,
+    Channel,
+    Process,
+    LocalOf(ProcessId),
+    LocationOf(ProcessId),
+}
+
+impl Wanted {
+    fn noun(self) -> &'static str {
+        match self {
+            Self::Variable | Self::LocalOf(_) => "variable",
+            Self::Channel => "channel",
+            Self::Process => "process",
+            Self::LocationOf(_) => "location",
+        }
+    }
+}
+
+pub fn noun(symbol: Symbol) -> &'static str {
+    match symbol {
+        Symbol::Variable(_) => "variable",
+        Symbol::Channel(_) => "channel",
+        Symbol::Process(_) => "process",
+        Symbol::Location(_) => "location",
+    }
+}
+
+impl<'t> Checker<'_, 't> {
+    pub fn channel(&mut self, name: &Name) -> Option<ChannelId> {
+        self.resolve(name, Wanted::Channel).then(|| self.symbols.channel(name))
+    }
+
+    pub fn process(&mut self, name: &Name) -> Option<ProcessId> {
+        self.resolve(name, Wanted::Process).then(|| self.symbols.process(name))
+    }
+
+    pub fn location(&mut self, process: ProcessId, name: &Name) {
+        self.resolve(name, Wanted::LocationOf(process));
+    }
+
+    pub fn expr(&mut self, expr: &Expr) {
+        match &expr.kind {
+            ExprKind::Number(_) => {}
+            ExprKind::Reference(reference) => {
+                self.reference(reference);
+            }
+            ExprKind::Group(inner) | ExprKind::Prefix(_, inner) => self.expr(inner),
+            ExprKind::Chain(first, links) => {
+                if let Some(warning) = grouping::surprise(first, links) {
+                    self.report.add(warning);
+                }
+                self.expr(first);
+                links.iter().for_each(|(_, operand)| self.expr(operand));
+            }
+        }
+    }
+
+    /// Checks `reference`, and returns its variable if it has one.
+    pub fn reference(&mut self, reference: &Reference) -> Option<VariableId> {
+        let Reference { path, name, index } = reference;
+        if let Some(index) = index {
+            self.expr(index);
+        }
+        let wanted = match path {
+            Path::InScope => Wanted::Variable,
+            Path::LocalOf(process) => Wanted::LocalOf(self.process(process)?),
+            Path::LocationOf(process) => Wanted::LocationOf(self.process(process)?),
+        };
+        self.resolve(name, wanted);
+        let Some(Symbol::Variable(variable)) = self.symbols.meanings[name.id] else { return None };
+        if index.is_some() && !self.symbols.variables[variable].is_array {
+            self.error(name.span.clone(), format!("`{}` is not an array", name.text));
+        }
+        Some(variable)
+    }
+
+    /// Whether `name` is what it is wanted to be.
+    fn resolve(&mut self, name: &Name, wanted: Wanted) -> bool {
+        let found = self.scopes(wanted).find_map(|scope| scope.get(name.text)).copied();
+        match found {
+            Some(symbol) if noun(symbol) == wanted.noun() => self.symbols.meanings[name.id] = found,
+            Some(symbol) => {
+                self.error(
+                    name.span.clone(),
+                    format!("`{}` is a {}, not a {}", name.text, noun(symbol), wanted.noun()),
+                );
+            }
+            None if self.report.is_full() => {}
+            None => self.report.add(self.unknown(name, wanted)),
+        }
+        self.symbols.meanings[name.id].is_some()
+    }
+
+    /// From the innermost.
+    fn scopes(&self, wanted: Wanted) -> impl Iterator<Item = &Scope<'t>> {
+        let scopes = match wanted {
+            Wanted::Variable => [self.current.map(|process| &self.processes[process].locals), Some(&self.globals)],
+            Wanted::Channel | Wanted::Process => [None, Some(&self.globals)],
+            Wanted::LocalOf(process) => [Some(&self.processes[process].locals), None],
+            Wanted::LocationOf(process) => [Some(&self.processes[process].locations), None],
+        };
+        scopes.into_iter().flatten()
+    }
+
+    fn unknown(&self, name: &Name, wanted: Wanted) -> Diagnostic {
+        let message = match wanted {
+            Wanted::LocalOf(process) | Wanted::LocationOf(process) => {
+                format!("process `{}` has no {} `{}`", self.processes[process].name, wanted.noun(), name.text)
+            }
+            _ => format!("unknown {} `{}`", wanted.noun(), name.text),
+        };
+        let candidates = self.scopes(wanted).flatten().filter(|&(_, &symbol)| noun(symbol) == wanted.noun());
+        let help = self.elsewhere(name.text, wanted).or_else(|| suggestion(name.text, candidates.map(|(&it, _)| it)));
+        let error = Diagnostic::error(name.span.clone(), message);
+        match help {
+            Some(help) => error.with_help(help),
+            None => error,
+        }
+    }
+
+    /// How to reach a local or a location of this name that the lookup did not cover.
+    fn elsewhere(&self, name: &str, wanted: Wanted) -> Option<String> {
+        let processes = match wanted {
+            Wanted::Variable => &*self.processes,
+            Wanted::LocalOf(process) | Wanted::LocationOf(process) => std::slice::from_ref(&self.processes[process]),
+            Wanted::Channel | Wanted::Process => return None,
+        };
+        processes.iter().find_map(|process| {
+            let owner = process.name;
+            let local = || format!("`{name}` is a variable of `{owner}`: `{owner}->{name}` reads it");
+            let location = || format!("`{name}` is a location of `{owner}`: `{owner}.{name}` tests it");
+            process
+                .locals
+                .contains_key(name)
+                .then(local)
+                .or_else(|| process.locations.contains_key(name).then(location))
+        })
+    }
+}

@@ -1,0 +1,75 @@
+//! Reads DVE, the modelling language of DiVinE and of the BEEM benchmarks, into the IR.
+//!
+//! There are three passes. `syntax` builds a tree with spans, `check` finds what each name means and reports every
+//! mistake, and `lower` turns processes, channels and commit into guarded commands. This crate knows neither nets nor
+//! how states are stored.
+//!
+//! ```
+//! let text = "process Lamp { state off, on; init off; trans off -> on {}; } system async;";
+//! let reading = spelunk_dve::read("lamp.dve", text, &spelunk_dve::Options::default());
+//! assert_eq!(reading.model.unwrap().commands.first().unwrap().label, "Lamp: off -> on");
+//! ```
+
+#![forbid(unsafe_code)]
+
+mod check;
+pub mod limits;
+mod lower;
+mod report;
+mod symbols;
+mod syntax;
+mod translate;
+
+use spelunk_ir::{Diagnostic, Model};
+
+use crate::report::Report;
+
+/// The choices that a model's text leaves open.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Options {
+    /// What storing a value outside its variable's type does.
+    pub overflow: Overflow,
+}
+
+/// What storing a value outside its variable's type does.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Overflow {
+    /// It is a run-time fault.
+    #[default]
+    Error,
+    /// The value is cut to 8 or 16 bits, as in C.
+    Wrap,
+}
+
+/// What came of reading a text.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Reading {
+    /// Present exactly when no diagnostic is an error.
+    pub model: Option<Model>,
+    /// Errors and warnings, in the order of the text.
+    pub diagnostics: Vec<Diagnostic>,
+}
+
+impl Options {
+    /// These options, with another treatment of overflow.
+    #[must_use]
+    pub fn with_overflow(mut self, overflow: Overflow) -> Self {
+        self.overflow = overflow;
+        self
+    }
+}
+
+/// Reads the DVE model in `text`. `name` is how run-time messages will call the file.
+pub fn read(name: &str, text: &str, options: &Options) -> Reading {
+    let mut report = Report::default();
+    let model = run_passes(name, text, options, &mut report);
+    Reading { model, diagnostics: report.finish() }
+}
+
+fn run_passes(name: &str, text: &str, options: &Options, report: &mut Report) -> Option<Model> {
+    let file = syntax::parse(text, report).map_err(|error| report.add(error)).ok()?;
+    let symbols = check::check(&file, report)?;
+    lower::lower(name, &file, &symbols, options).map_err(|error| report.add(error)).ok()
+}

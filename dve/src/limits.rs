@@ -1,0 +1,21 @@
+//! How large a model may be. One that passes a limit is refused before the work that the limit guards.
+
+/// The most bytes in a file.
+pub const FILE_BYTES: usize = 16 << 20;
+
+/// How deep brackets may nest, and how deep operators may. A run of `and`, of `or`, or of `+` and `-` counts once.
+///
+/// An operator becomes at most three levels of the IR, whose passes recurse.
+pub const NESTING: usize = 128;
+
+/// The most values in a model: variables, constants, array elements, buffer cells and one location for each process.
+pub const VALUES: usize = 1 << 16;
+
+/// The most commands, after senders are paired with receivers or `system sync` is multiplied out.
+pub const COMMANDS: usize = 250_000;
+
+/// The most bytes that those commands would take if they were written out as text.
+pub const EXPANDED_BYTES: usize = 64 << 20;
+
+/// The most errors that one reading reports, and the most warnings.
+pub const DIAGNOSTICS: usize = 50;
