@@ -4,12 +4,19 @@
 
 #![forbid(unsafe_code)]
 
+pub mod access;
+pub mod commutation;
 mod diagnostic;
 mod expr;
 mod id;
+mod interval;
 mod model;
+#[cfg(feature = "random")]
+pub mod random;
+pub mod ranges;
 pub mod semantics;
 mod transfer;
+mod verify;
 
 pub use diagnostic::{Diagnostic, Severity};
 pub use expr::{BinaryOp, Expr, IntType, Stmt, Target, UnaryOp};
@@ -19,3 +26,4 @@ pub use model::{
     Variable,
 };
 pub use transfer::{Change, Transfer};
+pub use verify::{Flaw, MAX_DEPTH, Site, VerifyError, verify};

@@ -1,0 +1,55 @@
+//! Seeded random models and a plain exhaustive search, for the tests of every crate. Equal seeds give equal models.
+
+mod explore;
+mod expression;
+mod net;
+mod program;
+
+pub use explore::{Halt, StateSpace};
+pub use net::net;
+pub use program::program;
+
+use crate::{BinaryOp, IntType, UnaryOp};
+
+/// Every operator on one value.
+pub const UNARY_OPS: [UnaryOp; 6] = {
+    use UnaryOp::*;
+    [Negate, Complement, Not, Wrap(IntType::U8), Wrap(IntType::I16), Wrap(IntType::I32)]
+};
+
+/// Every operator on two values.
+pub const BINARY_OPS: [BinaryOp; 16] = {
+    use BinaryOp::*;
+    [Add, Sub, Mul, Div, Rem, Shl, Shr, BitAnd, BitOr, BitXor, Eq, Ne, Lt, Le, Gt, Ge]
+};
+
+/// No [`program`] has more states than this, and no [`net`] has unless it is unbounded.
+pub const MAX_STATES: usize = 4000;
+
+struct Dice(fastrand::Rng);
+
+impl Dice {
+    fn new(seed: u64) -> Self {
+        Self(fastrand::Rng::with_seed(seed))
+    }
+
+    fn one_in(&mut self, cases: u32) -> bool {
+        self.0.u32(..cases) == 0
+    }
+
+    fn below(&mut self, count: usize) -> usize {
+        self.0.u32(..count as u32) as usize
+    }
+
+    fn count(&mut self, min: usize, max: usize) -> usize {
+        min + self.below(max - min + 1)
+    }
+
+    fn within(&mut self, range: crate::Range) -> i64 {
+        self.0.i64(range.min..=range.max)
+    }
+
+    fn pick<T: Copy>(&mut self, items: &[T]) -> T {
+        items[self.below(items.len())]
+    }
+}
