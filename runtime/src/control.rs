@@ -1,0 +1,102 @@
+//! Limits on a run, and threads that respect them.
+
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::sync::{Arc, Mutex};
+use std::time::Instant;
+
+use crate::memory::OutOfMemory;
+
+/// Why work was cut short.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+#[allow(missing_docs, reason = "the messages say it")]
+pub enum Cutoff {
+    #[error("the time limit was reached")]
+    Time,
+    #[error("the memory limit was reached")]
+    Memory,
+    #[error("the limit on states was reached")]
+    States,
+    #[error("the run was interrupted")]
+    Interrupt,
+}
+
+impl From<OutOfMemory> for Cutoff {
+    fn from(_: OutOfMemory) -> Self {
+        Self::Memory
+    }
+}
+
+/// A deadline, and a switch with which another thread ends a run. Clones share the switch.
+#[derive(Clone, Debug, Default)]
+pub struct Control {
+    deadline: Option<Instant>,
+    interrupted: Arc<AtomicBool>,
+}
+
+impl Control {
+    /// A control whose time is up at `deadline`.
+    pub fn until(deadline: Option<Instant>) -> Self {
+        Self { deadline, interrupted: Arc::default() }
+    }
+
+    /// Asks all work under this control to end.
+    pub fn interrupt(&self) {
+        self.interrupted.store(true, Relaxed);
+    }
+
+    /// Whether work may go on.
+    pub fn check(&self) -> Result<(), Cutoff> {
+        if self.interrupted.load(Relaxed) {
+            Err(Cutoff::Interrupt)
+        } else if self.deadline.is_some_and(|deadline| Instant::now() >= deadline) {
+            Err(Cutoff::Time)
+        } else {
+            Ok(())
+        }
+    }
+}
+
+/// The threads of a search, for work that is shared out while the search pauses.
+#[derive(Clone, Copy, Debug)]
+pub struct Crew<'a> {
+    threads: usize,
+    control: &'a Control,
+}
+
+impl<'a> Crew<'a> {
+    /// `threads` threads, of which the caller is one.
+    pub fn new(threads: usize, control: &'a Control) -> Self {
+        Self { threads: threads.max(1), control }
+    }
+
+    /// Runs `work` on each of `inputs`, each on a thread of its own, and returns the results in order.
+    pub fn each<I: Send, R: Send>(inputs: impl IntoIterator<Item = I>, work: impl Fn(I) -> R + Sync) -> Vec<R> {
+        let mut inputs = inputs.into_iter();
+        let own = inputs.next();
+        std::thread::scope(|scope| {
+            let others: Vec<_> = inputs.map(|input| scope.spawn(|| work(input))).collect();
+            let join = |thread: std::thread::ScopedJoinHandle<'_, R>| {
+                thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
+            };
+            own.map(&work).into_iter().chain(others.into_iter().map(join)).collect()
+        })
+    }
+
+    /// Shares out `items`, each of which should take between a microsecond and a fraction of a second.
+    /// Every thread has a `Scratch` of its own.
+    pub fn share<T, Scratch: Default>(
+        self,
+        items: impl ExactSizeIterator<Item = T> + Send,
+        work: impl Fn(T, &mut Scratch) + Sync,
+    ) -> Result<(), Cutoff> {
+        let threads = self.threads.min(items.len());
+        let items = Mutex::new(items);
+        let next = || items.lock().expect("taking an item does not panic").next();
+        let outcomes = Self::each(0..threads, |_| {
+            let mut scratch = Scratch::default();
+            std::iter::from_fn(next).try_for_each(|item| self.control.check().map(|()| work(item, &mut scratch)))
+        });
+        outcomes.into_iter().collect()
+    }
+}

@@ -1,0 +1,21 @@
+//! Explicit-state search over any [`System`]: the interface and its C ABI, the loader, stores and searches.
+//!
+//! This crate knows neither the IR nor any input language. A state is a fixed number of 64-bit words.
+
+pub mod abi;
+pub mod batch;
+mod control;
+pub mod cpu;
+pub mod library;
+pub mod memory;
+pub mod search;
+mod stopwatch;
+pub mod store;
+mod system;
+
+pub use control::{Control, Crew, Cutoff};
+pub use stopwatch::{Phase, PhaseTimes, Stopwatch};
+pub use system::{Expander, Shape, System};
+
+/// The text of the modules `batch` and `abi`, which a compiler copies into each library so that both sides agree.
+pub const INTERFACE_SOURCES: [(&str, &str); 2] = [("batch", include_str!("batch.rs")), ("abi", include_str!("abi.rs"))];

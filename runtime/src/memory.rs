@@ -1,0 +1,141 @@
+//! One limit for all that a search allocates, and the large allocations themselves.
+//!
+//! Touching a fresh page costs more than a lookup does, so large arrays use huge pages and grow in place.
+
+#![allow(unsafe_code)]
+
+use std::io;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, AtomicUsize, Ordering::Relaxed};
+
+use memmap2::MmapMut;
+
+const HUGE_PAGE: usize = 2 << 20;
+
+/// The limit, or the system, refuses more memory.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("out of memory")]
+pub struct OutOfMemory;
+
+/// A number of bytes to be shared. Clones draw on the same bytes.
+#[derive(Clone, Debug)]
+pub struct Budget {
+    limit: usize,
+    used: Arc<AtomicUsize>,
+}
+
+impl Budget {
+    /// A budget of `limit` bytes.
+    pub fn new(limit: usize) -> Self {
+        Self { limit, used: Arc::default() }
+    }
+
+    /// The bytes that it started with.
+    pub fn limit(&self) -> usize {
+        self.limit
+    }
+
+    /// The bytes that are leased now.
+    pub fn used(&self) -> usize {
+        self.used.load(Relaxed)
+    }
+
+    /// A lease of no bytes yet.
+    pub fn lease(&self) -> Lease {
+        Lease { budget: self.clone(), bytes: 0 }
+    }
+}
+
+/// Bytes of a [`Budget`], which go back when it is dropped.
+#[derive(Debug)]
+pub struct Lease {
+    budget: Budget,
+    bytes: usize,
+}
+
+impl Lease {
+    /// Holds `bytes` from now on, or stays as it is.
+    pub fn resize(&mut self, bytes: usize) -> Result<(), OutOfMemory> {
+        let changed = |used: usize| (used - self.bytes).checked_add(bytes).filter(|&used| used <= self.budget.limit);
+        self.budget.used.fetch_update(Relaxed, Relaxed, changed).map_err(|_| OutOfMemory)?;
+        self.bytes = bytes;
+        Ok(())
+    }
+
+    /// The bytes that it holds.
+    pub fn bytes(&self) -> usize {
+        self.bytes
+    }
+}
+
+impl Drop for Lease {
+    fn drop(&mut self) {
+        self.budget.used.fetch_sub(self.bytes, Relaxed);
+    }
+}
+
+/// Page-aligned words that start as zero and can be shared between threads.
+#[derive(Debug)]
+pub(crate) struct Region {
+    map: MmapMut,
+    words: usize,
+    huge_pages: bool,
+    lease: Lease,
+}
+
+impl Region {
+    pub fn new(words: usize, huge_pages: bool, budget: &Budget) -> Result<Self, OutOfMemory> {
+        let map = MmapMut::map_anon(1).map_err(|_| OutOfMemory)?;
+        let mut region = Self { map, words: 0, huge_pages, lease: budget.lease() };
+        region.grow(words)?;
+        Ok(region)
+    }
+
+    /// Lengthens the region to `words`, and keeps what it holds.
+    pub fn grow(&mut self, words: usize) -> Result<(), OutOfMemory> {
+        let bytes = words.max(1).checked_mul(8).ok_or(OutOfMemory)?;
+        let bytes = if bytes < HUGE_PAGE { bytes } else { bytes.next_multiple_of(HUGE_PAGE) };
+        let before = self.lease.bytes();
+        self.lease.resize(bytes)?;
+        if lengthen(&mut self.map, bytes, self.huge_pages).is_err() {
+            self.lease.resize(before)?;
+            return Err(OutOfMemory);
+        }
+        self.words = words;
+        Ok(())
+    }
+
+    pub fn bytes(&self) -> usize {
+        self.lease.bytes()
+    }
+
+    #[inline(always)]
+    pub fn shared(&self) -> &[AtomicU64] {
+        // SAFETY: the mapping is page-aligned, writable and at least this long, and the only other way to it is
+        // `exclusive`, which borrows the region mutably.
+        unsafe { std::slice::from_raw_parts(self.map.as_ptr().cast(), self.words) }
+    }
+
+    pub fn exclusive(&mut self) -> &mut [u64] {
+        bytemuck::cast_slice_mut(&mut self.map[..8 * self.words])
+    }
+}
+
+#[cfg(target_os = "linux")]
+fn lengthen(map: &mut MmapMut, bytes: usize, huge_pages: bool) -> io::Result<()> {
+    // SAFETY: the mapping is anonymous, so no file ends before it, and `&mut` shows that nothing points into it.
+    unsafe { map.remap(bytes, memmap2::RemapOptions::new().may_move(true))? };
+    if huge_pages {
+        // A kernel without huge pages refuses the advice, and only speed is lost.
+        let _ = map.advise(memmap2::Advice::HugePage);
+    }
+    Ok(())
+}
+
+#[cfg(not(target_os = "linux"))]
+fn lengthen(map: &mut MmapMut, bytes: usize, _huge_pages: bool) -> io::Result<()> {
+    let mut longer = MmapMut::map_anon(bytes)?;
+    longer[..map.len()].copy_from_slice(map);
+    *map = longer;
+    Ok(())
+}

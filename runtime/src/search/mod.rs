@@ -1,0 +1,193 @@
+//! Visiting every reachable state, on any number of threads.
+//!
+//! A search runs in epochs. Within one, threads share the store and the queue without locks. It ends when the store is
+//! full; then the search has both to itself, to grow the store or to change over to another.
+
+mod changeover;
+mod frontier;
+mod progress;
+mod route;
+mod worker;
+
+use std::ops::ControlFlow;
+use std::time::Instant;
+
+pub use progress::{Counts, Progress, Snapshot};
+pub use route::{Hop, Route};
+
+use self::frontier::{Frontier, Queue};
+use self::worker::{Pause, Worker};
+use crate::batch::{Edge, NO_COMMAND};
+use crate::memory::Budget;
+use crate::store::{Fresh, Store};
+use crate::{Control, Crew, Cutoff, Phase, Stopwatch, System};
+
+/// Which states are expanded first.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Order {
+    /// Level by level. With one thread, states are expanded in the order in which they were found.
+    #[default]
+    BreadthFirst,
+    /// The most recently found, a small batch at a time.
+    DepthFirst,
+}
+
+/// A search and its limits.
+#[non_exhaustive]
+pub struct Search<'a> {
+    /// What is searched.
+    pub system: &'a dyn System,
+    /// Which states are expanded first.
+    pub order: Order,
+    /// How many threads search.
+    pub threads: usize,
+    /// For each command t, the commands u < t that move left over it: after t, their successors are found on another
+    /// path, and so are not built. Rows as in [`Batch::skip_sets`](crate::batch::Batch), or empty.
+    ///
+    /// Of the steps into a state from the level before, the one with the highest number is never skipped, since t would
+    /// be a higher one. That needs whole levels in order, so only a breadth-first search uses the table.
+    pub skip_sets: &'a [u64],
+    /// The search stops when it has found more states than this.
+    pub max_states: u64,
+    /// Whether to measure the time of each [`Phase`].
+    pub timed: bool,
+    /// The memory for the queue and the buffers; usually the store's too.
+    pub budget: Budget,
+    /// The deadline and the interrupt.
+    pub control: Control,
+    /// Where the search reports its counts as it goes.
+    pub progress: &'a Progress,
+}
+
+/// How a search ended.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Ending {
+    /// Every state that the store told from the others has been expanded.
+    Exhausted,
+    /// An observer had seen enough.
+    Satisfied,
+    /// A limit was reached.
+    Cutoff(Cutoff),
+    /// A step from this state faults.
+    Fault(Vec<u64>),
+    /// A step from this state outgrows a guessed width.
+    Overflow(Vec<u64>),
+}
+
+/// Sees a search go by.
+pub trait Observer: Sync {
+    /// What one thread tells, until the search next pauses.
+    fn watcher(&self) -> Box<dyn Watcher + '_>;
+}
+
+/// One thread's share of an [`Observer`].
+pub trait Watcher {
+    /// Called after each insertion, also one that a full store cut short and that will be repeated.
+    fn inserted(&mut self, _insertion: &Insertion<'_>) -> ControlFlow<()> {
+        ControlFlow::Continue(())
+    }
+
+    /// Called exactly once for each state, after its successors were inserted.
+    fn expanded(&mut self, _visit: &Visit<'_>) -> ControlFlow<()> {
+        ControlFlow::Continue(())
+    }
+}
+
+/// Successors that were offered to the store.
+#[derive(Debug)]
+#[non_exhaustive]
+pub struct Insertion<'a> {
+    /// The successors. Skipped ones are absent.
+    pub targets: &'a [u64],
+    /// Where each came from, among the states of the next [`Visit`].
+    pub edges: &'a [Edge],
+    /// The binding of each.
+    pub bindings: &'a [u32],
+    /// The positions of the new ones.
+    pub fresh: &'a [u32],
+}
+
+/// A batch of expanded states.
+#[derive(Debug)]
+#[non_exhaustive]
+pub struct Visit<'a> {
+    /// The states.
+    pub states: &'a [u64],
+    /// The command that first led to each.
+    pub via: &'a [u32],
+    /// The number of steps of each.
+    pub degrees: &'a [u32],
+    /// The successors that were built.
+    pub targets: &'a [u64],
+    /// Where each of those came from.
+    pub edges: &'a [Edge],
+}
+
+impl<'a> Search<'a> {
+    /// A breadth-first search on one thread, limited by `budget` alone.
+    pub fn new(system: &'a dyn System, budget: &Budget, progress: &'a Progress) -> Self {
+        Self {
+            system,
+            order: Order::default(),
+            threads: 1,
+            skip_sets: &[],
+            max_states: u64::MAX,
+            timed: false,
+            budget: budget.clone(),
+            control: Control::default(),
+            progress,
+        }
+    }
+
+    /// Searches from the initial state, with the empty `store`, which it may replace by one that the store offers.
+    pub fn run(&self, store: &mut Box<dyn Store>, observers: &[&dyn Observer]) -> Ending {
+        self.progress.reset();
+        self.try_run(store, observers).unwrap_or_else(Ending::Cutoff)
+    }
+
+    fn try_run(&self, store: &mut Box<dyn Store>, observers: &[&dyn Observer]) -> Result<Ending, Cutoff> {
+        let mut queue = self.start(&mut **store)?;
+        loop {
+            let (frontier, lanes) = Frontier::open(queue, self.threads.max(1));
+            let rests = Crew::each(lanes, |lane| Worker::new(self, &**store, observers, &frontier, lane).run());
+            let pause;
+            (queue, pause) = frontier.close(rests);
+            match pause {
+                Pause::End(ending) => return Ok(ending),
+                Pause::Grow => self.make_room(store, &mut queue)?,
+            }
+        }
+    }
+
+    fn crew(&self) -> Crew<'_> {
+        Crew::new(self.threads, &self.control)
+    }
+
+    fn start(&self, store: &mut dyn Store) -> Result<Queue, Cutoff> {
+        let mut fresh = Fresh::default();
+        while store.access().insert(&self.system.shape().initial, &[], &mut fresh, &mut Stopwatch::default()).is_err() {
+            store.grow(self.crew())?;
+        }
+        self.progress.add(&Counts { states: 1, ..Counts::default() });
+        Ok(Queue::with_first(self.order, &fresh.handles, NO_COMMAND, &self.budget)?)
+    }
+
+    fn make_room(&self, store: &mut Box<dyn Store>, queue: &mut Queue) -> Result<(), Cutoff> {
+        let started = Instant::now();
+        let outcome = match store.replacement().map(|other| changeover::attempt(self, &**store, other, queue)) {
+            Some(Ok(Some(other))) => {
+                *store = other;
+                Ok(())
+            }
+            Some(Err(cutoff)) => Err(cutoff),
+            None | Some(Ok(None)) => store.grow(self.crew()),
+        };
+        self.progress.add_time(Phase::Growth, started.elapsed() * self.threads.max(1) as u32);
+        outcome
+    }
+}
+
+#[cfg(test)]
+mod tests;

@@ -1,0 +1,80 @@
+//! The counts of a running search, for any thread to read.
+
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use std::time::Duration;
+
+use crate::{Phase, PhaseTimes};
+
+/// What a search has counted.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Counts {
+    /// States found.
+    pub states: u64,
+    /// Steps out of the expanded states.
+    pub transitions: u64,
+    /// Expanded states without a step.
+    pub deadlocks: u64,
+    /// The most steps that it took to reach an expanded state.
+    pub depth: u64,
+}
+
+/// A search at one moment.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Snapshot {
+    /// What it has counted.
+    pub counts: Counts,
+    /// The most bytes that its queue has taken.
+    pub queue_bytes: u64,
+    /// Where its time went, if it is timed.
+    pub times: PhaseTimes,
+}
+
+/// The counts of a search. Threads add to them every few thousand states, and when they stop.
+#[derive(Debug, Default)]
+pub struct Progress {
+    states: AtomicU64,
+    transitions: AtomicU64,
+    deadlocks: AtomicU64,
+    depth: AtomicU64,
+    queue_bytes: AtomicU64,
+    nanos: [AtomicU64; Phase::ALL.len()],
+}
+
+impl Progress {
+    /// The counts so far.
+    pub fn snapshot(&self) -> Snapshot {
+        let [states, transitions, deadlocks, depth, queue_bytes] = self.counters().map(|counter| counter.load(Relaxed));
+        let mut times = PhaseTimes::default();
+        Phase::ALL
+            .iter()
+            .zip(&self.nanos)
+            .for_each(|(&phase, it)| times[phase] = Duration::from_nanos(it.load(Relaxed)));
+        Snapshot { counts: Counts { states, transitions, deadlocks, depth }, queue_bytes, times }
+    }
+
+    fn counters(&self) -> [&AtomicU64; 5] {
+        [&self.states, &self.transitions, &self.deadlocks, &self.depth, &self.queue_bytes]
+    }
+
+    pub(super) fn reset(&self) {
+        self.counters().into_iter().chain(&self.nanos).for_each(|counter| counter.store(0, Relaxed));
+    }
+
+    /// Returns the states found by all threads.
+    pub(super) fn add(&self, counts: &Counts) -> u64 {
+        self.transitions.fetch_add(counts.transitions, Relaxed);
+        self.deadlocks.fetch_add(counts.deadlocks, Relaxed);
+        self.depth.fetch_max(counts.depth, Relaxed);
+        self.states.fetch_add(counts.states, Relaxed) + counts.states
+    }
+
+    pub(super) fn add_time(&self, phase: Phase, time: Duration) {
+        self.nanos[phase as usize].fetch_add(time.as_nanos() as u64, Relaxed);
+    }
+
+    pub(super) fn note_queue_bytes(&self, bytes: usize) {
+        self.queue_bytes.fetch_max(bytes as u64, Relaxed);
+    }
+}

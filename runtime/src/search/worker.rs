@@ -1,0 +1,231 @@
+//! One thread of a search: fetch a batch, expand it, insert the successors, queue the new ones.
+
+use std::ops::ControlFlow;
+use std::time::{Duration, Instant};
+
+use super::frontier::{Chunk, Frontier, Lane};
+use super::{Counts, Ending, Insertion, Observer, Order, Search, Visit, Watcher};
+use crate::batch::{Batch, Status};
+use crate::memory::OutOfMemory;
+use crate::store::{Access, Fresh, Full, Store};
+use crate::{Cutoff, Expander, Phase, Stopwatch};
+
+/// Work between two reports of progress and checks of the limits, in states and successors of one word.
+const REPORT_EVERY: usize = 8192;
+/// Reading the clock would slow down chunks smaller than this, so only one in so many of them is timed.
+const SMALL_CHUNK: usize = 61;
+
+/// Why an epoch ends.
+#[derive(Debug)]
+pub(super) enum Pause {
+    Grow,
+    End(Ending),
+}
+
+impl From<Cutoff> for Pause {
+    fn from(cutoff: Cutoff) -> Self {
+        Self::End(Ending::Cutoff(cutoff))
+    }
+}
+
+impl From<OutOfMemory> for Pause {
+    fn from(_: OutOfMemory) -> Self {
+        Cutoff::Memory.into()
+    }
+}
+
+pub(super) struct Worker<'a> {
+    search: &'a Search<'a>,
+    frontier: &'a Frontier,
+    lane: Lane,
+    access: Box<dyn Access + 'a>,
+    watchers: Vec<Box<dyn Watcher + 'a>>,
+    expander: Expander<'a>,
+    words: usize,
+    handle_words: usize,
+    /// How many states to expand at once. It follows the number whose successors fit the buffer.
+    batch_size: usize,
+    most_at_once: usize,
+    states: Vec<u64>,
+    fresh: Fresh,
+    counts: Counts,
+    unreported: usize,
+    small_chunks: usize,
+    clock: Stopwatch,
+}
+
+impl<'a> Worker<'a> {
+    pub fn new(
+        search: &'a Search<'a>,
+        store: &'a dyn Store,
+        observers: &[&'a dyn Observer],
+        frontier: &'a Frontier,
+        lane: Lane,
+    ) -> Self {
+        Self {
+            search,
+            frontier,
+            lane,
+            access: store.access(),
+            watchers: observers.iter().map(|observer| observer.watcher()).collect(),
+            expander: Expander::new(search.system, &search.budget),
+            words: search.system.shape().words(),
+            handle_words: store.handle_words(),
+            batch_size: 64,
+            most_at_once: (4096 / search.system.shape().words()).clamp(1, 512),
+            states: Vec::new(),
+            fresh: Fresh::default(),
+            counts: Counts::default(),
+            unreported: 0,
+            small_chunks: 0,
+            clock: Stopwatch::default(),
+        }
+    }
+
+    /// Works until the epoch ends.
+    pub fn run(mut self) -> Lane {
+        while let Some(mut chunk) = self.next_chunk() {
+            let mut done = 0;
+            while done < chunk.via.len() && !self.frontier.is_paused() {
+                match self.expand(&chunk, done) {
+                    Ok(count) => done += count,
+                    Err(pause) => self.frontier.pause(pause),
+                }
+                if self.unreported >= REPORT_EVERY {
+                    self.report();
+                }
+            }
+            if done == chunk.via.len() {
+                self.frontier.recycle(&mut self.lane, chunk);
+            } else {
+                chunk.via.drain(..done);
+                chunk.handles.drain(..done * self.handle_words);
+                self.lane.unfinished = Some(chunk);
+            }
+        }
+        self.report();
+        self.lane
+    }
+
+    fn next_chunk(&mut self) -> Option<Box<Chunk>> {
+        if self.frontier.is_paused() {
+            return None;
+        }
+        let chunk = self.frontier.take(&mut self.lane);
+        self.clock.lap(Phase::Queue);
+        let chunk = chunk.or_else(|| self.wait())?;
+        if self.search.timed {
+            let small = chunk.via.len() < SMALL_CHUNK && self.counts.depth >= SMALL_CHUNK as u64;
+            self.small_chunks += usize::from(small);
+            let sampled = if self.small_chunks.is_multiple_of(SMALL_CHUNK) { SMALL_CHUNK as u32 } else { 0 };
+            self.clock.start(if small { sampled } else { 1 });
+        }
+        Some(chunk)
+    }
+
+    /// Spins for the short wait at the end of a level, then gives way to other threads, and at last sleeps.
+    fn wait(&mut self) -> Option<Box<Chunk>> {
+        let started = Instant::now();
+        self.clock.start(self.search.timed.into());
+        let mut chunk = None;
+        while chunk.is_none() && !self.frontier.is_paused() {
+            match started.elapsed().as_micros() {
+                0..30 => std::hint::spin_loop(),
+                30..1000 => std::thread::yield_now(),
+                _ => std::thread::sleep(Duration::from_micros(100)),
+            }
+            chunk = self.frontier.take(&mut self.lane);
+        }
+        self.clock.lap(Phase::Waiting);
+        chunk
+    }
+
+    /// Expands states of `chunk` from position `start`, and returns how many. After an error none count as expanded.
+    fn expand(&mut self, chunk: &Chunk, start: usize) -> Result<usize, Pause> {
+        let count = self.batch_size.min(self.most_at_once).min(chunk.via.len() - start);
+        let via = &chunk.via[start..][..count];
+        self.states.resize(count * self.words, 0);
+        self.access.fetch(&chunk.handles[start * self.handle_words..][..count * self.handle_words], &mut self.states);
+        self.clock.lap(Phase::Hashing);
+
+        let skip_sets = if self.search.order == Order::BreadthFirst { self.search.skip_sets } else { &[] };
+        let expansion = self.expander.expand(Batch { states: &self.states, skip_rows: via, skip_sets })?;
+        let count = expansion.states as usize;
+        let culprit = || self.states.clone();
+        self.batch_size = match expansion.status {
+            // Go on one state at a time, so that observers see every state before the first culprit.
+            Status::Fault | Status::Overflow if via.len() > 1 => {
+                self.most_at_once = 1;
+                return Ok(0);
+            }
+            Status::Fault => return Err(Pause::End(Ending::Fault(culprit()))),
+            Status::Overflow => return Err(Pause::End(Ending::Overflow(culprit()))),
+            Status::Full => (count - count / 4).max(1),
+            Status::Done => (self.batch_size + self.batch_size / 8 + 1).min(self.most_at_once),
+        };
+        self.clock.lap(Phase::Successors);
+
+        self.insert(chunk.depth + 1)?;
+        self.count(chunk.depth);
+        let Self { expander, states, .. } = self;
+        let (states, via) = (&states[..count * self.words], &via[..count]);
+        let visit =
+            Visit { states, via, degrees: expander.degrees(), targets: expander.targets(), edges: expander.edges() };
+        tell(&mut self.watchers, &mut self.clock, |watcher| watcher.expanded(&visit))?;
+        Ok(count)
+    }
+
+    fn insert(&mut self, depth: u64) -> Result<(), Pause> {
+        let (targets, edges, bindings) = (self.expander.targets(), self.expander.edges(), self.expander.bindings());
+        self.fresh.clear();
+        let outcome = self.access.insert(targets, edges, &mut self.fresh, &mut self.clock);
+        self.clock.lap(Phase::Probing);
+        let fresh = &self.fresh.positions;
+        self.counts.states += fresh.len() as u64;
+        let via = fresh.iter().map(|&position| edges[position as usize].command);
+        self.frontier.put(&mut self.lane, &self.fresh.handles, via, depth)?;
+        self.clock.lap(Phase::Queue);
+        let insertion = Insertion { targets, edges, bindings, fresh };
+        tell(&mut self.watchers, &mut self.clock, |watcher| watcher.inserted(&insertion))?;
+        outcome.map_err(|Full| Pause::Grow)
+    }
+
+    fn count(&mut self, depth: u64) {
+        let degrees = self.expander.degrees();
+        self.counts.transitions += degrees.iter().map(|&degree| u64::from(degree)).sum::<u64>();
+        self.counts.deadlocks += degrees.iter().filter(|&&degree| degree == 0).count() as u64;
+        self.counts.depth = self.counts.depth.max(depth);
+        // A state of a model with many commands can take long without having many successors.
+        let effort = self.words + self.search.system.shape().commands / 64;
+        self.unreported += degrees.len() * effort + self.expander.targets().len();
+        if self.search.max_states != u64::MAX {
+            self.unreported = REPORT_EVERY;
+        }
+    }
+
+    /// Publishes the counts, and ends the search at a limit.
+    fn report(&mut self) {
+        let progress = self.search.progress;
+        let states = progress.add(&self.counts);
+        (self.counts, self.unreported) = (Counts { depth: self.counts.depth, ..Counts::default() }, 0);
+        progress.note_queue_bytes(self.frontier.bytes());
+        if self.search.timed {
+            let times = self.clock.take();
+            Phase::ALL.iter().for_each(|&phase| progress.add_time(phase, times[phase]));
+        }
+        let too_many = (states > self.search.max_states).then_some(Cutoff::States);
+        if let Some(cutoff) = too_many.or(self.search.control.check().err()) {
+            self.frontier.pause(cutoff.into());
+        }
+    }
+}
+
+fn tell<'a>(
+    watchers: &mut [Box<dyn Watcher + 'a>],
+    clock: &mut Stopwatch,
+    mut event: impl FnMut(&mut (dyn Watcher + 'a)) -> ControlFlow<()>,
+) -> Result<(), Pause> {
+    let flow = watchers.iter_mut().try_for_each(|watcher| event(&mut **watcher));
+    clock.lap(Phase::Observing);
+    if flow.is_break() { Err(Pause::End(Ending::Satisfied)) } else { Ok(()) }
+}

@@ -1,0 +1,103 @@
+//! The lossy stores, which keep a fingerprint of each state and may mistake one state for another.
+//!
+//! `hash` is hash compaction (Wolper and Leroy, CAV 1993), with fingerprints as long as fit four-byte slots of the
+//! largest table that the budget allows. `bitstate` is Holzmann's Bloom filter. It starts as a table of fingerprints, as
+//! Dillinger and Manolios propose (SPIN 2009), so that a small model does not touch all the memory.
+
+use super::indexed::hash;
+use super::table::Table;
+use super::word_set::{BLOOM_BITS, Dense, WordSet};
+use super::{Access, Fresh, Full, Resources, Statistics, Store};
+use crate::batch::Edge;
+use crate::memory::OutOfMemory;
+use crate::{Crew, Cutoff, Shape, Stopwatch};
+
+/// A state is its own handle, since the store cannot rebuild it.
+pub(super) struct Lossy {
+    name: &'static str,
+    words: usize,
+    fingerprint_bits: u32,
+    set: WordSet,
+    /// How many states it held when it last grew. Until then none had met a Bloom filter.
+    unfiltered: u64,
+}
+
+impl Lossy {
+    pub fn fingerprints(shape: &Shape, resources: &Resources) -> Result<Self, OutOfMemory> {
+        // The rest is for the queue.
+        let bits = Table::narrow_key_bits(resources.budget.limit() / 8 * 7);
+        let set = WordSet::new(bits, None, resources)?;
+        Ok(Self { name: "hash", words: shape.words(), fingerprint_bits: bits, set, unfiltered: 0 })
+    }
+
+    pub fn bloom_filter(shape: &Shape, resources: &Resources) -> Result<Self, OutOfMemory> {
+        // Half is for the queue, which holds whole states.
+        let filter = Dense::Bloom { cells: (resources.budget.limit() / 2 / 8).max(1) };
+        let set = WordSet::new(64, Some(filter), resources)?;
+        Ok(Self { name: "bitstate", words: shape.words(), fingerprint_bits: 64, set, unfiltered: 0 })
+    }
+
+    fn expected_misses(&self) -> f64 {
+        let states = self.set.len() as f64;
+        let collisions = states * states / 2f64.powi(self.fingerprint_bits as i32 + 1);
+        let Some(Dense::Bloom { cells }) = self.set.dense() else { return collisions };
+        const STEPS: usize = 256;
+        let step = (states - self.unfiltered as f64) / STEPS as f64;
+        let misses_per_state = |nth: usize| {
+            let chance = false_positive_chance((self.unfiltered as f64 + (nth as f64 + 0.5) * step) / cells as f64);
+            chance / (1.0 - chance)
+        };
+        collisions + step * (0..STEPS).map(misses_per_state).sum::<f64>()
+    }
+}
+
+/// The chance that all the bits of a new state are set, when cells hold a Poisson number of states with mean `load`.
+fn false_positive_chance(load: f64) -> f64 {
+    let (mut weight, mut chance) = ((-load).exp(), 0.0);
+    for states in 1..200 {
+        weight *= load / f64::from(states);
+        let set = 1.0 - (63.0f64 / 64.0).powi(states * BLOOM_BITS as i32);
+        chance += weight * set.powi(BLOOM_BITS as i32);
+    }
+    chance
+}
+
+impl Store for Lossy {
+    fn handle_words(&self) -> usize {
+        self.words
+    }
+
+    fn access(&self) -> Box<dyn Access + '_> {
+        Box::new(LossyAccess { store: self, fingerprints: Vec::new(), hashes: Vec::new() })
+    }
+
+    fn grow(&mut self, crew: Crew<'_>) -> Result<(), Cutoff> {
+        self.unfiltered = self.set.len();
+        self.set.grow(None, crew)
+    }
+
+    fn statistics(&self) -> Statistics {
+        Statistics { name: self.name, missed: Some(self.expected_misses()), ..self.set.statistics() }
+    }
+}
+
+struct LossyAccess<'a> {
+    store: &'a Lossy,
+    fingerprints: Vec<u64>,
+    hashes: Vec<u64>,
+}
+
+impl Access for LossyAccess<'_> {
+    fn fetch(&mut self, handles: &[u64], states: &mut [u64]) {
+        states.copy_from_slice(handles);
+    }
+
+    fn insert(&mut self, states: &[u64], _: &[Edge], fresh: &mut Fresh, clock: &mut Stopwatch) -> Result<(), Full> {
+        let Lossy { words, fingerprint_bits, set, .. } = self.store;
+        self.fingerprints.clear();
+        self.fingerprints.extend(states.chunks_exact(*words).map(|state| hash(state) >> (64 - fingerprint_bits)));
+        let outcome = set.insert(&self.fingerprints, &mut self.hashes, &mut fresh.positions, clock);
+        fresh.pick_handles(states, *words);
+        outcome
+    }
+}

@@ -1,0 +1,199 @@
+//! Sets of visited states.
+//!
+//! Threads insert side by side, without locks, until the store is [`Full`]. Then the search pauses and the store grows
+//! with all threads. So inserting takes `&self`, growing takes `&mut self`, and the borrow checker keeps them apart.
+
+mod auto;
+mod exact;
+mod indexed;
+mod lossy;
+mod table;
+mod tree;
+mod word_set;
+
+pub use indexed::{IndexedAccess, IndexedSet, StateId};
+
+use crate::batch::Edge;
+use crate::memory::{Budget, OutOfMemory};
+use crate::{Crew, Cutoff, Shape, Stopwatch};
+
+/// A set of states. It gives each new state a handle, from which it can rebuild the state; the queue holds those.
+pub trait Store: Send + Sync {
+    /// Words in a handle.
+    fn handle_words(&self) -> usize;
+
+    /// One thread's way in.
+    fn access(&self) -> Box<dyn Access + '_>;
+
+    /// Makes room after an insertion found the store [`Full`]. Handles stay valid. After an error only
+    /// [`Store::statistics`] may be called.
+    fn grow(&mut self, crew: Crew<'_>) -> Result<(), Cutoff>;
+
+    /// What it holds and what that costs.
+    fn statistics(&self) -> Statistics;
+
+    /// Asked before each growth: an empty store that the search should try to change over to instead.
+    /// A store that offers one also lists its [`Store::handles`].
+    fn replacement(&mut self) -> Option<Box<dyn Store>> {
+        None
+    }
+
+    /// Appends the handles of part number `part` of the states. Returns `false` when there is no such part.
+    fn handles(&self, _part: usize, _handles: &mut Vec<u64>) -> bool {
+        false
+    }
+}
+
+/// One thread's way into a [`Store`].
+pub trait Access {
+    /// Rebuilds the states of `handles`.
+    fn fetch(&mut self, handles: &[u64], states: &mut [u64]);
+
+    /// Inserts `states`, and appends to `fresh` those that no thread had inserted before.
+    ///
+    /// `edges` is empty, or names the parent of each state among those of the last fetch. After [`Full`], `fresh` has the
+    /// states that did go in, and the caller repeats the insertion once the store has grown.
+    fn insert(&mut self, states: &[u64], edges: &[Edge], fresh: &mut Fresh, clock: &mut Stopwatch) -> Result<(), Full>;
+}
+
+/// A store has to grow before it takes more.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Full;
+
+/// The new states of an insertion.
+#[derive(Clone, Debug, Default)]
+pub struct Fresh {
+    /// Their positions among the inserted states, in rising order.
+    pub positions: Vec<u32>,
+    /// Their handles.
+    pub handles: Vec<u64>,
+}
+
+impl Fresh {
+    /// Forgets all.
+    pub fn clear(&mut self) {
+        self.positions.clear();
+        self.handles.clear();
+    }
+
+    /// Gives each position the handle that `handles` has for it.
+    fn pick_handles(&mut self, handles: &[u64], words: usize) {
+        let positions = self.positions[self.handles.len() / words..].iter().map(|&position| position as usize);
+        if words == 1 {
+            self.handles.extend(positions.map(|position| handles[position]));
+        } else {
+            positions.for_each(|position| self.handles.extend_from_slice(&handles[position * words..][..words]));
+        }
+    }
+}
+
+/// What a store holds and what that costs.
+#[derive(Clone, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub struct Statistics {
+    /// The kind of store, such as `exact`.
+    pub name: &'static str,
+    /// The data structure in use, in a few words.
+    pub structure: &'static str,
+    /// Bytes taken from the budget.
+    pub allocated_bytes: usize,
+    /// Bytes of those that hold something.
+    pub used_bytes: usize,
+    /// The share of the main table's slots that are taken.
+    pub load: f64,
+    /// States offered for insertion.
+    pub inserts: u64,
+    /// Cache lines of hash tables that were searched for them.
+    pub probes: u64,
+    /// How often a table was rebuilt larger.
+    pub growths: u64,
+    /// For a lossy store, how many states it is expected to have mistaken for others. Their descendants are not counted.
+    pub missed: Option<f64>,
+}
+
+impl Statistics {
+    /// Adds the costs of a part of the store.
+    fn with(mut self, part: &Self) -> Self {
+        self.allocated_bytes += part.allocated_bytes;
+        self.used_bytes += part.used_bytes;
+        self.probes += part.probes;
+        self.growths += part.growths;
+        self
+    }
+}
+
+/// The stores of this crate.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Kind {
+    /// The fastest lossless store that fits, changing over when memory gets short.
+    #[default]
+    Auto,
+    /// Packed states.
+    Exact,
+    /// States compressed without loss.
+    Compact,
+    /// Fingerprints of states; lossy.
+    Hash,
+    /// A Bloom filter; lossy.
+    Bitstate,
+}
+
+/// The optimisations of the stores, which are there to be switched off for measurement.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Tuning {
+    /// Ask for cache lines ahead of their use.
+    pub prefetch: bool,
+    /// Ask the system for huge pages.
+    pub huge_pages: bool,
+    /// Use half-size slots where the bits that pick the slot need not be kept.
+    pub quotient: bool,
+    /// Use one bit per possible state where that is smaller than a table.
+    pub bitmap: bool,
+}
+
+impl Default for Tuning {
+    fn default() -> Self {
+        Self { prefetch: true, huge_pages: true, quotient: true, bitmap: true }
+    }
+}
+
+/// What every store is made from.
+#[derive(Clone, Debug)]
+pub struct Resources {
+    /// The memory that it may take.
+    pub budget: Budget,
+    /// The optimisations that it may use.
+    pub tuning: Tuning,
+}
+
+impl Resources {
+    fn region(&self, words: usize) -> Result<crate::memory::Region, OutOfMemory> {
+        crate::memory::Region::new(words, self.tuning.huge_pages, &self.budget)
+    }
+
+    /// How many insertions ahead to prefetch: about as many misses as a core can have in flight.
+    fn lookahead(&self) -> usize {
+        if self.tuning.prefetch { 24 } else { 0 }
+    }
+}
+
+impl Kind {
+    /// An empty store for states of `shape`.
+    pub fn create(self, shape: &Shape, resources: &Resources) -> Result<Box<dyn Store>, OutOfMemory> {
+        match self {
+            Self::Auto => auto::create(shape, resources),
+            Self::Exact => exact::create("exact", shape, resources),
+            Self::Compact if shape.bits <= tree::UNCOMPRESSED_BITS && shape.words() == 1 => {
+                exact::create("compact", shape, resources)
+            }
+            Self::Compact => Ok(Box::new(tree::Tree::new(shape, resources)?)),
+            Self::Hash => Ok(Box::new(lossy::Lossy::fingerprints(shape, resources)?)),
+            Self::Bitstate => Ok(Box::new(lossy::Lossy::bloom_filter(shape, resources)?)),
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests;
