@@ -35,13 +35,22 @@ struct Checker<'r, 't> {
     current: Option<ProcessId>,
     /// How many values have been declared.
     values: usize,
+    /// Whether some declarations are still to come.
+    declaring: bool,
 }
 
 /// The meaning of every name in `file`, unless `report` got an error.
 pub fn check(file: &File, report: &mut Report) -> Option<Symbols> {
     let symbols = Symbols { meanings: vec![None; file.names].into(), ..Symbols::default() };
-    let mut checker =
-        Checker { report, symbols, globals: Scope::new(), processes: IdVec::default(), current: None, values: 0 };
+    let mut checker = Checker {
+        report,
+        symbols,
+        globals: Scope::new(),
+        processes: IdVec::default(),
+        current: None,
+        values: 0,
+        declaring: true,
+    };
     for item in &file.items {
         match item {
             Item::Variables(variables) => checker.declare_variables(variables),
@@ -49,6 +58,7 @@ pub fn check(file: &File, report: &mut Report) -> Option<Symbols> {
             Item::Process(process) => checker.declare_process(process),
         }
     }
+    checker.declaring = false;
     if checker.processes.is_empty() {
         checker.error(file.system.span.clone(), "the system has no process");
     }

@@ -123,6 +123,8 @@ impl<'t> Checker<'_, 't> {
         };
         let candidates = self.scopes(wanted).flatten().filter(|&(_, &symbol)| noun(symbol) == wanted.noun());
         let help = self.elsewhere(name.text, wanted).or_else(|| suggestion(name.text, candidates.map(|(&it, _)| it)));
+        let too_early = || "a size or an initial value can only use what is declared before it".to_owned();
+        let help = help.or_else(|| self.declaring.then(too_early));
         let error = Diagnostic::error(name.span.clone(), message);
         match help {
             Some(help) => error.with_help(help),

@@ -90,14 +90,15 @@ fn advice(found: &str, rules: &[Rule], expected: &[&str]) -> Option<String> {
         }
         "bool" if expected.contains(&"`byte`") => "use `byte`; `true` is 1 and `false` is 0",
         _ if is_word && wants(Rule::close_brace) && rules.len() == 1 => {
-            "transitions are separated by `,`, and only the last one ends with `;`"
+            "transitions, and the assignments of an effect, are separated by `,`: only the last ends with `;`"
         }
-        _ if is_word && expected.contains(&"a name") && Grammar::parse(Rule::name, found).is_err() => {
-            return Some(format!("`{found}` is a reserved word, and cannot be a name"));
+        _ if is_word && Grammar::parse(Rule::name, found).is_err() => {
+            return expected.contains(&"a name").then(|| format!("`{found}` is a reserved word, and cannot be a name"));
         }
         _ if is_word => {
             return suggestion(found, expected.iter().filter_map(|it| it.strip_prefix('`')?.strip_suffix('`')));
         }
+        _ if found.starts_with(char::is_alphabetic) => "names consist of ASCII letters, digits, `_`, `$` and `#`",
         _ => return None,
     };
     Some(help.to_owned())
@@ -146,6 +147,6 @@ fn describe(rule: Rule) -> &'static [&'static str] {
         semicolon => &["`;`"],
         // pest never reports a silent rule.
         WHITESPACE | file | type_name | marks | names | assertions | transitions | guard | sync | effect
-        | assignment | operation | operand | reference | minus | word | letter | reserved => &[],
+        | assignment | operation | operand | primary | reference | minus | word | letter | reserved => &[],
     }
 }

@@ -18,28 +18,30 @@ type Depth = usize;
 
 impl<'t> Builder<'t> {
     pub fn expr(&mut self, pair: Pair) -> Built<Expr<'t>> {
-        Ok(self.operation(pair)?.0)
+        Ok(self.operation(pair, 0)?.0)
     }
 
     pub fn place(&mut self, pair: Pair) -> Built<Reference<'t>> {
         let mut tokens = pair.into_inner().peekable();
         let first = tokens.next().expect("a place starts with a name");
-        Ok(self.reference(&first, &mut tokens)?.0)
+        Ok(self.reference(&first, &mut tokens, 0)?.0)
     }
 
-    fn operation(&mut self, pair: Pair) -> Built<(Expr<'t>, Depth)> {
-        self.tighter_than(None, &mut pair.into_inner().peekable())
+    fn operation(&mut self, pair: Pair, outer: Depth) -> Built<(Expr<'t>, Depth)> {
+        self.tighter_than(None, &mut pair.into_inner().peekable(), outer)
     }
 
     /// The longest expression whose operators all bind tighter than `floor`.
-    fn tighter_than(&mut self, floor: Option<Level>, tokens: &mut Tokens) -> Built<(Expr<'t>, Depth)> {
-        let (mut left, mut depth) = self.operand(tokens)?;
+    ///
+    /// It is in the right operand of `outer` operators. Counting those bounds this recursion before any depth is known.
+    fn tighter_than(&mut self, floor: Option<Level>, tokens: &mut Tokens, outer: Depth) -> Built<(Expr<'t>, Depth)> {
+        let (mut left, mut depth) = self.operand(tokens, outer)?;
         while let Some(level) = peek_infix(tokens).map(Infix::level).filter(|&level| Some(level) > floor) {
             let mut links: Vec<(Infix, Expr)> = Vec::with_capacity(1);
             let mut whole = left.span.clone();
             while let Some(op) = peek_infix(tokens).filter(|op| op.level() == level) {
                 let at = span(&tokens.next().expect("it was peeked"));
-                let (right, right_depth) = self.tighter_than(Some(level), tokens)?;
+                let (right, right_depth) = self.tighter_than(Some(level), tokens, deeper(outer, &at)?)?;
                 let same_run = links.last().is_some_and(|&(last, _)| continues_run(last, op));
                 depth =
                     if same_run { depth.max(deeper(right_depth, &at)?) } else { deeper(depth.max(right_depth), &at)? };
@@ -51,12 +53,12 @@ impl<'t> Builder<'t> {
         Ok((left, depth))
     }
 
-    fn operand(&mut self, tokens: &mut Tokens) -> Built<(Expr<'t>, Depth)> {
+    fn operand(&mut self, tokens: &mut Tokens, outer: Depth) -> Built<(Expr<'t>, Depth)> {
         let mut prefixes = Vec::new();
         while let Some(pair) = take(tokens, Rule::prefix) {
             prefixes.push((prefix(pair.as_str()), span(&pair)));
         }
-        let (mut operand, mut depth) = self.primary(tokens)?;
+        let (mut operand, mut depth) = self.primary(tokens, outer)?;
         for (op, at) in prefixes.into_iter().rev() {
             depth = deeper(depth, &at)?;
             operand = Expr { span: at.start..operand.span.end, kind: ExprKind::Prefix(op, Box::new(operand)) };
@@ -64,24 +66,24 @@ impl<'t> Builder<'t> {
         Ok((operand, depth))
     }
 
-    fn primary(&mut self, tokens: &mut Tokens) -> Built<(Expr<'t>, Depth)> {
+    fn primary(&mut self, tokens: &mut Tokens, outer: Depth) -> Built<(Expr<'t>, Depth)> {
         let pair = tokens.next().expect("an operand follows each operator");
         let span = span(&pair);
         Ok(match pair.as_rule() {
             Rule::number => (Expr { kind: ExprKind::Number(number(&pair)?), span }, 0),
             Rule::group => {
-                let (inner, depth) = self.operation(pair)?;
+                let (inner, depth) = self.operation(pair, outer)?;
                 (Expr { kind: ExprKind::Group(Box::new(inner)), span }, depth)
             }
             _ => {
-                let (reference, depth) = self.reference(&pair, tokens)?;
+                let (reference, depth) = self.reference(&pair, tokens, outer)?;
                 let end = take(tokens, Rule::close_bracket).map_or(reference.name.span.end, |it| it.as_span().end());
                 (Expr { kind: ExprKind::Reference(reference), span: span.start..end }, depth)
             }
         })
     }
 
-    fn reference(&mut self, first: &Pair, tokens: &mut Tokens) -> Built<(Reference<'t>, Depth)> {
+    fn reference(&mut self, first: &Pair, tokens: &mut Tokens, outer: Depth) -> Built<(Reference<'t>, Depth)> {
         let first = self.name(first);
         let (path, name) = if let Some(location) = take(tokens, Rule::location) {
             (Path::LocationOf(Box::new(first)), self.name(&location))
@@ -91,7 +93,7 @@ impl<'t> Builder<'t> {
             (Path::InScope, first)
         };
         let Some(index) = take(tokens, Rule::expr) else { return Ok((Reference { path, name, index: None }, 0)) };
-        let (index, depth) = self.operation(index)?;
+        let (index, depth) = self.operation(index, outer)?;
         let depth = deeper(depth, &name.span)?;
         Ok((Reference { path, name, index: Some(Box::new(index)) }, depth))
     }
