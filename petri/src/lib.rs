@@ -4,6 +4,7 @@
 
 #![forbid(unsafe_code)]
 
+mod facts;
 mod lower;
 mod net;
 

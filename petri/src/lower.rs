@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use spelunk_ir::{Change, Command, MAX_TOKENS, Model, Range, Role, Source, Transfer, VarId, Variable};
 
-use crate::{Arc, Net, Place, Transition};
+use crate::{Arc, Net, Place, Transition, facts};
 
 /// The model whose states are the markings of `net`.
 ///
@@ -22,6 +22,7 @@ pub fn lower(net: &Net) -> Model {
         source: Source { name: net.name.clone(), ..Source::default() },
         variables: net.places.iter().map(variable).collect(),
         commands: net.transitions.iter().zip(&transfers).zip(labels(&net.transitions)).map(command).collect(),
+        facts: facts::find(net, &transfers),
         ..Model::default()
     }
 }

@@ -1,0 +1,98 @@
+//! A sparse basis of the place invariants, by Gaussian elimination one effect at a time.
+
+use fastrand::Rng;
+
+use super::budget::Budget;
+use super::incidence::Incidence;
+use super::linear::{Column, Row, RowId, System};
+use crate::PlaceId;
+
+/// Equations that hold in every reachable marking. There are none if the budget does not suffice.
+pub(super) fn basis(matrix: &Incidence, mut budget: Budget) -> Vec<Row> {
+    let unchanged = matrix.initial.entries().map(|(place, &tokens)| Row::sum(&[place], tokens));
+    let mut system = System::new(matrix.initial.len(), unchanged);
+
+    // Small effects cause little fill. Shuffling makes rows merge as a balanced tree, where file order would be quadratic.
+    let mut effects: Vec<_> = matrix.effects.iter().collect();
+    Rng::with_seed(0).shuffle(&mut effects);
+    effects.sort_by_key(|effect| effect.len());
+    for effect in effects {
+        restrict(&mut system, effect, &mut budget);
+        if budget.is_spent() {
+            return Vec::new();
+        }
+    }
+    while shorten_all(&mut system, &mut budget) {}
+
+    let mut rows: Vec<Row> = system.rows().iter().filter(|row| !row.terms.is_empty()).cloned().collect();
+    rows.iter_mut().filter(|row| row.terms[0].1 < 0).for_each(Row::negate);
+    rows
+}
+
+/// Keeps the combinations of rows that `effect` preserves. A row whose numbers overflow is given up.
+fn restrict(system: &mut System, effect: &[(PlaceId, i64)], budget: &mut Budget) {
+    let mut parts = Vec::new();
+    for &(place, adds) in effect {
+        let column = system.column(place.into(), budget);
+        parts.extend(column.into_iter().map(|(id, weight)| (id, i128::from(weight) * i128::from(adds))));
+    }
+    parts.sort_unstable_by_key(|part| part.0);
+    let mut broken: Vec<(RowId, i64)> = Vec::new();
+    for parts in parts.chunk_by(|a, b| a.0 == b.0) {
+        match i64::try_from(parts.iter().map(|part| part.1).sum::<i128>()) {
+            Ok(0) => {}
+            Ok(gain) if gain != i64::MIN => broken.push((parts[0].0, gain)),
+            _ => drop(system.replace(parts[0].0, Row::default())),
+        }
+    }
+    let shortest = broken.iter().min_by_key(|&&(id, gain)| (system.rows()[id].terms.len(), gain.abs()));
+    let Some(&(pivot_id, pivot_gain)) = shortest else { return };
+    let pivot = system.replace(pivot_id, Row::default());
+    for (id, gain) in broken.into_iter().filter(|&(id, _)| id != pivot_id) {
+        let row = &system.rows()[id];
+        budget.spend(8 + row.terms.len() + pivot.terms.len());
+        if budget.is_spent() {
+            return;
+        }
+        system.replace(id, row.cancel(gain, &pivot, pivot_gain).unwrap_or_default());
+    }
+}
+
+/// Tries each row, shortest first, as a means to shorten the others. Returns whether any got shorter.
+fn shorten_all(system: &mut System, budget: &mut Budget) -> bool {
+    let mut ids: Vec<RowId> = system.rows().ids().filter(|&id| !system.rows()[id].terms.is_empty()).collect();
+    ids.sort_by_key(|&id| system.rows()[id].terms.len());
+    budget.spend(system.rows().len());
+    let mut progress = false;
+    for id in ids {
+        if budget.is_spent() {
+            return false;
+        }
+        progress |= shorten_with(system, id, budget);
+    }
+    progress
+}
+
+fn shorten_with(system: &mut System, pivot_id: RowId, budget: &mut Budget) -> bool {
+    let pivot = system.rows()[pivot_id].clone();
+    let mut shared: Vec<(RowId, bool, Column)> = Vec::new();
+    for &(column, ours) in &pivot.terms {
+        let others = system.column(column, budget).into_iter().filter(|&(id, _)| id != pivot_id);
+        shared.extend(others.map(|(id, theirs)| (id, (ours > 0) == (theirs > 0), column)));
+    }
+    shared.sort_unstable();
+    let mut progress = false;
+    // A row can only get shorter if more than half of the pivot cancels against it.
+    for overlap in
+        shared.chunk_by(|a, b| (a.0, a.1) == (b.0, b.1)).filter(|overlap| 2 * overlap.len() > pivot.terms.len())
+    {
+        let (id, _, column) = overlap[0];
+        let row = &system.rows()[id];
+        budget.spend(row.terms.len() + pivot.terms.len());
+        if let Some(shorter) = row.without(column, &pivot).filter(|new| new.terms.len() < row.terms.len()) {
+            system.replace(id, shorter);
+            progress = true;
+        }
+    }
+    progress
+}

@@ -1,0 +1,96 @@
+//! What the structure of a net says about its markings, so that they pack into few bits.
+//!
+//! The searches here are heuristic, and stop when their [`Budget`] is spent. None of them is trusted: a bound or a
+//! dependency becomes a fact only by passing the [`Checker`].
+
+mod budget;
+mod checker;
+mod claims;
+mod components;
+mod cover;
+mod encoding;
+mod incidence;
+mod invariants;
+mod linear;
+mod sample;
+mod simplex;
+
+use spelunk_ir::{Facts, IdVec, MAX_TOKENS, Transfer, VarId};
+
+use self::budget::Budget;
+use self::checker::Checker;
+use self::encoding::{Encoder, Encoding};
+use self::incidence::Incidence;
+use self::linear::Row;
+use self::sample::Sample;
+use crate::{Net, PlaceId};
+
+/// Something for each place.
+type PerPlace<T> = IdVec<PlaceId, T>;
+
+/// The facts about `net`, whose transitions are `transfers`.
+pub(crate) fn find(net: &Net, transfers: &[Transfer]) -> Facts {
+    let initial: PerPlace<i64> = net.places.iter().map(|place| place.initial).collect();
+    let size = net.places.len() + net.arc_count();
+    let budget = |effort| Budget::for_net(size, effort);
+
+    let markable = incidence::markable(&initial, transfers);
+    let Some(mut checker) = Checker::new(&initial, transfers, &markable, budget(4)) else { return Facts::default() };
+    let matrix = Incidence::new(&initial, transfers, &markable);
+    let sample = Sample::take(&initial, transfers, budget(1));
+
+    let mut sets = components::find(&matrix, &sample, budget(4));
+    let invariants = invariants::basis(&matrix, budget(4));
+    let constants = initial.ids().filter(|&place| matrix.is_constant(place));
+    for place in constants {
+        checker.offer_sub_invariant(&Row::sum(&[place], initial[place]));
+    }
+    sets.retain(|set| checker.offer_sub_invariant(&Row::sum(set, 1)));
+    for invariant in invariants.iter().filter(|row| row.is_semipositive()) {
+        checker.offer_sub_invariant(invariant);
+    }
+    simplex::tighten_bounds(&matrix, &sample, &mut checker, budget(2));
+
+    let widths = widths(transfers, &sample, checker.bounds());
+    let claims = claims::exclusive_sets(net, &sample);
+    let encoder = Encoder::new(&matrix, invariants, widths);
+    let encoding = cover::best_encoding(&encoder, claims, sets, budget(4));
+    publish(encoding, checker)
+}
+
+/// The bits that the values from 0 to `most` take.
+fn bits(most: i64) -> u32 {
+    i64::BITS - most.leading_zeros()
+}
+
+/// What each place would cost in a field of its own. Without a bound, that is an estimate on the high side.
+fn widths(transfers: &[Transfer], sample: &Sample, bounds: &PerPlace<Option<i64>>) -> PerPlace<u32> {
+    let mut widths: PerPlace<u32> = vec![0; bounds.len()].into();
+    for change in transfers.iter().flat_map(|transfer| &transfer.changes).filter(|change| change.adds != 0) {
+        let place = place_of(change.variable);
+        widths[place] = bounds[place].map_or(bits(sample.peak[place]) + 1, bits);
+    }
+    widths
+}
+
+fn publish(encoding: Encoding, mut checker: Checker) -> Facts {
+    let Encoding { mut units, mut dependencies, .. } = encoding;
+    dependencies.retain(|dependency| checker.confirms(dependency));
+    let bounds = checker.bounds();
+    // A proof is cheaper at run time than a claim, which has to be watched.
+    units.retain(|unit| unit.len() > 1 || bounds[unit[0]].is_none_or(|bound| bound > 1));
+    let storable = |(place, bound): (_, &Option<i64>)| Some((variable_of(place), bound.filter(|b| *b <= MAX_TOKENS)?));
+    Facts {
+        bounds: bounds.entries().filter_map(storable).collect(),
+        dependencies,
+        units: units.into_iter().map(|unit| unit.into_iter().map(variable_of).collect()).collect(),
+    }
+}
+
+fn place_of(variable: VarId) -> PlaceId {
+    PlaceId(variable.0)
+}
+
+fn variable_of(place: PlaceId) -> VarId {
+    VarId(place.0)
+}
