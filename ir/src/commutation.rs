@@ -29,21 +29,21 @@ pub fn skippable(model: &Model) -> Option<Vec<u64>> {
     for (index, command) in model.commands.iter().enumerate() {
         mentions.extend(uses(model, command).into_iter().map(|(cell, how)| Mention { cell, how, command: index }));
     }
-    mentions.sort_by_key(|mention| mention.cell);
+    mentions.sort_unstable_by_key(|mention| (mention.cell, mention.how));
     let mut matrix = Matrix::below_diagonal(model.commands.len());
-    for of_variable in mentions.chunk_by(|a, b| a.cell.variable == b.cell.variable) {
-        for of_cell in of_variable.chunk_by(|a, b| a.cell == b.cell) {
-            let mut groups = classes(of_cell, |how| how);
-            if groups.len() > MAX_CLASSES {
-                groups = classes(of_cell, Use::plain);
+    for of_variable in mentions.chunk_by_mut(|a, b| a.cell.variable == b.cell.variable) {
+        for of_cell in of_variable.chunk_by_mut(|a, b| a.cell == b.cell) {
+            if classes(of_cell).count() > MAX_CLASSES {
+                make_plain(of_cell);
             }
-            matrix.separate(&groups, &groups);
+            matrix.separate(of_cell, of_cell);
         }
-        let (anywhere, fixed) = of_variable.split_at(of_variable.partition_point(|it| it.cell.element.is_none()));
+        let (anywhere, fixed) = of_variable.split_at_mut(of_variable.partition_point(|it| it.cell.element.is_none()));
         if !anywhere.is_empty() && !fixed.is_empty() {
-            let (anywhere, fixed) = (classes(anywhere, Use::plain), classes(fixed, Use::plain));
-            matrix.separate(&anywhere, &fixed);
-            matrix.separate(&fixed, &anywhere);
+            make_plain(anywhere);
+            make_plain(fixed);
+            matrix.separate(anywhere, fixed);
+            matrix.separate(fixed, anywhere);
         }
     }
     matrix.bits.iter().any(|&word| word != 0).then_some(matrix.bits)
@@ -80,10 +80,6 @@ impl Use {
         }
     }
 
-    fn plain(self) -> Self {
-        if self.changes() { Self::Write } else { Self::Read }
-    }
-
     /// Whether what this use does to the cell makes no difference to `other`.
     fn hides_from(self, other: Self) -> bool {
         match (self, other) {
@@ -110,15 +106,15 @@ struct Mention {
     command: usize,
 }
 
-/// The commands for each kind of use.
-type Classes = BTreeMap<Use, Vec<usize>>;
+/// The runs of equal use.
+fn classes(mentions: &[Mention]) -> impl Iterator<Item = &[Mention]> {
+    mentions.chunk_by(|a, b| a.how == b.how)
+}
 
-fn classes(mentions: &[Mention], kind: fn(Use) -> Use) -> Classes {
-    let mut classes = Classes::new();
-    for mention in mentions {
-        classes.entry(kind(mention.how)).or_default().push(mention.command);
-    }
-    classes
+/// Forgets all about the uses but whether they read or write, and groups them again.
+fn make_plain(mentions: &mut [Mention]) {
+    mentions.iter_mut().for_each(|it| it.how = if it.how.changes() { Use::Write } else { Use::Read });
+    mentions.sort_unstable_by_key(|mention| mention.how);
 }
 
 fn uses(model: &Model, command: &Command) -> Vec<(Cell, Use)> {
@@ -177,6 +173,9 @@ fn writes(command: &Command) -> Vec<(Cell, Use)> {
 struct Matrix {
     words: usize,
     bits: Vec<u64>,
+    /// A row that is all zero between uses, and its words that are not zero during one.
+    blocked: Vec<u64>,
+    blocked_words: Vec<usize>,
 }
 
 impl Matrix {
@@ -187,20 +186,25 @@ impl Matrix {
             bits[row * words..][..row / 64].fill(u64::MAX);
             bits[row * words + row / 64] = (1 << (row % 64)) - 1;
         }
-        Self { words, bits }
+        Self { words, bits, blocked: vec![0; words], blocked_words: Vec::new() }
     }
 
     /// Clears the bit of each command of `seconds` that does not move left over a command of `firsts`.
-    fn separate(&mut self, firsts: &Classes, seconds: &Classes) {
-        let mut blocked = vec![0u64; self.words];
-        for (&first, rows) in firsts {
-            blocked.fill(0);
-            let conflicting = seconds.iter().filter(|(second, _)| !second.moves_left_over(first));
-            conflicting.flat_map(|(_, commands)| commands).for_each(|it| blocked[it / 64] |= 1 << (it % 64));
-            for &row in rows {
-                let words = &mut self.bits[row * self.words..][..=row / 64];
-                words.iter_mut().zip(&blocked).for_each(|(word, blocked)| *word &= !blocked);
+    fn separate(&mut self, firsts: &[Mention], seconds: &[Mention]) {
+        let seconds: Vec<&[Mention]> = classes(seconds).collect();
+        for rows in classes(firsts) {
+            let conflicting = seconds.iter().filter(|class| !class[0].how.moves_left_over(rows[0].how));
+            for &Mention { command, .. } in conflicting.copied().flatten() {
+                if self.blocked[command / 64] == 0 {
+                    self.blocked_words.push(command / 64);
+                }
+                self.blocked[command / 64] |= 1 << (command % 64);
             }
+            for row in rows {
+                let row = &mut self.bits[row.command * self.words..][..self.words];
+                self.blocked_words.iter().for_each(|&word| row[word] &= !self.blocked[word]);
+            }
+            self.blocked_words.drain(..).for_each(|word| self.blocked[word] = 0);
         }
     }
 }

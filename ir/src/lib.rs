@@ -14,7 +14,9 @@ mod model;
 #[cfg(feature = "random")]
 pub mod random;
 pub mod ranges;
+pub mod scout;
 pub mod semantics;
+mod text;
 mod transfer;
 mod verify;
 

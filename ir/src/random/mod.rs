@@ -23,7 +23,7 @@ pub const BINARY_OPS: [BinaryOp; 16] = {
     [Add, Sub, Mul, Div, Rem, Shl, Shr, BitAnd, BitOr, BitXor, Eq, Ne, Lt, Le, Gt, Ge]
 };
 
-/// No [`program`] has more states than this, and no [`net`] has unless it is unbounded.
+/// No [`program`] has more states than this, and most of the [nets](net) that have more are unbounded.
 pub const MAX_STATES: usize = 4000;
 
 struct Dice(fastrand::Rng);

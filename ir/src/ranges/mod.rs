@@ -90,8 +90,10 @@ fn limits(model: &Model) -> IdVec<VarId, Range> {
     let mut changes: IdVec<VarId, bool> = vec![false; limits.len()].into();
     for statement in effects.flatten() {
         statement.walk(&mut |statement| {
-            if let Stmt::Assign(target, value) = statement {
-                changes[target.variable] |= value.as_with_constant() != Some((BinaryOp::Add, target.variable, 0));
+            if let Stmt::Assign(target, value) = statement
+                && !changes[target.variable]
+            {
+                changes[target.variable] = value.as_with_constant() != Some((BinaryOp::Add, target.variable, 0));
             }
         });
     }

@@ -1,13 +1,23 @@
 //! Every analysis against the reference semantics, on models small enough to search.
 
+mod access;
 mod commutation;
 mod interval;
 mod random;
 mod ranges;
+mod scout;
+mod text;
+mod verify;
 
 use std::collections::HashSet;
 
+use spelunk_ir::Model;
 use spelunk_ir::semantics::{Semantics, State};
+
+/// The model with these declarations.
+fn parse(declarations: &str) -> Model {
+    format!("spelunk-ir 1 {declarations} end").parse().unwrap()
+}
 
 /// Up to `limit` reachable states. Unlike `explore`, it carries on past states that have a fault.
 fn reachable(semantics: &Semantics, limit: usize) -> Vec<State> {

@@ -1,0 +1,187 @@
+//! Writes the text form.
+
+use std::fmt::{self, Display, Formatter, from_fn};
+
+use super::{BINARY, MAGIC, RESERVED, UNARY, VERSION, leading_word};
+use crate::{Automaton, Command, Expr, Id, Model, Role, Stmt, TableId, VarId, Variable};
+
+/// The text form. [`FromStr`](std::str::FromStr) reads that of a verified model back without loss.
+impl Display for Model {
+    fn fmt(&self, f: &mut Formatter) -> fmt::Result {
+        writeln!(f, "{MAGIC} {VERSION}\nsource {:?}", self.source.name)?;
+        self.source.lines.iter().try_for_each(|(number, text)| writeln!(f, "quote {number} {text:?}"))?;
+        writeln!(f)?;
+        self.variables.iter().try_for_each(|variable| write_variable(f, variable))?;
+        for (id, table) in self.tables.entries() {
+            writeln!(f, "table {} = [{}]", self.table(id), list(&table.values))?;
+        }
+        for process in self.processes.iter() {
+            writeln!(f, "process {} at {}", name(&process.name), self.variable(process.location))?;
+        }
+        self.commands.iter().try_for_each(|command| self.write_command(f, command))?;
+        self.property.iter().try_for_each(|automaton| self.write_property(f, automaton))?;
+        writeln!(f)?;
+        for it in &self.assertions {
+            writeln!(f, "assert {:?}{} that {}", it.label, line(it.line), self.display(&it.condition))?;
+        }
+        self.write_facts(f)?;
+        writeln!(f, "end")
+    }
+}
+
+impl Model {
+    /// `expr` as the text form spells it, in the names of this model.
+    pub fn display<'a>(&'a self, expr: &'a Expr) -> impl Display + 'a {
+        from_fn(move |f| self.write_expr(f, expr))
+    }
+
+    fn write_expr(&self, f: &mut Formatter, expr: &Expr) -> fmt::Result {
+        let function = match expr {
+            Expr::Const(value) => return write!(f, "{value}"),
+            Expr::Var(variable) => return self.variable(*variable).fmt(f),
+            Expr::Element(array, index) => return write!(f, "{}[{}]", self.variable(*array), self.display(index)),
+            Expr::Lookup(table, index) => return write!(f, "{}[{}]", self.table(*table), self.display(index)),
+            Expr::Temp(temp) => return write!(f, "${}", temp.index()),
+            Expr::Binary(op, left, right) => {
+                return write!(f, "{} {} {}", self.operand(left), spelling(&BINARY, *op), self.operand(right));
+            }
+            Expr::Deadlock => "deadlock",
+            Expr::Unary(op, _) => spelling(&UNARY, *op),
+            Expr::And(_) => "and",
+            Expr::Or(_) => "or",
+            Expr::Sum(_) => "sum",
+        };
+        write!(f, "{function}(")?;
+        write_list(f, expr.operands().map(|operand| self.display(operand)))?;
+        f.write_str(")")
+    }
+
+    fn operand<'a>(&'a self, expr: &'a Expr) -> impl Display + 'a {
+        from_fn(move |f| match expr {
+            Expr::Binary(..) => write!(f, "({})", self.display(expr)),
+            _ => self.write_expr(f, expr),
+        })
+    }
+
+    fn variable(&self, id: VarId) -> impl Display {
+        name_or_id(self.variables.get(id.index()).map(|variable| &*variable.name), id)
+    }
+
+    /// Tables may share a name, so each carries its number.
+    fn table(&self, id: TableId) -> impl Display {
+        let table = name_or_id(self.tables.get(id.index()).map(|table| &*table.name), id);
+        from_fn(move |f| write!(f, "{table}@{}", id.index()))
+    }
+
+    fn write_command(&self, f: &mut Formatter, command: &Command) -> fmt::Result {
+        write!(f, "\ncommand {:?}{}", command.label, line(command.line))?;
+        if !command.processes.is_empty() {
+            let process = |&id: &_| name_or_id(self.processes.get(Id::index(id)).map(|it| &*it.name), id);
+            write!(f, " by [{}]", list(command.processes.iter().map(process)))?;
+        }
+        self.write_body(f, &command.guard, &command.effect, 0)
+    }
+
+    fn write_property(&self, f: &mut Formatter, automaton: &Automaton) -> fmt::Result {
+        let (location, accepting) = (self.variable(automaton.location), list(&automaton.accepting));
+        writeln!(f, "\nproperty {} at {location} accepting [{accepting}] {{", name(&automaton.name))?;
+        for edge in &automaton.edges {
+            write!(f, "  edge {} to {}{}", edge.from, edge.to, line(edge.line))?;
+            self.write_body(f, &edge.guard, &edge.effect, 1)?;
+        }
+        writeln!(f, "}}")
+    }
+
+    fn write_body(&self, f: &mut Formatter, guard: &[Expr], effect: &[Stmt], depth: usize) -> fmt::Result {
+        writeln!(f, " {{")?;
+        for conjunct in guard {
+            writeln!(f, "{}when {};", indent(depth + 1), self.display(conjunct))?;
+        }
+        self.write_block(f, effect, depth + 1)?;
+        writeln!(f, "{}}}", indent(depth))
+    }
+
+    fn write_block(&self, f: &mut Formatter, block: &[Stmt], depth: usize) -> fmt::Result {
+        block.iter().try_for_each(|statement| {
+            indent(depth).fmt(f)?;
+            match statement {
+                Stmt::Assign(target, value) => {
+                    self.variable(target.variable).fmt(f)?;
+                    target.index.iter().try_for_each(|index| write!(f, "[{}]", self.display(index)))?;
+                    writeln!(f, " = {};", self.display(value))
+                }
+                Stmt::Let(temp, value) => writeln!(f, "let ${} = {};", temp.index(), self.display(value)),
+                Stmt::If(condition, then, otherwise) => {
+                    writeln!(f, "if {} {{", self.display(condition))?;
+                    self.write_block(f, then, depth + 1)?;
+                    if !otherwise.is_empty() {
+                        writeln!(f, "{}}} else {{", indent(depth))?;
+                        self.write_block(f, otherwise, depth + 1)?;
+                    }
+                    writeln!(f, "{}}}", indent(depth))
+                }
+                Stmt::Fail(message) => writeln!(f, "fail {message:?};"),
+            }
+        })
+    }
+
+    fn write_facts(&self, f: &mut Formatter) -> fmt::Result {
+        for &(place, bound) in &self.facts.bounds {
+            writeln!(f, "bound {} <= {bound}", self.variable(place))?;
+        }
+        for dependency in &self.facts.dependencies {
+            write!(f, "dependency {} = {}", self.variable(dependency.variable), dependency.constant)?;
+            for &(coefficient, term) in &dependency.terms {
+                write!(f, " + {coefficient} * {}", self.variable(term))?;
+            }
+            writeln!(f)?;
+        }
+        let mut units = self.facts.units.iter();
+        units.try_for_each(|unit| writeln!(f, "unit [{}]", list(unit.iter().map(|&place| self.variable(place)))))
+    }
+}
+
+fn write_variable(f: &mut Formatter, variable: &Variable) -> fmt::Result {
+    let (own, range) = (name(&variable.name), variable.range);
+    match &variable.role {
+        Role::Data => write!(f, "data {own}: {}..{}", range.min, range.max),
+        Role::Location(names) => write!(f, "location {own}: [{}]", list(names.iter().map(|it| name(it)))),
+        Role::Tokens => write!(f, "place {own}"),
+    }?;
+    let initial = list(&variable.initial);
+    if variable.is_array { writeln!(f, " = [{initial}]") } else { writeln!(f, " = {initial}") }
+}
+
+fn spelling<Op: PartialEq>(table: &[(&'static str, Op)], op: Op) -> &'static str {
+    table.iter().find(|entry| entry.1 == op).expect("every operator has a spelling").0
+}
+
+fn name(name: &str) -> impl Display {
+    let is_plain = !name.is_empty() && leading_word(name) == name && !RESERVED.contains(&name);
+    from_fn(move |f| if is_plain { f.write_str(name) } else { write!(f, "{name:?}") })
+}
+
+/// A model that fails verification is still worth looking at.
+fn name_or_id(known: Option<&str>, id: impl Id) -> impl Display {
+    from_fn(move |f| match known {
+        Some(known) => name(known).fmt(f),
+        None => write!(f, "?{}", id.index()),
+    })
+}
+
+fn line(line: u32) -> impl Display {
+    from_fn(move |f| if line == 0 { Ok(()) } else { write!(f, " line {line}") })
+}
+
+fn indent(depth: usize) -> impl Display {
+    from_fn(move |f| (0..depth).try_for_each(|_| f.write_str("  ")))
+}
+
+fn list(items: impl IntoIterator<Item: Display> + Clone) -> impl Display {
+    from_fn(move |f| write_list(f, items.clone()))
+}
+
+fn write_list(f: &mut Formatter, items: impl IntoIterator<Item: Display>) -> fmt::Result {
+    let separator = |index| if index == 0 { "" } else { ", " };
+    items.into_iter().enumerate().try_for_each(|(index, item)| write!(f, "{}{item}", separator(index)))
+}
