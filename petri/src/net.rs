@@ -35,7 +35,7 @@ pub struct Net {
 pub struct Place {
     /// The key by which arcs and formulas refer to it.
     pub id: String,
-    /// What an editor shows. Names may repeat.
+    /// What an editor shows, if that is not the id. Names may repeat.
     pub name: Option<String>,
     /// The source line, from 1, or 0 for none.
     pub line: u32,
@@ -48,7 +48,7 @@ pub struct Place {
 pub struct Transition {
     /// The key by which arcs and formulas refer to it.
     pub id: String,
-    /// What an editor shows. Names may repeat.
+    /// What an editor shows, if that is not the id. Names may repeat.
     pub name: Option<String>,
     /// The source line, from 1, or 0 for none.
     pub line: u32,

@@ -112,6 +112,7 @@ impl Parser<'_> {
         let [id] = element.attributes(["id"])?;
         let id = element.required("id", id)?.into_owned();
         let (name, initial) = self.labels(Some(MARKING))?;
+        let name = name.filter(|name| *name != id);
         let place = Place { id, name, line: element.line, initial: initial.unwrap_or(MARKING.least) };
         self.graph.add_place(place).map_err(|kind| kind.at(element.line))
     }
@@ -120,6 +121,7 @@ impl Parser<'_> {
         let [id] = element.attributes(["id"])?;
         let id = element.required("id", id)?.into_owned();
         let (name, _) = self.labels(None)?;
+        let name = name.filter(|name| *name != id);
         let transition = Transition { id, name, line: element.line, ..Transition::default() };
         self.graph.add_transition(transition).map_err(|kind| kind.at(element.line))
     }

@@ -1,7 +1,6 @@
 //! Collects nodes and arcs in any order, and links them into a net once all are known.
 
-use std::collections::HashMap;
-
+use foldhash::HashMap;
 use spelunk_ir::{IdVec, MAX_TOKENS, define_id};
 use spelunk_petri::{Arc, Net, Place, PlaceId, Transition, TransitionId};
 

@@ -3,12 +3,24 @@
 /// The steps that an analysis may still take. A step is about one visit to an entry of a sparse matrix.
 pub(super) struct Budget(usize);
 
+/// Steps that nobody notices: some milliseconds.
+const MOMENT: usize = 1_000_000;
+/// The size from which a net outgrows the caches, so that each step takes several times as long.
+const HUGE: usize = 200_000;
+
 impl Budget {
     /// `effort` shares of what a net with `size` places and arcs deserves.
     ///
-    /// Small nets get many passes, which are cheap, and the widest only a few.
+    /// A share is hundreds of passes over a small net, and some twenty over a large one. It shrinks again for a huge
+    /// net, down to a single pass.
     pub fn for_net(size: usize, effort: usize) -> Self {
-        Self(effort * ((20_000 + 250 * size).min(1_000_000) + 3 * size))
+        let share = |size: usize| (20_000 + 150 * size).min(MOMENT) + 20 * size;
+        Self(effort * if size <= HUGE { share(size) } else { (share(HUGE) / size.div_ceil(HUGE)).max(size) })
+    }
+
+    /// Caps what is left, for work that only polishes a result and so need not grow with the net.
+    pub fn keep_for_polish(&mut self) {
+        self.0 = self.0.min(2 * MOMENT);
     }
 
     pub fn spend(&mut self, steps: usize) {

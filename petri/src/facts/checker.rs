@@ -6,13 +6,14 @@ use spelunk_ir::{Dependency, Id, Transfer};
 
 use super::budget::Budget;
 use super::linear::Row;
+use super::lists::Lists;
 use super::{PerPlace, place_of};
 use crate::PlaceId;
 
 pub(super) struct Checker<'n> {
     initial: &'n PerPlace<i64>,
     /// What each transition that may fire adds to the place.
-    changes: PerPlace<Vec<(usize, i64)>>,
+    changes: Lists<PlaceId, (usize, i64)>,
     /// A sum for each transition; all zero between calls.
     gains: Vec<i128>,
     bounds: PerPlace<Option<i64>>,
@@ -27,14 +28,13 @@ impl<'n> Checker<'n> {
         markable: &PerPlace<bool>,
         budget: Budget,
     ) -> Option<Self> {
-        let mut changes: PerPlace<Vec<_>> = vec![Vec::new(); initial.len()].into();
-        for (index, transfer) in transfers.iter().enumerate() {
-            if transfer.changes.iter().all(|change| change.needs == 0 || markable[place_of(change.variable)]) {
-                for change in transfer.changes.iter().filter(|change| change.adds != 0) {
-                    changes[place_of(change.variable)].push((index, change.adds));
-                }
-            }
-        }
+        let may_fire =
+            |transfer: &Transfer| transfer.changes.iter().all(|c| c.needs == 0 || markable[place_of(c.variable)]);
+        let entries =
+            transfers.iter().enumerate().filter(|(_, transfer)| may_fire(transfer)).flat_map(|(index, transfer)| {
+                transfer.changes.iter().filter(|c| c.adds != 0).map(move |c| (place_of(c.variable), (index, c.adds)))
+            });
+        let changes = Lists::group(initial.len(), entries);
         let sound = initial.ids().all(|place| markable[place] || initial[place] == 0 && changes[place].is_empty());
         let bounds = vec![None; initial.len()].into();
         sound.then(|| Self { initial, changes, gains: vec![0; transfers.len()], bounds, budget })

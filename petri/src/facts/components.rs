@@ -37,6 +37,7 @@ pub(super) fn find(matrix: &Incidence, sample: &Sample, budget: Budget) -> Vec<V
         if sets.len() == known {
             break;
         }
+        search.budget.keep_for_polish();
     }
     sets.into_iter().collect()
 }

@@ -29,16 +29,17 @@ pub(super) fn best_encoding(
     let claimed: Vec<usize> = (0..claims.len()).collect();
     let mut sets: Vec<_> = claims.into_iter().chain(proved).collect();
     sets.iter_mut().for_each(|set| set.retain(|&place| encoder.widths[place] > 0));
-    let equations = sets.iter().map(|set| encoder.equation(set)).collect();
+    let equations = sets.iter().map(|set| encoder.matrix.one_token_equation(set)).collect();
     let mut search = Search { encoder, sets, equations, rng: Rng::with_seed(0), budget };
 
     // The largest set may cut across all processes, as a critical section does, and leave each a field of its own still.
     // The file's units and the conservative sets tend to be the processes themselves.
     let mut conservative: Vec<usize> = (0..search.sets.len()).filter(|&set| search.equations[set].is_some()).collect();
     conservative.sort_by_key(|&set| Reverse(search.sets[set].len()));
-    let mut best = search.attempt(&[]);
-    for start in [claimed, conservative] {
-        if !start.is_empty() && !search.budget.is_spent() {
+    let mut best = search.attempt(&claimed);
+    search.budget.keep_for_polish();
+    for start in [conservative, Vec::new()] {
+        if !search.budget.is_spent() {
             best = best.or_better(search.attempt(&start));
         }
     }
@@ -102,12 +103,12 @@ impl Search<'_> {
         let cover = self.cover(start);
         let units: Vec<&[PlaceId]> = cover.iter().map(|unit| &*unit.places).collect();
         let equations: Vec<&Row> = cover.iter().filter_map(|unit| self.equations[unit.set].as_ref()).collect();
-        let mut encode = |max_terms| self.encoder.encode(&units, &equations, max_terms, &mut self.budget);
+        let encode = |max_terms, budget: &mut Budget| self.encoder.encode(&units, &equations, max_terms, budget);
 
-        let (mut encoding, mut max_terms) = (encode(TERM_LIMITS[0]), TERM_LIMITS[0]);
+        let (mut encoding, mut max_terms) = (encode(TERM_LIMITS[0], &mut self.budget), TERM_LIMITS[0]);
         for &limit in &TERM_LIMITS[1..] {
-            if encoding.was_cramped && encoding.bits > SMALLEST_STORE_BITS {
-                let longer = encode(limit);
+            if encoding.was_cramped && encoding.bits > SMALLEST_STORE_BITS && !self.budget.is_spent() {
+                let longer = encode(limit, &mut self.budget);
                 if 8 * stored_bytes(&longer) <= 7 * stored_bytes(&encoding) {
                     (encoding, max_terms) = (longer, limit);
                 }

@@ -37,7 +37,7 @@ pub(super) struct Encoding {
 
 /// What all encodings of a net start from.
 pub(super) struct Encoder<'n> {
-    matrix: &'n Incidence<'n>,
+    pub matrix: &'n Incidence<'n>,
     invariants: Vec<Row>,
     /// What each place costs in a field of its own.
     pub widths: PerPlace<u32>,
@@ -47,16 +47,6 @@ impl<'n> Encoder<'n> {
     pub fn new(matrix: &'n Incidence, mut invariants: Vec<Row>, widths: PerPlace<u32>) -> Self {
         invariants.retain(|row| row.terms.iter().all(|(column, _)| widths[column.place()] > 0));
         Self { matrix, invariants, widths }
-    }
-
-    /// The equation of a set that always holds exactly one token.
-    pub fn equation(&self, set: &[PlaceId]) -> Option<Row> {
-        let mut changes: Vec<_> = set.iter().flat_map(|&place| &self.matrix.changes[place]).collect();
-        changes.sort_by_key(|(effect, _)| effect);
-        let conserved =
-            changes.chunk_by(|a, b| a.0 == b.0).all(|same| same.iter().map(|(_, adds)| adds).sum::<i64>() == 0);
-        let tokens: i64 = set.iter().map(|&place| self.matrix.initial[place]).sum();
-        (conserved && tokens == 1).then(|| Row::sum(set, 1))
     }
 
     /// Encodes with the disjoint `units`, and dependencies of up to `max_terms`. `equations` add to the invariants.
@@ -144,10 +134,10 @@ impl<'e> Draft<'e> {
     }
 
     /// First come the fields that give the most for an equation, then small ones, then those that few guards read.
-    fn turn(&self, id: FieldId) -> Reverse<(usize, Reverse<u32>, usize, u32, FieldId)> {
+    fn turn(&self, id: FieldId) -> Reverse<(usize, Reverse<u32>, usize, usize, FieldId)> {
         let field = &self.fields[id];
         let saving = if field.is_unit { 1 } else { self.width(field) };
-        Reverse((field.excess(), Reverse(saving), field.stored, self.encoder.matrix.readers[field.places[0]], id))
+        Reverse((field.excess(), Reverse(saving), field.stored, self.encoder.matrix.readers[field.places[0]].len(), id))
     }
 
     /// Makes just enough places dependent to narrow `field`, or none.
@@ -180,7 +170,7 @@ impl<'e> Draft<'e> {
             let terms = self.terms(same_row[0].0, same_row[0].2);
             if terms <= self.max_terms {
                 let readers = &self.encoder.matrix.readers;
-                options.extend(same_row.iter().map(|&(_, uses, place)| (terms, uses, readers[place], place)));
+                options.extend(same_row.iter().map(|&(_, uses, place)| (terms, uses, readers[place].len(), place)));
             } else {
                 self.was_cramped = true;
             }

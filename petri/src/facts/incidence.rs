@@ -1,9 +1,12 @@
 //! The incidence matrix, without the transitions that can never fire and without repeated columns.
 
-use std::collections::HashSet;
+use std::hash::{Hash, Hasher};
 
-use spelunk_ir::{IdVec, Transfer, define_id};
+use foldhash::{HashSet, HashSetExt};
+use spelunk_ir::{Id, Transfer, define_id};
 
+use super::linear::Row;
+use super::lists::Lists;
 use super::{PerPlace, place_of};
 use crate::PlaceId;
 
@@ -12,35 +15,50 @@ define_id! {
     pub(super) EffectId
 }
 
+/// The transitions that test each place, with the tokens that they need.
+pub(super) type Readers = Lists<PlaceId, (usize, i64)>;
+
 pub(super) struct Incidence<'n> {
     pub initial: &'n PerPlace<i64>,
     /// The nonzero entries by column.
-    pub effects: IdVec<EffectId, Vec<(PlaceId, i64)>>,
+    pub effects: Lists<EffectId, (PlaceId, i64)>,
     /// The same entries by row.
-    pub changes: PerPlace<Vec<(EffectId, i64)>>,
-    /// How many transitions test each place.
-    pub readers: PerPlace<u32>,
+    pub changes: Lists<PlaceId, (EffectId, i64)>,
+    pub readers: &'n Readers,
 }
 
 impl<'n> Incidence<'n> {
-    pub fn new(initial: &'n PerPlace<i64>, transfers: &[Transfer], markable: &PerPlace<bool>) -> Self {
-        let mut readers: PerPlace<u32> = vec![0; initial.len()].into();
-        let mut effects: Vec<Vec<_>> = Vec::new();
-        for transfer in transfers.iter().filter(|transfer| inputs(transfer).all(|place| markable[place])) {
-            inputs(transfer).for_each(|place| readers[place] += 1);
-            let changed = transfer.changes.iter().filter(|change| change.adds != 0);
-            effects.push(changed.map(|change| (place_of(change.variable), change.adds)).collect());
-        }
-        let mut seen = HashSet::with_capacity(effects.len());
-        let is_new: Vec<bool> = effects.iter().map(|effect| seen.insert(effect)).collect();
-        let effects: IdVec<_, _> =
-            effects.into_iter().zip(is_new).filter_map(|(effect, new)| new.then_some(effect)).collect();
+    pub fn new(
+        initial: &'n PerPlace<i64>,
+        transfers: &[Transfer],
+        readers: &'n Readers,
+        markable: &PerPlace<bool>,
+    ) -> Self {
+        let live = transfers.iter().filter(|transfer| inputs(transfer).all(|(place, _)| markable[place]));
+        let mut seen = HashSet::with_capacity(transfers.len());
+        let distinct: Vec<&Transfer> = live.filter(|&transfer| seen.insert(Effect(transfer))).collect();
 
-        let mut changes: PerPlace<Vec<_>> = vec![Vec::new(); initial.len()].into();
-        for (id, effect) in effects.entries() {
-            effect.iter().for_each(|&(place, adds)| changes[place].push((id, adds)));
+        let by_column = distinct
+            .iter()
+            .enumerate()
+            .flat_map(|(index, transfer)| Effect(transfer).changes().map(move |change| (EffectId::new(index), change)));
+        let by_row = by_column.clone().map(|(effect, (place, adds))| (place, (effect, adds)));
+        Self {
+            initial,
+            effects: Lists::group(distinct.len(), by_column),
+            changes: Lists::group(initial.len(), by_row),
+            readers,
         }
-        Self { initial, effects, changes, readers }
+    }
+
+    /// The equation of `set`, which is in ascending order, if it always holds exactly one token.
+    pub fn one_token_equation(&self, set: &[PlaceId]) -> Option<Row> {
+        let mut changes: Vec<_> = set.iter().flat_map(|&place| &self.changes[place]).collect();
+        changes.sort_by_key(|(effect, _)| effect);
+        let conserved =
+            changes.chunk_by(|a, b| a.0 == b.0).all(|same| same.iter().map(|(_, adds)| adds).sum::<i64>() == 0);
+        let tokens: i64 = set.iter().map(|&place| self.initial[place]).sum();
+        (conserved && tokens == 1).then(|| Row::sum(set, 1))
     }
 
     pub fn is_constant(&self, place: PlaceId) -> bool {
@@ -48,26 +66,47 @@ impl<'n> Incidence<'n> {
     }
 }
 
-fn inputs(transfer: &Transfer) -> impl Iterator<Item = PlaceId> {
-    transfer.changes.iter().filter(|change| change.needs > 0).map(|change| place_of(change.variable))
+/// A transfer, compared by what it changes and not by what it only tests.
+#[derive(Clone, Copy, Eq)]
+struct Effect<'t>(&'t Transfer);
+
+impl Effect<'_> {
+    fn changes(self) -> impl Iterator<Item = (PlaceId, i64)> + Clone {
+        self.0.changes.iter().filter(|change| change.adds != 0).map(|change| (place_of(change.variable), change.adds))
+    }
+}
+
+impl PartialEq for Effect<'_> {
+    fn eq(&self, other: &Self) -> bool {
+        self.changes().eq(other.changes())
+    }
+}
+
+impl Hash for Effect<'_> {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        self.changes().for_each(|change| change.hash(state));
+    }
+}
+
+fn inputs(transfer: &Transfer) -> impl Iterator<Item = (PlaceId, i64)> + Clone {
+    transfer.changes.iter().filter(|change| change.needs > 0).map(|change| (place_of(change.variable), change.needs))
+}
+
+pub(super) fn readers(places: usize, transfers: &[Transfer]) -> Readers {
+    let tests = |(index, transfer)| inputs(transfer).map(move |(place, needs)| (place, (index, needs)));
+    Lists::group(places, transfers.iter().enumerate().flat_map(tests))
 }
 
 /// The places that tokens could reach if no transition used any up. The rest is the greatest empty siphon.
-pub(super) fn markable(initial: &PerPlace<i64>, transfers: &[Transfer]) -> PerPlace<bool> {
+pub(super) fn markable(initial: &PerPlace<i64>, transfers: &[Transfer], readers: &Readers) -> PerPlace<bool> {
     let mut markable: PerPlace<bool> = initial.iter().map(|&tokens| tokens > 0).collect();
-    let mut waiting: PerPlace<Vec<usize>> = vec![Vec::new(); initial.len()].into();
-    let mut missing = vec![0_u32; transfers.len()];
-    for (index, transfer) in transfers.iter().enumerate() {
-        for place in inputs(transfer).filter(|&place| !markable[place]) {
-            waiting[place].push(index);
-            missing[index] += 1;
-        }
-    }
+    let empty_inputs = |transfer| inputs(transfer).filter(|&(place, _)| !markable[place]).count();
+    let mut missing: Vec<usize> = transfers.iter().map(empty_inputs).collect();
     let mut ready: Vec<usize> = (0..transfers.len()).filter(|&index| missing[index] == 0).collect();
     while let Some(index) = ready.pop() {
-        for place in transfers[index].changes.iter().map(|change| place_of(change.variable)) {
-            markable[place] = true;
-            for reader in std::mem::take(&mut waiting[place]) {
+        let places = transfers[index].changes.iter().map(|change| place_of(change.variable));
+        for place in places.filter(|&place| !std::mem::replace(&mut markable[place], true)) {
+            for &(reader, _) in &readers[place] {
                 missing[reader] -= 1;
                 if missing[reader] == 0 {
                     ready.push(reader);

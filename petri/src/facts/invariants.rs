@@ -7,26 +7,28 @@ use super::incidence::Incidence;
 use super::linear::{Column, Row, RowId, System};
 use crate::PlaceId;
 
-/// Equations that hold in every reachable marking. There are none if the budget does not suffice.
-pub(super) fn basis(matrix: &Incidence, mut budget: Budget) -> Vec<Row> {
+/// Equations that hold in every reachable marking. The budget may not suffice for any.
+pub(super) fn basis(matrix: &Incidence, mut budget: Budget) -> Option<Vec<Row>> {
     let unchanged = matrix.initial.entries().map(|(place, &tokens)| Row::sum(&[place], tokens));
     let mut system = System::new(matrix.initial.len(), unchanged);
 
-    // Small effects cause little fill. Shuffling makes rows merge as a balanced tree, where file order would be quadratic.
-    let mut effects: Vec<_> = matrix.effects.iter().collect();
-    Rng::with_seed(0).shuffle(&mut effects);
-    effects.sort_by_key(|effect| effect.len());
+    // Small effects cause little fill. In file order, one row would swallow a chain link by link, in quadratic time.
+    // Passes that each take a random half of the rest merge rows as a balanced tree, and still run through memory in order.
+    let (mut effects, mut rng) =
+        (Vec::from_iter(matrix.effects.entries().map(|(_, effect)| effect)), Rng::with_seed(0));
+    effects.sort_by_cached_key(|effect| (effect.len(), rng.u32(..).trailing_zeros()));
     for effect in effects {
         restrict(&mut system, effect, &mut budget);
         if budget.is_spent() {
-            return Vec::new();
+            return None;
         }
     }
+    budget.keep_for_polish();
     while shorten_all(&mut system, &mut budget) {}
 
     let mut rows: Vec<Row> = system.rows().iter().filter(|row| !row.terms.is_empty()).cloned().collect();
     rows.iter_mut().filter(|row| row.terms[0].1 < 0).for_each(Row::negate);
-    rows
+    Some(rows)
 }
 
 /// Keeps the combinations of rows that `effect` preserves. A row whose numbers overflow is given up.

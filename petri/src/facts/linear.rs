@@ -127,7 +127,7 @@ impl System {
     /// The rows that have `column`, in ascending order, each with its coefficient.
     pub fn column(&mut self, column: Column, budget: &mut Budget) -> Vec<(RowId, i64)> {
         let listed = &mut self.index[column];
-        budget.spend(4 + 3 * listed.len());
+        budget.spend(6 + 3 * listed.len());
         listed.sort_unstable();
         listed.dedup();
         let mut entries = Vec::with_capacity(listed.len());

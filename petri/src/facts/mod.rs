@@ -12,6 +12,7 @@ mod encoding;
 mod incidence;
 mod invariants;
 mod linear;
+mod lists;
 mod sample;
 mod simplex;
 
@@ -34,13 +35,15 @@ pub(crate) fn find(net: &Net, transfers: &[Transfer]) -> Facts {
     let size = net.places.len() + net.arc_count();
     let budget = |effort| Budget::for_net(size, effort);
 
-    let markable = incidence::markable(&initial, transfers);
-    let Some(mut checker) = Checker::new(&initial, transfers, &markable, budget(4)) else { return Facts::default() };
-    let matrix = Incidence::new(&initial, transfers, &markable);
-    let sample = Sample::take(&initial, transfers, budget(1));
+    let readers = incidence::readers(initial.len(), transfers);
+    let markable = incidence::markable(&initial, transfers, &readers);
+    let Some(mut checker) = Checker::new(&initial, transfers, &markable, budget(8)) else { return Facts::default() };
+    let matrix = Incidence::new(&initial, transfers, &readers, &markable);
+    let sample = Sample::take(&initial, transfers, &readers, budget(1));
 
-    let mut sets = components::find(&matrix, &sample, budget(4));
-    let invariants = invariants::basis(&matrix, budget(4));
+    let mut sets = components::find(&matrix, &sample, budget(8));
+    let semiflows = || sets.iter().filter_map(|set| matrix.one_token_equation(set)).collect();
+    let invariants = invariants::basis(&matrix, budget(4)).unwrap_or_else(semiflows);
     let constants = initial.ids().filter(|&place| matrix.is_constant(place));
     for place in constants {
         checker.offer_sub_invariant(&Row::sum(&[place], initial[place]));
@@ -54,7 +57,7 @@ pub(crate) fn find(net: &Net, transfers: &[Transfer]) -> Facts {
     let widths = widths(transfers, &sample, checker.bounds());
     let claims = claims::exclusive_sets(net, &sample);
     let encoder = Encoder::new(&matrix, invariants, widths);
-    let encoding = cover::best_encoding(&encoder, claims, sets, budget(4));
+    let encoding = cover::best_encoding(&encoder, claims, sets, budget(3));
     publish(encoding, checker)
 }
 

@@ -4,6 +4,7 @@ use fastrand::Rng;
 use spelunk_ir::{MAX_TOKENS, Transfer};
 
 use super::budget::Budget;
+use super::incidence::Readers;
 use super::{PerPlace, place_of};
 use crate::PlaceId;
 
@@ -38,8 +39,8 @@ pub(super) struct Sample {
 }
 
 impl Sample {
-    pub fn take(initial: &PerPlace<i64>, transfers: &[Transfer], budget: Budget) -> Self {
-        let mut walk = Walk::new(initial, transfers, budget);
+    pub fn take(initial: &PerPlace<i64>, transfers: &[Transfer], readers: &Readers, budget: Budget) -> Self {
+        let mut walk = Walk::new(initial, transfers, readers, budget);
         let (mut rng, mut trail) = (Rng::with_seed(0), Vec::new());
         for snapshot in 1..SNAPSHOTS {
             walk.future = Snapshots::starting_at(snapshot);
@@ -69,8 +70,7 @@ impl Sample {
 /// A marking, with its enabled transitions kept up to date.
 struct Walk<'n> {
     transfers: &'n [Transfer],
-    /// The transitions that test the place, with the tokens that they need.
-    readers: PerPlace<Vec<(usize, i64)>>,
+    readers: &'n Readers,
     marking: PerPlace<i64>,
     /// For each transition, how many places hold too few tokens.
     lacking: Vec<u32>,
@@ -87,12 +87,12 @@ struct Walk<'n> {
 const _: () = assert!(MAX_TOKENS.checked_mul((SNAPSHOTS * STEPS_PER_SNAPSHOT) as i64).is_some());
 
 impl<'n> Walk<'n> {
-    fn new(initial: &PerPlace<i64>, transfers: &'n [Transfer], budget: Budget) -> Self {
+    fn new(initial: &PerPlace<i64>, transfers: &'n [Transfer], readers: &'n Readers, budget: Budget) -> Self {
         let future = Snapshots::starting_at(0);
         let marked = initial.iter().map(|&tokens| if tokens > 0 { future } else { Snapshots::default() }).collect();
         let mut walk = Self {
             transfers,
-            readers: vec![Vec::new(); initial.len()].into(),
+            readers,
             marking: initial.clone(),
             lacking: vec![0; transfers.len()],
             enabled: Vec::new(),
@@ -102,11 +102,8 @@ impl<'n> Walk<'n> {
             budget,
         };
         for (transition, transfer) in transfers.iter().enumerate() {
-            for change in transfer.changes.iter().filter(|change| change.needs > 0) {
-                let place = place_of(change.variable);
-                walk.readers[place].push((transition, change.needs));
-                walk.lacking[transition] += u32::from(initial[place] < change.needs);
-            }
+            let lacking = transfer.changes.iter().filter(|change| initial[place_of(change.variable)] < change.needs);
+            walk.lacking[transition] = lacking.count() as u32;
             if walk.lacking[transition] == 0 {
                 walk.position[transition] = walk.enabled.len();
                 walk.enabled.push(transition);

@@ -55,6 +55,7 @@ fn explore(model: &Model) -> (HashSet<State>, bool) {
 pub fn check(net: &Net) -> (Model, bool) {
     let model = lower(net);
     assert_eq!(model, lower(net), "the analysis is deterministic");
+    spelunk_ir::verify(&model).unwrap();
     let facts = &model.facts;
     let mut used = HashSet::new();
     assert!(facts.dependencies.iter().all(|dependency| used.insert(dependency.variable)), "{net:?}");

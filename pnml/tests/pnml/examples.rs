@@ -11,6 +11,7 @@ use spelunk_ir::semantics::Semantics;
 const TOO_MANY: usize = 50_000;
 
 fn outcome(model: &Model) -> String {
+    spelunk_ir::verify(model).unwrap();
     let semantics = Semantics::new(model);
     let (mut seen, mut open) = (HashSet::from([semantics.initial()]), vec![semantics.initial()]);
     let (mut transitions, mut deadlocks) = (0, 0);
