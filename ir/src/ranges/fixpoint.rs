@@ -14,6 +14,9 @@ use crate::{IdVec, Model, ProcessId, Range, Role, VarId};
 const FUEL: usize = 4_000_000;
 const FUEL_PER_COMMAND: usize = 500;
 
+/// Nothing is widened during this much work, within which most models reach their least fixpoint.
+const PATIENCE: usize = 60_000;
+
 const NARROWING_PASSES: usize = 2;
 
 /// `None` if the work allowed does not suffice.
@@ -24,7 +27,7 @@ pub(super) fn solve(model: &Model, limits: &IdVec<VarId, Range>) -> Option<Range
     let mut solver = Solver::new(model, &plan, limits, Machine::new(model, &cells, limits, fuel));
     solver.ascend()?;
     let mut ranges = solver.ranges();
-    for _ in 0..if solver.has_widened { NARROWING_PASSES } else { 0 } {
+    for _ in 0..NARROWING_PASSES {
         let Some(()) = solver.descend() else { break };
         ranges = solver.ranges();
     }
@@ -38,7 +41,7 @@ type Time = usize;
 #[derive(Clone, Copy)]
 struct Bound {
     range: Range,
-    /// In how many rounds it has grown.
+    /// In how many rounds it has grown since widening began.
     growths: u32,
     grown_at: Time,
 }
@@ -91,11 +94,10 @@ impl Invariant {
     }
 
     /// Whether anything that `rule` depends on has grown since it ran at `time`.
-    fn has_grown_for(&self, rule: &Rule, time: Time) -> bool {
+    fn has_grown_for(&self, plan: &Plan, rule: &Rule, time: Time) -> bool {
         let frame = |&(process, location): &(ProcessId, usize)| self.frames[process][location].as_ref();
-        let mut inputs = rule.inputs.iter().flat_map(|cells| &self.overall[cells.clone()]);
         rule.tests.iter().flatten().filter_map(frame).any(|frame| frame.grown_at >= time)
-            || inputs.any(|bound| bound.grown_at >= time)
+            || plan.inputs(rule).any(|cell| self.overall[cell].grown_at >= time)
     }
 }
 
@@ -116,7 +118,7 @@ impl Growth {
         let joined = bound.range.join(range);
         let widened = self.widens.then(|| self.thresholds.widen(bound.range, joined, bound.growths));
         bound.range = widened.and_then(|widened| widened.meet(limit)).map_or(joined, |widened| widened.join(joined));
-        bound.growths += u32::from(bound.grown_at <= self.round_began);
+        bound.growths += u32::from(self.widens && bound.grown_at <= self.round_began);
         bound.grown_at = self.now;
         true
     }
@@ -131,7 +133,6 @@ struct Solver<'m> {
     initial: Invariant,
     invariant: Invariant,
     growth: Growth,
-    has_widened: bool,
     /// For each rule, as of its last run.
     dead: Vec<bool>,
 }
@@ -147,8 +148,7 @@ impl<'m> Solver<'m> {
             machine,
             invariant: initial.clone(),
             initial,
-            growth: Growth { thresholds, widens: true, now: 0, round_began: 0 },
-            has_widened: false,
+            growth: Growth { thresholds, widens: false, now: 0, round_began: 0 },
             dead: vec![false; plan.rules.len()],
         }
     }
@@ -157,12 +157,13 @@ impl<'m> Solver<'m> {
     fn ascend(&mut self) -> Option<()> {
         let mut invariant = std::mem::take(&mut self.invariant);
         self.begin(&invariant);
-        let mut ran_at = vec![0; self.plan.rules.len()];
+        let (mut ran_at, fuel) = (vec![0; self.plan.rules.len()], self.machine.fuel);
         loop {
+            self.growth.widens = fuel - self.machine.fuel > PATIENCE;
             self.growth.round_began = self.growth.now;
             for (index, rule) in self.plan.rules.iter().enumerate() {
-                self.machine.spend(1 + rule.inputs.iter().map(ExactSizeIterator::len).sum::<usize>() / 4)?;
-                if ran_at[index] == 0 || invariant.has_grown_for(rule, ran_at[index]) {
+                self.machine.spend(1 + self.plan.input_count(rule) / 4)?;
+                if ran_at[index] == 0 || invariant.has_grown_for(self.plan, rule, ran_at[index]) {
                     self.growth.now += 1;
                     ran_at[index] = self.growth.now;
                     let fired = self.fire(index, &invariant);
@@ -172,7 +173,6 @@ impl<'m> Solver<'m> {
                 }
             }
             if self.growth.now == self.growth.round_began {
-                self.has_widened = invariant.overall.iter().any(|bound| Thresholds::has_widened(bound.growths));
                 self.invariant = invariant;
                 return self.machine.spend(0);
             }

@@ -20,8 +20,9 @@ pub(super) struct Rule<'m> {
     pub tests: Vec<Option<(ProcessId, usize)>>,
     /// The owners of the cells that it writes.
     pub movers: Vec<ProcessId>,
-    /// The cells whose ranges over all locations it depends on.
-    pub inputs: Vec<ops::Range<usize>>,
+    /// The movers whose location the guard leaves open, so that it carries along the overall ranges of their cells.
+    pub unplaced: Vec<ProcessId>,
+    pub reads: Vec<ops::Range<usize>>,
 }
 
 pub(super) struct Plan<'m> {
@@ -61,13 +62,23 @@ impl<'m> Plan<'m> {
             let mut movers: Vec<ProcessId> = written.filter_map(|cell| owners[cell]).collect();
             movers.sort_unstable();
             movers.dedup();
-            let unplaced = movers.iter().filter(|&&mover| tests.iter().flatten().all(|test| test.0 != mover));
-            let carried = unplaced.flat_map(|&mover| &locals[mover]).map(|&cell| cell..cell + 1);
-            let inputs = access.reads.iter().map(|&cell| cells.touched_by(cell)).chain(carried).collect();
-            Rule { command, is_edge, tests, movers, inputs }
+            let unplaced =
+                movers.iter().copied().filter(|&it| tests.iter().flatten().all(|test| test.0 != it)).collect();
+            let reads = access.reads.iter().map(|&cell| cells.touched_by(cell)).collect();
+            Rule { command, is_edge, tests, movers, unplaced, reads }
         };
         let rules = commands.into_iter().zip(&accesses).enumerate().map(rule).collect();
         Some(Self { rules, locals })
+    }
+
+    /// The cells on whose overall ranges `rule` depends.
+    pub fn inputs(&self, rule: &Rule) -> impl Iterator<Item = usize> {
+        rule.reads.iter().cloned().flatten().chain(rule.unplaced.iter().flat_map(|&it| &self.locals[it]).copied())
+    }
+
+    /// The number of [`Plan::inputs`].
+    pub fn input_count(&self, rule: &Rule) -> usize {
+        rule.reads.iter().map(ExactSizeIterator::len).chain(rule.unplaced.iter().map(|&it| self.locals[it].len())).sum()
     }
 }
 

@@ -32,11 +32,6 @@ impl Thresholds {
         Self { fine: with_neighbours(constants), coarse: with_neighbours(compared) }
     }
 
-    /// Whether a range that has grown this often may have overshot.
-    pub fn has_widened(growths: u32) -> bool {
-        growths >= EXACT_GROWTHS
-    }
-
     /// What to take for a range that has grown from `old` to `new`, after `growths` earlier times.
     pub fn widen(&self, old: Range, new: Range, growths: u32) -> Range {
         let stops: &[i64] = match growths {

@@ -1,7 +1,7 @@
 use spelunk_ir::random::{net, program};
 use spelunk_ir::ranges::Ranges;
 use spelunk_ir::semantics::{Semantics, State};
-use spelunk_ir::{Command, Model, Range, Stmt, VarId};
+use spelunk_ir::{BinaryOp, Command, Expr, Model, Range, Stmt, Table, VarId};
 
 use crate::{parse, reachable};
 
@@ -55,6 +55,20 @@ fn ranges_of_programs_are_sound() {
     (0..400).map(program).for_each(|model| assert_sound(&model));
 }
 
+/// Adds a command that costs the analysis so much that it starts to widen at once.
+fn exhausting(mut model: Model) -> Model {
+    let coin = model.variables.push(parse("data coin: 0..1 = 0").variables[VarId(0)].clone());
+    let table = model.tables.push(Table { name: "long".into(), values: vec![1; 70_000] });
+    let either_end = Expr::Lookup(table, Box::new(Expr::with_constant(BinaryOp::Mul, coin, 69_999)));
+    model.commands.push(Command { effect: vec![Stmt::assign(coin, either_end)], ..Command::default() });
+    model
+}
+
+#[test]
+fn widened_ranges_are_sound() {
+    (400..600).map(program).for_each(|model| assert_sound(&exhausting(model)));
+}
+
 #[test]
 fn ranges_of_nets_are_sound() {
     (0..60).map(net).for_each(|model| assert_sound(&model));
@@ -78,6 +92,8 @@ fn guards_bound_counters() {
     assert_eq!(first(r#"data j: -99..99 = 0 command "" { if j > -20 { j = j - 1; } else { j = 3; } }"#), [(-20, 3)]);
     assert_eq!(first(r#"data j: 0..255 = 0 command "" { j = (j + 1) % 77; }"#), [(0, 76)]);
     assert_eq!(first(r#"data j: 0..30000 = 0 command "" { j = j + 1; }"#), [(0, 30000)]);
+    assert_eq!(first(r#"data j: 0..999999 = 0 command "" { when j != 777777; j = j + 1; }"#), [(0, 777_777)]);
+    assert_eq!(first(r#"data j: 0..999999 = 0 command "" { when j < (777 * 1000); j = j + 1; }"#), [(0, 777_000)]);
 }
 
 #[test]
