@@ -1,7 +1,8 @@
 //! Collects nodes and arcs in any order, and links them into a net once all are known.
 
-use foldhash::HashMap;
-use spelunk_ir::{IdVec, MAX_TOKENS, define_id};
+use foldhash::fast::RandomState;
+use indexmap::IndexSet;
+use spelunk_ir::{Id, IdVec, MAX_TOKENS, define_id};
 use spelunk_petri::{Arc, Net, Place, PlaceId, Transition, TransitionId};
 
 use crate::error::excerpt;
@@ -29,7 +30,7 @@ enum Node {
 /// What each id stands for, and on which line.
 #[derive(Default)]
 pub(crate) struct Nodes {
-    symbols: HashMap<Box<str>, Symbol>,
+    symbols: IndexSet<Box<str>, RandomState>,
     declarations: IdVec<Symbol, (Node, u32)>,
 }
 
@@ -96,7 +97,7 @@ impl Graph {
 
 impl Nodes {
     pub fn place(&self, id: &str) -> Option<PlaceId> {
-        match self.node(*self.symbols.get(id)?) {
+        match self.node(Symbol::new(self.symbols.get_index_of(id)?)) {
             Node::Place(place) => Some(place),
             _ => None,
         }
@@ -107,18 +108,16 @@ impl Nodes {
     }
 
     fn symbol(&mut self, id: &str) -> Result<Symbol, ErrorKind> {
-        if let Some(&symbol) = self.symbols.get(id) {
-            return Ok(symbol);
+        if let Some(index) = self.symbols.get_index_of(id) {
+            return Ok(Symbol::new(index));
         }
         Limit::Ids.check(self.declarations.len() as u64 + 1)?;
-        let symbol = self.declarations.push((Node::Undeclared, 0));
-        self.symbols.insert(id.into(), symbol);
-        Ok(symbol)
+        self.symbols.insert(id.into());
+        Ok(self.declarations.push((Node::Undeclared, 0)))
     }
 
-    /// Searches the whole table, which is fast enough for one message.
     fn spelling(&self, symbol: Symbol) -> String {
-        self.symbols.iter().find(|(_, other)| **other == symbol).map(|(id, _)| excerpt(id)).unwrap_or_default()
+        excerpt(&self.symbols[symbol.index()])
     }
 
     fn declare(&mut self, id: &str, node: Node, line: u32) -> Result<(), ErrorKind> {

@@ -20,7 +20,7 @@ impl Budget {
 
     /// Caps what is left, for work that only polishes a result and so need not grow with the net.
     pub fn keep_for_polish(&mut self) {
-        self.0 = self.0.min(2 * MOMENT);
+        self.0 = self.0.min(MOMENT);
     }
 
     pub fn spend(&mut self, steps: usize) {

@@ -26,6 +26,9 @@ use self::linear::Row;
 use self::sample::Sample;
 use crate::{Net, PlaceId};
 
+/// The simplex method gets no more time for a net larger than this: its tableau would fill up before it got far.
+const SIMPLEX_SIZE: usize = 10_000;
+
 /// Something for each place.
 type PerPlace<T> = IdVec<PlaceId, T>;
 
@@ -52,7 +55,7 @@ pub(crate) fn find(net: &Net, transfers: &[Transfer]) -> Facts {
     for invariant in invariants.iter().filter(|row| row.is_semipositive()) {
         checker.offer_sub_invariant(invariant);
     }
-    simplex::tighten_bounds(&matrix, &sample, &mut checker, budget(2));
+    simplex::tighten_bounds(&matrix, &sample, &mut checker, Budget::for_net(size.min(SIMPLEX_SIZE), 2));
 
     let widths = widths(transfers, &sample, checker.bounds());
     let claims = claims::exclusive_sets(net, &sample);

@@ -15,7 +15,6 @@ use super::sample::Sample;
 
 /// Maximises each place whose bound could still lose a bit.
 pub(super) fn tighten_bounds(matrix: &Incidence, sample: &Sample, checker: &mut Checker, mut budget: Budget) {
-    budget.keep_for_polish();
     let mut tableau = None;
     for place in matrix.initial.ids() {
         if budget.is_spent() {
