@@ -171,6 +171,13 @@ pub struct Dependency {
     pub terms: Vec<(i64, VarId)>,
 }
 
+impl Model {
+    /// Whether it is a net: every variable is a place, and there are no processes.
+    pub fn is_net(&self) -> bool {
+        self.processes.is_empty() && self.variables.iter().all(|variable| variable.role == Role::Tokens)
+    }
+}
+
 impl Range {
     /// The integers from `min` to `max`.
     pub const fn new(min: i64, max: i64) -> Self {

@@ -81,23 +81,27 @@ impl<'m> Semantics<'m> {
 
     /// Every step from `state`, in the product with the property if there is one.
     pub fn successors(&self, state: &State) -> Result<Vec<Step>, Fault> {
-        let mut steps = Vec::new();
+        let mut commands = Vec::new();
         for (id, command) in self.model.commands.entries() {
             if self.enabled(command, state)? {
-                steps.push(Step { command: Some(id), target: self.fire(command, state)? });
+                commands.push(Some(id));
             }
         }
+        let step = |command: Option<CommandId>| match command {
+            Some(id) => Ok(Step { command, target: self.fire(&self.model.commands[id], state)? }),
+            None => Ok(Step { command, target: state.clone() }),
+        };
         if self.model.property.is_none() {
-            return Ok(steps);
+            return commands.into_iter().map(step).collect();
         }
-        if steps.is_empty() {
-            steps.push(Step { command: None, target: state.clone() });
+        if commands.is_empty() {
+            commands.push(None);
         }
         let mut product = Vec::new();
         for edge in &self.property {
             if self.enabled(edge, state)? {
-                for step in &steps {
-                    product.push(Step { command: step.command, target: self.fire(edge, &step.target)? });
+                for &command in &commands {
+                    product.push(Step { command, target: self.fire(edge, &step(command)?.target)? });
                 }
             }
         }

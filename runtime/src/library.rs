@@ -11,6 +11,8 @@ use crate::abi::{self, EvaluateFn, RawBatch, RawShape, SuccessorsFn};
 use crate::batch::{Batch, Expansion, Query, Successors};
 use crate::{Shape, System, cpu};
 
+const ANY_TARGET: &str = "any";
+
 /// Why a library cannot be used.
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
@@ -47,6 +49,12 @@ impl Manifest {
     pub fn for_host(body: String) -> Self {
         let target = format!("{}-{}", std::env::consts::ARCH, std::env::consts::OS);
         Self { version: abi::VERSION, target, features: cpu::features().iter().map(|&it| it.into()).collect(), body }
+    }
+
+    /// The same for source that may be compiled anywhere, and so needs nothing.
+    #[must_use]
+    pub fn portable(self) -> Self {
+        Self { target: ANY_TARGET.into(), features: Vec::new(), ..self }
     }
 
     /// Whether a file that starts with these bytes is a dynamic library of some kind.
@@ -86,7 +94,7 @@ impl Manifest {
     pub fn runs_here(&self) -> bool {
         let host = Self::for_host(String::new());
         let has_features = self.features.iter().all(|feature| host.features.contains(feature));
-        self.version == host.version && self.target == host.target && has_features
+        self.version == host.version && [&host.target, ANY_TARGET].contains(&&self.target[..]) && has_features
     }
 }
 

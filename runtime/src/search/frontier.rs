@@ -29,18 +29,18 @@ pub(super) struct Chunk {
 struct Pool {
     entries: usize,
     handle_words: usize,
-    spare: Injector<Box<Chunk>>,
+    spare: Injector<Chunk>,
     made: AtomicUsize,
     budget: Budget,
 }
 
 impl Pool {
     fn chunk_bytes(&self) -> usize {
-        const BOOKKEEPING: usize = 192;
+        const BOOKKEEPING: usize = 4 * size_of::<Chunk>();
         self.entries * (8 * self.handle_words + 4) + BOOKKEEPING
     }
 
-    fn take(&self) -> Result<Box<Chunk>, OutOfMemory> {
+    fn take(&self) -> Result<Chunk, OutOfMemory> {
         if let Some(chunk) = self.spare.steal().success() {
             return Ok(chunk);
         }
@@ -50,7 +50,7 @@ impl Pool {
         handles.try_reserve_exact(self.entries * self.handle_words).map_err(|_| OutOfMemory)?;
         via.try_reserve_exact(self.entries).map_err(|_| OutOfMemory)?;
         self.made.fetch_add(1, Relaxed);
-        Ok(Box::new(Chunk { handles, via, depth: 0, _lease: lease }))
+        Ok(Chunk { handles, via, depth: 0, _lease: lease })
     }
 }
 
@@ -59,7 +59,7 @@ impl Pool {
 pub(super) struct Queue {
     order: Order,
     /// The rest of this level, and the start of the next. A depth-first search has only the first, deepest last.
-    pub levels: [Vec<Box<Chunk>>; 2],
+    pub levels: [Vec<Chunk>; 2],
     pool: Arc<Pool>,
 }
 
@@ -94,7 +94,7 @@ struct Tickets {
 /// The waiting states during an epoch.
 pub(super) struct Frontier {
     order: Order,
-    stealers: Vec<[Stealer<Box<Chunk>>; 2]>,
+    stealers: Vec<[Stealer<Chunk>; 2]>,
     tickets: CachePadded<Tickets>,
     paused: CachePadded<AtomicBool>,
     ending: OnceLock<Ending>,
@@ -104,18 +104,18 @@ pub(super) struct Frontier {
 /// One thread's end of the [`Frontier`].
 pub(super) struct Lane {
     index: usize,
-    deques: [Deque<Box<Chunk>>; 2],
+    deques: [Deque<Chunk>; 2],
     side: usize,
     /// Tickets taken and not yet retired.
     held: usize,
     /// The chunk that it is filling, and at how many entries to hand that in.
-    filling: Option<Box<Chunk>>,
+    filling: Option<Chunk>,
     limit: usize,
     /// Chunks and states that it has added to the next level.
     produced: (usize, usize),
-    spare: Vec<Box<Chunk>>,
+    spare: Vec<Chunk>,
     /// What was left of its chunk when the epoch ended.
-    pub unfinished: Option<Box<Chunk>>,
+    pub unfinished: Option<Chunk>,
 }
 
 impl Frontier {
@@ -195,12 +195,14 @@ impl Frontier {
     }
 
     /// The next chunk for `lane`, or `None` while there is none.
-    pub fn take(&self, lane: &mut Lane) -> Option<Box<Chunk>> {
+    pub fn take(&self, lane: &mut Lane) -> Option<Chunk> {
         if self.order == Order::DepthFirst {
             self.hand_in(lane);
         }
-        if !self.take_ticket() && !(self.retire(lane) && self.take_ticket()) {
-            return None;
+        while !self.take_ticket() {
+            if !self.retire(lane) {
+                return None;
+            }
         }
         lane.held += 1;
         lane.side = self.tickets.side.load(Relaxed);
@@ -280,7 +282,7 @@ impl Frontier {
     }
 
     /// Takes back a chunk whose states have all been expanded.
-    pub fn recycle(&self, lane: &mut Lane, mut chunk: Box<Chunk>) {
+    pub fn recycle(&self, lane: &mut Lane, mut chunk: Chunk) {
         chunk.handles.clear();
         chunk.via.clear();
         if lane.spare.len() < 8 { lane.spare.push(chunk) } else { self.pool.spare.push(chunk) }

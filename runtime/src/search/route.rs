@@ -32,6 +32,13 @@ pub struct Route {
     pub hops: Vec<Hop>,
 }
 
+impl Route {
+    /// The result of a search that reached a limit.
+    pub fn cut_short(cutoff: Cutoff) -> Self {
+        Self { ending: Ending::Cutoff(cutoff), hops: Vec::new() }
+    }
+}
+
 /// How a state was found.
 #[derive(Clone, Copy)]
 struct Entry {
@@ -102,7 +109,7 @@ impl Search<'_> {
     /// Finds a shortest path to the first state that `goal` picks from a visit, or that faults or overflows.
     /// It searches breadth first on one thread, whatever this search's settings are.
     pub fn route(&self, store: &mut Box<dyn Store>, goal: impl FnMut(&Visit<'_>) -> Option<usize> + Send) -> Route {
-        self.try_route(store, goal).unwrap_or_else(|cutoff| Route { ending: Ending::Cutoff(cutoff), hops: Vec::new() })
+        self.try_route(store, goal).unwrap_or_else(Route::cut_short)
     }
 
     fn try_route(

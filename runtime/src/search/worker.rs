@@ -107,7 +107,7 @@ impl<'a> Worker<'a> {
         self.lane
     }
 
-    fn next_chunk(&mut self) -> Option<Box<Chunk>> {
+    fn next_chunk(&mut self) -> Option<Chunk> {
         if self.frontier.is_paused() {
             return None;
         }
@@ -124,7 +124,7 @@ impl<'a> Worker<'a> {
     }
 
     /// Spins for the short wait at the end of a level, then gives way to other threads, and at last sleeps.
-    fn wait(&mut self) -> Option<Box<Chunk>> {
+    fn wait(&mut self) -> Option<Chunk> {
         let started = Instant::now();
         self.clock.start(self.search.timed.into());
         let mut chunk = None;

@@ -180,6 +180,17 @@ impl Resources {
 }
 
 impl Kind {
+    /// Its name on the command line.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Auto => "auto",
+            Self::Exact => "exact",
+            Self::Compact => "compact",
+            Self::Hash => "hash",
+            Self::Bitstate => "bitstate",
+        }
+    }
+
     /// An empty store for states of `shape`.
     pub fn create(self, shape: &Shape, resources: &Resources) -> Result<Box<dyn Store>, OutOfMemory> {
         match self {

@@ -1,0 +1,174 @@
+//! From a model to something that can be searched, and again with more room whenever a guessed width is outgrown.
+//!
+//! A search starts over after a widening. Widths at least double, and most are outgrown in the first levels.
+
+use std::sync::Arc;
+
+use spelunk_compiler::native::BuildError;
+use spelunk_compiler::{Guesses, Layout, Program, TooLarge};
+use spelunk_ir::access::Access;
+use spelunk_ir::scout::{Pump, pump_on, scout};
+use spelunk_ir::semantics::Semantics;
+use spelunk_ir::{CommandId, Expr, Model, VarId, commutation};
+use spelunk_runtime::library::LibraryError;
+use spelunk_runtime::memory::{Budget, OutOfMemory};
+use spelunk_runtime::search::{Ending, Progress, Route, Search, Visit};
+use spelunk_runtime::store::{Kind, Resources, Store};
+use spelunk_runtime::{Cutoff, System};
+
+use crate::backend::Switch;
+use crate::{FaultReport, Monitor, Optimisation, Options, Stage, Trace, machine};
+
+/// The path to an overflow is searched for a pump if that takes no more states than this, or widening has not helped.
+const CHEAP_ROUTE: u64 = 500_000;
+
+/// Why a model cannot be run at all.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+#[allow(missing_docs, reason = "the messages say it")]
+pub enum Error {
+    #[error(transparent)]
+    TooLarge(#[from] TooLarge),
+    #[error(transparent)]
+    Build(#[from] BuildError),
+    #[error(transparent)]
+    Library(#[from] LibraryError),
+    #[error("the dump cannot be written: {0}")]
+    Dump(std::io::Error),
+}
+
+pub(crate) struct Driver<'a> {
+    pub model: &'a Arc<Model>,
+    pub options: &'a Options,
+    pub monitor: &'a Monitor,
+    guesses: Guesses,
+    /// A proof that the model is unbounded, once one is known.
+    pub pump: Option<Pump>,
+}
+
+/// A model on one layout, ready to be searched.
+pub(crate) struct Engine<'a> {
+    pub model: &'a Model,
+    pub layout: Layout,
+    pub program: Arc<Program>,
+    pub budget: Budget,
+    options: &'a Options,
+    monitor: &'a Monitor,
+    system: Switch,
+    skip_sets: Vec<u64>,
+}
+
+impl<'a> Driver<'a> {
+    pub fn new(model: &'a Arc<Model>, options: &'a Options, monitor: &'a Monitor) -> Self {
+        monitor.update(|status| status.stage = Stage::Compiling);
+        let mut driver = Self { model, options, monitor, guesses: Guesses::new(model), pump: None };
+        driver.look_around(1);
+        driver
+    }
+
+    fn look_around(&mut self, effort: u32) {
+        if let Some(sighting) = scout(self.model, effort) {
+            self.guesses.learn(&sighting);
+            self.pump = self.pump.take().or(sighting.pump);
+        }
+    }
+
+    /// The layout under the present guesses, on which `probes` can be evaluated.
+    pub fn layout(&self, probes: &[Expr]) -> Layout {
+        self.monitor.update(|status| status.stage = Stage::Compiling);
+        let probed: Vec<Access> = probes.iter().map(Access::of_expr).collect();
+        let layout = Layout::new(self.model, &probed, &self.guesses, self.options.compiler_tuning());
+        self.monitor.update(|status| status.state_bits = layout.bits());
+        layout
+    }
+
+    pub fn program(&self, layout: &Layout, probes: &[Expr]) -> Result<Program, Error> {
+        Ok(Program::new(self.model, layout, probes, self.options.compiler_tuning())?)
+    }
+
+    /// The inner error is a limit that was reached while waiting for rustc.
+    pub fn engine(&self, layout: Layout, probes: &[Expr]) -> Result<Result<Engine<'a>, Cutoff>, Error> {
+        let Self { model, options, monitor, .. } = *self;
+        let program = Arc::new(self.program(&layout, probes)?);
+        let skip_sets = options.uses(Optimisation::Skipping).then(|| commutation::skippable(model)).flatten();
+        let mut spare = options.memory.saturating_sub(machine::resident_bytes() as usize);
+        let before = spare;
+        let system = match (Switch::new(&program, model, options, monitor, &mut spare), options.control.check()) {
+            (_, Err(cutoff)) => return Ok(Err(cutoff)),
+            (system, Ok(())) => system?,
+        };
+        // Stacks, the allocator's slack and the scratch memory of a growth are not counted piece by piece.
+        let overhead = (3 << 20) + options.threads * (768 << 10) + options.memory / 128;
+        let taken = machine::resident_bytes() as usize + (before - spare) + overhead;
+        let budget = Budget::new(options.memory.saturating_sub(taken));
+        let skip_sets = skip_sets.unwrap_or_default();
+        Ok(Ok(Engine { model, layout, program, budget, options, monitor, system, skip_sets }))
+    }
+
+    /// Makes room for the successors of `culprit`, and looks for a pump. Returns `false` if the state really faults.
+    pub fn widen(&mut self, engine: &Engine<'_>, culprit: &[u64]) -> bool {
+        let Ok(steps) = Semantics::new(self.model).successors(&engine.layout.unpack(culprit)) else { return false };
+        let misfits: Vec<VarId> =
+            steps.iter().filter_map(|it| engine.layout.pack(&it.target).err()).flatten().collect();
+        assert!(!misfits.is_empty(), "a back end reports an overflow only where a successor does not fit");
+        self.guesses.widen(self.model, &misfits);
+        let widenings = self.guesses.widenings();
+        self.monitor.update(|status| status.widenings = widenings);
+        self.look_around((1 + widenings).min(5));
+        let is_cheap = self.monitor.status().search.counts.states <= CHEAP_ROUTE;
+        if self.pump.is_none() && (is_cheap || misfits.iter().any(|&place| engine.layout.range(place).max >= 255)) {
+            let path: Vec<CommandId> = engine.route(|_| None).hops.iter().map(|hop| CommandId(hop.command)).collect();
+            self.pump = pump_on(self.model, &path);
+        }
+        true
+    }
+}
+
+impl Engine<'_> {
+    pub fn system(&self) -> &dyn System {
+        &self.system
+    }
+
+    pub fn store(&self, kind: Kind) -> Result<Box<dyn Store>, OutOfMemory> {
+        kind.create(
+            self.system.shape(),
+            &Resources { budget: self.budget.clone(), tuning: self.options.store_tuning() },
+        )
+    }
+
+    /// A search as the options have it, which the monitor follows.
+    pub fn search(&self) -> Search<'_> {
+        self.monitor.update(|status| status.stage = Stage::Searching);
+        let mut search = self.search_with(self.monitor.progress());
+        (search.order, search.threads) = (self.options.order, self.options.threads);
+        search.max_states = self.options.max_states.unwrap_or(u64::MAX);
+        search
+    }
+
+    fn search_with<'s>(&'s self, progress: &'s Progress) -> Search<'s> {
+        let mut search = Search::new(&self.system, &self.budget, progress);
+        (search.skip_sets, search.control) = (&self.skip_sets, self.options.control.clone());
+        search
+    }
+
+    /// A shortest path to the first state that `goal` picks, or that faults or overflows. It is the same on every run.
+    pub fn route(&self, goal: impl FnMut(&Visit<'_>) -> Option<usize> + Send) -> Route {
+        self.monitor.update(|status| status.stage = Stage::Tracing);
+        match self.store(Kind::Auto) {
+            Ok(mut store) => self.search_with(&Progress::default()).route(&mut store, goal),
+            Err(OutOfMemory) => Route::cut_short(Cutoff::Memory),
+        }
+    }
+
+    /// The nearest fault, with the steps to it. If the limits do not allow finding those, the fault of `culprit`.
+    pub fn explain_fault(&self, culprit: &[u64]) -> FaultReport {
+        let (semantics, route) = (Semantics::new(self.model), self.route(|_| None));
+        let (culprit, trace) = match &route.ending {
+            Ending::Fault(nearest) => (&nearest[..], Some(Trace::replay(&semantics, &self.layout, &route.hops))),
+            _ => (culprit, None),
+        };
+        let fault =
+            semantics.successors(&self.layout.unpack(culprit)).expect_err("back ends fault as the reference does");
+        FaultReport { fault, trace }
+    }
+}

@@ -1,0 +1,128 @@
+//! Counting a state space.
+
+use std::sync::Arc;
+
+use spelunk_ir::scout::Pump;
+use spelunk_ir::{CommandId, Model};
+use spelunk_runtime::Cutoff;
+use spelunk_runtime::search::{Counts, Ending, Observer};
+use spelunk_runtime::store::Statistics;
+
+use crate::driver::{Driver, Engine};
+use crate::tokens::TokenMeter;
+use crate::{Error, FaultReport, Monitor, Options, Status, TokenMaxima, machine};
+
+/// What an exploration found.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Exploration {
+    /// The size of the state space, or of the part that was seen.
+    pub counts: Counts,
+    /// Why the counts are not those of the whole state space.
+    pub stopped: Option<Stop>,
+    /// For a net, the most tokens.
+    pub tokens: Option<TokenMaxima>,
+    /// The store at the end, if the run got as far as having one.
+    pub store: Option<Statistics>,
+    /// The run at its end: times, back end and width of a state.
+    pub status: Status,
+    /// The most memory that the process has had resident.
+    pub peak_bytes: u64,
+}
+
+/// Why counts are not those of a whole state space.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Stop {
+    /// A limit was reached.
+    Cutoff(Cutoff),
+    /// There is no end to the states.
+    Unbounded(Unbounded),
+    /// The model has a run-time fault.
+    Fault(FaultReport),
+    /// The search ended, but its store may have mistaken states for others.
+    Lossy,
+}
+
+/// The proof that a net is unbounded.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Unbounded {
+    /// A place that grows without end.
+    pub place: String,
+    /// The transitions that lead from the initial marking to where the cycle starts.
+    pub prefix: Vec<String>,
+    /// Transitions that can fire again and again, and each time leave more tokens in the place.
+    pub cycle: Vec<String>,
+}
+
+impl Unbounded {
+    pub(crate) fn new(model: &Model, pump: &Pump) -> Self {
+        let labels = |commands: &[CommandId]| commands.iter().map(|&it| model.commands[it].label.clone()).collect();
+        Self {
+            place: model.variables[pump.place].name.clone(),
+            prefix: labels(&pump.prefix),
+            cycle: labels(&pump.cycle),
+        }
+    }
+}
+
+impl Exploration {
+    /// What `monitor` has seen of a run that did not get to its own end.
+    pub fn cut_short(monitor: &Monitor, stop: Stop) -> Self {
+        Self::new(monitor, Some(stop), None, None)
+    }
+
+    fn new(monitor: &Monitor, stopped: Option<Stop>, tokens: Option<TokenMaxima>, store: Option<Statistics>) -> Self {
+        let status = monitor.status();
+        Self { counts: status.search.counts, stopped, tokens, store, status, peak_bytes: machine::peak_bytes() }
+    }
+}
+
+/// Visits every reachable state of a verified model, in the product with its property if it has one.
+pub fn explore(model: &Arc<Model>, options: &Options, monitor: &Monitor) -> Result<Exploration, Error> {
+    explore_with(model, options, monitor, |engine, observers| Ok(search(engine, options, false, observers)))
+}
+
+/// How a search ended, and its store then.
+pub(crate) type Searched = (Ending, Option<Statistics>);
+
+pub(crate) fn search(engine: &Engine<'_>, options: &Options, timed: bool, observers: &[&dyn Observer]) -> Searched {
+    let Ok(mut store) = engine.store(options.store) else { return (Ending::Cutoff(Cutoff::Memory), None) };
+    let mut search = engine.search();
+    search.timed = timed;
+    (search.run(&mut store, observers), Some(store.statistics()))
+}
+
+/// Has `search` run with the given observers, on wider and wider layouts until one holds.
+pub(crate) fn explore_with(
+    model: &Arc<Model>,
+    options: &Options,
+    monitor: &Monitor,
+    mut search: impl FnMut(&Engine<'_>, &[&dyn Observer]) -> Result<Searched, Error>,
+) -> Result<Exploration, Error> {
+    let mut driver = Driver::new(model, options, monitor);
+    loop {
+        if let Some(pump) = &driver.pump {
+            return Ok(Exploration::cut_short(monitor, Stop::Unbounded(Unbounded::new(model, pump))));
+        }
+        let layout = driver.layout(&[]);
+        let meter = TokenMeter::new(model, &layout);
+        let engine = match driver.engine(layout, meter.as_ref().map_or(&[], |meter| &meter.probes))? {
+            Ok(engine) => engine,
+            Err(cutoff) => return Ok(Exploration::cut_short(monitor, Stop::Cutoff(cutoff))),
+        };
+        let metering = meter.as_ref().map(|meter| meter.on(engine.system()));
+        let (ending, store) = search(&engine, &Vec::from_iter(metering.as_ref().map(|it| it as &dyn Observer)))?;
+        let stopped = match ending {
+            Ending::Overflow(culprit) if driver.widen(&engine, &culprit) => continue,
+            Ending::Overflow(culprit) | Ending::Fault(culprit) => Some(Stop::Fault(engine.explain_fault(&culprit))),
+            Ending::Cutoff(cutoff) => Some(Stop::Cutoff(cutoff)),
+            _ => store.as_ref().and_then(|store| store.missed).map(|_| Stop::Lossy),
+        };
+        let mut exploration = Exploration::new(monitor, stopped, meter.as_ref().map(TokenMeter::maxima), store);
+        // A search notices the limit only at the end of a batch.
+        exploration.counts.states = exploration.counts.states.min(options.max_states.unwrap_or(u64::MAX));
+        return Ok(exploration);
+    }
+}

@@ -1,0 +1,24 @@
+//! Runs searches on a model, and gives their results in the model's own names. This crate knows no terminal.
+
+#![forbid(unsafe_code)]
+
+mod backend;
+mod driver;
+mod dump;
+mod explore;
+pub mod machine;
+mod monitor;
+mod options;
+mod package;
+mod profile;
+mod tokens;
+mod trace;
+
+pub use driver::Error;
+pub use explore::{Exploration, Stop, Unbounded, explore};
+pub use monitor::{Monitor, Seconds, Stage, Status};
+pub use options::{Backend, Optimisation, Options};
+pub use package::{Compilation, Precompiled};
+pub use profile::{CommandProfile, Profile, ProfileOptions, profile};
+pub use tokens::TokenMaxima;
+pub use trace::{FaultReport, Trace, TraceStep};

@@ -1,0 +1,112 @@
+//! What a run is doing, for another thread to show.
+
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::time::{Duration, Instant};
+
+use spelunk_runtime::search::{Progress, Snapshot};
+
+/// What a run is busy with.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Stage {
+    /// Reading the model.
+    #[default]
+    Loading,
+    /// Analysing it, laying it out, or waiting for rustc.
+    Compiling,
+    /// Searching.
+    Searching,
+    /// Searching again, for the path to something found.
+    Tracing,
+}
+
+/// The time that a run has spent.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Seconds {
+    /// On reading the model.
+    pub load: Duration,
+    /// On analysing and compiling it. What rustc does beside a running search is not counted.
+    pub compile: Duration,
+    /// On searching, restarts and paths included.
+    pub search: Duration,
+}
+
+/// A run at one moment.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Status {
+    /// What it is busy with.
+    pub stage: Stage,
+    /// The time that it has spent.
+    pub seconds: Seconds,
+    /// The counts of the latest search.
+    pub search: Snapshot,
+    /// Bits in a state, once there is a layout.
+    pub state_bits: usize,
+    /// Whether compiled code is in use.
+    pub native: bool,
+    /// How often a guessed width was outgrown, and the search began again.
+    pub widenings: u32,
+}
+
+/// A window on one run. Its clock starts when it is made, and clones show the same run.
+#[derive(Clone, Debug)]
+pub struct Monitor(Arc<Shared>);
+
+#[derive(Debug)]
+struct Shared {
+    progress: Progress,
+    inner: Mutex<Inner>,
+}
+
+#[derive(Debug)]
+struct Inner {
+    status: Status,
+    since: Instant,
+    notes: Vec<String>,
+}
+
+impl Default for Monitor {
+    fn default() -> Self {
+        let inner = Inner { status: Status::default(), since: Instant::now(), notes: Vec::new() };
+        Self(Arc::new(Shared { progress: Progress::default(), inner: Mutex::new(inner) }))
+    }
+}
+
+impl Monitor {
+    /// The run as it is now.
+    pub fn status(&self) -> Status {
+        Status { search: self.0.progress.snapshot(), ..self.inner().status.clone() }
+    }
+
+    /// What the user should be told, since the last call.
+    pub fn take_notes(&self) -> Vec<String> {
+        std::mem::take(&mut self.inner().notes)
+    }
+
+    pub(crate) fn note(&self, note: String) {
+        self.inner().notes.push(note);
+    }
+
+    pub(crate) fn update(&self, change: impl FnOnce(&mut Status)) {
+        change(&mut self.inner().status);
+    }
+
+    pub(crate) fn progress(&self) -> &Progress {
+        &self.0.progress
+    }
+
+    /// Brings the time of the present stage up to date.
+    fn inner(&self) -> MutexGuard<'_, Inner> {
+        let (mut inner, now) = (self.0.inner.lock().unwrap_or_else(PoisonError::into_inner), Instant::now());
+        let spent = now - std::mem::replace(&mut inner.since, now);
+        let Status { stage, seconds, .. } = &mut inner.status;
+        *match stage {
+            Stage::Loading => &mut seconds.load,
+            Stage::Compiling => &mut seconds.compile,
+            Stage::Searching | Stage::Tracing => &mut seconds.search,
+        } += spent;
+        inner
+    }
+}

@@ -1,0 +1,142 @@
+//! How a model is to be run.
+
+use spelunk_compiler::native::Cache;
+use spelunk_runtime::search::Order;
+use spelunk_runtime::{Control, store};
+
+use crate::{Precompiled, machine};
+
+/// What runs the successor function.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Backend {
+    /// Start on the interpreter, compile meanwhile, and switch if the search is still running.
+    #[default]
+    Auto,
+    /// Wait for compiled code.
+    Native,
+    /// Never call rustc.
+    Interpret,
+}
+
+macro_rules! optimisations {
+    ($($variant:ident $name:literal $description:literal,)*) => {
+        /// Something that makes a search faster or smaller, and that can be switched off to measure by how much.
+        #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+        #[non_exhaustive]
+        pub enum Optimisation {
+            $(#[doc = $description] $variant,)*
+        }
+
+        impl Optimisation {
+            /// Every optimisation.
+            pub const ALL: &[Self] = &[$(Self::$variant),*];
+
+            /// Its name on the command line.
+            pub fn name(self) -> &'static str {
+                match self { $(Self::$variant => $name,)* }
+            }
+
+            /// What it does.
+            pub fn description(self) -> &'static str {
+                match self { $(Self::$variant => $description,)* }
+            }
+        }
+    };
+}
+
+optimisations! {
+    Packing "packing" "Give a variable the bits that it needs, not whole bytes",
+    Ranges "ranges" "Narrow variables by range analysis, and leave out those that never change",
+    Invariants "invariants" "Leave out the places that invariants determine",
+    Units "units" "Let places with one token between them share a field",
+    Ordering "ordering" "Put variables that are used together next to each other",
+    Sieve "sieve" "Find enabled commands by table lookups and vector instructions",
+    Index "index" "Without a sieve, try only the commands that locations and marked places can enable",
+    Moves "moves" "Apply simple effects as masks and additions from a table",
+    Skipping "skipping" "Count commuting edges without looking up their targets",
+    Prefetch "prefetch" "Ask for the store's cache lines ahead of their use",
+    HugePages "huge-pages" "Put the store on huge pages",
+    Quotient "quotient" "Leave out of a slot the bits that picked it",
+    Bitmap "bitmap" "Store one bit per possible state where that is smaller than a table",
+}
+
+impl Optimisation {
+    /// The optimisation with this [name](Self::name).
+    pub fn named(name: &str) -> Option<Self> {
+        Self::ALL.iter().copied().find(|optimisation| optimisation.name() == name)
+    }
+}
+
+/// How a model is to be run. Counts and verdicts depend on none of it, unless a limit is reached or the store is lossy.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Options {
+    /// What runs the successor function.
+    pub backend: Backend,
+    /// What keeps the visited states.
+    pub store: store::Kind,
+    /// Which states are expanded first.
+    pub order: Order,
+    /// How many threads search. rustc may run beside them.
+    pub threads: usize,
+    /// The bytes that the whole process may have resident.
+    pub memory: usize,
+    /// A search stops when it finds more states than this.
+    pub max_states: Option<u64>,
+    /// The deadline and the interrupt.
+    pub control: Control,
+    /// The optimisations that are switched off.
+    pub disabled: Vec<Optimisation>,
+    /// Where compiled libraries are kept between runs.
+    pub cache: Option<Cache>,
+    /// A library that may already have the model's code.
+    pub precompiled: Option<Precompiled>,
+}
+
+impl Default for Options {
+    /// All cores, most of the memory, no other limit, and the user's cache.
+    fn default() -> Self {
+        Self {
+            backend: Backend::default(),
+            store: store::Kind::default(),
+            order: Order::default(),
+            threads: std::thread::available_parallelism().map_or(1, usize::from),
+            memory: machine::usable_memory(),
+            max_states: None,
+            control: Control::default(),
+            disabled: Vec::new(),
+            cache: Cache::of_user(),
+            precompiled: None,
+        }
+    }
+}
+
+impl Options {
+    pub(crate) fn uses(&self, optimisation: Optimisation) -> bool {
+        let precompiled = self.precompiled.iter().flat_map(|library| &library.disabled);
+        !self.disabled.iter().chain(precompiled).any(|&disabled| disabled == optimisation)
+    }
+
+    pub(crate) fn compiler_tuning(&self) -> spelunk_compiler::Tuning {
+        let mut tuning = spelunk_compiler::Tuning::default();
+        tuning.packing = self.uses(Optimisation::Packing);
+        tuning.ranges = self.uses(Optimisation::Ranges);
+        tuning.invariants = self.uses(Optimisation::Invariants);
+        tuning.units = self.uses(Optimisation::Units);
+        tuning.ordering = self.uses(Optimisation::Ordering);
+        tuning.sieve = self.uses(Optimisation::Sieve);
+        tuning.index = self.uses(Optimisation::Index);
+        tuning.moves = self.uses(Optimisation::Moves);
+        tuning
+    }
+
+    pub(crate) fn store_tuning(&self) -> store::Tuning {
+        let mut tuning = store::Tuning::default();
+        tuning.prefetch = self.uses(Optimisation::Prefetch);
+        tuning.huge_pages = self.uses(Optimisation::HugePages);
+        tuning.quotient = self.uses(Optimisation::Quotient);
+        tuning.bitmap = self.uses(Optimisation::Bitmap);
+        tuning
+    }
+}

@@ -1,0 +1,84 @@
+//! Libraries that stand alone: made by `compile`, and explored without the model's file and without rustc.
+//!
+//! The body of such a library's manifest has the lines `code FINGERPRINT`, `disabled NAME...` and `layout`; then a line
+//! for each variable; then the line `ir`, and the model in the IR's text form. The IR is what counts. The library's code
+//! is used when this version would generate the same, and otherwise the model is compiled or interpreted anew.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use spelunk_compiler::native::{self, BuildError, Source};
+use spelunk_compiler::{Layout, Program};
+use spelunk_ir::Model;
+use spelunk_runtime::library::{LibraryError, Manifest};
+
+use crate::driver::Driver;
+use crate::tokens::TokenMeter;
+use crate::{Error, Monitor, Optimisation, Options};
+
+/// A model as an exploration would first compile it.
+#[derive(Debug)]
+pub struct Compilation<'a> {
+    model: &'a Model,
+    options: &'a Options,
+    layout: Layout,
+    program: Program,
+}
+
+impl<'a> Compilation<'a> {
+    /// Analyses and lays out a verified model.
+    pub fn new(model: &'a Arc<Model>, options: &'a Options, monitor: &Monitor) -> Result<Self, Error> {
+        let driver = Driver::new(model, options, monitor);
+        let layout = driver.layout(&[]);
+        let probes = TokenMeter::new(model, &layout).map(|meter| meter.probes).unwrap_or_default();
+        Ok(Self { model, options, program: driver.program(&layout, &probes)?, layout })
+    }
+
+    /// Where each variable lives.
+    pub fn layout(&self) -> &Layout {
+        &self.layout
+    }
+
+    /// The Rust source of the library, laid out for reading. It asks for no particular processor.
+    pub fn rust(&self) -> String {
+        let source = Source::new(&self.program, self.model);
+        source.readable(&self.manifest(&source).portable())
+    }
+
+    /// Has rustc build the library, and returns the content of its file.
+    pub fn library(&self) -> Result<Vec<u8>, Error> {
+        let source = Source::new(&self.program, self.model);
+        let built = native::build(&source.text(&self.manifest(&source)), &|| self.options.control.check().is_err())?;
+        Ok(std::fs::read(built.path()).map_err(BuildError::Io)?)
+    }
+
+    fn manifest(&self, source: &Source) -> Manifest {
+        let disabled = Optimisation::ALL.iter().filter(|&&it| !self.options.uses(it)).flat_map(|it| [" ", it.name()]);
+        let (code, disabled, layout) =
+            (source.fingerprint(), String::from_iter(disabled), self.layout.describe(self.model));
+        Manifest::for_host(format!("code {code:032x}\ndisabled{disabled}\nlayout\n{layout}ir\n{}", self.model))
+    }
+}
+
+/// A library from which a model was read.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Precompiled {
+    pub(crate) path: PathBuf,
+    pub(crate) fingerprint: u128,
+    pub(crate) disabled: Vec<Optimisation>,
+}
+
+impl Precompiled {
+    /// Reads the library at `path`, whose content is `bytes`, without running any of it.
+    pub fn read(path: &Path, bytes: &[u8]) -> Result<(Model, Self), LibraryError> {
+        let body = Manifest::read(bytes)?.body;
+        let damaged = |what: &str| LibraryError::Damaged(what.into());
+        let (head, ir) =
+            body.split_once("\nir\n").ok_or_else(|| damaged("it carries no model; make one with `compile`"))?;
+        let field = |name: &str| head.lines().find_map(|line| line.strip_prefix(name)).unwrap_or_default();
+        let fingerprint = u128::from_str_radix(field("code "), 16).map_err(|_| damaged("it has no fingerprint"))?;
+        let disabled = field("disabled").split_whitespace().filter_map(Optimisation::named).collect();
+        let model = ir.parse().map_err(|error| damaged(&format!("its model is unreadable: {error}")))?;
+        Ok((model, Self { path: path.into(), fingerprint, disabled }))
+    }
+}

@@ -1,0 +1,171 @@
+//! An exploration that measures itself: time by phase, and counts by command.
+
+use std::fs::File;
+use std::ops::ControlFlow;
+use std::sync::{Arc, Mutex, PoisonError};
+
+use spelunk_compiler::{Program, Tallier, Tally};
+use spelunk_ir::{CommandId, IdVec, Model};
+use spelunk_runtime::search::{Insertion, Observer, Visit, Watcher};
+
+use crate::dump::Dump;
+use crate::explore::{explore_with, search};
+use crate::{Backend, Error, Exploration, Monitor, Options};
+
+/// In the timed search, commands are counted in one of so many states. A prime keeps clear of the model's own rhythms.
+const SAMPLE_STRIDE: usize = 251;
+/// Up to this many states, counting them all in a second search takes no time that anyone would notice.
+const SMALL: u64 = 300_000;
+
+/// What a profile is to include.
+#[derive(Clone, Copy, Debug, Default)]
+#[non_exhaustive]
+pub struct ProfileOptions<'a> {
+    /// Count commands in every state, in a second search, however large the state space is.
+    pub count_all: bool,
+    /// Where to write the stream of inserted states.
+    pub dump: Option<&'a File>,
+}
+
+/// Where an exploration's time went. The times by phase are in the exploration's status.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Profile {
+    /// The timed exploration.
+    pub exploration: Exploration,
+    /// What each command did.
+    pub commands: IdVec<CommandId, CommandProfile>,
+    /// Whether `tried` and `fired` are estimates from a sample of the states.
+    pub estimated: bool,
+}
+
+/// What one command did. With a property process, a step counts once, with however many edges it is paired.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct CommandProfile {
+    /// States in which the sieve or the index let it through.
+    pub tried: u64,
+    /// States in which it was enabled.
+    pub fired: u64,
+    /// States that it was the first to reach. Always exact, but it depends on the order of the search.
+    pub new: u64,
+}
+
+/// Explores as [`explore`](crate::explore) does, and measures it.
+pub fn profile(
+    model: &Arc<Model>,
+    options: &Options,
+    what: ProfileOptions<'_>,
+    monitor: &Monitor,
+) -> Result<Profile, Error> {
+    let (exploration, mut commands) = counted(model, options, monitor, SAMPLE_STRIDE, what.dump)?;
+    let mut estimated = true;
+    if exploration.stopped.is_none() && (what.count_all || exploration.counts.states <= SMALL) {
+        let options = Options { backend: Backend::Interpret, ..options.clone() };
+        let (again, exact) = counted(model, &options, &Monitor::default(), 1, None)?;
+        if again.stopped.is_none() {
+            commands.iter_mut().zip(exact).for_each(|(it, exact)| *it = CommandProfile { new: it.new, ..exact });
+            estimated = false;
+        }
+    }
+    if estimated && model.property.is_none() {
+        // A sample can miss a rare command, but one that led somewhere has fired.
+        commands.iter_mut().for_each(|it| (it.fired, it.tried) = (it.fired.max(it.new), it.tried.max(it.new)));
+    }
+    Ok(Profile { exploration, commands: commands.into(), estimated })
+}
+
+fn counted(
+    model: &Arc<Model>,
+    options: &Options,
+    monitor: &Monitor,
+    stride: usize,
+    dump: Option<&File>,
+) -> Result<(Exploration, Vec<CommandProfile>), Error> {
+    let mut commands = vec![CommandProfile::default(); model.commands.len()];
+    let exploration = explore_with(model, options, monitor, |engine, observers| {
+        let census = Census { program: &engine.program, stride, sheets: Mutex::default() };
+        let dump = dump.map(|file| Dump::new(file, engine.program.shape())).transpose().map_err(Error::Dump)?;
+        let own = [Some(&census as &dyn Observer), dump.as_ref().map(|dump| dump as &dyn Observer)];
+        let searched =
+            search(engine, options, true, &Vec::from_iter(observers.iter().copied().chain(own.into_iter().flatten())));
+        dump.map_or(Ok(()), Dump::finish).map_err(Error::Dump)?;
+        commands = census.totals();
+        Ok(searched)
+    })?;
+    Ok((exploration, commands))
+}
+
+struct Census<'a> {
+    program: &'a Program,
+    stride: usize,
+    /// The sheets that no thread is using. They outlast pauses, which are many.
+    sheets: Mutex<Vec<Sheet>>,
+}
+
+#[derive(Default)]
+struct Sheet {
+    tallies: Vec<Tally>,
+    new: Vec<u64>,
+    /// States to pass over before the next that is counted.
+    gap: usize,
+}
+
+impl Census<'_> {
+    fn totals(self) -> Vec<CommandProfile> {
+        let mut totals = vec![CommandProfile::default(); self.program.shape().commands];
+        for sheet in self.sheets.into_inner().unwrap_or_else(PoisonError::into_inner) {
+            for ((total, tally), new) in totals.iter_mut().zip(sheet.tallies).zip(sheet.new) {
+                *total = CommandProfile {
+                    tried: total.tried + tally.tried,
+                    fired: total.fired + tally.enabled,
+                    new: total.new + new,
+                };
+            }
+        }
+        totals
+    }
+}
+
+impl Observer for Census<'_> {
+    fn watcher(&self) -> Box<dyn Watcher + '_> {
+        let commands = self.program.shape().commands;
+        let blank =
+            || Sheet { tallies: vec![Tally::default(); commands], new: vec![0; commands], gap: self.stride / 2 };
+        let sheet = self.sheets.lock().unwrap_or_else(PoisonError::into_inner).pop().unwrap_or_else(blank);
+        Box::new(Counter { census: self, tallier: Tallier::new(self.program), sheet })
+    }
+}
+
+struct Counter<'a> {
+    census: &'a Census<'a>,
+    tallier: Tallier<'a>,
+    sheet: Sheet,
+}
+
+impl Watcher for Counter<'_> {
+    fn inserted(&mut self, insertion: &Insertion<'_>) -> ControlFlow<()> {
+        for &position in insertion.fresh {
+            if let Some(new) = self.sheet.new.get_mut(insertion.edges[position as usize].command as usize) {
+                *new += 1;
+            }
+        }
+        ControlFlow::Continue(())
+    }
+
+    fn expanded(&mut self, visit: &Visit<'_>) -> ControlFlow<()> {
+        let (words, stride, sheet) = (self.census.program.shape().words(), self.census.stride, &mut self.sheet);
+        while sheet.gap < visit.via.len() {
+            self.tallier.count(&visit.states[sheet.gap * words..][..words], stride as u64, &mut sheet.tallies);
+            sheet.gap += stride;
+        }
+        sheet.gap -= visit.via.len();
+        ControlFlow::Continue(())
+    }
+}
+
+impl Drop for Counter<'_> {
+    fn drop(&mut self) {
+        self.census.sheets.lock().unwrap_or_else(PoisonError::into_inner).push(std::mem::take(&mut self.sheet));
+    }
+}

@@ -1,0 +1,122 @@
+//! The most tokens in one place and in one marking.
+//!
+//! A state can only have more than its parent if the step into it added some. So each state is asked only about what
+//! its step raises, and not at all about places whose bound has been seen.
+
+use std::ops::ControlFlow;
+use std::sync::atomic::{AtomicI64, Ordering::Relaxed};
+
+use spelunk_compiler::Layout;
+use spelunk_ir::{Expr, Id, Model, Transfer, VarId};
+use spelunk_runtime::System;
+use spelunk_runtime::batch::Query;
+use spelunk_runtime::search::{Observer, Visit, Watcher};
+
+const TOTAL: u32 = 0;
+
+/// The most tokens in the states that were expanded.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct TokenMaxima {
+    /// In any one place.
+    pub in_place: i64,
+    /// In all places together.
+    pub per_marking: i64,
+}
+
+/// What to ask after one command.
+#[derive(Clone, Default)]
+struct Raises {
+    total: bool,
+    /// The most that any of `places` can hold.
+    bound: i64,
+    /// The probes of the places that it adds to.
+    places: Vec<u32>,
+}
+
+pub(crate) struct TokenMeter {
+    /// The sum of all places, then each place that can hold more than the fullest does at first.
+    pub probes: Vec<Expr>,
+    raises: Vec<Raises>,
+    in_place: AtomicI64,
+    per_marking: AtomicI64,
+}
+
+impl TokenMeter {
+    /// A meter for `model`, if it is a net.
+    pub fn new(model: &Model, layout: &Layout) -> Option<Self> {
+        let initial = model.is_net().then(|| model.variables.iter().map(|place| place.initial[0]))?;
+        let fullest = initial.clone().max().unwrap_or(0);
+        let mut probes = vec![Expr::Sum(model.variables.ids().map(Expr::Var).collect())];
+        let mut probe_of = vec![None; model.variables.len()];
+        for place in model.variables.ids().filter(|&place| layout.range(place).max > fullest) {
+            probe_of[place.index()] = Some(probes.len() as u32);
+            probes.push(Expr::Var(place));
+        }
+        let raises_of = |transfer: Transfer| {
+            let raised = || transfer.changes.iter().filter(|change| change.adds > 0).map(|change| change.variable);
+            Raises {
+                total: transfer.changes.iter().map(|change| change.adds).sum::<i64>() > 0,
+                bound: raised().map(|place| layout.range(place).max).max().unwrap_or(0),
+                places: raised().filter_map(|place: VarId| probe_of[place.index()]).collect(),
+            }
+        };
+        let raises =
+            model.commands.iter().map(|command| Transfer::of(command).map(raises_of)).collect::<Option<_>>()?;
+        Some(Self { probes, raises, in_place: fullest.into(), per_marking: initial.sum::<i64>().into() })
+    }
+
+    pub fn maxima(&self) -> TokenMaxima {
+        TokenMaxima { in_place: self.in_place.load(Relaxed), per_marking: self.per_marking.load(Relaxed) }
+    }
+
+    /// The observer that keeps the maxima up to date.
+    pub fn on<'a>(&'a self, system: &'a dyn System) -> impl Observer + 'a {
+        Metering { meter: self, system }
+    }
+}
+
+struct Metering<'a> {
+    meter: &'a TokenMeter,
+    system: &'a dyn System,
+}
+
+impl Observer for Metering<'_> {
+    fn watcher(&self) -> Box<dyn Watcher + '_> {
+        let Self { meter, system } = *self;
+        Box::new(Reader { meter, system, queries: Vec::new(), scratch: vec![0; system.shape().scratch_words] })
+    }
+}
+
+struct Reader<'a> {
+    meter: &'a TokenMeter,
+    system: &'a dyn System,
+    queries: Vec<Query>,
+    scratch: Vec<u64>,
+}
+
+impl Watcher for Reader<'_> {
+    fn expanded(&mut self, visit: &Visit<'_>) -> ControlFlow<()> {
+        let (seen, mut totals) = (self.meter.maxima(), 0);
+        self.queries.resize(visit.via.len(), Query::default());
+        for (state, &via) in (0..).zip(visit.via) {
+            let Some(raises) = self.meter.raises.get(via as usize) else { continue };
+            self.queries[totals] = Query { state, probe: TOTAL, ..Query::default() };
+            totals += usize::from(raises.total);
+            if raises.bound > seen.in_place {
+                self.queries.extend(raises.places.iter().map(|&probe| Query { state, probe, ..Query::default() }));
+            }
+        }
+        self.queries.drain(totals..visit.via.len());
+        self.system.evaluate(visit.states, &mut self.queries, &mut self.scratch);
+        let (totals, places) = self.queries.split_at(totals);
+        for (answers, seen, most) in
+            [(totals, seen.per_marking, &self.meter.per_marking), (places, seen.in_place, &self.meter.in_place)]
+        {
+            if let Some(value) = answers.iter().map(|query| query.value).max().filter(|&value| value > seen) {
+                most.fetch_max(value, Relaxed);
+            }
+        }
+        ControlFlow::Continue(())
+    }
+}

@@ -1,0 +1,236 @@
+//! Routines as Rust functions. Libraries are built without overflow checks, so their arithmetic wraps as the IR's does.
+
+use proc_macro2::{Ident, Literal, TokenStream};
+use quote::{format_ident, quote};
+use spelunk_ir::{BinaryOp, IntType, UnaryOp};
+
+use crate::kernel::Trouble;
+use crate::layout::{Field, Grid};
+use crate::packed::{Action, Routine, Term, Update};
+
+pub(super) fn function(name: &Ident, routine: &Routine) -> TokenStream {
+    match routine {
+        Routine::Value(term) => {
+            let value = integer(term);
+            quote! { fn #name(s: &State, deadlock: bool) -> Result<i64, Trouble> { Ok(#value) } }
+        }
+        Routine::Effect(actions) => {
+            let actions = actions.iter().map(action);
+            quote! { fn #name(s: &mut State) -> Result<(), Trouble> { #(#actions)* Ok(()) } }
+        }
+    }
+}
+
+pub(super) fn decimal(value: impl Into<u64>) -> Literal {
+    Literal::u64_unsuffixed(value.into())
+}
+
+pub(super) fn hex(value: u64) -> Literal {
+    if value < 10 { decimal(value) } else { format!("{value:#x}").parse().expect("this is a Rust literal") }
+}
+
+fn signed(value: i64) -> TokenStream {
+    let literal = Literal::i64_suffixed(value);
+    if value < 0 {
+        quote! { (#literal) }
+    } else {
+        quote! { #literal }
+    }
+}
+
+/// The value of a field, as a `u64`.
+fn raw(field: Field) -> TokenStream {
+    let (word, shift, top) = (decimal(field.word), decimal(field.shift), hex(field.top()));
+    if field.shift == 0 {
+        quote! { (s[#word] & #top) }
+    } else {
+        quote! { (s[#word] >> #shift & #top) }
+    }
+}
+
+/// The word and the shift of the field of `grid` at index `i`.
+fn element(grid: Grid) -> (TokenStream, TokenStream) {
+    let (word, shift, bits) = (decimal(grid.first.word), decimal(grid.first.shift), decimal(grid.first.bits));
+    let per_word = decimal(grid.per_word());
+    if grid.length <= grid.per_word() {
+        return (quote! { #word }, quote! { (#shift + i * #bits) });
+    }
+    (quote! { #word + (i / #per_word) as usize }, quote! { (i % #per_word * #bits) })
+}
+
+fn trouble(trouble: Trouble) -> TokenStream {
+    match trouble {
+        Trouble::Fault => quote! { return Err(Trouble::Fault); },
+        Trouble::Overflow => quote! { return Err(Trouble::Overflow); },
+    }
+}
+
+/// A term as an `i64` that needs no further brackets.
+fn integer(term: &Term) -> TokenStream {
+    if let Some(truth) = comparison(term) {
+        return quote! { (#truth as i64) };
+    }
+    let operands: Vec<TokenStream> = term.operands().map(integer).collect();
+    match (term, &operands[..]) {
+        (Term::Const(value), _) => signed(*value),
+        (Term::Field(field), _) => {
+            let raw = raw(*field);
+            quote! { (#raw as i64) }
+        }
+        (Term::Count(word, mask), _) => {
+            let (word, mask) = (decimal(*word), hex(*mask));
+            quote! { ((s[#word] & #mask).count_ones() as i64) }
+        }
+        (Term::Element(grid, _), [index]) => {
+            let ((word, shift), top) = (element(*grid), hex(grid.first.top()));
+            quote! { ({ let i = #index as u32; s[#word] >> #shift & #top } as i64) }
+        }
+        (Term::Lookup(offset, _), [index]) => {
+            let offset = decimal(*offset);
+            quote! { (CODE_CONSTANTS[#offset + #index as usize] as i64) }
+        }
+        (Term::Temp(temp), _) => {
+            let temp = format_ident!("t{temp}");
+            quote! { #temp }
+        }
+        (Term::Unary(UnaryOp::Negate, _), [operand]) => quote! { (-#operand) },
+        (Term::Unary(UnaryOp::Complement, _), [operand]) => quote! { (!#operand) },
+        (Term::Unary(UnaryOp::Wrap(IntType::U8), _), [operand]) => quote! { (#operand as u8 as i64) },
+        (Term::Unary(UnaryOp::Wrap(IntType::I16), _), [operand]) => quote! { (#operand as i16 as i64) },
+        (Term::Unary(UnaryOp::Wrap(IntType::I32), _), [operand]) => quote! { (#operand as i32 as i64) },
+        (Term::Binary(operator, ..), [left, right]) => arithmetic(*operator, left, right),
+        (Term::Sum(_), _) => quote! { (#(#operands)+*) },
+        (Term::Checked(_, range, kind), [operand]) => {
+            let (min, max, fail) = (signed(range.min), signed(range.max), trouble(*kind));
+            quote! { ({ let v = #operand; if v < #min || v > #max { #fail } v }) }
+        }
+        (Term::NonZero(_), [operand]) => quote! { ({ let v = #operand; if v == 0 { return Err(Trouble::Fault); } v }) },
+        _ => unreachable!("the other terms are comparisons"),
+    }
+}
+
+fn arithmetic(operator: BinaryOp, left: &TokenStream, right: &TokenStream) -> TokenStream {
+    match operator {
+        BinaryOp::Add => quote! { (#left + #right) },
+        BinaryOp::Sub => quote! { (#left - #right) },
+        BinaryOp::Mul => quote! { (#left * #right) },
+        BinaryOp::Div => quote! { vm::divide(#left, #right) },
+        BinaryOp::Rem => quote! { vm::remainder(#left, #right) },
+        BinaryOp::Shl => quote! { (#left << (#right & 63)) },
+        BinaryOp::Shr => quote! { (#left >> (#right & 63)) },
+        BinaryOp::BitAnd => quote! { (#left & #right) },
+        BinaryOp::BitOr => quote! { (#left | #right) },
+        BinaryOp::BitXor => quote! { (#left ^ #right) },
+        _ => unreachable!("the other operators compare"),
+    }
+}
+
+/// A term as a `bool` that needs no further brackets.
+fn boolean(term: &Term) -> TokenStream {
+    comparison(term).unwrap_or_else(|| {
+        let value = integer(term);
+        quote! { (#value != 0) }
+    })
+}
+
+/// A term as a `bool`, if that is its nature.
+fn comparison(term: &Term) -> Option<TokenStream> {
+    Some(match term {
+        Term::Within(field, low, high) => within(*field, *low, *high),
+        Term::Deadlock => quote! { deadlock },
+        Term::Unary(UnaryOp::Not, operand) => {
+            let operand = boolean(operand);
+            quote! { (!#operand) }
+        }
+        Term::Binary(operator, left, right) => {
+            let operator = match operator {
+                BinaryOp::Eq => quote! { == },
+                BinaryOp::Ne => quote! { != },
+                BinaryOp::Lt => quote! { < },
+                BinaryOp::Le => quote! { <= },
+                BinaryOp::Gt => quote! { > },
+                BinaryOp::Ge => quote! { >= },
+                _ => return None,
+            };
+            let (left, right) = (integer(left), integer(right));
+            quote! { (#left #operator #right) }
+        }
+        Term::And(operands) | Term::Or(operands) => {
+            // Without checks nothing needs to be skipped, and evaluating all beats a branch that is hard to predict.
+            let (lazy, operands) = (term.can_fail(), operands.iter().map(boolean));
+            match (term, lazy) {
+                (Term::And(_), true) => quote! { (#(#operands)&&*) },
+                (Term::And(_), false) => quote! { (#(#operands)&*) },
+                (_, true) => quote! { (#(#operands)||*) },
+                (_, false) => quote! { (#(#operands)|*) },
+            }
+        }
+        _ => return None,
+    })
+}
+
+fn within(field: Field, low: u32, high: u32) -> TokenStream {
+    let (raw, from, to, span) = (raw(field), decimal(low), decimal(high), decimal(high - low));
+    match (low, u64::from(high) == field.top()) {
+        _ if low == high => quote! { (#raw == #from) },
+        (0, _) => quote! { (#raw <= #to) },
+        (_, true) => quote! { (#raw >= #from) },
+        _ => quote! { (#raw - #from <= #span) },
+    }
+}
+
+fn action(action: &Action) -> TokenStream {
+    match action {
+        Action::Update(field, change) => update(*field, *change),
+        Action::Store(field, value) => {
+            let (word, shift, value) = (decimal(field.word), decimal(field.shift), integer(value));
+            let mask = hex(field.mask());
+            quote! { s[#word] = s[#word] & !#mask | (#value as u64) << #shift & #mask; }
+        }
+        Action::StoreElement(grid, index, value) => {
+            let ((word, shift), top) = (element(*grid), hex(grid.first.top()));
+            let (index, value) = (integer(index), integer(value));
+            quote! {
+                let (i, v) = (#index as u32, #value as u64);
+                s[#word] = s[#word] & !(#top << #shift) | (v & #top) << #shift;
+            }
+        }
+        Action::Discard(term) => {
+            let value = integer(term);
+            quote! { let _ = #value; }
+        }
+        Action::Let(temp, value) => {
+            let (temp, value) = (format_ident!("t{temp}"), integer(value));
+            quote! { let #temp = #value; }
+        }
+        Action::If(condition, then, otherwise) => {
+            let (condition, then, otherwise) =
+                (boolean(condition), then.iter().map(self::action), otherwise.iter().map(self::action));
+            quote! { if #condition { #(#then)* } else { #(#otherwise)* } }
+        }
+        Action::Fail(kind) => trouble(*kind),
+    }
+}
+
+fn update(field: Field, update: Update) -> TokenStream {
+    let (word, raw, mask, overflow) = (decimal(field.word), raw(field), hex(field.mask()), trouble(Trouble::Overflow));
+    let shifted = |value: u64| hex(value << field.shift);
+    match update {
+        Update::Set(value) => {
+            let bits = shifted(value);
+            quote! { s[#word] = s[#word] & !#mask | #bits; }
+        }
+        Update::Occupy(code) => {
+            let bits = shifted(code);
+            quote! { if #raw != 0 { #overflow } s[#word] |= #bits; }
+        }
+        Update::Add(amount @ ..0) => {
+            let bits = shifted(amount.unsigned_abs());
+            quote! { s[#word] -= #bits; }
+        }
+        Update::Add(amount) => {
+            let (most, bits) = (decimal(field.top() - amount as u64), shifted(amount as u64));
+            quote! { if #raw > #most { #overflow } s[#word] += #bits; }
+        }
+    }
+}

@@ -1,0 +1,94 @@
+//! Sums of many variables, such as the tokens of a net, with a few operations for each word of the state.
+
+use std::collections::BTreeMap;
+
+use spelunk_ir::{Range, VarId};
+
+use super::{Lowering, Term, Value};
+use crate::layout::{Field, Storage};
+
+/// A constant, plus a function of each field.
+#[derive(Default)]
+struct Form {
+    constant: i64,
+    /// The factor of each field that holds a number, and the greatest value in it.
+    numbers: BTreeMap<Field, (i64, i64)>,
+    /// What each code of a unit adds.
+    units: BTreeMap<Field, Vec<i64>>,
+}
+
+impl Lowering<'_> {
+    /// The sum of `variables`, which are scalars.
+    pub(super) fn linear(&mut self, variables: impl Iterator<Item = VarId>) -> Value {
+        let mut form = Form::default();
+        variables.for_each(|variable| self.add(&mut form, 1, variable));
+        let mut parts = vec![Value::constant(form.constant)];
+        for (field, weights) in form.units {
+            match *weights {
+                [_, weight] => drop(form.numbers.insert(field, (weight, 1))),
+                _ => parts.push(self.unit(field, &weights)),
+            }
+        }
+        let mut flags: BTreeMap<(u32, i64), u64> = BTreeMap::new();
+        for (field, (factor, top)) in form.numbers {
+            match top {
+                1 => *flags.entry((field.word, factor)).or_default() |= 1 << field.shift,
+                _ => parts.push(Self::scaled(Value::new(Term::Field(field), Range::new(0, top), false), factor)),
+            }
+        }
+        for ((word, factor), mask) in flags {
+            let count = Value::new(Term::Count(word, mask), Range::new(0, mask.count_ones().into()), false);
+            parts.push(Self::scaled(count, factor));
+        }
+        match parts.as_slice() {
+            // A unit that always has a token stores the place that is left out as code 0.
+            [one, only] if one.as_constant() == Some(1) => empty_unit(&only.term).unwrap_or_else(|| Value::sum(parts)),
+            _ => Value::sum(parts),
+        }
+    }
+
+    fn add(&self, form: &mut Form, factor: i64, variable: VarId) {
+        let mut add_constant = |value: i64| form.constant = form.constant.wrapping_add(factor.wrapping_mul(value));
+        match &self.layout.variables[variable] {
+            Storage::Numbers(numbers, _) => {
+                let range = numbers[0].range;
+                add_constant(range.min);
+                let top = range.max.checked_sub(range.min).unwrap_or(i64::MAX);
+                let (sum, _) = form.numbers.entry(numbers[0].field).or_insert((0, top));
+                *sum = sum.wrapping_add(factor);
+            }
+            Storage::Member(member) => {
+                let weights = form.units.entry(member.field).or_insert_with(|| vec![0; member.members as usize + 1]);
+                weights[member.code as usize] = weights[member.code as usize].wrapping_add(factor);
+            }
+            Storage::Derived(dependency, _) => {
+                add_constant(dependency.constant);
+                dependency.terms.iter().for_each(|&(inner, term)| self.add(form, factor.wrapping_mul(inner), term));
+            }
+        }
+    }
+
+    /// The entry of `weights` at the code in `field`: a comparison where one run of codes has one weight.
+    fn unit(&mut self, field: Field, weights: &[i64]) -> Value {
+        let Some(first) = weights.iter().position(|&weight| weight != 0) else { return Value::constant(0) };
+        let last = weights.iter().rposition(|&weight| weight != 0).unwrap_or(first);
+        if weights[first..=last].iter().all(|&weight| weight == weights[first]) {
+            let high = if last + 1 == weights.len() { field.top() as u32 } else { last as u32 };
+            return Self::scaled(Value::within(field, first as u32, high), weights[first]);
+        }
+        self.lookup(weights, Value::new(Term::Field(field), Range::new(0, weights.len() as i64 - 1), false))
+    }
+}
+
+/// `1 + term` as a test for zero, if `term` is minus one exactly when a field is not zero.
+fn empty_unit(term: &Term) -> Option<Value> {
+    let Term::Binary(spelunk_ir::BinaryOp::Mul, occupied, factor) = term else { return None };
+    let field = match **occupied {
+        Term::Within(field, 1, high) if u64::from(high) == field.top() => field,
+        Term::Count(word, mask) if mask.is_power_of_two() => {
+            Field { word, shift: mask.trailing_zeros() as u8, bits: 1 }
+        }
+        _ => return None,
+    };
+    (**factor == Term::Const(-1)).then(|| Value::within(field, 0, 0))
+}

@@ -1,0 +1,214 @@
+//! A model on a layout, as the kernel's tables and the routines that they refer to.
+
+use indexmap::IndexSet;
+use rustc_hash::FxBuildHasher;
+use spelunk_ir::semantics::Semantics;
+use spelunk_ir::{Automaton, Command, Expr, Model, Role};
+use spelunk_runtime::Shape;
+
+use crate::Tuning;
+use crate::bytecode::{Bytecode, MOST_REGISTERS};
+use crate::kernel::{NONE, Tables};
+use crate::layout::{Layout, Storage};
+use crate::packed::{Action, Lowering, Routine, Term, Update};
+use crate::select::{Guard, IndexTables, SieveTables};
+
+/// For wider states, a row of masks would be mostly empty.
+const MOST_WORDS_FOR_MOVES: usize = 8;
+/// For more commands times words, the rows would not stay in the cache.
+const MOST_MOVE_WORDS: usize = 1 << 15;
+
+/// A model is beyond the sizes that instructions can address.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("the model is too large: a state may have 2^24 words, and an effect 65,000 temporaries")]
+pub struct TooLarge;
+
+/// What both back ends run.
+#[derive(Debug)]
+pub struct Program {
+    pub(crate) shape: Shape,
+    pub(crate) routines: IndexSet<Routine, FxBuildHasher>,
+    pub(crate) bytecode: Bytecode,
+    constants: Vec<u64>,
+    sieve: SieveTables,
+    index: IndexTables,
+    shared: u32,
+    guards: Vec<u32>,
+    effects: Vec<u32>,
+    moves: Vec<u64>,
+    tops: Vec<u64>,
+    location: Vec<u32>,
+    first_edges: Vec<u32>,
+    edges: Vec<u32>,
+    probes: Vec<u32>,
+}
+
+impl Program {
+    /// The program for `model` on `layout`, which can also evaluate `probes`. The layout must have been told of those.
+    pub fn new(model: &Model, layout: &Layout, probes: &[Expr], tuning: Tuning) -> Result<Self, TooLarge> {
+        let initial = layout.pack(&Semantics::new(model).initial()).expect("guesses have room for the initial state");
+        let mut lowering = Lowering::new(model, layout);
+        let edges: Vec<Command> =
+            model.property.iter().flat_map(|it| it.edges.iter().map(|edge| it.command(edge))).collect();
+        let live = model.commands.iter().zip(&layout.dead).map(|(command, dead)| (!dead).then_some(&command.guard[..]));
+        // An edge is only tried at its own location, which is its first conjunct.
+        let guards = live.chain(edges.iter().map(|edge| Some(&edge.guard[1..])));
+        let mut guards: Vec<Guard> = guards.map(|guard| lowering.guard(guard?)).collect();
+        let commands = model.commands.iter().chain(&edges).zip(&guards);
+        let effects: Vec<_> =
+            commands.map(|(it, guard)| guard.as_ref().map_or(Vec::new(), |_| lowering.effect(it))).collect();
+        let probes: Vec<Term> = probes.iter().map(|probe| lowering.value(probe).term).collect();
+
+        let mut program = Self::empty(Shape::new(initial, layout.bits(), model.commands.len()), lowering.constants());
+        let is_net = model.variables.iter().any(|variable| variable.role == Role::Tokens);
+        program.add_selection(&mut guards[..model.commands.len()], is_net, tuning);
+        if let Some(property) = &model.property {
+            program.add_property(property, layout, &guards[model.commands.len()..]);
+        }
+        let guards = guards.into_iter().map(|guard| guard.filter(|conjuncts| !conjuncts.is_empty()).map(Term::And));
+        program.guards = guards.map(|guard| guard.map_or(NONE, |it| program.routine(Routine::Value(it)))).collect();
+        program.add_effects(effects, tuning);
+        program.probes = probes.into_iter().map(|probe| program.routine(Routine::Value(probe))).collect();
+
+        program.bytecode = Bytecode::new(program.routines.iter().map(Some));
+        program.shape.middle = layout.middle();
+        program.shape.scratch_words = program.bytecode.registers + program.index.scratch_words();
+        let addressable = program.bytecode.registers <= MOST_REGISTERS && layout.words() < 1 << 23;
+        if addressable { Ok(program) } else { Err(TooLarge) }
+    }
+
+    fn empty(shape: Shape, constants: Vec<u64>) -> Self {
+        Self {
+            shape,
+            routines: IndexSet::default(),
+            bytecode: Bytecode::default(),
+            constants,
+            sieve: SieveTables::default(),
+            index: IndexTables::default(),
+            shared: NONE,
+            guards: Vec::new(),
+            effects: Vec::new(),
+            moves: Vec::new(),
+            tops: Vec::new(),
+            location: Vec::new(),
+            first_edges: Vec::new(),
+            edges: Vec::new(),
+            probes: Vec::new(),
+        }
+    }
+
+    /// Its sizes and its initial state.
+    pub fn shape(&self) -> &Shape {
+        &self.shape
+    }
+
+    /// Whether the sieve finds the enabled commands, rather than the index.
+    pub fn has_sieve(&self) -> bool {
+        self.sieve.view(NONE).lanes > 0
+    }
+
+    /// The size of the larger tables.
+    pub(crate) fn table_bytes(&self) -> usize {
+        let Tables { sieve, index, moves, code, .. } = self.tables(&self.bytecode);
+        let words = [sieve.rows, index.scans, moves, code.instructions, code.constants].map(size_of_val);
+        words.into_iter().chain([index.nodes, index.branches, index.children].map(size_of_val)).sum()
+    }
+
+    /// Equal routines get one number.
+    fn routine(&mut self, routine: Routine) -> u32 {
+        self.routines.insert_full(routine).0 as u32
+    }
+
+    fn add_selection(&mut self, guards: &mut [Guard], is_net: bool, tuning: Tuning) {
+        let sieve = tuning.sieve.then(|| SieveTables::new(guards, self.shape.words(), &self.constants, is_net));
+        match sieve.flatten() {
+            Some(sieve) => self.sieve = sieve,
+            None => self.index = IndexTables::new(guards, &self.shape.initial, tuning.index),
+        }
+        self.shared = self.sieve.shared.take().map_or(NONE, |word| self.routine(Routine::Value(word)));
+    }
+
+    fn add_property(&mut self, property: &Automaton, layout: &Layout, guards: &[Guard]) {
+        let Storage::Numbers(numbers, _) = &layout.variables[property.location] else { unreachable!("it is no place") };
+        let (field, range) = (numbers[0].field, numbers[0].range);
+        self.location = vec![field.word, field.shift.into(), field.top() as u32];
+        let from = |edge: u32| i64::from(property.edges[edge as usize].from);
+        self.edges = (0..guards.len() as u32).filter(|&edge| guards[edge as usize].is_some()).collect();
+        self.edges.sort_by_key(|&edge| from(edge));
+        let first_at = |location| self.edges.partition_point(|&edge| from(edge) < location) as u32;
+        self.first_edges = (range.min..=range.max + 1).map(first_at).collect();
+    }
+
+    fn add_effects(&mut self, effects: Vec<Vec<Action>>, tuning: Tuning) {
+        let words = self.shape.words();
+        let tabled = tuning.moves && words <= MOST_WORDS_FOR_MOVES && words * effects.len() <= MOST_MOVE_WORDS;
+        if tabled {
+            (self.moves, self.tops) = (vec![0; 4 * words * effects.len()], vec![0; words]);
+        }
+        for (command, effect) in effects.into_iter().enumerate() {
+            let routine = match tabled && is_move(&effect) {
+                true => self.add_move(command, &effect),
+                false => self.routine(Routine::Effect(effect)),
+            };
+            self.effects.push(routine);
+        }
+        // The kernel takes a command without an entry for a move, so a net needs none.
+        self.effects.truncate(self.effects.iter().rposition(|&routine| routine != NONE).map_or(0, |last| last + 1));
+    }
+
+    /// Fills in the row of `command`, and returns what stands for it among the effects.
+    fn add_move(&mut self, command: usize, effect: &[Action]) -> u32 {
+        let words = self.shape.words();
+        let row = &mut self.moves[4 * words * command..][..4 * words];
+        row[..words].fill(u64::MAX);
+        for action in effect {
+            let &Action::Update(field, update) = action else { unreachable!("a move has only updates") };
+            let [keep, subtract, add, zero] = [0, 1, 2, 3].map(|mask| mask * words + field.word as usize);
+            match update {
+                Update::Set(value) => {
+                    (row[keep], row[add]) = (row[keep] & !field.mask(), row[add] | value << field.shift)
+                }
+                Update::Occupy(code) => {
+                    (row[zero], row[add]) = (row[zero] | field.mask(), row[add] | code << field.shift)
+                }
+                Update::Add(amount @ ..0) => row[subtract] |= amount.unsigned_abs() << field.shift,
+                Update::Add(amount) => {
+                    row[add] |= (amount as u64) << field.shift;
+                    self.tops[field.word as usize] |= 1 << (field.shift + field.bits - 1);
+                }
+            }
+        }
+        NONE
+    }
+
+    /// The tables, with `bytecode` for the routines that are not compiled.
+    pub(crate) fn tables<'a>(&'a self, bytecode: &'a Bytecode) -> Tables<'a> {
+        Tables {
+            words: self.shape.words(),
+            commands: self.shape.commands,
+            sieve: self.sieve.view(self.shared),
+            index: self.index.view(),
+            guards: &self.guards,
+            effects: &self.effects,
+            moves: &self.moves,
+            tops: &self.tops,
+            location: &self.location,
+            first_edges: &self.first_edges,
+            edges: &self.edges,
+            probes: &self.probes,
+            code: crate::kernel::vm::Code { registers: self.bytecode.registers, ..bytecode.code(&self.constants) },
+        }
+    }
+}
+
+/// Whether an effect only updates fields, each once, so that it can change them all at the same time.
+fn is_move(effect: &[Action]) -> bool {
+    let mut touched = [0u64; MOST_WORDS_FOR_MOVES];
+    effect.iter().all(|action| match action {
+        Action::Update(field, _) => {
+            let touched = &mut touched[field.word as usize];
+            std::mem::replace(touched, *touched | field.mask()) & field.mask() == 0
+        }
+        _ => false,
+    })
+}

@@ -1,0 +1,155 @@
+//! Both back ends against the reference semantics, state by state, on seeded random models.
+
+use std::sync::Arc;
+
+use spelunk_compiler::native::{self, Source};
+use spelunk_compiler::{Guesses, Interpreter, Layout, Program, Tallier, Tally, Tuning};
+use spelunk_ir::access::Access;
+use spelunk_ir::semantics::{Semantics, State};
+use spelunk_ir::{Expr, Model, VarId, random};
+use spelunk_runtime::batch::{Batch, NO_COMMAND, Query, Status};
+use spelunk_runtime::library::{Library, Manifest};
+use spelunk_runtime::memory::Budget;
+use spelunk_runtime::{Expander, System};
+
+const STATES_PER_MODEL: usize = 150;
+
+struct Case {
+    model: Model,
+    probes: Vec<Expr>,
+    layout: Layout,
+    program: Arc<Program>,
+}
+
+impl Case {
+    /// Seeds take turns at programs and nets, and at switching optimisations off.
+    fn new(seed: u64) -> Self {
+        let model = if seed % 3 == 2 { random::net(seed) } else { random::program(seed) };
+        let mut tuning = Tuning::default();
+        match seed % 11 {
+            0 => tuning.packing = false,
+            1 => tuning.ranges = false,
+            2 => tuning.invariants = false,
+            3 => tuning.units = false,
+            4 => tuning.moves = false,
+            5 => (tuning.sieve, tuning.index) = (false, false),
+            6 | 7 => tuning.sieve = false,
+            _ => {}
+        }
+        let scalars =
+            (0..model.variables.len() as u32).map(VarId).filter(|&it| !model.variables[it].is_array).map(Expr::Var);
+        let mut probes =
+            vec![Expr::Sum(scalars.clone().collect()), Expr::Sum(scalars.step_by(2).collect()), Expr::Deadlock];
+        probes.extend(model.commands.iter().take(4).flat_map(|command| command.guard.last().cloned()));
+        let accesses: Vec<Access> = probes.iter().map(Access::of_expr).collect();
+        let mut guesses = Guesses::new(&model);
+        spelunk_ir::scout::scout(&model, 0).filter(|_| seed.is_multiple_of(2)).inspect(|seen| guesses.learn(seen));
+        let layout = Layout::new(&model, &accesses, &guesses, tuning);
+        let program = Arc::new(Program::new(&model, &layout, &probes, tuning).unwrap());
+        Self { model, probes, layout, program }
+    }
+
+    /// The first reachable states that fit the layout, in breadth-first order.
+    fn states(&self) -> Vec<State> {
+        let semantics = Semantics::new(&self.model);
+        let mut states = vec![semantics.initial()];
+        for next in 0..STATES_PER_MODEL {
+            let Some(state) = states.get(next) else { break };
+            for step in semantics.successors(state).unwrap_or_default() {
+                if states.len() < STATES_PER_MODEL
+                    && !states.contains(&step.target)
+                    && self.layout.pack(&step.target).is_ok()
+                {
+                    states.push(step.target);
+                }
+            }
+        }
+        states
+    }
+
+    /// Returns how the states ended.
+    fn check(&self, system: &dyn System, seed: u64) -> Vec<Status> {
+        let semantics = Semantics::new(&self.model);
+        let mut expander = Expander::new(system, &Budget::new(usize::MAX));
+        let check_state = |state: &State| {
+            let packed = self.layout.pack(state).unwrap();
+            assert_eq!(&self.layout.unpack(&packed), state, "seed {seed}");
+            self.check_probes(system, &semantics, state, seed);
+            let status =
+                expander.expand(Batch { states: &packed, skip_rows: &[NO_COMMAND], skip_sets: &[] }).unwrap().status;
+            let Ok(steps) = semantics.successors(state) else {
+                assert_eq!(status, Status::Fault, "seed {seed}");
+                return status;
+            };
+            let pack = |step: &spelunk_ir::semantics::Step| {
+                self.layout.pack(&step.target).map(|target| (step.command.map_or(NO_COMMAND, |it| it.0), target))
+            };
+            let Ok(mut expected) = steps.iter().map(pack).collect::<Result<Vec<_>, _>>() else {
+                assert_eq!(status, Status::Overflow, "seed {seed}");
+                return status;
+            };
+            assert_eq!((status, expander.degrees()), (Status::Done, &[steps.len() as u32][..]), "seed {seed}");
+            let targets = expander.targets().chunks(packed.len()).map(<[u64]>::to_vec);
+            let mut found: Vec<_> = expander.edges().iter().map(|edge| edge.command).zip(targets).collect();
+            found.sort();
+            expected.sort();
+            assert_eq!(found, expected, "seed {seed}");
+            status
+        };
+        self.states().iter().map(check_state).collect()
+    }
+
+    fn check_probes(&self, system: &dyn System, semantics: &Semantics<'_>, state: &State, seed: u64) {
+        let Ok(deadlock) = semantics.evaluate(&Expr::Deadlock, state) else { return };
+        let query = |probe| Query { probe, deadlock: deadlock as u32, ..Query::default() };
+        let mut queries: Vec<Query> = (0..self.probes.len() as u32).map(query).collect();
+        system.evaluate(&self.layout.pack(state).unwrap(), &mut queries, &mut vec![0; system.shape().scratch_words]);
+        for (query, probe) in queries.iter().zip(&self.probes) {
+            assert_eq!((query.fault == 0).then_some(query.value), semantics.evaluate(probe, state).ok(), "seed {seed}");
+        }
+    }
+}
+
+#[test]
+fn the_interpreter_has_the_successors_of_the_reference_semantics() {
+    let check = |seed| {
+        let case = Case::new(seed);
+        case.check(&Interpreter::new(case.program.clone()), seed)
+    };
+    let statuses: Vec<Status> = (0..1500).flat_map(check).collect();
+    assert!([Status::Done, Status::Fault, Status::Overflow].iter().all(|status| statuses.contains(status)));
+}
+
+#[test]
+fn compiled_code_has_the_successors_of_the_reference_semantics() {
+    for seed in 0..33 {
+        let case = Case::new(seed);
+        // A small budget mixes compiled routines with bytecode.
+        let source = match seed % 4 {
+            0 => Source::within(150, &case.program, &case.model),
+            _ => Source::new(&case.program, &case.model),
+        };
+        let manifest = Manifest::for_host(" body \"é\"\n".into());
+        let text = if seed % 2 == 0 { source.text(&manifest) } else { source.readable(&manifest) };
+        let built = native::build(&text, &|| false).unwrap_or_else(|error| panic!("seed {seed}: {error}"));
+        assert_eq!(Manifest::read(&std::fs::read(built.path()).unwrap()).unwrap(), manifest);
+        let library = Library::load(&built.path()).unwrap();
+        assert_eq!(library.shape(), case.program.shape());
+        assert!(!case.check(&library, seed).is_empty());
+    }
+}
+
+#[test]
+fn tallies_count_the_enabled_commands() {
+    for case in (0..200).map(Case::new) {
+        let (semantics, mut tallier) = (Semantics::new(&case.model), Tallier::new(&case.program));
+        for state in case.states().iter().take(20).filter(|state| semantics.successors(state).is_ok()) {
+            let mut tallies = vec![Tally::default(); case.model.commands.len()];
+            tallier.count(&case.layout.pack(state).unwrap(), 1, &mut tallies);
+            for (tally, command) in tallies.iter().zip(case.model.commands.iter()) {
+                assert_eq!(tally.enabled, u64::from(semantics.enabled(command, state).unwrap()));
+                assert!(tally.tried >= tally.enabled);
+            }
+        }
+    }
+}

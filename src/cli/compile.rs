@@ -1,0 +1,74 @@
+//! `spelunk compile`: writes a model's library, its Rust source or its IR.
+
+use std::path::PathBuf;
+
+use clap::{Args, ValueEnum};
+use spelunk::{Compilation, Monitor, Options};
+
+use super::flags::{LimitFlags, ModelFlags};
+use super::output::{self, Draft};
+use super::supervisor::supervise;
+use super::{Exit, Failed, messages};
+
+#[derive(Args)]
+pub struct Arguments {
+    #[command(flatten)]
+    model: ModelFlags,
+    /// The file to write; without it, source and IR are printed
+    #[arg(short, long, value_name = "FILE")]
+    output: Option<PathBuf>,
+    /// What to write
+    #[arg(long, value_enum, default_value_t)]
+    emit: Emit,
+    /// Print one JSON object about the file that was written
+    #[arg(long, requires = "output")]
+    json: bool,
+    #[command(flatten)]
+    limits: LimitFlags,
+}
+
+#[derive(Clone, Copy, Default, PartialEq, Eq, ValueEnum)]
+enum Emit {
+    /// A dynamic library, which `explore` runs without the model and without rustc
+    #[default]
+    Library,
+    /// The library's source
+    Rust,
+    /// The model as guarded commands
+    Ir,
+}
+
+pub fn run(arguments: Arguments) -> Result<Exit, Failed> {
+    let Arguments { model, output: path, emit, json, limits } = arguments;
+    if emit == Emit::Library && path.is_none() {
+        return Err(messages::error("a library needs a file: add -o FILE"));
+    }
+    let draft = path.as_ref().map(|path| Draft::new(path, &model.path)).transpose()?;
+    let (monitor, options) = (Monitor::default(), limits.options());
+    let (watched, own) = (monitor.clone(), options.clone());
+    let outcome = supervise(&options, &monitor, |_| {}, move || produce(&model, emit, own, &watched));
+    let content = match options.control.check().and(outcome) {
+        Ok(content) => content?,
+        Err(cutoff) => {
+            messages::error(format!("nothing was written: {cutoff}"));
+            return Ok(Exit::NoAnswer);
+        }
+    };
+    draft.map_or_else(|| output::print(&content), |draft| draft.finish(&content))?;
+    if json {
+        output::print_json(
+            &serde_json::json!({"file": path.map(|it| it.display().to_string()), "bytes": content.len()}),
+        )?;
+    }
+    Ok(Exit::Finished)
+}
+
+fn produce(flags: &ModelFlags, emit: Emit, mut options: Options, monitor: &Monitor) -> Result<Vec<u8>, Failed> {
+    let model = flags.load(&mut options)?.model;
+    let compilation = || Compilation::new(&model, &options, monitor).map_err(messages::error);
+    match emit {
+        Emit::Ir => Ok(model.to_string().into()),
+        Emit::Rust => Ok(compilation()?.rust().into()),
+        Emit::Library => compilation()?.library().map_err(messages::error),
+    }
+}

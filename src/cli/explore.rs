@@ -1,0 +1,151 @@
+//! `spelunk explore`: counts a state space.
+
+use std::sync::Arc;
+
+use clap::Args;
+use indicatif::{HumanBytes, HumanCount};
+use serde_json::{Value, json};
+use spelunk::ir::Model;
+use spelunk::runtime::Cutoff;
+use spelunk::{Exploration, Monitor, Options, Stop};
+
+use super::flags::{ModelFlags, SearchFlags};
+use super::supervisor::supervise;
+use super::{Exit, Failed, explain, messages, output};
+
+#[derive(Args)]
+pub struct Arguments {
+    #[command(flatten)]
+    model: ModelFlags,
+    /// Print one JSON object
+    #[arg(long)]
+    json: bool,
+    #[command(flatten)]
+    search: SearchFlags,
+}
+
+pub fn run(arguments: Arguments) -> Result<Exit, Failed> {
+    let (monitor, options) = (Monitor::default(), arguments.search.options());
+    let (flags, watched, mut own) = (arguments.model, monitor.clone(), options.clone());
+    let work = move || {
+        let model = flags.load(&mut own)?.model;
+        Ok((spelunk::explore(&model, &own, &watched).map_err(messages::error)?, model))
+    };
+    let left_behind = |cutoff| Ok((Exploration::cut_short(&monitor, Stop::Cutoff(cutoff)), Arc::default()));
+    let (exploration, model) = supervise(&options, &monitor, |_| {}, work).unwrap_or_else(left_behind)?;
+    if arguments.json {
+        output::print_json(&to_json(&exploration, &model, &options))?;
+    } else {
+        output::print(to_text(&exploration, &model, &options))?;
+    }
+    Ok(exit(&exploration))
+}
+
+pub fn exit(exploration: &Exploration) -> Exit {
+    match exploration.stopped {
+        None => Exit::Finished,
+        Some(Stop::Fault(_)) => Exit::Violated,
+        Some(_) => Exit::NoAnswer,
+    }
+}
+
+/// A limit as the JSON field `stopped` names it.
+pub fn cutoff_name(cutoff: Cutoff) -> &'static str {
+    match cutoff {
+        Cutoff::Time => "time",
+        Cutoff::Memory => "memory",
+        Cutoff::States => "states",
+        _ => "interrupt",
+    }
+}
+
+fn backend_name(exploration: &Exploration) -> &'static str {
+    if exploration.status.native { "native" } else { "interpret" }
+}
+
+pub fn to_json(exploration: &Exploration, model: &Model, options: &Options) -> Value {
+    let Exploration { counts, stopped, tokens, store, status, peak_bytes, .. } = exploration;
+    let stop_name = stopped.as_ref().map(|stop| match stop {
+        Stop::Cutoff(cutoff) => cutoff_name(*cutoff),
+        Stop::Unbounded(_) => "unbounded",
+        Stop::Fault(_) => "fault",
+        _ => "lossy",
+    });
+    let mut report = json!({
+        "states": counts.states,
+        "transitions": counts.transitions,
+        "deadlocks": counts.deadlocks,
+        "depth": counts.depth,
+        "complete": stopped.is_none(),
+        "stopped": stop_name,
+        "max_token_in_place": tokens.map(|it| it.in_place),
+        "max_token_per_marking": tokens.map(|it| it.per_marking),
+        "backend": backend_name(exploration),
+        "store": store.as_ref().map_or(options.store.name(), |store| store.name),
+        "threads": options.threads,
+        "state_bits": status.state_bits,
+        "widenings": status.widenings,
+        "store_bytes": store.as_ref().map_or(0, |store| store.allocated_bytes),
+        "queue_bytes": status.search.queue_bytes,
+        "peak_bytes": peak_bytes,
+        "expected_missed": store.as_ref().and_then(|store| store.missed),
+        "seconds": {
+            "load": status.seconds.load.as_secs_f64(),
+            "compile": status.seconds.compile.as_secs_f64(),
+            "search": status.seconds.search.as_secs_f64(),
+        },
+    });
+    match stopped {
+        Some(Stop::Fault(fault)) => report["fault"] = explain::fault_json(fault, model),
+        Some(Stop::Unbounded(it)) => {
+            report["unbounded"] = json!({"place": it.place, "prefix": it.prefix, "cycle": it.cycle})
+        }
+        _ => {}
+    }
+    report
+}
+
+pub fn to_text(exploration: &Exploration, model: &Model, options: &Options) -> String {
+    let missed = exploration.store.as_ref().and_then(|store| store.missed).unwrap_or(0.0);
+    let verdict = match &exploration.stopped {
+        None => String::new(),
+        Some(Stop::Unbounded(proof)) => return explain::unbounded(proof),
+        Some(Stop::Fault(fault)) => explain::fault(fault, model) + "\n",
+        Some(Stop::Cutoff(cutoff)) => format!("Incomplete: {cutoff}. These are the counts so far.\n\n"),
+        Some(_) => format!(
+            "No proof: the store is lossy. It is expected to have missed {} states, and any that only they lead to.\n\n",
+            if (0.01..1e6).contains(&missed) { format!("{missed:.2}") } else { format!("{missed:.1e}") }
+        ),
+    };
+    verdict + &output::table(&rows(exploration, options))
+}
+
+fn rows(exploration: &Exploration, options: &Options) -> Vec<(&'static str, String)> {
+    let Exploration { counts, tokens, store, status, peak_bytes, .. } = exploration;
+    let numbers = [
+        ("states", counts.states),
+        ("transitions", counts.transitions),
+        ("deadlocks", counts.deadlocks),
+        ("depth", counts.depth),
+    ];
+    let mut rows = Vec::from(numbers.map(|(name, count)| (name, HumanCount(count).to_string())));
+    rows.extend(
+        tokens.map(|it| ("most tokens", format!("{} in a place, {} in a marking", it.in_place, it.per_marking))),
+    );
+    let [load, compile, search] =
+        [status.seconds.load, status.seconds.compile, status.seconds.search].map(|it| it.as_secs_f64());
+    rows.push((
+        "time",
+        format!("{:.2} s: {load:.2} reading, {compile:.2} compiling, {search:.2} searching", load + compile + search),
+    ));
+    let Some(store) = store else { return rows };
+    let (rate, threads) = (output::roughly(counts.states as f64 / search), output::counted(options.threads, "thread"));
+    let code = if status.native { "native code" } else { "interpreted" };
+    rows.push(("speed", format!("{rate} states a second on {threads}, {code}")));
+    let (bytes, bits) = (HumanBytes(store.allocated_bytes as u64), output::counted(status.state_bits, "bit"));
+    rows.push((
+        "memory",
+        format!("{} at most; {bytes} in the {} store, for states of {bits}", HumanBytes(*peak_bytes), store.name),
+    ));
+    rows
+}

@@ -1,0 +1,187 @@
+//! The flags that several commands share.
+
+use std::num::NonZeroU16;
+use std::path::PathBuf;
+use std::time::{Duration, Instant};
+
+use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
+use clap::{Args, ValueEnum};
+use spelunk::runtime::search::Order;
+use spelunk::runtime::{Control, store};
+use spelunk::{Backend, Format, LoadOptions, Loaded, Optimisation, Options, Overflow};
+
+use super::{Failed, messages};
+
+/// The model, and how to read and pack it.
+#[derive(Args, Clone)]
+pub struct ModelFlags {
+    /// A DVE file, a PNML file (plain or gzipped), a contest instance (folder or .tgz), or a compiled library
+    #[arg(value_name = "MODEL")]
+    pub path: PathBuf,
+    /// What an out-of-range DVE value does [default: error]
+    #[arg(long, value_name = "WHAT")]
+    overflow: Option<OverflowFlag>,
+    /// Turn an optimisation off, to measure what it is worth; may be repeated
+    #[arg(long, value_name = "NAME", value_delimiter = ',', value_parser = optimisations())]
+    disable: Vec<Optimisation>,
+}
+
+/// The limits on a whole run.
+#[derive(Args, Clone)]
+#[command(next_help_heading = "Limits")]
+pub struct LimitFlags {
+    /// For the whole run, loading and compiling too: 90, 500ms, 60s, 5m, 2h
+    #[arg(long, value_name = "TIME", value_parser = parse_time)]
+    time_limit: Option<Duration>,
+    /// For the whole process: 512M, 4G [default: most of what the machine or its cgroup allows]
+    #[arg(long, value_name = "SIZE", value_parser = parse_size)]
+    memory: Option<usize>,
+}
+
+/// How to search.
+#[derive(Args, Clone)]
+#[command(next_help_heading = "Search")]
+pub struct SearchFlags {
+    /// Search threads; rustc may run beside them [default: all cores]
+    #[arg(long, value_name = "N", value_parser = parse_threads)]
+    threads: Option<usize>,
+    /// What runs the successor function
+    #[arg(long, value_enum, default_value_t)]
+    backend: BackendFlag,
+    /// What keeps the visited states
+    #[arg(long, value_enum, default_value_t)]
+    store: StoreFlag,
+    /// Which states are expanded first
+    #[arg(long, value_enum, default_value_t)]
+    order: OrderFlag,
+    /// For random choices; an exhaustive search makes none
+    #[arg(long, value_name = "N")]
+    seed: Option<u64>,
+    #[command(flatten)]
+    limits: LimitFlags,
+    /// Stop when there are more states than this
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u64).range(1..), help_heading = "Limits")]
+    max_states: Option<u64>,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum OverflowFlag {
+    /// It is a fault of the model
+    Error,
+    /// It wraps around, as in C
+    Wrap,
+}
+
+#[derive(Clone, Copy, Default, ValueEnum)]
+enum BackendFlag {
+    /// Start on the interpreter, and switch when rustc is done
+    #[default]
+    Auto,
+    /// Wait for compiled code
+    Native,
+    /// Never call rustc
+    Interpret,
+}
+
+#[derive(Clone, Copy, Default, ValueEnum)]
+enum StoreFlag {
+    /// The fastest lossless store that fits
+    #[default]
+    Auto,
+    /// Packed states
+    Exact,
+    /// States compressed without loss
+    Compact,
+    /// Fingerprints; lossy, and never a proof
+    Hash,
+    /// A Bloom filter; lossy, and never a proof
+    Bitstate,
+}
+
+#[derive(Clone, Copy, Default, ValueEnum)]
+enum OrderFlag {
+    /// Breadth first
+    #[default]
+    Bfs,
+    /// Depth first, a small batch at a time
+    Dfs,
+}
+
+impl ModelFlags {
+    /// Reads the model and prints the reader's remarks. `options` are told of a library's code.
+    pub fn load(&self, options: &mut Options) -> Result<Loaded, Failed> {
+        let mut how = LoadOptions::default();
+        how.overflow = self.overflow.map(|flag| match flag {
+            OverflowFlag::Error => Overflow::Error,
+            OverflowFlag::Wrap => Overflow::Wrap,
+        });
+        let loaded = spelunk::load(&self.path, &how).map_err(|error| messages::load_error(&self.path, &error))?;
+        loaded.warnings.iter().for_each(|warning| messages::remark(&self.path, warning));
+        if let Format::Library(library) = &loaded.format {
+            options.precompiled = Some(library.clone());
+        }
+        options.disabled.extend(&self.disable);
+        Ok(loaded)
+    }
+}
+
+impl LimitFlags {
+    /// Options whose clock starts now.
+    pub fn options(&self) -> Options {
+        let mut options = Options::default();
+        options.control = Control::until(self.time_limit.and_then(|limit| Instant::now().checked_add(limit)));
+        // A limit above what there is would let the system end the run.
+        options.memory = self.memory.map_or(options.memory, |asked| asked.min(spelunk::machine::available_memory()));
+        options
+    }
+}
+
+impl SearchFlags {
+    /// Options whose clock starts now.
+    pub fn options(&self) -> Options {
+        let mut options = self.limits.options();
+        (options.threads, options.max_states) = (self.threads.unwrap_or(options.threads), self.max_states);
+        options.backend = match self.backend {
+            BackendFlag::Auto => Backend::Auto,
+            BackendFlag::Native => Backend::Native,
+            BackendFlag::Interpret => Backend::Interpret,
+        };
+        options.store = match self.store {
+            StoreFlag::Auto => store::Kind::Auto,
+            StoreFlag::Exact => store::Kind::Exact,
+            StoreFlag::Compact => store::Kind::Compact,
+            StoreFlag::Hash => store::Kind::Hash,
+            StoreFlag::Bitstate => store::Kind::Bitstate,
+        };
+        options.order = match self.order {
+            OrderFlag::Bfs => Order::BreadthFirst,
+            OrderFlag::Dfs => Order::DepthFirst,
+        };
+        options
+    }
+}
+
+fn optimisations() -> impl TypedValueParser<Value = Optimisation> {
+    let values = Optimisation::ALL.iter().map(|it| PossibleValue::new(it.name()).help(it.description()));
+    PossibleValuesParser::new(values).try_map(|name| Optimisation::named(&name).ok_or("no such optimisation"))
+}
+
+fn parse_time(text: &str) -> Result<Duration, humantime::DurationError> {
+    let unit = if text.ends_with(|last: char| last.is_ascii_digit()) { "s" } else { "" };
+    humantime::parse_duration(&format!("{text}{unit}"))
+}
+
+fn parse_size(text: &str) -> Result<usize, String> {
+    let bytes =
+        parse_size::Config::new().with_binary().parse_size(text).map_err(|_| "expected a size such as 512M or 4G")?;
+    if bytes < 1 << 20 {
+        return Err("that is less than 1M; a size needs its unit, as in 512M or 4G".into());
+    }
+    Ok(usize::try_from(bytes).unwrap_or(usize::MAX))
+}
+
+fn parse_threads(text: &str) -> Result<usize, String> {
+    const MOST: u16 = 1024;
+    let threads = text.parse::<NonZeroU16>().ok().filter(|threads| threads.get() <= MOST);
+    threads.map(|threads| threads.get().into()).ok_or(format!("expected a number from 1 to {MOST}"))
+}

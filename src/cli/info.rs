@@ -1,0 +1,103 @@
+//! `spelunk info`: what was read, and how its states are packed.
+
+use clap::Args;
+use serde_json::{Value, json};
+use spelunk::ir::{Model, Role};
+use spelunk::{Compilation, Format, Monitor, Options};
+
+use super::flags::{LimitFlags, ModelFlags};
+use super::output::{self, printable};
+use super::supervisor::supervise;
+use super::{Exit, Failed, messages};
+
+#[derive(Args)]
+pub struct Arguments {
+    #[command(flatten)]
+    model: ModelFlags,
+    /// Also show where each variable lives in a packed state
+    #[arg(long)]
+    layout: bool,
+    /// Print one JSON object
+    #[arg(long)]
+    json: bool,
+    #[command(flatten)]
+    limits: LimitFlags,
+}
+
+pub fn run(arguments: Arguments) -> Result<Exit, Failed> {
+    let (monitor, options) = (Monitor::default(), arguments.limits.options());
+    let (watched, own) = (monitor.clone(), options.clone());
+    let work = move || describe(&arguments.model, arguments.layout, own, &watched);
+    let facts = match supervise(&options, &monitor, |_| {}, work) {
+        Ok(facts) => facts?,
+        Err(cutoff) => {
+            messages::error(cutoff);
+            return Ok(Exit::NoAnswer);
+        }
+    };
+    if arguments.json {
+        output::print_json(&Value::from_iter(facts))?;
+    } else {
+        output::print(to_text(&facts))?;
+    }
+    Ok(Exit::Finished)
+}
+
+fn describe(
+    flags: &ModelFlags,
+    with_layout: bool,
+    mut options: Options,
+    monitor: &Monitor,
+) -> Result<Vec<(&'static str, Value)>, Failed> {
+    let loaded = flags.load(&mut options)?;
+    let model = &loaded.model;
+    let mut facts = vec![("model", json!(model.source.name))];
+    match &loaded.format {
+        Format::Pnml { arcs, ignored } => {
+            facts.extend([("dialect", json!("PNML, place/transition net")), ("ignored", json!(ignored))]);
+            facts.extend(sizes(model).into_iter().chain([("arcs", json!(arcs))]));
+        }
+        other => {
+            facts.push(("dialect", json!(if *other == Format::Dve { "DVE" } else { "compiled library" })));
+            facts.extend(sizes(model));
+        }
+    }
+    let compilation = Compilation::new(model, &options, monitor).map_err(messages::error)?;
+    let layout = compilation.layout();
+    facts.extend([("state_bits", json!(layout.bits())), ("state_words", json!(layout.words()))]);
+    facts.extend(with_layout.then(|| ("layout", Value::from_iter(layout.describe(model).lines()))));
+    Ok(facts)
+}
+
+fn sizes(model: &Model) -> Vec<(&'static str, Value)> {
+    if model.is_net() {
+        let tokens: i64 = model.variables.iter().map(|place| place.initial[0]).sum();
+        return vec![
+            ("places", json!(model.variables.len())),
+            ("transitions", json!(model.commands.len())),
+            ("tokens", json!(tokens)),
+        ];
+    }
+    vec![
+        ("processes", json!(model.processes.len())),
+        ("variables", json!(model.variables.iter().filter(|variable| variable.role == Role::Data).count())),
+        ("commands", json!(model.commands.len())),
+        ("assertions", json!(model.assertions.len())),
+        ("property", json!(model.property.as_ref().map(|property| &property.name))),
+    ]
+}
+
+fn to_text(facts: &[(&str, Value)]) -> String {
+    let plain = |value: &Value| value.as_str().map_or_else(|| value.to_string(), printable);
+    let names: Vec<String> = facts.iter().map(|(name, _)| name.replace('_', " ")).collect();
+    let mut rows = Vec::new();
+    for (name, (_, value)) in names.iter().zip(facts) {
+        match value {
+            Value::Null => {}
+            Value::Array(items) => rows
+                .extend(items.iter().enumerate().map(|(nth, it)| (if nth == 0 { &name[..] } else { "" }, plain(it)))),
+            _ => rows.push((name, plain(value))),
+        }
+    }
+    output::table(&rows)
+}

@@ -1,0 +1,51 @@
+//! Errors, warnings and notes, on stderr.
+
+use std::fmt::Display;
+use std::io::{ErrorKind, Write};
+use std::path::Path;
+
+use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
+use spelunk::ir::{Diagnostic, Severity};
+use spelunk::{LoadError, Remark};
+
+use super::Failed;
+
+pub fn error(message: impl Display) -> Failed {
+    print(Group::with_title(Level::ERROR.primary_title(message.to_string())));
+    Failed
+}
+
+pub fn note(message: impl Display) {
+    print(Group::with_title(Level::NOTE.primary_title(message.to_string())));
+}
+
+pub fn load_error(path: &Path, cause: &LoadError) -> Failed {
+    match cause {
+        LoadError::Dve(remarks) => remarks.iter().for_each(|it| remark(path, it)),
+        LoadError::Io(cause) if cause.kind() == ErrorKind::NotFound => {
+            return error(format!("{}: no such file", path.display()));
+        }
+        _ => return error(format!("{}: {cause}", path.display())),
+    }
+    Failed
+}
+
+pub fn remark(path: &Path, remark: &Remark) {
+    match remark {
+        Remark::At { diagnostic, text } => self::diagnostic(&path.to_string_lossy(), text, diagnostic),
+        _ => print(Group::with_title(Level::WARNING.primary_title(format!("{}: {remark}", path.display())))),
+    }
+}
+
+/// Shows the finding below the line of `text` that it is about.
+pub fn diagnostic(origin: &str, text: &str, diagnostic: &Diagnostic) {
+    let level = if diagnostic.severity == Severity::Error { Level::ERROR } else { Level::WARNING };
+    let snippet = Snippet::source(text).path(origin).annotation(AnnotationKind::Primary.span(diagnostic.span.clone()));
+    let help = diagnostic.help.iter().map(|help| Level::HELP.message(help));
+    print(level.primary_title(&diagnostic.message).element(snippet).elements(help));
+}
+
+fn print(group: Group<'_>) {
+    // With stderr gone there is nobody left to tell.
+    let _ = writeln!(anstream::stderr(), "{}", Renderer::styled().render(&[group]));
+}

@@ -1,0 +1,63 @@
+//! The commands, one file each, and what they share. Results go to stdout; progress, warnings and errors to stderr.
+
+mod compile;
+mod explain;
+mod explore;
+mod flags;
+mod info;
+mod messages;
+mod output;
+mod supervisor;
+
+use std::process::ExitCode;
+
+use clap::{Parser, Subcommand};
+
+/// A model checker that compiles DVE models and Petri nets to native code
+#[derive(Parser)]
+#[command(name = "spelunk", version, args_override_self = true, after_help = AFTER_HELP)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+}
+
+const AFTER_HELP: &str = "\
+Examples:
+  spelunk explore model.dve                 count the states
+  spelunk explore net.pnml --memory 4G      within a limit
+  spelunk compile model.dve -o model.so     then `spelunk explore model.so` needs no rustc
+
+Exit status:
+  0 finished   1 the model has a fault   2 bad usage or input   3 no answer";
+
+#[derive(Subcommand)]
+enum Command {
+    /// Count the states, transitions and deadlocks of a model
+    Explore(explore::Arguments),
+    /// Write a model's compiled library, its Rust source or its IR
+    Compile(compile::Arguments),
+    /// Show what was read: sizes, what was ignored, bits per state
+    Info(info::Arguments),
+}
+
+/// How a command ends.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Exit {
+    Finished = 0,
+    Violated = 1,
+    BadInput = 2,
+    NoAnswer = 3,
+}
+
+/// A command could not do its job, and has said why.
+#[derive(Clone, Copy, Debug)]
+struct Failed;
+
+pub fn run() -> ExitCode {
+    let outcome = match Cli::parse().command {
+        Command::Explore(arguments) => explore::run(arguments),
+        Command::Compile(arguments) => compile::run(arguments),
+        Command::Info(arguments) => info::run(arguments),
+    };
+    ExitCode::from(outcome.unwrap_or(Exit::BadInput) as u8)
+}

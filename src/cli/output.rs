@@ -1,0 +1,92 @@
+//! Results: on stdout, or in a file that appears whole or not at all.
+
+use std::fmt::Write as _;
+use std::fs::{File, Permissions};
+use std::io::{self, Write};
+use std::os::unix::fs::PermissionsExt;
+use std::path::Path;
+
+use super::{Failed, messages};
+
+/// Prints a result. A reader that has seen enough and closed the pipe is no error.
+pub fn print(text: impl AsRef<[u8]>) -> Result<(), Failed> {
+    match io::stdout().write_all(text.as_ref()).and_then(|()| io::stdout().flush()) {
+        Err(error) if error.kind() != io::ErrorKind::BrokenPipe => {
+            Err(messages::error(format!("cannot print: {error}")))
+        }
+        _ => Ok(()),
+    }
+}
+
+pub fn print_json(value: &serde_json::Value) -> Result<(), Failed> {
+    print(format!("{value:#}\n"))
+}
+
+/// A file that takes the place of its path only when it is finished.
+pub struct Draft<'a> {
+    path: &'a Path,
+    file: tempfile::NamedTempFile,
+}
+
+impl<'a> Draft<'a> {
+    /// Refuses to replace `model`, or anything but a plain file.
+    pub fn new(path: &'a Path, model: &Path) -> Result<Self, Failed> {
+        let refuse =
+            |cause: &dyn std::fmt::Display| messages::error(format!("cannot write {}: {cause}", path.display()));
+        match path.canonicalize() {
+            Ok(real) if model.canonicalize().is_ok_and(|model| model == real) => {
+                return Err(refuse(&"it is the model"));
+            }
+            Ok(real) if !real.is_file() => return Err(refuse(&"it is not a plain file")),
+            _ => {}
+        }
+        let folder = path.parent().unwrap_or(Path::new("."));
+        let file = tempfile::Builder::new().permissions(Permissions::from_mode(0o666)).tempfile_in(folder);
+        Ok(Self { path, file: file.map_err(|error| refuse(&error.kind()))? })
+    }
+
+    pub fn file(&self) -> &File {
+        self.file.as_file()
+    }
+
+    /// Appends `content`, and puts the file in its place.
+    pub fn finish(self, content: &[u8]) -> Result<(), Failed> {
+        let path = self.path;
+        let written = self.file().write_all(content).and_then(|()| Ok(self.file.persist(path)?));
+        written.map(drop).map_err(|error| messages::error(format!("cannot write {}: {error}", path.display())))
+    }
+}
+
+/// Names and values in two columns.
+pub fn table(rows: &[(&str, String)]) -> String {
+    let width = rows.iter().map(|(name, _)| name.len()).max().unwrap_or(0);
+    rows.iter().fold(String::new(), |mut text, (name, value)| {
+        writeln!(text, "{name:width$}  {value}").expect("a string takes any text");
+        text
+    })
+}
+
+/// A model's text, with control characters spelt out so that it cannot drive the terminal.
+pub fn printable(text: &str) -> String {
+    let spelt = |character: char| match character {
+        '\t' => " ".to_owned(),
+        _ if character.is_control() => character.escape_default().to_string(),
+        _ => character.to_string(),
+    };
+    text.chars().map(spelt).collect()
+}
+
+/// A count with its noun, such as `1 step` or `1,200 steps`.
+pub fn counted(count: usize, noun: &str) -> String {
+    format!("{} {noun}{}", indicatif::HumanCount(count as u64), if count == 1 { "" } else { "s" })
+}
+
+/// A rate or a large count in three digits or so, such as `31.4 M`.
+pub fn roughly(value: f64) -> String {
+    match value {
+        1e9.. => format!("{:.2} G", value / 1e9),
+        1e6.. => format!("{:.1} M", value / 1e6),
+        1e3.. => format!("{:.0} k", value / 1e3),
+        _ => format!("{value:.0}"),
+    }
+}

@@ -1,0 +1,107 @@
+//! Runs a command's work on a thread of its own, and meanwhile shows progress and holds it to its limits.
+//!
+//! A search keeps to the limits by itself. Readers and analyses know nothing of them, so they are left behind when a
+//! limit is reached, and end with the process.
+
+use std::sync::mpsc::{self, RecvTimeoutError};
+use std::time::{Duration, Instant};
+
+use indicatif::{HumanBytes, HumanCount, ProgressBar, ProgressStyle};
+use spelunk::runtime::Cutoff;
+use spelunk::{Monitor, Options, Stage, Status, machine};
+
+use super::{messages, output};
+
+/// Parsers and generators recurse as deep as a model nests.
+const STACK_BYTES: usize = 64 << 20;
+/// How long a search or rustc gets to stop by itself.
+const GRACE: Duration = Duration::from_millis(500);
+/// A run shorter than this shows no progress line.
+const QUIET: Duration = Duration::from_millis(200);
+/// More than the fastest reader takes between two looks at the memory.
+const MEMORY_MARGIN: u64 = 6 << 20;
+
+/// Returns the result of `work`, or the limit at which it was left behind. `sample` sees the run a few times a second.
+pub fn supervise<R: Send + 'static>(
+    options: &Options,
+    monitor: &Monitor,
+    mut sample: impl FnMut(&Status),
+    work: impl FnOnce() -> R + Send + 'static,
+) -> Result<R, Cutoff> {
+    let control = options.control.clone();
+    // Only the first run of a process gets to set the handler, and later ones share its control.
+    let _ = ctrlc::set_handler(move || control.interrupt());
+    let (sender, receiver) = mpsc::channel();
+    let thread = std::thread::Builder::new().stack_size(STACK_BYTES).spawn(move || sender.send(work()).is_ok());
+    let thread = thread.map_err(|_| Cutoff::Memory)?;
+    let (mut line, mut overdue) = (Line::new(), None);
+    loop {
+        let searching = matches!(monitor.status().stage, Stage::Searching | Stage::Tracing);
+        let received = receiver.recv_timeout(Duration::from_millis(if searching { 20 } else { 2 }));
+        monitor.take_notes().iter().for_each(|note| line.bar.suspend(|| messages::note(note)));
+        match received {
+            Ok(result) => return Ok(result),
+            Err(RecvTimeoutError::Disconnected) => {
+                std::panic::resume_unwind(thread.join().expect_err("it sent nothing"))
+            }
+            Err(RecvTimeoutError::Timeout) => {}
+        }
+        let (status, resident) = (monitor.status(), machine::resident_bytes());
+        sample(&status);
+        line.show(&status, resident);
+        match (options.control.check(), status.stage) {
+            (Err(cutoff), Stage::Loading) => return Err(cutoff),
+            (Err(cutoff), _) if overdue.get_or_insert_with(Instant::now).elapsed() > GRACE => return Err(cutoff),
+            (_, Stage::Loading | Stage::Compiling) if resident + MEMORY_MARGIN > options.memory as u64 => {
+                return Err(Cutoff::Memory);
+            }
+            _ => {}
+        }
+    }
+}
+
+/// The progress line. It is only drawn on a terminal, and goes when the work ends.
+struct Line {
+    bar: ProgressBar,
+    started: Instant,
+    /// When the rate was last measured, the states then, and the rate.
+    rate: (Instant, u64, f64),
+}
+
+impl Line {
+    fn new() -> Self {
+        let bar = ProgressBar::no_length().with_style(ProgressStyle::with_template("{wide_msg}").expect("it is valid"));
+        Self { bar, started: Instant::now(), rate: (Instant::now(), 0, 0.0) }
+    }
+
+    fn show(&mut self, status: &Status, resident: u64) {
+        let (counts, (since, before, _)) = (status.search.counts, self.rate);
+        if self.bar.is_hidden() || since.elapsed() < QUIET {
+            return;
+        }
+        let rate = counts.states.saturating_sub(before) as f64 / since.elapsed().as_secs_f64();
+        self.rate = (Instant::now(), counts.states, if before == 0 { rate } else { 0.75 * self.rate.2 + 0.25 * rate });
+        let doing = match status.stage {
+            Stage::Loading => "reading".into(),
+            Stage::Compiling => "compiling".into(),
+            Stage::Tracing => "finding the path".into(),
+            _ => format!(
+                "{} states  {}/s  depth {}",
+                HumanCount(counts.states),
+                output::roughly(self.rate.2),
+                counts.depth
+            ),
+        };
+        self.bar.set_message(format!(
+            "{:.0} s  {doing}  {}",
+            self.started.elapsed().as_secs_f64(),
+            HumanBytes(resident)
+        ));
+    }
+}
+
+impl Drop for Line {
+    fn drop(&mut self) {
+        self.bar.finish_and_clear();
+    }
+}

@@ -1,0 +1,147 @@
+//! From a path to a model, whatever kind of file it is. The content decides, not the name.
+
+use std::fs::File;
+use std::io::{self, BufReader, Cursor, Read};
+use std::path::Path;
+use std::sync::Arc;
+
+use spelunk_checker::Precompiled;
+use spelunk_dve::Overflow;
+use spelunk_ir::{Diagnostic, Model};
+use spelunk_runtime::library::{LibraryError, Manifest};
+
+/// Enough of a file to tell what it is.
+const HEAD_BYTES: u64 = 4096;
+/// No library that rustc can build from a model is larger.
+const LIBRARY_BYTES: u64 = 4 << 30;
+
+/// How a model is to be read.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct LoadOptions {
+    /// What an out-of-range value does in DVE, if that is to be chosen.
+    pub overflow: Option<Overflow>,
+}
+
+/// A verified model, and what its reader had to say.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Loaded {
+    /// The model.
+    pub model: Arc<Model>,
+    /// What kind of file it came from.
+    pub format: Format,
+    /// Reasons why it may not be what its author meant.
+    pub warnings: Vec<Remark>,
+}
+
+/// A kind of file.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Format {
+    /// DVE.
+    Dve,
+    /// A place/transition net in PNML.
+    Pnml {
+        /// The number of arcs.
+        arcs: usize,
+        /// The kinds of content that were skipped.
+        ignored: Vec<String>,
+    },
+    /// A compiled library.
+    Library(Precompiled),
+}
+
+/// A warning or an error about a file.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+pub enum Remark {
+    /// One that points into a text.
+    #[error("{diagnostic}")]
+    At {
+        /// The finding.
+        diagnostic: Diagnostic,
+        /// The text that its span counts in.
+        text: Arc<str>,
+    },
+    /// One that names its place itself, if it has one.
+    #[error("{0}")]
+    Plain(String),
+}
+
+/// Why a file gives no model.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum LoadError {
+    /// It cannot be read.
+    #[error(transparent)]
+    Io(#[from] io::Error),
+    /// It is DVE with errors. Warnings are among the remarks too.
+    #[error("{}", .0.iter().map(Remark::to_string).collect::<Vec<_>>().join("; "))]
+    Dve(Vec<Remark>),
+    /// It is no net that can be read.
+    #[error(transparent)]
+    Pnml(#[from] spelunk_pnml::Error),
+    /// It is no library that can be used.
+    #[error(transparent)]
+    Library(#[from] LibraryError),
+}
+
+/// Reads a DVE file, a PNML file (plain or gzipped), a contest instance (folder or `.tgz`) or a compiled library.
+pub fn load(path: &Path, options: &LoadOptions) -> Result<Loaded, LoadError> {
+    let name = path.file_name().unwrap_or(path.as_os_str()).to_string_lossy();
+    let mut loaded = if path.is_dir() {
+        net(&name, spelunk_pnml::read_path(path)?)
+    } else {
+        // The file is opened once, so that a pipe can stand for it.
+        let (mut file, mut head) = (File::open(path)?, Vec::new());
+        file.by_ref().take(HEAD_BYTES).read_to_end(&mut head)?;
+        let content = Cursor::new(&head).chain(file);
+        if Manifest::recognises(&head) {
+            library(path, content)?
+        } else if spelunk_pnml::recognises(&head) {
+            net(&name, spelunk_pnml::read(BufReader::with_capacity(1 << 16, content))?)
+        } else {
+            return dve(&name, content, options);
+        }
+    };
+    let idle = "what an overflow does can only be chosen when DVE is read, so that choice has no effect here";
+    loaded.warnings.extend(options.overflow.map(|_| Remark::Plain(idle.into())));
+    Ok(loaded)
+}
+
+fn net(name: &str, reading: spelunk_pnml::Reading) -> Loaded {
+    let mut model = spelunk_petri::lower(&reading.net);
+    model.source.name = name.into();
+    let warnings = reading.warnings.iter().map(|warning| Remark::Plain(warning.to_string())).collect();
+    Loaded {
+        model: model.into(),
+        format: Format::Pnml { arcs: reading.net.arc_count(), ignored: reading.ignored },
+        warnings,
+    }
+}
+
+fn library(path: &Path, content: impl Read) -> Result<Loaded, LoadError> {
+    let (model, library) = Precompiled::read(path, &read_up_to(content, LIBRARY_BYTES)?)?;
+    Ok(Loaded { model: model.into(), format: Format::Library(library), warnings: Vec::new() })
+}
+
+fn dve(name: &str, content: impl Read, options: &LoadOptions) -> Result<Loaded, LoadError> {
+    // Whatever its encoding, what is cut off here is still too long for the reader, which then says so.
+    let bytes = read_up_to(content, 2 * spelunk_dve::limits::FILE_BYTES as u64 + 8)?;
+    let text: Arc<str> = encoding_rs::UTF_8.decode(&bytes).0.into();
+    let options = spelunk_dve::Options::default().with_overflow(options.overflow.unwrap_or_default());
+    let reading = spelunk_dve::read(name, &text, &options);
+    let remarks =
+        reading.diagnostics.into_iter().map(|diagnostic| Remark::At { diagnostic, text: text.clone() }).collect();
+    match reading.model {
+        Some(model) => Ok(Loaded { model: model.into(), format: Format::Dve, warnings: remarks }),
+        None => Err(LoadError::Dve(remarks)),
+    }
+}
+
+fn read_up_to(content: impl Read, limit: u64) -> io::Result<Vec<u8>> {
+    let mut bytes = Vec::new();
+    content.take(limit).read_to_end(&mut bytes)?;
+    Ok(bytes)
+}
