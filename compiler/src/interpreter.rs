@@ -22,13 +22,28 @@ impl kernel::Program for Interpreted<'_> {
 
     #[inline(always)]
     fn value(&self, routine: u32, state: &[u64], deadlock: bool, registers: &mut [u64]) -> Result<i64, Trouble> {
-        vm::run(&self.0.code, routine, state, deadlock, registers)
+        run(&self.0.code, routine, state, deadlock, registers)
     }
 
     #[inline(always)]
     fn effect(&self, routine: u32, state: &mut [u64], registers: &mut [u64]) -> Result<(), Trouble> {
-        vm::run(&self.0.code, routine, state, false, registers).map(drop)
+        run(&self.0.code, routine, state, false, registers).map(drop)
     }
+}
+
+/// One copy of the machine serves all the versions of the kernel.
+#[inline(never)]
+fn run(
+    code: &vm::Code<'_>,
+    routine: u32,
+    state: impl vm::Words,
+    deadlock: bool,
+    registers: &mut [u64],
+) -> Result<i64, Trouble> {
+    cpu::accelerated(
+        #[inline(always)]
+        || vm::run(code, routine, state, deadlock, registers),
+    )
 }
 
 /// Calls the version of a kernel function that is compiled for `$size`, or for size 0, as a function of its own.

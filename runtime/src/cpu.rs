@@ -8,6 +8,7 @@ use std::sync::atomic::AtomicU64;
 pub(crate) type Line = [AtomicU64; 8];
 
 /// The optional instructions that this processor has and that successor functions gain from, as rustc names them.
+#[inline]
 pub fn features() -> &'static [&'static str] {
     #[cfg(target_arch = "x86_64")]
     {

@@ -77,9 +77,14 @@ fn run(grid: &Grid, kind: Kind, bytes: usize, adjust: impl FnOnce(&mut Search<'_
 
 #[test]
 fn counts_depend_on_neither_store_nor_order_nor_threads_nor_skipping() {
-    for grid in
-        [Grid::new(1, 3000, 1), Grid::new(2, 250, 1), Grid::new(5, 8, 1), Grid::new(5, 8, 2), Grid::new(5, 7, 11)]
-    {
+    for grid in [
+        Grid::new(1, 3000, 1),
+        Grid::new(2, 250, 1),
+        Grid::new(5, 8, 1),
+        Grid::new(5, 8, 2),
+        Grid::new(5, 5, 7),
+        Grid::new(5, 5, 11),
+    ] {
         for kind in [Kind::Exact, Kind::Compact] {
             for (order, threads, skip_sets) in [
                 (Order::BreadthFirst, 1, &[][..]),

@@ -293,6 +293,8 @@ impl Changed {
             return;
         }
         let (records, parent_records) = (records.as_chunks::<WORDS>().0, parent_records.as_chunks::<WORDS>().0);
+        self.places.resize(edges.len() + row_records, 0);
+        self.records.resize(WORDS * self.places.len(), 0);
         let mut count = 0;
         for (row, (edge, records)) in edges.iter().zip(records.chunks_exact(row_records)).enumerate() {
             if count + row_records > self.places.len() {
