@@ -6,6 +6,10 @@ mod backend;
 mod driver;
 mod dump;
 mod explore;
+#[allow(dead_code, reason = "no command checks properties yet")]
+mod finding;
+#[allow(dead_code, reason = "no command checks properties yet")]
+mod ltl;
 pub mod machine;
 mod monitor;
 mod options;
