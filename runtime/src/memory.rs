@@ -4,11 +4,15 @@
 
 #![allow(unsafe_code)]
 
+mod array;
+
 use std::io;
 use std::sync::Arc;
-use std::sync::atomic::{AtomicU64, AtomicUsize, Ordering::Relaxed};
+use std::sync::atomic::{AtomicU32, AtomicU64, AtomicUsize, Ordering::Relaxed};
 
 use memmap2::MmapMut;
+
+pub use array::Array;
 
 const HUGE_PAGE: usize = 2 << 20;
 
@@ -114,6 +118,12 @@ impl Region {
         // SAFETY: the mapping is page-aligned, writable and at least this long, and the only other way to it is
         // `exclusive`, which borrows the region mutably.
         unsafe { std::slice::from_raw_parts(self.map.as_ptr().cast(), self.words) }
+    }
+
+    #[inline(always)]
+    pub fn shared_halves(&self) -> &[AtomicU32] {
+        // SAFETY: as in `shared`. No region is shared in both sizes.
+        unsafe { std::slice::from_raw_parts(self.map.as_ptr().cast(), 2 * self.words) }
     }
 
     pub fn exclusive(&mut self) -> &mut [u64] {

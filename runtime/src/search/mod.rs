@@ -142,12 +142,12 @@ impl<'a> Search<'a> {
     }
 
     /// Searches from the initial state, with the empty `store`, which it may replace by one that the store offers.
-    pub fn run(&self, store: &mut Box<dyn Store>, observers: &[&dyn Observer]) -> Ending {
+    pub fn run(&self, store: &mut Box<dyn Store + '_>, observers: &[&dyn Observer]) -> Ending {
         self.progress.reset();
         self.try_run(store, observers).unwrap_or_else(Ending::Cutoff)
     }
 
-    fn try_run(&self, store: &mut Box<dyn Store>, observers: &[&dyn Observer]) -> Result<Ending, Cutoff> {
+    fn try_run(&self, store: &mut Box<dyn Store + '_>, observers: &[&dyn Observer]) -> Result<Ending, Cutoff> {
         let mut queue = self.start(&mut **store)?;
         loop {
             let (frontier, lanes) = Frontier::open(queue, self.threads.max(1));
@@ -174,7 +174,7 @@ impl<'a> Search<'a> {
         Ok(Queue::with_first(self.order, &fresh.handles, NO_COMMAND, &self.budget)?)
     }
 
-    fn make_room(&self, store: &mut Box<dyn Store>, queue: &mut Queue) -> Result<(), Cutoff> {
+    fn make_room(&self, store: &mut Box<dyn Store + '_>, queue: &mut Queue) -> Result<(), Cutoff> {
         let started = Instant::now();
         let outcome = match store.replacement().map(|other| changeover::attempt(self, &**store, other, queue)) {
             Some(Ok(Some(other))) => {

@@ -110,6 +110,11 @@ impl IndexedSet {
         exists
     }
 
+    /// Gives up the table, and keeps the records by id.
+    pub(crate) fn into_records(self) -> Region {
+        self.arena
+    }
+
     /// What it holds and what that costs.
     pub fn statistics(&self) -> Statistics {
         let used_bytes = self.table.len() as usize * 8 * self.words;

@@ -169,7 +169,7 @@ pub struct Resources {
 }
 
 impl Resources {
-    fn region(&self, words: usize) -> Result<crate::memory::Region, OutOfMemory> {
+    pub(crate) fn region(&self, words: usize) -> Result<crate::memory::Region, OutOfMemory> {
         crate::memory::Region::new(words, self.tuning.huge_pages, &self.budget)
     }
 

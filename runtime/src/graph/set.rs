@@ -1,0 +1,97 @@
+//! Sets of a graph's states, at one bit a state.
+
+use std::ops::{BitAndAssign, Not, Range};
+
+use crate::memory::Array;
+use crate::store::StateId;
+
+/// The states that a thread takes at once.
+const BLOCK_STATES: usize = 1024;
+
+/// Some states of one [`Graph`](super::Graph). `!` is the complement and `&=` the intersection.
+#[derive(Debug)]
+pub struct StateSet {
+    /// The bits past the last state are zero.
+    words: Array<u64>,
+    states: usize,
+}
+
+impl StateSet {
+    pub(super) fn new(words: Array<u64>, states: usize) -> Self {
+        Self { words, states }
+    }
+
+    /// Whether `state` is a member.
+    #[inline(always)]
+    pub fn contains(&self, state: StateId) -> bool {
+        self.words[state as usize / 64] >> (state % 64) & 1 != 0
+    }
+
+    /// Makes `state` a member.
+    #[inline(always)]
+    pub fn insert(&mut self, state: StateId) {
+        self.words[state as usize / 64] |= 1 << (state % 64);
+    }
+
+    /// Makes `state` no member.
+    #[inline(always)]
+    pub fn remove(&mut self, state: StateId) {
+        self.words[state as usize / 64] &= !(1 << (state % 64));
+    }
+
+    /// Whether it has no member.
+    pub fn is_empty(&self) -> bool {
+        self.words.iter().all(|&word| word == 0)
+    }
+
+    /// The members, in rising order.
+    pub fn iter(&self) -> impl Iterator<Item = StateId> {
+        self.words.iter().zip(0..).flat_map(|(&word, index): (_, StateId)| {
+            let rests = std::iter::successors(Some(word), |rest| Some(rest & rest.wrapping_sub(1)));
+            rests.take_while(|&rest| rest != 0).map(move |rest| 64 * index + rest.trailing_zeros())
+        })
+    }
+
+    /// The set in parts that threads can fill side by side.
+    pub(super) fn blocks(&mut self) -> impl ExactSizeIterator<Item = Block<'_>> + Send {
+        let states = self.states;
+        self.words.chunks_mut(BLOCK_STATES / 64).enumerate().map(move |(index, words)| {
+            let start = index * BLOCK_STATES;
+            Block { states: start as StateId..(start + BLOCK_STATES).min(states) as StateId, words }
+        })
+    }
+}
+
+impl Not for StateSet {
+    type Output = Self;
+
+    fn not(mut self) -> Self {
+        self.words.iter_mut().for_each(|word| *word = !*word);
+        let spare_bits = 64 * self.words.len() - self.states;
+        self.words[(self.states - 1) / 64] &= u64::MAX >> spare_bits;
+        self
+    }
+}
+
+impl BitAndAssign<&Self> for StateSet {
+    fn bitand_assign(&mut self, other: &Self) {
+        self.words.iter_mut().zip(other.words.iter()).for_each(|(word, other)| *word &= other);
+    }
+}
+
+/// The part of a set for a range of states.
+pub(super) struct Block<'a> {
+    states: Range<StateId>,
+    words: &'a mut [u64],
+}
+
+impl Block<'_> {
+    pub fn states(&self) -> Range<StateId> {
+        self.states.clone()
+    }
+
+    #[inline(always)]
+    pub fn insert(&mut self, state: StateId) {
+        self.words[(state - self.states.start) as usize / 64] |= 1 << (state % 64);
+    }
+}
