@@ -40,6 +40,17 @@ impl Control {
         Self { deadline, interrupted: Arc::default() }
     }
 
+    /// A control with the same switch, whose time is up at `deadline` if not before.
+    #[must_use]
+    pub fn sooner(&self, deadline: Instant) -> Self {
+        Self { deadline: Some(self.deadline.map_or(deadline, |own| own.min(deadline))), ..self.clone() }
+    }
+
+    /// When the time is up.
+    pub fn deadline(&self) -> Option<Instant> {
+        self.deadline
+    }
+
     /// Asks all work under this control to end.
     pub fn interrupt(&self) {
         self.interrupted.store(true, Relaxed);

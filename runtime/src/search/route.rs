@@ -53,7 +53,9 @@ struct Log<Goal> {
     blocks: Vec<Vec<Entry>>,
     expanded: usize,
     goal: Goal,
-    found: Result<Option<usize>, OutOfMemory>,
+    /// The numbers of the states that the goal has picked.
+    picked: Vec<usize>,
+    is_full: bool,
     lease: Lease,
 }
 
@@ -80,55 +82,75 @@ impl<Goal> Log<Goal> {
     }
 }
 
-impl<Goal: FnMut(&Visit<'_>) -> Option<usize> + Send> Observer for Mutex<Log<Goal>> {
+impl<Goal: FnMut(&Visit<'_>, &mut Vec<usize>) -> ControlFlow<()> + Send> Observer for Mutex<Log<Goal>> {
     fn watcher(&self) -> Box<dyn Watcher + '_> {
         Box::new(self.lock().expect("a panic has ended the search"))
     }
 }
 
-impl<Goal: FnMut(&Visit<'_>) -> Option<usize>> Watcher for MutexGuard<'_, Log<Goal>> {
+impl<Goal: FnMut(&Visit<'_>, &mut Vec<usize>) -> ControlFlow<()>> Watcher for MutexGuard<'_, Log<Goal>> {
     fn inserted(&mut self, insertion: &Insertion<'_>) -> ControlFlow<()> {
         let (log, mut fresh) = (&mut **self, insertion.fresh.iter().map(|&position| position as usize));
         let logged = fresh.try_for_each(|position| {
             let Edge { parent, command } = insertion.edges[position];
             log.push(log.expanded + parent as usize, command, insertion.bindings[position])
         });
-        log.found = logged.map(|()| None);
-        if logged.is_ok() { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
+        log.is_full = logged.is_err();
+        if log.is_full { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
     }
 
     fn expanded(&mut self, visit: &Visit<'_>) -> ControlFlow<()> {
         let log = &mut **self;
-        log.found = Ok((log.goal)(visit).map(|position| log.expanded + position));
+        let earlier = log.picked.len();
+        let flow = (log.goal)(visit, &mut log.picked);
+        log.picked[earlier..].iter_mut().for_each(|position| *position += log.expanded);
         log.expanded += visit.via.len();
-        if log.found == Ok(None) { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
+        flow
     }
 }
 
 impl Search<'_> {
     /// Finds a shortest path to the first state that `goal` picks from a visit, or that faults or overflows.
     /// It searches breadth first on one thread, whatever this search's settings are.
-    pub fn route(&self, store: &mut Box<dyn Store>, goal: impl FnMut(&Visit<'_>) -> Option<usize> + Send) -> Route {
-        self.try_route(store, goal).unwrap_or_else(Route::cut_short)
+    pub fn route(&self, store: &mut Box<dyn Store>, mut goal: impl FnMut(&Visit<'_>) -> Option<usize> + Send) -> Route {
+        let (ending, mut paths) = self.routes(store, |visit, picks| {
+            picks.extend(goal(visit));
+            if picks.is_empty() { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
+        });
+        Route { ending, hops: paths.pop().unwrap_or_default() }
     }
 
-    fn try_route(
+    /// Like [`Search::route`], for all the states whose positions in a visit `goal` appends, until it has had enough.
+    ///
+    /// The paths are in the order of the picks, and the one to a state that faults or overflows comes last. After a
+    /// cutoff the last picks may have none.
+    pub fn routes(
         &self,
         store: &mut Box<dyn Store>,
-        goal: impl FnMut(&Visit<'_>) -> Option<usize> + Send,
-    ) -> Result<Route, Cutoff> {
+        goal: impl FnMut(&Visit<'_>, &mut Vec<usize>) -> ControlFlow<()> + Send,
+    ) -> (Ending, Vec<Vec<Hop>>) {
+        let mut paths = Vec::new();
+        (self.try_routes(store, goal, &mut paths).unwrap_or_else(Ending::Cutoff), paths)
+    }
+
+    fn try_routes(
+        &self,
+        store: &mut Box<dyn Store>,
+        goal: impl FnMut(&Visit<'_>, &mut Vec<usize>) -> ControlFlow<()> + Send,
+        paths: &mut Vec<Vec<Hop>>,
+    ) -> Result<Ending, Cutoff> {
         let (budget, control) = (self.budget.clone(), self.control.clone());
-        let mut log = Log { blocks: Vec::new(), expanded: 0, goal, found: Ok(None), lease: budget.lease() };
+        let mut log =
+            Log { blocks: Vec::new(), expanded: 0, goal, picked: Vec::new(), is_full: false, lease: budget.lease() };
         log.push(0, NO_COMMAND, 0)?;
         let log = Mutex::new(log);
         let ending = Search { order: Order::BreadthFirst, threads: 1, budget, control, ..*self }.run(store, &[&log]);
         let log = log.into_inner().expect("a panic has ended the search");
-        let hops = match (&ending, log.found?) {
-            (Ending::Satisfied, Some(state)) => self.replay(&log.way_to(state))?,
-            (Ending::Fault(_) | Ending::Overflow(_), _) => self.replay(&log.way_to(log.expanded))?,
-            _ => Vec::new(),
-        };
-        Ok(Route { ending, hops })
+        let culprit = matches!(ending, Ending::Fault(_) | Ending::Overflow(_)).then_some(log.expanded);
+        for &state in log.picked.iter().chain(&culprit) {
+            paths.push(self.replay(&log.way_to(state))?);
+        }
+        if log.is_full { Err(Cutoff::Memory) } else { Ok(ending) }
     }
 
     fn replay(&self, way: &[Entry]) -> Result<Vec<Hop>, Cutoff> {
@@ -137,7 +159,10 @@ impl Search<'_> {
         lease.resize(way.len() * (size_of::<Hop>() + 16 + 8 * self.system.shape().words()))?;
         let (mut hops, mut via) = (Vec::<Hop>::with_capacity(way.len()), NO_COMMAND);
         for entry in way {
-            self.control.check()?;
+            // A short path is still given when the search that found it has run out of time.
+            if hops.len() >= BLOCK {
+                self.control.check()?;
+            }
             let state = hops.last().map_or(&self.system.shape().initial, |hop| &hop.target);
             expander.expand(Batch { states: state, skip_rows: &[via], skip_sets: self.skip_sets })?;
             let mut steps = expander.edges().iter().zip(expander.bindings());
