@@ -1,0 +1,4 @@
+//! The command line from end to end, one module for each topic.
+
+mod bad_input;
+mod support;
