@@ -1,0 +1,23 @@
+//! How large a property may be. One that passes a limit is refused.
+
+/// The most bytes in a formula, a file of properties or a HOA file.
+pub const TEXT_BYTES: usize = 16 << 20;
+
+/// How deep brackets may nest, and how deep operators may. A run of `&&`, of `||`, or of `+` and `-` counts once.
+pub const NESTING: usize = 128;
+
+/// The most operators and operands that definitions and `fireable` may bring into a formula, and the most in all the
+/// guards of an automaton.
+pub const EXPANDED_NODES: usize = 1 << 23;
+
+/// The most atoms and temporal subformulas in an LTL formula, and the most propositions in a HOA file.
+pub const SYMBOLS: usize = 1000;
+
+/// The most acceptance sets. An LTL formula needs one for each goal of an `F` or a `U` in its negation.
+pub const ACCEPTANCE_SETS: usize = 64;
+
+/// The most states of an automaton, at any stage of its construction.
+pub const STATES: usize = 50_000;
+
+/// The steps that building one automaton may take, unless its [`Budget`](crate::Budget) says otherwise.
+pub const WORK: u64 = 200_000_000;

@@ -1,0 +1,79 @@
+//! Linear temporal logic over infinite runs, and its translation to automata.
+//!
+//! `rewrite` simplifies a formula as it enters the shared `terms`, and `tableau` builds a generalised automaton from
+//! those, which [`automaton`](crate::automaton) then shrinks and degeneralises.
+
+mod implication;
+mod rewrite;
+mod tableau;
+mod terms;
+
+use foldhash::HashMap;
+use spelunk_ir::{Diagnostic, IdVec};
+
+use self::terms::Terms;
+use crate::automaton::bdd::Bdds;
+use crate::resolve::temporal::{self, AtomTable};
+use crate::syntax::tree::{Node, Tree};
+use crate::syntax::{self, Words};
+use crate::{AtomId, Buchi, Budget, Formula, Refusal, Temporal};
+
+/// An LTL formula.
+pub type Ltl = Formula<LtlOp>;
+
+/// A temporal operator of LTL.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum LtlOp {
+    /// `X f`: `f` holds from the next state.
+    Next(Ltl),
+    /// `F f`: `f` holds now or later.
+    Finally(Ltl),
+    /// `G f`: `f` holds now and ever after.
+    Globally(Ltl),
+    /// `f U g`: `g` holds at some time, and `f` at every time before.
+    Until(Ltl, Ltl),
+    /// `f R g`: `g` holds up to and including the first time that `f` does, or for ever.
+    Release(Ltl, Ltl),
+    /// `f W g`: `f U g` or `G f`.
+    WeakUntil(Ltl, Ltl),
+}
+
+/// An automaton that accepts exactly the words that satisfy `formula`.
+pub fn translate(formula: &Ltl, budget: Budget) -> Result<Buchi, Refusal> {
+    let mut terms = Terms::new();
+    let root = terms.formula(formula);
+    let mut bdds = Bdds::new(budget);
+    let graph = tableau::build(&terms, root, &mut bdds)?;
+    Buchi::new(graph, &mut bdds)
+}
+
+impl Temporal<Ltl> {
+    /// An automaton that accepts exactly the runs that violate the formula.
+    pub fn violations(&self, budget: Budget) -> Result<Buchi, Refusal> {
+        translate(&!self.formula.clone(), budget)
+    }
+}
+
+/// Reads a formula without a model. Each name or comparison is a proposition of its own, and is returned as text.
+pub fn parse(text: &str) -> Result<(Ltl, IdVec<AtomId, String>), Diagnostic> {
+    let (tree, _) = syntax::parse(text, Words::Operators, &|_| false)?;
+    let mut propositions = Propositions::default();
+    Ok((temporal::formula(&tree, &mut propositions)?, propositions.names))
+}
+
+#[derive(Default)]
+struct Propositions {
+    names: IdVec<AtomId, String>,
+    ids: HashMap<String, AtomId>,
+}
+
+impl AtomTable for Propositions {
+    fn atom(&mut self, tree: &Tree) -> Result<Option<AtomId>, Diagnostic> {
+        let name = match &tree.node {
+            node if node.is_connective() => return Ok(None),
+            Node::Reference(name, None) if tree.operands.is_empty() => name.text.clone(),
+            _ => tree.to_string(),
+        };
+        Ok(Some(*self.ids.entry(name).or_insert_with_key(|name| self.names.push(name.clone()))))
+    }
+}

@@ -1,0 +1,181 @@
+//! The kinds of property, and files that list properties by name.
+//!
+//! [`read`] only splits a file into entries, since a definition is in the model's own language, which this crate does
+//! not know. The caller reads each definition, gives it to [`Scope::define`], and passes the rest to [`Scope::property`].
+
+use std::collections::HashSet;
+use std::ops::Range;
+
+use spelunk_ir::{Diagnostic, Expr};
+
+use crate::ctl::Ctl;
+use crate::ltl::Ltl;
+use crate::syntax::{check_length, string_length};
+use crate::{Parsed, Scope, Temporal};
+
+/// A kind of property.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+#[allow(missing_docs, reason = "see `Property`")]
+pub enum Kind {
+    DeadlockFree,
+    Reach,
+    Invariant,
+    Bound,
+    Ltl,
+    Ctl,
+}
+
+/// A question about a model.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Property {
+    /// Every reachable state has a step, or is final.
+    DeadlockFree,
+    /// Some reachable state satisfies the condition.
+    Reach(Expr),
+    /// Every reachable state satisfies the condition.
+    Invariant(Expr),
+    /// The greatest value in a reachable state.
+    Bound(Expr),
+    /// Every run satisfies the formula.
+    Ltl(Temporal<Ltl>),
+    /// The initial state satisfies the formula.
+    Ctl(Temporal<Ctl>),
+}
+
+/// What a file of properties holds, in its order.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct File<'t> {
+    /// The lines `define NAME = EXPR`.
+    pub definitions: Vec<Entry<'t>>,
+    /// The lines `KIND NAME: FORMULA`.
+    pub properties: Vec<(Kind, Entry<'t>)>,
+}
+
+/// A named piece of a file.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Entry<'t> {
+    /// No other definition has a definition's name, and no other property a property's.
+    pub name: &'t str,
+    /// The formula or the expression. It is empty for [`Kind::DeadlockFree`].
+    pub text: &'t str,
+    /// The offset of `text` in the file.
+    pub start: usize,
+}
+
+impl Kind {
+    const ALL: [Self; 6] = [Self::DeadlockFree, Self::Reach, Self::Invariant, Self::Bound, Self::Ltl, Self::Ctl];
+
+    /// The word for it in a file, which is also its flag.
+    pub fn keyword(self) -> &'static str {
+        match self {
+            Self::DeadlockFree => "deadlock-free",
+            Self::Reach => "reach",
+            Self::Invariant => "invariant",
+            Self::Bound => "bound",
+            Self::Ltl => "ltl",
+            Self::Ctl => "ctl",
+        }
+    }
+}
+
+impl Entry<'_> {
+    /// Moves a diagnostic about this entry's text to its place in the file.
+    pub fn locate(&self, mut diagnostic: Diagnostic) -> Diagnostic {
+        diagnostic.span = diagnostic.span.start + self.start..diagnostic.span.end + self.start;
+        diagnostic
+    }
+}
+
+impl Scope<'_> {
+    /// Reads `text` as a property of one kind. [`Kind::DeadlockFree`] has no text.
+    pub fn property(&self, kind: Kind, text: &str) -> Result<Parsed<Property>, Diagnostic> {
+        Ok(match kind {
+            Kind::DeadlockFree => {
+                let echo = kind.keyword().to_owned();
+                Parsed { value: Property::DeadlockFree, warnings: Vec::new(), premises: Vec::new(), echo }
+            }
+            Kind::Reach => self.state(text)?.map(Property::Reach),
+            Kind::Invariant => self.state(text)?.map(Property::Invariant),
+            Kind::Bound => self.state(text)?.map(Property::Bound),
+            Kind::Ltl => self.ltl(text)?.map(Property::Ltl),
+            Kind::Ctl => self.ctl(text)?.map(Property::Ctl),
+        })
+    }
+}
+
+/// The entries of a file of properties, or the first line that is none. A file without a property is refused.
+pub fn read(text: &str) -> Result<File<'_>, Diagnostic> {
+    check_length(text)?;
+    let (mut file, mut taken) = (File::default(), HashSet::new());
+    for line in text.split(['\n', '\r']) {
+        let line = without_comment(line.trim_start_matches('\u{feff}')).trim();
+        if line.is_empty() {
+            continue;
+        }
+        let (kind, entry) = entry(text, line)?;
+        if !taken.insert((kind.is_some(), entry.name)) {
+            return Err(Diagnostic::error(span(text, entry.name), format!("the name `{}` is used twice", entry.name)));
+        }
+        match kind {
+            Some(kind) => file.properties.push((kind, entry)),
+            None => file.definitions.push(entry),
+        }
+    }
+    if file.properties.is_empty() {
+        return Err(Diagnostic::error(0..0, "the file has no property"));
+    }
+    Ok(file)
+}
+
+/// Where `part`, a slice of `text`, stands in it.
+fn span(text: &str, part: &str) -> Range<usize> {
+    let start = part.as_ptr().addr() - text.as_ptr().addr();
+    start..start + part.len()
+}
+
+/// A name may contain `#`, so that starts a comment only at the start of a word.
+fn without_comment(line: &str) -> &str {
+    let (bytes, mut at) = (line.as_bytes(), 0);
+    while at < bytes.len() {
+        match bytes[at..] {
+            [b'/', b'/', ..] => return &line[..at],
+            [b'#', ..] if at == 0 || line[..at].ends_with(char::is_whitespace) => return &line[..at],
+            [b'"', ..] => at += string_length(&line[at..]).unwrap_or(line.len()),
+            _ => at += 1,
+        }
+    }
+    line
+}
+
+fn first_word(text: &str) -> (&str, &str) {
+    let (word, rest) = text.split_at(text.find(|c: char| c.is_whitespace() || c == ':' || c == '=').unwrap_or(text.len()));
+    (word, rest.trim_start())
+}
+
+/// A definition has no kind.
+fn entry<'t>(file: &str, line: &'t str) -> Result<(Option<Kind>, Entry<'t>), Diagnostic> {
+    let (keyword, rest) = first_word(line);
+    let (name, rest) = first_word(rest);
+    let kind = Kind::ALL.into_iter().find(|kind| kind.keyword().eq_ignore_ascii_case(keyword));
+    let (separator, form) = match kind {
+        Some(Kind::DeadlockFree) if matches!(rest, "" | ":") => {
+            let name = if name.is_empty() { keyword } else { name };
+            return Ok((kind, Entry { name, text: "", start: span(file, line).end }));
+        }
+        Some(Kind::DeadlockFree) => return Err(Diagnostic::error(span(file, rest), "`deadlock-free` takes no formula")),
+        Some(_) => (':', "NAME: FORMULA"),
+        None if keyword.eq_ignore_ascii_case("define") => ('=', "NAME = EXPRESSION"),
+        None => {
+            let kinds = Kind::ALL.map(|kind| format!("`{}`", kind.keyword())).join(", ");
+            let error = Diagnostic::error(span(file, keyword), format!("unknown kind of property `{keyword}`"));
+            return Err(error.with_help(format!("a line starts with {kinds} or `define`")));
+        }
+    };
+    match rest.strip_prefix(separator).map(str::trim_start) {
+        Some(text) if !name.is_empty() && !text.is_empty() => Ok((kind, Entry { name, text, start: span(file, text).start })),
+        _ => Err(Diagnostic::error(span(file, line), format!("expected `{keyword} {form}`"))),
+    }
+}

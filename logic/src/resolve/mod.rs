@@ -1,0 +1,112 @@
+//! Reading formulas against a model. `names` finds what a name means, `state` builds the expression of a formula
+//! without temporal operators, and `temporal` cuts the others into atoms.
+
+mod names;
+mod state;
+pub(crate) mod temporal;
+
+use std::fmt;
+
+use spelunk_ir::{Diagnostic, Expr, Model};
+
+use self::names::Names;
+use self::state::Resolver;
+use self::temporal::{Logic, ModelAtoms};
+use crate::ctl::Ctl;
+use crate::ltl::Ltl;
+use crate::syntax::tree::Tree;
+use crate::syntax::{self, Words};
+use crate::{Atom, Formula, Temporal};
+
+/// The names that formulas can use: those of a model, and the defined ones that hide them.
+#[derive(Debug)]
+pub struct Scope<'m> {
+    names: Names<'m>,
+}
+
+/// A formula that was read. It displays as it was parsed, with every grouping in brackets.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Parsed<T> {
+    /// What it means.
+    pub value: T,
+    /// Doubts about whether that is what its author meant.
+    pub warnings: Vec<Diagnostic>,
+    /// The left sides of its implications, where they are state formulas. One that never holds makes success empty.
+    pub premises: Vec<Atom>,
+    pub(crate) echo: String,
+}
+
+impl<T> Parsed<T> {
+    /// The same reading, with `change` applied to its value.
+    pub fn map<U>(self, change: impl FnOnce(T) -> U) -> Parsed<U> {
+        Parsed { value: change(self.value), warnings: self.warnings, premises: self.premises, echo: self.echo }
+    }
+}
+
+impl<T> fmt::Display for Parsed<T> {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.write_str(&self.echo)
+    }
+}
+
+impl<'m> Scope<'m> {
+    /// The names of a verified model.
+    pub fn new(model: &'m Model) -> Self {
+        Self { names: Names::new(model) }
+    }
+
+    /// Lets `name` stand for `value` from now on, whatever it meant before.
+    pub fn define(&mut self, name: impl Into<String>, value: Expr) {
+        self.names.defined.insert(name.into(), value);
+    }
+
+    /// Reads a state formula or an integer expression.
+    pub fn state(&self, text: &str) -> Result<Parsed<Expr>, Diagnostic> {
+        self.read(text, Words::Operators, |resolver, tree| resolver.state(tree))
+    }
+
+    /// Reads the right side of a definition, for a model that has no language of its own, such as a net. It is a state
+    /// formula in which words such as `X` and `G` are names.
+    pub fn definition(&self, text: &str) -> Result<Parsed<Expr>, Diagnostic> {
+        self.read(text, Words::Names, |resolver, tree| resolver.state(tree))
+    }
+
+    /// Reads an LTL formula.
+    pub fn ltl(&self, text: &str) -> Result<Parsed<Temporal<Ltl>>, Diagnostic> {
+        self.temporal(text)
+    }
+
+    /// Reads a CTL formula.
+    pub fn ctl(&self, text: &str) -> Result<Parsed<Temporal<Ctl>>, Diagnostic> {
+        self.temporal(text)
+    }
+
+    /// Reads a proposition of an automaton: a name without its quotes, or else a state formula.
+    pub(crate) fn proposition(&self, text: &str) -> Result<Parsed<Expr>, Diagnostic> {
+        if text != "deadlock" && self.names.is_value(text) { self.state(&syntax::quote(text)) } else { self.state(text) }
+    }
+
+    fn temporal<L: Logic>(&self, text: &str) -> Result<Parsed<Temporal<Formula<L>>>, Diagnostic> {
+        self.read(text, Words::Operators, |resolver, tree| {
+            let mut atoms = ModelAtoms::new(resolver, L::OPEN_LEAVES);
+            let formula = temporal::formula(tree, &mut atoms)?;
+            Ok(Temporal { formula, atoms: atoms.finish() })
+        })
+    }
+
+    fn read<T>(
+        &self,
+        text: &str,
+        words: Words,
+        meaning: impl FnOnce(&mut Resolver, &Tree) -> Result<T, Diagnostic>,
+    ) -> Result<Parsed<T>, Diagnostic> {
+        let (tree, mut warnings) = syntax::parse(text, words, &|name| self.names.process(name).is_some())?;
+        let mut resolver = Resolver::new(&self.names);
+        let value = meaning(&mut resolver, &tree)?;
+        let mut premises = Vec::new();
+        Resolver::new(&self.names).premises(&tree, &mut premises)?;
+        self.names.warn_of_hyphens(text, &tree, &mut warnings);
+        Ok(Parsed { value, warnings, premises, echo: tree.to_string() })
+    }
+}

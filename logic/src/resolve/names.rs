@@ -1,0 +1,196 @@
+//! What a name means in a model, and what was probably meant when it means nothing.
+
+use foldhash::HashMap;
+use spelunk_ir::{CommandId, Diagnostic, Expr, /*ALIAS Meaning, ALIAS*/Model, Role, TableId, VarId};
+
+use crate::syntax::spell;
+use crate::syntax::tree::{Name, Node, Tree};
+
+/// The most names that one message lists.
+const LISTED: usize = 5;
+
+#[derive(Clone, Copy, Debug)]
+pub enum Value<'n> {
+    Defined(&'n Expr),
+    Constant(i64),
+    Variable(VarId),
+    Table(TableId),
+}
+
+#[derive(Debug)]
+pub struct Names<'m> {
+    pub model: &'m Model,
+    pub defined: HashMap<String, Expr>,
+    values: Namespace<'m, Value<'m>>,
+    commands: Namespace<'m, CommandId>,
+    /// Each with the variable that holds its location.
+    processes: HashMap<&'m str, VarId>,
+}
+
+/// A thing's own name comes before an alias of another.
+#[derive(Debug)]
+struct Namespace<'m, T> {
+    own: HashMap<&'m str, Vec<T>>,
+    aliases: HashMap<&'m str, Vec<T>>,
+}
+
+impl<'m, T> Namespace<'m, T> {
+    fn new(own: impl Iterator<Item = (&'m String, T)>) -> Self {
+        let mut space = Self { own: HashMap::default(), aliases: HashMap::default() };
+        own.for_each(|(name, thing)| space.own.entry(name).or_default().push(thing));
+        space
+    }
+
+    fn alias(&mut self, name: &'m str, thing: T) {
+        self.aliases.entry(name).or_default().push(thing);
+    }
+
+    fn names(&self) -> impl Iterator<Item = &'m str> {
+        self.own.keys().chain(self.aliases.keys()).copied()
+    }
+
+    /// What has this name. An alias must mean one thing.
+    fn find(&self, name: &Name, own_name: impl Fn(&T) -> String) -> Result<Option<&[T]>, Diagnostic> {
+        match (self.own.get(&*name.text), self.aliases.get(&*name.text)) {
+            (None, Some(things)) if things.len() > 1 => {
+                let error = Diagnostic::error(name.span.clone(), format!("`{}` has {} meanings", name.text, things.len()));
+                Err(error.with_help(did_you_mean(things.iter().map(own_name))))
+            }
+            (own, alias) => Ok(own.or(alias).map(Vec::as_slice)),
+        }
+    }
+}
+
+impl<'m> Names<'m> {
+    pub fn new(model: &'m Model) -> Self {
+        let automaton = model.property.iter().map(|it| (&*it.name, it.location));
+        let processes: HashMap<_, _> = automaton.chain(model.processes.iter().map(|it| (&*it.name, it.location))).collect();
+        let variables = model.variables.entries().filter(|(_, it)| !matches!(it.role, Role::Location(_)));
+        let variables = variables.map(|(id, it)| (&it.name, Value::Variable(id)));
+        let mut values = Namespace::new(variables.chain(model.tables.entries().map(|(id, it)| (&it.name, Value::Table(id)))));
+        let mut commands = Namespace::new(model.commands.entries().map(|(id, it)| (&it.label, id)));
+/*ALIAS        for alias in &model.aliases {
+            match alias.meaning {
+                Meaning::Constant(value) => values.alias(&alias.name, Value::Constant(value)),
+                Meaning::Variable(id) => values.alias(&alias.name, Value::Variable(id)),
+                Meaning::Command(id) => commands.alias(&alias.name, id),
+            }
+        }
+ALIAS*/        Self { model, defined: HashMap::default(), values, commands, processes }
+    }
+
+    /// The variable that holds the location of the process `name`.
+    pub fn process(&self, name: &str) -> Option<VarId> {
+        self.processes.get(name).copied().filter(|_| !self.defined.contains_key(name))
+    }
+
+    pub fn is_value(&self, name: &str) -> bool {
+        self.defined.contains_key(name) || self.values.own.contains_key(name) || self.values.aliases.contains_key(name)
+    }
+
+    pub fn value(&self, name: &Name) -> Result<Value<'_>, Diagnostic> {
+        if let Some(expr) = self.defined.get(&name.text) {
+            return Ok(Value::Defined(expr));
+        }
+        let own_name = |value: &Value| match *value {
+            Value::Variable(id) => spell(&self.model.variables[id].name),
+            _ => spell(&name.text),
+        };
+        self.values.find(name, own_name)?.map(|values| values[0]).ok_or_else(|| self.unknown_value(name))
+    }
+
+    /// Several commands may have one label.
+    pub fn commands(&self, name: &Name) -> Result<&[CommandId], Diagnostic> {
+        let found = self.commands.find(name, |&id| spell(&self.model.commands[id].label))?;
+        found.ok_or_else(|| unknown(name, format!("unknown transition `{}`", name.text), self.commands.names(), spell))
+    }
+
+    /// The number of a location of `process`, whose variable is `variable`.
+    pub fn location(&self, process: &Name, variable: VarId, name: &Name) -> Result<i64, Diagnostic> {
+        let locations = self.locations(variable);
+        locations.iter().position(|it| *it == name.text).map(|number| number as i64).ok_or_else(|| {
+            let message = format!("process `{}` has no location `{}`", process.text, name.text);
+            let mut error = unknown(name, message, locations.iter().map(String::as_str), spell);
+            let local = format!("{}->{}", process.text, name.text);
+            if self.is_value(&local) {
+                error.help = Some(did_you_mean([local]));
+            }
+            error
+        })
+    }
+
+    pub fn unknown_process(&self, name: &Name) -> Diagnostic {
+        unknown(name, format!("unknown process `{}`", name.text), self.processes.keys().copied(), spell)
+    }
+
+    /// `p-1` is a difference, even in a net that has a place of that name.
+    pub fn warn_of_hyphens(&self, text: &str, tree: &Tree, warnings: &mut Vec<Diagnostic>) {
+        if let Node::Sum(_) = tree.node {
+            let pairs = tree.operands.windows(2).map(|pair| pair[0].span.start..pair[1].span.end);
+            let whole = tree.operands[0].span.start..tree.operands[tree.operands.len() - 1].span.end;
+            if let Some(span) = pairs.chain([whole]).find(|span| self.is_value(&text[span.clone()])) {
+                let name = &text[span.clone()];
+                let warning = Diagnostic::warning(span, format!("`{name}` is read as arithmetic, but is also a name"));
+                warnings.push(warning.with_help(format!("write `{}` for the name, or add spaces", spell(name))));
+            }
+        }
+        tree.operands.iter().for_each(|operand| self.warn_of_hyphens(text, operand, warnings));
+    }
+
+    fn locations(&self, variable: VarId) -> &'m [String] {
+        if let Role::Location(names) = &self.model.variables[variable].role { names } else { &[] }
+    }
+
+    fn unknown_value(&self, name: &Name) -> Diagnostic {
+        let text = &name.text;
+        let error = |message, help: String| Diagnostic::error(name.span.clone(), message).with_help(help);
+        if self.processes.contains_key(&**text) {
+            let help = format!("`{text}.location` tests where it is, and `{text}->variable` reads a variable of it");
+            return error(format!("`{text}` is a process, not a value"), help);
+        }
+        if self.commands.names().any(|command| command == text) {
+            return error(format!("`{text}` is a transition, not a value"), did_you_mean([format!("fireable({})", spell(text))]));
+        }
+        let message = format!("unknown name `{text}`");
+        let mut elsewhere = Vec::new();
+        for (&process, &variable) in &self.processes {
+            elsewhere.extend(self.locations(variable).contains(text).then(|| format!("{process}.{text}")));
+            elsewhere.extend(Some(format!("{process}->{text}")).filter(|local| self.is_value(local)));
+        }
+        let operand = text.trim_start_matches(['A', 'E', 'F', 'G', 'X']);
+        elsewhere.extend(self.is_value(operand).then(|| format!("{} {operand}", &text[..text.len() - operand.len()])));
+        elsewhere.sort();
+        if !elsewhere.is_empty() {
+            return error(message, did_you_mean(elsewhere));
+        }
+        let is_local = |name: &str| name.split_once("->").is_some_and(|(owner, _)| self.process(owner).is_some());
+        let candidates = self.values.names().chain(self.defined.keys().map(String::as_str));
+        unknown(name, message, candidates, |it| if is_local(it) { it.to_owned() } else { spell(it) })
+    }
+}
+
+/// An error that lists the candidates which a slip of the fingers, or missing quotes, can explain.
+fn unknown<'c>(
+    name: &Name,
+    message: String,
+    candidates: impl Iterator<Item = &'c str>,
+    spell: impl Fn(&str) -> String,
+) -> Diagnostic {
+    let (word, tolerance) = (name.text.to_lowercase(), (name.text.len() + 1) / 3);
+    let distance = |candidate: &str| match candidate.strip_prefix(&name.text) {
+        Some(rest) if rest.starts_with(|c: char| !c.is_alphanumeric()) => Some(0),
+        _ if candidate.len().abs_diff(word.len()) > tolerance || word.len() > 200 => None,
+        _ => Some(strsim::osa_distance(&word, &candidate.to_lowercase())).filter(|&distance| distance <= tolerance),
+    };
+    let mut near: Vec<_> = candidates.filter_map(|candidate| Some((distance(candidate)?, candidate))).collect();
+    near.sort_unstable();
+    near.dedup();
+    let mut error = Diagnostic::error(name.span.clone(), message);
+    error.help = (!near.is_empty()).then(|| did_you_mean(near.iter().map(|(_, candidate)| spell(candidate))));
+    error
+}
+
+fn did_you_mean(spellings: impl IntoIterator<Item = String>) -> String {
+    let listed: Vec<_> = spellings.into_iter().take(LISTED).map(|spelling| format!("`{spelling}`")).collect();
+    format!("did you mean {}?", listed.join(" or "))
+}

@@ -1,0 +1,105 @@
+//! A tree as text that shows every grouping, and that parses to the same tree.
+
+use std::fmt::{Display, Formatter, Result};
+
+use pest::Parser;
+
+use super::tree::{Access, BINARY, Modality, Node, Tree};
+use super::{Grammar, Rule};
+use crate::ctl::Quantifier;
+
+fn is_wholly(rule: Rule, word: &str) -> bool {
+    Grammar::parse(rule, word).is_ok_and(|pairs| pairs.as_str() == word)
+}
+
+pub fn is_temporal_word(word: &str) -> bool {
+    is_wholly(Rule::temporal, word)
+}
+
+/// `text` in double quotes, as formulas and HOA write it.
+pub fn quote(text: &str) -> String {
+    format!("\"{}\"", text.replace('\\', "\\\\").replace('"', "\\\""))
+}
+
+/// How a formula has to write `name`.
+pub fn spell(name: &str) -> String {
+    let keyword = matches!(name, "not" | "true" | "false" | "deadlock" | "fireable") || is_temporal_word(name);
+    if is_wholly(Rule::name, name) && !keyword { name.to_owned() } else { quote(name) }
+}
+
+/// A tree where it is an operand.
+struct Operand<'t>(&'t Tree);
+
+impl Display for Operand<'_> {
+    fn fmt(&self, f: &mut Formatter) -> Result {
+        match self.0.node {
+            Node::Reference(..) | Node::Temporal(Some(_), Modality::Until) => self.0.fmt(f),
+            _ if self.0.operands.is_empty() => self.0.fmt(f),
+            _ => write!(f, "({})", self.0),
+        }
+    }
+}
+
+impl Tree {
+    /// The spelling of this tree's operator. A sum has none of its own.
+    pub fn symbol(&self) -> String {
+        let symbol = match &self.node {
+            Node::Negate => "-",
+            Node::Not => "!",
+            Node::And => "&&",
+            Node::Or => "||",
+            Node::Implies => "->",
+            Node::Iff => "<->",
+            Node::Binary(op) => BINARY.iter().find(|(_, it)| it == op).map_or("", |(spelling, _)| spelling),
+            Node::Temporal(Some(Quantifier::All), Modality::Until) => "A[ U ]",
+            Node::Temporal(Some(Quantifier::Exists), Modality::Until) => "E[ U ]",
+            Node::Temporal(quantifier, modality) => {
+                let quantifier = quantifier.map_or("", |it| if it == Quantifier::All { "A" } else { "E" });
+                return format!("{quantifier}{}", letter(*modality));
+            }
+            _ => "",
+        };
+        symbol.to_owned()
+    }
+}
+
+fn letter(modality: Modality) -> char {
+    match modality {
+        Modality::Next => 'X',
+        Modality::Finally => 'F',
+        Modality::Globally => 'G',
+        Modality::Until => 'U',
+        Modality::Release => 'R',
+        Modality::WeakUntil => 'W',
+    }
+}
+
+impl Display for Tree {
+    fn fmt(&self, f: &mut Formatter) -> Result {
+        let symbol = self.symbol();
+        match (&self.node, self.operands.as_slice()) {
+            (Node::Number(value), _) => value.fmt(f),
+            (Node::Truth(value), _) => value.fmt(f),
+            (Node::Deadlock, _) => f.write_str("deadlock"),
+            (Node::Fireable(names), _) => {
+                write!(f, "fireable({})", names.iter().map(|name| spell(&name.text)).collect::<Vec<_>>().join(", "))
+            }
+            (Node::Reference(name, member), index) => {
+                match member {
+                    None => f.write_str(&spell(&name.text))?,
+                    Some((Access::Dot, member)) => write!(f, "{}.{}", spell(&name.text), spell(&member.text))?,
+                    Some((Access::Arrow, member)) => write!(f, "{}->{}", name.text, spell(&member.text))?,
+                }
+                index.iter().try_for_each(|index| write!(f, "[{index}]"))
+            }
+            (Node::Temporal(Some(_), _), [left, right]) => write!(f, "{}[{} U {}]", &symbol[..1], Operand(left), Operand(right)),
+            (Node::Temporal(..), [operand]) => write!(f, "{symbol} {}", Operand(operand)),
+            (_, [operand]) => write!(f, "{symbol}{}", Operand(operand)),
+            (node, operands) => operands.iter().enumerate().try_for_each(|(at, operand)| match node {
+                _ if at == 0 => Operand(operand).fmt(f),
+                Node::Sum(subtracted) => write!(f, " {} {}", if subtracted[at] { '-' } else { '+' }, Operand(operand)),
+                _ => write!(f, " {symbol} {}", Operand(operand)),
+            }),
+        }
+    }
+}

@@ -1,0 +1,80 @@
+//! The translator, against direct evaluation on lassos.
+
+use std::cell::Cell;
+
+use spelunk_logic::automaton::Strength;
+use spelunk_logic::random::{self, Lasso};
+use spelunk_logic::{Budget, Refusal, ltl};
+
+use crate::{net, translate};
+
+#[test]
+fn an_automaton_accepts_the_lassos_that_satisfy_its_formula() {
+    let model = net("a=1 b=1 c=1");
+    for seed in 0..4000 {
+        let text = random::ltl(&model, seed, 2 + seed as usize % 11);
+        let (formula, atoms) = ltl::parse(&text).unwrap();
+        let automaton = ltl::translate(&formula, Budget::default()).unwrap();
+        for word in (0..25).map(|number| Lasso::random(atoms.len(), seed * 25 + number)) {
+            assert_eq!(word.is_accepted_by(&automaton), word.satisfies(&formula), "{text} on {word:?}");
+        }
+    }
+}
+
+#[test]
+fn familiar_formulas_get_their_least_automata() {
+    use Strength::*;
+    for (text, states, strength) in [
+        ("true", 1, Terminal),
+        ("G a && F !a", 1, Rejecting),
+        ("G a", 1, Weak),
+        ("a U b", 2, Terminal),
+        ("X X a", 4, Terminal),
+        ("FG a", 2, Weak),
+        ("GF a", 2, General),
+        ("GXF a", 2, General),
+        ("G (a -> F b)", 2, General),
+        ("!G (a -> F b)", 2, Weak),
+        ("GF a && GF b && GF c", 4, General),
+    ] {
+        let automaton = translate(text);
+        assert_eq!((automaton.states().len(), automaton.components().strength()), (states, strength), "{text}");
+        assert_eq!(automaton.is_empty(), strength == Rejecting);
+    }
+}
+
+#[test]
+fn labels_are_irredundant() {
+    let automaton = translate("G (a && b || !a && c || b && c || a && b && d)");
+    assert_eq!(Vec::from_iter(automaton.states().first().unwrap().edges[0].label.iter().map(Vec::len)), [2, 2]);
+}
+
+fn conjunction(count: usize, conjunct: impl Fn(usize) -> String) -> String {
+    Vec::from_iter((0..count).map(conjunct)).join(" && ")
+}
+
+#[test]
+fn many_assumptions_of_fairness_stay_small() {
+    let assumptions = conjunction(12, |it| format!("GF p{it}"));
+    assert_eq!(translate(&format!("!({assumptions} -> GF q)")).states().len(), 14);
+}
+
+#[test]
+fn the_deepest_formulas_fit_on_the_stack() {
+    assert_eq!(translate(&format!("{}a", "X ".repeat(128))).states().len(), 130);
+    assert_eq!(translate(&conjunction(990, |it| format!("G p{it}")).replace("&& G", "&&")).states().len(), 2);
+}
+
+#[test]
+fn a_formula_past_a_limit_is_refused() {
+    let refusal = |text: String, budget| ltl::translate(&ltl::parse(&text).unwrap().0, budget).unwrap_err();
+    let eventualities = || conjunction(30, |it| format!("F p{it}"));
+    assert_eq!(refusal(eventualities(), Budget::default().with_work(100_000)), Refusal::Work);
+    assert_eq!(refusal(conjunction(1001, |it| format!("p{it}")), Budget::default()), Refusal::Symbols);
+    assert_eq!(refusal(format!("G (a -> {}b)", "X ".repeat(20)), Budget::default()), Refusal::States);
+    let goals = conjunction(65, |it| format!("X F p{it} && X !p{it}"));
+    assert!(matches!(refusal(goals, Budget::default()), Refusal::AcceptanceSets | Refusal::Work));
+
+    let polls = Cell::new(0);
+    assert_eq!(refusal(eventualities(), Budget::new(&|| polls.replace(polls.get() + 1) == 3)), Refusal::Cancelled);
+}
