@@ -15,12 +15,13 @@
 mod check;
 pub mod limits;
 mod lower;
+mod question;
 mod report;
 mod symbols;
 mod syntax;
 mod translate;
 
-use spelunk_ir::{Diagnostic, Model};
+use spelunk_ir::{Diagnostic, Expr, Model};
 
 use crate::report::Report;
 
@@ -66,6 +67,15 @@ pub fn read(name: &str, text: &str, options: &Options) -> Reading {
     let mut report = Report::default();
     let model = run_passes(name, text, options, &mut report);
     Reading { model, diagnostics: report.finish() }
+}
+
+/// Reads one DVE expression in the global scope of `model`, which may have come out of a compiled library.
+///
+/// The expression is present exactly when no diagnostic is an error.
+pub fn read_expression(text: &str, model: &Model) -> (Option<Expr>, Vec<Diagnostic>) {
+    let mut report = Report::default();
+    let expr = question::read(text, model, &mut report);
+    (expr, report.finish())
 }
 
 fn run_passes(name: &str, text: &str, options: &Options, report: &mut Report) -> Option<Model> {

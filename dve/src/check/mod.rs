@@ -5,7 +5,7 @@
 
 mod behaviour;
 mod declarations;
-mod grouping;
+pub mod grouping;
 mod names;
 
 use std::collections::HashMap;

@@ -32,6 +32,10 @@ pub fn file<'t>(text: &'t str, pairs: Pairs) -> Built<File<'t>> {
     unreachable!("a file ends with its system line")
 }
 
+pub fn question<'t>(text: &'t str, mut pairs: Pairs) -> Built<Expr<'t>> {
+    Builder { text, names: 0 }.expr(pairs.next().expect("a question is an expression"))
+}
+
 pub fn span(pair: &Pair) -> Span {
     let span = pair.as_span();
     span.start()..span.end()

@@ -146,7 +146,7 @@ fn describe(rule: Rule) -> &'static [&'static str] {
         open_bracket | size => &["`[`"],
         semicolon => &["`;`"],
         // pest never reports a silent rule.
-        WHITESPACE | file | type_name | marks | names | assertions | transitions | guard | sync | effect
+        WHITESPACE | file | question | type_name | marks | names | assertions | transitions | guard | sync | effect
         | assignment | operation | operand | primary | reference | minus | word | letter | reserved => &[],
     }
 }

@@ -21,3 +21,17 @@ pub fn parse<'t>(text: &'t str, report: &mut Report) -> Result<ast::File<'t>, Di
     let pairs = Grammar::parse(Rule::file, &code).map_err(|error| expected::explain(&code, &error))?;
     build::file(text, pairs)
 }
+
+/// As [`parse`], for a text that is one expression.
+pub fn parse_expression<'t>(text: &'t str, report: &mut Report) -> Result<ast::Expr<'t>, Diagnostic> {
+    let code = scan::code(text, report)?;
+    if code.trim_ascii().is_empty() {
+        return Err(Diagnostic::error(0..text.len(), "the expression is empty"));
+    }
+    let pairs = Grammar::parse(Rule::question, &code).map_err(|error| {
+        let mut diagnostic = expected::explain(&code, &error);
+        diagnostic.message = diagnostic.message.replace("the end of the file", "the end of the expression");
+        diagnostic
+    })?;
+    build::question(text, pairs)
+}

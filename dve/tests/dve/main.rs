@@ -4,6 +4,7 @@ mod expectations;
 mod expressions;
 mod limits;
 mod messages;
+mod questions;
 mod shape;
 
 use std::path::{Path, PathBuf};
