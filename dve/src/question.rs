@@ -64,14 +64,18 @@ impl<'m> Globals<'m> {
         let ast::Reference { path, name, .. } = reference;
         let (whole, span) = match path {
             ast::Path::LocationOf(process) => return self.location(process, name),
-            ast::Path::LocalOf(process) => (format!("{}->{}", process.text, name.text), process.span.start..name.span.end),
+            ast::Path::LocalOf(process) => {
+                (format!("{}->{}", process.text, name.text), process.span.start..name.span.end)
+            }
             ast::Path::InScope => (name.text.to_owned(), name.span.clone()),
         };
         // As in a model, an array without an index is its first element.
         let element = |index: Option<Expr>| Box::new(index.unwrap_or(Expr::Const(0)));
         match self.0.get(&*whole) {
             None => Err(unknown(span, format!("unknown variable `{whole}`"), &whole, self.0.keys().copied())),
-            Some(Entity::Process(..)) => Err(Diagnostic::error(span, format!("`{whole}` is a process, not a variable"))),
+            Some(Entity::Process(..)) => {
+                Err(Diagnostic::error(span, format!("`{whole}` is a process, not a variable")))
+            }
             Some(&Entity::Array(array)) => Ok(Expr::Element(array, element(index))),
             Some(&Entity::Table(table)) => Ok(Expr::Lookup(table, element(index))),
             Some(_) if index.is_some() => Err(Diagnostic::error(span, format!("`{whole}` is not an array"))),
@@ -83,7 +87,12 @@ impl<'m> Globals<'m> {
     fn location(&self, process: &ast::Name, name: &ast::Name) -> Result<Expr, Diagnostic> {
         let Some(&Entity::Process(variable, locations)) = self.0.get(process.text) else {
             let processes = self.0.iter().filter(|(_, it)| matches!(it, Entity::Process(..))).map(|(&name, _)| name);
-            return Err(unknown(process.span.clone(), format!("unknown process `{}`", process.text), process.text, processes));
+            return Err(unknown(
+                process.span.clone(),
+                format!("unknown process `{}`", process.text),
+                process.text,
+                processes,
+            ));
         };
         let number = locations.iter().position(|location| location == name.text).ok_or_else(|| {
             let message = format!("process `{}` has no location `{}`", process.text, name.text);

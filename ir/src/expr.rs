@@ -187,6 +187,19 @@ impl Expr {
         first.into_iter().chain(rest)
     }
 
+    /// Whether evaluating it might be a fault, as far as its form shows. `length` gives an array's number of elements.
+    /// [`Expr::Deadlock`] does not count, although it evaluates the guards of the model.
+    pub fn may_fault(&self, length: &impl Fn(VarId) -> usize) -> bool {
+        let inside = |array, index| usize::try_from(index).is_ok_and(|index| index < length(array));
+        let here = match self {
+            Self::Element(array, index) => !matches!(**index, Self::Const(index) if inside(*array, index)),
+            Self::Lookup(..) => true,
+            Self::Binary(BinaryOp::Div | BinaryOp::Rem, _, divisor) => !matches!(**divisor, Self::Const(..=-1 | 1..)),
+            _ => false,
+        };
+        here || self.operands().any(|operand| operand.may_fault(length))
+    }
+
     /// Calls `visit` on this expression and on every one inside it.
     pub fn walk<'a>(&'a self, visit: &mut impl FnMut(&'a Self)) {
         visit(self);

@@ -24,8 +24,8 @@ pub use diagnostic::{Diagnostic, Severity};
 pub use expr::{BinaryOp, Expr, IntType, Stmt, Target, UnaryOp};
 pub use id::{CommandId, Id, IdVec, ProcessId, TableId, TempId, VarId};
 pub use model::{
-    Assertion, Automaton, Command, Dependency, Edge, Facts, MAX_TOKENS, Model, Process, Range, Role, Source, Table,
-    Variable,
+    Alias, Assertion, Automaton, Command, Dependency, Edge, Facts, MAX_TOKENS, Meaning, Model, Process, Range, Role,
+    Source, Table, Variable,
 };
 pub use transfer::{Change, Transfer};
 pub use verify::{Flaw, MAX_DEPTH, Site, VerifyError, verify};

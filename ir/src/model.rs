@@ -26,6 +26,29 @@ pub struct Model {
     pub property: Option<Automaton>,
     /// What the front end knows beyond the commands. It shapes the packing, and never the state graph.
     pub facts: Facts,
+    /// Further names that questions about the model may use. They do not change the state graph.
+    pub aliases: Vec<Alias>,
+}
+
+/// A name from the source that no variable, table or command has as its own, such as a constant's or a place's.
+/// One that is listed twice is ambiguous.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Alias {
+    /// The name as a formula spells it.
+    pub name: String,
+    /// What it stands for.
+    pub meaning: Meaning,
+}
+
+/// What an [`Alias`] stands for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Meaning {
+    /// A number.
+    Constant(i64),
+    /// A scalar or an array.
+    Variable(VarId),
+    /// A command.
+    Command(CommandId),
 }
 
 /// Enough of a model's file to quote it in a message.

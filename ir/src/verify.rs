@@ -3,8 +3,8 @@
 use std::collections::{HashMap, HashSet};
 
 use crate::{
-    Automaton, Command, CommandId, Dependency, Expr, Facts, Id, IdVec, MAX_TOKENS, Model, ProcessId, Range, Role, Stmt,
-    TableId, TempId, Transfer, VarId, Variable,
+    Automaton, Command, CommandId, Dependency, Expr, Facts, Id, IdVec, MAX_TOKENS, Meaning, Model, ProcessId, Range,
+    Role, Stmt, TableId, TempId, Transfer, VarId, Variable,
 };
 
 /// How deep an expression may nest, and how deep blocks may. A leaf has depth 1, and so has an effect without `If`.
@@ -46,6 +46,8 @@ pub enum Site {
     Dependency(usize),
     #[error("unit {0}")]
     Unit(usize),
+    #[error("alias {0}")]
+    Alias(usize),
 }
 
 /// What is wrong with a part of a model.
@@ -59,6 +61,8 @@ pub enum Flaw {
     UnknownTable(TableId),
     #[error("there is no process {}", .0.index())]
     UnknownProcess(ProcessId),
+    #[error("there is no command {}", .0.index())]
+    UnknownCommand(CommandId),
     #[error("there is no location {0}")]
     UnknownLocation(u32),
     #[error("the name {0:?} is used twice")]
@@ -116,7 +120,18 @@ pub fn verify(model: &Model) -> Result<(), VerifyError> {
     if let Some(automaton) = &model.property {
         code.property(automaton)?;
     }
+    for (index, alias) in model.aliases.iter().enumerate() {
+        at(Site::Alias(index), verify_meaning(model, alias.meaning))?;
+    }
     verify_facts(model)
+}
+
+fn verify_meaning(model: &Model, meaning: Meaning) -> Result<(), Flaw> {
+    match meaning {
+        Meaning::Constant(_) => Ok(()),
+        Meaning::Variable(id) => variable(model, id).map(drop),
+        Meaning::Command(id) => require(id.index() < model.commands.len(), Flaw::UnknownCommand(id)),
+    }
 }
 
 fn at<T>(site: Site, result: Result<T, Flaw>) -> Result<T, VerifyError> {

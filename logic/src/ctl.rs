@@ -144,7 +144,11 @@ impl Planner {
         let set = match paths {
             Set::ExistsNext(f) if f == none => none,
             Set::ExistsGlobally(f) if f == none || f == ALL || matches!(self.sets[f], Set::ExistsGlobally(_)) => f,
-            Set::ExistsUntil(f, g) if f == none || f == g || g == none || matches!(self.sets[g], Set::All | Set::ExistsUntil(ALL, _)) => g,
+            Set::ExistsUntil(f, g)
+                if f == none || f == g || g == none || matches!(self.sets[g], Set::All | Set::ExistsUntil(ALL, _)) =>
+            {
+                g
+            }
             _ => self.intern(paths),
         };
         if quantifier == Quantifier::All { self.not(set) } else { set }

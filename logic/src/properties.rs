@@ -151,7 +151,8 @@ fn without_comment(line: &str) -> &str {
 }
 
 fn first_word(text: &str) -> (&str, &str) {
-    let (word, rest) = text.split_at(text.find(|c: char| c.is_whitespace() || c == ':' || c == '=').unwrap_or(text.len()));
+    let (word, rest) =
+        text.split_at(text.find(|c: char| c.is_whitespace() || c == ':' || c == '=').unwrap_or(text.len()));
     (word, rest.trim_start())
 }
 
@@ -165,7 +166,9 @@ fn entry<'t>(file: &str, line: &'t str) -> Result<(Option<Kind>, Entry<'t>), Dia
             let name = if name.is_empty() { keyword } else { name };
             return Ok((kind, Entry { name, text: "", start: span(file, line).end }));
         }
-        Some(Kind::DeadlockFree) => return Err(Diagnostic::error(span(file, rest), "`deadlock-free` takes no formula")),
+        Some(Kind::DeadlockFree) => {
+            return Err(Diagnostic::error(span(file, rest), "`deadlock-free` takes no formula"));
+        }
         Some(_) => (':', "NAME: FORMULA"),
         None if keyword.eq_ignore_ascii_case("define") => ('=', "NAME = EXPRESSION"),
         None => {
@@ -175,7 +178,9 @@ fn entry<'t>(file: &str, line: &'t str) -> Result<(Option<Kind>, Entry<'t>), Dia
         }
     };
     match rest.strip_prefix(separator).map(str::trim_start) {
-        Some(text) if !name.is_empty() && !text.is_empty() => Ok((kind, Entry { name, text, start: span(file, text).start })),
+        Some(text) if !name.is_empty() && !text.is_empty() => {
+            Ok((kind, Entry { name, text, start: span(file, text).start }))
+        }
         _ => Err(Diagnostic::error(span(file, line), format!("expected `{keyword} {form}`"))),
     }
 }

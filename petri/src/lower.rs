@@ -1,8 +1,10 @@
 //! From a net to guarded commands.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
-use spelunk_ir::{Change, Command, MAX_TOKENS, Model, Range, Role, Source, Transfer, VarId, Variable};
+use spelunk_ir::{
+    Alias, Change, Command, CommandId, MAX_TOKENS, Meaning, Model, Range, Role, Source, Transfer, VarId, Variable,
+};
 
 use crate::{Arc, Net, Place, Transition, facts};
 
@@ -18,10 +20,12 @@ pub fn lower(net: &Net) -> Model {
         effect: transfer.effect(),
         ..Command::default()
     };
+    let labels = labels(&net.transitions);
     Model {
+        aliases: aliases(net, &labels),
         source: Source { name: net.name.clone(), ..Source::default() },
         variables: net.places.iter().map(variable).collect(),
-        commands: net.transitions.iter().zip(&transfers).zip(labels(&net.transitions)).map(command).collect(),
+        commands: net.transitions.iter().zip(&transfers).zip(labels).map(command).collect(),
         facts: facts::find(net, &transfers),
         ..Model::default()
     }
@@ -52,6 +56,23 @@ fn transfer(transition: &Transition) -> Transfer {
         same
     });
     Transfer { changes }
+}
+
+/// The ids and names that the model would otherwise lose. A name that is an id of its kind means that id.
+fn aliases(net: &Net, labels: &[&str]) -> Vec<Alias> {
+    let mut aliases = Vec::new();
+    let ids: HashSet<&str> = net.places.iter().map(|place| &*place.id).collect();
+    for (id, place) in net.places.entries() {
+        let name = place.name.as_deref().filter(|name| !ids.contains(name));
+        aliases.extend(name.map(|name| Alias { name: name.to_owned(), meaning: Meaning::Variable(VarId(id.0)) }));
+    }
+    let ids: HashSet<&str> = net.transitions.iter().map(|transition| &*transition.id).collect();
+    for ((id, transition), &label) in net.transitions.entries().zip(labels) {
+        let name = transition.name.as_deref().filter(|name| !ids.contains(name));
+        let other = if label == transition.id { name } else { Some(&*transition.id) };
+        aliases.extend(other.map(|name| Alias { name: name.to_owned(), meaning: Meaning::Command(CommandId(id.0)) }));
+    }
+    aliases
 }
 
 /// A distinct label for each transition: its name if that is a word and means no other transition, else its id.

@@ -69,7 +69,10 @@ impl<'s> Storage<'s> {
             let variable = &self.symbols.variables[self.symbols.variable(name)];
             let (name, initial) = (format!("{prefix}{}", name.text), variable.initial.clone());
             self.homes.push(match (variable.constant, variable.is_array) {
-                (true, false) => Home::Inline,
+                (true, false) => {
+                    model.aliases.push(ir::Alias { name, meaning: ir::Meaning::Constant(initial[0]) });
+                    Home::Inline
+                }
                 (true, true) => Home::Table(model.tables.push(ir::Table { name, values: initial })),
                 (false, is_array) => {
                     let range = variable.ty.range();
@@ -98,14 +101,7 @@ impl<'s> Storage<'s> {
 
     /// Whether evaluating `expr` might be a fault, as far as its form shows.
     pub fn may_fault(&self, expr: &Expr) -> bool {
-        let inside = |array: VarId, index| usize::try_from(index).is_ok_and(|index| index < self.variables[array].1);
-        let here = match expr {
-            Expr::Element(array, index) => !matches!(**index, Expr::Const(index) if inside(*array, index)),
-            Expr::Lookup(..) => true,
-            Expr::Binary(BinaryOp::Div | BinaryOp::Rem, _, divisor) => !matches!(**divisor, Expr::Const(..=-1 | 1..)),
-            _ => false,
-        };
-        here || expr.operands().any(|operand| self.may_fault(operand))
+        expr.may_fault(&|array| self.variables[array].1)
     }
 
     /// The conjuncts of the guard as written.

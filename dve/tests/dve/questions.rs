@@ -25,7 +25,10 @@ fn an_expression_means_what_it_would_in_the_model() {
         ("a[not X == 2]", 4, 1),
     ] {
         let (expr, diagnostics) = read_expression(text, &model);
-        assert_eq!((semantics.evaluate(&expr.unwrap(), &semantics.initial()), diagnostics.len()), (Ok(value), warnings));
+        assert_eq!(
+            (semantics.evaluate(&expr.unwrap(), &semantics.initial()), diagnostics.len()),
+            (Ok(value), warnings)
+        );
     }
 }
 

@@ -8,8 +8,8 @@ use std::str::FromStr;
 use super::scanner::{Parsed, Scanner};
 use super::{MAGIC, VERSION};
 use crate::{
-    Assertion, Automaton, Command, Dependency, Diagnostic, Edge, Flaw, MAX_TOKENS, Model, Process, ProcessId, Range,
-    Role, Site, Table, VarId, Variable, verify,
+    Alias, Assertion, Automaton, Command, CommandId, Dependency, Diagnostic, Edge, Flaw, MAX_TOKENS, Meaning, Model,
+    Process, ProcessId, Range, Role, Site, Table, VarId, Variable, verify,
 };
 
 /// Reads the text form, and [verifies](verify) the model.
@@ -115,6 +115,7 @@ impl<'t> Parser<'t> {
             "bound" => self.bound()?,
             "dependency" => self.dependency()?,
             "unit" => self.unit()?,
+            "alias" => self.alias()?,
             _ => return Err(Diagnostic::error(self.input.since(start), format!("expected {WHAT}"))),
         };
         self.sites.push((site, self.input.since(start)));
@@ -202,6 +203,18 @@ impl<'t> Parser<'t> {
             terms.push((self.input.number()?, self.after("*")?.variable()?));
         }
         Ok(Site::Dependency(append(&mut self.model.facts.dependencies, Dependency { variable, constant, terms })))
+    }
+
+    fn alias(&mut self) -> Parsed<Site> {
+        let name = self.input.name("a name")?.into_owned();
+        let meaning = if self.after("=")?.input.eat("variable") {
+            Meaning::Variable(self.variable()?)
+        } else if self.input.eat("command") {
+            Meaning::Command(CommandId(self.input.number()?))
+        } else {
+            Meaning::Constant(self.input.number()?)
+        };
+        Ok(Site::Alias(append(&mut self.model.aliases, Alias { name, meaning })))
     }
 
     fn unit(&mut self) -> Parsed<Site> {

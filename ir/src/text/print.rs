@@ -3,7 +3,7 @@
 use std::fmt::{self, Display, Formatter, from_fn};
 
 use super::{BINARY, MAGIC, RESERVED, UNARY, VERSION, leading_word};
-use crate::{Automaton, Command, Expr, Id, Model, Role, Stmt, TableId, VarId, Variable};
+use crate::{Automaton, Command, Expr, Id, Meaning, Model, Role, Stmt, TableId, VarId, Variable};
 
 /// The text form. [`FromStr`](std::str::FromStr) reads that of a verified model back without loss.
 impl Display for Model {
@@ -25,6 +25,7 @@ impl Display for Model {
             writeln!(f, "assert {:?}{} that {}", it.label, line(it.line), self.display(&it.condition))?;
         }
         self.write_facts(f)?;
+        self.write_aliases(f)?;
         writeln!(f, "end")
     }
 }
@@ -121,6 +122,17 @@ impl Model {
                     writeln!(f, "{}}}", indent(depth))
                 }
                 Stmt::Fail(message) => writeln!(f, "fail {message:?};"),
+            }
+        })
+    }
+
+    fn write_aliases(&self, f: &mut Formatter) -> fmt::Result {
+        self.aliases.iter().try_for_each(|alias| {
+            write!(f, "alias {} = ", name(&alias.name))?;
+            match alias.meaning {
+                Meaning::Constant(value) => writeln!(f, "{value}"),
+                Meaning::Variable(id) => writeln!(f, "variable {}", self.variable(id)),
+                Meaning::Command(id) => writeln!(f, "command {}", id.index()),
             }
         })
     }

@@ -31,7 +31,13 @@ impl Buchi {
         });
         let accepting = self.states.entries().filter(|(_, state)| state.accepting).map(|(id, _)| id.0).collect();
         let edges = edges()
-            .map(|(from, edge)| ir::Edge { from: from.0, to: edge.to.0, line: 0, guard: guard(&edge.label, atoms), effect: Vec::new() })
+            .map(|(from, edge)| ir::Edge {
+                from: from.0,
+                to: edge.to.0,
+                line: 0,
+                guard: guard(&edge.label, atoms),
+                effect: Vec::new(),
+            })
             .collect();
         model.property = Some(ir::Automaton { name, location, accepting, edges });
         Ok(model)

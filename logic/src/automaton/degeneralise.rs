@@ -41,7 +41,10 @@ impl Graph {
                 let marks = Marks::from(accepting && accepts);
                 let inner = inner.into_iter().map(|arc| Arc { to: first + arc.to, marks, ..arc });
                 let exits = self.arcs[state].iter().filter(|arc| sccs.of[arc.to] != sccs.of[state]);
-                arcs.push(joined(inner.chain(exits.map(|arc| Arc { to: entry[arc.to], marks, ..*arc })).collect(), bdds)?);
+                arcs.push(joined(
+                    inner.chain(exits.map(|arc| Arc { to: entry[arc.to], marks, ..*arc })).collect(),
+                    bdds,
+                )?);
             }
             if arcs.len() > limits::STATES {
                 return Err(Refusal::States);
@@ -66,7 +69,8 @@ impl Graph {
     /// The sets of an accepting component, without those that every arc has or that another one brings along.
     fn needed_sets(&self, sccs: &Sccs, members: &[usize]) -> Vec<Marks> {
         let marks = || members.iter().flat_map(|&state| self.inner(sccs, state)).map(|arc| arc.marks);
-        let along = |set: Marks| marks().filter(|marks| marks & set == set).fold(self.sets, |common, marks| common & marks);
+        let along =
+            |set: Marks| marks().filter(|marks| marks & set == set).fold(self.sets, |common, marks| common & marks);
         let mut needed = self.sets & !along(0);
         for set in each_set(needed) {
             if needed & set != 0 {
@@ -91,7 +95,8 @@ impl Graph {
         let bottom = Sccs::new(arcs.len(), |copy| arcs[copy].iter().map(|arc| arc.to)).members.swap_remove(0);
         let position: HashMap<_, _> = bottom.iter().copied().zip(0..).collect();
         let renumbered = |&copy: &usize| arcs[copy].iter().map(|arc| Arc { to: position[&arc.to], ..*arc }).collect();
-        let states = bottom.iter().filter_map(|&copy| copies.get(copy)).map(|(state, count)| (state, count == order.len()));
+        let states =
+            bottom.iter().filter_map(|&copy| copies.get(copy)).map(|(state, count)| (state, count == order.len()));
         Ok(Copies { states: states.collect(), arcs: bottom.iter().map(renumbered).collect() })
     }
 }

@@ -92,7 +92,8 @@ impl Graph {
 
     /// Whether each component has an accepting cycle.
     pub fn accepting(&self, sccs: &Sccs) -> Vec<bool> {
-        let marks = |members: &[usize]| members.iter().flat_map(|&it| self.inner(sccs, it)).fold(0, |all, arc| all | arc.marks);
+        let marks =
+            |members: &[usize]| members.iter().flat_map(|&it| self.inner(sccs, it)).fold(0, |all, arc| all | arc.marks);
         sccs.members.iter().zip(&sccs.cyclic).map(|(members, &cyclic)| cyclic && marks(members) == self.sets).collect()
     }
 
@@ -124,7 +125,8 @@ impl Graph {
         let mut unavoidable = vec![self.sets; sccs.members.len()];
         for set in each_set(self.sets) {
             bdds.budget.spend(self.size().1)?;
-            let unmarked = |state: usize| self.arcs[state].iter().filter(move |arc| arc.marks & set == 0).map(|arc| arc.to);
+            let unmarked =
+                |state: usize| self.arcs[state].iter().filter(move |arc| arc.marks & set == 0).map(|arc| arc.to);
             let avoiding = Sccs::new(self.arcs.len(), unmarked);
             for state in (0..self.arcs.len()).filter(|&state| avoiding.cyclic[avoiding.of[state]]) {
                 unavoidable[sccs.of[state]] &= !set;
@@ -148,7 +150,8 @@ impl Graph {
     /// once at most, so its marks do not matter.
     pub fn skip_transient_twins(&mut self, bdds: &mut Bdds) -> Result<(), Refusal> {
         let sccs = self.sccs();
-        let (recurring, transient): (Vec<usize>, Vec<_>) = sccs.members.iter().flatten().partition(|&&it| sccs.cyclic[sccs.of[it]]);
+        let (recurring, transient): (Vec<usize>, Vec<_>) =
+            sccs.members.iter().flatten().partition(|&&it| sccs.cyclic[sccs.of[it]]);
         let (mut twin, mut seen) = (Vec::from_iter(0..self.arcs.len()), HashMap::default());
         for state in recurring.into_iter().chain(transient) {
             let unmarked = self.arcs[state].iter().map(|arc| Arc { to: twin[arc.to], marks: 0, ..*arc }).collect();

@@ -64,7 +64,8 @@ impl Buchi {
         let mut graph = graph.degeneralise(bdds)?;
         graph.shrink(bdds)?;
         let mut edge = |arc: &Arc| {
-            let literals = |cube: bdd::Cube| cube.into_iter().map(|(var, holds)| Literal { atom: AtomId(var), holds }).collect();
+            let literals =
+                |cube: bdd::Cube| cube.into_iter().map(|(var, holds)| Literal { atom: AtomId(var), holds }).collect();
             Ok(Edge { label: bdds.cover(arc.label)?.into_iter().map(literals).collect(), to: StateId::new(arc.to) })
         };
         let state = |arcs: &Vec<Arc>| {

@@ -39,7 +39,8 @@ pub fn read(tokens: &mut Tokens, header: &Header, bdds: &mut Bdds) -> Result<Gra
         initial.extend(arcs);
     }
     body.arcs.insert(None, initial);
-    let arcs = (0..body.states.len()).map(|it| body.states.get(it).and_then(|it| body.arcs.remove(&it)).unwrap_or_default());
+    let arcs =
+        (0..body.states.len()).map(|it| body.states.get(it).and_then(|it| body.arcs.remove(&it)).unwrap_or_default());
     Ok(Graph { arcs: arcs.collect(), sets: header.sets.bits(), state_based: false })
 }
 
@@ -64,7 +65,9 @@ impl Body<'_, '_> {
         let problem = match (own_label, labelled) {
             (Some(_), 1..) => "has a label, and so have its edges",
             (None, 1..) if labelled < arcs.len() => "has edges with labels and edges without",
-            (None, 0) if !arcs.is_empty() && Some(arcs.len()) != letters => "has implicit labels, but not one edge for each letter",
+            (None, 0) if !arcs.is_empty() && Some(arcs.len()) != letters => {
+                "has implicit labels, but not one edge for each letter"
+            }
             _ if self.arcs.insert(Some(state), arcs).is_some() => "is described twice",
             _ => return Ok(self.states.state(Some(state)).map(drop)?),
         };

@@ -201,7 +201,9 @@ impl Label<'_, '_> {
         }
         let value = match tokens.peek() {
             constant @ ("t" | "f") => Bdd::constant(constant == "t"),
-            alias if alias.starts_with('@') => *self.aliases.get(alias).ok_or_else(|| tokens.error(format!("unknown alias `{alias}`")))?,
+            alias if alias.starts_with('@') => {
+                *self.aliases.get(alias).ok_or_else(|| tokens.error(format!("unknown alias `{alias}`")))?
+            }
             _ => return Err(tokens.expected("a label").into()),
         };
         tokens.take()?;

@@ -11,8 +11,9 @@ use spelunk_ir::{Diagnostic, IdVec};
 use self::tokens::Tokens;
 use crate::automaton::bdd::Bdds;
 use crate::automaton::{Edge, Literal};
+use crate::formula::size;
 use crate::syntax::{check_length, quote};
-use crate::{Atom, AtomId, Atoms, Buchi, Budget, Refusal, Scope, Temporal};
+use crate::{Atom, AtomId, Atoms, Buchi, Budget, Refusal, Scope, Temporal, limits};
 
 /// Why a HOA file gives no automaton.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -31,13 +32,14 @@ pub fn read(text: &str, scope: &Scope, budget: Budget) -> Result<(Temporal<Buchi
     check_length(text)?;
     let (mut tokens, mut bdds) = (Tokens::new(text)?, Bdds::new(budget));
     let header = header::read(&mut tokens, &mut bdds)?;
-    let (mut atoms, mut warnings) = (Atoms::default(), Vec::new());
+    let (mut atoms, mut warnings, mut room) = (Atoms::default(), Vec::new(), limits::EXPANDED_NODES);
     for (proposition, span) in &header.propositions {
         let locate = |mut diagnostic: Diagnostic| {
             diagnostic.span = span.clone();
             diagnostic
         };
         let parsed = scope.proposition(proposition).map_err(locate)?;
+        room = room.checked_sub(size(&parsed.value)).ok_or(Refusal::Guards)?;
         warnings.extend(parsed.warnings.into_iter().map(locate));
         atoms.push(Atom { text: parsed.echo, expr: parsed.value });
     }
@@ -51,7 +53,10 @@ pub fn write(automaton: &Buchi, propositions: &IdVec<AtomId, String>) -> String 
         writeln!(f, "HOA: v1\nStates: {}\nStart: 0", automaton.states().len())?;
         write!(f, "AP: {}", propositions.len())?;
         propositions.iter().try_for_each(|text| write!(f, " {}", quote(text)))?;
-        writeln!(f, "\nacc-name: Buchi\nAcceptance: 1 Inf(0)\nproperties: trans-labels explicit-labels state-acc\n--BODY--")?;
+        writeln!(
+            f,
+            "\nacc-name: Buchi\nAcceptance: 1 Inf(0)\nproperties: trans-labels explicit-labels state-acc\n--BODY--"
+        )?;
         for (id, state) in automaton.states().entries() {
             writeln!(f, "State: {}{}", id.0, if state.accepting { " {0}" } else { "" })?;
             state.edges.iter().try_for_each(|edge| writeln!(f, "[{}] {}", label(edge), edge.to.0))?;
@@ -63,6 +68,8 @@ pub fn write(automaton: &Buchi, propositions: &IdVec<AtomId, String>) -> String 
 
 fn label(edge: &Edge) -> String {
     let literal = |literal: &Literal| format!("{}{}", if literal.holds { "" } else { "!" }, literal.atom.0);
-    let cube = |cube: &Vec<_>| if cube.is_empty() { "t".to_owned() } else { cube.iter().map(literal).collect::<Vec<_>>().join("&") };
+    let cube = |cube: &Vec<_>| {
+        if cube.is_empty() { "t".to_owned() } else { cube.iter().map(literal).collect::<Vec<_>>().join("&") }
+    };
     edge.label.iter().map(cube).collect::<Vec<_>>().join(" | ")
 }

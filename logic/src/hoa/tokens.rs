@@ -34,7 +34,9 @@ impl<'t> Tokens<'t> {
         let rest = &self.text[start..];
         let run = |inside: fn(char) -> bool| rest[1..].find(|c| !inside(c)).map_or(rest.len(), |length| length + 1);
         let length = match rest.chars().next() {
-            Some('"') => string_length(rest).ok_or_else(|| Diagnostic::error(start..start + 1, "this `\"` is never closed"))?,
+            Some('"') => {
+                string_length(rest).ok_or_else(|| Diagnostic::error(start..start + 1, "this `\"` is never closed"))?
+            }
             Some('0'..='9') => run(|c| c.is_ascii_digit()),
             Some('a'..='z' | 'A'..='Z' | '_' | '@' | '-') => {
                 let word = run(|c| c.is_ascii_alphanumeric() || matches!(c, '_' | '-' | '.'));
@@ -102,7 +104,9 @@ impl<'t> Tokens<'t> {
                 }
                 [0xef, 0xbb, 0xbf, ..] => 3,
                 [byte, ..] if depth > 0 || byte.is_ascii_whitespace() => 1,
-                _ if depth > 0 => return Err(Diagnostic::error(opened..opened + 2, "this comment is never closed with `*/`")),
+                _ if depth > 0 => {
+                    return Err(Diagnostic::error(opened..opened + 2, "this comment is never closed with `*/`"));
+                }
                 _ => return Ok(at),
             };
         }

@@ -92,8 +92,12 @@ impl Terms {
         }
         let (a, b, shape) = match (self.shape(f), self.shape(g)) {
             (&Next(a), &Next(b)) => (a, b, self.shape(f)),
-            (&Release(c, a), &Release(d, b)) | (&StrongRelease(c, a), &StrongRelease(d, b)) if c == d => (a, b, self.shape(f)),
-            (&Until(a, c), &Until(b, d) | &WeakUntil(b, d)) | (&WeakUntil(a, c), &WeakUntil(b, d)) if c == d => (a, b, self.shape(f)),
+            (&Release(c, a), &Release(d, b)) | (&StrongRelease(c, a), &StrongRelease(d, b)) if c == d => {
+                (a, b, self.shape(f))
+            }
+            (&Until(a, c), &Until(b, d) | &WeakUntil(b, d)) | (&WeakUntil(a, c), &WeakUntil(b, d)) if c == d => {
+                (a, b, self.shape(f))
+            }
             (&WeakUntil(a, c), &Until(b, d)) if c == d => (a, b, self.shape(g)),
             (&Until(TRUE, a), &Until(TRUE, b)) if self.is_universal(a) && self.is_universal(b) => {
                 let both = self.and(&[a, b]);
@@ -158,7 +162,9 @@ impl Terms {
                 let always = self.release(FALSE, f);
                 self.or(&[always, g])
             }
-            Or(operands) => self.rebuild_or(&operands, |shape| if let Until(_, g) = *shape { Some(g) } else { None })?,
+            Or(operands) => {
+                self.rebuild_or(&operands, |shape| if let Until(_, g) = *shape { Some(g) } else { None })?
+            }
             Release(FALSE, f) => return self.persistence(f),
             _ => return None,
         };

@@ -91,7 +91,8 @@ impl Tableau<'_, '_, '_> {
             })?,
             Shape::Next(f) => self.next(f)?,
             Shape::Until(f, g) | Shape::WeakUntil(f, g) => {
-                let (holding, done, later) = (self.expand(f, false)?, self.expand(g, false)?, self.later(term, recurs)?);
+                let (holding, done, later) =
+                    (self.expand(f, false)?, self.expand(g, false)?, self.later(term, recurs)?);
                 let waiting = self.bdds.and(holding, later)?;
                 self.bdds.or(done, waiting)?
             }

@@ -69,7 +69,8 @@ impl Shape {
 
 impl Terms {
     pub fn new() -> Self {
-        let mut terms = Self { entries: Vec::new(), ids: HashMap::default(), implications: HashMap::default(), fuel: 500_000 };
+        let mut terms =
+            Self { entries: Vec::new(), ids: HashMap::default(), implications: HashMap::default(), fuel: 500_000 };
         terms.intern(Shape::Const(true));
         terms
     }
@@ -112,7 +113,9 @@ impl Terms {
             Shape::Literal(..) => false,
             Shape::And(ref operands) | Shape::Or(ref operands) => operands.iter().all(|&it| self.is_eventual(it)),
             Shape::Next(f) | Shape::Until(_, f) => self.is_eventual(f),
-            Shape::WeakUntil(f, g) | Shape::Release(f, g) | Shape::StrongRelease(f, g) => self.is_eventual(f) && self.is_eventual(g),
+            Shape::WeakUntil(f, g) | Shape::Release(f, g) | Shape::StrongRelease(f, g) => {
+                self.is_eventual(f) && self.is_eventual(g)
+            }
         }
     }
 }

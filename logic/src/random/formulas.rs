@@ -12,12 +12,14 @@ pub fn state(model: &Model, seed: u64) -> String {
 
 /// An LTL formula over `model` with at most `operators` operators above its atoms.
 pub fn ltl(model: &Model, seed: u64, operators: usize) -> String {
-    Writer::new(model, seed, &["!", "X", "F", "G"], &[("(", "U", ")"), ("(", "R", ")"), ("(", "W", ")")]).formula(operators)
+    Writer::new(model, seed, &["!", "X", "F", "G"], &[("(", "U", ")"), ("(", "R", ")"), ("(", "W", ")")])
+        .formula(operators)
 }
 
 /// A CTL formula over `model` with at most `operators` operators above its atoms.
 pub fn ctl(model: &Model, seed: u64, operators: usize) -> String {
-    Writer::new(model, seed, &["!", "EX", "AX", "EF", "AF", "EG", "AG"], &[("E[", "U", "]"), ("A[", "U", "]")]).formula(operators)
+    Writer::new(model, seed, &["!", "EX", "AX", "EF", "AF", "EG", "AG"], &[("E[", "U", "]"), ("A[", "U", "]")])
+        .formula(operators)
 }
 
 /// What comes before, between and after the operands.
@@ -46,7 +48,8 @@ impl Writer {
         if self.rng.bool() {
             return format!("({} {})", pick(&mut self.rng, self.prefixes), self.formula(operators - 1));
         }
-        let (&(open, infix, close), left) = (pick(&mut self.rng, &self.infixes), self.rng.u32(..operators as u32) as usize);
+        let (&(open, infix, close), left) =
+            (pick(&mut self.rng, &self.infixes), self.rng.u32(..operators as u32) as usize);
         format!("{open}{} {infix} {}{close}", self.formula(left), self.formula(operators - 1 - left))
     }
 }
@@ -61,14 +64,17 @@ fn atom(model: &Model, rng: &mut Rng) -> String {
         0 | 1 if !model.commands.is_empty() => format!("fireable({})", spell(&pick(rng, &model.commands).label)),
         2..=5 if !model.processes.is_empty() => {
             let process = pick(rng, &model.processes);
-            let Role::Location(names) = &model.variables[process.location].role else { unreachable!("the model is verified") };
+            let Role::Location(names) = &model.variables[process.location].role else {
+                unreachable!("the model is verified")
+            };
             format!("{}.{}", spell(&process.name), spell(pick::<String>(rng, names)))
         }
         ..11 if !data.is_empty() => {
             let variable = *pick(rng, &data);
             let element = rng.u32(..variable.initial.len() as u32) as usize;
             let index = if variable.is_array { format!("[{element}]") } else { String::new() };
-            let value = variable.initial[element].saturating_add(rng.i64(-1..=1)).clamp(variable.range.min, variable.range.max);
+            let value =
+                variable.initial[element].saturating_add(rng.i64(-1..=1)).clamp(variable.range.min, variable.range.max);
             let comparison = pick(rng, &["==", "!=", "<", "<=", ">", ">="]);
             format!("({}{index} {comparison} {})", spell(&variable.name), value.max(-i64::MAX))
         }

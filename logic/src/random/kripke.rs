@@ -31,7 +31,8 @@ impl Kripke {
         let numbers: HashMap<_, _> = states.iter().zip(0..).collect();
         let targets = |state| Ok(semantics.successors(state)?.iter().map(|step| numbers[&step.target]).collect());
         let successors = states.iter().map(targets).collect::<Result<_, Fault>>()?;
-        let holds = |atom: &Atom, state| semantics.evaluate(&atom.expr, state).expect("a test's atoms do not fault") != 0;
+        let holds =
+            |atom: &Atom, state| semantics.evaluate(&atom.expr, state).expect("a test's atoms do not fault") != 0;
         let letters = states.iter().map(|state| atoms.iter().map(|atom| holds(atom, state)).collect()).collect();
         Ok(Self { states, successors, letters })
     }

@@ -24,7 +24,8 @@ impl Lasso {
         let length = rng.u32(1..8);
         // An uneven chance for each atom makes words on which it nearly always holds.
         let chances: Vec<_> = (0..atoms).map(|_| rng.u32(1..6)).collect();
-        let letters = (0..length).map(|_| chances.iter().map(|&it| rng.u32(..6) < it).collect::<IdVec<_, _>>()).collect();
+        let letters =
+            (0..length).map(|_| chances.iter().map(|&it| rng.u32(..6) < it).collect::<IdVec<_, _>>()).collect();
         Self { letters, loop_from: rng.u32(..length) as usize }
     }
 
@@ -57,7 +58,9 @@ impl Lasso {
             let (f, g) = (self.positions(f), self.positions(g));
             match operator {
                 LtlOp::Next(_) => (0..length).map(|at| f[self.after(at)]).collect(),
-                _ => fixpoint(length, !is_least(operator), |set, at| unfold(operator, f[at], g[at], set[self.after(at)])),
+                _ => {
+                    fixpoint(length, !is_least(operator), |set, at| unfold(operator, f[at], g[at], set[self.after(at)]))
+                }
             }
         })
     }

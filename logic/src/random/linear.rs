@@ -50,7 +50,8 @@ impl Kripke {
         }
         let successors = |node: usize| {
             let (state, guess) = (node / guesses, node % guesses);
-            let targets = self.successors[state].iter().copied().chain(self.successors[state].is_empty().then_some(state));
+            let targets =
+                self.successors[state].iter().copied().chain(self.successors[state].is_empty().then_some(state));
             targets.flat_map(|target| &confirming[target * guesses + guess]).copied().collect()
         };
         let fair = fair_states(&Vec::from_iter((0..values.len()).map(successors)), &sets);

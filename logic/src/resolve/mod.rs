@@ -32,7 +32,8 @@ pub struct Parsed<T> {
     pub value: T,
     /// Doubts about whether that is what its author meant.
     pub warnings: Vec<Diagnostic>,
-    /// The left sides of its implications, where they are state formulas. One that never holds makes success empty.
+    /// The left sides of its implications, where they are state formulas that cannot fault. One that never holds makes
+    /// success empty.
     pub premises: Vec<Atom>,
     pub(crate) echo: String,
 }
@@ -84,7 +85,11 @@ impl<'m> Scope<'m> {
 
     /// Reads a proposition of an automaton: a name without its quotes, or else a state formula.
     pub(crate) fn proposition(&self, text: &str) -> Result<Parsed<Expr>, Diagnostic> {
-        if text != "deadlock" && self.names.is_value(text) { self.state(&syntax::quote(text)) } else { self.state(text) }
+        if text != "deadlock" && self.names.is_value(text) {
+            self.state(&syntax::quote(text))
+        } else {
+            self.state(text)
+        }
     }
 
     fn temporal<L: Logic>(&self, text: &str) -> Result<Parsed<Temporal<Formula<L>>>, Diagnostic> {

@@ -1,7 +1,7 @@
 //! What a name means in a model, and what was probably meant when it means nothing.
 
 use foldhash::HashMap;
-use spelunk_ir::{CommandId, Diagnostic, Expr, /*ALIAS Meaning, ALIAS*/Model, Role, TableId, VarId};
+use spelunk_ir::{CommandId, Diagnostic, Expr, Meaning, Model, Role, TableId, VarId};
 
 use crate::syntax::spell;
 use crate::syntax::tree::{Name, Node, Tree};
@@ -53,7 +53,8 @@ impl<'m, T> Namespace<'m, T> {
     fn find(&self, name: &Name, own_name: impl Fn(&T) -> String) -> Result<Option<&[T]>, Diagnostic> {
         match (self.own.get(&*name.text), self.aliases.get(&*name.text)) {
             (None, Some(things)) if things.len() > 1 => {
-                let error = Diagnostic::error(name.span.clone(), format!("`{}` has {} meanings", name.text, things.len()));
+                let error =
+                    Diagnostic::error(name.span.clone(), format!("`{}` has {} meanings", name.text, things.len()));
                 Err(error.with_help(did_you_mean(things.iter().map(own_name))))
             }
             (own, alias) => Ok(own.or(alias).map(Vec::as_slice)),
@@ -64,19 +65,21 @@ impl<'m, T> Namespace<'m, T> {
 impl<'m> Names<'m> {
     pub fn new(model: &'m Model) -> Self {
         let automaton = model.property.iter().map(|it| (&*it.name, it.location));
-        let processes: HashMap<_, _> = automaton.chain(model.processes.iter().map(|it| (&*it.name, it.location))).collect();
+        let processes: HashMap<_, _> =
+            automaton.chain(model.processes.iter().map(|it| (&*it.name, it.location))).collect();
         let variables = model.variables.entries().filter(|(_, it)| !matches!(it.role, Role::Location(_)));
         let variables = variables.map(|(id, it)| (&it.name, Value::Variable(id)));
-        let mut values = Namespace::new(variables.chain(model.tables.entries().map(|(id, it)| (&it.name, Value::Table(id)))));
+        let mut values =
+            Namespace::new(variables.chain(model.tables.entries().map(|(id, it)| (&it.name, Value::Table(id)))));
         let mut commands = Namespace::new(model.commands.entries().map(|(id, it)| (&it.label, id)));
-/*ALIAS        for alias in &model.aliases {
+        for alias in &model.aliases {
             match alias.meaning {
                 Meaning::Constant(value) => values.alias(&alias.name, Value::Constant(value)),
                 Meaning::Variable(id) => values.alias(&alias.name, Value::Variable(id)),
                 Meaning::Command(id) => commands.alias(&alias.name, id),
             }
         }
-ALIAS*/        Self { model, defined: HashMap::default(), values, commands, processes }
+        Self { model, defined: HashMap::default(), values, commands, processes }
     }
 
     /// The variable that holds the location of the process `name`.
@@ -149,7 +152,10 @@ ALIAS*/        Self { model, defined: HashMap::default(), values, commands, proc
             return error(format!("`{text}` is a process, not a value"), help);
         }
         if self.commands.names().any(|command| command == text) {
-            return error(format!("`{text}` is a transition, not a value"), did_you_mean([format!("fireable({})", spell(text))]));
+            return error(
+                format!("`{text}` is a transition, not a value"),
+                did_you_mean([format!("fireable({})", spell(text))]),
+            );
         }
         let message = format!("unknown name `{text}`");
         let mut elsewhere = Vec::new();

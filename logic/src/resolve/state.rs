@@ -40,12 +40,18 @@ impl<'n> Resolver<'n> {
 
     pub fn state(&mut self, tree: &Tree) -> Resolved {
         if let Some(temporal) = tree.first_temporal() {
-            let message = format!("`{}` is a temporal operator, but this is a question about one state", temporal.symbol());
-            return Err(Diagnostic::error(temporal.operator.clone(), message).with_help("check it as an LTL or CTL formula"));
+            let message =
+                format!("`{}` is a temporal operator, but this is a question about one state", temporal.symbol());
+            return Err(
+                Diagnostic::error(temporal.operator.clone(), message).with_help("check it as an LTL or CTL formula")
+            );
         }
         let expr = self.expr(tree)?;
         if depth(&expr) + GUARD_DEPTH > MAX_DEPTH {
-            return Err(Diagnostic::error(tree.span.clone(), "with its definitions written out, this nests too deeply"));
+            return Err(Diagnostic::error(
+                tree.span.clone(),
+                "with its definitions written out, this nests too deeply",
+            ));
         }
         Ok(expr)
     }
@@ -53,25 +59,17 @@ impl<'n> Resolver<'n> {
     pub fn premises(&mut self, tree: &Tree, found: &mut Vec<Atom>) -> Result<(), Diagnostic> {
         match (&tree.node, tree.operands.as_slice()) {
             (Node::Implies, [premise, conclusion]) if !premise.temporal => {
-                found.push(Atom { text: premise.to_string(), expr: self.state(premise)? });
+                // On its own, a premise lacks whatever guarded it.
+                let expr = Some(self.state(premise)?).filter(|expr| !self.may_fault(expr));
+                found.extend(expr.map(|expr| Atom { text: premise.to_string(), expr }));
                 self.premises(conclusion, found)
             }
             (_, operands) => operands.iter().try_for_each(|operand| self.premises(operand, found)),
         }
     }
 
-    /// Whether evaluating `expr` might be a fault, as far as its form shows.
     pub fn may_fault(&self, expr: &Expr) -> bool {
-        let here = match expr {
-            Expr::Element(array, index) => {
-                let length = self.names.model.variables[*array].initial.len() as i64;
-                !matches!(**index, Expr::Const(index) if (0..length).contains(&index))
-            }
-            Expr::Lookup(..) => true,
-            Expr::Binary(BinaryOp::Div | BinaryOp::Rem, _, divisor) => !matches!(**divisor, Expr::Const(..=-1 | 1..)),
-            _ => false,
-        };
-        here || expr.operands().any(|operand| self.may_fault(operand))
+        expr.may_fault(&|array| self.names.model.variables[array].initial.len())
     }
 
     fn expr(&mut self, tree: &Tree) -> Resolved {
@@ -85,9 +83,9 @@ impl<'n> Resolver<'n> {
             Node::Fireable(transitions) => self.fireable(transitions)?,
             Node::Reference(name, member) => self.reference(name, member.as_ref(), operands.next())?,
             Node::Negate => negate(next()),
-            Node::Sum(subtracted) => {
-                Expr::Sum(operands.zip(subtracted).map(|(term, &minus)| if minus { negate(term) } else { term }).collect())
-            }
+            Node::Sum(subtracted) => Expr::Sum(
+                operands.zip(subtracted).map(|(term, &minus)| if minus { negate(term) } else { term }).collect(),
+            ),
             Node::Binary(op) => Expr::binary(*op, next(), next()),
             Node::Not => not(next()),
             Node::And => Expr::And(operands.collect()),
@@ -111,7 +109,8 @@ impl<'n> Resolver<'n> {
     fn reference(&mut self, name: &Name, member: Option<&(Access, Name)>, index: Option<Expr>) -> Resolved {
         let Some((access, member)) = member else { return self.value(name, index) };
         let separator = if *access == Access::Dot { "." } else { "->" };
-        let whole = Name { text: format!("{}{separator}{}", name.text, member.text), span: name.span.start..member.span.end };
+        let whole =
+            Name { text: format!("{}{separator}{}", name.text, member.text), span: name.span.start..member.span.end };
         match (access, self.names.process(&name.text)) {
             (Access::Dot, Some(variable)) if index.is_none() => {
                 Ok(Expr::with_constant(BinaryOp::Eq, variable, self.names.location(name, variable, member)?))
@@ -147,7 +146,10 @@ impl<'n> Resolver<'n> {
 
     fn copy(&mut self, expr: &Expr, name: &Name) -> Resolved {
         self.room = self.room.checked_sub(size(expr)).ok_or_else(|| {
-            let message = format!("written out, the formula passes the limit of {} operators and operands", limits::EXPANDED_NODES);
+            let message = format!(
+                "written out, the formula passes the limit of {} operators and operands",
+                limits::EXPANDED_NODES
+            );
             Diagnostic::error(name.span.clone(), message)
         })?;
         Ok(expr.clone())

@@ -21,12 +21,17 @@ pub trait Logic: Sized {
     const FOREIGN: (&str, &str);
 
     /// `None` if the operator belongs to the other logic. `operand` gives the operands in order.
-    fn operator(quantifier: Option<Quantifier>, modality: Modality, operand: impl FnMut() -> Formula<Self>) -> Option<Self>;
+    fn operator(
+        quantifier: Option<Quantifier>,
+        modality: Modality,
+        operand: impl FnMut() -> Formula<Self>,
+    ) -> Option<Self>;
 }
 
 impl Logic for LtlOp {
     const OPEN_LEAVES: usize = 4;
-    const FOREIGN: (&str, &str) = ("is a CTL operator, but this is an LTL formula", "drop the `A` or `E`, or check it as CTL");
+    const FOREIGN: (&str, &str) =
+        ("is a CTL operator, but this is an LTL formula", "drop the `A` or `E`, or check it as CTL");
 
     fn operator(quantifier: Option<Quantifier>, modality: Modality, mut operand: impl FnMut() -> Ltl) -> Option<Self> {
         quantifier.is_none().then(|| match modality {
@@ -120,10 +125,12 @@ pub fn formula<L: Logic>(tree: &Tree, atoms: &mut impl AtomTable) -> Result<Form
         Node::Iff => Formula::Iff(Box::new(next()), Box::new(next())),
         Node::And => Formula::And(operands.collect()),
         Node::Or => Formula::Or(operands.collect()),
-        Node::Temporal(quantifier, modality) => Formula::from(L::operator(quantifier, modality, next).ok_or_else(|| {
-            let (problem, help) = L::FOREIGN;
-            Diagnostic::error(tree.operator.clone(), format!("`{}` {problem}", tree.symbol())).with_help(help)
-        })?),
+        Node::Temporal(quantifier, modality) => {
+            Formula::from(L::operator(quantifier, modality, next).ok_or_else(|| {
+                let (problem, help) = L::FOREIGN;
+                Diagnostic::error(tree.operator.clone(), format!("`{}` {problem}", tree.symbol())).with_help(help)
+            })?)
+        }
         _ => unreachable!("only connectives are opened"),
     })
 }

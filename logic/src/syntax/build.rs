@@ -64,7 +64,11 @@ fn infix(spelling: &str) -> (Node, Level, Level) {
         _ => {
             let (_, op) = BINARY.iter().find(|(it, _)| *it == spelling).expect("the grammar has no other operator");
             let node = Node::Binary(*op);
-            if node.is_comparison() { (node, Level::Comparison, Level::Sum) } else { (node, Level::Product, Level::Operand) }
+            if node.is_comparison() {
+                (node, Level::Comparison, Level::Sum)
+            } else {
+                (node, Level::Product, Level::Operand)
+            }
         }
     }
 }
@@ -118,7 +122,8 @@ impl Builder<'_> {
             tokens.pop_front();
             let (mut nodes, mut operands) = (vec![node], vec![left]);
             operands.push(self.operation(tokens, right_level, depth + 1)?);
-            while let Some(token) = tokens.front().filter(|it| level != Level::Product && infix(it.as_str()).1 == level) {
+            while let Some(token) = tokens.front().filter(|it| level != Level::Product && infix(it.as_str()).1 == level)
+            {
                 if level == Level::Comparison {
                     let error = Diagnostic::error(span(token), "comparisons do not chain");
                     return Err(error.with_help("write `a < b && b < c`, or add brackets"));
@@ -163,7 +168,9 @@ impl Builder<'_> {
             },
             Rule::truth => leaf(Node::Truth(spelling == "true")),
             Rule::deadlock => leaf(Node::Deadlock),
-            Rule::fireable => leaf(Node::Fireable(self::tokens(token.into_inner()).iter().map(|it| self.name(it)).collect())),
+            Rule::fireable => {
+                leaf(Node::Fireable(self::tokens(token.into_inner()).iter().map(|it| self.name(it)).collect()))
+            }
             _ => self.reference(token, depth),
         }
     }
@@ -194,7 +201,10 @@ impl Builder<'_> {
 
     fn name(&self, pair: &Pair<Rule>) -> Name {
         let written = &self.text[span(pair)];
-        Name { text: if pair.as_rule() == Rule::quoted { unquote(written) } else { written.to_owned() }, span: span(pair) }
+        Name {
+            text: if pair.as_rule() == Rule::quoted { unquote(written) } else { written.to_owned() },
+            span: span(pair),
+        }
     }
 
     /// Warns if `tree` is one of the two forms that DVE groups otherwise.
@@ -209,7 +219,8 @@ impl Builder<'_> {
             }
             _ => return tree,
         };
-        self.warnings.push(Diagnostic::warning(tree.span.clone(), message).with_help("add brackets to say which is meant"));
+        self.warnings
+            .push(Diagnostic::warning(tree.span.clone(), message).with_help("add brackets to say which is meant"));
         tree
     }
 }

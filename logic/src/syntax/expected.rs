@@ -38,7 +38,9 @@ fn advice(before: &str, found: &str) -> Option<String> {
         (_, "=") => "equality is `==`, and implication is `->`".to_owned(),
         (_, "imply") => "implication is `->`".to_owned(),
         ("A" | "E", _) => format!("CTL writes `{previous}G f` and `{previous}[f U g]`"),
-        _ if before.ends_with(['"', ']']) || found.starts_with(|c: char| c.is_ascii_punctuation() && !"()[]".contains(c)) => {
+        _ if before.ends_with(['"', ']'])
+            || found.starts_with(|c: char| c.is_ascii_punctuation() && !"()[]".contains(c)) =>
+        {
             return None;
         }
         _ if previous.is_empty() || found.is_empty() => return None,

@@ -18,7 +18,11 @@ use self::tree::Tree;
 struct Grammar;
 
 /// The tree of `text` and the warnings about it, or its first syntax error.
-pub fn parse(text: &str, words: Words, is_process: &dyn Fn(&str) -> bool) -> Result<(Tree, Vec<Diagnostic>), Diagnostic> {
+pub fn parse(
+    text: &str,
+    words: Words,
+    is_process: &dyn Fn(&str) -> bool,
+) -> Result<(Tree, Vec<Diagnostic>), Diagnostic> {
     let code = scan::code(text, words, is_process)?;
     let pairs = Grammar::parse(Rule::formula, &code).map_err(|error| expected::explain(text, &error))?;
     build::formula(text, pairs)

@@ -92,7 +92,9 @@ impl Display for Tree {
                 }
                 index.iter().try_for_each(|index| write!(f, "[{index}]"))
             }
-            (Node::Temporal(Some(_), _), [left, right]) => write!(f, "{}[{} U {}]", &symbol[..1], Operand(left), Operand(right)),
+            (Node::Temporal(Some(_), _), [left, right]) => {
+                write!(f, "{}[{} U {}]", &symbol[..1], Operand(left), Operand(right))
+            }
             (Node::Temporal(..), [operand]) => write!(f, "{symbol} {}", Operand(operand)),
             (_, [operand]) => write!(f, "{symbol}{}", Operand(operand)),
             (node, operands) => operands.iter().enumerate().try_for_each(|(at, operand)| match node {

@@ -18,7 +18,10 @@ pub fn is_letter(c: char) -> bool {
 
 pub fn check_length(text: &str) -> Result<(), Diagnostic> {
     if text.len() > limits::TEXT_BYTES {
-        return Err(Diagnostic::error(0..0, format!("the text is longer than the limit of {} MiB", limits::TEXT_BYTES >> 20)));
+        return Err(Diagnostic::error(
+            0..0,
+            format!("the text is longer than the limit of {} MiB", limits::TEXT_BYTES >> 20),
+        ));
     }
     Ok(())
 }
@@ -32,7 +35,10 @@ pub fn code(text: &str, words: Words, is_process: &dyn Fn(&str) -> bool) -> Resu
         let rest = &text[at..];
         let mut length = c.len_utf8();
         match c {
-            '"' => length = string_length(rest).ok_or_else(|| Diagnostic::error(at..at + 1, "this `\"` is never closed"))?,
+            '"' => {
+                length =
+                    string_length(rest).ok_or_else(|| Diagnostic::error(at..at + 1, "this `\"` is never closed"))?
+            }
             '(' | '[' if depth == limits::NESTING => {
                 return Err(Diagnostic::error(at..at + 1, format!("brackets nest deeper than the limit of {depth}")));
             }

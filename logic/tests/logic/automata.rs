@@ -72,8 +72,8 @@ fn a_formula_past_a_limit_is_refused() {
     assert_eq!(refusal(eventualities(), Budget::default().with_work(100_000)), Refusal::Work);
     assert_eq!(refusal(conjunction(1001, |it| format!("p{it}")), Budget::default()), Refusal::Symbols);
     assert_eq!(refusal(format!("G (a -> {}b)", "X ".repeat(20)), Budget::default()), Refusal::States);
-    let goals = conjunction(65, |it| format!("X F p{it} && X !p{it}"));
-    assert!(matches!(refusal(goals, Budget::default()), Refusal::AcceptanceSets | Refusal::Work));
+    let goals = Vec::from_iter((0..65).map(|it| format!("a U (b && {}c)", "X ".repeat(it)))).join(" || ");
+    assert_eq!(refusal(goals, Budget::default()), Refusal::AcceptanceSets);
 
     let polls = Cell::new(0);
     assert_eq!(refusal(eventualities(), Budget::new(&|| polls.replace(polls.get() + 1) == 3)), Refusal::Cancelled);

@@ -43,7 +43,10 @@ fn what_is_written_reads_back() {
     let scope = Scope::new(&model);
     for seed in 0..300 {
         let claim = scope.ltl(&random::ltl(&model, seed, 7)).unwrap().value;
-        let text = hoa::write(&claim.violations(Budget::default()).unwrap(), &claim.atoms.iter().map(|it| it.text.clone()).collect());
+        let text = hoa::write(
+            &claim.violations(Budget::default()).unwrap(),
+            &claim.atoms.iter().map(|it| it.text.clone()).collect(),
+        );
         let (again, _) = hoa::read(&text, &scope, Budget::default()).unwrap();
         assert_eq!(again.atoms, claim.atoms);
         for word in (0..20).map(|number| Lasso::random(claim.atoms.len(), seed + number)) {

@@ -37,7 +37,14 @@ fn translator() -> PathBuf {
 /// `ltlcross` checks each formula and its negation, and fails on any fault.
 fn cross_check(quarter: usize) {
     let ours = format!("'{}' %s>%O", translator().display());
-    let options = ["--quiet", "--fail-on-timeout", "--stop-on-error", "--states=50", "--reference=ltl2tgba --low --any %f>%O", &ours];
+    let options = [
+        "--quiet",
+        "--fail-on-timeout",
+        "--stop-on-error",
+        "--states=50",
+        "--reference=ltl2tgba --low --any %f>%O",
+        &ours,
+    ];
     spot("ltlcross", &options, random_formulas().chunks(FORMULAS / 4).nth(quarter).unwrap());
 }
 
@@ -66,11 +73,14 @@ fn automata_are_nearly_as_small_as_those_of_spot() {
     let mut formulas = random_formulas();
     formulas.extend(spot("ltlfilt", &["--negate"], &formulas));
     let theirs = spot("ltl2tgba", &["--ba", "--small", "--high", "--stats=%s"], &formulas);
-    let ratio = |(formula, theirs): (&String, &String)| translate(formula).states().len() as f64 / theirs.parse::<f64>().unwrap();
+    let ratio = |(formula, theirs): (&String, &String)| {
+        translate(formula).states().len() as f64 / theirs.parse::<f64>().unwrap()
+    };
     let ratios: Vec<_> = in_our_syntax(&formulas).iter().zip(&theirs).map(ratio).collect();
     assert_eq!(ratios.len(), 2 * FORMULAS);
     let mean = (ratios.iter().map(|ratio| ratio.ln()).sum::<f64>() / ratios.len() as f64).exp();
-    let (smaller, larger) = (ratios.iter().filter(|&&it| it < 1.0).count(), ratios.iter().filter(|&&it| it > 1.0).count());
+    let (smaller, larger) =
+        (ratios.iter().filter(|&&it| it < 1.0).count(), ratios.iter().filter(|&&it| it > 1.0).count());
     let worst = ratios.iter().copied().fold(0.0, f64::max);
     println!("geometric mean {mean:.3}, {smaller} smaller, {larger} larger, at worst {worst:.1} times");
     assert!(mean <= 1.5);

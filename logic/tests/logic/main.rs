@@ -29,7 +29,8 @@ fn program() -> Model {
 
 /// Places are `id=tokens` or `id/name=tokens`, and transitions `id:from>to` or `id/name:from>to`.
 fn net(description: &str) -> Model {
-    let named = |text: &str| text.split_once('/').map_or((text.into(), None), |(id, name)| (id.into(), Some(name.into())));
+    let named =
+        |text: &str| text.split_once('/').map_or((text.into(), None), |(id, name)| (id.into(), Some(name.into())));
     let mut net = Net::default();
     for item in description.split(' ') {
         if let Some((place, tokens)) = item.split_once('=') {

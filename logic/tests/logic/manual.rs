@@ -22,7 +22,10 @@ fn formulas_are_read_as_shown() {
     assert!(rows.len() > 2);
     for (number, row) in rows.iter().enumerate() {
         let parsed = Scope::new(&model).ltl(row[1]).unwrap();
-        assert_eq!((parsed.to_string(), !parsed.warnings.is_empty()), (row[3].replace('\\', ""), number + 2 >= rows.len()));
+        assert_eq!(
+            (parsed.to_string(), !parsed.warnings.is_empty()),
+            (row[3].replace('\\', ""), number + 2 >= rows.len())
+        );
     }
 }
 

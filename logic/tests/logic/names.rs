@@ -50,7 +50,8 @@ fn names_of_a_program() {
 
 #[test]
 fn names_of_a_net() {
-    let model = net("p1/idle=1 p2/twin=2 p3/twin=0 p4/p1=7 big-one=3000000000 q.1=5 t1/go:p1>p3 t2/back:p3>p1 t3/back:p3>p2");
+    let model =
+        net("p1/idle=1 p2/twin=2 p3/twin=0 p4/p1=7 big-one=3000000000 q.1=5 t1/go:p1>p3 t2/back:p3>p1 t3/back:p3>p2");
     let values = [
         ("idle + p2", 3),
         ("p1", 1),
@@ -88,7 +89,9 @@ fn a_definition_hides_a_name_of_the_model() {
 #[test]
 fn definitions_cannot_grow_without_bound() {
     let model = program();
-    for (text, message) in [("a + a + a + a + a + a + a + a + a + a + a + a + a + a", "passes the limit"), ("!a", "nests too deeply")] {
+    for (text, message) in
+        [("a + a + a + a + a + a + a + a + a + a + a + a + a + a", "passes the limit"), ("!a", "nests too deeply")]
+    {
         let mut scope = Scope::new(&model);
         let error = (0..600).find_map(|_| scope.definition(text).map(|it| scope.define("a", it.value)).err());
         assert!(error.unwrap().message.contains(message));
@@ -98,7 +101,8 @@ fn definitions_cannot_grow_without_bound() {
 #[test]
 fn a_condition_that_guards_an_index_stays_one_atom() {
     let model = program();
-    let atoms = |text| Vec::from_iter(Scope::new(&model).ltl(text).unwrap().value.atoms.iter().map(|it| it.text.clone()));
+    let atoms =
+        |text| Vec::from_iter(Scope::new(&model).ltl(text).unwrap().value.atoms.iter().map(|it| it.text.clone()));
     assert_eq!(atoms("G (i < 3 && F a && A[i] == 0)"), ["(i < 3) && (A[i] == 0)", "a"]);
     assert_eq!(atoms("!a U (a && A[1] == 0)"), ["a", "A[1] == 0"]);
 }
@@ -106,6 +110,6 @@ fn a_condition_that_guards_an_index_stays_one_atom() {
 #[test]
 fn premises_are_the_state_formulas_left_of_an_arrow() {
     let model = program();
-    let parsed = Scope::new(&model).ltl("F a -> G (P.cs && b -> F c)").unwrap();
+    let parsed = Scope::new(&model).ltl("F a -> G (P.cs && b -> F c) && (i < 3 && (A[i] -> b))").unwrap();
     assert_eq!(Vec::from_iter(parsed.premises.iter().map(|it| &it.text)), ["P.cs && b"]);
 }

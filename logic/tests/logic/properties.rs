@@ -5,11 +5,14 @@ use spelunk_logic::properties::{self, Kind};
 
 use crate::{describe, program};
 
-const FILE: &str = "# A comment\ndefine busy = a#1 == 1 // why\n\n  ltl  live : GF \"a # b\" # why\ndeadlock-free\nbound top:a\n";
+const FILE: &str =
+    "# A comment\ndefine busy = a#1 == 1 // why\n\n  ltl  live : GF \"a # b\" # why\ndeadlock-free\nbound top:a\n";
 
 #[test]
 fn line_ends_and_a_byte_order_mark_change_nothing() {
-    for text in [FILE.to_owned(), FILE.replace('\n', "\r\n"), FILE.replace('\n', "\r"), format!("\u{feff}{}", FILE.trim_end())] {
+    for text in
+        [FILE.to_owned(), FILE.replace('\n', "\r\n"), FILE.replace('\n', "\r"), format!("\u{feff}{}", FILE.trim_end())]
+    {
         let file = properties::read(&text).unwrap();
         assert_eq!(Vec::from_iter(file.definitions.iter().map(|it| (it.name, it.text))), [("busy", "a#1 == 1")]);
         assert_eq!(

@@ -97,12 +97,17 @@ fn a_mistake_is_named_where_it_stands() {
 fn nesting_is_bounded_and_long_runs_are_not() {
     let model = program();
     let scope = Scope::new(&model);
-    for (before, after) in [("(", ")"), ("!", ""), ("-", ""), ("X ", ""), ("a U ", ""), ("a -> ", ""), ("", " * a"), ("A[", "]")] {
+    for (before, after) in
+        [("(", ")"), ("!", ""), ("-", ""), ("X ", ""), ("a U ", ""), ("a -> ", ""), ("", " * a"), ("A[", "]")]
+    {
         let nested = |depth| format!("{}a{}", before.repeat(depth), after.repeat(depth));
         let deepest = scope.ltl(&nested(limits::NESTING)).unwrap();
         assert_eq!(scope.ltl(&deepest.to_string()).unwrap().value, deepest.value);
         for depth in [limits::NESTING + 1, 20_000] {
-            assert!(scope.ltl(&nested(depth)).unwrap_err().message.contains("deeper than the limit"), "{before}{after}");
+            assert!(
+                scope.ltl(&nested(depth)).unwrap_err().message.contains("deeper than the limit"),
+                "{before}{after}"
+            );
         }
     }
     assert!(scope.ltl(&format!("{} a", "GF".repeat(20_000))).is_err());
@@ -113,11 +118,14 @@ fn nesting_is_bounded_and_long_runs_are_not() {
 
 #[test]
 fn no_sequence_of_tokens_panics() {
-    let tokens: Vec<_> = "a P F A E X GF AG U R . -> ( ) [ ] [] <> ! - + * == && or , \" \\ é 1 v cs fireable not true".split(' ').collect();
+    let tokens: Vec<_> = "a P F A E X GF AG U R . -> ( ) [ ] [] <> ! - + * == && or , \" \\ é 1 v cs fireable not true"
+        .split(' ')
+        .collect();
     let (model, mut rng) = (program(), fastrand::Rng::with_seed(1));
     let scope = Scope::new(&model);
     for _ in 0..20_000 {
-        let text: String = (0..rng.usize(1..8)).flat_map(|_| [tokens[rng.usize(..tokens.len())], ["", " "][rng.usize(..2)]]).collect();
+        let text: String =
+            (0..rng.usize(1..8)).flat_map(|_| [tokens[rng.usize(..tokens.len())], ["", " "][rng.usize(..2)]]).collect();
         match scope.ltl(&text) {
             Ok(parsed) => assert_eq!(scope.ltl(&parsed.to_string()).unwrap().value, parsed.value, "{text}"),
             Err(error) => assert!(text.get(error.span).is_some(), "{text}"),

@@ -15,7 +15,10 @@ fn ltl_holds(model: &Model, text: &str) -> bool {
     let automaton = claim.violations(Budget::default()).unwrap();
     let product = automaton.attach(model.clone(), &claim.atoms).unwrap();
     verify(&product).unwrap();
-    assert_eq!(Components::of_property(product.property.as_ref().unwrap(), automaton.states().len()), automaton.components());
+    assert_eq!(
+        Components::of_property(product.property.as_ref().unwrap(), automaton.states().len()),
+        automaton.components()
+    );
     let system = Model { property: None, ..model.clone() };
     let holds = Kripke::new(&system, &claim.atoms, MAX_STATES).unwrap().satisfies_ltl(&claim.formula);
     assert_eq!(has_accepting_cycle(&product, usize::MAX), Ok(!holds), "{text} on {model}");
