@@ -9,6 +9,10 @@ use super::{Ltl, LtlOp};
 /// The most operands of a conjunction that are compared in pairs.
 const COMPARED: usize = 32;
 
+/// How deep merges may nest. Merging pulls an operator out and [`Terms::distribute`] pushes one in, so this bound and
+/// the fuel make rewriting end even where the two would undo each other.
+const MERGE_DEPTH: u32 = 64;
+
 impl Terms {
     pub fn formula(&mut self, formula: &Ltl) -> Term {
         match formula {
@@ -68,9 +72,13 @@ impl Terms {
         }
         flat.sort_unstable();
         flat.dedup();
-        let compared = if flat.len() <= COMPARED { flat.len() } else { 0 };
+        let compared =
+            if flat.len() <= COMPARED && self.merges < MERGE_DEPTH && self.fuel > 0 { flat.len() } else { 0 };
         for (i, j) in (0..compared).flat_map(|j| (0..j).map(move |i| (i, j))) {
-            if let Some(both) = self.merge(flat[i], flat[j]) {
+            (self.merges, self.fuel) = (self.merges + 1, self.fuel.saturating_sub(1));
+            let merged = self.merge(flat[i], flat[j]);
+            self.merges -= 1;
+            if let Some(both) = merged {
                 flat[i] = both;
                 flat.remove(j);
                 return self.and(&flat);
@@ -189,8 +197,8 @@ impl Terms {
         (replaced != operands).then(|| self.or(&replaced))
     }
 
-    /// Applies `operator` apart to the `special` operands of a conjunction or a disjunction and to the others, if it
-    /// has both.
+    /// Applies `operator` to each `special` operand of a conjunction or a disjunction, if it has any, and to the others
+    /// together.
     fn distribute(
         &mut self,
         junction: Term,
@@ -203,13 +211,11 @@ impl Terms {
             _ => return None,
         };
         let (special, others): (Vec<_>, Vec<_>) = operands.iter().partition(|&&operand| special(self, operand));
-        if special.is_empty() || others.is_empty() {
+        if special.is_empty() {
             return None;
         }
-        let parts = [special, others].map(|part| {
-            let part = join(self, &part);
-            operator(self, part)
-        });
+        let others = (!others.is_empty()).then(|| join(self, &others));
+        let parts: Vec<_> = special.into_iter().chain(others).map(|part| operator(self, part)).collect();
         Some(join(self, &parts))
     }
 

@@ -37,6 +37,8 @@ pub struct Terms {
     pub(super) implications: HashMap<(Term, Term), bool>,
     /// How many more pairs may be compared. Simplifying is optional, so without fuel it just stops.
     pub(super) fuel: u32,
+    /// How many merges of conjuncts are under way.
+    pub(super) merges: u32,
 }
 
 impl Not for Term {
@@ -69,8 +71,13 @@ impl Shape {
 
 impl Terms {
     pub fn new() -> Self {
-        let mut terms =
-            Self { entries: Vec::new(), ids: HashMap::default(), implications: HashMap::default(), fuel: 500_000 };
+        let mut terms = Self {
+            entries: Vec::new(),
+            ids: HashMap::default(),
+            implications: HashMap::default(),
+            fuel: 500_000,
+            merges: 0,
+        };
         terms.intern(Shape::Const(true));
         terms
     }

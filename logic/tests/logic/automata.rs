@@ -31,6 +31,7 @@ fn familiar_formulas_get_their_least_automata() {
         ("a U b", 2, Terminal),
         ("X X a", 4, Terminal),
         ("FG a", 2, Weak),
+        ("FG (a && GF b && G a)", 3, General),
         ("GF a", 2, General),
         ("GXF a", 2, General),
         ("G (a -> F b)", 2, General),
@@ -40,6 +41,16 @@ fn familiar_formulas_get_their_least_automata() {
         let automaton = translate(text);
         assert_eq!((automaton.states().len(), automaton.components().strength()), (states, strength), "{text}");
         assert_eq!(automaton.is_empty(), strength == Rejecting);
+    }
+}
+
+#[test]
+fn rules_that_pull_in_opposite_ways_come_to_rest() {
+    for text in ["FG (a && F c && (G b || FG a))", "FG (GF c && a && G (b W FG a))", "FXG !((GF c <-> FX b) || GF a)"] {
+        let (formula, automaton) = (ltl::parse(text).unwrap().0, translate(text));
+        for word in (0..300).map(|seed| Lasso::random(3, seed)) {
+            assert_eq!(word.is_accepted_by(&automaton), word.satisfies(&formula), "{text} on {word:?}");
+        }
     }
 }
 
