@@ -6,6 +6,7 @@ pub mod abi;
 pub mod batch;
 mod control;
 pub mod cpu;
+pub mod cycle;
 pub mod graph;
 pub mod library;
 pub mod memory;

@@ -1,14 +1,19 @@
 //! Whether a model has a run that its property automaton accepts.
 
-use std::collections::{HashMap, VecDeque};
+mod confirm;
+
 use std::sync::Arc;
 
-use spelunk_ir::Model;
-use spelunk_ir::semantics::{Semantics, State, Step};
+use spelunk_ir::semantics::Semantics;
+use spelunk_ir::{Automaton, CommandId, Model};
 use spelunk_runtime::Cutoff;
+use spelunk_runtime::cycle::{self, CycleSearch, Lasso, Outcome, Parties};
+use spelunk_runtime::search::Ending;
+use spelunk_runtime::store::Resources;
 
+use crate::driver::{Driver, Engine};
 use crate::finding::{Finding, Path};
-use crate::{Error, FaultReport, Monitor, Options, Stop};
+use crate::{Error, Monitor, Options, Stage, Stop};
 
 /// Whether there is an accepted run.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -18,78 +23,81 @@ pub(crate) enum Cycle {
     Found(Option<Path>),
 }
 
-type Graph = HashMap<State, Vec<Step>>;
-
-/// Looks for a lasso that the property of `model` accepts, on the reference semantics.
+/// Looks for a run that the property of `model` accepts, and that is weakly fair if `fair` is set.
+///
+/// The lasso's stem is a shortest path, within the states that were expanded, to a component with such a cycle. The
+/// cycle is put together greedily from shortest paths. With `shortest`, no lasso of the product has fewer steps, unless
+/// the monitor gets a note that showing this cost too much; the lasso is then no longer than without `shortest`.
+///
+/// Of a lasso and a fault, the one that the search meets first is reported. Unless a limit is reached, the result is
+/// the same on every run, for any number of threads and on either back end. The store is always lossless.
 pub(crate) fn find_lasso(
     model: &Arc<Model>,
     fair: bool,
-    _shortest: bool,
+    shortest: bool,
     options: &Options,
-    _monitor: &Monitor,
+    monitor: &Monitor,
 ) -> Result<Finding<Cycle>, Error> {
-    Ok(search(model, fair, options).map_or_else(|stop| Finding::Stopped(*stop), Finding::Done))
-}
-
-fn search(model: &Model, fair: bool, options: &Options) -> Result<Cycle, Box<Stop>> {
-    let (semantics, automaton) = (Semantics::new(model), model.property.as_ref().expect("the model has a property"));
-    let (mut graph, mut queue, mut accepting) = (Graph::new(), VecDeque::from([semantics.initial()]), Vec::new());
-    while let Some(state) = queue.pop_front() {
-        options.control.check().map_err(Stop::Cutoff)?;
-        if graph.len() as u64 > options.max_states.unwrap_or(u64::MAX) {
-            return Err(Stop::Cutoff(Cutoff::States).into());
-        }
-        if let std::collections::hash_map::Entry::Vacant(entry) = graph.entry(state.clone()) {
-            let steps =
-                semantics.successors(&state).map_err(|fault| Stop::Fault(FaultReport { fault, trace: None }))?;
-            queue.extend(steps.iter().map(|step| step.target.clone()));
-            if automaton.accepting.contains(&(semantics.values(&state, automaton.location)[0] as u32)) {
-                accepting.push(state.clone());
-            }
-            entry.insert(steps);
-        }
-    }
-    let moves = |step: &Step, party: u32| match step.command {
-        Some(command) if model.processes.is_empty() => command.0 == party,
-        Some(command) => model.commands[command].processes.iter().any(|process| process.0 == party),
-        None => false,
+    let cut_short = |cutoff| Ok(Finding::Stopped(Stop::Cutoff(cutoff)));
+    let automaton = match outline(model, model.property.as_ref().expect("the caller has added a property")) {
+        Ok(Some(automaton)) => automaton,
+        Ok(None) => return Ok(Finding::Done(Cycle::None)),
+        Err(cutoff) => return cut_short(cutoff),
     };
-    let parties = if model.processes.is_empty() { model.commands.len() } else { model.processes.len() };
-    for knot in &accepting {
-        options.control.check().map_err(Stop::Cutoff)?;
-        let round = |wanted: &dyn Fn(&Step) -> bool| {
-            let back =
-                |from: &State| if from == knot { Some(vec![]) } else { walk(&graph, from, &|it| it.target == *knot) };
-            let out = walk(&graph, knot, &|step| wanted(step) && back(&step.target).is_some())?;
-            Some([back(&out.last()?.target)?, out].into_iter().rev().flatten().collect::<Vec<_>>())
+    let parties = fair.then(|| Parties::new(model.commands.ids().map(|command| movers(model, command)).collect()));
+    let mut driver = Driver::new(model, options, monitor);
+    loop {
+        let engine = match driver.engine(driver.layout(&[]), &[])? {
+            Ok(engine) => engine,
+            Err(cutoff) => return cut_short(cutoff),
         };
-        let serves = |step: &Step, party| moves(step, party) || !graph[&step.target].iter().any(|it| moves(it, party));
-        let rounds = (0..if fair { parties as u32 } else { 0 }).map(|party| round(&|step| serves(step, party)));
-        if let Some(rounds) = std::iter::once(round(&|it| it.target == *knot)).chain(rounds).collect::<Option<Vec<_>>>()
-        {
-            let stem = walk(&graph, &semantics.initial(), &|step| step.target == *knot);
-            let stem = stem.filter(|_| *knot != semantics.initial()).unwrap_or_default();
-            let loop_from = Some(stem.len());
-            return Ok(Cycle::Found(Some(Path { steps: [stem, rounds.concat()].concat(), loop_from })));
-        }
+        monitor.update(|status| status.stage = Stage::Searching);
+        let resources = Resources { budget: engine.budget.clone(), tuning: options.store_tuning() };
+        let mut search = CycleSearch::new(engine.system(), &automaton, resources, monitor.progress());
+        (search.fairness, search.shortest) = (parties.as_ref(), shortest);
+        (search.threads, search.control) = (options.threads, options.control.clone());
+        search.max_states = options.max_states.unwrap_or(u64::MAX);
+        return Ok(match search.run() {
+            Outcome::Empty => Finding::Done(Cycle::None),
+            Outcome::Accepted(lasso) => {
+                Finding::Done(Cycle::Found(lasso.and_then(|lasso| explain(&engine, &search, &lasso, monitor))))
+            }
+            Outcome::Stopped(Ending::Overflow(culprit)) if driver.widen(&engine, &culprit) => continue,
+            Outcome::Stopped(Ending::Overflow(culprit) | Ending::Fault(culprit)) => {
+                Finding::Stopped(Stop::Fault(engine.explain_fault(&culprit)))
+            }
+            Outcome::Stopped(Ending::Cutoff(cutoff)) => Finding::Stopped(Stop::Cutoff(cutoff)),
+            Outcome::Stopped(ending) => unreachable!("a cycle search does not stop with {ending:?}"),
+        });
     }
-    Ok(Cycle::None)
 }
 
-/// A shortest path that ends in a wanted step.
-fn walk(graph: &Graph, from: &State, wanted: &dyn Fn(&Step) -> bool) -> Option<Vec<Step>> {
-    let (mut paths, mut queue) = (HashMap::from([(from, Vec::new())]), VecDeque::from([from]));
-    while let Some(state) = queue.pop_front() {
-        for step in &graph[state] {
-            let path = [&paths[state][..], &[step]].concat();
-            if wanted(step) {
-                return Some(path.into_iter().cloned().collect());
-            }
-            paths.entry(&step.target).or_insert_with(|| {
-                queue.push_back(&step.target);
-                path
-            });
-        }
-    }
-    None
+/// The automaton without its guards, unless even that accepts nothing.
+fn outline(model: &Model, property: &Automaton) -> Result<Option<cycle::Automaton>, Cutoff> {
+    let location = &model.variables[property.location];
+    let mut accepting = vec![false; location.range.max as usize + 1];
+    property.accepting.iter().for_each(|&location| accepting[location as usize] = true);
+    let edges: Vec<_> = property.edges.iter().map(|edge| [edge.from, edge.to]).collect();
+    cycle::Automaton::new(location.initial[0] as u32, &accepting, &edges)
 }
+
+/// The parties to fairness that a command moves: its processes, or in a model without any, itself.
+fn movers(model: &Model, command: CommandId) -> Vec<u32> {
+    match model.processes.is_empty() {
+        true => vec![command.0],
+        false => model.commands[command].processes.iter().map(|process| process.0).collect(),
+    }
+}
+
+fn explain(engine: &Engine<'_>, search: &CycleSearch<'_>, lasso: &Lasso, monitor: &Monitor) -> Option<Path> {
+    monitor.update(|status| status.stage = Stage::Tracing);
+    let path = confirm::unpack(engine, lasso).ok()?;
+    confirm::confirm(&Semantics::new(engine.model), &path, search.fairness.is_some(), &search.control).ok()?;
+    if search.shortest && !lasso.is_shortest {
+        monitor.note("a lasso may not be the shortest, because ruling out shorter ones would take too long".into());
+    }
+    Some(path)
+}
+
+#[cfg(test)]
+mod tests;

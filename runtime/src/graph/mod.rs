@@ -89,7 +89,7 @@ impl<'a> Graph<'a> {
 
     /// An array of `len` zeros, charged to the graph's budget.
     pub fn array<T: Pod>(&self, len: usize) -> Result<Array<T>, OutOfMemory> {
-        Ok(Array::in_region(self.resources.region((len * size_of::<T>()).div_ceil(8))?, len))
+        Array::zeros(len, &self.resources)
     }
 
     /// A set of no states.

@@ -6,6 +6,7 @@ use std::ops::{Deref, DerefMut};
 use bytemuck::Pod;
 
 use super::{OutOfMemory, Region};
+use crate::store::Resources;
 
 /// A vector of plain values that grows in place, and for which running out of memory is a result.
 #[derive(Debug)]
@@ -21,16 +22,35 @@ impl<T: Pod> Array<T> {
         Self { region, len, items: PhantomData }
     }
 
+    /// `len` zeros, which cost no time until they are touched.
+    pub(crate) fn zeros(len: usize, resources: &Resources) -> Result<Self, OutOfMemory> {
+        Ok(Self::in_region(resources.region((len * size_of::<T>()).div_ceil(8))?, len))
+    }
+
+    pub(crate) fn new(resources: &Resources) -> Result<Self, OutOfMemory> {
+        Self::zeros(0, resources)
+    }
+
     /// Appends `item`.
     #[inline]
     pub fn push(&mut self, item: T) -> Result<(), OutOfMemory> {
-        let position = self.len;
-        if (position + 1) * size_of::<T>() > 8 * self.region.words {
-            self.region.grow(self.region.words + self.region.words / 4 + 512)?;
+        self.lengthen(1).map(|room| room[0] = item)
+    }
+
+    #[inline]
+    pub(crate) fn extend(&mut self, items: impl ExactSizeIterator<Item = T>) -> Result<(), OutOfMemory> {
+        self.lengthen(items.len()).map(|room| room.iter_mut().zip(items).for_each(|(slot, item)| *slot = item))
+    }
+
+    /// Appends `count` items of any value, and returns those.
+    #[inline(always)]
+    fn lengthen(&mut self, count: usize) -> Result<&mut [T], OutOfMemory> {
+        let (start, words) = (self.len, ((self.len + count) * size_of::<T>()).div_ceil(8));
+        if words > self.region.words {
+            self.region.grow(words + words / 4 + 512)?;
         }
-        self.len += 1;
-        self[position] = item;
-        Ok(())
+        self.len += count;
+        Ok(&mut self[start..])
     }
 
     /// Keeps the first `len` values, and all its memory.

@@ -58,12 +58,12 @@ impl Progress {
         [&self.states, &self.transitions, &self.deadlocks, &self.depth, &self.queue_bytes]
     }
 
-    pub(super) fn reset(&self) {
+    pub(crate) fn reset(&self) {
         self.counters().into_iter().chain(&self.nanos).for_each(|counter| counter.store(0, Relaxed));
     }
 
     /// Returns the states found by all threads.
-    pub(super) fn add(&self, counts: &Counts) -> u64 {
+    pub(crate) fn add(&self, counts: &Counts) -> u64 {
         self.transitions.fetch_add(counts.transitions, Relaxed);
         self.deadlocks.fetch_add(counts.deadlocks, Relaxed);
         self.depth.fetch_max(counts.depth, Relaxed);

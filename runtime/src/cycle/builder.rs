@@ -1,0 +1,171 @@
+//! Growing a graph, either level by level on all threads or depth first on one.
+
+use std::sync::atomic::AtomicUsize;
+
+use super::CycleSearch;
+use super::graph::{Graph, INITIAL};
+use super::worker::{Culprit, Lane, Pause, Worker};
+use crate::memory::Array;
+use crate::search::{Counts, Ending, Progress};
+use crate::store::{IndexedSet, StateId};
+use crate::{Crew, Stopwatch};
+
+/// A graph, and the states that it takes to extend it. One builder either spreads or dives, never both.
+pub(super) struct Builder<'a> {
+    search: &'a CycleSearch<'a>,
+    progress: &'a Progress,
+    graph: &'a mut Graph,
+    set: IndexedSet,
+    lanes: Vec<Lane<'a>>,
+    frontier: Frontier,
+}
+
+struct Frontier {
+    /// The next level, or the stack of a dive.
+    waiting: Array<StateId>,
+    /// How much of the level has been claimed.
+    cursor: AtomicUsize,
+    levels: u64,
+    expanded: u64,
+    /// The work so far, in units of about one step of a narrow state.
+    effort: u64,
+}
+
+impl<'a> Builder<'a> {
+    pub fn new(search: &'a CycleSearch<'a>, graph: &'a mut Graph, progress: &'a Progress) -> Result<Self, Ending> {
+        let (initial, mut ids) = (&search.system.shape().initial, Vec::new());
+        let set = IndexedSet::new(initial.len(), &search.resources)?;
+        let outcome = set.access().intern(initial, &mut ids, &mut Vec::new(), &mut Stopwatch::default());
+        assert!(outcome.is_ok() && ids == [INITIAL], "an empty set has room, and starts at its first id");
+        progress.add(&Counts { states: 1, ..Counts::default() });
+        graph.rows.grow(set.capacity())?;
+        let mut waiting = Array::new(&search.resources)?;
+        waiting.push(INITIAL)?;
+        let lanes = graph.sheets.iter().map(|_| Lane::new(search)).collect::<Result<_, _>>()?;
+        let frontier = Frontier { waiting, cursor: AtomicUsize::new(0), levels: 0, expanded: 0, effort: 0 };
+        Ok(Self { search, progress, graph, set, lanes, frontier })
+    }
+
+    pub fn graph(&self) -> &Graph {
+        self.graph
+    }
+
+    pub fn is_exhausted(&self) -> bool {
+        self.frontier.waiting.is_empty()
+    }
+
+    pub fn levels(&self) -> u64 {
+        self.frontier.levels
+    }
+
+    pub fn effort(&self) -> u64 {
+        self.frontier.effort
+    }
+
+    /// What the effort will probably be after one more level.
+    pub fn forecast(&self) -> u64 {
+        self.frontier.forecast()
+    }
+
+    /// Expands whole levels, up to `levels` in all and while the forecast is within `effort`.
+    pub fn spread(&mut self, effort: u64, levels: u64) -> Result<(), Ending> {
+        let grain = self.search.grain;
+        let outcome = self.work(|frontier, workers| {
+            let (mut culprit, goes_on) = (None, |it: &Frontier| it.forecast() <= effort && it.levels < levels);
+            while culprit.is_none() && !frontier.waiting.is_empty() && goes_on(frontier) {
+                culprit = frontier.expand_level(workers, grain)?;
+            }
+            Ok(culprit)
+        });
+        self.progress.add(&Counts { depth: self.levels().saturating_sub(1), ..Counts::default() });
+        outcome
+    }
+
+    /// Expands states in depth-first order until the effort is `effort`.
+    pub fn dive(&mut self, effort: u64) -> Result<(), Ending> {
+        self.work(|frontier, workers| {
+            while frontier.effort < effort && !frontier.waiting.is_empty() && workers[0].lane.culprit.is_none() {
+                frontier.expand_top(&mut workers[0])?;
+            }
+            Ok(workers[0].lane.culprit.take())
+        })
+    }
+
+    /// Runs `job`, and again each time that the set has had to grow.
+    fn work(
+        &mut self,
+        job: impl Fn(&mut Frontier, &mut [Worker<'_, 'a>]) -> Result<Option<Culprit>, Pause>,
+    ) -> Result<(), Ending> {
+        let Self { search, progress, graph, set, lanes, frontier } = self;
+        loop {
+            let (rows, parts) = (graph.rows.shared(), lanes.iter_mut().zip(&mut graph.sheets).enumerate());
+            let mut workers = Vec::from_iter(parts.map(|(sheet_number, (lane, sheet))| Worker {
+                search,
+                progress,
+                lane,
+                set,
+                access: set.access(),
+                rows,
+                sheet,
+                sheet_number,
+            }));
+            let outcome = job(frontier, &mut workers);
+            workers.iter_mut().map(Worker::report).fold(Ok(()), Result::and)?;
+            match outcome {
+                Ok(None) => return Ok(()),
+                Ok(Some(Culprit::Fault(state))) => return Err(Ending::Fault(state)),
+                Ok(Some(Culprit::Overflow(state))) => return Err(Ending::Overflow(state)),
+                Err(Pause::Cutoff(cutoff)) => return Err(cutoff.into()),
+                Err(Pause::Grow) => set.grow(Crew::new(search.threads, &search.control))?,
+            }
+            graph.rows.grow(set.capacity())?;
+        }
+    }
+}
+
+impl Frontier {
+    fn forecast(&self) -> u64 {
+        self.effort + self.waiting.len() as u64 * self.effort.div_ceil(self.expanded.max(1))
+    }
+
+    /// After a pause, the same workers take the level up where they left it.
+    fn expand_level(&mut self, workers: &mut [Worker<'_, '_>], grain: u64) -> Result<Option<Culprit>, Pause> {
+        let threads = ((self.forecast() - self.effort) / grain.max(1)).clamp(1, workers.len() as u64) as usize;
+        let (workers, level) = (&mut workers[..threads], &self.waiting[..]);
+        if let [worker] = workers {
+            worker.share(level, &self.cursor, level.len())?;
+        } else {
+            let chunk = (level.len() / (8 * threads)).clamp(1, 2048);
+            let outcomes = Crew::each(&mut *workers, |worker| worker.share(level, &self.cursor, chunk));
+            outcomes.into_iter().filter_map(Result::err).max_by_key(|&it| it != Pause::Grow).map_or(Ok(()), Err)?;
+        }
+        (self.levels, self.expanded) = (self.levels + 1, self.expanded + level.len() as u64);
+        *self.cursor.get_mut() = 0;
+        self.waiting.truncate(0);
+        for Worker { lane, .. } in &mut *workers {
+            self.waiting.extend(lane.found.iter().copied())?;
+            self.effort += std::mem::take(&mut lane.effort);
+            lane.found.truncate(0);
+        }
+        Ok(workers.iter_mut().filter_map(|worker| worker.lane.culprit.take()).min())
+    }
+
+    /// Of the successors, those that bring the automaton nearest to accepting end up on top.
+    fn expand_top(&mut self, worker: &mut Worker<'_, '_>) -> Result<(), Pause> {
+        let top = self.waiting.len() - 1;
+        let is_due = !worker.is_expanded(self.waiting[top]);
+        if is_due {
+            worker.expand(&self.waiting[top..])?;
+        }
+        self.waiting.truncate(top);
+        if is_due && worker.lane.culprit.is_none() {
+            let steps = worker.lane.targets.iter().zip(worker.lane.expander.bindings()).rev();
+            let mut steps = Vec::from_iter(steps.filter(|step| !worker.is_expanded(*step.0)));
+            steps.sort_by_key(|step| worker.search.automaton.target_role(*step.1));
+            self.waiting.extend(steps.iter().map(|step| *step.0))?;
+        }
+        self.effort += std::mem::take(&mut worker.lane.effort);
+        worker.lane.found.truncate(0);
+        Ok(())
+    }
+}

@@ -1,0 +1,64 @@
+//! Weak fairness: on a fair cycle, each party moves or is at some point not enabled.
+//!
+//! A longer cycle can only be fairer. So a component has a fair cycle exactly if the one through all of its steps is
+//! fair, and neither copies of the product nor acceptance sets are needed, however many parties there are.
+
+/// Those between whom a run has to be fair, such as processes. A party is enabled when a command that moves it is.
+#[derive(Clone, Debug)]
+pub struct Parties {
+    movers: Vec<Vec<u32>>,
+    count: usize,
+}
+
+impl Parties {
+    /// `movers` has the numbers of the parties that each command moves.
+    pub fn new(movers: Vec<Vec<u32>>) -> Self {
+        let count = movers.iter().flatten().max().map_or(0, |&last| last as usize + 1);
+        Self { movers, count }
+    }
+}
+
+/// Keeps track of the parties to whom a path still owes a turn.
+pub(super) struct Ledger<'a> {
+    movers: &'a [Vec<u32>],
+    /// The parties whose stamp is `now` were passed over in the state last noted.
+    stamps: Vec<u64>,
+    now: u64,
+}
+
+impl<'a> Ledger<'a> {
+    /// Without parties, nothing is ever owed.
+    pub fn new(parties: Option<&'a Parties>) -> Self {
+        let (movers, count) = parties.map_or((&[][..], 0), |parties| (&parties.movers, parties.count));
+        Self { movers, stamps: vec![0; count], now: 0 }
+    }
+
+    /// The parties that any of `commands` moves.
+    pub fn enabled(&self, commands: &[u32]) -> Vec<u32> {
+        let mut parties: Vec<u32> = commands.iter().flat_map(|&command| self.moved_by(command)).copied().collect();
+        parties.sort_unstable();
+        parties.dedup();
+        parties
+    }
+
+    /// Notes a state in which the commands `enabled` are, and the commands that are `taken` next to it.
+    pub fn note(&mut self, enabled: &[u32], taken: impl IntoIterator<Item = u32>) {
+        self.now += 1;
+        enabled.iter().for_each(|&command| self.stamp(command, self.now));
+        taken.into_iter().for_each(|command| self.stamp(command, 0));
+    }
+
+    /// Whether `party` was enabled but did not move, in the state last noted.
+    pub fn passed_over(&self, party: u32) -> bool {
+        self.stamps[party as usize] == self.now
+    }
+
+    fn stamp(&mut self, command: u32, time: u64) {
+        self.moved_by(command).iter().for_each(|&party| self.stamps[party as usize] = time);
+    }
+
+    /// A step of the automaton alone has no command, and moves nobody.
+    fn moved_by(&self, command: u32) -> &'a [u32] {
+        self.movers.get(command as usize).map_or(&[], |parties| parties)
+    }
+}

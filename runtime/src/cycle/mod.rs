@@ -1,0 +1,199 @@
+//! Whether a product with a Büchi automaton has an accepting cycle, and a lasso that shows one.
+//!
+//! A depth-first search waits for memory at every step. So states are expanded breadth first instead, in batches and on
+//! all threads, into a [`Graph`] of ids. Each time that has grown by a constant factor, its strongly connected components
+//! are examined: a cycle among the expanded states is a cycle of the product, and all examinations together take linear
+//! time. Beside it a much smaller graph is grown depth first, to find the cycles that lie deep in a wide product.
+//!
+//! A graph is examined only between levels, the schedule counts work and not time, and no choice depends on the value
+//! of an id. So, unless a limit is reached, the result is the same on every run and for any number of threads.
+
+mod automaton;
+mod builder;
+mod components;
+mod fairness;
+mod graph;
+mod lasso;
+mod shortest;
+mod worker;
+
+pub use automaton::Automaton;
+pub use fairness::Parties;
+
+use self::builder::Builder;
+use self::components::Components;
+use self::graph::Graph;
+use self::lasso::Trail;
+use crate::batch::{Batch, NO_COMMAND};
+use crate::memory::OutOfMemory;
+use crate::search::{Ending, Hop, Progress};
+use crate::store::Resources;
+use crate::{Control, Cutoff, Expander, System};
+
+/// The factor by which the effort grows between two examinations.
+const GROWTH: u64 = 4;
+/// The depth-first graph gets one part in so many of the effort.
+const DIVE_SHARE: u64 = 64;
+/// The effort that may be spent on states that only serve to shorten a lasso, however quickly that was found.
+const SHORTENING_EFFORT: u64 = 1 << 24;
+
+/// A search for an accepting cycle, and its limits.
+#[non_exhaustive]
+pub struct CycleSearch<'a> {
+    /// The product. The binding of each step is the automaton's edge.
+    pub system: &'a dyn System,
+    /// The automaton.
+    pub automaton: &'a Automaton,
+    /// If given, only cycles that are weakly fair to these count.
+    pub fairness: Option<&'a Parties>,
+    /// Whether to look for the lasso with the fewest steps.
+    pub shortest: bool,
+    /// How many threads expand states.
+    pub threads: usize,
+    /// The search stops when it has found more states than this.
+    pub max_states: u64,
+    /// The effort, roughly in steps, from which on the depth-first graph is grown too. Its lassos are longer.
+    pub dive_from: u64,
+    /// The effort that it takes to make another thread worth starting for a level.
+    pub grain: u64,
+    /// The memory, and how to use it.
+    pub resources: Resources,
+    /// The deadline and the interrupt.
+    pub control: Control,
+    /// Where the search reports the counts of the breadth-first graph.
+    pub progress: &'a Progress,
+}
+
+/// The result of a [`CycleSearch`].
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Outcome {
+    /// No accepting cycle is reachable.
+    Empty,
+    /// One is. The lasso is absent if the limits did not allow deriving it.
+    Accepted(Option<Lasso>),
+    /// A limit, a fault or an overflow came first.
+    Stopped(Ending),
+}
+
+/// A path from the initial state that ends in an accepting cycle.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Lasso {
+    /// The steps. The last leads back to the state before `hops[loop_from]`.
+    pub hops: Vec<Hop>,
+    /// The first step of the cycle.
+    pub loop_from: usize,
+    /// Whether it is proved that no lasso has fewer steps.
+    pub is_shortest: bool,
+}
+
+/// An accepting cycle exists. The way to it is known if the limits allowed finding that.
+struct Witness(Option<Trail>);
+
+impl From<Cutoff> for Ending {
+    fn from(cutoff: Cutoff) -> Self {
+        Self::Cutoff(cutoff)
+    }
+}
+
+impl From<OutOfMemory> for Ending {
+    fn from(_: OutOfMemory) -> Self {
+        Self::Cutoff(Cutoff::Memory)
+    }
+}
+
+impl<'a> CycleSearch<'a> {
+    /// A search on one thread, without fairness, limited by the budget of `resources` alone.
+    pub fn new(system: &'a dyn System, automaton: &'a Automaton, resources: Resources, progress: &'a Progress) -> Self {
+        Self {
+            system,
+            automaton,
+            fairness: None,
+            shortest: false,
+            threads: 1,
+            max_states: u64::MAX,
+            dive_from: 1 << 22,
+            grain: 1 << 14,
+            resources,
+            control: Control::default(),
+            progress,
+        }
+    }
+
+    /// Searches from the initial state.
+    pub fn run(&self) -> Outcome {
+        self.progress.reset();
+        match self.decide() {
+            Ok(None) => Outcome::Empty,
+            Ok(Some(Witness(trail))) => Outcome::Accepted(trail.and_then(|trail| self.replay(&trail).ok())),
+            Err(ending) => Outcome::Stopped(ending),
+        }
+    }
+
+    fn decide(&self) -> Result<Option<Witness>, Ending> {
+        let mut graphs = [Graph::new(self.threads, &self.resources)?, Graph::new(1, &self.resources)?];
+        let result = self.alternate(&mut graphs);
+        if matches!(result, Ok(None | Some(Witness(Some(_))))) {
+            return result;
+        }
+        // The states themselves have been dropped by now, which leaves room for a last look at what there is.
+        graphs.iter().find_map(|graph| self.examine(graph).ok().flatten()).map_or(result, |witness| Ok(Some(witness)))
+    }
+
+    fn alternate(&self, [broad, deep]: &mut [Graph; 2]) -> Result<Option<Witness>, Ending> {
+        let unreported = Progress::default();
+        let (mut spreader, mut diver) =
+            (Builder::new(self, broad, self.progress)?, Builder::new(self, deep, &unreported)?);
+        loop {
+            spreader.spread((GROWTH * spreader.effort()).max(spreader.forecast()), u64::MAX)?;
+            let mut witness = self.examine(spreader.graph())?;
+            if witness.is_none() && !spreader.is_exhausted() && spreader.forecast() >= self.dive_from {
+                diver.dive(spreader.forecast() / DIVE_SHARE)?;
+                witness = self.examine(diver.graph())?;
+            }
+            if let Some(Witness(Some(trail))) = witness.as_mut().filter(|_| self.shortest) {
+                // Whatever cuts this short, the trail is still a lasso.
+                let _ = self.shorten(&mut spreader, trail);
+            }
+            if witness.is_some() || spreader.is_exhausted() {
+                return Ok(witness);
+            }
+        }
+    }
+
+    fn examine(&self, graph: &Graph) -> Result<Option<Witness>, Cutoff> {
+        let components = Components::find(graph, self.fairness, &self.resources, &self.control)?;
+        Ok(components.map(|components| Witness(lasso::find(self, graph, &components).ok())))
+    }
+
+    fn shorten(&self, spreader: &mut Builder<'_>, best: &mut Trail) -> Result<(), Ending> {
+        // A lasso of n steps has n states, so it lies within the first n levels.
+        let levels = |trail: &Trail| trail.positions.len() as u64 - 1;
+        spreader.spread((GROWTH * spreader.effort()).max(SHORTENING_EFFORT), levels(best))?;
+        let graph = spreader.graph();
+        let is_least = match Components::find(graph, self.fairness, &self.resources, &self.control)? {
+            Some(components) => shortest::improve(self, graph, components, best)?,
+            None => true,
+        };
+        best.is_shortest = is_least && (spreader.is_exhausted() || spreader.levels() >= levels(best));
+        Ok(())
+    }
+
+    fn replay(&self, trail: &Trail) -> Result<Lasso, Cutoff> {
+        let (initial, budget) = (&self.system.shape().initial, &self.resources.budget);
+        let (mut expander, mut lease) = (Expander::new(self.system, budget), budget.lease());
+        lease.resize(trail.positions.len() * (size_of::<Hop>() + 16 + 8 * initial.len()))?;
+        let mut hops = Vec::<Hop>::with_capacity(trail.positions.len());
+        for &position in &trail.positions {
+            self.control.check()?;
+            let state = hops.last().map_or(initial, |hop| &hop.target);
+            expander.expand(Batch { states: state, skip_rows: &[NO_COMMAND], skip_sets: &[] })?;
+            let target = expander.targets()[position as usize * state.len()..][..state.len()].to_vec();
+            hops.push(Hop { command: expander.edges()[position as usize].command, target });
+        }
+        Ok(Lasso { hops, loop_from: trail.loop_from, is_shortest: trail.is_shortest })
+    }
+}
+
+#[cfg(test)]
+mod tests;

@@ -1,0 +1,116 @@
+//! The lasso with the fewest steps in a graph, as far as a fixed amount of work can tell.
+//!
+//! Each state is tried as the knot, nearest first, by a breadth-first search over pairs of a state and the debts that
+//! are still open. That is quadratic, and with fairness exponential in the parties; hence the limit.
+
+use std::collections::HashSet;
+
+use super::CycleSearch;
+use super::components::Components;
+use super::fairness::Ledger;
+use super::graph::{Graph, INITIAL};
+use super::lasso::{Arc, Trail, Walker};
+use crate::Cutoff;
+use crate::store::StateId;
+
+/// The steps that are followed at most.
+const WORK: usize = 1 << 22;
+/// In a set of debts, the visit to an accepting state. The lower bits are the parties that are enabled at the knot.
+const ACCEPTANCE: u64 = 1 << 63;
+/// What a [`Node`] and its entry in a hash table can take, just after both have doubled.
+const NODE_BYTES: usize = 128;
+
+/// Replaces `best` by shorter lassos. Returns whether the graph is known to have none that is shorter still.
+pub(super) fn improve(
+    search: &CycleSearch<'_>,
+    graph: &Graph,
+    components: Components,
+    best: &mut Trail,
+) -> Result<bool, Cutoff> {
+    let mut walker = Walker::new(search, graph)?;
+    walker.search(INITIAL, |_| true, |_| false)?;
+    let mut rounds = Rounds { search, graph, components, ledger: Ledger::new(search.fairness), work: 0, exact: true };
+    for &knot in walker.seen.iter() {
+        if rounds.components.of(knot).is_some() {
+            let stem = walker.way_to(knot);
+            if stem.len() + 1 >= best.positions.len() || !rounds.spend(stem.len()) {
+                break;
+            }
+            if let Some(cycle) = rounds.shortest(knot, best.positions.len() - stem.len() - 1)? {
+                best.positions = stem.iter().map(|arc| arc.position).chain(cycle).collect();
+                best.loop_from = stem.len();
+            }
+            // A cycle through this state is best entered here, so later knots can do without it.
+            rounds.components.remove(knot);
+        }
+    }
+    Ok(rounds.exact)
+}
+
+struct Rounds<'a> {
+    search: &'a CycleSearch<'a>,
+    graph: &'a Graph,
+    components: Components,
+    ledger: Ledger<'a>,
+    work: usize,
+    /// Whether no cycle has been left out.
+    exact: bool,
+}
+
+#[derive(Clone, Copy)]
+struct Node {
+    state: StateId,
+    debts: u64,
+    length: u32,
+    parent: u32,
+    position: u32,
+}
+
+impl Rounds<'_> {
+    fn spend(&mut self, work: usize) -> bool {
+        self.work += work;
+        self.exact &= self.work <= WORK;
+        self.work <= WORK
+    }
+
+    /// The positions of the steps of a shortest fair accepting cycle through `knot`, if it has at most `most`.
+    fn shortest(&mut self, knot: StateId, most: usize) -> Result<Option<Vec<u32>>, Cutoff> {
+        let (graph, parties) = (self.graph, self.ledger.enabled(self.graph.commands(knot)));
+        if parties.len() > ACCEPTANCE.ilog2() as usize {
+            self.exact = false;
+            return Ok(None);
+        }
+        let debts = ACCEPTANCE | ((1 << parties.len()) - 1);
+        let mut nodes = vec![Node { state: knot, debts, length: 0, parent: 0, position: 0 }];
+        let (mut seen, mut lease, mut next) = (HashSet::new(), self.search.resources.budget.lease(), 0);
+        while let Some(&node) = nodes.get(next).filter(|node| (node.length as usize) < most) {
+            self.search.control.check()?;
+            if !self.spend(graph.targets(node.state).len()) {
+                break;
+            }
+            lease.resize(nodes.len() * NODE_BYTES)?;
+            let inside = |arc: &Arc| self.components.of(arc.target) == self.components.of(knot);
+            for arc in Arc::all_from(graph, node.state).filter(inside) {
+                arc.note(graph, &mut self.ledger);
+                let waiting = parties.iter().rfold(0, |set, &it| set << 1 | u64::from(self.ledger.passed_over(it)));
+                let debts = node.debts & (waiting | if graph.row(arc.target).is_accepting() { 0 } else { ACCEPTANCE });
+                let (length, parent) = (node.length + 1, next as u32);
+                if seen.insert((arc.target, debts)) {
+                    nodes.push(Node { state: arc.target, debts, length, parent, position: arc.position });
+                }
+                if (arc.target, debts) == (knot, 0) {
+                    return Ok(Some(way_to_last(&nodes)));
+                }
+            }
+            next += 1;
+        }
+        Ok(None)
+    }
+}
+
+fn way_to_last(nodes: &[Node]) -> Vec<u32> {
+    let back = std::iter::successors(nodes.last(), |node| nodes.get(node.parent as usize));
+    let mut way: Vec<u32> = back.take_while(|node| node.length > 0).map(|node| node.position).collect();
+    way.reverse();
+    way
+}

@@ -1,0 +1,151 @@
+//! Searches of random graphs, with thresholds so low that every level is shared out and every search dives.
+
+use super::*;
+use crate::Shape;
+use crate::batch::{Edge, Expansion, Query, Status, Successors};
+use crate::memory::Budget;
+use crate::store::Tuning;
+
+/// States are numbers. The automaton has two locations with all four edges, and is at the accepting one in odd states.
+struct Numbers<Steps> {
+    shape: Shape,
+    /// The successors of a state, or `None` for a fault. The command of each is its position.
+    steps: Steps,
+}
+
+impl<Steps: Fn(u64) -> Option<Vec<u64>> + Send + Sync> System for Numbers<Steps> {
+    fn shape(&self) -> &Shape {
+        &self.shape
+    }
+
+    fn successors(&self, batch: Batch<'_>, out: Successors<'_>, _: &mut [u64]) -> Expansion {
+        let mut edges = 0;
+        for (parent, &state) in (0..).zip(batch.states) {
+            let Some(targets) = (self.steps)(state) else {
+                return Expansion { status: Status::Fault, states: parent, edges: 0 };
+            };
+            if edges + targets.len() > out.edges.len() {
+                return Expansion { status: Status::Full, states: parent, edges: edges as u32 };
+            }
+            out.degrees[parent as usize] = targets.len() as u32;
+            for (command, target) in (0..).zip(targets) {
+                (out.targets[edges], out.edges[edges]) = (target, Edge { parent, command });
+                out.bindings[edges] = (2 * (state % 2) + target % 2) as u32;
+                edges += 1;
+            }
+        }
+        Expansion { status: Status::Done, states: batch.states.len() as u32, edges: edges as u32 }
+    }
+
+    fn evaluate(&self, _: &[u64], _: &mut [Query], _: &mut [u64]) {}
+}
+
+/// Returns the outcome and the states found. A lasso is checked to be one.
+fn run(
+    steps: impl Fn(u64) -> Option<Vec<u64>> + Send + Sync,
+    adjust: impl FnOnce(&mut CycleSearch<'_>),
+) -> (Outcome, u64) {
+    let system = Numbers { shape: Shape::new(vec![0], 64, 8), steps };
+    let automaton = Automaton::new(0, &[false, true], &[[0, 0], [0, 1], [1, 0], [1, 1]]).unwrap().unwrap();
+    let (resources, progress) =
+        (Resources { budget: Budget::new(1 << 30), tuning: Tuning::default() }, Progress::default());
+    let mut search =
+        CycleSearch { grain: 8, dive_from: 0, ..CycleSearch::new(&system, &automaton, resources, &progress) };
+    adjust(&mut search);
+    let outcome = search.run();
+    assert_eq!(search.resources.budget.used(), 0);
+    if let Outcome::Accepted(Some(Lasso { hops, loop_from, .. })) = &outcome {
+        let states: Vec<u64> = [0].into_iter().chain(hops.iter().map(|hop| hop.target[0])).collect();
+        assert!(
+            states
+                .iter()
+                .zip(hops)
+                .all(|(&it, hop)| (system.steps)(it).unwrap()[hop.command as usize] == hop.target[0])
+        );
+        assert!(states[hops.len()] == states[*loop_from] && states[loop_from + 1..].iter().any(|state| state % 2 == 1));
+    }
+    (outcome, progress.snapshot().counts.states)
+}
+
+/// Random steps upwards, and now and then one back.
+fn random_graph(seed: u64, states: u64) -> Vec<Vec<u64>> {
+    let mut dice = fastrand::Rng::with_seed(seed);
+    let mut step = |state: u64| match dice.u64(..states) {
+        0..6 => dice.u64(state.saturating_sub(states / 20)..=state),
+        _ => state + dice.u64(1..states / 8),
+    };
+    (0..states).map(|state| (0..3).map(|_| step(state)).filter(|&target| target < states).collect()).collect()
+}
+
+fn reached_from(graph: &[Vec<u64>], starts: &[u64]) -> Vec<bool> {
+    let (mut reached, mut waiting) = (vec![false; graph.len()], starts.to_vec());
+    while let Some(state) = waiting.pop() {
+        if !std::mem::replace(&mut reached[state as usize], true) {
+            waiting.extend(&graph[state as usize]);
+        }
+    }
+    reached
+}
+
+#[test]
+fn random_graphs_have_one_outcome_on_any_number_of_threads() {
+    let verdict = |seed| {
+        let graph = random_graph(seed, 100 + 10 * seed);
+        let reached = reached_from(&graph, &[0]);
+        let accepts = (1..graph.len()).step_by(2).any(|it| reached[it] && reached_from(&graph, &graph[it])[it]);
+        let on = |threads| run(|state| Some(graph[state as usize].clone()), |search| search.threads = threads);
+        let (outcome, states) = on(1);
+        match accepts {
+            true => assert!(matches!(outcome, Outcome::Accepted(Some(_))), "seed {seed}"),
+            false => assert_eq!((&outcome, states), (&Outcome::Empty, reached.iter().filter(|&&it| it).count() as u64)),
+        }
+        assert!([4, 32].into_iter().all(|threads| on(threads) == (outcome.clone(), states)), "seed {seed}");
+        accepts
+    };
+    assert!((10..70).contains(&(0..80).filter(|&seed| verdict(seed)).count()));
+}
+
+/// The binary tree of the numbers below `size`.
+fn tree(state: u64, size: u64) -> Vec<u64> {
+    (2 * state + 1..size.min(2 * state + 3)).collect()
+}
+
+#[test]
+fn no_state_is_lost_while_the_set_grows() {
+    for threads in [1, 4, 32] {
+        assert_eq!(
+            run(|state| Some(tree(state, 100_000)), |search| search.threads = threads),
+            (Outcome::Empty, 100_000)
+        );
+    }
+}
+
+#[test]
+fn a_dive_finds_a_cycle_that_is_too_deep_for_levels() {
+    let steps = |state: u64| Some(if state < 1 << 50 { tree(state, u64::MAX) } else { vec![1] });
+    let (Outcome::Accepted(Some(lasso)), _) = run(steps, |search| search.max_states = 100_000) else {
+        panic!("no lasso")
+    };
+    assert_eq!((lasso.loop_from, lasso.hops.len()), (1, 52));
+    let without = run(steps, |search| (search.max_states, search.dive_from) = (100_000, u64::MAX));
+    assert_eq!(without.0, Outcome::Stopped(Ending::Cutoff(Cutoff::States)));
+}
+
+#[test]
+fn of_the_faults_in_a_level_the_least_is_reported() {
+    let steps = |state: u64| (state < 5000 || state % 7 != 0).then(|| tree(state, u64::MAX));
+    for threads in [1, 4, 32] {
+        let outcome = run(steps, |search| (search.threads, search.dive_from) = (threads, u64::MAX)).0;
+        assert_eq!(outcome, Outcome::Stopped(Ending::Fault(vec![5005])));
+    }
+}
+
+#[test]
+fn little_memory_may_cost_the_answer_but_never_falsifies_it() {
+    let steps = |state: u64| Some(if state == 30_001 { vec![state] } else { tree(state, 40_000) });
+    let within = |bytes| run(steps, |search| (search.threads, search.resources.budget) = (3, Budget::new(bytes))).0;
+    let outcomes: Vec<Outcome> = (0..60).map(|it| within(it * 100_000)).collect();
+    let is_refusal = |outcome: &Outcome| *outcome == Outcome::Stopped(Ending::Cutoff(Cutoff::Memory));
+    assert!(outcomes.iter().all(|outcome| is_refusal(outcome) || matches!(outcome, Outcome::Accepted(_))));
+    assert!(is_refusal(&outcomes[1]) && !is_refusal(&outcomes[59]));
+}

@@ -1,0 +1,191 @@
+//! One thread's part in building a graph: expand a batch, give the successors ids, write the rows.
+
+use std::ops::Range;
+use std::sync::atomic::Ordering::Relaxed;
+use std::sync::atomic::{AtomicU64, AtomicUsize};
+
+use super::CycleSearch;
+use super::graph::{Role, Row, Sheet};
+use crate::batch::{Batch, NO_COMMAND, Status};
+use crate::memory::{Array, OutOfMemory};
+use crate::search::{Counts, Progress};
+use crate::store::{Full, IndexedAccess, IndexedSet, StateId};
+use crate::{Cutoff, Expander, Stopwatch};
+
+/// The effort between two reports of progress and checks of the limits.
+const REPORT_EVERY: u64 = 8192;
+const MOST_AT_ONCE: usize = 512;
+
+/// Why a worker cannot go on.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Pause {
+    Grow,
+    Cutoff(Cutoff),
+}
+
+impl From<Cutoff> for Pause {
+    fn from(cutoff: Cutoff) -> Self {
+        Self::Cutoff(cutoff)
+    }
+}
+
+impl From<OutOfMemory> for Pause {
+    fn from(_: OutOfMemory) -> Self {
+        Self::Cutoff(Cutoff::Memory)
+    }
+}
+
+/// A state that cannot be expanded. Of several, the least is reported, so that threads make no difference.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Culprit {
+    Fault(Vec<u64>),
+    Overflow(Vec<u64>),
+}
+
+/// What a thread keeps while the set of states grows.
+#[repr(align(128))]
+pub(super) struct Lane<'a> {
+    pub expander: Expander<'a>,
+    /// The ids of the last expansion's successors.
+    pub targets: Vec<StateId>,
+    /// The new states, the effort and the culprit since the builder last took them.
+    pub found: Array<StateId>,
+    pub effort: u64,
+    pub culprit: Option<Culprit>,
+    /// The positions in the level that it has claimed and not yet expanded.
+    claimed: Range<usize>,
+    /// How many states to expand at once. It follows the number whose successors fit the buffer.
+    batch_size: usize,
+    states: Vec<u64>,
+    fresh: Vec<u32>,
+    counts: Counts,
+    unreported: u64,
+}
+
+impl<'a> Lane<'a> {
+    pub fn new(search: &CycleSearch<'a>) -> Result<Self, OutOfMemory> {
+        Ok(Self {
+            expander: Expander::new(search.system, &search.resources.budget),
+            targets: Vec::new(),
+            found: Array::new(&search.resources)?,
+            effort: 0,
+            culprit: None,
+            claimed: 0..0,
+            batch_size: 64,
+            states: Vec::new(),
+            fresh: Vec::new(),
+            counts: Counts::default(),
+            unreported: 0,
+        })
+    }
+}
+
+/// A lane with its way into the set and the graph.
+pub(super) struct Worker<'w, 'a> {
+    pub search: &'w CycleSearch<'a>,
+    pub progress: &'w Progress,
+    pub lane: &'w mut Lane<'a>,
+    pub set: &'w IndexedSet,
+    pub access: IndexedAccess<'w>,
+    pub rows: &'w [AtomicU64],
+    pub sheet: &'w mut Sheet,
+    pub sheet_number: usize,
+}
+
+impl Worker<'_, '_> {
+    pub fn is_expanded(&self, state: StateId) -> bool {
+        Row(self.rows[state as usize].load(Relaxed)).is_expanded()
+    }
+
+    /// Expands states of `level`, which it claims `chunk` at a time from `cursor`, until none are left.
+    pub fn share(&mut self, level: &[StateId], cursor: &AtomicUsize, chunk: usize) -> Result<(), Pause> {
+        loop {
+            while !self.lane.claimed.is_empty() {
+                self.lane.claimed.start += self.expand(&level[self.lane.claimed.clone()])?;
+            }
+            let start = cursor.fetch_add(chunk, Relaxed);
+            if start >= level.len() {
+                return Ok(());
+            }
+            self.lane.claimed = start..level.len().min(start + chunk);
+        }
+    }
+
+    /// Deals with the first few of `ids`, and returns how many. After [`Pause::Grow`] none count as expanded.
+    pub fn expand(&mut self, ids: &[StateId]) -> Result<usize, Pause> {
+        let (lane, words) = (&mut *self.lane, self.search.system.shape().words());
+        let count = ids.len().min(lane.batch_size);
+        lane.states.resize(count * words, 0);
+        self.set.get_all(ids.iter().copied(), &mut lane.states);
+        let batch = Batch { states: &lane.states, skip_rows: &[NO_COMMAND; MOST_AT_ONCE][..count], skip_sets: &[] };
+        let expansion = lane.expander.expand(batch)?;
+        let done = expansion.states as usize;
+        match expansion.status {
+            Status::Done => {
+                lane.batch_size = (lane.batch_size + count / 8 + 1).min((4096 / words).clamp(1, MOST_AT_ONCE))
+            }
+            Status::Full => lane.batch_size = done - done / 4,
+            Status::Fault | Status::Overflow if done > 0 => {
+                lane.batch_size = done;
+                return Ok(0);
+            }
+            status => {
+                let state = lane.states[..words].to_vec();
+                let culprit = if status == Status::Fault { Culprit::Fault(state) } else { Culprit::Overflow(state) };
+                (lane.culprit, lane.batch_size) = (lane.culprit.take().into_iter().chain([culprit]).min(), 1);
+                return Ok(1);
+            }
+        }
+        self.intern()?;
+        self.write_rows(&ids[..done])?;
+        self.count()?;
+        Ok(done)
+    }
+
+    fn intern(&mut self) -> Result<(), Pause> {
+        let Lane { expander, targets, found, fresh, counts, .. } = self.lane;
+        fresh.clear();
+        let outcome = self.access.intern(expander.targets(), targets, fresh, &mut Stopwatch::default());
+        counts.states += fresh.len() as u64;
+        found.extend(fresh.iter().map(|&position| targets[position as usize]))?;
+        outcome.map_err(|Full| Pause::Grow)
+    }
+
+    fn write_rows(&mut self, sources: &[StateId]) -> Result<(), OutOfMemory> {
+        let (Lane { expander, targets, .. }, start) = (&*self.lane, self.sheet.targets.len());
+        self.sheet.targets.extend(targets.iter().copied())?;
+        if self.search.fairness.is_some() {
+            self.sheet.commands.extend(expander.edges().iter().map(|edge| edge.command))?;
+        }
+        let mut first = 0;
+        for (&source, &degree) in sources.iter().zip(expander.degrees()) {
+            // Any step tells the automaton's location, and a state without one is on no cycle.
+            let edge = expander.bindings()[first..][..degree as usize].first();
+            let role = edge.map_or(Role::Transient, |&edge| self.search.automaton.source_role(edge));
+            self.rows[source as usize]
+                .store(Row::new(role, self.sheet_number, start + first, degree as usize)?.0, Relaxed);
+            first += degree as usize;
+        }
+        Ok(())
+    }
+
+    fn count(&mut self) -> Result<(), Cutoff> {
+        let (lane, shape) = (&mut *self.lane, self.search.system.shape());
+        let (states, steps) = (lane.expander.degrees().len(), lane.targets.len());
+        lane.counts.transitions += steps as u64;
+        lane.counts.deadlocks += lane.expander.degrees().iter().filter(|&&degree| degree == 0).count() as u64;
+        let effort = (states * (1 + shape.commands / 256) + steps * (1 + shape.words() / 4)) as u64;
+        lane.effort += effort;
+        lane.unreported += effort;
+        if lane.unreported >= REPORT_EVERY || self.search.max_states != u64::MAX { self.report() } else { Ok(()) }
+    }
+
+    /// Publishes the counts, and checks the limits.
+    pub fn report(&mut self) -> Result<(), Cutoff> {
+        self.lane.unreported = 0;
+        match self.progress.add(&std::mem::take(&mut self.lane.counts)) > self.search.max_states {
+            true => Err(Cutoff::States),
+            false => self.search.control.check(),
+        }
+    }
+}
