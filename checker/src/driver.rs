@@ -9,7 +9,7 @@ use spelunk_compiler::{Guesses, Layout, Program, TooLarge};
 use spelunk_ir::access::Access;
 use spelunk_ir::scout::{Pump, pump_on, scout};
 use spelunk_ir::semantics::Semantics;
-use spelunk_ir::{CommandId, Expr, Model, VarId, commutation};
+use spelunk_ir::{CommandId, Expr, Model, Role, VarId, commutation};
 use spelunk_runtime::library::LibraryError;
 use spelunk_runtime::memory::{Budget, OutOfMemory};
 use spelunk_runtime::search::{Ending, Progress, Route, Search, Visit};
@@ -67,9 +67,11 @@ impl<'a> Driver<'a> {
     }
 
     fn look_around(&mut self, effort: u32) {
-        if let Some(sighting) = scout(self.model, effort) {
+        let net = net_under_property(self.model);
+        if let Some(sighting) = scout(net.as_ref().unwrap_or(self.model), effort) {
             self.guesses.learn(&sighting);
-            self.pump = self.pump.take().or(sighting.pump);
+            // The property may block a pump, so the product can be finite all the same.
+            self.pump = self.pump.take().or(sighting.pump.filter(|_| net.is_none()));
         }
     }
 
@@ -116,12 +118,21 @@ impl<'a> Driver<'a> {
         self.monitor.update(|status| status.widenings = widenings);
         self.look_around((1 + widenings).min(5));
         let is_cheap = self.monitor.status().search.counts.states <= CHEAP_ROUTE;
-        if self.pump.is_none() && (is_cheap || misfits.iter().any(|&place| engine.layout.range(place).max >= 255)) {
+        let may_pump = self.pump.is_none() && self.model.property.is_none();
+        if may_pump && (is_cheap || misfits.iter().any(|&place| engine.layout.range(place).max >= 255)) {
             let path: Vec<CommandId> = engine.route(|_| None).hops.iter().map(|hop| CommandId(hop.command)).collect();
             self.pump = pump_on(self.model, &path);
         }
         true
     }
+}
+
+/// Of the product of a net, the net, with an isolated place where the property's location was.
+fn net_under_property(model: &Model) -> Option<Model> {
+    let location = model.property.as_ref().filter(|_| model.processes.is_empty())?.location;
+    let mut net = Model { property: None, ..model.clone() };
+    net.variables[location].role = Role::Tokens;
+    Some(net)
 }
 
 impl Engine<'_> {

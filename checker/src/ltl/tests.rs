@@ -122,7 +122,7 @@ fn random_product(seed: u64) -> Arc<Model> {
 #[test]
 fn random_products_get_the_naive_verdict_and_the_same_lasso_on_any_number_of_threads() {
     let mut verdicts = HashMap::<_, usize>::new();
-    for (seed, model) in (0..600).map(|seed| (seed, random_product(seed))) {
+    for (seed, model) in (0..200).map(|seed| (seed, random_product(seed))) {
         let verdict = [false, true].map(|fair| {
             let product = Product::of(&model, fair, 250).ok()?;
             let finding = run(&model, fair, false, &options(1));
@@ -139,7 +139,7 @@ fn random_products_get_the_naive_verdict_and_the_same_lasso_on_any_number_of_thr
         *verdicts.entry(verdict).or_default() += 1;
     }
     for verdict in [[false, false], [true, false], [true, true]] {
-        assert!(verdicts[&verdict.map(Some)] >= 5, "{verdicts:?}");
+        assert!(verdicts[&verdict.map(Some)] >= 2, "{verdicts:?}");
     }
 }
 

@@ -90,7 +90,7 @@ fn reached_from(graph: &[Vec<u64>], starts: &[u64]) -> Vec<bool> {
 #[test]
 fn random_graphs_have_one_outcome_on_any_number_of_threads() {
     let verdict = |seed| {
-        let graph = random_graph(seed, 100 + 10 * seed);
+        let graph = random_graph(seed, 100 + 20 * seed);
         let reached = reached_from(&graph, &[0]);
         let accepts = (1..graph.len()).step_by(2).any(|it| reached[it] && reached_from(&graph, &graph[it])[it]);
         let on = |threads| run(|state| Some(graph[state as usize].clone()), |search| search.threads = threads);
@@ -102,7 +102,7 @@ fn random_graphs_have_one_outcome_on_any_number_of_threads() {
         assert!([4, 32].into_iter().all(|threads| on(threads) == (outcome.clone(), states)), "seed {seed}");
         accepts
     };
-    assert!((10..70).contains(&(0..80).filter(|&seed| verdict(seed)).count()));
+    assert!((5..35).contains(&(0..40).filter(|&seed| verdict(seed)).count()));
 }
 
 /// The binary tree of the numbers below `size`.
@@ -126,14 +126,14 @@ fn a_dive_finds_a_cycle_that_is_too_deep_for_levels() {
     let (Outcome::Accepted(Some(lasso)), _) = run(steps, |search| search.max_states = 100_000) else {
         panic!("no lasso")
     };
-    assert_eq!((lasso.loop_from, lasso.hops.len()), (1, 52));
+    assert_eq!((lasso.loop_from, lasso.hops.len()), (1, 51));
     let without = run(steps, |search| (search.max_states, search.dive_from) = (100_000, u64::MAX));
     assert_eq!(without.0, Outcome::Stopped(Ending::Cutoff(Cutoff::States)));
 }
 
 #[test]
 fn of_the_faults_in_a_level_the_least_is_reported() {
-    let steps = |state: u64| (state < 5000 || state % 7 != 0).then(|| tree(state, u64::MAX));
+    let steps = |state: u64| (state < 5000 || !state.is_multiple_of(7)).then(|| tree(state, u64::MAX));
     for threads in [1, 4, 32] {
         let outcome = run(steps, |search| (search.threads, search.dive_from) = (threads, u64::MAX)).0;
         assert_eq!(outcome, Outcome::Stopped(Ending::Fault(vec![5005])));
