@@ -10,7 +10,7 @@ use spelunk_runtime::search::{Insertion, Observer, Visit, Watcher};
 
 use crate::dump::Dump;
 use crate::explore::{explore_with, search};
-use crate::{Backend, Error, Exploration, Monitor, Options};
+use crate::{Backend, Error, Exploration, Monitor, Options, Stop};
 
 /// In the timed search, commands are counted in one of so many states. A prime keeps clear of the model's own rhythms.
 const SAMPLE_STRIDE: usize = 251;
@@ -37,6 +37,15 @@ pub struct Profile {
     pub commands: IdVec<CommandId, CommandProfile>,
     /// Whether `tried` and `fired` are estimates from a sample of the states.
     pub estimated: bool,
+    /// Edges that were counted without building their target or probing the store.
+    pub skipped: u64,
+}
+
+impl From<Exploration> for Profile {
+    /// The profile of a run in which nothing was counted.
+    fn from(exploration: Exploration) -> Self {
+        Self { exploration, commands: Vec::new().into(), estimated: true, skipped: 0 }
+    }
 }
 
 /// What one command did. With a property process, a step counts once, with however many edges it is paired.
@@ -58,21 +67,24 @@ pub fn profile(
     what: ProfileOptions<'_>,
     monitor: &Monitor,
 ) -> Result<Profile, Error> {
-    let (exploration, mut commands) = counted(model, options, monitor, SAMPLE_STRIDE, what.dump)?;
-    let mut estimated = true;
-    if exploration.stopped.is_none() && (what.count_all || exploration.counts.states <= SMALL) {
+    let mut profile = counted(model, options, monitor, SAMPLE_STRIDE, what.dump)?;
+    let timed = &profile.exploration;
+    if matches!(timed.stopped, None | Some(Stop::Lossy)) && (what.count_all || timed.counts.states <= SMALL) {
         let options = Options { backend: Backend::Interpret, ..options.clone() };
-        let (again, exact) = counted(model, &options, &Monitor::default(), 1, None)?;
-        if again.stopped.is_none() {
-            commands.iter_mut().zip(exact).for_each(|(it, exact)| *it = CommandProfile { new: it.new, ..exact });
-            estimated = false;
+        let exact = counted(model, &options, &Monitor::default(), 1, None)?;
+        // A limit, or a lossy store that mistakes other states this time, makes it a different search.
+        let extent = |it: &Exploration| (it.stopped.clone(), it.counts.states, it.counts.transitions);
+        if extent(&exact.exploration) == extent(timed) {
+            let pairs = profile.commands.iter_mut().zip(exact.commands.iter());
+            pairs.for_each(|(it, exact)| (it.tried, it.fired) = (exact.tried, exact.fired));
+            profile.estimated = false;
         }
     }
-    if estimated && model.property.is_none() {
+    if profile.estimated && model.property.is_none() {
         // A sample can miss a rare command, but one that led somewhere has fired.
-        commands.iter_mut().for_each(|it| (it.fired, it.tried) = (it.fired.max(it.new), it.tried.max(it.new)));
+        profile.commands.iter_mut().for_each(|it| (it.fired, it.tried) = (it.fired.max(it.new), it.tried.max(it.new)));
     }
-    Ok(Profile { exploration, commands: commands.into(), estimated })
+    Ok(profile)
 }
 
 fn counted(
@@ -81,8 +93,8 @@ fn counted(
     monitor: &Monitor,
     stride: usize,
     dump: Option<&File>,
-) -> Result<(Exploration, Vec<CommandProfile>), Error> {
-    let mut commands = vec![CommandProfile::default(); model.commands.len()];
+) -> Result<Profile, Error> {
+    let (mut commands, mut skipped) = (vec![CommandProfile::default(); model.commands.len()], 0);
     let exploration = explore_with(model, options, monitor, |engine, observers| {
         let census = Census { program: &engine.program, stride, sheets: Mutex::default() };
         let dump = dump.map(|file| Dump::new(file, engine.program.shape())).transpose().map_err(Error::Dump)?;
@@ -90,10 +102,10 @@ fn counted(
         let searched =
             search(engine, options, true, &Vec::from_iter(observers.iter().copied().chain(own.into_iter().flatten())));
         dump.map_or(Ok(()), Dump::finish).map_err(Error::Dump)?;
-        commands = census.totals();
+        (commands, skipped) = census.totals();
         Ok(searched)
     })?;
-    Ok((exploration, commands))
+    Ok(Profile { exploration, commands: commands.into(), estimated: true, skipped })
 }
 
 struct Census<'a> {
@@ -107,14 +119,18 @@ struct Census<'a> {
 struct Sheet {
     tallies: Vec<Tally>,
     new: Vec<u64>,
+    skipped: u64,
     /// States to pass over before the next that is counted.
     gap: usize,
 }
 
 impl Census<'_> {
-    fn totals(self) -> Vec<CommandProfile> {
+    /// The counts of each command, and the skipped edges.
+    fn totals(self) -> (Vec<CommandProfile>, u64) {
+        let mut skipped = 0;
         let mut totals = vec![CommandProfile::default(); self.program.shape().commands];
         for sheet in self.sheets.into_inner().unwrap_or_else(PoisonError::into_inner) {
+            skipped += sheet.skipped;
             for ((total, tally), new) in totals.iter_mut().zip(sheet.tallies).zip(sheet.new) {
                 *total = CommandProfile {
                     tried: total.tried + tally.tried,
@@ -123,15 +139,19 @@ impl Census<'_> {
                 };
             }
         }
-        totals
+        (totals, skipped)
     }
 }
 
 impl Observer for Census<'_> {
     fn watcher(&self) -> Box<dyn Watcher + '_> {
         let commands = self.program.shape().commands;
-        let blank =
-            || Sheet { tallies: vec![Tally::default(); commands], new: vec![0; commands], gap: self.stride / 2 };
+        let blank = || Sheet {
+            tallies: vec![Tally::default(); commands],
+            new: vec![0; commands],
+            skipped: 0,
+            gap: self.stride / 2,
+        };
         let sheet = self.sheets.lock().unwrap_or_else(PoisonError::into_inner).pop().unwrap_or_else(blank);
         Box::new(Counter { census: self, tallier: Tallier::new(self.program), sheet })
     }
@@ -160,6 +180,7 @@ impl Watcher for Counter<'_> {
             sheet.gap += stride;
         }
         sheet.gap -= visit.via.len();
+        sheet.skipped += visit.degrees.iter().map(|&degree| u64::from(degree)).sum::<u64>() - visit.edges.len() as u64;
         ControlFlow::Continue(())
     }
 }

@@ -106,21 +106,28 @@ pub fn to_json(exploration: &Exploration, model: &Model, options: &Options) -> V
 }
 
 pub fn to_text(exploration: &Exploration, model: &Model, options: &Options) -> String {
+    match exploration.stopped {
+        Some(Stop::Unbounded(_)) => verdict(exploration, model),
+        _ => verdict(exploration, model) + &output::table(&rows(exploration, options)),
+    }
+}
+
+/// Why the counts are not those of the whole state space, if they are not.
+pub fn verdict(exploration: &Exploration, model: &Model) -> String {
     let missed = exploration.store.as_ref().and_then(|store| store.missed).unwrap_or(0.0);
-    let verdict = match &exploration.stopped {
+    match &exploration.stopped {
         None => String::new(),
-        Some(Stop::Unbounded(proof)) => return explain::unbounded(proof),
+        Some(Stop::Unbounded(proof)) => explain::unbounded(proof),
         Some(Stop::Fault(fault)) => explain::fault(fault, model) + "\n",
         Some(Stop::Cutoff(cutoff)) => format!("Incomplete: {cutoff}. These are the counts so far.\n\n"),
         Some(_) => format!(
             "No proof: the store is lossy. It is expected to have missed {} states, and any that only they lead to.\n\n",
             if (0.01..1e6).contains(&missed) { format!("{missed:.2}") } else { format!("{missed:.1e}") }
         ),
-    };
-    verdict + &output::table(&rows(exploration, options))
+    }
 }
 
-fn rows(exploration: &Exploration, options: &Options) -> Vec<(&'static str, String)> {
+pub fn rows(exploration: &Exploration, options: &Options) -> Vec<(&'static str, String)> {
     let Exploration { counts, tokens, store, status, peak_bytes, .. } = exploration;
     let numbers = [
         ("states", counts.states),

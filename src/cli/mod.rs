@@ -7,6 +7,7 @@ mod flags;
 mod info;
 mod messages;
 mod output;
+mod profile;
 mod supervisor;
 
 use std::process::ExitCode;
@@ -38,6 +39,8 @@ enum Command {
     Compile(compile::Arguments),
     /// Show what was read: sizes, what was ignored, bits per state
     Info(info::Arguments),
+    /// Show where the time goes: successor generation against storage
+    Profile(profile::Arguments),
 }
 
 /// How a command ends.
@@ -58,6 +61,7 @@ pub fn run() -> ExitCode {
         Command::Explore(arguments) => explore::run(arguments),
         Command::Compile(arguments) => compile::run(arguments),
         Command::Info(arguments) => info::run(arguments),
+        Command::Profile(arguments) => profile::run(arguments),
     };
     ExitCode::from(outcome.unwrap_or(Exit::BadInput) as u8)
 }

@@ -1,0 +1,74 @@
+//! A profile as JSON. A quotient of nothing is `null`.
+
+use serde_json::{Value, json};
+use spelunk::Exploration;
+
+use super::compare::{Comparison, Row, seconds};
+use super::split::{Slice, split};
+use super::{Report, ratio};
+use crate::cli::explore;
+
+/// Shares are multiples of one over this power of two, so they print in full and add up exactly in any order.
+const SHARE_STEPS: u32 = 1 << 14;
+
+pub fn report(report: &Report) -> Value {
+    let Report { model, options, profile, comparison, .. } = report;
+    let Exploration { counts, status, store, .. } = &profile.exploration;
+    let split = split(&status.search.times, SHARE_STEPS);
+    let (parts, phases) = (split.iter().map(|(part, _)| part), split.iter().flat_map(|(_, phases)| phases));
+    let cost = |slice: &Slice| {
+        let cost = json!({
+            "share": slice.share,
+            "seconds": slice.time.as_secs_f64(),
+            "ns_per_state": slice.nanos_per(counts.states),
+            "ns_per_edge": slice.nanos_per(counts.transitions),
+        });
+        (slice.name, cost)
+    };
+    let commands = model.commands.iter().zip(profile.commands.iter()).map(|(command, it)| {
+        let line = Some(command.line).filter(|&line| line > 0);
+        json!({"label": command.label, "line": line, "tried": it.tried, "fired": it.fired, "new": it.new})
+    });
+    let mut json = explore::to_json(&profile.exploration, model, options);
+    json["share"] = parts.clone().map(|part| (part.name, part.share)).collect();
+    json["parts"] = parts.map(cost).collect();
+    json["phases"] = phases.map(cost).collect();
+    json["storage"] = json!(store.as_ref().map(|store| json!({
+        "structure": store.structure,
+        "used_bytes_per_state": ratio(store.used_bytes as f64, counts.states as f64),
+        "allocated_bytes_per_state": ratio(store.allocated_bytes as f64, counts.states as f64),
+        "load": store.load,
+        "probes_per_insert": ratio(store.probes as f64, store.inserts as f64),
+        "growths": store.growths,
+        "skipped_edges": profile.skipped,
+        "skipped_share": ratio(profile.skipped as f64, counts.transitions as f64),
+    })));
+    json["commands_estimated"] = profile.estimated.into();
+    json["commands"] = commands.collect();
+    if let Some(comparison) = comparison {
+        json["compare"] = json!({
+            "stopped": comparison.stopped.map(explore::cutoff_name),
+            "agree": comparison.agrees(),
+            "rows": Value::from_iter(comparison.rows.iter().map(|it| row(it, comparison, report))),
+        });
+    }
+    json
+}
+
+fn row(row: &Row, comparison: &Comparison, report: &Report) -> Value {
+    let exploration = match &row.outcome {
+        Ok(exploration) => exploration,
+        Err(error) => return json!({"name": row.name, "error": error.to_string()}),
+    };
+    let mut json = json!({
+        "name": row.name,
+        "search_seconds": seconds(exploration),
+        "ratio": comparison.ratio(row),
+        "against": row.against.as_ref().map(|name| json!({"name": name, "ratio": comparison.fair_ratio(row)})),
+        "disagrees": comparison.disagrees(row),
+    });
+    let mut explored = explore::to_json(exploration, &report.model, &report.options);
+    let fields = "states transitions deadlocks stopped backend store state_bits store_bytes queue_bytes";
+    fields.split(' ').for_each(|field| json[field] = explored[field].take());
+    json
+}

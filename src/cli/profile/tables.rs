@@ -1,0 +1,141 @@
+//! The tables that the text and the page both show.
+
+use std::cmp::Reverse;
+
+use indicatif::{HumanBytes, HumanCount};
+use spelunk::runtime::store::Statistics;
+use spelunk::{Exploration, Profile};
+
+use super::compare::{Comparison, Row, seconds};
+use super::split::{Slice, split};
+use super::table::{Cell, Table};
+use super::{Report, ratio};
+use crate::cli::output::counted;
+
+/// So many commands are listed, unless all are asked for.
+const TOP_COMMANDS: usize = 10;
+/// In a search shorter than this, starting threads and touching first pages outweigh the work.
+const NOISY_SECONDS: f64 = 0.01;
+
+pub fn tables(report: &Report, all_commands: bool) -> Vec<Table> {
+    let Report { profile, comparison, .. } = report;
+    let tables = [
+        time(report),
+        profile.exploration.store.as_ref().map(|it| store(it, profile)),
+        profile.exploration.store.as_ref().map(|_| commands(report, all_commands)),
+        comparison.as_ref().map(compared),
+    ];
+    tables.into_iter().flatten().collect()
+}
+
+fn time(report: &Report) -> Option<Table> {
+    let Exploration { counts, status, .. } = &report.profile.exploration;
+    let measured = Some(status.search.times.total()).filter(|total| !total.is_zero())?;
+    let row = |name: Cell, slice: &Slice| {
+        vec![
+            name,
+            Cell::Number(percent(slice.share)),
+            Cell::figure(slice.nanos_per(counts.states), 1),
+            Cell::figure(slice.nanos_per(counts.transitions), 1),
+            Cell::Bar(slice.share),
+        ]
+    };
+    let mut rows = Vec::new();
+    for (part, phases) in split(&status.search.times, 1000) {
+        rows.push(row(Cell::Text(part.name.into()), &part));
+        rows.extend(phases.iter().map(|phase| row(Cell::Detail(phase.name.into()), phase)));
+    }
+    let mut total = row(Cell::Text("total".into()), &Slice { name: "total", time: measured, share: 1.0 });
+    total[4] = Cell::Bar(0.0);
+    rows.push(total);
+    let [load, compile, search] = [status.seconds.load, status.seconds.compile, status.seconds.search];
+    let mut notes =
+        vec![format!("Beside {search:.1?} of searching, reading took {load:.1?} and compiling {compile:.1?}.")];
+    if report.options.threads > 1 {
+        notes.push(format!("Nanoseconds are summed over {} threads.", report.options.threads));
+    }
+    Some(Table { title: "Search time".into(), headings: &["", "share", "ns/state", "ns/edge", ""], rows, notes })
+}
+
+fn store(store: &Statistics, profile: &Profile) -> Table {
+    let Exploration { counts, status, .. } = &profile.exploration;
+    let per_state = |bytes: u64| Cell::figure(ratio(bytes as f64, counts.states as f64), 2);
+    let share = |share: Option<f64>| Cell::Number(share.map_or("-".into(), percent));
+    let rows = [
+        ("bytes per state, used", per_state(store.used_bytes as u64)),
+        ("bytes per state, allocated", per_state(store.allocated_bytes as u64)),
+        ("bytes per state in the queue", per_state(status.search.queue_bytes)),
+        ("load", share(Some(store.load))),
+        ("probes per insert", Cell::figure(ratio(store.probes as f64, store.inserts as f64), 2)),
+        ("growths", count(store.growths)),
+        ("edges with their probe skipped", share(ratio(profile.skipped as f64, counts.transitions as f64))),
+    ];
+    let rows = rows.into_iter().map(|(name, value)| vec![Cell::Text(name.into()), value]).collect();
+    Table { title: format!("Store: {} ({})", store.name, store.structure), headings: &[], rows, notes: Vec::new() }
+}
+
+fn commands(Report { model, profile, .. }: &Report, all: bool) -> Table {
+    let mut commands = Vec::from_iter(model.commands.iter().zip(profile.commands.iter()));
+    commands.sort_by_key(|(_, it)| Reverse((it.fired, it.tried)));
+    let shown = if all { commands.len() } else { commands.len().min(TOP_COMMANDS) };
+    let mark = if profile.estimated { "~" } else { "" };
+    let sampled = |count: u64| Cell::Number(format!("{mark}{}", HumanCount(count)));
+    let rows = commands[..shown].iter().map(|(command, it)| {
+        let line = if command.line == 0 { String::new() } else { format!(" (line {})", command.line) };
+        vec![sampled(it.tried), sampled(it.fired), count(it.new), Cell::Text(format!("{}{line}", command.label))]
+    });
+    let mut notes = Vec::new();
+    if shown < commands.len() {
+        notes.push(format!("--all-commands lists {} more.", HumanCount((commands.len() - shown) as u64)));
+    }
+    let idle = commands.iter().filter(|(_, it)| it.fired == 0).count();
+    if profile.estimated {
+        notes.push(
+            "~ is an estimate from a sample of the states. For a whole search, --exact-counts gives counts.".into(),
+        );
+    } else if idle > 0 {
+        notes.push(format!("{} never fired.", counted(idle, "command")));
+    }
+    Table { title: "Commands".into(), headings: &["tried", "fired", "new", "command"], rows: rows.collect(), notes }
+}
+
+fn compared(comparison: &Comparison) -> Table {
+    let slowest = comparison.rows.iter().filter_map(|row| comparison.ratio(row)).fold(1.0, f64::max);
+    let row = |row: &Row| {
+        let (run, ratio) = (row.outcome.as_ref().ok(), comparison.ratio(row));
+        let bytes = |bytes: Option<u64>| Cell::Number(bytes.map_or("-".into(), |it| HumanBytes(it).to_string()));
+        vec![
+            Cell::Text(row.name.clone()),
+            Cell::figure(run.map(|it| 1e3 * seconds(it)), 1),
+            Cell::figure(ratio, 2),
+            Cell::Bar(ratio.unwrap_or(0.0) / slowest),
+            bytes(run.and_then(|it| it.store.as_ref()).map(|store| store.allocated_bytes as u64)),
+            bytes(run.map(|it| it.status.search.queue_bytes)),
+            Cell::Text(comparison.remark(row)),
+        ]
+    };
+    let mut notes = Vec::new();
+    match comparison.stopped {
+        Some(cutoff) => notes.push(format!("Incomplete: {cutoff}. These are the rows so far.")),
+        None if comparison.rows.is_empty() => {
+            notes.push("A fault or an unbounded net leaves nothing to compare.".into())
+        }
+        None => {}
+    }
+    if comparison.rows.first().and_then(|row| row.outcome.as_ref().ok()).is_some_and(|it| seconds(it) < NOISY_SECONDS) {
+        notes.push("The searches are so short that their ratios are mostly noise.".into());
+    }
+    if !comparison.agrees() {
+        notes.push("Complete searches disagree about the counts. That is a bug in spelunk: trust none of them.".into());
+    }
+    let (headings, rows) = (&["", "search, ms", "ratio", "", "store", "queue", ""], comparison.rows.iter().map(row));
+    Table { title: "Comparison".into(), headings, rows: rows.collect(), notes }
+}
+
+fn count(count: u64) -> Cell {
+    Cell::Number(HumanCount(count).to_string())
+}
+
+fn percent(share: f64) -> String {
+    format!("{:.1} %", 100.0 * share)
+}
