@@ -3,6 +3,8 @@
 #![forbid(unsafe_code)]
 
 mod backend;
+#[allow(dead_code, reason = "no command checks properties yet")]
+mod branching;
 mod driver;
 mod dump;
 mod explore;

@@ -6,6 +6,8 @@ use spelunk_ir::{CommandId, Model, Role};
 use spelunk_runtime::batch::NO_COMMAND;
 use spelunk_runtime::search::Hop;
 
+use crate::finding::Path;
+
 /// A path from the initial state, each step of which the reference semantics has confirmed.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
@@ -40,22 +42,27 @@ pub struct FaultReport {
 
 impl Trace {
     pub(crate) fn replay(semantics: &Semantics<'_>, layout: &Layout, hops: &[Hop]) -> Self {
-        let (model, mut state) = (semantics.model(), semantics.initial());
+        let command = |hop: &Hop| (hop.command != NO_COMMAND).then_some(CommandId(hop.command));
+        let steps = hops.iter().map(|hop| Step { command: command(hop), target: layout.unpack(&hop.target) });
+        Self::of(semantics.model(), &Path { steps: steps.collect(), loop_from: None })
+    }
+
+    pub(crate) fn of(model: &Model, path: &Path) -> Self {
+        let semantics = Semantics::new(model);
+        let mut state = semantics.initial();
         let initial = values(model, &state, None);
-        let step = |hop: &Hop| {
-            let command = (hop.command != NO_COMMAND).then_some(CommandId(hop.command));
-            let step = Step { command, target: layout.unpack(&hop.target) };
-            assert!(semantics.successors(&state).is_ok_and(|steps| steps.contains(&step)), "a path must replay");
+        let step = |step: &Step| {
+            assert!(semantics.successors(&state).is_ok_and(|steps| steps.contains(step)), "a path must replay");
             let changes = values(model, &step.target, Some(&state));
-            state = step.target;
-            match (command.map(|command| &model.commands[command]), &model.property) {
+            state.clone_from(&step.target);
+            match (step.command.map(|command| &model.commands[command]), &model.property) {
                 (Some(command), _) => TraceStep { label: command.label.clone(), line: command.line, changes },
                 (None, property) => {
                     TraceStep { label: property.iter().map(|it| &it.name[..]).collect(), line: 0, changes }
                 }
             }
         };
-        Self { initial, steps: hops.iter().map(step).collect() }
+        Self { initial, steps: path.steps.iter().map(step).collect() }
     }
 }
 

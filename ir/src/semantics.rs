@@ -45,6 +45,13 @@ pub struct Fault {
     pub line: u32,
 }
 
+impl Fault {
+    /// A fault in something that is no command, such as a formula with the text `label`.
+    pub fn new(kind: FaultKind, label: impl Into<String>, line: u32) -> Self {
+        Self { kind, label: label.into(), line }
+    }
+}
+
 /// Runs a verified model.
 #[derive(Debug)]
 pub struct Semantics<'m> {

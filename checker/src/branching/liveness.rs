@@ -1,0 +1,59 @@
+//! Whether every transition, and whether the initial marking, can always come back.
+
+use std::ops::ControlFlow;
+
+use spelunk_ir::CommandId;
+use spelunk_runtime::Cutoff;
+use spelunk_runtime::graph::INITIAL;
+
+use super::census::Census;
+use super::space::Space;
+use super::{Answer, wording};
+use crate::finding::Path;
+
+/// Every state reaches a terminal component, and no state leaves one. So a command is live if each of those enables it.
+pub(super) fn live(space: &Space<'_>) -> Result<Answer, Cutoff> {
+    let (graph, model) = (&space.graph, space.engine.model);
+    let mut census = Census::new(space);
+    graph.components(&graph.full_set()?, |component| match component.is_terminal {
+        true => census.add_group(component.states.iter().copied()),
+        false => Ok(()),
+    })?;
+    let mortal = census.absent();
+    let Some(&first) = mortal.first() else { return Ok(Answer::YES) };
+    let mut culprits = vec![format!("{} can become dead for good", wording::transitions(model, &mortal))];
+    let (path, name) = (path_to_death(space, first).ok(), wording::transitions(model, &[first]));
+    culprits.extend(path.as_ref().map(|path| match path.steps[..] {
+        [] => format!("{name} never fires at all"),
+        _ => format!("{name} cannot fire again after the trace"),
+    }));
+    Ok(Answer::no(path, culprits))
+}
+
+/// A shortest path to a state from which `command` cannot be enabled.
+fn path_to_death(space: &Space<'_>, command: CommandId) -> Result<Path, Cutoff> {
+    let mut enabling = space.graph.empty_set()?;
+    space.graph.rereader().commands(space.graph.ids(), |state, fired| {
+        if fired == command.0 {
+            enabling.insert(state);
+        }
+        ControlFlow::Continue(())
+    })?;
+    space.path_to(&space.cut_off_from(&enabling)?)
+}
+
+/// The graph is reversible if it is one component. Finding that out needs no predecessors.
+pub(super) fn reversible(space: &Space<'_>) -> Result<Answer, Cutoff> {
+    let mut lost = space.graph.full_set()?;
+    space.graph.components(&space.graph.full_set()?, |component| {
+        if component.states.contains(&INITIAL) {
+            component.states.iter().for_each(|&state| lost.remove(state));
+        }
+        Ok(())
+    })?;
+    if lost.is_empty() {
+        return Ok(Answer::YES);
+    }
+    let markings = format!("{} of the {} reachable markings", lost.iter().count(), space.graph.state_count());
+    Ok(Answer::no(space.path_to(&lost).ok(), vec![format!("there is no way back to the start from {markings}")]))
+}

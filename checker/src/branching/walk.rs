@@ -1,0 +1,56 @@
+//! Paths, made step by step on the reference semantics, which so confirms them.
+
+use spelunk_ir::Model;
+use spelunk_ir::scout::Pump;
+use spelunk_ir::semantics::{Semantics, State, Step};
+use spelunk_runtime::memory::{Budget, Lease};
+use spelunk_runtime::{Control, Cutoff};
+
+use crate::Options;
+use crate::finding::Path;
+
+/// A path from the initial state that can be made longer.
+pub(super) struct Walker<'a> {
+    pub semantics: Semantics<'a>,
+    initial: State,
+    steps: Vec<Step>,
+    control: &'a Control,
+    lease: Lease,
+}
+
+impl<'a> Walker<'a> {
+    pub fn new(model: &'a Model, budget: &Budget, control: &'a Control) -> Self {
+        let semantics = Semantics::new(model);
+        Self { initial: semantics.initial(), semantics, steps: Vec::new(), control, lease: budget.lease() }
+    }
+
+    /// Goes through the prefix of `pump` and then round its cycle, for `length` steps or until a place can hold no more.
+    pub fn pumping(model: &'a Model, pump: &Pump, length: usize, options: &'a Options) -> Result<Self, Cutoff> {
+        let mut walker = Self::new(model, &Budget::new(options.memory / 2), &options.control);
+        for &command in pump.prefix.iter().chain(pump.cycle.iter().cycle()).take(length) {
+            if !walker.advance(|step| step.command == Some(command))? {
+                break;
+            }
+        }
+        Ok(walker)
+    }
+
+    /// The initial state, and the state after each step.
+    pub fn states(&self) -> impl Iterator<Item = &State> {
+        [&self.initial].into_iter().chain(self.steps.iter().map(|step| &step.target))
+    }
+
+    /// Takes the first step that is `wanted`, and returns whether there is one.
+    pub fn advance(&mut self, wanted: impl Fn(&Step) -> bool) -> Result<bool, Cutoff> {
+        self.control.check()?;
+        // A vector that doubles has up to twice the room that it needs.
+        self.lease.resize((self.steps.len() + 1) * (2 * size_of::<Step>() + 16 + size_of_val(&*self.initial.0)))?;
+        let here = self.steps.last().map_or(&self.initial, |step| &step.target);
+        let step = self.semantics.successors(here).unwrap_or_default().into_iter().find(wanted);
+        Ok(step.map(|step| self.steps.push(step)).is_some())
+    }
+
+    pub fn into_path(self, loop_from: Option<usize>) -> Path {
+        Path { steps: self.steps, loop_from }
+    }
+}

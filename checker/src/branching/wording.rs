@@ -1,0 +1,34 @@
+//! Nodes of a net in sentences.
+
+use spelunk_ir::{CommandId, Model, VarId};
+
+/// Of a longer list, only so many names are given.
+const MOST_NAMES: usize = 20;
+
+/// Such as "transitions `a`, `b` and `c`".
+pub(super) fn transitions(model: &Model, ids: &[CommandId]) -> String {
+    group("transition", ids.iter().map(|&id| &model.commands[id].label))
+}
+
+/// Such as "place `p`".
+pub(super) fn places(model: &Model, ids: &[VarId]) -> String {
+    group("place", ids.iter().map(|&id| &model.variables[id].name))
+}
+
+/// Such as "`a`, `b`, `a`".
+pub(super) fn sequence(model: &Model, ids: &[CommandId]) -> String {
+    quoted(ids.iter().map(|&id| &model.commands[id].label)).join(", ")
+}
+
+fn group<'a>(noun: &str, names: impl ExactSizeIterator<Item = &'a String>) -> String {
+    match &quoted(names)[..] {
+        [] => format!("no {noun}"),
+        [only] => format!("{noun} {only}"),
+        [rest @ .., last] => format!("{noun}s {} and {last}", rest.join(", ")),
+    }
+}
+
+fn quoted<'a>(names: impl ExactSizeIterator<Item = &'a String>) -> Vec<String> {
+    let rest = (names.len() > MOST_NAMES).then(|| format!("{} more", names.len() - MOST_NAMES));
+    names.take(MOST_NAMES).map(|name| format!("`{name}`")).chain(rest).collect()
+}
