@@ -1,5 +1,17 @@
 //! The command line from end to end, one module for each topic.
 
 mod bad_input;
+mod cache;
+mod commands;
+mod examples;
+mod faults;
+mod generated;
+#[cfg(feature = "judges")]
+mod judges;
+mod libraries;
+mod limits;
+mod manual;
 mod profile;
+mod spellings;
 mod support;
+mod widening;

@@ -12,6 +12,39 @@ pub fn repository(path: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join(path)
 }
 
+/// The files of a folder of the repository, in order.
+pub fn files(folder: &str) -> Vec<PathBuf> {
+    let mut files: Vec<_> = fs::read_dir(repository(folder)).unwrap().map(|entry| entry.unwrap().path()).collect();
+    files.sort();
+    files
+}
+
+/// A DVE model with one process of one location, and one line for each of its transitions, from line 3 on.
+pub fn looping(declarations: &str, transitions: &[&str]) -> String {
+    let transitions: Vec<_> = transitions.iter().map(|body| format!("s -> s {{ {body} }}")).collect();
+    format!("{declarations}\nprocess P {{ state s; init s; trans\n{};\n}}\nsystem async;\n", transitions.join(",\n"))
+}
+
+/// A place with a number of tokens.
+pub type Tokens<'a> = (&'a str, u64);
+
+/// A net in PNML, from its initial marking and from what each transition takes and gives. `more` is added as it is.
+pub fn net(places: &[Tokens<'_>], transitions: &[(&[Tokens<'_>], &[Tokens<'_>])], more: &str) -> String {
+    let mut text = String::from("<pnml><net id='net'><page id='page'>\n");
+    for (id, tokens) in places {
+        text += &format!("<place id='{id}'><initialMarking><text>{tokens}</text></initialMarking></place>\n");
+    }
+    for (t, (takes, gives)) in transitions.iter().enumerate() {
+        text += &format!("<transition id='t{t}'/>\n");
+        let inputs = takes.iter().map(|(place, weight)| (format!("source='{place}' target='t{t}'"), weight));
+        let outputs = gives.iter().map(|(place, weight)| (format!("source='t{t}' target='{place}'"), weight));
+        for (a, (ends, weight)) in inputs.chain(outputs).enumerate() {
+            text += &format!("<arc id='a{t}.{a}' {ends}><inscription><text>{weight}</text></inscription></arc>\n");
+        }
+    }
+    text + more + "</page></net></pnml>\n"
+}
+
 /// A temporary working folder, in which `models` leads to the example models and `cache` is the cache.
 pub struct Sandbox(TempDir);
 
@@ -43,10 +76,21 @@ impl Sandbox {
 
     /// `spelunk` with the arguments of `line`, which are split and unquoted as a shell would.
     pub fn command(&self, line: &str) -> Command {
-        let mut command = Command::new(env!("CARGO_BIN_EXE_spelunk"));
-        command.args(shlex::split(line).expect("quotes are balanced")).current_dir(self.0.path());
-        command.env("SPELUNK_CACHE", self.path("cache")).env("NO_COLOR", "1");
+        let mut command = self.program(env!("CARGO_BIN_EXE_spelunk"));
+        command.args(shlex::split(line).expect("quotes are balanced"));
         command
+    }
+
+    /// Any program, to be run in the sandbox.
+    pub fn program(&self, name: &str) -> Command {
+        let mut command = Command::new(name);
+        command.current_dir(self.0.path()).env("SPELUNK_CACHE", self.path("cache")).env("NO_COLOR", "1");
+        command
+    }
+
+    /// Runs `spelunk` as on a machine that has no Rust.
+    pub fn run_without_rustc(&self, line: &str) -> Run {
+        Run::of(self.command(line).env_remove("RUSTC").env("PATH", self.path("nowhere")))
     }
 
     pub fn run(&self, line: &str) -> Run {

@@ -1,0 +1,47 @@
+//! Runs each `console` block of the README and of `docs/`.
+//!
+//! A line that starts with `$ ` is a shell command, and the lines below it are what it writes to stdout and stderr.
+//! There, `[..]` stands for any text within a line, and a line `...` for any lines. A page's commands share a sandbox.
+
+use std::path::Path;
+
+use crate::support::{Run, Sandbox, files, repository};
+
+/// The commands of a page, each with its output.
+fn examples(page: &str) -> Vec<(&str, String)> {
+    let mut examples: Vec<(&str, String)> = Vec::new();
+    for block in page.split("```console\n").skip(1) {
+        for line in block.lines().take_while(|&line| line != "```") {
+            match line.strip_prefix("$ ") {
+                Some(command) => examples.push((command, String::new())),
+                None => examples.last_mut().expect("a block starts with a command").1 += &format!("{line}\n"),
+            }
+        }
+    }
+    examples
+}
+
+/// Returns how many commands were run.
+fn check(page: &Path) -> usize {
+    let (sandbox, text, mut status) = (Sandbox::new(), std::fs::read_to_string(page).unwrap(), 0);
+    let examples = examples(&text);
+    for (command, expected) in &examples {
+        println!("{}: {command}", page.display());
+        let script = format!("spelunk() {{ \"$0\" \"$@\"; }}; exec 2>&1; (exit {status}); {command}");
+        let run = Run::of(sandbox.program("sh").args(["-c", &script, env!("CARGO_BIN_EXE_spelunk")]));
+        status = run.code.expect("no signal ends a command");
+        snapbox::assert_data_eq!(run.stdout, expected.as_str());
+    }
+    examples.len()
+}
+
+#[test]
+fn the_readme_shows_what_happens() {
+    assert!(check(&repository("README.md")) > 0);
+}
+
+#[test]
+fn the_manual_shows_what_happens() {
+    let pages = files("docs").into_iter().filter(|path| path.extension().is_some_and(|it| it == "md"));
+    assert!(pages.map(|page| check(&page)).sum::<usize>() > 0);
+}
