@@ -72,7 +72,8 @@ impl Program {
 
         program.bytecode = Bytecode::new(program.routines.iter().map(Some));
         program.shape.middle = layout.middle();
-        program.shape.scratch_words = program.bytecode.registers + program.index.scratch_words();
+        program.shape.scratch_words =
+            program.bytecode.registers + program.index.scratch_words() + program.sieve.view(NONE).scratch_words();
         let addressable = program.bytecode.registers <= MOST_REGISTERS && layout.words() < 1 << 23;
         if addressable { Ok(program) } else { Err(TooLarge) }
     }

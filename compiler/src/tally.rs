@@ -1,11 +1,11 @@
 //! How often each command is tried and enabled. Counting that would slow the kernel down, so a profile repeats the
 //! selection for some states here.
 
-use spelunk_runtime::batch::{EDGE_SLACK, Edge};
+use spelunk_runtime::batch::{Batch, EDGE_SLACK, Edge, NO_COMMAND, Successors};
 
 use crate::Program;
 use crate::interpreter::Interpreted;
-use crate::kernel::{self, NONE, Source, Tables, Trouble, index, sieve};
+use crate::kernel::{self, NONE, Tables, Trouble, index, sieve};
 
 /// The counts of one command.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -61,14 +61,15 @@ impl<'a> Tallier<'a> {
     /// Counts a state `weight` times in `tallies`, which has an entry for each command.
     pub fn count(&mut self, state: &[u64], weight: u64, tallies: &mut [Tally]) {
         let Self { credulous, edges, scratch } = self;
-        let (source, tables) = (Source { parent: 0, state, skip: &[] }, &credulous.0.0);
+        let (batch, tables) = (Batch { states: state, skip_rows: &[NO_COMMAND], skip_sets: &[] }, &credulous.0.0);
+        let out = &mut Successors { targets: &mut [], edges, bindings: &mut [], degrees: &mut [0] };
         let listed = match tables.sieve.lanes {
-            0 => index::list(credulous, &source, edges, scratch),
-            1 => sieve::list::<1>(credulous, &source, edges, scratch),
-            2 => sieve::list::<2>(credulous, &source, edges, scratch),
-            _ => sieve::list::<4>(credulous, &source, edges, scratch),
+            0 => index::list(credulous, batch, out, scratch),
+            1 => sieve::list::<1>(credulous, batch, out, scratch),
+            2 => sieve::list::<2>(credulous, batch, out, scratch),
+            _ => sieve::list::<4>(credulous, batch, out, scratch),
         };
-        for edge in &edges[..listed.map_or(0, |(_, count)| count)] {
+        for edge in &edges[..listed.edges as usize] {
             let (guard, tally) = (tables.guards[edge.command as usize], &mut tallies[edge.command as usize]);
             let holds = guard == NONE || credulous.truly(guard, state, false, scratch).is_ok_and(|value| value != 0);
             (tally.tried, tally.enabled) = (tally.tried + weight, tally.enabled + weight * u64::from(holds));

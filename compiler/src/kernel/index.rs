@@ -3,8 +3,8 @@
 //! A node branches on many fields at once, and looks only at those that are not zero. So a state costs time for its
 //! marked places and for the guards whose first conjuncts hold, whatever the number of commands.
 
-use super::{NONE, Program, Source};
-use crate::batch::{Edge, Status};
+use super::{NONE, Program, Trouble, troubled};
+use crate::batch::{Batch, Edge, Expansion, Status, Successors};
 
 /// The tables of the trie. Node 0 is the root, and so 0 stands for no child.
 #[derive(Clone, Copy, Debug)]
@@ -23,15 +23,31 @@ pub struct Index<'a> {
     pub children: &'a [u32],
 }
 
-/// Returns how many commands are enabled in `source`, and how many of them it listed in `edges`.
+/// Lists the enabled commands, but for the skipped ones, of as many states as fit.
 /// `scratch` has the registers, and then room for the nodes that wait.
 #[inline(always)]
-pub fn list(
+pub fn list(program: &impl Program, batch: Batch<'_>, out: &mut Successors<'_>, scratch: &mut [u64]) -> Expansion {
+    let (words, lanes, mut end) = (program.tables().words, program.tables().commands.div_ceil(64), 0);
+    for (parent, (state, &row)) in batch.states.chunks_exact(words).zip(batch.skip_rows).enumerate() {
+        let skip = batch.skip_sets.get(row as usize * lanes..).unwrap_or(&[]);
+        match walk(program, (parent as u32, state), skip, &mut out.edges[end..], scratch) {
+            Ok(Some((degree, listed))) => (out.degrees[parent], end) = (degree, end + listed),
+            Ok(None) => return Expansion { status: Status::Full, states: parent as u32, edges: end as u32 },
+            Err(trouble) => return troubled(trouble, parent),
+        }
+    }
+    Expansion { status: Status::Done, states: batch.skip_rows.len() as u32, edges: end as u32 }
+}
+
+/// Returns how many commands are enabled in a state, and how many of them it listed; or `None` if those do not fit.
+#[inline(always)]
+fn walk(
     program: &impl Program,
-    source: &Source<'_>,
+    (parent, state): (u32, &[u64]),
+    skip: &[u64],
     edges: &mut [Edge],
     scratch: &mut [u64],
-) -> Result<(u32, usize), Status> {
+) -> Result<Option<(u32, usize)>, Trouble> {
     let (tables, index) = (program.tables(), &program.tables().index);
     let (registers, waiting) = scratch.split_at_mut(tables.code.registers);
     let (mut degree, mut listed, mut next, mut end) = (0, 0, 0, 1);
@@ -41,14 +57,15 @@ pub fn list(
         next += 1;
         for &command in &index.candidates[node[0] as usize..node[2] as usize] {
             let guard = tables.guards[command as usize];
-            if guard == NONE || program.value(guard, source.state, false, registers)? != 0 {
-                *edges.get_mut(listed).ok_or(Status::Full)? = Edge { parent: source.parent, command };
-                listed += usize::from(source.skip.get(command as usize / 64).unwrap_or(&0) >> (command % 64) & 1 == 0);
+            if guard == NONE || program.value(guard, state, false, registers)? != 0 {
+                let Some(edge) = edges.get_mut(listed) else { return Ok(None) };
+                *edge = Edge { parent, command };
+                listed += usize::from(skip.get(command as usize / 64).unwrap_or(&0) >> (command % 64) & 1 == 0);
                 degree += 1;
             }
         }
         for &[place, fields, always] in &index.scans.as_chunks().0[node[1] as usize..node[3] as usize] {
-            let word = source.state[place as u32 as usize];
+            let word = state[place as u32 as usize];
             let mut bits = (word & fields) | always;
             while bits != 0 {
                 let rank = (fields & (bits - 1) & !bits).count_ones();
@@ -61,5 +78,5 @@ pub fn list(
             }
         }
     }
-    Ok((degree, listed))
+    Ok(Some((degree, listed)))
 }

@@ -62,23 +62,11 @@ pub trait Program {
     fn effect(&self, routine: u32, state: &mut [u64], registers: &mut [u64]) -> Result<(), Trouble>;
 }
 
-impl From<Trouble> for Status {
-    fn from(trouble: Trouble) -> Self {
-        match trouble {
-            Trouble::Fault => Self::Fault,
-            Trouble::Overflow => Self::Overflow,
-        }
-    }
-}
-
-/// The state in hand, and where its edges go.
-pub struct Source<'a> {
-    /// Its position in the batch.
-    pub parent: u32,
-    /// Its words.
-    pub state: &'a [u64],
-    /// The commands to count but not to list; as many words of them as there are.
-    pub skip: &'a [u64],
+/// The state at `position` of its batch is in trouble.
+#[inline(always)]
+fn troubled(trouble: Trouble, position: usize) -> Expansion {
+    let status = if trouble == Trouble::Fault { Status::Fault } else { Status::Overflow };
+    Expansion { status, states: position as u32, edges: 0 }
 }
 
 /// Lists the edges of as many states as fit. `LANES` is the sieve's.
@@ -89,57 +77,61 @@ pub fn select<const LANES: usize>(
     out: &mut Successors<'_>,
     scratch: &mut [u64],
 ) -> Expansion {
-    let tables = program.tables();
-    let (mut listed, row_words) = (0, tables.commands.div_ceil(64));
-    let states = batch.states.chunks_exact(tables.words).zip(batch.skip_rows).zip(&mut *out.degrees);
-    for (parent, ((state, &row), degree)) in states.enumerate() {
-        let skip = batch.skip_sets.get(row as usize * row_words..).unwrap_or(&[]);
-        let (source, edges) = (Source { parent: parent as u32, state, skip }, &mut out.edges[listed..]);
-        let mut counts = match LANES {
-            0 => index::list(program, &source, edges, scratch),
-            _ => sieve::list::<LANES>(program, &source, edges, scratch),
-        };
-        if let (Ok((_, steps)), [_, ..]) = (counts, tables.location) {
-            counts =
-                pair(program, &source, steps, edges, &mut out.bindings[listed..], scratch).map(|it| (it as u32, it));
-        }
-        match counts {
-            Ok((enabled, count)) => (*degree, listed) = (enabled, listed + count),
-            Err(status) => return Expansion { status, states: parent as u32, edges: listed as u32 },
-        }
+    let listed = match LANES {
+        0 => index::list(program, batch, out, scratch),
+        _ => sieve::list::<LANES>(program, batch, out, scratch),
+    };
+    match (listed.status, program.tables().location) {
+        (Status::Done | Status::Full, [_, ..]) => pair(program, listed, batch.states, out, scratch),
+        _ => listed,
     }
-    Expansion { status: Status::Done, states: batch.skip_rows.len() as u32, edges: listed as u32 }
 }
 
-/// Pairs the first `steps` edges with each enabled edge of the property, and returns the number of pairs.
+/// Replaces the listed edges, none of which was skipped, by their pairs with the enabled edges of the property.
 #[inline(always)]
 fn pair(
     program: &impl Program,
-    source: &Source<'_>,
-    steps: usize,
-    edges: &mut [Edge],
-    bindings: &mut [u32],
+    listed: Expansion,
+    states: &[u64],
+    out: &mut Successors<'_>,
     registers: &mut [u64],
-) -> Result<usize, Status> {
+) -> Expansion {
     let tables = program.tables();
-    if steps == 0 {
-        *edges.first_mut().ok_or(Status::Full)? = Edge { parent: source.parent, command: NO_COMMAND };
+    // No target has been built yet, so the commands can wait there.
+    for (waiting, edge) in out.targets.iter_mut().zip(&out.edges[..listed.edges as usize]) {
+        *waiting = edge.command.into();
     }
-    let location = (source.state[tables.location[0] as usize] >> tables.location[1]) as u32 & tables.location[2];
-    let (first, end) = (tables.first_edges[location as usize], tables.first_edges[location as usize + 1]);
-    let (mut pairs, count) = (0, steps.max(1));
-    for &edge in &tables.edges[first as usize..end as usize] {
-        let guard = tables.guards[tables.commands + edge as usize];
-        if guard == NONE || program.value(guard, source.state, steps == 0, registers)? != 0 {
-            bindings.get_mut(pairs..pairs + count).ok_or(Status::Full)?.fill(edge);
-            if pairs > 0 {
-                edges.copy_within(..count, pairs);
+    let (mut waiting, mut end) = (&*out.targets, 0);
+    let degrees = &mut out.degrees[..listed.states as usize];
+    for (parent, (state, degree)) in states.chunks_exact(tables.words).zip(degrees).enumerate() {
+        let (start, steps);
+        (start, (steps, waiting)) = (end, waiting.split_at(*degree as usize));
+        let location =
+            ((state[tables.location[0] as usize] >> tables.location[1]) as u32 & tables.location[2]) as usize;
+        for &binding in &tables.edges[tables.first_edges[location] as usize..tables.first_edges[location + 1] as usize]
+        {
+            let guard = tables.guards[tables.commands + binding as usize];
+            match if guard == NONE { Ok(1) } else { program.value(guard, state, steps.is_empty(), registers) } {
+                Err(trouble) => return troubled(trouble, parent),
+                Ok(0) => continue,
+                Ok(_) if end + steps.len() >= out.edges.len() => {
+                    return Expansion { status: Status::Full, states: parent as u32, edges: start as u32 };
+                }
+                Ok(_) => {}
             }
-            pairs += count;
+            for &command in if steps.is_empty() { &[NO_COMMAND as u64] } else { steps } {
+                (out.edges[end], out.bindings[end]) =
+                    (Edge { parent: parent as u32, command: command as u32 }, binding);
+                end += 1;
+            }
         }
+        *degree = (end - start) as u32;
     }
-    Ok(pairs)
+    Expansion { edges: end as u32, ..listed }
 }
+
+/// Edges are fired in tiles of this many.
+const TILE: usize = 512;
 
 /// Fires the edges that [`select`] listed. `WORDS` is the width of a state, or 0 for any.
 #[inline(always)]
@@ -152,21 +144,49 @@ pub fn build<const WORDS: usize>(
 ) -> Expansion {
     let tables = program.tables();
     let words = if WORDS == 0 { tables.words } else { WORDS };
-    let edges = out.edges[..selected.edges as usize].iter().zip(&*out.bindings);
-    for ((edge, &binding), target) in edges.zip(out.targets.chunks_exact_mut(words)) {
-        target.copy_from_slice(&states[edge.parent as usize * words..][..words]);
-        let mut outcome = Ok(());
-        if tables.location.is_empty() || edge.command != NO_COMMAND {
-            outcome = fire(program, edge.command as usize, target, registers);
+    let mut order = [0; TILE];
+    for (tile, edges) in out.edges[..selected.edges as usize].chunks(TILE).enumerate() {
+        let grouped = !tables.effects.is_empty() && words <= 16 && edges.len() >= TILE / 8;
+        if grouped {
+            group_by_routine(tables.effects, edges, &mut order);
         }
-        if !tables.location.is_empty() && outcome.is_ok() {
-            outcome = fire(program, tables.commands + binding as usize, target, registers);
-        }
-        if let Err(trouble) = outcome {
-            return Expansion { status: trouble.into(), states: edge.parent, edges: 0 };
+        for (nth, &by_routine) in order[..edges.len()].iter().enumerate() {
+            let nth = if grouped { by_routine.into() } else { nth };
+            let (edge, position) = (edges[nth], tile * TILE + nth);
+            let target = &mut out.targets[position * words..][..words];
+            target.copy_from_slice(&states[edge.parent as usize * words..][..words]);
+            let mut outcome = Ok(());
+            if tables.location.is_empty() || edge.command != NO_COMMAND {
+                outcome = fire(program, edge.command as usize, target, registers);
+            }
+            if !tables.location.is_empty() && outcome.is_ok() {
+                outcome = fire(program, tables.commands + out.bindings[position] as usize, target, registers);
+            }
+            if let Err(trouble) = outcome {
+                return troubled(trouble, edge.parent as usize);
+            }
         }
     }
     selected
+}
+
+/// Sorts the positions of `edges` by counting, so that one routine mostly runs many times in a row, as predicted.
+#[inline(always)]
+fn group_by_routine(effects: &[u32], edges: &[Edge], order: &mut [u16; TILE]) {
+    const GROUPS: usize = 64;
+    let (mut groups, mut ends) = ([0u8; TILE], [0u16; GROUPS]);
+    for (group, edge) in groups.iter_mut().zip(edges) {
+        *group = effects.get(edge.command as usize).map_or(NONE, |&routine| routine) as u8;
+        ends[usize::from(*group) % GROUPS] += 1;
+    }
+    for group in 1..GROUPS {
+        ends[group] += ends[group - 1];
+    }
+    for (position, &group) in groups[..edges.len()].iter().enumerate() {
+        let end = &mut ends[usize::from(group) % GROUPS];
+        *end -= 1;
+        order[usize::from(*end) % TILE] = position as u16;
+    }
 }
 
 #[inline(always)]

@@ -4,8 +4,11 @@
 //! command's conjuncts on those bits hold. The rows of all windows are intersected with vector instructions, 64 commands
 //! to a lane. Commands come in blocks of one to four lanes, and each block has its own windows.
 
-use super::{NONE, Program, Source};
-use crate::batch::{EDGE_SLACK, Edge, Status};
+use super::{NONE, Program, troubled};
+use crate::batch::{Batch, EDGE_SLACK, Edge, Expansion, Status, Successors};
+
+/// States are sifted in groups of this many, one step at a time, so that every loop is short and regular.
+const GROUP: usize = 64;
 
 /// The tables of the sieve.
 #[derive(Clone, Copy, Debug)]
@@ -22,68 +25,189 @@ pub struct Sieve<'a> {
     pub rows: &'a [u64],
 }
 
-/// Returns how many commands are enabled in `source`, and how many of them it listed in `edges`.
+impl Sieve<'_> {
+    /// The words of scratch memory that [`list`] needs after the registers.
+    pub fn scratch_words(&self) -> usize {
+        3 * GROUP * self.lanes * self.blocks.len() + 2
+    }
+}
+
+/// Lists the enabled commands, but for the skipped ones, of as many states as fit.
 #[inline(always)]
 pub fn list<const LANES: usize>(
     program: &impl Program,
-    source: &Source<'_>,
-    edges: &mut [Edge],
-    registers: &mut [u64],
-) -> Result<(u32, usize), Status> {
-    let Sieve { shared, blocks, windows, rows, .. } = program.tables().sieve;
-    let row = |index: usize| &rows[index * LANES..][..LANES];
-    let shared = if shared == NONE { 0 } else { program.value(shared, source.state, false, registers)? as u64 };
-    let (mut degree, mut listed, mut start) = (0, 0, 0);
+    batch: Batch<'_>,
+    out: &mut Successors<'_>,
+    scratch: &mut [u64],
+) -> Expansion {
+    let tables = program.tables();
+    let (registers, scratch) = scratch.split_at_mut(tables.code.registers);
+    // A row of bits for each state of the group.
+    let width = LANES * tables.sieve.blocks.len();
+    let (enabled, runs) = scratch.split_at_mut(GROUP * width);
+    let mut done = Expansion { status: Status::Done, states: 0, edges: 0 };
+    for (states, skip_rows) in batch.states.chunks(GROUP * tables.words).zip(batch.skip_rows.chunks(GROUP)) {
+        let enabled = &mut enabled[..skip_rows.len() * width];
+        sift::<LANES>(program, states, enabled, registers);
+        for lane in 0..tables.commands.div_ceil(64) {
+            let guarded = tables.sieve.rows[(2 * (lane / LANES) + 1) * LANES + lane % LANES];
+            if guarded != 0
+                && let Err(trouble) = test(program, states, (enabled, width), (lane, guarded), registers)
+            {
+                return Expansion { states: done.states + trouble.states, ..trouble };
+            }
+        }
+        let (group, start) = (Batch { states, skip_rows, ..batch }, done.edges as usize);
+        let count =
+            tally(tables.commands.div_ceil(64), group, (enabled, width), runs.as_chunks_mut().0, out, &mut done);
+        flatten::<LANES>(&runs.as_chunks().0[..count], &mut out.edges[start..]);
+        if done.status == Status::Full {
+            break;
+        }
+    }
+    done
+}
+
+/// Sets `enabled` to the commands that all windows let through.
+#[inline(always)]
+fn sift<const LANES: usize>(program: &impl Program, states: &[u64], enabled: &mut [u64], registers: &mut [u64]) {
+    let (words, Sieve { shared, blocks, windows, rows, .. }) = (program.tables().words, program.tables().sieve);
+    let (rows, enabled) = (rows.as_chunks::<LANES>().0, enabled.as_chunks_mut::<LANES>().0);
+    let mut shared_words = [0; GROUP];
+    if shared != NONE {
+        for (word, state) in shared_words.iter_mut().zip(states.chunks_exact(words)) {
+            *word = program.value(shared, state, false, registers).unwrap_or(0) as u64;
+        }
+    }
+    let mut start = 0;
     for (block, &end) in blocks.iter().enumerate() {
-        let mut enabled: [u64; LANES] = core::array::from_fn(|lane| row(2 * block)[lane]);
+        for enabled in enabled.chunks_exact_mut(blocks.len()) {
+            enabled[block] = rows[2 * block];
+        }
         for &[word, shift, mask, first] in &windows.as_chunks().0[start..end as usize] {
-            let word = if (word as usize) < source.state.len() { source.state[word as usize] } else { shared };
-            let row = row((first + ((word >> shift) as u32 & mask)) as usize);
-            for lane in 0..LANES {
-                enabled[lane] &= row[lane];
+            let rows = &rows[first as usize..][..mask as usize + 1];
+            let narrow = |enabled: &mut [u64; LANES], word: u64| {
+                let row = rows[(word >> shift) as usize & mask as usize];
+                *enabled = core::array::from_fn(|lane| enabled[lane] & row[lane]);
+            };
+            let enabled = enabled.chunks_exact_mut(blocks.len());
+            if (word as usize) < words {
+                enabled
+                    .zip(states.chunks_exact(words))
+                    .for_each(|(it, state)| narrow(&mut it[block], state[word as usize]));
+            } else {
+                enabled.zip(shared_words).for_each(|(it, word)| narrow(&mut it[block], word));
             }
         }
         start = end as usize;
-        for lane in 0..LANES {
-            let word = block * LANES + lane;
-            let mut enabled = enabled[lane];
-            let mut untested = enabled & row(2 * block + 1)[lane];
-            while untested != 0 {
-                let bit = untested.trailing_zeros();
-                let holds =
-                    program.value(program.tables().guards[64 * word + bit as usize], source.state, false, registers)?;
-                enabled ^= u64::from(holds == 0) << bit;
-                untested &= untested - 1;
-            }
-            degree += enabled.count_ones();
-            let fired = enabled & !source.skip.get(word).copied().unwrap_or(0);
-            listed += flatten::<LANES>(
-                fired,
-                Edge { parent: source.parent, command: 64 * word as u32 },
-                &mut edges[listed..],
-            )?;
-        }
     }
-    Ok((degree, listed))
 }
 
-/// Lists the commands in `bits`, counted from that of `base`. It writes a few edges more than it knows to be needed,
-/// so that the loop seldom runs twice and its end is easy to predict.
+/// Clears the `guarded` commands of one lane where their routines say no. It goes command by command, so that the
+/// branches of a routine are learnt before the next one's turn.
 #[inline(always)]
-fn flatten<const LANES: usize>(mut bits: u64, base: Edge, edges: &mut [Edge]) -> Result<usize, Status> {
-    let (count, stride) = (bits.count_ones() as usize, if LANES == 1 { 4 } else { 2 });
-    if count + EDGE_SLACK > edges.len() {
-        return Err(Status::Full);
+fn test(
+    program: &impl Program,
+    states: &[u64],
+    (enabled, width): (&mut [u64], usize),
+    (lane, guarded): (usize, u64),
+    registers: &mut [u64],
+) -> Result<(), Expansion> {
+    let (words, mut matrix, mut commands) = (program.tables().words, [0; GROUP], 0);
+    for (row, enabled) in matrix.iter_mut().zip(enabled.chunks_exact(width)) {
+        *row = enabled[lane] & guarded;
+        commands |= *row;
     }
-    let mut written = 0;
-    loop {
-        for edge in &mut edges[written..][..stride] {
-            *edge = Edge { parent: base.parent, command: base.command + bits.trailing_zeros() };
-            bits &= bits.wrapping_sub(1);
+    if commands != 0 && enabled.len() > width {
+        transpose(&mut matrix);
+    } else {
+        matrix = [1; GROUP];
+    }
+    while commands != 0 {
+        let bit = commands.trailing_zeros() as usize;
+        let (routine, mut positions) = (program.tables().guards[64 * lane + bit], matrix[bit % GROUP]);
+        while positions != 0 {
+            let position = positions.trailing_zeros() as usize;
+            match program.value(routine, &states[position * words..][..words], false, registers) {
+                Ok(value) => enabled[position * width + lane] ^= u64::from(value == 0) << bit,
+                Err(trouble) => return Err(troubled(trouble, position)),
+            }
+            positions &= positions - 1;
         }
-        written += stride;
-        if bits == 0 {
-            return Ok(count);
+        commands &= commands - 1;
+    }
+    Ok(())
+}
+
+/// Transposes a square of bits by swapping ever smaller quarters (Warren, Hacker's Delight, 7-3).
+#[inline(always)]
+fn transpose(matrix: &mut [u64; GROUP]) {
+    #[inline(always)]
+    fn swap<const SIDE: usize>(matrix: &mut [u64; GROUP]) {
+        let mask = u64::MAX / ((1 << SIDE) + 1);
+        for [upper, lower] in matrix.as_chunks_mut::<SIDE>().0.as_chunks_mut().0 {
+            for row in 0..SIDE {
+                let difference = (upper[row] >> SIDE ^ lower[row]) & mask;
+                (upper[row], lower[row]) = (upper[row] ^ difference << SIDE, lower[row] ^ difference);
+            }
+        }
+    }
+    swap::<32>(matrix);
+    swap::<16>(matrix);
+    swap::<8>(matrix);
+    swap::<4>(matrix);
+    swap::<2>(matrix);
+    swap::<1>(matrix);
+}
+
+/// Counts the steps of each state whose edges still fit, and adds those states to `done`. It notes each lane with
+/// commands to fire as a run: its bits, and its parent and first command. Returns the number of runs.
+#[inline(always)]
+fn tally(
+    lanes: usize,
+    group: Batch<'_>,
+    (enabled, width): (&[u64], usize),
+    runs: &mut [[u64; 2]],
+    out: &mut Successors<'_>,
+    done: &mut Expansion,
+) -> usize {
+    let (mut count, room) = (0, out.edges.len().saturating_sub(EDGE_SLACK));
+    let (mut parent, mut edges) = (done.states, done.edges);
+    for ((enabled, &row), degree) in
+        enabled.chunks_exact(width).zip(group.skip_rows).zip(&mut out.degrees[parent as usize..])
+    {
+        let skip = group.skip_sets.get(row as usize * lanes..).and_then(|rest| rest.get(..lanes));
+        let (before, mut steps, mut fired) = (count, 0, 0);
+        for (lane, &enabled) in enabled[..lanes].iter().enumerate() {
+            let bits = enabled & !skip.map_or(0, |skip| skip[lane]);
+            runs[count] = [bits, u64::from(parent) | (64 * lane as u64) << 32];
+            (count, steps, fired) =
+                (count + usize::from(bits != 0), steps + enabled.count_ones(), fired + bits.count_ones());
+        }
+        if (edges + fired) as usize > room {
+            (count, done.status) = (before, Status::Full);
+            break;
+        }
+        (*degree, parent, edges) = (steps, parent + 1, edges + fired);
+    }
+    (done.states, done.edges) = (parent, edges);
+    count
+}
+
+/// Lists the commands of each run. It writes a few edges more than it knows to be needed, so that the inner loop seldom
+/// runs twice and its end is easy to predict.
+#[inline(always)]
+fn flatten<const LANES: usize>(runs: &[[u64; 2]], edges: &mut [Edge]) {
+    let (stride, mut start) = (if LANES == 1 { 4 } else { 2 }, 0);
+    for &[mut bits, base] in runs {
+        let mut next = start;
+        start += bits.count_ones() as usize;
+        while bits != 0 {
+            for edge in &mut edges[next..next + stride] {
+                *edge = Edge { parent: base as u32, command: (base >> 32) as u32 + bits.trailing_zeros() };
+                bits &= bits.wrapping_sub(1);
+            }
+            next += stride;
         }
     }
 }

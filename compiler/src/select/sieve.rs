@@ -45,7 +45,7 @@ impl SieveTables {
     pub fn new(guards: &mut [Guard], words: usize, constants: &[u64], share_all: bool) -> Option<Self> {
         let lanes = guards.len().div_ceil(64).clamp(1, 4).next_power_of_two();
         let blocks = guards.len().div_ceil(64 * lanes);
-        if blocks * lanes > MOST_WINDOWS {
+        if blocks == 0 || blocks * lanes > MOST_WINDOWS {
             return None;
         }
         let shared = shared_conjuncts(guards, share_all);

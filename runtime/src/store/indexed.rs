@@ -1,5 +1,6 @@
 //! A set that gives its members stable ids: records in an arena, and a [`Table`] of their hashes and ids.
 
+use std::convert::Infallible;
 use std::ops::Range;
 use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::Relaxed;
@@ -183,16 +184,18 @@ impl IndexedAccess<'_> {
     /// Finds the id that each record probably has, or `StateId::MAX`, and asks for that id's record.
     #[inline(always)]
     fn guess_ids(&self, words: usize, ids: &mut [StateId]) {
-        let (lines, arena, ahead) = (self.set.table.lines::<false>(), self.set.arena.shared(), self.set.lookahead);
-        self.hashes.iter().take(ahead).for_each(|&hash| lines.prefetch(hash.into()));
-        for (position, (&hash, id)) in self.hashes.iter().zip(ids).enumerate() {
-            if let Some(&later) = self.hashes.get(position + ahead) {
-                lines.prefetch(later.into());
-            }
-            let (found, likely) = lines.likely_id(hash);
-            *id = std::hint::select_unpredictable(found, likely, StateId::MAX);
-            cpu::prefetch(arena, std::hint::select_unpredictable(found & (ahead > 0), likely as usize * words, 0));
-        }
+        let (mut lines, arena, ahead) = (self.set.table.lines::<false>(), self.set.arena.shared(), self.set.lookahead);
+        let Ok(()) = lines.pipeline::<_, Infallible>(
+            &self.hashes,
+            ahead,
+            #[inline(always)]
+            |lines, position, hash| {
+                let (found, likely) = lines.likely_id(hash);
+                ids[position] = std::hint::select_unpredictable(found, likely, StateId::MAX);
+                cpu::prefetch(arena, std::hint::select_unpredictable(found & (ahead > 0), likely as usize * words, 0));
+                Ok(())
+            },
+        );
     }
 
     /// Lists the records whose guess is wrong, without a branch on that.

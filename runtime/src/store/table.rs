@@ -282,8 +282,37 @@ impl<const NARROW: bool> Lines<'_, NARROW> {
     }
 
     #[inline(always)]
-    pub fn prefetch(&self, key: u64) {
+    fn prefetch(&self, key: u64) {
         cpu::prefetch(self.lines, self.home(key));
+    }
+
+    /// Asks for the line after the home of `key`, if that is full. The home line should have arrived by now.
+    #[inline(always)]
+    fn prefetch_detour(&self, key: u64) {
+        let last = self.lines[self.home(key)][7].load(Relaxed);
+        cpu::prefetch(self.lines, self.home(key) + usize::from(last >> if NARROW { 32 } else { 0 } != 0));
+    }
+
+    /// Calls `visit` on each of `keys`, with its position, while it fetches the lines for the next `ahead` and more.
+    #[inline(always)]
+    pub fn pipeline<Key: Copy + Into<u64>, E>(
+        &mut self,
+        keys: &[Key],
+        ahead: usize,
+        mut visit: impl FnMut(&mut Self, usize, Key) -> Result<(), E>,
+    ) -> Result<(), E> {
+        keys.iter().take(2 * ahead).for_each(|&key| self.prefetch(key.into()));
+        keys.iter().take(ahead).for_each(|&key| self.prefetch_detour(key.into()));
+        for (position, &key) in keys.iter().enumerate() {
+            if let Some(&later) = keys.get(position + 2 * ahead) {
+                self.prefetch(later.into());
+            }
+            if let Some(&soon) = keys.get(position + ahead) {
+                self.prefetch_detour(soon.into());
+            }
+            visit(self, position, key)?;
+        }
+        Ok(())
     }
 
     /// Moves a probe on to the next line.

@@ -220,21 +220,21 @@ fn insert_keys<const NARROW: bool>(
     fresh: &mut Vec<u32>,
 ) -> Result<(), Full> {
     let (mut lines, before) = (table.lines::<NARROW>(), fresh.len());
-    keys.iter().take(ahead).for_each(|&key| lines.prefetch(key));
-    let mut outcome = Ok(());
-    for (position, &key) in keys.iter().enumerate() {
-        if let Some(&later) = keys.get(position + ahead) {
-            lines.prefetch(later);
-        }
-        match lines.insert(key) {
-            Ok(true) => fresh.push(position as u32),
-            Ok(false) => {}
-            Err(full) => {
-                outcome = Err(full);
-                break;
+    fresh.resize(before + keys.len(), 0);
+    let (slots, mut count) = (&mut fresh[before..], 0);
+    let outcome = lines.pipeline(
+        keys,
+        ahead,
+        #[inline(always)]
+        |lines, position, key| {
+            if lines.insert(key)? {
+                slots[count] = position as u32;
+                count += 1;
             }
-        }
-    }
+            Ok(())
+        },
+    );
+    fresh.truncate(before + count);
     lines.finish(fresh.len() - before, keys.len());
     outcome
 }
