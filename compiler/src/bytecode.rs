@@ -108,7 +108,7 @@ impl Bytecode {
             Term::Binary(operator, left, right) => self.binary(*operator, left, right, d),
             Term::And(operands) => self.junction(operands, (op::AND, op::JUMP_UNLESS), d),
             Term::Or(operands) => self.junction(operands, (op::OR, op::JUMP_IF), d),
-            Term::Sum(operands) => self.chain(op::ADD, operands, d, Self::term),
+            Term::Sum(operands) => self.chain(op::ADD, operands, d),
             Term::Element(_, operand)
             | Term::Lookup(_, operand)
             | Term::Unary(_, operand)
@@ -153,10 +153,13 @@ impl Bytecode {
         self.emit(operation(operator), d, d, d + 1, 0);
     }
 
-    fn chain(&mut self, operation: u8, operands: &[Term], d: usize, evaluate: fn(&mut Self, &Term, usize)) {
-        for (nth, operand) in operands.iter().enumerate() {
-            evaluate(self, operand, d + nth.min(1));
-            if nth > 0 {
+    fn chain(&mut self, operation: u8, operands: &[Term], d: usize) {
+        self.term(&operands[0], d);
+        for operand in &operands[1..] {
+            if let (op::ADD, Some((field, factor))) = (operation, multiple_of_field(operand)) {
+                self.on_field(op::ACCUMULATE, d, field, factor as u64);
+            } else {
+                self.term(operand, d + 1);
                 self.emit(operation, d, d, d + 1, 0);
             }
         }
@@ -165,7 +168,7 @@ impl Bytecode {
     /// Simple operands are all evaluated, since a jump that is hard to predict costs more than they do.
     fn junction(&mut self, operands: &[Term], (operation, jump): (u8, u8), d: usize) {
         if operands.len() <= 3 && operands.iter().all(|operand| matches!(operand, Term::Within(..))) {
-            return self.chain(operation, operands, d, Self::term);
+            return self.chain(operation, operands, d);
         }
         let mut jumps = Vec::new();
         for (nth, operand) in operands.iter().enumerate() {
@@ -212,6 +215,17 @@ impl Bytecode {
             }
             Action::Fail(trouble) => self.emit(op::FAIL, usize::from(*trouble == Trouble::Overflow), 0, 0, 0),
         }
+    }
+}
+
+fn multiple_of_field(term: &Term) -> Option<(Field, i64)> {
+    match term {
+        Term::Field(field) => Some((*field, 1)),
+        Term::Binary(BinaryOp::Mul, left, right) => match (&**left, &**right) {
+            (&Term::Field(field), &Term::Const(factor)) => Some((field, factor)),
+            _ => None,
+        },
+        _ => None,
     }
 }
 

@@ -40,10 +40,7 @@ fn run(
     deadlock: bool,
     registers: &mut [u64],
 ) -> Result<i64, Trouble> {
-    cpu::accelerated(
-        #[inline(always)]
-        || vm::run(code, routine, state, deadlock, registers),
-    )
+    vm::run(code, routine, state, deadlock, registers)
 }
 
 /// Calls the version of a kernel function that is compiled for `$size`, or for size 0, as a function of its own.

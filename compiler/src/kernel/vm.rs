@@ -36,6 +36,8 @@ pub mod op {
         COPY
         /// `d = field + immediate`
         FIELD
+        /// `d += field * immediate`
+        ACCUMULATE
         /// `d = low <= field <= low + span`, with `immediate = low | span << 32`
         WITHIN
         /// Returns 0 unless the field is as for `WITHIN`.
@@ -144,6 +146,7 @@ pub fn run(
         registers[d] = match head as u8 {
             op::COPY => y(),
             op::FIELD => field().wrapping_add(immediate) as i64,
+            op::ACCUMULATE => registers[d].wrapping_add(field().wrapping_mul(immediate)) as i64,
             op::WITHIN => within().into(),
             op::COUNT => (state.as_ref()[b] & immediate).count_ones().into(),
             op::ELEMENT => {

@@ -4,19 +4,19 @@ use std::sync::Mutex;
 
 use super::Search;
 use super::frontier::Queue;
-use crate::store::{Access, Fresh, Store};
+use crate::store::{Access, Fresh, Replacement, Store};
 use crate::{Crew, Cutoff, Stopwatch};
 
-/// Copies every state of `old` into the empty `new`. If that turns out smaller, gives `queue` its handles and returns it.
+/// Copies every state of `old` into the empty `new`. If that is small enough, gives `queue` its handles and returns it.
 pub(super) fn attempt(
     search: &Search<'_>,
     old: &dyn Store,
-    mut new: Box<dyn Store>,
+    Replacement { store: mut new, most_bytes }: Replacement,
     queue: &mut Queue,
 ) -> Result<Option<Box<dyn Store>>, Cutoff> {
     assert_eq!(old.handle_words(), new.handle_words(), "the queue's chunks are made for one size of handle");
     match copy(search, old, &mut *new, queue) {
-        Ok(handles) if new.statistics().allocated_bytes < old.statistics().allocated_bytes => {
+        Ok(handles) if new.statistics().used_bytes <= most_bytes => {
             let chunks = queue.levels.iter_mut().flatten();
             chunks.zip(handles).for_each(|(chunk, handles)| chunk.handles.copy_from_slice(&handles));
             Ok(Some(new))

@@ -154,6 +154,8 @@ impl IndexedAccess<'_> {
                 2 => self.intern_with(2, records, ids, fresh, clock),
                 3 => self.intern_with(3, records, ids, fresh, clock),
                 4 => self.intern_with(4, records, ids, fresh, clock),
+                5 => self.intern_with(5, records, ids, fresh, clock),
+                6 => self.intern_with(6, records, ids, fresh, clock),
                 words => self.intern_with(words, records, ids, fresh, clock),
             },
         )

@@ -34,7 +34,7 @@ pub trait Store: Send + Sync {
 
     /// Asked before each growth: an empty store that the search should try to change over to instead.
     /// A store that offers one also lists its [`Store::handles`].
-    fn replacement(&mut self) -> Option<Box<dyn Store>> {
+    fn replacement(&mut self) -> Option<Replacement> {
         None
     }
 
@@ -42,6 +42,14 @@ pub trait Store: Send + Sync {
     fn handles(&self, _part: usize, _handles: &mut Vec<u64>) -> bool {
         false
     }
+}
+
+/// An empty store to change over to.
+pub struct Replacement {
+    /// The store. Its handles have as many words as those of the one that offers it.
+    pub store: Box<dyn Store>,
+    /// The search keeps it only if the states so far use no more bytes than this in it.
+    pub most_bytes: usize,
 }
 
 /// One thread's way into a [`Store`].

@@ -1,8 +1,8 @@
 //! The hash table under every store: a lock-free set of well-mixed keys, in buckets of one cache line.
 //!
-//! Probing is linear from line to line, after Laarman, van de Pol and Weber (FMCAD 2010), and a published slot never
-//! changes. As in Cleary's compact table (1984), the low bits of a key pick its home line and are not stored: a slot
-//! has the remaining bits and its distance from home. Slots take half a word as soon as that is enough.
+//! Probing goes from line to line, after Laarman, van de Pol and Weber (FMCAD 2010), in ever longer hops, and a published
+//! slot never changes. As in Cleary's compact table (1984), the low bits of a key pick its home line and are not stored:
+//! a slot has the remaining bits and its distance from home, in hops. Slots take half a word as soon as that is enough.
 //!
 //! Probing wraps around within a segment, so each segment splits on its own. Hence the table doubles in place, in
 //! parallel and within the cache, and never exists twice.
@@ -20,10 +20,12 @@ use crate::{Crew, Cutoff};
 const SEGMENT_BITS: u32 = 11;
 const SEGMENT_LINES: usize = 1 << SEGMENT_BITS;
 const SEGMENT_WORDS: usize = 8 * SEGMENT_LINES;
+/// A table of up to so many lines stays in the cache, and prefetching would only add work.
+const CACHED_LINES: usize = 2 * SEGMENT_LINES;
 /// Only the low 32 bits of a key are known to be well mixed.
 const MOST_INDEX_BITS: u32 = 32;
 /// Beyond this load, too many probes go on to a line that was not prefetched.
-const USUAL_LOAD: f64 = 0.84;
+const USUAL_LOAD: f64 = 0.875;
 /// The load that is put up with when there is no memory to grow.
 const UTMOST_LOAD: f64 = 0.93;
 
@@ -38,7 +40,7 @@ impl Format {
     /// Bits for a slot's distance from home, plus one so that no slot is zero. Wide slots have half as many to a
     /// line, and so longer runs of full lines.
     const fn distance_bits(narrow: bool) -> u32 {
-        if narrow { 3 } else { 8 }
+        if narrow { 5 } else { 8 }
     }
 
     fn slots(self) -> u64 {
@@ -57,7 +59,8 @@ impl Format {
         keys.resize(count + 2 * SEGMENT_WORDS, 0);
         let mut read = |line: usize, slot: u64| {
             let distance = (slot & ((1 << distance_bits) - 1)) as usize;
-            let home = segment * SEGMENT_LINES + (line + 1).wrapping_sub(distance) % SEGMENT_LINES;
+            let home =
+                segment * SEGMENT_LINES + line.wrapping_sub(distance * distance.wrapping_sub(1) / 2) % SEGMENT_LINES;
             keys[count] = (slot >> distance_bits) << self.index_bits | home as u64;
             count += usize::from(slot != 0);
         };
@@ -82,7 +85,7 @@ impl Format {
             let side = (key >> (self.index_bits - 1)) as usize & last;
             let (mut line, mut distance) = (key as usize % SEGMENT_LINES, 1);
             while filled[side][line] == per_line {
-                (line, distance) = ((line + 1) % SEGMENT_LINES, distance + 1);
+                (line, distance) = ((line + distance as usize) % SEGMENT_LINES, distance + 1);
             }
             // Narrow slots are only ever written at half the load, or less, at which the keys were all close to home.
             assert!(distance < 1 << distance_bits, "a key moved away from home in a larger table");
@@ -301,6 +304,12 @@ impl<const NARROW: bool> Lines<'_, NARROW> {
         ahead: usize,
         mut visit: impl FnMut(&mut Self, usize, Key) -> Result<(), E>,
     ) -> Result<(), E> {
+        if ahead == 0 || self.lines.len() <= CACHED_LINES {
+            return keys.iter().enumerate().try_for_each(
+                #[inline(always)]
+                |(position, &key)| visit(self, position, key),
+            );
+        }
         keys.iter().take(2 * ahead).for_each(|&key| self.prefetch(key.into()));
         keys.iter().take(ahead).for_each(|&key| self.prefetch_detour(key.into()));
         for (position, &key) in keys.iter().enumerate() {
@@ -315,10 +324,11 @@ impl<const NARROW: bool> Lines<'_, NARROW> {
         Ok(())
     }
 
-    /// Moves a probe on to the next line.
+    /// Moves a probe on. The first hop goes to the next line, and each is one line longer than the last.
     #[inline(always)]
     fn step(&mut self, line: &mut usize, slot: &mut u64) -> Result<(), Full> {
-        *line = *line - *line % SEGMENT_LINES + (*line + 1) % SEGMENT_LINES;
+        let hop = *slot as usize % (1 << Self::DISTANCE_BITS);
+        *line = *line - *line % SEGMENT_LINES + (*line + hop) % SEGMENT_LINES;
         *slot = slot.wrapping_add(1);
         self.detours += 1;
         if slot.trailing_zeros() >= Self::DISTANCE_BITS {

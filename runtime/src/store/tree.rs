@@ -13,7 +13,7 @@ use crate::memory::OutOfMemory;
 use crate::{Crew, Cutoff, Phase, Shape, Stopwatch, cpu};
 
 /// States of up to this many bits take four bytes in a large [`WordSet`] as they are.
-pub(super) const UNCOMPRESSED_BITS: usize = 46;
+pub(super) const UNCOMPRESSED_BITS: usize = 45;
 
 pub(super) struct Tree {
     words: usize,

@@ -68,8 +68,7 @@ impl Dense {
     /// Whether it is better than a full table of `bytes`, which is about to double.
     fn beats(self, bytes: usize) -> bool {
         match self {
-            // A bitmap needs no further growth, and neighbouring states share its cache lines.
-            Self::Bitmap { .. } => self.cells() <= 4 * bytes / 8,
+            Self::Bitmap { .. } => self.cells() <= 2 * bytes / 8,
             // The filter takes most of the memory, and the table must fit beside it for a moment.
             Self::Bloom { cells } => cells <= 32 * bytes / 8,
         }
