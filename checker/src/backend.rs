@@ -118,7 +118,7 @@ impl Job {
             return Ok(());
         }
         self.wait_until(before_rustc)?;
-        let built = native::build(&source.text(&Manifest::for_host(String::new())), &|| self.is_cancelled())?;
+        let built = native::build(&source, &Manifest::for_host(String::new()), &|| self.is_cancelled())?;
         // Either folder may be on a file system from which no code can be run.
         let kept = cache.and_then(|cache| cache.keep(&source, &built).ok());
         if kept.is_some_and(|path| self.load(&path).is_ok()) { Ok(()) } else { self.load(&built.path()) }

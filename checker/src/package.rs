@@ -48,7 +48,7 @@ impl<'a> Compilation<'a> {
     /// Has rustc build the library, and returns the content of its file.
     pub fn library(&self) -> Result<Vec<u8>, Error> {
         let source = Source::new(&self.program, self.model);
-        let built = native::build(&source.text(&self.manifest(&source)), &|| self.options.control.check().is_err())?;
+        let built = native::build(&source, &self.manifest(&source), &|| self.options.control.check().is_err())?;
         Ok(std::fs::read(built.path()).map_err(BuildError::Io)?)
     }
 

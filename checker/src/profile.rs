@@ -13,7 +13,7 @@ use crate::explore::{explore_with, search};
 use crate::{Backend, Error, Exploration, Monitor, Options, Stop};
 
 /// In the timed search, commands are counted in one of so many states. A prime keeps clear of the model's own rhythms.
-const SAMPLE_STRIDE: usize = 251;
+const SAMPLE_STRIDE: usize = 1021;
 /// Up to this many states, counting them all in a second search takes no time that anyone would notice.
 const SMALL: u64 = 300_000;
 

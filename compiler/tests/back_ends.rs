@@ -130,8 +130,8 @@ fn compiled_code_has_the_successors_of_the_reference_semantics() {
             _ => Source::new(&case.program, &case.model),
         };
         let manifest = Manifest::for_host(" body \"é\"\n".into());
-        let text = if seed % 2 == 0 { source.text(&manifest) } else { source.readable(&manifest) };
-        let built = native::build(&text, &|| false).unwrap_or_else(|error| panic!("seed {seed}: {error}"));
+
+        let built = native::build(&source, &manifest, &|| false).unwrap_or_else(|error| panic!("seed {seed}: {error}"));
         assert_eq!(Manifest::read(&std::fs::read(built.path()).unwrap()).unwrap(), manifest);
         let library = Library::load(&built.path()).unwrap();
         assert_eq!(library.shape(), case.program.shape());

@@ -7,7 +7,10 @@ use std::process::{Child, Command, ExitStatus, Stdio};
 use std::time::Duration;
 
 use spelunk_runtime::cpu;
+use spelunk_runtime::library::Manifest;
 use tempfile::TempDir;
+
+use super::Source;
 
 const FLAGS: &str = "--crate-name=model --crate-type=cdylib --edition=2024 -Copt-level=3 -Cpanic=abort -Ccodegen-units=1 \
                      -Coverflow-checks=off -Cembed-bitcode=no -Cstrip=symbols";
@@ -45,10 +48,11 @@ pub(super) fn arguments() -> Vec<String> {
 }
 
 /// Compiles `source` with the program in `RUSTC`, or else with `rustc`. It gives up soon after `cancelled` says so.
-pub fn build(source: &str, cancelled: &dyn Fn() -> bool) -> Result<Built, BuildError> {
+pub fn build(source: &Source, manifest: &Manifest, cancelled: &dyn Fn() -> bool) -> Result<Built, BuildError> {
     let built = Built(tempfile::Builder::new().prefix("spelunk-").tempdir()?);
     let (folder, rustc) = (built.0.path(), std::env::var_os("RUSTC").unwrap_or("rustc".into()));
-    fs::write(folder.join("model.rs"), source)?;
+    fs::write(folder.join("model.rs"), source.text(manifest))?;
+    source.files.iter().try_for_each(|(name, content)| fs::write(folder.join(name), content))?;
     let mut command = Command::new(&rustc);
     // In its own folder, no toolchain file of the user's project applies.
     command.current_dir(folder).args(arguments()).arg("model.rs").arg("-o").arg(built.path());

@@ -1,6 +1,6 @@
 //! The kernel's tables as Rust constants.
 
-use proc_macro2::{Literal, TokenStream};
+use proc_macro2::TokenStream;
 use quote::{format_ident, quote};
 
 use super::routine::{decimal, hex};
@@ -9,12 +9,16 @@ use crate::kernel::sieve::Sieve;
 use crate::kernel::vm::Code;
 use crate::kernel::{NONE, Tables};
 
-/// rustc reads a string of bytes a hundred times faster than a list of numbers, so only short tables are lists.
+/// rustc includes a file a thousand times faster than it reads a list of numbers, so only short tables are lists.
 const LONGEST_LIST: usize = 2048;
 
 /// Collects the definitions of arrays while an expression that refers to them is built.
 #[derive(Default)]
-pub(super) struct Statics(pub TokenStream);
+pub(super) struct Statics {
+    pub definitions: TokenStream,
+    /// The names and the contents of the files that they include.
+    pub files: Vec<(String, Vec<u8>)>,
+}
 
 impl Statics {
     pub fn words(&mut self, name: &str, values: &[u64]) -> TokenStream {
@@ -46,11 +50,11 @@ impl Statics {
             let values = list();
             quote! { [#(#values),*] }
         } else {
-            let bytes = Literal::byte_string(&bytes());
-            quote! { unsafe { core::mem::transmute(*#bytes) } }
+            self.files.push((name.into(), bytes()));
+            quote! { unsafe { core::mem::transmute(*include_bytes!(#name)) } }
         };
         let (name, length) = (format_ident!("{name}"), decimal(length as u64));
-        self.0.extend(quote! { static #name: [#element; #length] = #value; });
+        self.definitions.extend(quote! { static #name: [#element; #length] = #value; });
         quote! { &#name }
     }
 

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use spelunk_ir::{Range, VarId};
+use spelunk_ir::{BinaryOp, Range, UnaryOp, VarId};
 
 use super::{Lowering, Term, Value};
 use crate::layout::{Field, Storage};
@@ -41,8 +41,8 @@ impl Lowering<'_> {
             parts.push(Self::scaled(count, factor));
         }
         match parts.as_slice() {
-            // A unit that always has a token stores the place that is left out as code 0.
-            [one, only] if one.as_constant() == Some(1) => empty_unit(&only.term).unwrap_or_else(|| Value::sum(parts)),
+            // Of places that always have one token between them, the last is marked when no other is.
+            [one, only] if one.as_constant() == Some(1) => complement(&only.term).unwrap_or_else(|| Value::sum(parts)),
             _ => Value::sum(parts),
         }
     }
@@ -80,15 +80,15 @@ impl Lowering<'_> {
     }
 }
 
-/// `1 + term` as a test for zero, if `term` is minus one exactly when a field is not zero.
-fn empty_unit(term: &Term) -> Option<Value> {
-    let Term::Binary(spelunk_ir::BinaryOp::Mul, occupied, factor) = term else { return None };
-    let field = match **occupied {
-        Term::Within(field, 1, high) if u64::from(high) == field.top() => field,
+/// `1 + term` as a negation, if `term` is minus the truth of one test.
+fn complement(term: &Term) -> Option<Value> {
+    let Term::Binary(BinaryOp::Mul, test, factor) = term else { return None };
+    let test = match **test {
+        Term::Within(field, low, high) => Value::within(field, low, high),
         Term::Count(word, mask) if mask.is_power_of_two() => {
-            Field { word, shift: mask.trailing_zeros() as u8, bits: 1 }
+            Value::within(Field { word, shift: mask.trailing_zeros() as u8, bits: 1 }, 1, 1)
         }
         _ => return None,
     };
-    (**factor == Term::Const(-1)).then(|| Value::within(field, 0, 0))
+    (**factor == Term::Const(-1)).then(|| Value::unary(UnaryOp::Not, test))
 }

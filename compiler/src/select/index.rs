@@ -7,8 +7,8 @@ use crate::kernel::index::Index;
 use crate::layout::Field;
 use crate::packed::Term;
 
-/// A branch has a child for each value only if its field is at most this wide.
-const WIDEST_SWITCH: u8 = 12;
+/// A branch has a child for each value only if that takes at most so many children for each command.
+const CHILDREN_PER_COMMAND: usize = 64;
 
 #[derive(Debug, Default)]
 pub(crate) struct IndexTables {
@@ -30,7 +30,7 @@ struct Test {
 
 impl Test {
     fn is_exact(self) -> bool {
-        self.low == self.high && self.field.bits <= WIDEST_SWITCH
+        self.low == self.high
     }
 }
 
@@ -86,7 +86,8 @@ fn tests_of(conjuncts: &[Term], initial: &[u64]) -> Vec<Test> {
     };
     let mut tests: Vec<Test> = (0..).zip(movable(conjuncts)).filter_map(test).collect();
     let holds_initially = |test: &Test| (u64::from(test.low)..=test.high.into()).contains(&test.field.read(initial));
-    tests.sort_by_key(|test| (test.low > 0, !holds_initially(test), test.field));
+    let rarity = |test: &Test| if test.is_exact() { test.field.bits } else { 1 };
+    tests.sort_by_key(|test| (test.low > 0, !holds_initially(test), rarity(test), test.field));
     tests
 }
 
@@ -122,11 +123,12 @@ impl Builder {
         }
     }
 
-    /// Branches by the value of `field`, or by whether it is zero if some test allows several values.
+    /// Branches by the value of `field`, or by whether it is zero if a test allows several values or they lie far apart.
     fn add_branch(&mut self, field: Field, entries: Vec<(Test, Entry)>) {
-        let by_value = entries.iter().all(|(test, _)| test.is_exact());
         let lows = entries.iter().map(|(test, _)| test.low);
         let (least, most) = (lows.clone().min().unwrap_or(0), lows.max().unwrap_or(0));
+        let dense = (most - least) as usize <= CHILDREN_PER_COMMAND * entries.len();
+        let by_value = dense && entries.iter().all(|(test, _)| test.is_exact());
         let (start, last) = if by_value { (least, most - least + 1) } else { (0, 1) };
         let mut groups: Vec<Vec<Entry>> = (0..=last).map(|_| Vec::new()).collect();
         for (test, mut entry) in entries {

@@ -50,6 +50,8 @@ pub(super) struct Worker<'a> {
     fresh: Fresh,
     counts: Counts,
     unreported: usize,
+    /// How many more states were allowed at the last report.
+    states_left: u64,
     small_chunks: usize,
     clock: Stopwatch,
 }
@@ -77,6 +79,7 @@ impl<'a> Worker<'a> {
             fresh: Fresh::default(),
             counts: Counts::default(),
             unreported: 0,
+            states_left: 0,
             small_chunks: 0,
             clock: Stopwatch::default(),
         }
@@ -198,7 +201,7 @@ impl<'a> Worker<'a> {
         // A state of a model with many commands can take long without having many successors.
         let effort = self.words + self.search.system.shape().commands / 64;
         self.unreported += degrees.len() * effort + self.expander.targets().len();
-        if self.search.max_states != u64::MAX {
+        if self.counts.states > self.states_left {
             self.unreported = REPORT_EVERY;
         }
     }
@@ -208,6 +211,7 @@ impl<'a> Worker<'a> {
         let progress = self.search.progress;
         let states = progress.add(&self.counts);
         (self.counts, self.unreported) = (Counts { depth: self.counts.depth, ..Counts::default() }, 0);
+        self.states_left = self.search.max_states.saturating_sub(states);
         progress.note_queue_bytes(self.frontier.bytes());
         if self.search.timed {
             let times = self.clock.take();
