@@ -1,7 +1,7 @@
 //! The strongly connected components of a graph that have a fair accepting cycle, by Gabow's path-based algorithm.
 //!
-//! Roots are taken from the highest id down. Ids roughly follow breadth-first order, so where there is no cycle most
-//! states find all their successors closed, and the search reads the graph in sequence and a bitmap at random.
+//! A depth-first search waits for memory at each state. So where a true property leaves few cycles or none, the states
+//! that no cycle leads to are first peeled off in topological order, which can be done with prefetching.
 
 use super::fairness::{Ledger, Parties};
 use super::graph::Graph;
@@ -10,7 +10,9 @@ use crate::store::{Resources, StateId};
 use crate::{Control, Cutoff, cpu};
 
 /// States between two looks at the clock.
-const CHECK_EVERY: u32 = 1 << 14;
+const CHECK_EVERY: usize = 1 << 14;
+/// How many states are peeled off at once, with their memory asked for ahead.
+const PEEL_AT_ONCE: usize = 128;
 
 /// For each id, a number for its component if that has a fair accepting cycle, and otherwise zero.
 pub(super) struct Components(Array<u32>);
@@ -35,6 +37,12 @@ impl Components {
             entered: 0,
             has_found: false,
         };
+        // A true property allows any number of cycles among states that do not accept, and then peeling gains little.
+        let balance = |state| if graph.row(state).is_accepting() { 1 } else { -1 };
+        if finder.closed.others().map(balance).sum::<i64>() > 0 {
+            finder.peel()?;
+        }
+        // Most steps lead to a higher id, so in this order many states find all their successors closed.
         for state in (0..graph.ids() as StateId).rev() {
             if !finder.closed.has(state) && graph.row(state).is_accepting() {
                 finder.search_from(state)?;
@@ -59,11 +67,19 @@ impl Closed {
     fn new(graph: &Graph, resources: &Resources) -> Result<Self, OutOfMemory> {
         let word = |index: usize| {
             let states = (64 * index..graph.ids().min(64 * index + 64)).rev();
-            states.fold(0, |word, state| word << 1 | u64::from(!graph.row(state as StateId).may_recur()))
+            !states.fold(0, |word, state| word << 1 | u64::from(graph.row(state as StateId).may_recur()))
         };
         let mut words = Array::new(resources)?;
         words.extend((0..graph.ids().div_ceil(64)).map(word))?;
         Ok(Self(words))
+    }
+
+    /// The states that are not closed, in rising order.
+    fn others(&self) -> impl Iterator<Item = StateId> {
+        self.0.iter().zip(0..).flat_map(|(&word, index): (_, StateId)| {
+            let rests = std::iter::successors(Some(!word), |rest| Some(rest & rest.wrapping_sub(1)));
+            rests.take_while(|&rest| rest != 0).map(move |rest| 64 * index + rest.trailing_zeros())
+        })
     }
 
     #[inline(always)]
@@ -90,11 +106,49 @@ struct Finder<'a> {
     roots: Array<u32>,
     /// The states of the depth-first path, each with the position of its next step.
     path: Array<[u32; 2]>,
-    entered: u32,
+    entered: usize,
     has_found: bool,
 }
 
 impl Finder<'_> {
+    /// Closes the states that no cycle leads to, after Kahn. Meanwhile `numbers` counts the steps into each state from
+    /// those that are not closed, and `open` is the queue.
+    fn peel(&mut self) -> Result<(), Cutoff> {
+        let Self { graph, control, closed, numbers, open, .. } = self;
+        let degrees = &mut numbers[..];
+        for (round, state) in closed.others().enumerate() {
+            if round.is_multiple_of(CHECK_EVERY) {
+                control.check()?;
+            }
+            for &target in graph.targets(state) {
+                degrees[target as usize] = degrees[target as usize].saturating_add(1);
+            }
+        }
+        closed.others().filter(|&state| degrees[state as usize] == 0).try_for_each(|state| open.push(state))?;
+        let (mut next, mut targets) = (0, Vec::new());
+        while next < open.len() {
+            control.check()?;
+            let batch = &open[next..open.len().min(next + PEEL_AT_ONCE)];
+            next += batch.len();
+            batch.iter().for_each(|&state| cpu::prefetch(graph.targets(state), 0));
+            batch.iter().for_each(|&state| closed.add(state));
+            targets.clear();
+            batch.iter().for_each(|&state| targets.extend_from_slice(graph.targets(state)));
+            targets.iter().for_each(|&target| cpu::prefetch(degrees, target as usize));
+            for &target in &targets {
+                // A count that has saturated stays, and leaves its state to the search.
+                degrees[target as usize] -= u32::from(degrees[target as usize] != u32::MAX);
+                if degrees[target as usize] == 0 && !closed.has(target) {
+                    graph.prefetch_row(target);
+                    open.push(target)?;
+                }
+            }
+        }
+        degrees.fill(0);
+        open.truncate(0);
+        Ok(())
+    }
+
     #[inline(always)]
     fn search_from(&mut self, start: StateId) -> Result<(), Cutoff> {
         self.enter(start)?;
