@@ -1,0 +1,103 @@
+//! `explore` finds what the reference exploration finds, whatever the options.
+
+use std::sync::Arc;
+
+use spelunk_checker::{Backend, Monitor, Optimisation, Options, Stop, Unbounded, explore};
+use spelunk_ir::Model;
+use spelunk_ir::random::{self, Halt, MAX_STATES, StateSpace};
+use spelunk_ir::semantics::{Semantics, State};
+use spelunk_runtime::search::Order;
+use spelunk_runtime::store::Kind;
+
+/// The options of a seed: every store, order and number of threads, with a quarter of the optimisations off.
+fn options(seed: u64, backend: Backend) -> Options {
+    let (mut options, mut dice) = (Options::default(), fastrand::Rng::with_seed(!seed));
+    (options.backend, options.cache, options.max_states) = (backend, None, Some(4 * MAX_STATES as u64));
+    options.store = dice.choice([Kind::Auto, Kind::Exact, Kind::Compact]).unwrap();
+    options.order = dice.choice([Order::BreadthFirst, Order::DepthFirst]).unwrap();
+    options.threads = dice.choice([1, 2, 7]).unwrap();
+    options.disabled = Optimisation::ALL.iter().copied().filter(|_| dice.u8(..4) == 0).collect();
+    options
+}
+
+/// Returns the kind of outcome.
+fn check(model: Model, seed: u64, backend: Backend) -> &'static str {
+    let (model, options) = (Arc::new(model), options(seed, backend));
+    let found = explore(&model, &options, &Monitor::default()).unwrap();
+    match (Semantics::new(&model).explore(MAX_STATES), &found.stopped) {
+        (Ok(space), None) => {
+            let counts = (found.counts.states, found.counts.transitions, found.counts.deadlocks);
+            assert_eq!(counts, (space.states.len() as u64, space.transitions, space.deadlocks), "seed {seed}");
+            let tokens = found.tokens.map(|it| (it.in_place as i128, it.per_marking as i128));
+            assert_eq!(tokens, model.is_net().then(|| token_maxima(&space)), "seed {seed}");
+            "finite"
+        }
+        (Err(Halt::Fault(_)), Some(Stop::Fault(report))) => {
+            let steps = report.trace.as_ref().expect("nothing limits the search for it").steps.len();
+            let (depth, faulty) = nearest_faults(&model);
+            assert_eq!(steps, depth, "seed {seed}");
+            assert!(faulty.iter().any(|it| Semantics::new(&model).successors(it) == Err(report.fault.clone())));
+            "fault"
+        }
+        (Err(Halt::TooManyStates), Some(Stop::Unbounded(proof))) => {
+            assert!(is_pump(&model, proof), "seed {seed}: {proof:?}");
+            "unbounded"
+        }
+        (Err(Halt::TooManyStates), _) if found.counts.states > MAX_STATES as u64 => "large",
+        (expected, found) => panic!("seed {seed}: expected {:?}, found {found:?}", expected.map(|it| it.states.len())),
+    }
+}
+
+fn token_maxima(space: &StateSpace) -> (i128, i128) {
+    let in_place = space.states.iter().flat_map(|marking| &marking.0).max().copied();
+    let per_marking = space.states.iter().map(|marking| marking.0.iter().sum::<i64>()).max();
+    (in_place.unwrap_or(0).into(), per_marking.unwrap_or(0).into())
+}
+
+/// The first breadth-first level in which a state faults: its depth and its states.
+fn nearest_faults(model: &Model) -> (usize, Vec<State>) {
+    let semantics = Semantics::new(model);
+    let (mut depth, mut level) = (0, vec![semantics.initial()]);
+    let mut seen = std::collections::HashSet::from([semantics.initial()]);
+    while let Ok(steps) = level.iter().map(|state| semantics.successors(state)).collect::<Result<Vec<_>, _>>() {
+        level = steps.into_iter().flatten().map(|step| step.target).filter(|it| seen.insert(it.clone())).collect();
+        depth += 1;
+    }
+    (depth, level)
+}
+
+/// Whether the cycle can fire many times after the prefix, each time losing no token and adding some to the place.
+fn is_pump(model: &Model, proof: &Unbounded) -> bool {
+    let semantics = Semantics::new(model);
+    let fire = |marking: State, label: &String| {
+        let mut steps = semantics.successors(&marking).ok()?.into_iter();
+        Some(steps.find(|step| step.command.is_some_and(|it| model.commands[it].label == *label))?.target)
+    };
+    let place = model.variables.iter().position(|variable| variable.name == proof.place).unwrap();
+    let lap = |before: State, _| {
+        let after = proof.cycle.iter().try_fold(before.clone(), fire)?;
+        let covers = after.0.iter().zip(&before.0).all(|(after, before)| after >= before);
+        (covers && after.0[place] > before.0[place]).then_some(after)
+    };
+    proof.prefix.iter().try_fold(semantics.initial(), fire).and_then(|start| (0..20).try_fold(start, lap)).is_some()
+}
+
+#[test]
+fn programs() {
+    let outcomes: Vec<_> = (0..500).map(|seed| check(random::program(seed), seed, Backend::Interpret)).collect();
+    assert!(outcomes.contains(&"finite") && outcomes.contains(&"fault"));
+}
+
+#[test]
+fn nets() {
+    let outcomes: Vec<_> = (0..300).map(|seed| check(random::net(seed), seed, Backend::Interpret)).collect();
+    assert!(outcomes.contains(&"finite") && outcomes.contains(&"unbounded"));
+}
+
+#[test]
+fn compiled_programs_and_nets() {
+    for seed in 1000..1005 {
+        check(random::program(seed), seed, Backend::Native);
+        check(random::net(seed), seed, Backend::Native);
+    }
+}

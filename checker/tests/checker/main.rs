@@ -1,0 +1,3 @@
+//! The checker against the reference semantics, on seeded random models.
+
+mod explore;
