@@ -32,7 +32,8 @@ impl Lowering<'_> {
         let mut flags: BTreeMap<(u32, i64), u64> = BTreeMap::new();
         for (field, (factor, top)) in form.numbers {
             match top {
-                1 => *flags.entry((field.word, factor)).or_default() |= 1 << field.shift,
+                // A flag is later tested as a field of one bit, which must not lie within another field.
+                1 if field.bits == 1 => *flags.entry((field.word, factor)).or_default() |= 1 << field.shift,
                 _ => parts.push(Self::scaled(Value::new(Term::Field(field), Range::new(0, top), false), factor)),
             }
         }
