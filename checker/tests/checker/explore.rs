@@ -22,8 +22,12 @@ fn options(seed: u64, backend: Backend) -> Options {
 
 /// Returns the kind of outcome.
 fn check(model: Model, seed: u64, backend: Backend) -> &'static str {
-    let (model, options) = (Arc::new(model), options(seed, backend));
-    let found = explore(&model, &options, &Monitor::default()).unwrap();
+    check_with(model, seed, &options(seed, backend))
+}
+
+fn check_with(model: Model, seed: u64, options: &Options) -> &'static str {
+    let model = Arc::new(model);
+    let found = explore(&model, options, &Monitor::default()).unwrap();
     match (Semantics::new(&model).explore(MAX_STATES), &found.stopped) {
         (Ok(space), None) => {
             let counts = (found.counts.states, found.counts.transitions, found.counts.deadlocks);
@@ -92,6 +96,16 @@ fn programs() {
 fn nets() {
     let outcomes: Vec<_> = (0..300).map(|seed| check(random::net(seed), seed, Backend::Interpret)).collect();
     assert!(outcomes.contains(&"finite") && outcomes.contains(&"unbounded"));
+}
+
+/// Here a place with one token has a whole byte, and the index must still see it as one field.
+#[test]
+fn unpacked_nets_on_the_index() {
+    let mut options = options(0, Backend::Interpret);
+    options.disabled = vec![Optimisation::Packing, Optimisation::Sieve];
+    for seed in 200..300 {
+        check_with(random::net(seed), seed, &options);
+    }
 }
 
 #[test]
