@@ -10,7 +10,7 @@ const SHAPE: abi::RawShape = abi::RawShape {
     bits: 5,
     middle: 3,
     commands: 9,
-    scratch_words: 2,
+    scratch_words: 196,
     initial: &INITIAL as *const u64,
 };
 #[inline(always)]
@@ -119,7 +119,7 @@ spelunk-abi 1\n\
 target any\n\
 features \n\
 \n\
-code c47b7c689b32ac55725f7c7b5083c1c0\n\
+code 509b4282c8d1f1548712a5f659b48849\n\
 disabled\n\
 layout\n\
 \"fork0\": follows from an invariant\n\
@@ -318,8 +318,8 @@ pub mod index {
 //! A node branches on many fields at once, and looks only at those that are not zero. So a state costs time for its
 //! marked places and for the guards whose first conjuncts hold, whatever the number of commands.
 
-use super::{NONE, Program, Source};
-use crate::batch::{Edge, Status};
+use super::{NONE, Program, Trouble, troubled};
+use crate::batch::{Batch, Edge, Expansion, Status, Successors};
 
 /// The tables of the trie. Node 0 is the root, and so 0 stands for no child.
 #[derive(Clone, Copy, Debug)]
@@ -338,15 +338,31 @@ pub struct Index<'a> {
     pub children: &'a [u32],
 }
 
-/// Returns how many commands are enabled in `source`, and how many of them it listed in `edges`.
+/// Lists the enabled commands, but for the skipped ones, of as many states as fit.
 /// `scratch` has the registers, and then room for the nodes that wait.
 #[inline(always)]
-pub fn list(
+pub fn list(program: &impl Program, batch: Batch<'_>, out: &mut Successors<'_>, scratch: &mut [u64]) -> Expansion {
+    let (words, lanes, mut end) = (program.tables().words, program.tables().commands.div_ceil(64), 0);
+    for (parent, (state, &row)) in batch.states.chunks_exact(words).zip(batch.skip_rows).enumerate() {
+        let skip = batch.skip_sets.get(row as usize * lanes..).unwrap_or(&[]);
+        match walk(program, (parent as u32, state), skip, &mut out.edges[end..], scratch) {
+            Ok(Some((degree, listed))) => (out.degrees[parent], end) = (degree, end + listed),
+            Ok(None) => return Expansion { status: Status::Full, states: parent as u32, edges: end as u32 },
+            Err(trouble) => return troubled(trouble, parent),
+        }
+    }
+    Expansion { status: Status::Done, states: batch.skip_rows.len() as u32, edges: end as u32 }
+}
+
+/// Returns how many commands are enabled in a state, and how many of them it listed; or `None` if those do not fit.
+#[inline(always)]
+fn walk(
     program: &impl Program,
-    source: &Source<'_>,
+    (parent, state): (u32, &[u64]),
+    skip: &[u64],
     edges: &mut [Edge],
     scratch: &mut [u64],
-) -> Result<(u32, usize), Status> {
+) -> Result<Option<(u32, usize)>, Trouble> {
     let (tables, index) = (program.tables(), &program.tables().index);
     let (registers, waiting) = scratch.split_at_mut(tables.code.registers);
     let (mut degree, mut listed, mut next, mut end) = (0, 0, 0, 1);
@@ -356,14 +372,15 @@ pub fn list(
         next += 1;
         for &command in &index.candidates[node[0] as usize..node[2] as usize] {
             let guard = tables.guards[command as usize];
-            if guard == NONE || program.value(guard, source.state, false, registers)? != 0 {
-                *edges.get_mut(listed).ok_or(Status::Full)? = Edge { parent: source.parent, command };
-                listed += usize::from(source.skip.get(command as usize / 64).unwrap_or(&0) >> (command % 64) & 1 == 0);
+            if guard == NONE || program.value(guard, state, false, registers)? != 0 {
+                let Some(edge) = edges.get_mut(listed) else { return Ok(None) };
+                *edge = Edge { parent, command };
+                listed += usize::from(skip.get(command as usize / 64).unwrap_or(&0) >> (command % 64) & 1 == 0);
                 degree += 1;
             }
         }
         for &[place, fields, always] in &index.scans.as_chunks().0[node[1] as usize..node[3] as usize] {
-            let word = source.state[place as u32 as usize];
+            let word = state[place as u32 as usize];
             let mut bits = (word & fields) | always;
             while bits != 0 {
                 let rank = (fields & (bits - 1) & !bits).count_ones();
@@ -376,7 +393,7 @@ pub fn list(
             }
         }
     }
-    Ok((degree, listed))
+    Ok(Some((degree, listed)))
 }
 }
 pub mod sieve {
@@ -386,8 +403,11 @@ pub mod sieve {
 //! command's conjuncts on those bits hold. The rows of all windows are intersected with vector instructions, 64 commands
 //! to a lane. Commands come in blocks of one to four lanes, and each block has its own windows.
 
-use super::{NONE, Program, Source};
-use crate::batch::{EDGE_SLACK, Edge, Status};
+use super::{NONE, Program, troubled};
+use crate::batch::{Batch, EDGE_SLACK, Edge, Expansion, Status, Successors};
+
+/// States are sifted in groups of this many, one step at a time, so that every loop is short and regular.
+const GROUP: usize = 64;
 
 /// The tables of the sieve.
 #[derive(Clone, Copy, Debug)]
@@ -404,68 +424,189 @@ pub struct Sieve<'a> {
     pub rows: &'a [u64],
 }
 
-/// Returns how many commands are enabled in `source`, and how many of them it listed in `edges`.
+impl Sieve<'_> {
+    /// The words of scratch memory that [`list`] needs after the registers.
+    pub fn scratch_words(&self) -> usize {
+        3 * GROUP * self.lanes * self.blocks.len() + 2
+    }
+}
+
+/// Lists the enabled commands, but for the skipped ones, of as many states as fit.
 #[inline(always)]
 pub fn list<const LANES: usize>(
     program: &impl Program,
-    source: &Source<'_>,
-    edges: &mut [Edge],
-    registers: &mut [u64],
-) -> Result<(u32, usize), Status> {
-    let Sieve { shared, blocks, windows, rows, .. } = program.tables().sieve;
-    let row = |index: usize| &rows[index * LANES..][..LANES];
-    let shared = if shared == NONE { 0 } else { program.value(shared, source.state, false, registers)? as u64 };
-    let (mut degree, mut listed, mut start) = (0, 0, 0);
+    batch: Batch<'_>,
+    out: &mut Successors<'_>,
+    scratch: &mut [u64],
+) -> Expansion {
+    let tables = program.tables();
+    let (registers, scratch) = scratch.split_at_mut(tables.code.registers);
+    // A row of bits for each state of the group.
+    let width = LANES * tables.sieve.blocks.len();
+    let (enabled, runs) = scratch.split_at_mut(GROUP * width);
+    let mut done = Expansion { status: Status::Done, states: 0, edges: 0 };
+    for (states, skip_rows) in batch.states.chunks(GROUP * tables.words).zip(batch.skip_rows.chunks(GROUP)) {
+        let enabled = &mut enabled[..skip_rows.len() * width];
+        sift::<LANES>(program, states, enabled, registers);
+        for lane in 0..tables.commands.div_ceil(64) {
+            let guarded = tables.sieve.rows[(2 * (lane / LANES) + 1) * LANES + lane % LANES];
+            if guarded != 0
+                && let Err(trouble) = test(program, states, (enabled, width), (lane, guarded), registers)
+            {
+                return Expansion { states: done.states + trouble.states, ..trouble };
+            }
+        }
+        let (group, start) = (Batch { states, skip_rows, ..batch }, done.edges as usize);
+        let count =
+            tally(tables.commands.div_ceil(64), group, (enabled, width), runs.as_chunks_mut().0, out, &mut done);
+        flatten::<LANES>(&runs.as_chunks().0[..count], &mut out.edges[start..]);
+        if done.status == Status::Full {
+            break;
+        }
+    }
+    done
+}
+
+/// Sets `enabled` to the commands that all windows let through.
+#[inline(always)]
+fn sift<const LANES: usize>(program: &impl Program, states: &[u64], enabled: &mut [u64], registers: &mut [u64]) {
+    let (words, Sieve { shared, blocks, windows, rows, .. }) = (program.tables().words, program.tables().sieve);
+    let (rows, enabled) = (rows.as_chunks::<LANES>().0, enabled.as_chunks_mut::<LANES>().0);
+    let mut shared_words = [0; GROUP];
+    if shared != NONE {
+        for (word, state) in shared_words.iter_mut().zip(states.chunks_exact(words)) {
+            *word = program.value(shared, state, false, registers).unwrap_or(0) as u64;
+        }
+    }
+    let mut start = 0;
     for (block, &end) in blocks.iter().enumerate() {
-        let mut enabled: [u64; LANES] = core::array::from_fn(|lane| row(2 * block)[lane]);
+        for enabled in enabled.chunks_exact_mut(blocks.len()) {
+            enabled[block] = rows[2 * block];
+        }
         for &[word, shift, mask, first] in &windows.as_chunks().0[start..end as usize] {
-            let word = if (word as usize) < source.state.len() { source.state[word as usize] } else { shared };
-            let row = row((first + ((word >> shift) as u32 & mask)) as usize);
-            for lane in 0..LANES {
-                enabled[lane] &= row[lane];
+            let rows = &rows[first as usize..][..mask as usize + 1];
+            let narrow = |enabled: &mut [u64; LANES], word: u64| {
+                let row = rows[(word >> shift) as usize & mask as usize];
+                *enabled = core::array::from_fn(|lane| enabled[lane] & row[lane]);
+            };
+            let enabled = enabled.chunks_exact_mut(blocks.len());
+            if (word as usize) < words {
+                enabled
+                    .zip(states.chunks_exact(words))
+                    .for_each(|(it, state)| narrow(&mut it[block], state[word as usize]));
+            } else {
+                enabled.zip(shared_words).for_each(|(it, word)| narrow(&mut it[block], word));
             }
         }
         start = end as usize;
-        for lane in 0..LANES {
-            let word = block * LANES + lane;
-            let mut enabled = enabled[lane];
-            let mut untested = enabled & row(2 * block + 1)[lane];
-            while untested != 0 {
-                let bit = untested.trailing_zeros();
-                let holds =
-                    program.value(program.tables().guards[64 * word + bit as usize], source.state, false, registers)?;
-                enabled ^= u64::from(holds == 0) << bit;
-                untested &= untested - 1;
-            }
-            degree += enabled.count_ones();
-            let fired = enabled & !source.skip.get(word).copied().unwrap_or(0);
-            listed += flatten::<LANES>(
-                fired,
-                Edge { parent: source.parent, command: 64 * word as u32 },
-                &mut edges[listed..],
-            )?;
-        }
     }
-    Ok((degree, listed))
 }
 
-/// Lists the commands in `bits`, counted from that of `base`. It writes a few edges more than it knows to be needed,
-/// so that the loop seldom runs twice and its end is easy to predict.
+/// Clears the `guarded` commands of one lane where their routines say no. It goes command by command, so that the
+/// branches of a routine are learnt before the next one's turn.
 #[inline(always)]
-fn flatten<const LANES: usize>(mut bits: u64, base: Edge, edges: &mut [Edge]) -> Result<usize, Status> {
-    let (count, stride) = (bits.count_ones() as usize, if LANES == 1 { 4 } else { 2 });
-    if count + EDGE_SLACK > edges.len() {
-        return Err(Status::Full);
+fn test(
+    program: &impl Program,
+    states: &[u64],
+    (enabled, width): (&mut [u64], usize),
+    (lane, guarded): (usize, u64),
+    registers: &mut [u64],
+) -> Result<(), Expansion> {
+    let (words, mut matrix, mut commands) = (program.tables().words, [0; GROUP], 0);
+    for (row, enabled) in matrix.iter_mut().zip(enabled.chunks_exact(width)) {
+        *row = enabled[lane] & guarded;
+        commands |= *row;
     }
-    let mut written = 0;
-    loop {
-        for edge in &mut edges[written..][..stride] {
-            *edge = Edge { parent: base.parent, command: base.command + bits.trailing_zeros() };
-            bits &= bits.wrapping_sub(1);
+    if commands != 0 && enabled.len() > width {
+        transpose(&mut matrix);
+    } else {
+        matrix = [1; GROUP];
+    }
+    while commands != 0 {
+        let bit = commands.trailing_zeros() as usize;
+        let (routine, mut positions) = (program.tables().guards[64 * lane + bit], matrix[bit % GROUP]);
+        while positions != 0 {
+            let position = positions.trailing_zeros() as usize;
+            match program.value(routine, &states[position * words..][..words], false, registers) {
+                Ok(value) => enabled[position * width + lane] ^= u64::from(value == 0) << bit,
+                Err(trouble) => return Err(troubled(trouble, position)),
+            }
+            positions &= positions - 1;
         }
-        written += stride;
-        if bits == 0 {
-            return Ok(count);
+        commands &= commands - 1;
+    }
+    Ok(())
+}
+
+/// Transposes a square of bits by swapping ever smaller quarters (Warren, Hacker's Delight, 7-3).
+#[inline(always)]
+fn transpose(matrix: &mut [u64; GROUP]) {
+    #[inline(always)]
+    fn swap<const SIDE: usize>(matrix: &mut [u64; GROUP]) {
+        let mask = u64::MAX / ((1 << SIDE) + 1);
+        for [upper, lower] in matrix.as_chunks_mut::<SIDE>().0.as_chunks_mut().0 {
+            for row in 0..SIDE {
+                let difference = (upper[row] >> SIDE ^ lower[row]) & mask;
+                (upper[row], lower[row]) = (upper[row] ^ difference << SIDE, lower[row] ^ difference);
+            }
+        }
+    }
+    swap::<32>(matrix);
+    swap::<16>(matrix);
+    swap::<8>(matrix);
+    swap::<4>(matrix);
+    swap::<2>(matrix);
+    swap::<1>(matrix);
+}
+
+/// Counts the steps of each state whose edges still fit, and adds those states to `done`. It notes each lane with
+/// commands to fire as a run: its bits, and its parent and first command. Returns the number of runs.
+#[inline(always)]
+fn tally(
+    lanes: usize,
+    group: Batch<'_>,
+    (enabled, width): (&[u64], usize),
+    runs: &mut [[u64; 2]],
+    out: &mut Successors<'_>,
+    done: &mut Expansion,
+) -> usize {
+    let (mut count, room) = (0, out.edges.len().saturating_sub(EDGE_SLACK));
+    let (mut parent, mut edges) = (done.states, done.edges);
+    for ((enabled, &row), degree) in
+        enabled.chunks_exact(width).zip(group.skip_rows).zip(&mut out.degrees[parent as usize..])
+    {
+        let skip = group.skip_sets.get(row as usize * lanes..).and_then(|rest| rest.get(..lanes));
+        let (before, mut steps, mut fired) = (count, 0, 0);
+        for (lane, &enabled) in enabled[..lanes].iter().enumerate() {
+            let bits = enabled & !skip.map_or(0, |skip| skip[lane]);
+            runs[count] = [bits, u64::from(parent) | (64 * lane as u64) << 32];
+            (count, steps, fired) =
+                (count + usize::from(bits != 0), steps + enabled.count_ones(), fired + bits.count_ones());
+        }
+        if (edges + fired) as usize > room {
+            (count, done.status) = (before, Status::Full);
+            break;
+        }
+        (*degree, parent, edges) = (steps, parent + 1, edges + fired);
+    }
+    (done.states, done.edges) = (parent, edges);
+    count
+}
+
+/// Lists the commands of each run. It writes a few edges more than it knows to be needed, so that the inner loop seldom
+/// runs twice and its end is easy to predict.
+#[inline(always)]
+fn flatten<const LANES: usize>(runs: &[[u64; 2]], edges: &mut [Edge]) {
+    let (stride, mut start) = (if LANES == 1 { 4 } else { 2 }, 0);
+    for &[mut bits, base] in runs {
+        let mut next = start;
+        start += bits.count_ones() as usize;
+        while bits != 0 {
+            for edge in &mut edges[next..next + stride] {
+                *edge = Edge { parent: base as u32, command: (base >> 32) as u32 + bits.trailing_zeros() };
+                bits &= bits.wrapping_sub(1);
+            }
+            next += stride;
         }
     }
 }
@@ -509,6 +650,8 @@ pub mod op {
         COPY
         /// `d = field + immediate`
         FIELD
+        /// `d += field * immediate`
+        ACCUMULATE
         /// `d = low <= field <= low + span`, with `immediate = low | span << 32`
         WITHIN
         /// Returns 0 unless the field is as for `WITHIN`.
@@ -617,6 +760,7 @@ pub fn run(
         registers[d] = match head as u8 {
             op::COPY => y(),
             op::FIELD => field().wrapping_add(immediate) as i64,
+            op::ACCUMULATE => registers[d].wrapping_add(field().wrapping_mul(immediate)) as i64,
             op::WITHIN => within().into(),
             op::COUNT => (state.as_ref()[b] & immediate).count_ones().into(),
             op::ELEMENT => {
@@ -734,23 +878,11 @@ pub trait Program {
     fn effect(&self, routine: u32, state: &mut [u64], registers: &mut [u64]) -> Result<(), Trouble>;
 }
 
-impl From<Trouble> for Status {
-    fn from(trouble: Trouble) -> Self {
-        match trouble {
-            Trouble::Fault => Self::Fault,
-            Trouble::Overflow => Self::Overflow,
-        }
-    }
-}
-
-/// The state in hand, and where its edges go.
-pub struct Source<'a> {
-    /// Its position in the batch.
-    pub parent: u32,
-    /// Its words.
-    pub state: &'a [u64],
-    /// The commands to count but not to list; as many words of them as there are.
-    pub skip: &'a [u64],
+/// The state at `position` of its batch is in trouble.
+#[inline(always)]
+fn troubled(trouble: Trouble, position: usize) -> Expansion {
+    let status = if trouble == Trouble::Fault { Status::Fault } else { Status::Overflow };
+    Expansion { status, states: position as u32, edges: 0 }
 }
 
 /// Lists the edges of as many states as fit. `LANES` is the sieve's.
@@ -761,57 +893,61 @@ pub fn select<const LANES: usize>(
     out: &mut Successors<'_>,
     scratch: &mut [u64],
 ) -> Expansion {
-    let tables = program.tables();
-    let (mut listed, row_words) = (0, tables.commands.div_ceil(64));
-    let states = batch.states.chunks_exact(tables.words).zip(batch.skip_rows).zip(&mut *out.degrees);
-    for (parent, ((state, &row), degree)) in states.enumerate() {
-        let skip = batch.skip_sets.get(row as usize * row_words..).unwrap_or(&[]);
-        let (source, edges) = (Source { parent: parent as u32, state, skip }, &mut out.edges[listed..]);
-        let mut counts = match LANES {
-            0 => index::list(program, &source, edges, scratch),
-            _ => sieve::list::<LANES>(program, &source, edges, scratch),
-        };
-        if let (Ok((_, steps)), [_, ..]) = (counts, tables.location) {
-            counts =
-                pair(program, &source, steps, edges, &mut out.bindings[listed..], scratch).map(|it| (it as u32, it));
-        }
-        match counts {
-            Ok((enabled, count)) => (*degree, listed) = (enabled, listed + count),
-            Err(status) => return Expansion { status, states: parent as u32, edges: listed as u32 },
-        }
+    let listed = match LANES {
+        0 => index::list(program, batch, out, scratch),
+        _ => sieve::list::<LANES>(program, batch, out, scratch),
+    };
+    match (listed.status, program.tables().location) {
+        (Status::Done | Status::Full, [_, ..]) => pair(program, listed, batch.states, out, scratch),
+        _ => listed,
     }
-    Expansion { status: Status::Done, states: batch.skip_rows.len() as u32, edges: listed as u32 }
 }
 
-/// Pairs the first `steps` edges with each enabled edge of the property, and returns the number of pairs.
+/// Replaces the listed edges, none of which was skipped, by their pairs with the enabled edges of the property.
 #[inline(always)]
 fn pair(
     program: &impl Program,
-    source: &Source<'_>,
-    steps: usize,
-    edges: &mut [Edge],
-    bindings: &mut [u32],
+    listed: Expansion,
+    states: &[u64],
+    out: &mut Successors<'_>,
     registers: &mut [u64],
-) -> Result<usize, Status> {
+) -> Expansion {
     let tables = program.tables();
-    if steps == 0 {
-        *edges.first_mut().ok_or(Status::Full)? = Edge { parent: source.parent, command: NO_COMMAND };
+    // No target has been built yet, so the commands can wait there.
+    for (waiting, edge) in out.targets.iter_mut().zip(&out.edges[..listed.edges as usize]) {
+        *waiting = edge.command.into();
     }
-    let location = (source.state[tables.location[0] as usize] >> tables.location[1]) as u32 & tables.location[2];
-    let (first, end) = (tables.first_edges[location as usize], tables.first_edges[location as usize + 1]);
-    let (mut pairs, count) = (0, steps.max(1));
-    for &edge in &tables.edges[first as usize..end as usize] {
-        let guard = tables.guards[tables.commands + edge as usize];
-        if guard == NONE || program.value(guard, source.state, steps == 0, registers)? != 0 {
-            bindings.get_mut(pairs..pairs + count).ok_or(Status::Full)?.fill(edge);
-            if pairs > 0 {
-                edges.copy_within(..count, pairs);
+    let (mut waiting, mut end) = (&*out.targets, 0);
+    let degrees = &mut out.degrees[..listed.states as usize];
+    for (parent, (state, degree)) in states.chunks_exact(tables.words).zip(degrees).enumerate() {
+        let (start, steps);
+        (start, (steps, waiting)) = (end, waiting.split_at(*degree as usize));
+        let location =
+            ((state[tables.location[0] as usize] >> tables.location[1]) as u32 & tables.location[2]) as usize;
+        for &binding in &tables.edges[tables.first_edges[location] as usize..tables.first_edges[location + 1] as usize]
+        {
+            let guard = tables.guards[tables.commands + binding as usize];
+            match if guard == NONE { Ok(1) } else { program.value(guard, state, steps.is_empty(), registers) } {
+                Err(trouble) => return troubled(trouble, parent),
+                Ok(0) => continue,
+                Ok(_) if end + steps.len() >= out.edges.len() => {
+                    return Expansion { status: Status::Full, states: parent as u32, edges: start as u32 };
+                }
+                Ok(_) => {}
             }
-            pairs += count;
+            for &command in if steps.is_empty() { &[NO_COMMAND as u64] } else { steps } {
+                (out.edges[end], out.bindings[end]) =
+                    (Edge { parent: parent as u32, command: command as u32 }, binding);
+                end += 1;
+            }
         }
+        *degree = (end - start) as u32;
     }
-    Ok(pairs)
+    Expansion { edges: end as u32, ..listed }
 }
+
+/// Edges are fired in tiles of this many.
+const TILE: usize = 512;
 
 /// Fires the edges that [`select`] listed. `WORDS` is the width of a state, or 0 for any.
 #[inline(always)]
@@ -824,21 +960,49 @@ pub fn build<const WORDS: usize>(
 ) -> Expansion {
     let tables = program.tables();
     let words = if WORDS == 0 { tables.words } else { WORDS };
-    let edges = out.edges[..selected.edges as usize].iter().zip(&*out.bindings);
-    for ((edge, &binding), target) in edges.zip(out.targets.chunks_exact_mut(words)) {
-        target.copy_from_slice(&states[edge.parent as usize * words..][..words]);
-        let mut outcome = Ok(());
-        if tables.location.is_empty() || edge.command != NO_COMMAND {
-            outcome = fire(program, edge.command as usize, target, registers);
+    let mut order = [0; TILE];
+    for (tile, edges) in out.edges[..selected.edges as usize].chunks(TILE).enumerate() {
+        let grouped = !tables.effects.is_empty() && words <= 16 && edges.len() >= TILE / 8;
+        if grouped {
+            group_by_routine(tables.effects, edges, &mut order);
         }
-        if !tables.location.is_empty() && outcome.is_ok() {
-            outcome = fire(program, tables.commands + binding as usize, target, registers);
-        }
-        if let Err(trouble) = outcome {
-            return Expansion { status: trouble.into(), states: edge.parent, edges: 0 };
+        for (nth, &by_routine) in order[..edges.len()].iter().enumerate() {
+            let nth = if grouped { by_routine.into() } else { nth };
+            let (edge, position) = (edges[nth], tile * TILE + nth);
+            let target = &mut out.targets[position * words..][..words];
+            target.copy_from_slice(&states[edge.parent as usize * words..][..words]);
+            let mut outcome = Ok(());
+            if tables.location.is_empty() || edge.command != NO_COMMAND {
+                outcome = fire(program, edge.command as usize, target, registers);
+            }
+            if !tables.location.is_empty() && outcome.is_ok() {
+                outcome = fire(program, tables.commands + out.bindings[position] as usize, target, registers);
+            }
+            if let Err(trouble) = outcome {
+                return troubled(trouble, edge.parent as usize);
+            }
         }
     }
     selected
+}
+
+/// Sorts the positions of `edges` by counting, so that one routine mostly runs many times in a row, as predicted.
+#[inline(always)]
+fn group_by_routine(effects: &[u32], edges: &[Edge], order: &mut [u16; TILE]) {
+    const GROUPS: usize = 64;
+    let (mut groups, mut ends) = ([0u8; TILE], [0u16; GROUPS]);
+    for (group, edge) in groups.iter_mut().zip(edges) {
+        *group = effects.get(edge.command as usize).map_or(NONE, |&routine| routine) as u8;
+        ends[usize::from(*group) % GROUPS] += 1;
+    }
+    for group in 1..GROUPS {
+        ends[group] += ends[group - 1];
+    }
+    for (position, &group) in groups[..edges.len()].iter().enumerate() {
+        let end = &mut ends[usize::from(group) % GROUPS];
+        *end -= 1;
+        order[usize::from(*end) % TILE] = position as u16;
+    }
 }
 
 #[inline(always)]
