@@ -11,8 +11,8 @@ use crate::recording::{Recording, expand};
 
 pub fn measure(criterion: &mut Criterion, recording: &Recording) {
     let Recording { name, model, program, states, .. } = recording;
-    let source = Source::new(program, model).text(&Manifest::for_host(String::new()));
-    let built = native::build(&source, &|| false).unwrap();
+    let source = Source::new(program, model);
+    let built = native::build(&source, &Manifest::for_host(String::new()), &|| false).unwrap();
     let (interpreter, library) = (Interpreter::new(program.clone()), Library::load(&built.path()).unwrap());
     let (mut group, words) = (criterion.benchmark_group(format!("successors/{name}")), program.shape().words());
     group.throughput(Throughput::Elements((states.len() / words) as u64));
