@@ -175,7 +175,7 @@ impl Engine<'_> {
     pub fn explain_fault(&self, culprit: &[u64]) -> FaultReport {
         let (semantics, route) = (Semantics::new(self.model), self.route(|_| None));
         let (culprit, trace) = match &route.ending {
-            Ending::Fault(nearest) => (&nearest[..], Some(Trace::replay(&semantics, &self.layout, &route.hops))),
+            Ending::Fault(nearest) => (&nearest[..], Some(Trace::of_hops(self.model, &self.layout, &route.hops))),
             _ => (culprit, None),
         };
         let fault =

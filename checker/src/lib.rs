@@ -18,7 +18,7 @@ mod options;
 mod package;
 mod profile;
 mod tokens;
-mod trace;
+pub mod trace;
 
 pub use driver::Error;
 pub use explore::{Exploration, Stop, Unbounded, explore};

@@ -48,6 +48,14 @@ define_id! {
     pub ProcessId
 }
 define_id! {
+    /// A channel of a model.
+    pub ChannelId
+}
+define_id! {
+    /// A transition of one process.
+    pub MoveId
+}
+define_id! {
     /// A temporary of one effect.
     pub TempId
 }

@@ -11,6 +11,7 @@ mod expr;
 mod id;
 mod interval;
 mod model;
+mod outline;
 #[cfg(feature = "random")]
 pub mod random;
 pub mod ranges;
@@ -22,10 +23,11 @@ mod verify;
 
 pub use diagnostic::{Diagnostic, Severity};
 pub use expr::{BinaryOp, Expr, IntType, Stmt, Target, UnaryOp};
-pub use id::{CommandId, Id, IdVec, ProcessId, TableId, TempId, VarId};
+pub use id::{ChannelId, CommandId, Id, IdVec, MoveId, ProcessId, TableId, TempId, VarId};
 pub use model::{
     Alias, Assertion, Automaton, Command, Dependency, Edge, Facts, MAX_TOKENS, Meaning, Model, Process, Range, Role,
     Source, Table, Variable,
 };
+pub use outline::{Channel, Move, Outline, Port, Queue};
 pub use transfer::{Change, Transfer};
 pub use verify::{Flaw, MAX_DEPTH, Site, VerifyError, verify};

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use crate::{CommandId, Expr, IdVec, ProcessId, Stmt, TableId, VarId};
+use crate::{CommandId, Expr, IdVec, MoveId, Outline, ProcessId, Stmt, TableId, VarId};
 
 /// The most tokens that one place can hold. The sum over millions of places still fits a value.
 pub const MAX_TOKENS: i64 = (1 << 40) - 1;
@@ -18,6 +18,8 @@ pub struct Model {
     pub tables: IdVec<TableId, Table>,
     /// The sequential parts of the model, if it has any. The property is not one of them.
     pub processes: IdVec<ProcessId, Process>,
+    /// What the processes are made of, for explanations.
+    pub outline: Outline,
     /// In each state, every enabled command is one step.
     pub commands: IdVec<CommandId, Command>,
     /// Claims about every reachable state. They do not change the state graph.
@@ -122,6 +124,8 @@ pub struct Command {
     pub line: u32,
     /// The processes that take part.
     pub processes: Vec<ProcessId>,
+    /// The move that each of them makes, in the same order, or none if the [outline](Outline) does not say.
+    pub moves: Vec<MoveId>,
     /// Conjuncts, evaluated in order up to the first false one. A fault in one is a fault of the command.
     pub guard: Vec<Expr>,
     /// What the step does.
@@ -222,6 +226,7 @@ impl Automaton {
             label: self.name.clone(),
             line: edge.line,
             processes: Vec::new(),
+            moves: Vec::new(),
             guard: [here].into_iter().chain(edge.guard.iter().cloned()).collect(),
             effect: [go].into_iter().chain(edge.effect.iter().cloned()).collect(),
         }

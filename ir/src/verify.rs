@@ -1,5 +1,7 @@
 //! Checks everything that the rest of the project assumes of a [`Model`].
 
+mod outline;
+
 use std::collections::{HashMap, HashSet};
 
 use crate::{
@@ -32,6 +34,12 @@ pub enum Site {
     Table(TableId),
     #[error("process {}", .0.index())]
     Process(ProcessId),
+    #[error("channel {}", .0.index())]
+    Channel(crate::ChannelId),
+    #[error("move {}", .0.index())]
+    Move(crate::MoveId),
+    #[error("committed location {0}")]
+    Committed(usize),
     #[error("command {}", .0.index())]
     Command(CommandId),
     #[error("assertion {0}")]
@@ -65,6 +73,12 @@ pub enum Flaw {
     UnknownCommand(CommandId),
     #[error("there is no location {0}")]
     UnknownLocation(u32),
+    #[error("there is no channel {}", .0.index())]
+    UnknownChannel(crate::ChannelId),
+    #[error("a queue needs a scalar that counts from 0, and arrays as long as its greatest value")]
+    BadQueue,
+    #[error("a command lists no moves, or one of each of its processes in their order")]
+    ForeignMoves,
     #[error("the name {0:?} is used twice")]
     DuplicateName(String),
     #[error("process {} is listed twice", .0.index())]
@@ -111,6 +125,7 @@ pub enum Flaw {
 pub fn verify(model: &Model) -> Result<(), VerifyError> {
     verify_declarations(model)?;
     let mut code = CodeChecker::new(model);
+    code.outline()?;
     for (id, command) in model.commands.entries() {
         at(Site::Command(id), code.command(command))?;
     }
@@ -209,6 +224,7 @@ impl<'m> CodeChecker<'m> {
             require(process.index() < self.model.processes.len(), Flaw::UnknownProcess(process))?;
             require(listed.insert(process), Flaw::DuplicateProcess(process))?;
         }
+        self.moves_of(command)?;
         self.guard(&command.guard, false)?;
         self.effect(&command.effect)
     }

@@ -8,7 +8,9 @@ mod info;
 mod messages;
 mod output;
 mod profile;
+mod replay;
 mod supervisor;
+mod trace_file;
 
 use std::process::ExitCode;
 
@@ -35,6 +37,8 @@ Exit status:
 enum Command {
     /// Count the states, transitions and deadlocks of a model
     Explore(explore::Arguments),
+    /// Check saved traces against a model
+    Replay(replay::Arguments),
     /// Write a model's compiled library, its Rust source or its IR
     Compile(compile::Arguments),
     /// Show what was read: sizes, what was ignored, bits per state
@@ -59,6 +63,7 @@ struct Failed;
 pub fn run() -> ExitCode {
     let outcome = match Cli::parse().command {
         Command::Explore(arguments) => explore::run(arguments),
+        Command::Replay(arguments) => replay::run(arguments),
         Command::Compile(arguments) => compile::run(arguments),
         Command::Info(arguments) => info::run(arguments),
         Command::Profile(arguments) => profile::run(arguments),

@@ -2,7 +2,7 @@
 //!
 //! The oldest message is at index 0 and free slots hold 0, so equal queues are equal states.
 
-use spelunk_ir::{BinaryOp, Expr, Model, Range, Role, Stmt, Target, VarId, Variable};
+use spelunk_ir::{BinaryOp, Expr, Model, Queue, Range, Role, Stmt, Target, VarId, Variable};
 
 use crate::symbols::Channel;
 
@@ -24,6 +24,10 @@ impl Buffer {
         let types = channel.types.iter().enumerate();
         let fields = types.map(|(number, ty)| add(field(number), ty.range(), true, channel.capacity)).collect();
         Self { length, fields, capacity }
+    }
+
+    pub fn queue(&self) -> Queue {
+        Queue { length: self.length, fields: self.fields.clone() }
     }
 
     pub fn has_room(&self) -> Expr {

@@ -10,23 +10,30 @@ use spelunk_ir::{BinaryOp, Command, Expr, Id, Stmt, TempId};
 use super::buffer::Buffer;
 use super::lines::Lines;
 use super::lockstep;
+use super::outline::MoveIds;
 use super::plan::{Move, Step};
 use super::storage::Storage;
 use crate::symbols::ProcessId;
 use crate::syntax::ast::{File, Message, Reference, Sync};
-use crate::translate::wrap;
 
 pub struct Commands<'a> {
     storage: &'a Storage<'a>,
     committed: BTreeSet<(ProcessId, u32)>,
+    move_ids: MoveIds,
 }
 
 impl<'a> Commands<'a> {
-    pub fn new(file: &File, storage: &'a Storage<'a>) -> Self {
+    pub fn new(file: &File, storage: &'a Storage<'a>, move_ids: MoveIds) -> Self {
         let symbols = storage.symbols;
         let marks = file.processes().flat_map(|process| process.committed.iter().map(|name| (&process.name, name)));
         let committed = marks.map(|(process, name)| (symbols.process(process), symbols.location(name)));
-        Self { storage, committed: if file.system.synchronous { BTreeSet::new() } else { committed.collect() } }
+        let committed = if file.system.synchronous { BTreeSet::new() } else { committed.collect() };
+        Self { storage, committed, move_ids }
+    }
+
+    /// The committed locations that have an effect.
+    pub fn committed(&self) -> Vec<(spelunk_ir::ProcessId, u32)> {
+        self.committed.iter().map(|&(process, location)| (self.storage.process(process), location)).collect()
     }
 
     pub fn command(&self, step: &Step, lines: &mut Lines) -> Command {
@@ -42,7 +49,9 @@ impl<'a> Commands<'a> {
         };
         self.add_written_guards(moves, &mut guard);
         let processes = moves.iter().map(|it| self.storage.process(it.process)).collect();
-        Command { label: label(step), line: lines.cite(moves[0].transition.span.start), processes, guard, effect }
+        let line = lines.cite(moves[0].transition.span.start);
+        let moves = moves.iter().map(|it| self.move_ids[&it.transition.span.start]).collect();
+        Command { label: label(step), line, processes, moves, guard, effect }
     }
 
     fn source(&self, it: &Move) -> (ProcessId, u32) {
@@ -92,14 +101,14 @@ impl<'a> Commands<'a> {
             buffer.remove_oldest(effect);
             buffer.has_message()
         } else {
-            buffer.append(self.sent(sync), effect);
+            buffer.append(self.storage.sent(sync), effect);
             buffer.has_room()
         }
     }
 
     fn rendezvous(&self, sender: &Move, receiver: &Move) -> Vec<Stmt> {
         let mut effect = Vec::new();
-        let mut message = self.sent(sync(sender));
+        let mut message = self.storage.sent(sync(sender));
         // A tuple is evaluated whole before any of it is stored. Its first value is, in any case.
         for (number, value) in message.iter_mut().skip(1).filter(|it| !matches!(it, Expr::Const(_))).enumerate() {
             let temp = TempId::new(number);
@@ -108,17 +117,6 @@ impl<'a> Commands<'a> {
         effect.extend(targets(sync(receiver)).iter().zip(message).map(|(to, value)| self.storage.store(to, value)));
         effect.extend(self.local(receiver).chain(self.local(sender)));
         effect
-    }
-
-    /// The values of a send, cut to the types of the channel if it has any.
-    fn sent(&self, sync: &Sync) -> Vec<Expr> {
-        let Message::Send(values) = &sync.message else { unreachable!("only a send has values") };
-        let symbols = self.storage.symbols;
-        let values = values.iter().map(|value| self.storage.expr(value));
-        match symbols.channels[symbols.channel(&sync.channel)].types.as_slice() {
-            [] => values.collect(),
-            types => types.iter().zip(values).map(|(&ty, value)| wrap(ty, value)).collect(),
-        }
     }
 }
 

@@ -1,12 +1,13 @@
 //! From a checked file to guarded commands.
 //!
 //! `storage` gives each declaration its variables, `plan` lists which transitions move together, and `command` writes
-//! the guard and the effect of each such step.
+//! the guard and the effect of each such step. `outline` keeps the transitions apart, for explanations.
 
 mod buffer;
 mod command;
 mod lines;
 mod lockstep;
+mod outline;
 mod plan;
 mod storage;
 
@@ -26,7 +27,9 @@ pub fn lower(name: &str, file: &File, symbols: &Symbols, options: &Options) -> R
     let mut model = Model::default();
     let storage = Storage::declare(file, symbols, options.overflow, &mut model);
     let mut lines = Lines::new(file.text);
-    let commands = Commands::new(file, &storage);
+    let move_ids = outline::add_moves(file, &storage, &mut lines, &mut model.outline);
+    let commands = Commands::new(file, &storage, move_ids);
+    model.outline.committed = commands.committed();
     model.commands = steps.iter().map(|step| commands.command(step, &mut lines)).collect();
     for process in file.processes() {
         model.assertions.extend(process.assertions.iter().map(|it| assertion(process, it, &storage, &mut lines)));

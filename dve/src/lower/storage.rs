@@ -5,7 +5,7 @@ use spelunk_ir::{self as ir, BinaryOp, Expr, IdVec, Model, Range, Role, Stmt, Ta
 use super::buffer::Buffer;
 use crate::Overflow;
 use crate::symbols::{ChannelId, ProcessId, Symbols, VariableId};
-use crate::syntax::ast::{self, File, Item, Path, Reference, Transition};
+use crate::syntax::ast::{self, File, Item, Message, Path, Reference, Sync, Transition};
 use crate::translate::{conjuncts, translate, wrap};
 
 #[derive(Clone, Copy)]
@@ -39,9 +39,10 @@ impl<'s> Storage<'s> {
                 Item::Channels(declaration) => {
                     for ast::Channel { name, .. } in &declaration.channels {
                         let channel = &symbols.channels[symbols.channel(name)];
-                        storage
-                            .buffers
-                            .push((channel.capacity > 0).then(|| Buffer::declare(name.text, channel, model)));
+                        let buffer = (channel.capacity > 0).then(|| Buffer::declare(name.text, channel, model));
+                        let queue = buffer.as_ref().map(Buffer::queue);
+                        model.outline.channels.push(ir::Channel { name: name.text.to_owned(), queue });
+                        storage.buffers.push(buffer);
                     }
                 }
             }
@@ -112,6 +113,16 @@ impl<'s> Storage<'s> {
     /// The assignments as written.
     pub fn effect(&self, transition: &Transition) -> impl Iterator<Item = Stmt> {
         transition.effect.iter().map(|assignment| self.store(&assignment.target, self.expr(&assignment.value)))
+    }
+
+    /// The values of a send, cut to the types of the channel if it has any.
+    pub fn sent(&self, sync: &Sync) -> Vec<Expr> {
+        let Message::Send(values) = &sync.message else { unreachable!("only a send has values") };
+        let values = values.iter().map(|value| self.expr(value));
+        match self.symbols.channels[self.symbols.channel(&sync.channel)].types.as_slice() {
+            [] => values.collect(),
+            types => types.iter().zip(values).map(|(&ty, value)| wrap(ty, value)).collect(),
+        }
     }
 
     pub fn expr(&self, expr: &ast::Expr) -> Expr {

@@ -33,6 +33,7 @@ fn a_guard_tests_locations_then_commit_then_each_conjunct() {
         label: "S: a -> b (c!), R: b -> a (c?)".to_owned(),
         line: 3,
         processes: model.processes.ids().collect(),
+        moves: vec![spelunk_ir::MoveId(0), spelunk_ir::MoveId(1)],
         guard: vec![test(Eq, s, 0), test(Eq, r, 1), nobody_committed.clone(), test(Eq, x, 4), test(Ne, v, 0)],
         effect: vec![Stmt::assign(x, Expr::Var(v)), Stmt::assign(r, Expr::Const(0)), Stmt::assign(s, Expr::Const(1))],
     };

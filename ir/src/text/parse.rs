@@ -68,13 +68,13 @@ impl<'t> Parser<'t> {
         self.resolve(&name, start)
     }
 
-    fn process(&mut self) -> Parsed<ProcessId> {
+    pub fn process(&mut self) -> Parsed<ProcessId> {
         let (start, name) = (self.input.position(), self.input.name("a process")?);
         look_up(&self.processes, "process", &name, self.input.since(start))
     }
 
     /// Takes `token`, so that what follows can be read in the same expression.
-    fn after(&mut self, token: &str) -> Parsed<&mut Self> {
+    pub fn after(&mut self, token: &str) -> Parsed<&mut Self> {
         self.input.expect(token).map(|()| self)
     }
 
@@ -82,7 +82,7 @@ impl<'t> Parser<'t> {
         self.after("[")?.list("]", |parser| parser.input.number())
     }
 
-    fn line(&mut self) -> Parsed<u32> {
+    pub fn line(&mut self) -> Parsed<u32> {
         if self.input.eat("line") { self.input.number() } else { Ok(0) }
     }
 
@@ -108,6 +108,9 @@ impl<'t> Parser<'t> {
             "place" => self.declare(|_| Ok((Role::Tokens, Range::new(0, MAX_TOKENS))))?,
             "table" => self.table()?,
             "process" => self.declare_process()?,
+            "channel" => self.channel()?,
+            "move" => self.declare_move()?,
+            "committed" => self.committed()?,
             "command" => self.command()?,
             "assert" => self.assertion()?,
             "property" if self.model.property.is_none() => self.property()?,
@@ -168,8 +171,9 @@ impl<'t> Parser<'t> {
     fn command(&mut self) -> Parsed<Site> {
         let (label, line) = (self.input.string()?, self.line()?);
         let processes = if self.input.eat("by") { self.after("[")?.list("]", Self::process)? } else { Vec::new() };
-        let (guard, effect) = self.body()?;
-        Ok(Site::Command(self.model.commands.push(Command { label, line, processes, guard, effect })))
+        let moves = if self.input.eat("moves") { self.numbers()? } else { Vec::new() };
+        let (moves, (guard, effect)) = (moves.into_iter().map(crate::MoveId).collect(), self.body()?);
+        Ok(Site::Command(self.model.commands.push(Command { label, line, processes, moves, guard, effect })))
     }
 
     fn assertion(&mut self) -> Parsed<Site> {
@@ -223,7 +227,7 @@ impl<'t> Parser<'t> {
     }
 }
 
-fn append<T>(items: &mut Vec<T>, item: T) -> usize {
+pub(super) fn append<T>(items: &mut Vec<T>, item: T) -> usize {
     items.push(item);
     items.len() - 1
 }

@@ -18,6 +18,7 @@ impl Display for Model {
         for process in self.processes.iter() {
             writeln!(f, "process {} at {}", name(&process.name), self.variable(process.location))?;
         }
+        self.write_outline(f)?;
         self.commands.iter().try_for_each(|command| self.write_command(f, command))?;
         self.property.iter().try_for_each(|automaton| self.write_property(f, automaton))?;
         writeln!(f)?;
@@ -74,11 +75,41 @@ impl Model {
         from_fn(move |f| write!(f, "{table}@{}", id.index()))
     }
 
+    fn process(&self, id: crate::ProcessId) -> impl Display {
+        name_or_id(self.processes.get(id.index()).map(|process| &*process.name), id)
+    }
+
+    fn write_outline(&self, f: &mut Formatter) -> fmt::Result {
+        for channel in self.outline.channels.iter() {
+            write!(f, "channel {}", name(&channel.name))?;
+            if let Some(queue) = &channel.queue {
+                let fields = list(queue.fields.iter().map(|&field| self.variable(field)));
+                write!(f, " holds {} of [{fields}]", self.variable(queue.length))?;
+            }
+            writeln!(f)?;
+        }
+        for it in self.outline.moves.iter() {
+            write!(f, "move {} {} to {}{}", self.process(it.process), it.from, it.to, line(it.line))?;
+            match &it.port {
+                Some(crate::Port::Send(channel, values)) => {
+                    write!(f, " sends {} [{}]", channel.0, list(values.iter().map(|value| self.display(value))))?;
+                }
+                Some(crate::Port::Receive(channel)) => write!(f, " receives {}", channel.0)?,
+                None => {}
+            }
+            it.guard.iter().try_for_each(|(text, test)| write!(f, " when {text:?} is {}", self.display(test)))?;
+            writeln!(f)?;
+        }
+        self.outline.committed.iter().try_for_each(|&(id, at)| writeln!(f, "committed {} {at}", self.process(id)))
+    }
+
     fn write_command(&self, f: &mut Formatter, command: &Command) -> fmt::Result {
         write!(f, "\ncommand {:?}{}", command.label, line(command.line))?;
         if !command.processes.is_empty() {
-            let process = |&id: &_| name_or_id(self.processes.get(Id::index(id)).map(|it| &*it.name), id);
-            write!(f, " by [{}]", list(command.processes.iter().map(process)))?;
+            write!(f, " by [{}]", list(command.processes.iter().map(|&id| self.process(id))))?;
+        }
+        if !command.moves.is_empty() {
+            write!(f, " moves [{}]", list(command.moves.iter().map(|id| id.0)))?;
         }
         self.write_body(f, &command.guard, &command.effect, 0)
     }

@@ -1,0 +1,118 @@
+//! Paths in the model's own names, and why they end as they do.
+//!
+//! Every [`Trace`] comes from a [`Walk`], which takes its steps on the reference semantics. [`file`] saves traces, and
+//! [`Replayer`] holds saved ones against a model.
+
+mod blocking;
+pub mod file;
+mod lasso;
+mod replay;
+mod values;
+mod walk;
+
+use std::sync::Arc;
+
+pub use blocking::{Blocked, Deadlock, Obstacle, Waiting};
+pub use replay::{Cause, Misfit, Replayer, Spot};
+use serde::Serialize;
+use spelunk_compiler::Layout;
+use spelunk_ir::semantics::{Fault, Step};
+use spelunk_ir::{CommandId, Model};
+use spelunk_runtime::batch::NO_COMMAND;
+use spelunk_runtime::search::Hop;
+pub use values::{Value, Values};
+pub use walk::{Choice, Walk};
+
+use crate::Path;
+
+/// A name from the model, shared between the steps that mention it.
+pub type Name = Arc<str>;
+
+/// A path from the initial state, each step of which the reference semantics has confirmed.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
+pub struct Trace {
+    /// The initial state.
+    pub initial: Values,
+    /// The steps.
+    pub steps: Vec<TraceStep>,
+    /// In a lasso, the index of the first step that repeats. It is the number of steps if a deadlock repeats.
+    pub loop_from: Option<usize>,
+    /// The name of the model's property, if that runs along.
+    pub automaton: Option<Name>,
+    /// Why nothing can move at the end, if nothing can.
+    pub deadlock: Option<Deadlock>,
+    /// The processes that are enabled all along the loop and never move in it. In a net, the transitions.
+    pub starved: Vec<Name>,
+}
+
+/// One step of a [`Trace`].
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
+pub struct TraceStep {
+    /// The label of the command, or the name of the property where that moves alone.
+    pub label: Name,
+    /// The source line, or 0.
+    pub line: u32,
+    /// The processes that move; a sender comes before its receiver.
+    pub movers: Arc<[Mover]>,
+    /// The values that are sent or received.
+    pub message: Option<Vec<i64>>,
+    /// The values that changed.
+    pub changes: Values,
+}
+
+/// The part of one process in a step.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
+pub struct Mover {
+    /// The process.
+    pub process: Name,
+    /// The location that it leaves.
+    pub from: Name,
+    /// The location that it enters.
+    pub to: Name,
+    /// The source line of its transition, or 0.
+    pub line: u32,
+    /// The channel on which it sends.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub sends: Option<Name>,
+    /// The channel from which it receives.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub receives: Option<Name>,
+}
+
+/// A run-time fault of the model.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct FaultReport {
+    /// What went wrong, and in which command.
+    pub fault: Fault,
+    /// A shortest path to the state in which it does, unless the limits did not allow finding one.
+    pub trace: Option<Trace>,
+}
+
+impl Trace {
+    /// Replays `path` on `model`. A lasso is cut to the fewest steps that spell the same run.
+    ///
+    /// The model's property shows in the trace, if it has one. To hide an automaton that came from a formula, pass the
+    /// model without it: the variables that a product adds at the end of each state are projected away.
+    ///
+    /// # Panics
+    /// If the path is not one of the model, which means that a search has a bug.
+    pub fn of(model: &Model, path: &Path) -> Self {
+        let mut walk = Walk::new(model);
+        path.steps.iter().for_each(|step| walk.follow(step));
+        // Without a property, a deadlock that repeats leaves no steps.
+        walk.into_trace(path.loop_from)
+    }
+
+    pub(crate) fn of_hops(model: &Model, layout: &Layout, hops: &[Hop]) -> Self {
+        let mut walk = Walk::new(model);
+        for hop in hops {
+            let command = (hop.command != NO_COMMAND).then_some(CommandId(hop.command));
+            walk.follow(&Step { command, target: layout.unpack(&hop.target) });
+        }
+        walk.trace()
+    }
+}

@@ -1,0 +1,172 @@
+//! The values of a state as its author thinks of them: numbers, named locations and queues.
+
+use std::collections::HashMap;
+use std::fmt;
+
+use serde::de::{MapAccess, Visitor};
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
+use spelunk_ir::semantics::State;
+use spelunk_ir::{IdVec, Model, Queue, Role, VarId, define_id};
+
+use super::Name;
+
+/// The value of a scalar, an element, a process or a channel.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(untagged, expecting = "expected a whole number, a location or a list of messages")]
+#[non_exhaustive]
+pub enum Value {
+    /// A number, or a count of tokens.
+    Number(i64),
+    /// Where a process is.
+    Location(Name),
+    /// The messages in a channel, oldest first.
+    Queue(Vec<Vec<i64>>),
+}
+
+/// Names with their values, in the order of the model. In JSON they are an object.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Values(pub Vec<(Name, Value)>);
+
+impl Value {
+    /// A message as it is written: one value alone, and several in braces.
+    pub fn message(values: &[i64]) -> String {
+        let list = values.iter().map(i64::to_string).collect::<Vec<_>>().join(",");
+        if values.len() > 1 { format!("{{{list}}}") } else { list }
+    }
+}
+
+impl fmt::Display for Value {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        match self {
+            Self::Number(number) => number.fmt(f),
+            Self::Location(name) => name.fmt(f),
+            Self::Queue(all) => write!(f, "[{}]", Vec::from_iter(all.iter().map(|it| Self::message(it))).join(", ")),
+        }
+    }
+}
+
+impl Values {
+    /// The value of `name`.
+    pub fn get(&self, name: &str) -> Option<&Value> {
+        self.0.iter().find(|(own, _)| **own == *name).map(|(_, value)| value)
+    }
+}
+
+impl Serialize for Values {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_map(self.0.iter().map(|(name, value)| (name, value)))
+    }
+}
+
+impl<'de> Deserialize<'de> for Values {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        struct Entries;
+        impl<'de> Visitor<'de> for Entries {
+            type Value = Values;
+
+            fn expecting(&self, f: &mut fmt::Formatter) -> fmt::Result {
+                f.write_str("an object of names and values")
+            }
+
+            fn visit_map<A: MapAccess<'de>>(self, mut map: A) -> Result<Values, A::Error> {
+                std::iter::from_fn(|| map.next_entry().transpose()).collect::<Result<_, _>>().map(Values)
+            }
+        }
+        deserializer.deserialize_map(Entries)
+    }
+}
+
+define_id! {
+    /// Something that has one name and one [`Value`].
+    pub(super) SlotId
+}
+
+/// How the cells of a state make up its values.
+#[derive(Debug)]
+pub(super) struct Slots {
+    slots: IdVec<SlotId, (Name, Shape)>,
+    of_cell: Vec<SlotId>,
+    starts: IdVec<VarId, usize>,
+}
+
+/// The cells of one slot.
+#[derive(Debug)]
+enum Shape {
+    Number(usize),
+    Location(usize, Vec<Name>),
+    Queue { length: usize, fields: Vec<usize> },
+}
+
+impl Slots {
+    pub fn new(model: &Model) -> Self {
+        let start = |next: &mut usize, length| Some(std::mem::replace(next, *next + length));
+        let starts = model.variables.iter().map(|variable| variable.initial.len()).scan(0, start).collect();
+        let mut this = Self { slots: IdVec::default(), of_cell: Vec::new(), starts };
+        let mut queues: HashMap<VarId, (&str, &Queue)> = HashMap::new();
+        for (name, queue) in model.outline.channels.iter().filter_map(|it| Some((&*it.name, it.queue.as_ref()?))) {
+            queues.extend([&queue.length].into_iter().chain(&queue.fields).map(|&part| (part, (name, queue))));
+        }
+        let mut declared = HashMap::new();
+        for (id, variable) in model.variables.entries() {
+            for element in 0..variable.initial.len() {
+                let cell = this.of_cell.len();
+                let slot = match (queues.get(&id), &variable.role) {
+                    (Some((name, queue)), _) => *declared.entry(name).or_insert_with(|| this.add_queue(name, queue)),
+                    (None, Role::Location(names)) => {
+                        let names = names.iter().map(|name| name[..].into()).collect();
+                        this.slots.push((variable.name[..].into(), Shape::Location(cell, names)))
+                    }
+                    (None, _) => this.slots.push((variable.element_name(element).into(), Shape::Number(cell))),
+                };
+                this.of_cell.push(slot);
+            }
+        }
+        this
+    }
+
+    fn add_queue(&mut self, name: &str, queue: &Queue) -> SlotId {
+        let fields = queue.fields.iter().map(|&field| self.starts[field]).collect();
+        self.slots.push((name.into(), Shape::Queue { length: self.starts[queue.length], fields }))
+    }
+
+    pub fn ids(&self) -> impl Iterator<Item = SlotId> + use<> {
+        self.slots.ids()
+    }
+
+    pub fn of_element(&self, variable: VarId, element: usize) -> SlotId {
+        self.of_cell[self.starts[variable] + element]
+    }
+
+    /// The slots that `cells` are part of, each once and in order.
+    pub fn of_cells(&self, cells: impl Iterator<Item = usize>) -> Vec<SlotId> {
+        let mut slots: Vec<SlotId> = cells.map(|cell| self.of_cell[cell]).collect();
+        slots.sort_unstable();
+        slots.dedup();
+        slots
+    }
+
+    pub fn name(&self, slot: SlotId) -> &Name {
+        &self.slots[slot].0
+    }
+
+    pub fn value(&self, slot: SlotId, State(cells): &State) -> Value {
+        match &self.slots[slot].1 {
+            Shape::Number(cell) => Value::Number(cells[*cell]),
+            Shape::Location(cell, names) => Value::Location(names[cells[*cell] as usize].clone()),
+            Shape::Queue { length, fields } => {
+                let message = |place| fields.iter().map(|field| cells[field + place]).collect();
+                Value::Queue((0..cells[*length] as usize).map(message).collect())
+            }
+        }
+    }
+
+    pub fn values(&self, slots: impl IntoIterator<Item = SlotId>, state: &State) -> Values {
+        Values(slots.into_iter().map(|slot| (self.name(slot).clone(), self.value(slot, state))).collect())
+    }
+}
+
+/// The name of a location of the process or the property whose variable is `variable`.
+pub(super) fn location_name(model: &Model, variable: VarId, location: u32) -> Name {
+    let Role::Location(names) = &model.variables[variable].role else { unreachable!("the model is verified") };
+    names[location as usize][..].into()
+}

@@ -1,0 +1,131 @@
+//! A trace as a numbered list, and what its end means. Every line is indented by two spaces.
+
+use spelunk::trace::{Blocked, Deadlock, Mover, Name, Value, Values};
+use spelunk::{Trace, TraceStep};
+
+use super::ENDS;
+use super::columns::{Row, aligned, wrapped};
+use crate::cli::output::counted;
+
+/// So many values of one state or step, or names in a sentence, are printed. JSON has them all.
+const LISTED: usize = 60;
+
+/// The initial state, the steps, and the loop or the deadlock at the end.
+pub fn trace(trace: &Trace) -> String {
+    let mut text = state("Initially", &trace.initial, LISTED) + &steps(&trace.steps, 1, trace.loop_from);
+    let notes = loop_notes(trace);
+    if !notes.is_empty() {
+        text += &format!("\n{}", aligned(&notes));
+    }
+    if let Some(stop) = &trace.deadlock {
+        text += &format!("\n{}", deadlock(stop, trace.loop_from.is_some()));
+    }
+    text
+}
+
+/// The first `most` values that are not 0 or empty.
+pub fn state(title: &str, values: &Values, most: usize) -> String {
+    let is_blank = |value: &Value| *value == Value::Number(0) || *value == Value::Queue(Vec::new());
+    let items = Vec::from_iter(values.0.iter().filter(|(_, value)| !is_blank(value)).map(assignment));
+    let mut lines = wrapped(&items, most);
+    match lines.last_mut() {
+        None => lines.push("everything is 0".into()),
+        Some(last) if items.len() < values.0.len() => last.push_str("; all else is 0"),
+        Some(_) => {}
+    }
+    let titles = [title].into_iter().chain(std::iter::repeat(""));
+    aligned(&Vec::from_iter(titles.zip(lines).map(|(title, line)| Row::Cells(vec![title.into(), line]))))
+}
+
+/// `steps`, numbered from `first`. The one with index `loop_from` and those after it are marked as a loop.
+pub fn steps(steps: &[TraceStep], first: usize, loop_from: Option<usize>) -> String {
+    let digits = (first + steps.len()).saturating_sub(1).to_string().len();
+    let start = loop_from.filter(|&start| start < steps.len());
+    let is_shown = |&index: &usize| {
+        index < ENDS || index + ENDS >= steps.len() || start.is_some_and(|start| index.abs_diff(start) < ENDS / 10)
+    };
+    let (mut rows, mut next) = (Vec::new(), 0);
+    for index in (0..steps.len()).filter(is_shown) {
+        if index > next {
+            rows.push(Row::Across(format!("... {} ...", counted(index - next, "more step"))));
+        }
+        if start == Some(index) {
+            rows.push(Row::Across("-- the loop starts here --".into()));
+        }
+        rows.extend(step_rows(format!("{:digits$}.", first + index), &steps[index]));
+        next = index + 1;
+    }
+    aligned(&rows)
+}
+
+/// A row for each mover, and as many more as the changes need.
+fn step_rows(number: String, step: &TraceStep) -> Vec<Row> {
+    let mut heads: Vec<[String; 4]> = step.movers.iter().map(|mover| mover_cells(mover, step)).collect();
+    if heads.is_empty() {
+        heads.push([step.label.to_string(), String::new(), String::new(), String::new()]);
+    }
+    // Where a mover goes has a column of its own.
+    let is_news = |(name, _): &&(Name, Value)| step.movers.iter().all(|mover| mover.process != *name);
+    let changes = wrapped(&Vec::from_iter(step.changes.0.iter().filter(is_news).map(assignment)), LISTED);
+    let row = |index: usize| {
+        let number = if index == 0 { number.clone() } else { String::new() };
+        let head = heads.get(index).cloned().unwrap_or_default();
+        Row::Cells([number].into_iter().chain(head).chain(changes.get(index).cloned()).collect())
+    };
+    (0..heads.len().max(changes.len())).map(row).collect()
+}
+
+fn mover_cells(mover: &Mover, step: &TraceStep) -> [String; 4] {
+    let message = step.message.as_deref().map(Value::message).unwrap_or_default();
+    let port = match (&mover.sends, &mover.receives) {
+        (Some(channel), _) => format!("{channel}!{message}"),
+        (_, Some(channel)) => format!("{channel}?{message}"),
+        _ => String::new(),
+    };
+    [mover.process.to_string(), line(mover.line), format!("{} -> {}", mover.from, mover.to), port]
+}
+
+fn loop_notes(trace: &Trace) -> Vec<Row> {
+    let (Some(start), None, end) = (trace.loop_from, &trace.deadlock, trace.steps.len()) else { return Vec::new() };
+    let mut notes = vec![match start + 1 {
+        only if only == end => format!("Step {only} repeats for ever."),
+        first => format!("Steps {first} to {end} repeat for ever."),
+    }];
+    if !trace.starved.is_empty() {
+        let names = wrapped(&Vec::from_iter(trace.starved.iter().map(Name::to_string)), LISTED).join(" ");
+        let who = if trace.starved.len() == 1 { "it" } else { "each" };
+        notes.push(format!("The loop starves {names}: {who} is enabled all along and never moves."));
+        notes.push("`--fair` rules out such runs.".into());
+    }
+    notes.into_iter().map(Row::Across).collect()
+}
+
+/// What everything waits for. `repeats` says that the run is taken to stay there.
+pub fn deadlock(deadlock: &Deadlock, repeats: bool) -> String {
+    let ending = if repeats { ", and the run stays in this state for ever" } else { "" };
+    let mut rows = vec![Row::Across(format!("Deadlock: nothing can move{ending}."))];
+    for waiting in &deadlock.processes {
+        let (process, location) = (&waiting.process, &waiting.location);
+        let verb = if waiting.transitions.is_empty() { "has ended" } else { "waits" };
+        rows.push(Row::Across(format!("  {process} {verb} at {location}")));
+        let row = |it: &Blocked| Row::Cells(vec![format!("    {}", line(it.line)), it.label.to_string(), reasons(it)]);
+        rows.extend(waiting.transitions.iter().map(row));
+    }
+    rows.extend(deadlock.transitions.iter().map(|it| Row::Cells(vec![format!("  {}", it.label), reasons(it)])));
+    if deadlock.omitted > 0 {
+        rows.push(Row::Across(format!("  and {}, no nearer to firing", counted(deadlock.omitted, "more transition"))));
+    }
+    aligned(&rows)
+}
+
+fn reasons(blocked: &Blocked) -> String {
+    wrapped(&Vec::from_iter(blocked.obstacles.iter().map(ToString::to_string)), 6).join(" ")
+}
+
+fn assignment((name, value): &(Name, Value)) -> String {
+    format!("{name} = {value}")
+}
+
+fn line(number: u32) -> String {
+    if number == 0 { String::new() } else { format!("line {number}") }
+}

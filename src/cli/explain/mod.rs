@@ -1,0 +1,61 @@
+//! Faults, pumps and traces, for people and as JSON.
+
+mod columns;
+mod listing;
+
+use serde_json::{Value, json};
+use spelunk::ir::Model;
+use spelunk::ir::semantics::Fault;
+use spelunk::{FaultReport, Trace, Unbounded};
+
+pub use self::listing::{deadlock, state, steps, trace};
+use super::output::{counted, printable};
+
+/// Of a longer path, only so many steps at each end are printed. JSON has them all.
+const ENDS: usize = 100;
+
+pub fn fault(report: &FaultReport, model: &Model) -> String {
+    let path = match &report.trace {
+        None => "The limits did not allow finding the steps that lead there.\n".into(),
+        Some(path) if path.steps.is_empty() => "It happens in the initial state.\n".into(),
+        Some(path) => format!("It happens after {}:\n{}", counted(path.steps.len(), "step"), trace(path)),
+    };
+    format!("{}\n{path}", fault_site(&report.fault, model))
+}
+
+/// What went wrong, and on which line.
+pub fn fault_site(fault: &Fault, model: &Model) -> String {
+    let source = &model.source;
+    let mut lines = vec![format!("Fault: {fault}"), format!("  at {}:{}, in {}", source.name, fault.line, fault.label)];
+    lines.extend(source.lines.get(&fault.line).map(|text| format!("  {} | {}", fault.line, text.trim())));
+    lines.iter().map(|line| printable(line) + "\n").collect()
+}
+
+pub fn unbounded(proof: &Unbounded) -> String {
+    let list = |labels: &[String]| {
+        let rest = if labels.len() > ENDS { format!(" and {} more", labels.len() - ENDS) } else { String::new() };
+        printable(&labels[..labels.len().min(ENDS)].join(", ")) + &rest
+    };
+    let start = if proof.prefix.is_empty() {
+        "From the initial marking".into()
+    } else {
+        format!("After {}", list(&proof.prefix))
+    };
+    let (place, cycle) = (printable(&proof.place), list(&proof.cycle));
+    format!("Unbounded: place `{place}` grows without end.\n{start}, this can fire again and again: {cycle}\n")
+}
+
+pub fn fault_json(report: &FaultReport, model: &Model) -> Value {
+    let fault = &report.fault;
+    json!({
+        "message": fault.to_string(),
+        "label": fault.label,
+        "file": model.source.name,
+        "line": fault.line,
+        "trace": report.trace.as_ref().map(trace_json),
+    })
+}
+
+pub fn trace_json(trace: &Trace) -> Value {
+    serde_json::to_value(trace).expect("every key of a trace is a string")
+}
