@@ -6,7 +6,8 @@ use crate::Stop;
 
 /// Steps from the initial state.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub(crate) struct Path {
+pub struct Path {
+    /// The steps.
     pub steps: Vec<Step>,
     /// In a lasso, the last step leads back to the state before `steps[loop_from]`.
     pub loop_from: Option<usize>,

@@ -9,6 +9,7 @@ mod messages;
 mod output;
 mod profile;
 mod replay;
+mod simulate;
 mod supervisor;
 mod trace_file;
 
@@ -39,6 +40,8 @@ enum Command {
     Explore(explore::Arguments),
     /// Check saved traces against a model
     Replay(replay::Arguments),
+    /// Step through a model, by hand or at random
+    Simulate(simulate::Arguments),
     /// Write a model's compiled library, its Rust source or its IR
     Compile(compile::Arguments),
     /// Show what was read: sizes, what was ignored, bits per state
@@ -64,6 +67,7 @@ pub fn run() -> ExitCode {
     let outcome = match Cli::parse().command {
         Command::Explore(arguments) => explore::run(arguments),
         Command::Replay(arguments) => replay::run(arguments),
+        Command::Simulate(arguments) => simulate::run(arguments),
         Command::Compile(arguments) => compile::run(arguments),
         Command::Info(arguments) => info::run(arguments),
         Command::Profile(arguments) => profile::run(arguments),

@@ -23,7 +23,7 @@ use spelunk_runtime::search::Hop;
 pub use values::{Value, Values};
 pub use walk::{Choice, Walk};
 
-use crate::Path;
+pub use crate::finding::Path;
 
 /// A name from the model, shared between the steps that mention it.
 pub type Name = Arc<str>;

@@ -100,7 +100,7 @@ impl<'m> Replayer<'m> {
     /// Walks along `saved` from the initial state, as far as it fits.
     pub fn replay(&mut self, saved: &Saved) -> Result<(), Box<Misfit>> {
         let at = |spot, cause: Box<Cause>| Box::new(Misfit { spot, cause: *cause });
-        while self.walk.undo() {}
+        while self.walk.undo().is_some() {}
         self.start(&saved.trace).map_err(|cause| at(Spot::Start, cause))?;
         for (index, step) in saved.trace.steps.iter().enumerate() {
             let taken = self.step(step).map_err(|cause| at(Spot::Step(index + 1, step.label.clone()), cause))?;

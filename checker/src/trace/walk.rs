@@ -96,6 +96,11 @@ impl<'m> Walk<'m> {
         open.into_iter().flat_map(|command| self.pairings(command)).collect()
     }
 
+    /// The label that a trace gives the step.
+    pub fn label(&self, choice: Choice) -> &str {
+        &self.main_part(choice).label
+    }
+
     /// The step as a trace would show it, without taking it. `choice` is one of the present [choices](Self::choices).
     pub fn preview(&self, choice: Choice) -> Result<TraceStep, Fault> {
         Ok(self.describe(&self.attempt(choice)?, &mut self.state.clone()))
@@ -106,9 +111,9 @@ impl<'m> Walk<'m> {
         self.attempt(choice).map(|taken| self.push(taken))
     }
 
-    /// Takes the last step back, if there is one.
-    pub fn undo(&mut self) -> bool {
-        self.history.pop().map(|taken| taken.flip(&mut self.state)).is_some()
+    /// Takes the last step back, if there is one, and returns the choice that takes it again.
+    pub fn undo(&mut self) -> Option<Choice> {
+        self.history.pop().inspect(|taken| taken.flip(&mut self.state)).map(|taken| taken.choice)
     }
 
     /// Why no command is enabled, if none is.
@@ -199,17 +204,19 @@ impl<'m> Walk<'m> {
         parts.try_fold(first, |state, part| self.semantics.fire(part, &state))
     }
 
+    /// The command, or the edge where the property moves alone.
+    fn main_part(&self, choice: Choice) -> &Command {
+        let command = choice.command.map(|id| &self.semantics.model().commands[id]);
+        command.unwrap_or_else(|| &self.edges[choice.edge.expect("a command or an edge moves")])
+    }
+
     /// Advances `state` from the source of the step to its target.
     fn describe(&self, taken: &Taken, state: &mut State) -> TraceStep {
         let model = self.semantics.model();
-        let (command, (label, movers)) = match taken.choice {
-            Choice { command: Some(id), .. } => {
-                (&model.commands[id], self.headings[id].get_or_init(|| heading(model, &model.commands[id])).clone())
-            }
-            Choice { edge, .. } => {
-                let edge = &self.edges[edge.expect("a command or an edge moves")];
-                (edge, heading(model, edge))
-            }
+        let command = self.main_part(taken.choice);
+        let (label, movers) = match taken.choice.command {
+            Some(id) => self.headings[id].get_or_init(|| heading(model, command)).clone(),
+            None => heading(model, command),
         };
         let mut ports = command.moves.iter().filter_map(|&id| model.outline.moves[id].port.as_ref());
         let message = ports.find_map(|port| self.message(port, state));

@@ -1,5 +1,6 @@
 //! A trace as a numbered list, and what its end means. Every line is indented by two spaces.
 
+use spelunk::ir::semantics::Fault;
 use spelunk::trace::{Blocked, Deadlock, Mover, Name, Value, Values};
 use spelunk::{Trace, TraceStep};
 
@@ -56,6 +57,19 @@ pub fn steps(steps: &[TraceStep], first: usize, loop_from: Option<usize>) -> Str
         next = index + 1;
     }
     aligned(&rows)
+}
+
+/// Steps to choose from, each with the number that picks it.
+pub fn choices(previews: impl Iterator<Item = Result<TraceStep, Fault>>, count: usize) -> String {
+    let digits = count.to_string().len() + 2;
+    let rows = |(index, preview): (usize, Result<TraceStep, Fault>)| {
+        let number = format!("{:>digits$}", format!("[{}]", index + 1));
+        match preview {
+            Ok(step) => step_rows(number, &step),
+            Err(fault) => vec![Row::Across(format!("{number}  {} faults: {fault}", fault.label))],
+        }
+    };
+    aligned(&Vec::from_iter(previews.enumerate().flat_map(rows)))
 }
 
 /// A row for each mover, and as many more as the changes need.
