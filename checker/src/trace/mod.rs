@@ -41,7 +41,7 @@ pub struct Trace {
     /// The name of the model's property, if that runs along.
     pub automaton: Option<Name>,
     /// Why nothing can move at the end, if nothing can.
-    pub deadlock: Option<Deadlock>,
+    pub deadlock: Option<Box<Deadlock>>,
     /// The processes that are enabled all along the loop and never move in it. In a net, the transitions.
     pub starved: Vec<Name>,
 }

@@ -135,7 +135,7 @@ impl<'m> Walk<'m> {
             steps: self.last_steps(self.depth()),
             loop_from: None,
             automaton: self.semantics.model().property.as_ref().map(|property| property.name[..].into()),
-            deadlock: self.deadlock(),
+            deadlock: self.deadlock().map(Box::new),
             starved: Vec::new(),
         }
     }

@@ -39,7 +39,7 @@ impl<'m> Session<'m> {
     pub fn new(walk: Walk<'m>, model_path: &'m Path, seed: u64) -> Self {
         let (model, dice) = (walk.semantics().model(), Rng::with_seed(seed));
         let mut session = Self { walk, model, model_path, seed, dice, undone: Vec::new(), has_found_error: false };
-        session.has_found_error = session.broken_assertions().next().is_some();
+        session.has_found_error = session.breaks_assertion();
         session
     }
 
@@ -135,7 +135,7 @@ impl<'m> Session<'m> {
         if self.undone.pop() != Some(choice) {
             self.undone.clear();
         }
-        self.has_found_error |= self.broken_assertions().next().is_some();
+        self.has_found_error |= self.breaks_assertion();
         Ok(())
     }
 
@@ -149,7 +149,7 @@ impl<'m> Session<'m> {
             let choice = choices[self.dice.u64(..choices.len() as u64) as usize];
             match self.take(choice) {
                 Err(fault) => return Halt::Fault(fault),
-                Ok(()) if self.broken_assertions().next().is_some() => return Halt::Assertion,
+                Ok(()) if self.breaks_assertion() => return Halt::Assertion,
                 Ok(()) => {}
             }
         }
@@ -174,6 +174,10 @@ impl<'m> Session<'m> {
             [first, second, ..] => format!("`{wanted}` fits {} steps, such as [{first}] and [{second}]", found.len()),
         };
         Err(messages::error(mistake))
+    }
+
+    fn breaks_assertion(&self) -> bool {
+        self.broken_assertions().next().is_some()
     }
 
     fn broken_assertions(&self) -> impl Iterator<Item = &'m Assertion> {
