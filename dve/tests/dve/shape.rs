@@ -54,7 +54,7 @@ fn a_counter_is_a_wrapped_addition_of_a_constant() {
 #[test]
 fn cited_lines_are_kept_and_long_ones_cut() {
     let lines = model(MEETING).source.lines;
-    assert_eq!(Vec::from_iter(lines.keys().copied()), [3, 5]);
+    assert_eq!(Vec::from_iter(lines.keys().copied()), [3, 4, 5]);
     assert_eq!(lines[&5], "    a -> a {}, b -> b {}; }");
 
     let lines = model(&one_step("", &format!("/* {} */", "ž".repeat(500)))).source.lines;
