@@ -341,7 +341,7 @@ static MOVES: [u64; 24] = [
 static TOPS: [u64; 1] = [0];
 
 #[unsafe(no_mangle)]
-static spelunk_manifest: [u8; 2461] = *b"\
+static spelunk_manifest: [u8; 3679] = *b"\
 spelunk-abi 1\n\
 target any\n\
 features \n\
@@ -368,8 +368,14 @@ data peg: 0..255 = [127, 0, 0]\n\
 location Monk: [work] = 0\n\
 data Monk->disc: 0..255 = 0\n\
 process Monk at Monk\n\
+move Monk 0 to 0 line 18 when \"peg[0]\" is peg[0] when \"peg[1] imply (peg[0] & -peg[0]) < (peg[1] & -peg[1])\" is or(not(peg[1]), (peg[0] & i32(negate(peg[0]))) < (peg[1] & i32(negate(peg[1]))))\n\
+move Monk 0 to 0 line 22 when \"peg[0]\" is peg[0] when \"peg[2] imply (peg[0] & -peg[0]) < (peg[2] & -peg[2])\" is or(not(peg[2]), (peg[0] & i32(negate(peg[0]))) < (peg[2] & i32(negate(peg[2]))))\n\
+move Monk 0 to 0 line 26 when \"peg[1]\" is peg[1] when \"peg[0] imply (peg[1] & -peg[1]) < (peg[0] & -peg[0])\" is or(not(peg[0]), (peg[1] & i32(negate(peg[1]))) < (peg[0] & i32(negate(peg[0]))))\n\
+move Monk 0 to 0 line 30 when \"peg[1]\" is peg[1] when \"peg[2] imply (peg[1] & -peg[1]) < (peg[2] & -peg[2])\" is or(not(peg[2]), (peg[1] & i32(negate(peg[1]))) < (peg[2] & i32(negate(peg[2]))))\n\
+move Monk 0 to 0 line 34 when \"peg[2]\" is peg[2] when \"peg[0] imply (peg[2] & -peg[2]) < (peg[0] & -peg[0])\" is or(not(peg[0]), (peg[2] & i32(negate(peg[2]))) < (peg[0] & i32(negate(peg[0]))))\n\
+move Monk 0 to 0 line 38 when \"peg[2]\" is peg[2] when \"peg[1] imply (peg[2] & -peg[2]) < (peg[1] & -peg[1])\" is or(not(peg[1]), (peg[2] & i32(negate(peg[2]))) < (peg[1] & i32(negate(peg[1]))))\n\
 \n\
-command \"Monk: work -> work\" line 18 by [Monk] {\n\
+command \"Monk: work -> work\" line 18 by [Monk] moves [0] {\n\
 \x20 when Monk == 0;\n\
 \x20 when peg[0];\n\
 \x20 when or(not(peg[1]), (peg[0] & i32(negate(peg[0]))) < (peg[1] & i32(negate(peg[1]))));\n\
@@ -380,7 +386,7 @@ command \"Monk: work -> work\" line 18 by [Monk] {\n\
 \x20 Monk->disc = 0;\n\
 }\n\
 \n\
-command \"Monk: work -> work\" line 22 by [Monk] {\n\
+command \"Monk: work -> work\" line 22 by [Monk] moves [1] {\n\
 \x20 when Monk == 0;\n\
 \x20 when peg[0];\n\
 \x20 when or(not(peg[2]), (peg[0] & i32(negate(peg[0]))) < (peg[2] & i32(negate(peg[2]))));\n\
@@ -391,7 +397,7 @@ command \"Monk: work -> work\" line 22 by [Monk] {\n\
 \x20 Monk->disc = 0;\n\
 }\n\
 \n\
-command \"Monk: work -> work\" line 26 by [Monk] {\n\
+command \"Monk: work -> work\" line 26 by [Monk] moves [2] {\n\
 \x20 when Monk == 0;\n\
 \x20 when peg[1];\n\
 \x20 when or(not(peg[0]), (peg[1] & i32(negate(peg[1]))) < (peg[0] & i32(negate(peg[0]))));\n\
@@ -402,7 +408,7 @@ command \"Monk: work -> work\" line 26 by [Monk] {\n\
 \x20 Monk->disc = 0;\n\
 }\n\
 \n\
-command \"Monk: work -> work\" line 30 by [Monk] {\n\
+command \"Monk: work -> work\" line 30 by [Monk] moves [3] {\n\
 \x20 when Monk == 0;\n\
 \x20 when peg[1];\n\
 \x20 when or(not(peg[2]), (peg[1] & i32(negate(peg[1]))) < (peg[2] & i32(negate(peg[2]))));\n\
@@ -413,7 +419,7 @@ command \"Monk: work -> work\" line 30 by [Monk] {\n\
 \x20 Monk->disc = 0;\n\
 }\n\
 \n\
-command \"Monk: work -> work\" line 34 by [Monk] {\n\
+command \"Monk: work -> work\" line 34 by [Monk] moves [4] {\n\
 \x20 when Monk == 0;\n\
 \x20 when peg[2];\n\
 \x20 when or(not(peg[0]), (peg[2] & i32(negate(peg[2]))) < (peg[0] & i32(negate(peg[0]))));\n\
@@ -424,7 +430,7 @@ command \"Monk: work -> work\" line 34 by [Monk] {\n\
 \x20 Monk->disc = 0;\n\
 }\n\
 \n\
-command \"Monk: work -> work\" line 38 by [Monk] {\n\
+command \"Monk: work -> work\" line 38 by [Monk] moves [5] {\n\
 \x20 when Monk == 0;\n\
 \x20 when peg[2];\n\
 \x20 when or(not(peg[1]), (peg[2] & i32(negate(peg[2]))) < (peg[1] & i32(negate(peg[1]))));\n\

@@ -12,6 +12,8 @@ mod libraries;
 mod limits;
 mod manual;
 mod profile;
+mod replay;
+mod simulate;
 mod spellings;
 mod support;
 mod widening;

@@ -110,7 +110,7 @@ pub fn write(mut out: impl Write, model: &str, traces: &[Entry<'_>]) -> io::Resu
     writeln!(out).and_then(|()| out.flush())
 }
 
-/// Reads what [`write`] has written.
+/// Reads what [`write()`] has written.
 pub fn read(text: &str) -> Result<Vec<Saved>, ReadError> {
     #[derive(Deserialize)]
     #[serde(expecting = "an object")]

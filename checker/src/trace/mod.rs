@@ -1,6 +1,6 @@
 //! Paths in the model's own names, and why they end as they do.
 //!
-//! Every [`Trace`] comes from a [`Walk`], which takes its steps on the reference semantics. [`file`] saves traces, and
+//! Every [`Trace`] comes from a [`Walk`], which takes its steps on the reference semantics. [`file`](mod@file) saves traces, and
 //! [`Replayer`] holds saved ones against a model.
 
 mod blocking;
@@ -116,3 +116,6 @@ impl Trace {
         walk.trace()
     }
 }
+
+#[cfg(test)]
+mod tests;

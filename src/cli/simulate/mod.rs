@@ -2,6 +2,7 @@
 
 mod request;
 mod session;
+mod watch;
 
 use std::io::{self, BufRead, IsTerminal, Read};
 use std::path::{Path, PathBuf};
@@ -38,6 +39,9 @@ pub struct Arguments {
     /// Which trace of that file: its property's name, or its number from 1 [default: 1]
     #[arg(long, value_name = "NAME", requires = "from")]
     pick: Option<String>,
+    /// Show the value of this expression or state formula; may be repeated
+    #[arg(long, value_name = "EXPR", allow_hyphen_values = true)]
+    watch: Vec<String>,
     /// Save the steps at the end, for `replay` or `--from`
     #[arg(long, value_name = "FILE")]
     trace: Option<PathBuf>,
@@ -54,6 +58,7 @@ pub fn run(arguments: Arguments) -> Result<Exit, Failed> {
     let model: &Model = if saved.as_ref().is_some_and(Saved::has_automaton) { &loaded } else { &plain };
     let walk = saved.map_or_else(|| Ok(Walk::new(model)), |saved| resume(model, &saved))?;
     let mut session = Session::new(walk, path, arguments.seed.unwrap_or_else(|| fastrand::u64(..1_000_000)));
+    arguments.watch.iter().try_for_each(|text| session.watch(text))?;
     match arguments.steps {
         Some(count) if arguments.json => output::print(session.run_json(count as usize))?,
         Some(count) => output::print(session.run(count as usize))?,

@@ -12,9 +12,12 @@ pub const HELP: &str = "  N                take the step listed as [N]
   list             list all that is enabled
   state            show the values
   trace            show the steps so far
+  print EXPR       show the value of an expression or a state formula
+  watch EXPR       show it after every command that moves
+  unwatch [N]      drop watch N, or all
   seed N           start the random choices afresh
   save FILE        save the steps, for `replay` or `--from`
-  help, quit       r, u, l, s, t, h and q are short for the commands above
+  help, quit       r, u, l, s, t, p, w, h and q are short for the commands above
 ";
 
 #[derive(Clone, Copy)]
@@ -26,6 +29,9 @@ pub enum Request<'a> {
     List,
     State,
     Trace,
+    Print(&'a str),
+    Watch(&'a str),
+    Unwatch(Option<usize>),
     Seed(u64),
     Save(&'a str),
     Help,
@@ -57,6 +63,10 @@ impl<'a> Request<'a> {
             "list" | "l" => bare(Self::List),
             "state" | "s" => bare(Self::State),
             "trace" | "t" => bare(Self::Trace),
+            "print" | "p" => text("an expression").map(Self::Print),
+            "watch" | "w" => text("an expression").map(Self::Watch),
+            "unwatch" if rest.is_empty() => Ok(Self::Unwatch(None)),
+            "unwatch" => count().map(|number| Self::Unwatch(Some(number))),
             "seed" => rest.parse().map(Self::Seed).map_err(|_| needs("a number")),
             "save" => text("the name of a file").map(Self::Save),
             "help" | "h" | "?" => Ok(Self::Help),

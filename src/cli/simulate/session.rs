@@ -10,6 +10,7 @@ use spelunk::trace::file::Entry;
 use spelunk::trace::{Choice, Walk};
 
 use super::request::{HELP, Request};
+use super::watch::Watch;
 use crate::cli::output::{Draft, counted, printable};
 use crate::cli::{Failed, explain, messages, trace_file};
 
@@ -24,6 +25,7 @@ pub struct Session<'m> {
     dice: Rng,
     /// The steps that `redo` takes, the next one last.
     undone: Vec<Choice>,
+    watches: Vec<Watch>,
     has_found_error: bool,
 }
 
@@ -38,7 +40,16 @@ enum Halt {
 impl<'m> Session<'m> {
     pub fn new(walk: Walk<'m>, model_path: &'m Path, seed: u64) -> Self {
         let (model, dice) = (walk.semantics().model(), Rng::with_seed(seed));
-        let mut session = Self { walk, model, model_path, seed, dice, undone: Vec::new(), has_found_error: false };
+        let mut session = Self {
+            walk,
+            model,
+            model_path,
+            seed,
+            dice,
+            undone: Vec::new(),
+            watches: Vec::new(),
+            has_found_error: false,
+        };
         session.has_found_error = session.breaks_assertion();
         session
     }
@@ -50,6 +61,10 @@ impl<'m> Session<'m> {
     /// Whether a step has faulted or an assertion has failed.
     pub fn has_found_error(&self) -> bool {
         self.has_found_error
+    }
+
+    pub fn watch(&mut self, text: &str) -> Result<(), Failed> {
+        Watch::parse(text, self.model).map(|watch| self.watches.push(watch))
     }
 
     pub fn opening(&self) -> String {
@@ -86,6 +101,15 @@ impl<'m> Session<'m> {
             Request::List => self.choices(usize::MAX),
             Request::State => self.state(usize::MAX),
             Request::Trace => explain::trace(&self.walk.trace()),
+            Request::Print(text) => Watch::parse(text, self.model)?.line(&self.walk),
+            Request::Watch(text) => self.watch(text).map(|()| self.watched())?,
+            Request::Unwatch(Some(number)) if number > self.watches.len() => {
+                return Err(messages::error(format!("there is no watch {number}")));
+            }
+            Request::Unwatch(which) => {
+                self.watches.drain(which.map_or(0..self.watches.len(), |number| number - 1..number));
+                self.watched()
+            }
             Request::Seed(seed) => {
                 (self.seed, self.dice) = (seed, Rng::with_seed(seed));
                 format!("The seed is {seed}.\n")
@@ -121,6 +145,7 @@ impl<'m> Session<'m> {
             "stopped": stopped,
             "fault": fault,
             "failed_assertions": Vec::from_iter(self.broken_assertions().map(|assertion| &assertion.label)),
+            "watches": serde_json::Map::from_iter(self.watches.iter().map(|watch| watch.json(&self.walk))),
             "trace": explain::trace_json(&self.walk.trace()),
         });
         format!("{report:#}\n")
@@ -202,7 +227,11 @@ impl<'m> Session<'m> {
 
     fn remarks(&self) -> String {
         let broken = |it: &Assertion| printable(&format!("Assertion fails at line {}: {}", it.line, it.label)) + "\n";
-        self.broken_assertions().map(broken).collect()
+        self.watched() + &self.broken_assertions().map(broken).collect::<String>()
+    }
+
+    fn watched(&self) -> String {
+        self.watches.iter().zip(1..).map(|(it, number)| format!("Watch {number}: {}", it.line(&self.walk))).collect()
     }
 
     fn choices(&self, most: usize) -> String {
