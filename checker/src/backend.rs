@@ -59,7 +59,13 @@ impl Switch {
         monitor.update(|status| status.native = false);
         let bytes = Source::peak_bytes(&job.program);
         match options.backend {
-            Backend::Native => job.run(Duration::ZERO)?,
+            Backend::Native => match job.run(Duration::ZERO) {
+                // A library has run so far, and only the wider layout has no code.
+                Err(error @ Error::Build(BuildError::NoRustc(..))) if monitor.status().widenings > 0 => {
+                    job.explain(&error)
+                }
+                outcome => outcome?,
+            },
             Backend::Auto if options.precompiled.is_some() && job.load_precompiled(&job.source()) => {}
             Backend::Auto if Source::is_worthwhile(&job.program) && bytes <= *spare_bytes / 4 => {
                 *spare_bytes -= bytes;
@@ -106,8 +112,12 @@ impl Job {
     fn run_beside_search(self) {
         match self.wait_until(BEFORE_CACHE).map_err(Error::from).and_then(|()| self.run(BEFORE_RUSTC)) {
             Ok(()) | Err(Error::Build(BuildError::Cancelled)) => {}
-            Err(error) => self.monitor.note(format!("interpreting, which is slower, because {error}")),
+            Err(error) => self.explain(&error),
         }
+    }
+
+    fn explain(&self, error: &Error) {
+        self.monitor.note(format!("interpreting, which is slower, because {error}"));
     }
 
     fn run(&self, before_rustc: Duration) -> Result<(), Error> {
@@ -129,7 +139,8 @@ impl Job {
     }
 
     fn load_precompiled(&self, source: &Source) -> bool {
-        let matching = self.options.precompiled.as_ref().filter(|library| library.fingerprint == source.fingerprint());
+        let matching =
+            self.options.precompiled.as_ref().filter(|library| library.fingerprint == Some(source.fingerprint()));
         matching.is_some_and(|library| self.load(&library.path).is_ok())
     }
 

@@ -22,6 +22,11 @@ use crate::{FaultReport, Monitor, Optimisation, Options, Stage, Trace, machine};
 /// The path to an overflow is searched for a pump if that takes no more states than this, or widening has not helped.
 const CHEAP_ROUTE: u64 = 500_000;
 
+/// With less memory than this for each thread, their buffers would crowd out the states, so fewer are started.
+const SPARE_PER_THREAD: usize = 4 << 20;
+/// What a step of a path takes at most, in the usual model, once it is spelt out in names and printed.
+const BYTES_PER_STEP: usize = 2048;
+
 /// Why a model cannot be run at all.
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
@@ -52,6 +57,7 @@ pub(crate) struct Engine<'a> {
     pub layout: Layout,
     pub program: Arc<Program>,
     pub budget: Budget,
+    threads: usize,
     options: &'a Options,
     monitor: &'a Monitor,
     system: Switch,
@@ -100,11 +106,13 @@ impl<'a> Driver<'a> {
             (system, Ok(())) => system?,
         };
         // Stacks, the allocator's slack and the scratch memory of a growth are not counted piece by piece.
-        let overhead = (3 << 20) + options.threads * (768 << 10) + options.memory / 128;
+        let threads = options.threads.min(spare / SPARE_PER_THREAD).max(1);
+        let overhead = (3 << 20) + threads * (768 << 10) + options.memory / 128;
+        monitor.update(|status| status.threads = threads);
         let taken = machine::resident_bytes() as usize + (before - spare) + overhead;
         let budget = Budget::new(options.memory.saturating_sub(taken));
         let skip_sets = skip_sets.unwrap_or_default();
-        Ok(Ok(Engine { model, layout, program, budget, options, monitor, system, skip_sets }))
+        Ok(Ok(Engine { model, layout, program, budget, threads, options, monitor, system, skip_sets }))
     }
 
     /// Makes room for the successors of `culprit`, and looks for a pump. Returns `false` if the state really faults.
@@ -151,7 +159,7 @@ impl Engine<'_> {
     pub fn search(&self) -> Search<'_> {
         self.monitor.update(|status| status.stage = Stage::Searching);
         let mut search = self.search_with(self.monitor.progress());
-        (search.order, search.threads) = (self.options.order, self.options.threads);
+        (search.order, search.threads) = (self.options.order, self.threads);
         search.max_states = self.options.max_states.unwrap_or(u64::MAX);
         search
     }
@@ -166,7 +174,10 @@ impl Engine<'_> {
     pub fn route(&self, goal: impl FnMut(&Visit<'_>) -> Option<usize> + Send) -> Route {
         self.monitor.update(|status| status.stage = Stage::Tracing);
         match self.store(Kind::Auto) {
-            Ok(mut store) => self.search_with(&Progress::default()).route(&mut store, goal),
+            Ok(mut store) => match self.search_with(&Progress::default()).route(&mut store, goal) {
+                route if route.hops.len() > self.budget.limit() / BYTES_PER_STEP => Route::cut_short(Cutoff::Memory),
+                route => route,
+            },
             Err(OutOfMemory) => Route::cut_short(Cutoff::Memory),
         }
     }

@@ -121,8 +121,10 @@ pub(crate) fn explore_with(
             _ => store.as_ref().and_then(|store| store.missed).map(|_| Stop::Lossy),
         };
         let mut exploration = Exploration::new(monitor, stopped, meter.as_ref().map(TokenMeter::maxima), store);
-        // A search notices the limit only at the end of a batch.
-        exploration.counts.states = exploration.counts.states.min(options.max_states.unwrap_or(u64::MAX));
+        if let (Some(Stop::Cutoff(Cutoff::States)), Some(limit)) = (&exploration.stopped, options.max_states) {
+            // A search notices the limit only at the end of a batch.
+            exploration.counts.states = limit;
+        }
         return Ok(exploration);
     }
 }

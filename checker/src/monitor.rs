@@ -44,6 +44,8 @@ pub struct Status {
     pub search: Snapshot,
     /// Bits in a state, once there is a layout.
     pub state_bits: usize,
+    /// The threads that search: fewer than were asked for if memory is short, and none before the first search.
+    pub threads: usize,
     /// Whether compiled code is in use.
     pub native: bool,
     /// How often a guessed width was outgrown, and the search began again.

@@ -12,9 +12,13 @@ use spelunk_compiler::{Layout, Program};
 use spelunk_ir::Model;
 use spelunk_runtime::library::{LibraryError, Manifest};
 
+use xxhash_rust::xxh3::xxh3_128;
+
 use crate::driver::Driver;
 use crate::tokens::TokenMeter;
 use crate::{Error, Monitor, Optimisation, Options};
+
+const SEAL: &[u8] = b"\nspelunk-seal ";
 
 /// A model as an exploration would first compile it.
 #[derive(Debug)]
@@ -49,7 +53,9 @@ impl<'a> Compilation<'a> {
     pub fn library(&self) -> Result<Vec<u8>, Error> {
         let source = Source::new(&self.program, self.model);
         let built = native::build(&source, &self.manifest(&source), &|| self.options.control.check().is_err())?;
-        Ok(std::fs::read(built.path()).map_err(BuildError::Io)?)
+        let library = std::fs::read(built.path()).map_err(BuildError::Io)?;
+        let seal = seal(&library, &Manifest::read(&library)?.body).concat();
+        Ok([&library, SEAL, seal.as_bytes()].concat())
     }
 
     fn manifest(&self, source: &Source) -> Manifest {
@@ -60,11 +66,28 @@ impl<'a> Compilation<'a> {
     }
 }
 
+/// The checksums of a library's model and of its whole file, which follow [`SEAL`] at the end of that file.
+fn seal(library: &[u8], body: &str) -> [String; 2] {
+    [body.as_bytes(), library].map(|bytes| format!("{:032x}", xxh3_128(bytes)))
+}
+
+/// Whether the code of `file` is as it was written. One without a seal was built from emitted source, and is trusted.
+fn has_sound_code(file: &[u8], body: &str) -> Result<bool, LibraryError> {
+    let Some((sealed, sums)) = file.split_last_chunk::<64>() else { return Ok(true) };
+    let Some(library) = sealed.strip_suffix(SEAL) else { return Ok(true) };
+    let [of_body, of_file] = seal(library, body);
+    if !sums.starts_with(of_body.as_bytes()) {
+        return Err(LibraryError::Damaged("its model does not match its checksum".into()));
+    }
+    Ok(sums.ends_with(of_file.as_bytes()))
+}
+
 /// A library from which a model was read.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Precompiled {
     pub(crate) path: PathBuf,
-    pub(crate) fingerprint: u128,
+    /// Of its code, unless that is damaged.
+    pub(crate) fingerprint: Option<u128>,
     pub(crate) disabled: Vec<Optimisation>,
 }
 
@@ -77,6 +100,7 @@ impl Precompiled {
             body.split_once("\nir\n").ok_or_else(|| damaged("it carries no model; make one with `compile`"))?;
         let field = |name: &str| head.lines().find_map(|line| line.strip_prefix(name)).unwrap_or_default();
         let fingerprint = u128::from_str_radix(field("code "), 16).map_err(|_| damaged("it has no fingerprint"))?;
+        let fingerprint = has_sound_code(bytes, &body)?.then_some(fingerprint);
         let disabled = field("disabled").split_whitespace().filter_map(Optimisation::named).collect();
         let model = ir.parse().map_err(|error| damaged(&format!("its model is unreadable: {error}")))?;
         Ok((model, Self { path: path.into(), fingerprint, disabled }))

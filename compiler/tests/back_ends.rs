@@ -33,7 +33,8 @@ impl Case {
             3 => tuning.units = false,
             4 => tuning.moves = false,
             5 => (tuning.sieve, tuning.index) = (false, false),
-            6 | 7 => tuning.sieve = false,
+            6 => tuning.sieve = false,
+            7 => (tuning.sieve, tuning.packing) = (false, seed.is_multiple_of(2)),
             _ => {}
         }
         let scalars =

@@ -40,6 +40,7 @@ enum Emit {
 
 pub fn run(arguments: Arguments) -> Result<Exit, Failed> {
     let Arguments { model, output: path, emit, json, limits } = arguments;
+    let path = path.filter(|path| path != "-");
     if emit == Emit::Library && path.is_none() {
         return Err(messages::error("a library needs a file: add -o FILE"));
     }

@@ -36,7 +36,7 @@ pub fn run(arguments: Arguments) -> Result<Exit, Failed> {
     if arguments.json {
         output::print_json(&to_json(&exploration, &model, &options))?;
     } else {
-        output::print(to_text(&exploration, &model, &options))?;
+        output::print(to_text(&exploration, &model))?;
     }
     Ok(exit(&exploration))
 }
@@ -82,7 +82,7 @@ pub fn to_json(exploration: &Exploration, model: &Model, options: &Options) -> V
         "max_token_per_marking": tokens.map(|it| it.per_marking),
         "backend": backend_name(exploration),
         "store": store.as_ref().map_or(options.store.name(), |store| store.name),
-        "threads": options.threads,
+        "threads": if status.threads == 0 { options.threads } else { status.threads },
         "state_bits": status.state_bits,
         "widenings": status.widenings,
         "store_bytes": store.as_ref().map_or(0, |store| store.allocated_bytes),
@@ -105,10 +105,10 @@ pub fn to_json(exploration: &Exploration, model: &Model, options: &Options) -> V
     report
 }
 
-pub fn to_text(exploration: &Exploration, model: &Model, options: &Options) -> String {
+pub fn to_text(exploration: &Exploration, model: &Model) -> String {
     match exploration.stopped {
         Some(Stop::Unbounded(_)) => verdict(exploration, model),
-        _ => verdict(exploration, model) + &output::table(&rows(exploration, options)),
+        _ => verdict(exploration, model) + &output::table(&rows(exploration)),
     }
 }
 
@@ -127,7 +127,7 @@ pub fn verdict(exploration: &Exploration, model: &Model) -> String {
     }
 }
 
-pub fn rows(exploration: &Exploration, options: &Options) -> Vec<(&'static str, String)> {
+pub fn rows(exploration: &Exploration) -> Vec<(&'static str, String)> {
     let Exploration { counts, tokens, store, status, peak_bytes, .. } = exploration;
     let numbers = [
         ("states", counts.states),
@@ -145,8 +145,11 @@ pub fn rows(exploration: &Exploration, options: &Options) -> Vec<(&'static str, 
         "time",
         format!("{:.2} s: {load:.2} reading, {compile:.2} compiling, {search:.2} searching", load + compile + search),
     ));
+    if status.widenings > 0 {
+        rows.push(("restarts", format!("{}, each after a place outgrew the width guessed for it", status.widenings)));
+    }
     let Some(store) = store else { return rows };
-    let (rate, threads) = (output::roughly(counts.states as f64 / search), output::counted(options.threads, "thread"));
+    let (rate, threads) = (output::roughly(counts.states as f64 / search), output::counted(status.threads, "thread"));
     let code = if status.native { "native code" } else { "interpreted" };
     rows.push(("speed", format!("{rate} states a second on {threads}, {code}")));
     let (bytes, bits) = (HumanBytes(store.allocated_bytes as u64), output::counted(status.state_bits, "bit"));

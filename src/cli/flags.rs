@@ -1,6 +1,6 @@
 //! The flags that several commands share.
 
-use std::num::NonZeroU16;
+use std::num::{NonZeroU16, NonZeroU64};
 use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
@@ -60,8 +60,8 @@ pub struct SearchFlags {
     #[command(flatten)]
     limits: LimitFlags,
     /// Stop when there are more states than this
-    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u64).range(1..), help_heading = "Limits")]
-    max_states: Option<u64>,
+    #[arg(long, value_name = "N", help_heading = "Limits")]
+    max_states: Option<NonZeroU64>,
 }
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -140,7 +140,8 @@ impl SearchFlags {
     /// Options whose clock starts now.
     pub fn options(&self) -> Options {
         let mut options = self.limits.options();
-        (options.threads, options.max_states) = (self.threads.unwrap_or(options.threads), self.max_states);
+        (options.threads, options.max_states) =
+            (self.threads.unwrap_or(options.threads), self.max_states.map(u64::from));
         options.backend = match self.backend {
             BackendFlag::Auto => Backend::Auto,
             BackendFlag::Native => Backend::Native,

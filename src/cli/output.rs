@@ -4,7 +4,7 @@ use std::fmt::Write as _;
 use std::fs::{File, Permissions};
 use std::io::{self, Write};
 use std::os::unix::fs::PermissionsExt;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use super::{Failed, messages};
 
@@ -23,14 +23,14 @@ pub fn print_json(value: &serde_json::Value) -> Result<(), Failed> {
 }
 
 /// A file that takes the place of its path only when it is finished.
-pub struct Draft<'a> {
-    path: &'a Path,
+pub struct Draft {
+    path: PathBuf,
     file: tempfile::NamedTempFile,
 }
 
-impl<'a> Draft<'a> {
+impl Draft {
     /// Refuses to replace `model`, or anything but a plain file.
-    pub fn new(path: &'a Path, model: &Path) -> Result<Self, Failed> {
+    pub fn new(path: &Path, model: &Path) -> Result<Self, Failed> {
         let refuse =
             |cause: &dyn std::fmt::Display| messages::error(format!("cannot write {}: {cause}", path.display()));
         match path.canonicalize() {
@@ -40,9 +40,15 @@ impl<'a> Draft<'a> {
             Ok(real) if !real.is_file() => return Err(refuse(&"it is not a plain file")),
             _ => {}
         }
+        // A link stays a link, and what it points to is replaced.
+        let path = path.canonicalize().unwrap_or(path.to_owned());
         let folder = path.parent().unwrap_or(Path::new("."));
+        let cause = |error: &io::Error| match error.kind() {
+            io::ErrorKind::NotFound => "its folder does not exist".into(),
+            kind => kind.to_string(),
+        };
         let file = tempfile::Builder::new().permissions(Permissions::from_mode(0o666)).tempfile_in(folder);
-        Ok(Self { path, file: file.map_err(|error| refuse(&error.kind()))? })
+        Ok(Self { path, file: file.map_err(|error| refuse(&cause(&error)))? })
     }
 
     pub fn file(&self) -> &File {
@@ -51,7 +57,7 @@ impl<'a> Draft<'a> {
 
     /// Appends `content`, and puts the file in its place.
     pub fn finish(self, content: &[u8]) -> Result<(), Failed> {
-        let path = self.path;
+        let path = &self.path;
         let written = self.file().write_all(content).and_then(|()| Ok(self.file.persist(path)?));
         written.map(drop).map_err(|error| messages::error(format!("cannot write {}: {error}", path.display())))
     }

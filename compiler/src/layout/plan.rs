@@ -9,7 +9,8 @@ use super::{Field, Grid, Guesses, Layout, Member, Number, Storage, bits_for, ord
 use crate::Tuning;
 
 /// A proved bound is used if it costs at most this many bits more than the guess, since it saves restarts.
-const BITS_FOR_CERTAINTY: u8 = 2;
+/// Each restart makes certainty worth more.
+const BITS_FOR_CERTAINTY: u32 = 2;
 
 impl Layout {
     /// Lays out the states of a verified model. `probed` are the accesses of further expressions to be evaluated on it.
@@ -101,7 +102,8 @@ impl Planner<'_> {
 
     fn number(&mut self, variable: VarId, proved: Range, count: usize) -> Number {
         let (bits, guess) = (bits_for(proved.max.abs_diff(proved.min)), self.rounded(self.guesses.bits[variable]));
-        if self.model.variables[variable].role != Role::Tokens || bits <= guess + BITS_FOR_CERTAINTY {
+        let slack = BITS_FOR_CERTAINTY * (1 + 4 * self.guesses.widenings());
+        if self.model.variables[variable].role != Role::Tokens || u32::from(bits) <= u32::from(guess) + slack {
             return Number { field: self.item(bits, count), range: proved, guessed: false };
         }
         let field = self.item(guess, count);

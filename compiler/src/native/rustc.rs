@@ -2,7 +2,7 @@
 
 use std::fs::{self, File};
 use std::io;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::{Child, Command, ExitStatus, Stdio};
 use std::time::Duration;
 
@@ -53,7 +53,8 @@ pub fn build(source: &Source, manifest: &Manifest, cancelled: &dyn Fn() -> bool)
     let (folder, rustc) = (built.0.path(), std::env::var_os("RUSTC").unwrap_or("rustc".into()));
     fs::write(folder.join("model.rs"), source.text(manifest))?;
     source.files.iter().try_for_each(|(name, content)| fs::write(folder.join(name), content))?;
-    let mut command = Command::new(&rustc);
+    let is_path = Path::new(&rustc).components().count() > 1;
+    let mut command = Command::new(if is_path { std::path::absolute(&rustc)? } else { rustc.clone().into() });
     // In its own folder, no toolchain file of the user's project applies.
     command.current_dir(folder).args(arguments()).arg("model.rs").arg("-o").arg(built.path());
     command.stdin(Stdio::null()).stdout(Stdio::null()).stderr(File::create(folder.join("errors"))?);

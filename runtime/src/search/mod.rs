@@ -155,6 +155,10 @@ impl<'a> Search<'a> {
             let pause;
             (queue, pause) = frontier.close(rests);
             match pause {
+                // Threads report now and then, so they may finish before any sees that together they are past the limit.
+                Pause::End(Ending::Exhausted) if self.progress.snapshot().counts.states > self.max_states => {
+                    return Err(Cutoff::States);
+                }
                 Pause::End(ending) => return Ok(ending),
                 Pause::Grow => self.make_room(store, &mut queue)?,
             }

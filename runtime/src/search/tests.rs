@@ -114,7 +114,10 @@ fn limits_end_a_search() {
     let grid = Grid::new(3, 20, 1);
     let states = grid.counts().states;
     assert_eq!(run(&grid, Kind::Auto, 1 << 30, |it| it.max_states = states).0, Ending::Exhausted);
-    assert_eq!(run(&grid, Kind::Auto, 1 << 30, |it| it.max_states = states - 1).0, Ending::Cutoff(Cutoff::States));
+    for threads in 1..12 {
+        let one_short = |it: &mut Search<'_>| (it.max_states, it.threads) = (states - 1, threads);
+        assert_eq!(run(&grid, Kind::Auto, 1 << 30, one_short).0, Ending::Cutoff(Cutoff::States));
+    }
     assert_eq!(run(&grid, Kind::Auto, 1 << 30, |it| it.control.interrupt()).0, Ending::Cutoff(Cutoff::Interrupt));
     let late = |it: &mut Search<'_>| it.control = Control::until(Some(Instant::now()));
     assert_eq!(run(&grid, Kind::Auto, 1 << 30, late).0, Ending::Cutoff(Cutoff::Time));

@@ -32,10 +32,10 @@ pub fn report(report: &Report, all_commands: bool) -> String {
     )
 }
 
-fn summary(Report { profile, model, options, .. }: &Report) -> String {
+fn summary(Report { profile, model, .. }: &Report) -> String {
     let verdict = explore::verdict(&profile.exploration, model);
     let verdict: String = verdict.trim_end().lines().map(|line| escape(line) + "\n").collect();
-    let rows = explore::rows(&profile.exploration, options);
+    let rows = explore::rows(&profile.exploration);
     let rows = rows.into_iter().map(|(name, value)| vec![Cell::Text(name.into()), Cell::Text(value)]).collect();
     let table = Table { title: "Summary".into(), headings: &[], rows, notes: Vec::new() }.html();
     format!("<pre>{verdict}</pre>\n<section class=\"summary\">\n{table}</section>\n")
