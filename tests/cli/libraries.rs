@@ -88,3 +88,16 @@ fn version_1_always_opens() {
     build(&sandbox, "v1.rs", "v1.so");
     sandbox.run("explore v1.so --json").exits(0).reports(json!({"states": 20, "transitions": 34, "deadlocks": 0}));
 }
+
+#[test]
+fn damaged_code_is_not_run_and_a_damaged_model_is_refused() {
+    let sandbox = compiled("peterson.dve");
+    let mut bytes = sandbox.read("m.so");
+    let last_before_seal = bytes.len() - 79;
+    bytes[last_before_seal] ^= 1;
+    sandbox.write("flipped.so", bytes);
+    let run = sandbox.run_without_rustc("explore flipped.so --json");
+    run.exits(0).reports(json!({"states": 20, "backend": "interpret"}));
+    patch(&sandbox, "\nlayout\n", "\nLayout\n");
+    sandbox.run("explore patched.so").refuses("its model does not match its checksum");
+}

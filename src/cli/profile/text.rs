@@ -5,6 +5,6 @@ use super::tables::tables;
 use crate::cli::explore;
 
 pub fn report(report: &Report, all_commands: bool) -> String {
-    let summary = explore::to_text(&report.profile.exploration, &report.model, &report.options);
+    let summary = explore::to_text(&report.profile.exploration, &report.model);
     tables(report, all_commands).iter().fold(summary, |text, table| text + "\n" + &table.text())
 }
