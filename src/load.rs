@@ -7,7 +7,8 @@ use std::sync::Arc;
 
 use spelunk_checker::Precompiled;
 use spelunk_dve::Overflow;
-use spelunk_ir::{Diagnostic, Model};
+use spelunk_ir::{Diagnostic, Expr, Model};
+use spelunk_logic::Scope;
 use spelunk_runtime::library::{LibraryError, Manifest};
 
 /// Enough of a file to tell what it is.
@@ -108,6 +109,16 @@ pub fn load(path: &Path, options: &LoadOptions) -> Result<Loaded, LoadError> {
     let idle = "what an overflow does can only be chosen when DVE is read, so that choice has no effect here";
     loaded.warnings.extend(options.overflow.map(|_| Remark::Plain(idle.into())));
     Ok(loaded)
+}
+
+/// Reads the right side of a definition in the language of `model`: DVE, or for a net a state formula in `scope`.
+///
+/// The expression is present exactly when no diagnostic is an error.
+pub fn read_definition(text: &str, model: &Model, scope: &Scope<'_>) -> (Option<Expr>, Vec<Diagnostic>) {
+    if !model.is_net() {
+        return spelunk_dve::read_expression(text, model);
+    }
+    scope.definition(text).map_or_else(|error| (None, vec![error]), |parsed| (Some(parsed.value), parsed.warnings))
 }
 
 fn net(name: &str, reading: spelunk_pnml::Reading) -> Loaded {

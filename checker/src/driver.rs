@@ -2,6 +2,7 @@
 //!
 //! A search starts over after a widening. Widths at least double, and most are outgrown in the first levels.
 
+use std::ops::ControlFlow;
 use std::sync::Arc;
 
 use spelunk_compiler::native::BuildError;
@@ -12,9 +13,9 @@ use spelunk_ir::semantics::Semantics;
 use spelunk_ir::{CommandId, Expr, Model, Role, VarId, commutation};
 use spelunk_runtime::library::LibraryError;
 use spelunk_runtime::memory::{Budget, OutOfMemory};
-use spelunk_runtime::search::{Ending, Progress, Route, Search, Visit};
+use spelunk_runtime::search::{Ending, Hop, Progress, Route, Search, Visit};
 use spelunk_runtime::store::{Kind, Resources, Store};
-use spelunk_runtime::{Cutoff, System};
+use spelunk_runtime::{Control, Cutoff, System};
 
 use crate::backend::Switch;
 use crate::{FaultReport, Monitor, Optimisation, Options, Stage, Trace, machine};
@@ -180,6 +181,20 @@ impl Engine<'_> {
             },
             Err(OutOfMemory) => Route::cut_short(Cutoff::Memory),
         }
+    }
+
+    /// Shortest paths to all the states that `goal` picks, as [`Search::routes`] gives them, under another control.
+    pub fn routes(
+        &self,
+        control: Control,
+        goal: impl FnMut(&Visit<'_>, &mut Vec<usize>) -> ControlFlow<()> + Send,
+    ) -> (Ending, Vec<Vec<Hop>>) {
+        self.monitor.update(|status| status.stage = Stage::Tracing);
+        let Ok(mut store) = self.store(Kind::Auto) else { return (Ending::Cutoff(Cutoff::Memory), Vec::new()) };
+        let progress = Progress::default();
+        let mut search = self.search_with(&progress);
+        search.control = control;
+        search.routes(&mut store, goal)
     }
 
     /// The nearest fault, with the steps to it. If the limits do not allow finding those, the fault of `culprit`.

@@ -3,23 +3,24 @@
 #![forbid(unsafe_code)]
 
 mod backend;
-#[allow(dead_code, reason = "no command checks properties yet")]
 mod branching;
+mod check;
 mod driver;
 mod dump;
 mod explore;
-#[allow(dead_code, reason = "no command checks properties yet")]
 mod finding;
-#[allow(dead_code, reason = "no command checks properties yet")]
 mod ltl;
 pub mod machine;
 mod monitor;
 mod options;
 mod package;
 mod profile;
+mod safety;
 mod tokens;
 pub mod trace;
+mod wording;
 
+pub use check::{Claim, Doubt, Outcome, Property, Report, Request, Verdict, check};
 pub use driver::Error;
 pub use explore::{Exploration, Stop, Unbounded, explore};
 pub use monitor::{Monitor, Seconds, Stage, Status};

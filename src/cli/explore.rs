@@ -59,25 +59,29 @@ pub fn cutoff_name(cutoff: Cutoff) -> &'static str {
     }
 }
 
+/// Why a search proves nothing, as the JSON field `stopped` names it.
+pub fn stop_name(stop: &Stop) -> &'static str {
+    match stop {
+        Stop::Cutoff(cutoff) => cutoff_name(*cutoff),
+        Stop::Unbounded(_) => "unbounded",
+        Stop::Fault(_) => "fault",
+        _ => "lossy",
+    }
+}
+
 fn backend_name(exploration: &Exploration) -> &'static str {
     if exploration.status.native { "native" } else { "interpret" }
 }
 
 pub fn to_json(exploration: &Exploration, model: &Model, options: &Options) -> Value {
     let Exploration { counts, stopped, tokens, store, status, peak_bytes, .. } = exploration;
-    let stop_name = stopped.as_ref().map(|stop| match stop {
-        Stop::Cutoff(cutoff) => cutoff_name(*cutoff),
-        Stop::Unbounded(_) => "unbounded",
-        Stop::Fault(_) => "fault",
-        _ => "lossy",
-    });
     let mut report = json!({
         "states": counts.states,
         "transitions": counts.transitions,
         "deadlocks": counts.deadlocks,
         "depth": counts.depth,
         "complete": stopped.is_none(),
-        "stopped": stop_name,
+        "stopped": stopped.as_ref().map(stop_name),
         "max_token_in_place": tokens.map(|it| it.in_place),
         "max_token_per_marking": tokens.map(|it| it.per_marking),
         "backend": backend_name(exploration),

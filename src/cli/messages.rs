@@ -15,6 +15,10 @@ pub fn error(message: impl Display) -> Failed {
     Failed
 }
 
+pub fn warning(message: impl Display) {
+    print(Group::with_title(Level::WARNING.primary_title(message.to_string())));
+}
+
 pub fn note(message: impl Display) {
     print(Group::with_title(Level::NOTE.primary_title(message.to_string())));
 }
@@ -33,7 +37,7 @@ pub fn load_error(path: &Path, cause: &LoadError) -> Failed {
 pub fn remark(path: &Path, remark: &Remark) {
     match remark {
         Remark::At { diagnostic, text } => self::diagnostic(&path.to_string_lossy(), text, diagnostic),
-        _ => print(Group::with_title(Level::WARNING.primary_title(format!("{}: {remark}", path.display())))),
+        _ => warning(format!("{}: {remark}", path.display())),
     }
 }
 

@@ -1,5 +1,6 @@
 //! The commands, one file each, and what they share. Results go to stdout; progress, warnings and errors to stderr.
 
+mod check;
 mod compile;
 mod explain;
 mod explore;
@@ -29,15 +30,18 @@ const AFTER_HELP: &str = "\
 Examples:
   spelunk explore model.dve                 count the states
   spelunk explore net.pnml --memory 4G      within a limit
+  spelunk check model.dve --ltl 'F P.cs'    decide a property
   spelunk compile model.dve -o model.so     then `spelunk explore model.so` needs no rustc
 
 Exit status:
-  0 finished   1 the model has a fault   2 bad usage or input   3 no answer";
+  0 finished   1 a false property or a fault   2 bad usage or input   3 no answer";
 
 #[derive(Subcommand)]
 enum Command {
     /// Count the states, transitions and deadlocks of a model
     Explore(explore::Arguments),
+    /// Decide properties of a model, and show traces for the verdicts
+    Check(Box<check::Arguments>),
     /// Check saved traces against a model
     Replay(replay::Arguments),
     /// Step through a model, by hand or at random
@@ -66,6 +70,7 @@ struct Failed;
 pub fn run() -> ExitCode {
     let outcome = match Cli::parse().command {
         Command::Explore(arguments) => explore::run(arguments),
+        Command::Check(arguments) => check::run(*arguments),
         Command::Replay(arguments) => replay::run(arguments),
         Command::Simulate(arguments) => simulate::run(arguments),
         Command::Compile(arguments) => compile::run(arguments),

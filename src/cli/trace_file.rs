@@ -15,7 +15,7 @@ use super::{Failed, messages};
 const FILE_BYTES: u64 = 2 << 30;
 
 /// Writes all traces of a run. Open the draft before the run, so that a bad path is refused at once.
-pub fn save(draft: Draft<'_>, model: &Model, traces: &[Entry<'_>]) -> Result<(), Failed> {
+pub fn save(draft: Draft, model: &Model, traces: &[Entry<'_>]) -> Result<(), Failed> {
     file::write(BufWriter::new(draft.file()), &model.source.name, traces)
         .map_err(|error| messages::error(format!("cannot write the traces: {error}")))?;
     draft.finish(&[])

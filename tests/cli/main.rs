@@ -2,6 +2,7 @@
 
 mod bad_input;
 mod cache;
+mod check;
 mod commands;
 mod examples;
 mod faults;
@@ -11,6 +12,7 @@ mod judges;
 mod libraries;
 mod limits;
 mod manual;
+mod pitfalls;
 mod profile;
 mod replay;
 mod simulate;

@@ -6,10 +6,11 @@ use spelunk_ir::CommandId;
 use spelunk_runtime::Cutoff;
 use spelunk_runtime::graph::INITIAL;
 
+use super::Answer;
 use super::census::Census;
 use super::space::Space;
-use super::{Answer, wording};
 use crate::finding::Path;
+use crate::wording;
 
 /// Every state reaches a terminal component, and no state leaves one. So a command is live if each of those enables it.
 pub(super) fn live(space: &Space<'_>) -> Result<Answer, Cutoff> {

@@ -12,7 +12,6 @@ mod soundness;
 mod space;
 mod walk;
 mod witness;
-mod wording;
 mod workflow;
 
 use std::sync::Arc;

@@ -12,10 +12,10 @@ use super::census::Census;
 use super::probes::Probes;
 use super::space::Space;
 use super::walk::Walker;
-use super::wording::{places, sequence, transitions};
 use super::workflow::Workflow;
 use crate::Options;
 use crate::finding::Path;
+use crate::wording::{places, sequence, transitions};
 
 pub(super) struct Soundness {
     sink: VarId,

@@ -2,8 +2,8 @@
 
 use spelunk_ir::{Change, CommandId, Facts, Id, IdVec, Model, Transfer, VarId};
 
-use super::wording::{places, sequence, transitions};
 use crate::finding::Path;
+use crate::wording::{places, sequence, transitions};
 
 /// The two ends of a workflow net.
 #[derive(Clone, Copy, Debug)]

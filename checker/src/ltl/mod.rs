@@ -73,7 +73,7 @@ pub(crate) fn find_lasso(
 }
 
 /// The automaton without its guards, unless even that accepts nothing.
-fn outline(model: &Model, property: &Automaton) -> Result<Option<cycle::Automaton>, Cutoff> {
+pub(crate) fn outline(model: &Model, property: &Automaton) -> Result<Option<cycle::Automaton>, Cutoff> {
     let location = &model.variables[property.location];
     let mut accepting = vec![false; location.range.max as usize + 1];
     property.accepting.iter().for_each(|&location| accepting[location as usize] = true);

@@ -5,7 +5,7 @@
 //! the translator gains from knowing that `p && q` excludes `!p`.
 
 use foldhash::HashMap;
-use spelunk_ir::{Diagnostic, Expr};
+use spelunk_ir::{BinaryOp, Diagnostic, Expr};
 
 use super::state::Resolver;
 use crate::ctl::{Ctl, CtlOp, Quantifier};
@@ -67,6 +67,11 @@ impl Logic for CtlOp {
 pub trait AtomTable {
     /// The atom for a tree without temporal operators, or `None` to have its connective opened.
     fn atom(&mut self, tree: &Tree) -> Result<Option<AtomId>, Diagnostic>;
+
+    /// An earlier atom that holds exactly where the comparison `tree` does not.
+    fn opposite(&mut self, _tree: &Tree) -> Result<Option<AtomId>, Diagnostic> {
+        Ok(None)
+    }
 }
 
 pub struct ModelAtoms<'r, 'n> {
@@ -95,6 +100,15 @@ impl AtomTable for ModelAtoms<'_, '_> {
         let new = |expr: &Expr| self.atoms.push(Atom { text: tree.to_string(), expr: expr.clone() });
         Ok(Some(*self.ids.entry(expr).or_insert_with_key(new)))
     }
+
+    fn opposite(&mut self, tree: &Tree) -> Result<Option<AtomId>, Diagnostic> {
+        use BinaryOp::{Eq, Ge, Gt, Le, Lt, Ne};
+        let Node::Binary(op) = tree.node else { return Ok(None) };
+        let pairs = [(Eq, Ne), (Ne, Eq), (Lt, Ge), (Ge, Lt), (Gt, Le), (Le, Gt)];
+        let Some((_, opposite)) = pairs.into_iter().find(|pair| pair.0 == op) else { return Ok(None) };
+        let Expr::Binary(_, left, right) = self.resolver.state(tree)? else { return Ok(None) };
+        Ok(self.ids.get(&Expr::Binary(opposite, left, right)).copied())
+    }
 }
 
 fn leaves(tree: &Tree) -> usize {
@@ -112,6 +126,9 @@ pub fn formula<L: Logic>(tree: &Tree, atoms: &mut impl AtomTable) -> Result<Form
         }
         (_, Some(_)) => {}
         (_, None) => {
+            if let Some(atom) = atoms.opposite(tree)? {
+                return Ok(!Formula::Atom(atom));
+            }
             if let Some(atom) = atoms.atom(tree)? {
                 return Ok(Formula::Atom(atom));
             }

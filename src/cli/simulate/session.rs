@@ -151,7 +151,7 @@ impl<'m> Session<'m> {
         format!("{report:#}\n")
     }
 
-    pub fn save(&self, draft: Draft<'_>) -> Result<(), Failed> {
+    pub fn save(&self, draft: Draft) -> Result<(), Failed> {
         trace_file::save(draft, self.model, &[Entry { name: "simulation", formula: None, trace: &self.walk.trace() }])
     }
 

@@ -7,6 +7,7 @@ use spelunk_ir::CommandId;
 use spelunk_ir::random;
 
 use super::*;
+use crate::wording;
 
 /// Enough for the small nets here, and few enough for a search from every state.
 const MOST_STATES: usize = 400;

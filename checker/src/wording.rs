@@ -6,17 +6,17 @@ use spelunk_ir::{CommandId, Model, VarId};
 const MOST_NAMES: usize = 20;
 
 /// Such as "transitions `a`, `b` and `c`".
-pub(super) fn transitions(model: &Model, ids: &[CommandId]) -> String {
+pub(crate) fn transitions(model: &Model, ids: &[CommandId]) -> String {
     group("transition", ids.iter().map(|&id| &model.commands[id].label))
 }
 
 /// Such as "place `p`".
-pub(super) fn places(model: &Model, ids: &[VarId]) -> String {
+pub(crate) fn places(model: &Model, ids: &[VarId]) -> String {
     group("place", ids.iter().map(|&id| &model.variables[id].name))
 }
 
 /// Such as "`a`, `b`, `a`".
-pub(super) fn sequence(model: &Model, ids: &[CommandId]) -> String {
+pub(crate) fn sequence(model: &Model, ids: &[CommandId]) -> String {
     quoted(ids.iter().map(|&id| &model.commands[id].label)).join(", ")
 }
 

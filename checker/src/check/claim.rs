@@ -1,0 +1,141 @@
+//! What can be asked of a model.
+
+use spelunk_ir::{Expr, Model};
+use spelunk_logic::ctl::Ctl;
+use spelunk_logic::ltl::Ltl;
+use spelunk_logic::{Atom, Buchi, Parsed, Refusal, Temporal, properties};
+
+/// A question about a model. All but [`Property::Process`] leave the model's property process out.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Property {
+    /// Every reachable state has a step, or is [final](Request::finals).
+    DeadlockFree,
+    /// Some reachable state satisfies the condition.
+    Reach(Expr),
+    /// Every reachable state satisfies the condition.
+    Invariant(Expr),
+    /// The same, for a condition that stands in the model.
+    Assertion(Expr),
+    /// The expression has a greatest value in the reachable states, which is asked for.
+    Bound(Expr),
+    /// Every run satisfies the formula.
+    Ltl(Temporal<Ltl>),
+    /// The automaton accepts no run. One that was refused has no verdict.
+    Automaton(Result<Temporal<Buchi>, Refusal>),
+    /// The model's property process, if it has one, accepts no run.
+    Process,
+    /// The initial state satisfies the formula.
+    Ctl(Temporal<Ctl>),
+    /// A net has finitely many reachable markings.
+    Bounded,
+    /// No place of a net ever has two tokens.
+    Safe,
+    /// Every transition of a net is enabled in some reachable marking.
+    QuasiLive,
+    /// From every reachable marking, every transition can be enabled again.
+    Live,
+    /// From every reachable marking, the initial one can be reached again.
+    Reversible,
+    /// The net is a sound workflow net.
+    Sound,
+}
+
+/// A property, and what to call it.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Claim {
+    /// Its name, which is its [kind](Property::kind) unless it has a better one.
+    pub name: String,
+    /// Its formula as it was parsed, if it has one.
+    pub formula: Option<String>,
+    /// What it claims.
+    pub property: Property,
+    /// Conditions that cannot fault. If one never holds, success gets a warning.
+    pub premises: Vec<Atom>,
+}
+
+/// What to check, and how to show it.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Request {
+    /// The claims, in the order of their outcomes.
+    pub claims: Vec<Claim>,
+    /// The states in which [`Property::DeadlockFree`] accepts a stop.
+    pub finals: Option<Expr>,
+    /// Whether only weakly fair runs count, for LTL and automata.
+    pub fair: bool,
+    /// Whether every trace has to be a shortest one.
+    pub shortest: bool,
+    /// The most traces for a claim about single states. They end in different states.
+    pub traces: usize,
+}
+
+impl Property {
+    /// One word for its kind. Where it has a flag, that is the flag's name.
+    pub fn kind(&self) -> &'static str {
+        match self {
+            Self::DeadlockFree => "deadlock-free",
+            Self::Reach(_) => "reach",
+            Self::Invariant(_) => "invariant",
+            Self::Assertion(_) => "assertion",
+            Self::Bound(_) => "bound",
+            Self::Ltl(_) => "ltl",
+            Self::Automaton(_) => "hoa",
+            Self::Process => "property",
+            Self::Ctl(_) => "ctl",
+            Self::Bounded => "bounded",
+            Self::Safe => "safe",
+            Self::QuasiLive => "quasi-live",
+            Self::Live => "live",
+            Self::Reversible => "reversible",
+            Self::Sound => "sound",
+        }
+    }
+}
+
+impl Claim {
+    /// This claim under another name.
+    #[must_use]
+    pub fn named(self, name: impl Into<String>) -> Self {
+        Self { name: name.into(), ..self }
+    }
+}
+
+impl From<Property> for Claim {
+    fn from(property: Property) -> Self {
+        Self { name: property.kind().into(), formula: None, property, premises: Vec::new() }
+    }
+}
+
+impl From<Parsed<properties::Property>> for Claim {
+    fn from(parsed: Parsed<properties::Property>) -> Self {
+        let formula = Some(parsed.to_string());
+        let (property, premises) = match parsed.value {
+            properties::Property::DeadlockFree => return Property::DeadlockFree.into(),
+            properties::Property::Reach(goal) => (Property::Reach(goal), Vec::new()),
+            properties::Property::Bound(value) => (Property::Bound(value), Vec::new()),
+            properties::Property::Invariant(condition) => (Property::Invariant(condition), parsed.premises),
+            properties::Property::Ltl(formula) => (Property::Ltl(formula), parsed.premises),
+            properties::Property::Ctl(formula) => (Property::Ctl(formula), parsed.premises),
+        };
+        Self { formula, premises, ..property.into() }
+    }
+}
+
+impl Request {
+    /// A request for `claims`, and then the assertions of `model`. Without any claims it asks for the model's property
+    /// process, or else for deadlock freedom.
+    pub fn new(model: &Model, mut claims: Vec<Claim>) -> Self {
+        if claims.is_empty() {
+            claims.push(match &model.property {
+                Some(process) => Claim::from(Property::Process).named(&process.name),
+                None => Property::DeadlockFree.into(),
+            });
+        }
+        claims.extend(
+            model.assertions.iter().map(|it| Claim::from(Property::Assertion(it.condition.clone())).named(&it.label)),
+        );
+        Self { claims, finals: None, fair: false, shortest: false, traces: 1 }
+    }
+}

@@ -1,0 +1,117 @@
+//! What comes of checking.
+
+use spelunk_ir::semantics::FaultKind;
+use spelunk_logic::Refusal;
+use spelunk_runtime::Cutoff;
+
+use super::Request;
+use crate::{FaultReport, Stop, Trace, Unbounded};
+
+/// The answers to a [`Request`].
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Report {
+    /// One for each claim.
+    pub outcomes: Vec<Outcome>,
+    /// A run-time fault of the model, if a search has met one.
+    pub fault: Option<FaultReport>,
+    /// Reasons why a success may be empty, in short sentences.
+    pub warnings: Vec<String>,
+}
+
+/// The answer to one claim, and what shows it.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Outcome {
+    /// The answer.
+    pub verdict: Verdict,
+    /// For a bound, the greatest value that was seen. It is the greatest of all only if the claim holds.
+    pub greatest: Option<i64>,
+    /// Witnesses if the claim holds, counterexamples if it fails, and the way to a state where it is undefined.
+    pub traces: Vec<Trace>,
+    /// Whether there would be a trace, had the limits allowed finding it.
+    pub lacks_trace: bool,
+    /// What is wrong, in short sentences.
+    pub culprits: Vec<String>,
+    /// The pump, where that is why the claim fails.
+    pub unbounded: Option<Unbounded>,
+    /// The states that the search for it had found when it ended.
+    pub states: u64,
+}
+
+/// Whether a claim is true.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Verdict {
+    /// It has been proved.
+    Holds,
+    /// It has been refuted.
+    Fails,
+    /// Neither.
+    Unknown(Box<Doubt>),
+}
+
+/// Why a claim has no verdict.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Doubt {
+    /// Its search did not get far enough, or proves nothing.
+    Stopped(Stop),
+    /// Its formula has no value in some reachable state.
+    Undefined(FaultKind),
+    /// Its automaton is too large.
+    Refused(Refusal),
+}
+
+impl Report {
+    /// The report before any time has been spent.
+    pub fn new(request: &Request) -> Self {
+        Self { outcomes: vec![Stop::Cutoff(Cutoff::Time).into(); request.claims.len()], ..Self::default() }
+    }
+
+    /// Gives `cutoff` as the reason for every claim that has only lacked time so far.
+    pub fn cut_short(&mut self, cutoff: Cutoff) {
+        let waiting = self.outcomes.iter_mut().filter(|outcome| outcome.cutoff() == Some(Cutoff::Time));
+        waiting.for_each(|outcome| outcome.verdict = Stop::Cutoff(cutoff).into());
+    }
+}
+
+impl Outcome {
+    /// The verdict, if there is one.
+    pub fn holds(&self) -> Option<bool> {
+        self.doubt().is_none().then_some(self.verdict == Verdict::Holds)
+    }
+
+    /// Why there is no verdict.
+    pub fn doubt(&self) -> Option<&Doubt> {
+        if let Verdict::Unknown(doubt) = &self.verdict { Some(doubt) } else { None }
+    }
+
+    pub(super) fn cutoff(&self) -> Option<Cutoff> {
+        if let Doubt::Stopped(Stop::Cutoff(cutoff)) = self.doubt()? { Some(*cutoff) } else { None }
+    }
+}
+
+impl<V: Into<Verdict>> From<V> for Outcome {
+    fn from(verdict: V) -> Self {
+        let (verdict, traces, culprits) = (verdict.into(), Vec::new(), Vec::new());
+        Self { verdict, greatest: None, traces, lacks_trace: false, culprits, unbounded: None, states: 0 }
+    }
+}
+
+impl From<bool> for Verdict {
+    fn from(holds: bool) -> Self {
+        if holds { Self::Holds } else { Self::Fails }
+    }
+}
+
+impl From<Doubt> for Verdict {
+    fn from(doubt: Doubt) -> Self {
+        Self::Unknown(doubt.into())
+    }
+}
+
+impl From<Stop> for Verdict {
+    fn from(stop: Stop) -> Self {
+        Doubt::Stopped(stop).into()
+    }
+}

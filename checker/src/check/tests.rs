@@ -1,0 +1,192 @@
+//! `check` against the naive checkers, on seeded random models and formulas.
+
+use std::collections::HashSet;
+
+use spelunk_ir::random::{self, Halt};
+use spelunk_ir::semantics::{Semantics, State};
+use spelunk_ir::{BinaryOp, Expr};
+use spelunk_logic::properties::Kind;
+use spelunk_logic::random::{self as formulas, Kripke};
+use spelunk_logic::{Atoms, Scope};
+use spelunk_runtime::search::Order;
+
+use super::*;
+use crate::trace::{Replayer, file};
+use crate::{Backend, Stop};
+
+const MOST_STATES: usize = 400;
+
+fn model(seed: u64) -> Arc<Model> {
+    Model { property: None, ..if seed.is_multiple_of(2) { random::net(seed) } else { random::program(seed) } }.into()
+}
+
+fn run(model: &Arc<Model>, request: &Request, threads: usize, order: Order) -> Report {
+    let max_states = Some(20 * random::MAX_STATES as u64);
+    let options = Options { backend: Backend::Interpret, threads, order, max_states, ..Options::default() };
+    let report = check(model, request, &options, &Monitor::default(), |_| {}).unwrap();
+    let traces = report.outcomes.iter().flat_map(|outcome| &outcome.traces);
+    let traces = traces.chain(report.fault.iter().flat_map(|fault| &fault.trace));
+    let mut saved = Vec::new();
+    file::write(&mut saved, "", &Vec::from_iter(traces.map(|trace| file::Entry { name: "", formula: None, trace })))
+        .unwrap();
+    for trace in file::read(std::str::from_utf8(&saved).unwrap()).unwrap() {
+        Replayer::new(model).replay(&trace).unwrap();
+    }
+    report
+}
+
+/// Claims about single states, with the model's guards among them for their arithmetic and their faults.
+fn state_claims(model: &Model, seed: u64) -> Vec<Claim> {
+    let scope = Scope::new(model);
+    let read = |(kind, number)| Claim::from(scope.property(kind, &formulas::state(model, 8 * seed + number)).unwrap());
+    let mut claims =
+        Vec::from_iter([Kind::Reach, Kind::Invariant, Kind::Reach, Kind::Invariant].into_iter().zip(0..).map(read));
+    let conjuncts = Vec::from_iter(model.commands.iter().flat_map(|command| command.guard.last()).take(2));
+    claims.extend(conjuncts.iter().map(|&conjunct| Property::Reach(conjunct.clone()).into()));
+    claims.extend(conjuncts.iter().flat_map(|it| it.operands()).map(|it| Property::Bound(it.clone()).into()));
+    let scalars = model.variables.entries().filter(|(_, it)| !it.is_array).map(|(id, _)| Expr::Var(id));
+    claims.extend(scalars.reduce(|sum, it| Expr::binary(BinaryOp::Sub, it, sum)).map(|it| Property::Bound(it).into()));
+    claims.push(Property::DeadlockFree.into());
+    if model.is_net() {
+        claims.extend([Property::Bounded, Property::Safe, Property::QuasiLive].map(Claim::from));
+    }
+    claims
+}
+
+/// The steps to each state of `graph`.
+fn distances(graph: &Kripke) -> Vec<usize> {
+    let mut distances = vec![usize::MAX; graph.states.len()];
+    distances[0] = 0;
+    for (state, successors) in graph.successors.iter().enumerate() {
+        successors.iter().for_each(|&next| distances[next] = distances[next].min(distances[state] + 1));
+    }
+    distances
+}
+
+fn compare(model: &Model, graph: &Kripke, property: &Property, outcome: &Outcome, context: &str) {
+    let semantics = Semantics::new(model);
+    let values = |expr: &Expr| Vec::from_iter(graph.states.iter().map(|state| semantics.evaluate(expr, state).ok()));
+    let is = |expr: &Expr, wanted: bool| Vec::from_iter(values(expr).iter().map(|it| it.map(|it| (it != 0) == wanted)));
+    let hits = match property {
+        Property::Reach(goal) => is(goal, true),
+        Property::Invariant(condition) | Property::Assertion(condition) => is(condition, false),
+        Property::DeadlockFree => is(&Expr::Deadlock, true),
+        Property::Safe => graph.states.iter().map(|State(tokens)| Some(tokens.iter().any(|&it| it > 1))).collect(),
+        Property::Bound(expr) => {
+            let greatest = values(expr).into_iter().collect::<Option<Vec<_>>>().and_then(|it| it.into_iter().max());
+            return assert_eq!(outcome.holds().and(outcome.greatest), greatest, "{context}");
+        }
+        Property::Bounded => return assert_eq!(outcome.holds(), Some(true), "{context}"),
+        _ => {
+            let fires = |command| graph.states.iter().any(|state| semantics.enabled(command, state) == Ok(true));
+            return assert_eq!(outcome.holds(), Some(model.commands.iter().all(fires)), "{context}");
+        }
+    };
+    let is_reach = matches!(property, Property::Reach(_));
+    let Some(first) = hits.iter().position(|&hit| hit != Some(false)) else {
+        return assert_eq!((outcome.holds(), outcome.traces.len()), (Some(!is_reach), 0), "{context}");
+    };
+    let distances = distances(graph);
+    let nearest =
+        hits.iter().zip(&distances).filter(|(hit, steps)| **hit != Some(false) && **steps == distances[first]);
+    assert!(nearest.map(|(hit, _)| hit.map(|_| is_reach)).any(|verdict| verdict == outcome.holds()), "{context}");
+    assert_eq!(outcome.traces[0].steps.len(), distances[first], "{context}");
+    if *property == Property::DeadlockFree {
+        let ends = HashSet::<String>::from_iter(outcome.traces.iter().map(|it| format!("{:?}", it.steps)));
+        assert_eq!(ends.len(), hits.iter().filter(|&&hit| hit == Some(true)).count().min(3), "{context}");
+    }
+}
+
+#[test]
+fn claims_about_states_get_the_verdicts_and_distances_of_the_reference() {
+    let mut verdicts = HashSet::new();
+    for seed in 0..300 {
+        let model = model(seed);
+        let Ok(graph) = Kripke::new(&model, &Atoms::default(), MOST_STATES) else { continue };
+        let request = Request { traces: 3, ..Request::new(&model, state_claims(&model, seed)) };
+        let order = if seed % 3 == 0 { Order::DepthFirst } else { Order::BreadthFirst };
+        let report = run(&model, &request, 1 + seed as usize % 5, order);
+        for (claim, outcome) in request.claims.iter().zip(&report.outcomes) {
+            compare(&model, &graph, &claim.property, outcome, &format!("seed {seed}: {claim:?}"));
+            verdicts.insert((claim.property.kind(), outcome.holds()));
+        }
+    }
+    assert!(verdicts.len() >= 12, "{verdicts:?}");
+}
+
+#[test]
+fn temporal_claims_get_the_verdicts_of_the_naive_checkers() {
+    let mut verdicts = HashSet::new();
+    for seed in 0..150 {
+        let model = model(seed);
+        if Semantics::new(&model).explore(MOST_STATES).is_err() {
+            continue;
+        }
+        let scope = Scope::new(&model);
+        let texts = [2 * seed, 2 * seed + 1]
+            .map(|seed| [(Kind::Ctl, formulas::ctl(&model, seed, 4)), (Kind::Ltl, formulas::ltl(&model, seed, 4))]);
+        let claims = texts.as_flattened().iter().map(|(kind, text)| scope.property(*kind, text).unwrap().into());
+        let request = Request::new(&model, claims.collect());
+        let report = run(&model, &request, 1 + seed as usize % 3, Order::BreadthFirst);
+        for (claim, outcome) in request.claims.iter().zip(&report.outcomes) {
+            let graph = |atoms| Kripke::new(&model, atoms, MOST_STATES).unwrap();
+            let holds = match &claim.property {
+                Property::Ltl(it) => graph(&it.atoms).satisfies_ltl(&it.formula),
+                Property::Ctl(it) => graph(&it.atoms).satisfies_ctl(&it.formula),
+                _ => continue,
+            };
+            assert_eq!(outcome.holds(), Some(holds), "seed {seed}: {:?}", claim.formula);
+            assert!(holds || claim.property.kind() == "ctl" || outcome.traces[0].loop_from.is_some(), "seed {seed}");
+            verdicts.insert((claim.property.kind(), holds));
+        }
+    }
+    assert_eq!(verdicts.len(), 4);
+}
+
+#[test]
+fn a_faulty_model_has_no_true_claim_about_all_runs_and_the_same_report_on_any_threads() {
+    let mut faulty = 0;
+    for seed in (1..400).step_by(2) {
+        let model = model(seed);
+        let Err(Halt::Fault(_)) = Semantics::new(&model).explore(random::MAX_STATES) else { continue };
+        let mut claims = state_claims(&model, seed);
+        claims.push(Scope::new(&model).property(Kind::Ltl, &formulas::ltl(&model, seed, 3)).unwrap().into());
+        let request = Request::new(&model, claims);
+        let [alone, together] = [(1, Order::BreadthFirst), (3, Order::DepthFirst)].map(|(threads, order)| {
+            let mut report = run(&model, &request, threads, order);
+            report.outcomes.iter_mut().for_each(|outcome| outcome.states = 0);
+            report
+        });
+        assert_eq!(alone, together, "seed {seed}");
+        for (claim, outcome) in request.claims.iter().zip(&alone.outcomes) {
+            let proof = !matches!(claim.property, Property::Reach(_));
+            assert_ne!(outcome.holds(), Some(proof), "seed {seed}: {claim:?}");
+        }
+        faulty += 1;
+    }
+    assert!(faulty > 10);
+}
+
+#[test]
+fn a_pump_gives_what_it_can_and_proves_no_invariant() {
+    let mut unbounded = 0;
+    for seed in (0..120).step_by(2) {
+        let model = model(seed);
+        let ask = |properties: Vec<Property>| {
+            let request = Request::new(&model, properties.into_iter().map(Claim::from).collect());
+            run(&model, &request, 1, Order::BreadthFirst).outcomes
+        };
+        let Some(pump) = ask(vec![Property::Bounded]).remove(0).unbounded else { continue };
+        let place = model.variables.entries().find(|(_, place)| place.name == pump.place).unwrap().0;
+        let outcomes = ask(vec![
+            Property::Bound(Expr::Var(place)),
+            Property::Invariant(Expr::with_constant(BinaryOp::Lt, place, 1 << 30)),
+            Property::Safe,
+            Property::Invariant(Expr::with_constant(BinaryOp::Ge, place, 0)),
+        ]);
+        assert!(outcomes[..3].iter().all(|outcome| outcome.holds() == Some(false)), "seed {seed}");
+        assert!(matches!(outcomes[3].doubt(), Some(Doubt::Stopped(Stop::Unbounded(_)))), "seed {seed}");
+        unbounded += 1;
+    }
+    assert!(unbounded > 3);
+}

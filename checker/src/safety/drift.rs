@@ -1,0 +1,226 @@
+//! By how much a step can change the value of an expression, judged by their texts alone.
+//!
+//! Each subexpression gets an interval for its change, and a bound on its magnitude. Wrapping would spoil the first, so
+//! where the second does not rule that out, all that is known is whether the operands stay the same.
+
+use std::collections::BTreeMap;
+
+use spelunk_ir::access::{Access, Cell};
+use spelunk_ir::{BinaryOp, Command, Expr, IntType, Model, Stmt, Transfer, UnaryOp, VarId};
+
+/// No value has a greater magnitude.
+const HUGE: i128 = 1 << 63;
+
+/// What is known of the writes of a command, or of a sequence of them.
+#[derive(Debug)]
+pub(crate) struct Effect {
+    /// Sorted.
+    pub writes: Vec<Cell>,
+    /// Each location variable that goes from one known value to another.
+    pub moves: Vec<(VarId, i64, i64)>,
+    /// What is added to counters.
+    adds: BTreeMap<VarId, i64>,
+}
+
+/// The value after a step less the value before it lies from `least` to `most`.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Drift {
+    pub least: i128,
+    pub most: i128,
+    magnitude: i128,
+}
+
+impl Effect {
+    pub fn of(model: &Model, command: &Command) -> Self {
+        let changes = Transfer::of(command).into_iter().flat_map(|transfer| transfer.changes);
+        let locations = command.processes.iter().map(|&process| model.processes[process].location);
+        Self {
+            writes: Access::of(command).writes,
+            moves: locations.filter_map(|location| movement(command, location)).collect(),
+            adds: changes.map(|change| (change.variable, change.adds)).collect(),
+        }
+    }
+
+    /// The effect of adding to scalars.
+    pub(super) fn adding(adds: BTreeMap<VarId, i64>) -> Self {
+        let writes = adds.keys().map(|&variable| Cell { variable, element: None }).collect();
+        Self { writes, moves: Vec::new(), adds }
+    }
+
+    /// The drift of an expression that cannot fault, over a step between two states that are no deadlocks.
+    pub(super) fn drift(&self, model: &Model, expr: &Expr) -> Drift {
+        let of = |operand| self.drift(model, operand);
+        match expr {
+            Expr::Const(value) => Drift::by(0, i128::from(*value).abs()),
+            Expr::Deadlock => Drift::by(0, 1),
+            Expr::Var(variable) => self.variable(model, *variable, None),
+            Expr::Element(array, index) => match **index {
+                Expr::Const(index) => self.variable(model, *array, u32::try_from(index).ok()),
+                _ => Drift::any(HUGE),
+            },
+            Expr::Lookup(..) | Expr::Temp(_) => Drift::any(HUGE),
+            Expr::Unary(UnaryOp::Not, operand) => self.truth(model, operand).times(-1),
+            Expr::Unary(UnaryOp::Negate, operand) => of(operand).times(-1),
+            Expr::Unary(op, operand) => match of(operand) {
+                drift if *op == UnaryOp::Wrap(IntType::I32) && drift.magnitude <= i32::MAX.into() => drift,
+                drift => Drift::opaque(&[drift], HUGE),
+            },
+            Expr::Binary(op, left, right) => {
+                self.location_test(expr).unwrap_or_else(|| match (op, &**left, &**right) {
+                    (BinaryOp::Mul, &Expr::Const(factor), other) | (BinaryOp::Mul, other, &Expr::Const(factor)) => {
+                        of(other).times(factor)
+                    }
+                    _ => binary(*op, of(left), of(right)),
+                })
+            }
+            Expr::And(operands) if operands.contains(&Expr::Deadlock) => Drift::by(0, 1),
+            Expr::And(operands) | Expr::Or(operands) => {
+                operands.iter().map(|operand| self.truth(model, operand)).fold(Drift::by(0, 1), |all, one| Drift {
+                    least: all.least.min(one.least),
+                    most: all.most.max(one.most),
+                    magnitude: 1,
+                })
+            }
+            Expr::Sum(operands) => operands.iter().map(of).fold(Drift::by(0, 0), Drift::plus),
+        }
+    }
+
+    /// The drift of whether `expr` is true.
+    pub(super) fn truth(&self, model: &Model, expr: &Expr) -> Drift {
+        use BinaryOp::{Eq, Ge, Gt, Le, Lt, Ne};
+        let never_negative = match expr {
+            Expr::Var(variable) | Expr::Element(variable, _) => model.variables[*variable].range.min >= 0,
+            Expr::Binary(op, ..) => matches!(op, Eq | Ne | Lt | Le | Gt | Ge),
+            _ => matches!(expr, Expr::And(_) | Expr::Or(_) | Expr::Unary(UnaryOp::Not, _)),
+        };
+        let drift = self.drift(model, expr);
+        if never_negative { drift.above_threshold() } else { Drift::opaque(&[drift], 1) }
+    }
+
+    fn variable(&self, model: &Model, variable: VarId, element: Option<u32>) -> Drift {
+        let range = model.variables[variable].range;
+        let magnitude = i128::from(range.min).abs().max(i128::from(range.max).abs());
+        let is_written = |element| self.writes.binary_search(&Cell { variable, element }).is_ok();
+        match self.adds.get(&variable) {
+            Some(&amount) => Drift::by(amount.into(), magnitude),
+            None if is_written(element) || is_written(None) => Drift::any(magnitude),
+            None => Drift::by(0, magnitude),
+        }
+    }
+
+    fn location_test(&self, expr: &Expr) -> Option<Drift> {
+        let (op @ (BinaryOp::Eq | BinaryOp::Ne), variable, value) = expr.as_with_constant()? else { return None };
+        let &(_, from, to) = self.moves.iter().find(|(location, ..)| *location == variable)?;
+        Some(Drift::by((op.apply(to, value)? - op.apply(from, value)?).into(), 1))
+    }
+}
+
+/// The location that the guard asks for, and the one that the effect's only assignment to it gives.
+fn movement(command: &Command, location: VarId) -> Option<(VarId, i64, i64)> {
+    let mut tests = command.guard.iter().filter_map(Expr::as_with_constant);
+    let (.., from) = tests.find(|&(op, variable, _)| op == BinaryOp::Eq && variable == location)?;
+    let assigns = |statement: &Stmt| matches!(statement, Stmt::Assign(target, _) if target.variable == location);
+    let mut assignments = 0;
+    command.effect.iter().for_each(|statement| statement.walk(&mut |inner| assignments += usize::from(assigns(inner))));
+    match (assignments, command.effect.iter().find(|statement| assigns(statement))) {
+        (0, _) => Some((location, from, from)),
+        (1, Some(&Stmt::Assign(_, Expr::Const(to)))) => Some((location, from, to)),
+        _ => None,
+    }
+}
+
+fn binary(op: BinaryOp, left: Drift, right: Drift) -> Drift {
+    // A comparison sees the difference without wrapping.
+    let difference = Drift { least: left.least - right.most, most: left.most - right.least, magnitude: HUGE };
+    match op {
+        BinaryOp::Add => left.plus(right),
+        BinaryOp::Sub => left.plus(right.times(-1)),
+        BinaryOp::Gt | BinaryOp::Ge => difference.above_threshold(),
+        BinaryOp::Lt | BinaryOp::Le => difference.above_threshold().times(-1),
+        BinaryOp::Eq | BinaryOp::Ne => Drift::opaque(&[difference], 1),
+        _ => Drift::opaque(&[left, right], HUGE),
+    }
+}
+
+impl Drift {
+    fn by(amount: i128, magnitude: i128) -> Self {
+        Self { least: amount, most: amount, magnitude }
+    }
+
+    fn any(magnitude: i128) -> Self {
+        Self { least: -2 * magnitude, most: 2 * magnitude, magnitude }
+    }
+
+    /// The drift of some function of `operands`.
+    fn opaque(operands: &[Self], magnitude: i128) -> Self {
+        let is_still = operands.iter().all(|operand| operand.least == 0 && operand.most == 0);
+        if is_still { Self::by(0, magnitude) } else { Self::any(magnitude) }
+    }
+
+    /// The drift of whether the value exceeds some constant.
+    fn above_threshold(self) -> Self {
+        Self { least: self.least.signum().min(0), most: self.most.signum().max(0), magnitude: 1 }
+    }
+
+    fn plus(self, other: Self) -> Self {
+        match self.magnitude + other.magnitude {
+            HUGE.. => Self::opaque(&[self, other], HUGE),
+            magnitude => Self { least: self.least + other.least, most: self.most + other.most, magnitude },
+        }
+    }
+
+    fn times(self, factor: i64) -> Self {
+        let factor = i128::from(factor);
+        match self.magnitude * factor.abs() {
+            HUGE.. => Self::opaque(&[self], HUGE),
+            magnitude => {
+                let ends = [self.least.saturating_mul(factor), self.most.saturating_mul(factor)];
+                let [least, most] =
+                    [ends[0].min(ends[1]), ends[0].max(ends[1])].map(|it| it.clamp(-2 * HUGE, 2 * HUGE));
+                Self { least, most, magnitude }
+            }
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use spelunk_ir::random;
+    use spelunk_ir::semantics::Semantics;
+    use spelunk_logic::Scope;
+
+    use super::*;
+
+    #[test]
+    fn every_step_stays_within_the_drift() {
+        let mut moved = 0;
+        for seed in 0..400 {
+            let model =
+                Model { property: None, ..if seed % 2 == 0 { random::net(seed) } else { random::program(seed) } };
+            let (semantics, scope) = (Semantics::new(&model), Scope::new(&model));
+            let Ok(space) = semantics.explore(200) else { continue };
+            let formulas = (0..4).map(|it| scope.state(&spelunk_logic::random::state(&model, 4 * seed + it)).unwrap());
+            let guards = model.commands.iter().flat_map(|command| command.guard.clone());
+            let roots: Vec<Expr> = formulas.map(|formula| formula.value).chain(guards).collect();
+            let mut exprs = Vec::new();
+            roots.iter().for_each(|root| root.walk(&mut |expr| exprs.push(expr)));
+            exprs.retain(|expr| !expr.may_fault(&|array| model.variables[array].initial.len()));
+            for state in space.states.iter().take(20) {
+                let steps = semantics.successors(state).unwrap();
+                for step in steps.iter().filter(|step| !semantics.successors(&step.target).unwrap().is_empty()) {
+                    let effect = Effect::of(&model, &model.commands[step.command.unwrap()]);
+                    for expr in &exprs {
+                        let [before, after] = [state, &step.target].map(|it| semantics.evaluate(expr, it).unwrap());
+                        let (drift, truth) = (effect.drift(&model, expr), effect.truth(&model, expr));
+                        let change = i128::from(after) - i128::from(before);
+                        assert!((drift.least..=drift.most).contains(&change), "seed {seed}: {expr:?}");
+                        let change = i128::from(after != 0) - i128::from(before != 0);
+                        assert!((truth.least..=truth.most).contains(&change), "seed {seed}: {expr:?}");
+                        moved += usize::from(before != after);
+                    }
+                }
+            }
+        }
+        assert!(moved > 1000);
+    }
+}

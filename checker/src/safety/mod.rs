@@ -1,0 +1,222 @@
+//! Questions about single states, any number of them in one search.
+//!
+//! A first search, with all threads and any store, learns which goals are met. A second, on one thread and breadth
+//! first, finds the paths to those. It also has the last word on whether a goal or a fault comes first, so that a
+//! faulty model gets the same answers on every run.
+
+mod drift;
+mod probes;
+mod pump;
+mod tally;
+mod witness;
+
+use std::sync::Arc;
+
+use spelunk_ir::scout::Pump;
+use spelunk_ir::semantics::{FaultKind, Semantics, State};
+use spelunk_ir::{Expr, Model};
+use spelunk_runtime::Cutoff;
+use spelunk_runtime::search::{Ending, Order};
+
+pub(crate) use self::drift::Effect;
+use self::probes::Probes;
+use self::tally::Tally;
+use crate::driver::{Driver, Engine};
+use crate::finding::Path;
+use crate::{Error, FaultReport, Monitor, Options, Stop, Unbounded};
+
+/// What one search is to find out.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Survey {
+    pub goals: Vec<Goal>,
+    /// Whether to go on when all goals are met, until the model is known to have a fault, a pump or neither.
+    pub whole: bool,
+    /// For up to this many states, the search also goes on while some command has not fired.
+    pub patience: u64,
+    /// How many paths to give for each goal.
+    pub paths: usize,
+    /// Whether no path is better than one that may not be shortest.
+    pub shortest: bool,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Goal {
+    pub expr: Expr,
+    pub aim: Aim,
+}
+
+/// What is wanted of an expression.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Aim {
+    /// Paths to states in which it holds.
+    Witness,
+    /// Whether it holds anywhere.
+    Existence,
+    /// The same, but only if the search finds out on its way.
+    InPassing,
+    /// Its greatest value.
+    Greatest,
+}
+
+/// What a search has found out.
+#[derive(Clone, Debug)]
+pub(crate) struct Findings {
+    /// One for each goal.
+    pub sightings: Vec<Sighting>,
+    /// For each command, whether it has been seen enabled.
+    pub fired: Vec<bool>,
+    pub unbounded: Option<Unbounded>,
+    pub end: End,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) enum End {
+    /// Every reachable state has been seen, and none faults.
+    Exhausted,
+    /// Nothing more was asked.
+    Satisfied,
+    Stopped(Stop),
+}
+
+/// What is known about one goal.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Sighting {
+    pub hit: Option<Hit>,
+    pub greatest: Option<i64>,
+    pub paths: Vec<Path>,
+}
+
+/// What settles a goal before the search ends.
+#[derive(Clone, Debug)]
+pub(crate) enum Hit {
+    /// It holds in this state.
+    State(State),
+    /// It has no value in some state.
+    Fault(FaultKind),
+    /// The pump raises it without end.
+    Unbounded,
+}
+
+impl Goal {
+    /// What `state` settles, by the reference semantics.
+    fn hit(&self, semantics: &Semantics<'_>, state: State) -> Option<Hit> {
+        match semantics.evaluate(&self.expr, &state) {
+            Ok(value) => (value != 0 && self.aim != Aim::Greatest).then_some(Hit::State(state)),
+            Err(fault) => Some(Hit::Fault(fault)),
+        }
+    }
+}
+
+/// Searches a verified model without a property. `before_paths` sees the findings while their paths are still to come.
+pub(crate) fn survey(
+    model: &Arc<Model>,
+    survey: &Survey,
+    options: &Options,
+    monitor: &Monitor,
+    mut before_paths: impl FnMut(&Findings),
+) -> Result<Findings, Error> {
+    let mut driver = Driver::new(model, options, monitor);
+    let sightings = vec![Sighting::default(); survey.goals.len()];
+    let fired = vec![false; model.commands.len()];
+    let mut findings = Findings { sightings, fired, unbounded: None, end: End::Satisfied };
+    let exprs: Vec<Expr> = survey.goals.iter().map(|goal| goal.expr.clone()).collect();
+    let mut searched = false;
+    loop {
+        if let Some(pump) = driver.pump.as_ref().filter(|_| findings.unbounded.is_none()) {
+            findings.unbounded = Some(Unbounded::new(model, pump));
+            pump::raise(model, pump, survey, &mut findings);
+        }
+        let layout = driver.layout(&exprs);
+        let probes = Probes::new(model, &layout, &survey.goals);
+        let engine = match driver.engine(layout, &probes.exprs)? {
+            Ok(engine) => engine,
+            Err(cutoff) => {
+                findings.end = if searched { findings.end } else { End::Stopped(Stop::Cutoff(cutoff)) };
+                break;
+            }
+        };
+        let run = Run { engine: &engine, probes: &probes, survey, options, pump: driver.pump.as_ref() };
+        let outgrown = (if searched { Ok(()) } else { run.search(&mut findings) }).and_then(|()| {
+            searched = true;
+            before_paths(&findings);
+            run.find_paths(&mut findings)
+        });
+        let Err(Outgrown(culprit)) = outgrown else { break };
+        let widened = driver.widen(&engine, &culprit);
+        assert!(widened, "a state that faults is not taken for one that outgrows the layout");
+    }
+    if let Some(pump) = &driver.pump {
+        pump::follow(model, pump, survey, options, &mut findings);
+    }
+    Ok(findings)
+}
+
+/// A state whose successors do not fit the layout.
+struct Outgrown(Vec<u64>);
+
+/// A survey on one layout.
+struct Run<'a> {
+    engine: &'a Engine<'a>,
+    probes: &'a Probes,
+    survey: &'a Survey,
+    options: &'a Options,
+    pump: Option<&'a Pump>,
+}
+
+impl Run<'_> {
+    /// Adds to `findings`, which may come from a narrower layout.
+    fn search(&self, findings: &mut Findings) -> Result<(), Outgrown> {
+        let tally = Tally::new(self, findings);
+        let (ending, is_lossy) = match self.engine.store(self.options.store) {
+            _ if tally.is_satisfied() => (Ending::Satisfied, false),
+            Ok(mut store) => {
+                let mut search = self.engine.search();
+                search.max_states = self.max_states();
+                search.order = if self.pump.is_some() { Order::BreadthFirst } else { search.order };
+                (search.run(&mut store, &[&tally]), store.statistics().missed.is_some())
+            }
+            Err(error) => (Ending::Cutoff(error.into()), false),
+        };
+        let is_satisfied = tally.is_satisfied();
+        tally.report(findings);
+        findings.end = match (ending, &findings.unbounded) {
+            (Ending::Overflow(culprit) | Ending::Fault(culprit), _) => End::Stopped(Stop::Fault(self.fault(culprit)?)),
+            (Ending::Exhausted, None) if !is_lossy => End::Exhausted,
+            _ if is_satisfied => End::Satisfied,
+            (Ending::Cutoff(Cutoff::States | Cutoff::Memory) | Ending::Exhausted, Some(proof)) => {
+                End::Stopped(Stop::Unbounded(proof.clone()))
+            }
+            (Ending::Cutoff(cutoff), _) => End::Stopped(Stop::Cutoff(cutoff)),
+            (Ending::Exhausted, _) => End::Stopped(Stop::Lossy),
+            // The tally has left the rest of the time to the paths.
+            _ => End::Stopped(Stop::Cutoff(Cutoff::Time)),
+        };
+        Ok(())
+    }
+
+    /// Why a back end refused to expand `culprit`.
+    fn fault(&self, culprit: Vec<u64>) -> Result<FaultReport, Outgrown> {
+        match Semantics::new(self.engine.model).successors(&self.engine.layout.unpack(&culprit)) {
+            Ok(_) => Err(Outgrown(culprit)),
+            Err(fault) => Ok(FaultReport { fault, trace: None }),
+        }
+    }
+
+    fn max_states(&self) -> u64 {
+        self.options.max_states.or(self.pump.map(|_| glance(self.engine.model))).unwrap_or(u64::MAX)
+    }
+}
+
+/// How many states of an unbounded net are searched, unless the user sets a limit.
+pub(crate) fn glance(net: &Model) -> u64 {
+    const MOST_STATES: u64 = 1 << 20;
+    const MOST_WORDS: u64 = 1 << 23;
+    MOST_STATES.min(MOST_WORDS / (1 + net.variables.len() / 16 + net.commands.len() / 64) as u64)
+}
+
+/// Whether a path of so many steps fits in memory, unpacked and in words.
+fn is_affordable(steps: usize, model: &Model, options: &Options) -> bool {
+    const BYTES_IN_WORDS: usize = 2048;
+    let cells: usize = model.variables.iter().map(|variable| variable.initial.len()).sum();
+    steps < 1000 || steps.saturating_mul(8 * cells + BYTES_IN_WORDS) <= options.memory / 2
+}

@@ -1,0 +1,95 @@
+//! What a pump says about the goals of an unbounded net: each round adds the same tokens, for as long as one likes.
+
+use std::collections::BTreeSet;
+
+use spelunk_ir::scout::Pump;
+use spelunk_ir::semantics::{Semantics, State, Step};
+use spelunk_ir::{BinaryOp, CommandId, Expr, Id, MAX_TOKENS, Model, Transfer};
+
+use super::{Aim, Effect, Findings, Hit, Survey, is_affordable};
+use crate::Options;
+use crate::finding::Path;
+
+/// For each goal, at most this many numbers of rounds are tried.
+const TRIES: usize = 256;
+/// A path of more steps shows nothing that the pump does not.
+const LONGEST: usize = 100_000;
+
+/// The markings between the rounds of a pump.
+struct Rounds<'a> {
+    semantics: Semantics<'a>,
+    start: Vec<i64>,
+    gain: Vec<i64>,
+}
+
+/// What `steps` add to each place.
+fn gain(model: &Model, steps: &[CommandId]) -> Vec<i64> {
+    let mut gain = vec![0; model.variables.len()];
+    let changes = steps.iter().filter_map(|&step| Transfer::of(&model.commands[step])).flat_map(|it| it.changes);
+    changes.for_each(|change| gain[change.variable.index()] += change.adds);
+    gain
+}
+
+/// Notes the transitions of the pump as fired, and the values that every round raises as unbounded.
+pub(super) fn raise(model: &Model, pump: &Pump, survey: &Survey, findings: &mut Findings) {
+    pump.prefix.iter().chain(&pump.cycle).for_each(|command| findings.fired[command.index()] = true);
+    let round = Effect::adding(model.variables.ids().zip(gain(model, &pump.cycle)).collect());
+    for (goal, sighting) in survey.goals.iter().zip(&mut findings.sightings) {
+        if goal.aim == Aim::Greatest && !goal.expr.may_fault(&|_| 1) && round.drift(model, &goal.expr).least > 0 {
+            sighting.hit = Some(Hit::Unbounded);
+        }
+    }
+}
+
+/// Meets the goals that the search left open, where enough rounds do.
+pub(super) fn follow(model: &Model, pump: &Pump, survey: &Survey, options: &Options, findings: &mut Findings) {
+    let start = model.variables.iter().zip(gain(model, &pump.prefix)).map(|(place, gain)| place.initial[0] + gain);
+    let rounds = Rounds { semantics: Semantics::new(model), start: start.collect(), gain: gain(model, &pump.cycle) };
+    let goals = survey.goals.iter().zip(&mut findings.sightings);
+    for (goal, sighting) in goals.filter(|(goal, sighting)| goal.aim != Aim::Greatest && sighting.hit.is_none()) {
+        let markings = rounds.turning_points(&goal.expr).into_iter().filter_map(|it| Some((it, rounds.after(it)?)));
+        let mut hits = markings.take(TRIES).filter_map(|(count, it)| Some((count, goal.hit(&rounds.semantics, it)?)));
+        let Some((count, hit)) = hits.next() else { continue };
+        sighting.hit = Some(hit);
+        let length = pump.cycle.len().saturating_mul(count as usize).saturating_add(pump.prefix.len());
+        if !survey.shortest && length <= LONGEST && is_affordable(length, model, options) {
+            sighting.paths.push(rounds.path(pump.prefix.iter().chain(pump.cycle.iter().cycle()).take(length)));
+        }
+    }
+}
+
+impl Rounds<'_> {
+    fn after(&self, rounds: i64) -> Option<State> {
+        let tokens = |(&start, &gain): (&i64, &i64)| {
+            gain.checked_mul(rounds)?.checked_add(start).filter(|&tokens| tokens <= MAX_TOKENS)
+        };
+        self.start.iter().zip(&self.gain).map(tokens).collect::<Option<_>>().map(State)
+    }
+
+    /// The numbers of rounds after which a comparison in `condition` may turn, if its sides are linear.
+    fn turning_points(&self, condition: &Expr) -> BTreeSet<i64> {
+        let (mut points, markings) = (BTreeSet::from([0, 1]), [self.after(0), self.after(1)]);
+        let crossing = |left: &Expr, right: &Expr| {
+            let [before, after] = markings.each_ref().map(|marking| {
+                let [left, right] = [left, right].map(|side| self.semantics.evaluate(side, marking.as_ref()?).ok());
+                left?.checked_sub(right?)
+            });
+            before?.checked_div(before?.checked_sub(after?)?).filter(|rounds| (0..MAX_TOKENS).contains(rounds))
+        };
+        condition.walk(&mut |expr| {
+            use BinaryOp::{Eq, Ge, Gt, Le, Lt, Ne};
+            if let Expr::Binary(Eq | Ne | Lt | Le | Gt | Ge, left, right) = expr {
+                points.extend(crossing(left, right).into_iter().flat_map(|rounds| [rounds, rounds + 1]));
+            }
+        });
+        points
+    }
+
+    fn path<'c>(&self, commands: impl Iterator<Item = &'c CommandId>) -> Path {
+        let steps = commands.scan(self.semantics.initial(), |state, &command| {
+            *state = self.semantics.fire(&self.semantics.model().commands[command], state).ok()?;
+            Some(Step { command: Some(command), target: state.clone() })
+        });
+        Path { steps: steps.collect(), loop_from: None }
+    }
+}

@@ -1,0 +1,134 @@
+//! What the threads of the first search have seen between them.
+
+use std::ops::ControlFlow;
+use std::sync::OnceLock;
+use std::sync::atomic::Ordering::Relaxed;
+use std::sync::atomic::{AtomicBool, AtomicI64, AtomicU64, AtomicUsize};
+use std::time::Instant;
+
+use spelunk_ir::semantics::Semantics;
+use spelunk_runtime::search::{Observer, Visit, Watcher};
+
+use super::probes::Asker;
+use super::{Aim, Findings, Hit, Run};
+
+pub(super) struct Tally<'a> {
+    run: &'a Run<'a>,
+    hits: Vec<OnceLock<Hit>>,
+    greatest: Vec<AtomicI64>,
+    /// The goals that the search is still for.
+    open: AtomicUsize,
+    /// A command that is skipped in a state is enabled in its parent too. So each that is ever enabled is among the
+    /// successors that are built.
+    fired: Vec<AtomicBool>,
+    unfired: AtomicUsize,
+    /// Expanded states, counted as long as they are fewer than the survey's patience.
+    states: AtomicU64,
+    started: Instant,
+    /// The microseconds before the deadline that are left to the search for paths.
+    reserve: AtomicU64,
+}
+
+impl<'a> Tally<'a> {
+    pub fn new(run: &'a Run<'a>, known: &Findings) -> Self {
+        let goals = run.survey.goals.iter().zip(&known.sightings);
+        Self {
+            run,
+            hits: known.sightings.iter().map(|it| it.hit.clone().map_or_else(OnceLock::new, OnceLock::from)).collect(),
+            greatest: known.sightings.iter().map(|it| it.greatest.unwrap_or(i64::MIN).into()).collect(),
+            open: goals.filter(|(goal, it)| goal.aim != Aim::InPassing && it.hit.is_none()).count().into(),
+            fired: known.fired.iter().map(|&fired| fired.into()).collect(),
+            unfired: known.fired.iter().filter(|&&fired| !fired).count().into(),
+            states: 0.into(),
+            started: Instant::now(),
+            reserve: 0.into(),
+        }
+    }
+
+    pub fn is_satisfied(&self) -> bool {
+        let Run { survey, pump, .. } = self.run;
+        self.open.load(Relaxed) == 0
+            && (!survey.whole || pump.is_some())
+            && (self.unfired.load(Relaxed) == 0 || self.states.load(Relaxed) >= survey.patience)
+    }
+
+    pub fn report(self, findings: &mut Findings) {
+        for ((sighting, hit), greatest) in findings.sightings.iter_mut().zip(self.hits).zip(self.greatest) {
+            sighting.hit = hit.into_inner();
+            sighting.greatest = Some(greatest.into_inner()).filter(|&value| value > i64::MIN);
+        }
+        findings.fired = self.fired.into_iter().map(AtomicBool::into_inner).collect();
+    }
+
+    fn note_hit(&self, number: usize, state: &[u64]) {
+        let Run { engine, survey, options, .. } = self.run;
+        let goal = &survey.goals[number];
+        self.hits[number].get_or_init(|| {
+            self.open.fetch_sub((goal.aim != Aim::InPassing).into(), Relaxed);
+            if let (Aim::Witness, Some(deadline)) = (goal.aim, options.control.deadline()) {
+                let alone = self.started.elapsed() * (options.threads as u32 + 1);
+                let reserve = alone.min(deadline.saturating_duration_since(Instant::now()));
+                self.reserve.fetch_max(reserve.as_micros() as u64, Relaxed);
+            }
+            let hit = goal.hit(&Semantics::new(engine.model), engine.layout.unpack(state));
+            hit.expect("back ends evaluate as the reference does")
+        });
+    }
+
+    fn note_firings(&self, visit: &Visit<'_>) {
+        for edge in visit.edges {
+            let fired = &self.fired[edge.command as usize];
+            if !fired.load(Relaxed) && !fired.swap(true, Relaxed) {
+                self.unfired.fetch_sub(1, Relaxed);
+            }
+        }
+        if self.states.load(Relaxed) < self.run.survey.patience {
+            self.states.fetch_add(visit.via.len() as u64, Relaxed);
+        }
+    }
+
+    fn is_time_for_paths(&self) -> bool {
+        let reserve = u128::from(self.reserve.load(Relaxed));
+        let is_near = |deadline: Instant| deadline.saturating_duration_since(Instant::now()).as_micros() < reserve;
+        reserve > 0 && self.run.options.control.deadline().is_some_and(is_near)
+    }
+}
+
+impl Observer for Tally<'_> {
+    fn watcher(&self) -> Box<dyn Watcher + '_> {
+        Box::new(Teller { tally: self, asker: Asker::new(self.run.probes, self.run.engine.system()) })
+    }
+}
+
+struct Teller<'a> {
+    tally: &'a Tally<'a>,
+    asker: Asker<'a>,
+}
+
+impl Watcher for Teller<'_> {
+    fn expanded(&mut self, visit: &Visit<'_>) -> ControlFlow<()> {
+        let (tally, mut settled) = (self.tally, Vec::new());
+        let Run { engine, probes, survey, .. } = tally.run;
+        let words = engine.layout.words();
+        for query in self.asker.ask(visit) {
+            let goal = probes.goal_of(query);
+            if query.fault == 0 && survey.goals[goal].aim == Aim::Greatest {
+                if query.value > tally.greatest[goal].load(Relaxed) {
+                    tally.greatest[goal].fetch_max(query.value, Relaxed);
+                }
+            } else if query.fault != 0 || query.value != 0 {
+                tally.note_hit(goal, &visit.states[query.state as usize * words..][..words]);
+                settled.push(goal);
+            }
+        }
+        settled.into_iter().for_each(|goal| self.asker.close(goal));
+        if tally.unfired.load(Relaxed) > 0 {
+            tally.note_firings(visit);
+        }
+        if tally.is_satisfied() || tally.is_time_for_paths() {
+            ControlFlow::Break(())
+        } else {
+            ControlFlow::Continue(())
+        }
+    }
+}

@@ -1,0 +1,141 @@
+//! The second search: shortest paths to all the goals that are met, and to the nearest fault.
+
+use std::ops::ControlFlow;
+use std::time::{Duration, Instant};
+
+use spelunk_ir::CommandId;
+use spelunk_ir::semantics::{Semantics, Step};
+use spelunk_runtime::Control;
+use spelunk_runtime::search::{Ending, Hop, Visit};
+
+use super::probes::Asker;
+use super::{Aim, End, Findings, Hit, Outgrown, Run, Sighting, is_affordable};
+use crate::finding::Path;
+use crate::{FaultReport, Stop, Trace};
+
+/// What the search for paths gets after the time is up or the run was interrupted. Most take less.
+const GRACE: Duration = Duration::from_millis(150);
+
+/// Picks the states that paths are wanted to.
+struct Picker<'a> {
+    run: &'a Run<'a>,
+    asker: Asker<'a>,
+    /// For each goal, how many more paths are wanted, and how many states were picked.
+    wanted: Vec<usize>,
+    picked: Vec<usize>,
+    /// How many goals want a first path, and how many paths are wanted in all.
+    unmet: usize,
+    missing: usize,
+    /// The goal of each pick, and for the first pick of a goal what it settles.
+    picks: Vec<(usize, Option<Hit>)>,
+    states: u64,
+    until_fault: bool,
+}
+
+impl Run<'_> {
+    /// Gives paths to the hits among `findings`. If a fault comes first, only the hits before it stand.
+    pub(super) fn find_paths(&self, findings: &mut Findings) -> Result<(), Outgrown> {
+        let mut picker = Picker::new(self, findings);
+        if picker.missing == 0 && !picker.until_fault {
+            return Ok(());
+        }
+        let control = match self.options.control.check() {
+            Ok(()) => self.options.control.clone(),
+            Err(_) => Control::until(Some(Instant::now() + GRACE)),
+        };
+        let (ending, routes) = self.engine.routes(control, |visit, positions| picker.pick(visit, positions));
+        let mut paths = routes.iter().map(|hops| self.path(hops));
+        let fault = match &ending {
+            Ending::Fault(culprit) | Ending::Overflow(culprit) => Some((self.fault(culprit.clone())?, culprit)),
+            _ => None,
+        };
+        for (goal, hit) in picker.picks {
+            let sighting = &mut findings.sightings[goal];
+            sighting.hit = hit.or(sighting.hit.take());
+            sighting.paths.extend(paths.next().flatten());
+        }
+        if let Some((fault, culprit)) = fault {
+            let path = paths.next().flatten();
+            let unmet = findings.sightings.iter_mut().enumerate().filter(|(goal, _)| picker.picked[*goal] == 0);
+            unmet.for_each(|(goal, sighting)| *sighting = self.at_fault(goal, culprit, path.as_ref()));
+            let trace = path.map(|path| Trace::of(self.engine.model, &path));
+            findings.end = End::Stopped(Stop::Fault(FaultReport { trace, ..fault }));
+        } else if ending == Ending::Satisfied && matches!(findings.end, End::Stopped(Stop::Fault(_))) {
+            findings.end = End::Satisfied;
+        }
+        Ok(())
+    }
+
+    /// No search visits the state in which a step faults, but it is reachable, and may meet a goal.
+    fn at_fault(&self, goal: usize, culprit: &[u64], path: Option<&Path>) -> Sighting {
+        let hit = self.survey.goals[goal].hit(&Semantics::new(self.engine.model), self.engine.layout.unpack(culprit));
+        // A fault here may be the model's own, which asking for a deadlock has run into.
+        let hit = hit.filter(|hit| matches!(hit, Hit::State(_)));
+        Sighting { paths: Vec::from_iter(path.filter(|_| hit.is_some()).cloned()), hit, greatest: None }
+    }
+
+    fn path(&self, hops: &[Hop]) -> Option<Path> {
+        let step =
+            |hop: &Hop| Step { command: Some(CommandId(hop.command)), target: self.engine.layout.unpack(&hop.target) };
+        is_affordable(hops.len(), self.engine.model, self.options)
+            .then(|| Path { steps: hops.iter().map(step).collect(), loop_from: None })
+    }
+}
+
+impl<'a> Picker<'a> {
+    fn new(run: &'a Run<'a>, findings: &Findings) -> Self {
+        let (survey, has_fault) = (run.survey, matches!(findings.end, End::Stopped(Stop::Fault(_))));
+        let wanted =
+            survey.goals.iter().zip(&findings.sightings).map(|(goal, sighting)| match (goal.aim, &sighting.hit) {
+                (Aim::Existence | Aim::InPassing, _) | (_, Some(Hit::Unbounded)) => 0,
+                (_, None) if !has_fault => 0,
+                _ => survey.paths.max(1),
+            });
+        let wanted: Vec<usize> = wanted.collect();
+        let mut asker = Asker::new(run.probes, run.engine.system());
+        (0..wanted.len()).filter(|&goal| wanted[goal] == 0).for_each(|goal| asker.close(goal));
+        let asks_more = survey.whole || survey.patience > 0 || survey.goals.iter().any(|it| it.aim == Aim::Existence);
+        Self {
+            run,
+            asker,
+            picked: vec![0; wanted.len()],
+            unmet: wanted.iter().filter(|&&paths| paths > 0).count(),
+            missing: wanted.iter().sum(),
+            wanted,
+            picks: Vec::new(),
+            states: 0,
+            until_fault: has_fault && asks_more,
+        }
+    }
+
+    fn pick(&mut self, visit: &Visit<'_>, positions: &mut Vec<usize>) -> ControlFlow<()> {
+        let Run { engine, probes, survey, .. } = self.run;
+        let answers =
+            self.asker.ask(visit).iter().map(|it| (it.state as usize, probes.goal_of(it), it.fault, it.value));
+        let mut hits: Vec<(usize, usize, bool)> = answers
+            .filter(|&(_, goal, fault, value)| fault != 0 || value != 0 && survey.goals[goal].aim != Aim::Greatest)
+            .map(|(position, goal, fault, _)| (position, goal, fault != 0))
+            .collect();
+        hits.sort_unstable();
+        hits.dedup();
+        for (position, goal, faults) in hits {
+            let is_first = self.picked[goal] == 0;
+            if self.wanted[goal] == 0 || faults && !is_first {
+                continue;
+            }
+            let state = || engine.layout.unpack(&visit.states[position * engine.layout.words()..]);
+            let hit = is_first.then(|| survey.goals[goal].hit(&Semantics::new(engine.model), state())).flatten();
+            let served = if faults { self.wanted[goal] } else { 1 };
+            (self.wanted[goal], self.missing) = (self.wanted[goal] - served, self.missing - served);
+            (self.picked[goal], self.unmet) = (self.picked[goal] + 1, self.unmet - usize::from(is_first));
+            if self.wanted[goal] == 0 {
+                self.asker.close(goal);
+            }
+            self.picks.push((goal, hit));
+            positions.push(position);
+        }
+        self.states += visit.via.len() as u64;
+        let has_enough = self.missing == 0 || self.unmet == 0 && self.states > self.run.max_states();
+        if has_enough && !self.until_fault { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
+    }
+}

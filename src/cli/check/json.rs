@@ -1,0 +1,60 @@
+//! The report as one JSON object.
+
+use serde_json::{Value, json};
+use spelunk::runtime::Cutoff;
+use spelunk::{Claim, Doubt, Outcome, Status, Stop, machine};
+
+use super::{Checked, text};
+use crate::cli::explain;
+use crate::cli::explore::{cutoff_name, stop_name};
+
+pub fn report(checked: &Checked, status: &Status) -> Value {
+    json!({
+        "stopped": if checked.has_fault() { Some("fault") } else { checked.doubts().next().map(doubt_name) },
+        "results": Vec::from_iter(checked.results().map(|(claim, outcome)| result(claim, outcome))),
+        "fault": checked.faults().first().map(|fault| explain::fault_json(fault, &checked.model)),
+        "warnings": checked.report.warnings,
+        "peak_bytes": machine::peak_bytes(),
+        "seconds": {
+            "load": status.seconds.load.as_secs_f64(),
+            "compile": status.seconds.compile.as_secs_f64(),
+            "search": status.seconds.search.as_secs_f64(),
+        },
+    })
+}
+
+/// The report of a run that did not get as far as knowing its properties.
+pub fn nothing(cutoff: Cutoff) -> Value {
+    json!({"stopped": cutoff_name(cutoff), "results": []})
+}
+
+fn result(claim: &Claim, outcome: &Outcome) -> Value {
+    let (holds, mut traces) = (outcome.holds(), outcome.traces.iter().map(explain::trace_json));
+    let unbounded = match outcome.doubt() {
+        Some(Doubt::Stopped(Stop::Unbounded(proof))) => Some(proof),
+        _ => outcome.unbounded.as_ref(),
+    };
+    json!({
+        "name": claim.name,
+        "kind": claim.property.kind(),
+        "formula": claim.formula,
+        "holds": holds,
+        "bound": outcome.greatest.filter(|_| holds.is_some()),
+        "at_least": outcome.greatest,
+        "stopped": outcome.doubt().map(doubt_name),
+        "reason": outcome.doubt().map(text::reason),
+        "culprits": outcome.culprits,
+        "unbounded": unbounded.map(|it| json!({"place": it.place, "prefix": it.prefix, "cycle": it.cycle})),
+        "states": outcome.states,
+        "trace": traces.next(),
+        "more_traces": Vec::from_iter(traces),
+    })
+}
+
+fn doubt_name(doubt: &Doubt) -> &'static str {
+    match doubt {
+        Doubt::Stopped(stop) => stop_name(stop),
+        Doubt::Undefined(_) => "fault",
+        _ => cutoff_name(Cutoff::States),
+    }
+}

@@ -1,0 +1,196 @@
+//! `spelunk check`: verdicts and traces.
+
+mod json;
+mod questions;
+mod reading;
+mod text;
+
+use std::path::PathBuf;
+use std::sync::{Arc, Mutex, PoisonError};
+
+use clap::Args;
+use spelunk::ir::Model;
+use spelunk::logic::{Budget, hoa};
+use spelunk::runtime::Cutoff;
+use spelunk::trace::file::Entry;
+use spelunk::{Doubt, FaultReport, Monitor, Outcome, Property, Report, Request, Stop};
+
+use self::questions::Questions;
+use super::flags::{ModelFlags, SearchFlags};
+use super::output::Draft;
+use super::supervisor::supervise;
+use super::{Exit, Failed, messages, output, trace_file};
+
+#[derive(Args)]
+#[command(after_help = EXAMPLES)]
+pub struct Arguments {
+    #[command(flatten)]
+    model: ModelFlags,
+    /// Print one JSON object
+    #[arg(long)]
+    json: bool,
+    #[command(flatten)]
+    questions: Questions,
+    #[command(flatten)]
+    meaning: MeaningFlags,
+    #[command(flatten)]
+    showing: TraceFlags,
+    #[command(flatten)]
+    search: SearchFlags,
+}
+
+const EXAMPLES: &str = "\
+Without a property, the model's property process is checked, or else deadlock freedom. Assertions always are.
+
+Examples:
+  spelunk check model.dve --invariant 'not (P.critical and Q.critical)'
+  spelunk check model.dve --ltl 'G (P.wait -> F P.critical)' --fair
+  spelunk check net.pnml --bounded --live --bound 'buffer'";
+
+#[derive(Args, Clone)]
+#[command(next_help_heading = "What properties mean")]
+struct MeaningFlags {
+    /// Name an expression in the model's own language; may be repeated
+    #[arg(long, value_name = "NAME=EXPR")]
+    define: Vec<String>,
+    /// The states in which --deadlock-free accepts a stop
+    #[arg(long = "final", value_name = "F", allow_hyphen_values = true)]
+    finals: Option<String>,
+    /// Count only weakly fair runs: no process, or transition of a net, stays enabled for ever without moving
+    #[arg(long)]
+    fair: bool,
+}
+
+#[derive(Args, Clone)]
+#[command(next_help_heading = "Traces and automata")]
+struct TraceFlags {
+    /// Guarantee that each trace is a shortest one
+    #[arg(long)]
+    shortest: bool,
+    /// Give up to N traces that end differently, for a deadlock, --reach, --invariant, --safe or an assertion
+    #[arg(long, value_name = "N", default_value_t = 1, value_parser = clap::value_parser!(u16).range(1..))]
+    traces: u16,
+    /// Save the traces, for `replay` and `simulate`
+    #[arg(long, value_name = "FILE")]
+    trace: Option<PathBuf>,
+    /// Check nothing, and print the automaton for the violations of each --ltl in HOA
+    #[arg(long, conflicts_with_all = ["json", "trace"])]
+    print_hoa: bool,
+}
+
+/// A run, as far as it has got.
+#[derive(Clone)]
+struct Checked {
+    model: Arc<Model>,
+    request: Arc<Request>,
+    report: Report,
+}
+
+pub fn run(arguments: Arguments) -> Result<Exit, Failed> {
+    let Arguments { model: flags, json, questions, meaning, showing, search } = arguments;
+    let (monitor, options) = (Monitor::default(), search.options());
+    if let Some(path) = showing.trace.as_deref().filter(|path| questions.reads(path)) {
+        return Err(messages::error(format!("cannot write {}: it holds a property", path.display())));
+    }
+    let draft = showing.trace.as_deref().map(|path| Draft::new(path, &flags.path)).transpose()?;
+    let so_far = Arc::new(Mutex::new(None));
+    let (watched, mut own, kept, showing) = (monitor.clone(), options.clone(), so_far.clone(), showing.clone());
+    let work = move || {
+        let model = flags.load(&mut own)?.model;
+        let mut request = reading::request(&model, &questions, &meaning, &own.control)?;
+        (request.shortest, request.traces) = (showing.shortest, showing.traces.into());
+        if showing.print_hoa {
+            return print_automata(&request).map(|()| None);
+        }
+        let request = Arc::new(request);
+        let with = |report| Checked { model: model.clone(), request: request.clone(), report };
+        let keep = |report: &Report| *kept.lock().unwrap_or_else(PoisonError::into_inner) = Some(with(report.clone()));
+        keep(&Report::new(&request));
+        Ok(Some(with(spelunk::check(&model, &request, &own, &watched, keep).map_err(messages::error)?)))
+    };
+    let checked = match supervise(&options, &monitor, |_| {}, work) {
+        Ok(outcome) => outcome?,
+        Err(cutoff) => match so_far.lock().unwrap_or_else(PoisonError::into_inner).take() {
+            Some(checked) => Some(checked.cut_short(cutoff)),
+            None => return nothing_read(cutoff, json),
+        },
+    };
+    let Some(checked) = checked else { return Ok(Exit::Finished) };
+    if json {
+        output::print_json(&json::report(&checked, &monitor.status()))?;
+    } else {
+        output::print(text::report(&checked))?;
+    }
+    checked.report.warnings.iter().for_each(messages::warning);
+    draft.map(|draft| trace_file::save(draft, &checked.model, &checked.traces())).transpose()?;
+    Ok(checked.exit())
+}
+
+fn nothing_read(cutoff: Cutoff, json: bool) -> Result<Exit, Failed> {
+    if json {
+        output::print_json(&json::nothing(cutoff))?;
+    } else {
+        output::print(format!("No answer: {cutoff} before the model and the properties were read.\n"))?;
+    }
+    Ok(Exit::NoAnswer)
+}
+
+fn print_automata(request: &Request) -> Result<(), Failed> {
+    let mut text = String::new();
+    for claim in &request.claims {
+        let Property::Ltl(formula) = &claim.property else { continue };
+        let refuse = |refusal| messages::error(format!("{}: {refusal}", text::title(claim)));
+        let automaton = formula.violations(Budget::default()).map_err(refuse)?;
+        text += &hoa::write(&automaton, &formula.atoms.iter().map(|atom| atom.text.clone()).collect());
+    }
+    if text.is_empty() { Err(messages::error("--print-hoa needs an LTL formula")) } else { output::print(text) }
+}
+
+impl Checked {
+    fn cut_short(mut self, cutoff: Cutoff) -> Self {
+        self.report.cut_short(cutoff);
+        self
+    }
+
+    fn results(&self) -> impl Iterator<Item = (&spelunk::Claim, &Outcome)> {
+        self.request.claims.iter().zip(&self.report.outcomes)
+    }
+
+    fn doubts(&self) -> impl Iterator<Item = &Doubt> {
+        self.report.outcomes.iter().filter_map(Outcome::doubt)
+    }
+
+    /// The faults that searches have met, each once.
+    fn faults(&self) -> Vec<&FaultReport> {
+        let met = self.doubts().filter_map(|it| if let Doubt::Stopped(Stop::Fault(it)) = it { Some(it) } else { None });
+        let mut faults: Vec<&FaultReport> = Vec::new();
+        for report in self.report.fault.iter().chain(met) {
+            if faults.iter().all(|known| known.fault != report.fault) {
+                faults.push(report);
+            }
+        }
+        faults
+    }
+
+    fn has_fault(&self) -> bool {
+        !self.faults().is_empty() || self.doubts().any(|doubt| matches!(doubt, Doubt::Undefined(_)))
+    }
+
+    fn traces(&self) -> Vec<Entry<'_>> {
+        let of_claims = self.results().flat_map(|(claim, outcome)| {
+            outcome.traces.iter().map(|trace| Entry { name: &claim.name, formula: claim.formula.as_deref(), trace })
+        });
+        let of_faults = self.faults().into_iter().filter_map(|fault| fault.trace.as_ref());
+        of_claims.chain(of_faults.map(|trace| Entry { name: "fault", formula: None, trace })).collect()
+    }
+
+    fn exit(&self) -> Exit {
+        if self.has_fault() || self.report.outcomes.iter().any(|outcome| outcome.holds() == Some(false)) {
+            Exit::Violated
+        } else if self.doubts().next().is_some() {
+            Exit::NoAnswer
+        } else {
+            Exit::Finished
+        }
+    }
+}

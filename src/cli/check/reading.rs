@@ -1,0 +1,173 @@
+//! From flags and files to a request. Each mistake is drawn under the text that it is in.
+
+use std::fs::File;
+use std::io::{ErrorKind, Read};
+use std::path::Path;
+
+use spelunk::ir::{Diagnostic, Model};
+use spelunk::logic::properties::{self, Kind};
+use spelunk::logic::{Budget, Parsed, Scope, hoa, limits};
+use spelunk::runtime::Control;
+use spelunk::{Claim, Property, Request};
+
+use super::MeaningFlags;
+use super::questions::{Question, Questions};
+use crate::cli::{Failed, messages};
+
+/// Reads all properties, so that one run shows the mistakes of all.
+pub fn request(
+    model: &Model,
+    questions: &Questions,
+    meaning: &MeaningFlags,
+    control: &Control,
+) -> Result<Request, Failed> {
+    let mut reader = Reader { model, definitions: Vec::new(), scope: Scope::new(model), control };
+    meaning.define.iter().try_for_each(|definition| reader.define_by_flag(definition))?;
+    let finals = meaning.finals.as_deref().map(|text| Text::whole("--final", text).accept(reader.scope.state(text)));
+    let claims = Vec::from_iter(questions.0.iter().map(|question| reader.claims(question)));
+    let mut request = Request::new(model, claims.into_iter().collect::<Result<Vec<_>, _>>()?.concat());
+    (request.finals, request.fair) = (finals.transpose()?.map(|finals| finals.value), meaning.fair);
+    warn_of_idle_flags(&request);
+    Ok(request)
+}
+
+fn warn_of_idle_flags(request: &Request) {
+    let asks = |is_meant: fn(&Property) -> bool| request.claims.iter().any(|claim| is_meant(&claim.property));
+    if request.finals.is_some() && !asks(|it| *it == Property::DeadlockFree) {
+        messages::warning("--final has no effect without --deadlock-free");
+    }
+    if request.fair && asks(|it| matches!(it, Property::Ctl(_))) {
+        messages::warning("--fair has no effect on CTL, which ranges over all paths");
+    }
+}
+
+/// A piece of a file or of a flag's value.
+#[derive(Clone, Copy)]
+struct Text<'a> {
+    origin: &'a str,
+    all: &'a str,
+    start: usize,
+    piece: &'a str,
+}
+
+impl<'a> Text<'a> {
+    fn whole(origin: &'a str, all: &'a str) -> Self {
+        Self { origin, all, start: 0, piece: all }
+    }
+
+    /// Shows a finding about the piece.
+    fn show(self, mut diagnostic: Diagnostic) -> Failed {
+        diagnostic.span = diagnostic.span.start + self.start..diagnostic.span.end + self.start;
+        messages::diagnostic(self.origin, self.all, &diagnostic);
+        Failed
+    }
+
+    fn accept<T>(self, reading: Result<Parsed<T>, Diagnostic>) -> Result<Parsed<T>, Failed> {
+        let parsed = reading.map_err(|error| self.show(error))?;
+        self.show_all(parsed.warnings.clone());
+        Ok(parsed)
+    }
+
+    fn show_all(self, diagnostics: Vec<Diagnostic>) {
+        for diagnostic in diagnostics {
+            self.show(diagnostic);
+        }
+    }
+}
+
+struct Reader<'a> {
+    model: &'a Model,
+    /// Those of the command line, which are in `scope`.
+    definitions: Vec<(&'a str, spelunk::ir::Expr)>,
+    scope: Scope<'a>,
+    control: &'a Control,
+}
+
+impl<'a> Reader<'a> {
+    fn define_by_flag(&mut self, definition: &'a str) -> Result<(), Failed> {
+        let all = Text::whole("--define", definition);
+        let Some((name, piece)) = definition.split_once('=').filter(|(name, it)| is_definition(name, it)) else {
+            return Err(all.show(Diagnostic::error(0..definition.len(), "expected `NAME=EXPRESSION`")));
+        };
+        let value = self.expression(&self.scope, Text { start: name.len() + 1, piece, ..all })?;
+        self.scope.define(name.trim(), value.clone());
+        self.definitions.push((name.trim(), value));
+        Ok(())
+    }
+
+    fn expression(&self, scope: &Scope<'_>, text: Text<'_>) -> Result<spelunk::ir::Expr, Failed> {
+        let (expr, diagnostics) = spelunk::read_definition(text.piece, self.model, scope);
+        text.show_all(diagnostics);
+        expr.ok_or(Failed)
+    }
+
+    fn claims(&self, question: &Question) -> Result<Vec<Claim>, Failed> {
+        match question {
+            Question::Formula(kind, text) => Ok(vec![self.formula(*kind, text)?]),
+            Question::AboutNets(property) if self.model.is_net() => Ok(vec![property.clone().into()]),
+            Question::AboutNets(property) => {
+                Err(messages::error(format!("--{} is about nets, and this model is none", property.kind())))
+            }
+            Question::Automaton(path) => Ok(vec![self.automaton(path)?]),
+            Question::File(path) => self.file(path),
+        }
+    }
+
+    fn formula(&self, kind: Kind, text: &str) -> Result<Claim, Failed> {
+        let reading = self.scope.property(kind, text).map_err(|error| match Path::new(text).is_file() {
+            true => error.with_help("this flag takes a formula; a file goes with --properties or --hoa"),
+            false => error,
+        });
+        Text::whole(&format!("--{}", kind.keyword()), text).accept(reading).map(Claim::from)
+    }
+
+    fn automaton(&self, path: &Path) -> Result<Claim, Failed> {
+        let (origin, content) = (path.to_string_lossy(), read_text(path)?);
+        let text = Text::whole(&origin, &content);
+        let automaton = match hoa::read(&content, &self.scope, Budget::new(&|| self.control.check().is_err())) {
+            Ok((automaton, warnings)) => {
+                text.show_all(warnings);
+                Ok(automaton)
+            }
+            Err(hoa::Error::Input(error)) => return Err(text.show(error)),
+            Err(hoa::Error::Refused(refusal)) => Err(refusal),
+        };
+        Ok(Claim::from(Property::Automaton(automaton)).named(origin))
+    }
+
+    /// The definitions of a file hold in that file alone.
+    fn file(&self, path: &Path) -> Result<Vec<Claim>, Failed> {
+        let (origin, content) = (path.to_string_lossy(), read_text(path)?);
+        let all = Text::whole(&origin, &content);
+        let file = properties::read(&content).map_err(|error| all.show(error))?;
+        let mut scope = Scope::new(self.model);
+        self.definitions.iter().for_each(|(name, value)| scope.define(*name, value.clone()));
+        for entry in &file.definitions {
+            let value = self.expression(&scope, Text { start: entry.start, piece: entry.text, ..all })?;
+            scope.define(entry.name, value);
+        }
+        let claims = file.properties.iter().map(|(kind, entry)| {
+            let parsed =
+                Text { start: entry.start, piece: entry.text, ..all }.accept(scope.property(*kind, entry.text));
+            Ok(Claim::from(parsed?).named(entry.name))
+        });
+        Vec::from_iter(claims).into_iter().collect()
+    }
+}
+
+/// Whether the first `=` is not part of a comparison, as it is when the name has been forgotten.
+fn is_definition(name: &str, value: &str) -> bool {
+    !name.trim().is_empty() && !name.ends_with(['<', '>', '!']) && !value.starts_with('=')
+}
+
+fn read_text(path: &Path) -> Result<String, Failed> {
+    // Whatever its encoding, what is cut off here is still too long for the reader, which then says so.
+    let (mut bytes, most) = (Vec::new(), 2 * limits::TEXT_BYTES as u64 + 8);
+    match File::open(path).and_then(|file| file.take(most).read_to_end(&mut bytes)) {
+        Ok(_) => Ok(encoding_rs::UTF_8.decode(&bytes).0.into_owned()),
+        Err(error) if error.kind() == ErrorKind::NotFound => {
+            Err(messages::error(format!("{}: no such file", path.display())))
+        }
+        Err(error) => Err(messages::error(format!("{}: {error}", path.display()))),
+    }
+}

@@ -1,0 +1,101 @@
+//! The report for people: a line for each claim, with what shows its verdict below it.
+
+use spelunk::{Claim, Doubt, Outcome, Stop, Trace, Verdict};
+
+use super::Checked;
+use crate::cli::explain;
+use crate::cli::output::{counted, printable};
+
+pub fn report(checked: &Checked) -> String {
+    let mut text = String::new();
+    for (claim, outcome) in checked.results() {
+        let details = details(outcome);
+        text += &format!(
+            "{}\n{details}{}",
+            printable(&headline(claim, outcome)),
+            if details.is_empty() { "" } else { "\n" }
+        );
+    }
+    let faults = checked.faults().into_iter().map(|fault| explain::fault(fault, &checked.model));
+    let paragraphs = [text].into_iter().chain(faults).chain(summary(&checked.report.outcomes));
+    Vec::from_iter(paragraphs.map(|paragraph| format!("{}\n", paragraph.trim_end()))).join("\n")
+}
+
+/// Such as `invariant x < 3`, or with a name `invariant small: x < 3`.
+pub fn title(claim: &Claim) -> String {
+    match (claim.property.kind(), &claim.name, &claim.formula) {
+        (kind, name, None) if kind == name => kind.into(),
+        (kind, name, Some(formula)) if kind == name => format!("{kind} {formula}"),
+        ("assertion", label, None) => label.clone(),
+        (kind, name, None) => format!("{kind} {name}"),
+        (kind, name, Some(formula)) => format!("{kind} {name}: {formula}"),
+    }
+}
+
+fn headline(claim: &Claim, outcome: &Outcome) -> String {
+    let verdict = match (&outcome.verdict, outcome.greatest) {
+        (Verdict::Holds, Some(greatest)) => greatest.to_string(),
+        (Verdict::Holds, None) => "holds".into(),
+        (Verdict::Fails, _) => "FAILS".into(),
+        (Verdict::Unknown(_), _) => "unknown".into(),
+    };
+    format!("{verdict:7}  {}", title(claim))
+}
+
+/// Why there is no verdict, as a clause.
+pub fn reason(doubt: &Doubt) -> String {
+    match doubt {
+        Doubt::Stopped(Stop::Cutoff(cutoff)) => cutoff.to_string(),
+        Doubt::Stopped(Stop::Fault(report)) => format!("a fault is reachable: {}", report.fault),
+        Doubt::Stopped(Stop::Unbounded(proof)) => {
+            format!("place `{}` grows without end, and the markings that were seen do not settle it", proof.place)
+        }
+        Doubt::Undefined(fault) => format!("the formula has no value in a reachable state: {fault}"),
+        Doubt::Refused(refusal) => refusal.to_string(),
+        _ => "the store is lossy, and may have missed a state that settles it".into(),
+    }
+}
+
+fn details(outcome: &Outcome) -> String {
+    let mut clauses = Vec::from_iter(outcome.doubt().map(reason));
+    clauses.extend(outcome.doubt().and(outcome.greatest).map(|greatest| format!("it is at least {greatest}")));
+    clauses.extend(outcome.culprits.iter().cloned());
+    clauses.extend(outcome.lacks_trace.then(|| "the limits did not allow finding a trace".into()));
+    let pump = outcome.unbounded.iter().map(explain::unbounded).collect::<String>();
+    let lines = clauses.iter().map(|clause| sentence(clause)).chain(pump.lines().map(String::from));
+    let traces = outcome
+        .traces
+        .iter()
+        .enumerate()
+        .map(|(number, trace)| format!("\n  {}:\n{}", caption(outcome, number, trace), explain::trace(trace)));
+    lines.map(|line| format!("  {}\n", printable(&line))).chain(traces).collect()
+}
+
+fn caption(outcome: &Outcome, number: usize, trace: &Trace) -> String {
+    let what = match outcome.verdict {
+        Verdict::Holds => "Witness",
+        Verdict::Fails => "Counterexample",
+        Verdict::Unknown(_) => "The way there",
+    };
+    let which =
+        if outcome.traces.len() > 1 { format!(" {} of {}", number + 1, outcome.traces.len()) } else { "".into() };
+    format!("{what}{which}, {}", counted(trace.steps.len(), "step"))
+}
+
+fn sentence(clause: &str) -> String {
+    let mut letters = clause.chars();
+    letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).chain(['.']).collect()
+}
+
+/// A count of the verdicts, where they are mixed and may have scrolled away.
+fn summary(outcomes: &[Outcome]) -> Option<String> {
+    let count = |verdict| outcomes.iter().filter(|outcome| outcome.holds() == verdict).count();
+    let parts = [(Some(true), "holds", "hold"), (Some(false), "fails", "fail"), (None, "is unknown", "are unknown")];
+    let parts = parts.into_iter().filter_map(|(verdict, one, many)| match count(verdict) {
+        0 => None,
+        1 => Some(format!("1 {one}")),
+        count => Some(format!("{count} {many}")),
+    });
+    let is_worthwhile = outcomes.len() > 1 && count(Some(true)) < outcomes.len();
+    is_worthwhile.then(|| format!("Of {} properties, {}.", outcomes.len(), Vec::from_iter(parts).join(", ")))
+}
