@@ -19,6 +19,8 @@ use crate::tokens::TokenMeter;
 use crate::{Error, Monitor, Optimisation, Options};
 
 const SEAL: &[u8] = b"\nspelunk-seal ";
+/// The hex digits of both checksums.
+const SUMS: usize = 64;
 
 /// A model as an exploration would first compile it.
 #[derive(Debug)]
@@ -73,10 +75,10 @@ fn seal(library: &[u8], body: &str) -> [String; 2] {
 
 /// Whether the code of `file` is as it was written. One without a seal was built from emitted source, and is trusted.
 fn has_sound_code(file: &[u8], body: &str) -> Result<bool, LibraryError> {
-    let Some((sealed, sums)) = file.split_last_chunk::<64>() else { return Ok(true) };
-    let Some(library) = sealed.strip_suffix(SEAL) else { return Ok(true) };
-    let [of_body, of_file] = seal(library, body);
-    if !sums.starts_with(of_body.as_bytes()) {
+    let mut starts = file.len().saturating_sub(SEAL.len() + SUMS)..file.len();
+    let Some(start) = starts.find(|&start| file[start..].starts_with(SEAL)) else { return Ok(true) };
+    let ([of_body, of_file], sums) = (seal(&file[..start], body), &file[start + SEAL.len()..]);
+    if sums.len() < SUMS || !sums.starts_with(of_body.as_bytes()) {
         return Err(LibraryError::Damaged("its model does not match its checksum".into()));
     }
     Ok(sums.ends_with(of_file.as_bytes()))
