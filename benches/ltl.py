@@ -28,11 +28,6 @@ def not_recurring(p: str) -> Edges:
     return [(0, 0, "1"), (0, 1, f"!({p})"), (1, 1, f"!({p})")]
 
 
-def not_eventually(p: str) -> Edges:
-    """The runs that violate F p."""
-    return [(0, 1, f"!({p})"), (1, 1, f"!({p})")]
-
-
 def not_responding(p: str, q: str) -> Edges:
     """The runs that violate GF p -> GF q. This automaton is not weak."""
     loop = [(source, target, f"!({q}) && ({guard})") for source in (1, 2) for target, guard in ((1, p), (2, f"!({p})"))]
@@ -55,7 +50,6 @@ CASES = [
     Case("peterson.4", "GF critical", not_recurring(any_at("CS", 4)), 400_000),
     Case("peterson.4", "GF critical0 -> GF idle0", not_responding("P_0.CS", "P_0.NCS"), 400_000),
     Case("szymanski.4", "GF critical0 -> GF idle0", not_responding("P_0.CS", "P_0.NCS"), 400_000),
-    Case("leader_filters.5", "F elected", not_eventually(any_at("elected", 5)), 10_000),
 ]
 
 
