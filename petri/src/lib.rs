@@ -4,6 +4,7 @@
 
 #![forbid(unsafe_code)]
 
+pub mod coloured;
 mod facts;
 mod lower;
 mod net;
