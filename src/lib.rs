@@ -32,4 +32,5 @@ pub use spelunk_checker::*;
 pub use spelunk_dve::Overflow;
 pub use spelunk_ir as ir;
 pub use spelunk_logic as logic;
+pub use spelunk_petri as petri;
 pub use spelunk_runtime as runtime;

@@ -9,6 +9,7 @@ use spelunk_checker::Precompiled;
 use spelunk_dve::Overflow;
 use spelunk_ir::{Diagnostic, Expr, Model};
 use spelunk_logic::Scope;
+use spelunk_petri::Net;
 use spelunk_runtime::library::{LibraryError, Manifest};
 
 /// Enough of a file to tell what it is.
@@ -30,6 +31,8 @@ pub struct LoadOptions {
 pub struct Loaded {
     /// The model.
     pub model: Arc<Model>,
+    /// The place/transition net that it was lowered from, if it was.
+    pub net: Option<Arc<Net>>,
     /// What kind of file it came from.
     pub format: Format,
     /// Reasons why it may not be what its author meant.
@@ -128,13 +131,14 @@ fn net(name: &str, reading: spelunk_pnml::Reading) -> Loaded {
     Loaded {
         model: model.into(),
         format: Format::Pnml { arcs: reading.net.arc_count(), ignored: reading.ignored },
+        net: Some(reading.net.into()),
         warnings,
     }
 }
 
 fn library(path: &Path, content: impl Read) -> Result<Loaded, LoadError> {
     let (model, library) = Precompiled::read(path, &read_up_to(content, LIBRARY_BYTES)?)?;
-    Ok(Loaded { model: model.into(), format: Format::Library(library), warnings: Vec::new() })
+    Ok(Loaded { model: model.into(), net: None, format: Format::Library(library), warnings: Vec::new() })
 }
 
 fn dve(name: &str, content: impl Read, options: &LoadOptions) -> Result<Loaded, LoadError> {
@@ -146,7 +150,7 @@ fn dve(name: &str, content: impl Read, options: &LoadOptions) -> Result<Loaded, 
     let remarks =
         reading.diagnostics.into_iter().map(|diagnostic| Remark::At { diagnostic, text: text.clone() }).collect();
     match reading.model {
-        Some(model) => Ok(Loaded { model: model.into(), format: Format::Dve, warnings: remarks }),
+        Some(model) => Ok(Loaded { model: model.into(), net: None, format: Format::Dve, warnings: remarks }),
         None => Err(LoadError::Dve(remarks)),
     }
 }

@@ -23,11 +23,13 @@ mod graph;
 mod limit;
 mod nupn;
 mod vocabulary;
+mod write;
 mod xml;
 
 pub use container::{read, read_path, recognises};
 pub use error::{Error, ErrorKind, Warning};
 pub use limit::Limit;
+pub use write::write;
 
 /// A net, and what the reader has to say about its file.
 #[derive(Clone, Debug, PartialEq, Eq)]

@@ -4,6 +4,7 @@ mod check;
 mod compile;
 mod explain;
 mod explore;
+mod export;
 mod flags;
 mod info;
 mod messages;
@@ -48,6 +49,8 @@ enum Command {
     Simulate(simulate::Arguments),
     /// Write a model's compiled library, its Rust source or its IR
     Compile(compile::Arguments),
+    /// Write a model in another notation
+    Export(export::Arguments),
     /// Show what was read: sizes, what was ignored, bits per state
     Info(info::Arguments),
     /// Show where the time goes: successor generation against storage
@@ -74,6 +77,7 @@ pub fn run() -> ExitCode {
         Command::Replay(arguments) => replay::run(arguments),
         Command::Simulate(arguments) => simulate::run(arguments),
         Command::Compile(arguments) => compile::run(arguments),
+        Command::Export(arguments) => export::run(arguments),
         Command::Info(arguments) => info::run(arguments),
         Command::Profile(arguments) => profile::run(arguments),
     };

@@ -1,0 +1,92 @@
+//! `spelunk export`: writes a model in another notation. Each family of notations has a file.
+
+mod net;
+
+use std::io::{self, BufWriter, Write};
+use std::path::PathBuf;
+
+use clap::{Args, ValueEnum};
+use spelunk::runtime::Cutoff;
+use spelunk::{Monitor, Options};
+
+use super::flags::{LimitFlags, ModelFlags};
+use super::output::Draft;
+use super::supervisor::supervise;
+use super::{Exit, Failed, messages};
+
+#[derive(Args)]
+pub struct Arguments {
+    #[command(flatten)]
+    model: ModelFlags,
+    /// The notation to write
+    #[arg(long, value_enum, value_name = "FORMAT")]
+    to: Notation,
+    /// The file to write [default: stdout]
+    #[arg(short, long, value_name = "FILE")]
+    output: Option<PathBuf>,
+    #[command(flatten)]
+    limits: LimitFlags,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
+enum Notation {
+    /// A net as standard PNML; a coloured one is unfolded
+    Pnml,
+}
+
+/// Why an export is not whole.
+enum Setback {
+    /// The cause has been reported.
+    Refused,
+    Output(io::Error),
+    Limit(Cutoff),
+}
+
+impl From<Failed> for Setback {
+    fn from(_: Failed) -> Self {
+        Self::Refused
+    }
+}
+
+impl From<io::Error> for Setback {
+    fn from(error: io::Error) -> Self {
+        Self::Output(error)
+    }
+}
+
+pub fn run(arguments: Arguments) -> Result<Exit, Failed> {
+    let path = arguments.output.clone().filter(|path| path != "-");
+    let draft = path.as_ref().map(|path| Draft::new(path, &arguments.model.path)).transpose()?;
+    let file = draft.as_ref().map(|draft| draft.file().try_clone()).transpose().map_err(messages::error)?;
+    let (monitor, options) = (Monitor::default(), arguments.limits.options());
+    let (watched, own) = (monitor.clone(), options.clone());
+    let work = move || {
+        let sink: Box<dyn Write> = file.map_or_else(|| Box::new(io::stdout()) as _, |file| Box::new(file) as _);
+        let mut out = BufWriter::with_capacity(1 << 16, sink);
+        write(&arguments, own, &watched, &mut out)?;
+        Ok(out.flush()?)
+    };
+    match supervise(&options, &monitor, |_| {}, work).unwrap_or_else(|cutoff| Err(Setback::Limit(cutoff))) {
+        Ok(()) => draft.map_or(Ok(()), |draft| draft.finish(&[])).map(|()| Exit::Finished),
+        Err(Setback::Refused) => Err(Failed),
+        // A reader that has seen enough and closed the pipe is no error.
+        Err(Setback::Output(error)) if error.kind() == io::ErrorKind::BrokenPipe => Ok(Exit::Finished),
+        Err(Setback::Output(error)) => Err(messages::error(match path {
+            Some(path) => format!("cannot write {}: {error}", path.display()),
+            None => format!("cannot print: {error}"),
+        })),
+        Err(Setback::Limit(cutoff)) => {
+            let outcome = if draft.is_some() { "nothing was written" } else { "the output is not whole" };
+            messages::error(format!("{outcome}: {cutoff}"));
+            Ok(Exit::NoAnswer)
+        }
+    }
+}
+
+/// Reads the model, and streams it to `out`. A file only takes its place if this succeeds.
+fn write(arguments: &Arguments, mut options: Options, _monitor: &Monitor, out: &mut dyn Write) -> Result<(), Setback> {
+    let loaded = arguments.model.load(&mut options)?;
+    match arguments.to {
+        Notation::Pnml => net::pnml(&loaded, out),
+    }
+}
