@@ -79,7 +79,10 @@ pub fn read_expression(text: &str, model: &Model) -> (Option<Expr>, Vec<Diagnost
 }
 
 fn run_passes(name: &str, text: &str, options: &Options, report: &mut Report) -> Option<Model> {
-    let file = syntax::parse(text, report).map_err(|error| report.add(error)).ok()?;
-    let symbols = check::check(&file, report)?;
+    let file = syntax::parse(text, report);
+    let symbols = check::check(&file, report);
+    if report.has_errors() {
+        return None;
+    }
     lower::lower(name, &file, &symbols, options).map_err(|error| report.add(error)).ok()
 }

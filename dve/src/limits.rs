@@ -3,6 +3,9 @@
 /// The most bytes in a file.
 pub const FILE_BYTES: usize = 16 << 20;
 
+/// How many characters of a name count. DiVinE ignores the rest.
+pub const SIGNIFICANT_CHARACTERS: usize = 63;
+
 /// How deep brackets may nest, and how deep operators may. A run of `and`, of `or`, or of `+` and `-` counts once.
 ///
 /// An operator becomes at most three levels of the IR, whose passes recurse.

@@ -23,7 +23,10 @@ struct Globals<'m>(HashMap<&'m str, Entity<'m>>);
 
 /// The meaning of `text` in the global scope of `model`, unless `report` got an error.
 pub fn read(text: &str, model: &Model, report: &mut Report) -> Option<Expr> {
-    let tree = syntax::parse_expression(text, report).map_err(|error| report.add(error)).ok()?;
+    let tree = syntax::parse_expression(text, report);
+    if report.has_errors() {
+        return None;
+    }
     warn_of_groupings(&tree, report);
     let (globals, mut failure) = (Globals::new(model), None);
     let expr = translate(&tree, &mut |reference, index| {

@@ -40,13 +40,18 @@ impl Report {
 
 /// Asks after the candidate that is closest to `word`, if a slip of the fingers can explain the difference.
 pub fn suggestion<'c>(word: &str, candidates: impl IntoIterator<Item = &'c str>) -> Option<String> {
+    nearest(word, candidates).map(|nearest| format!("did you mean `{nearest}`?"))
+}
+
+/// The candidate that [`suggestion`] would ask after.
+pub fn nearest<'c>(word: &str, candidates: impl IntoIterator<Item = &'c str>) -> Option<&'c str> {
     let tolerance = (word.len() + 1) / 3;
     let word = word.to_ascii_lowercase();
-    let (_, nearest) = candidates
+    candidates
         .into_iter()
         .filter(|candidate| candidate.len().abs_diff(word.len()) <= tolerance)
         .map(|candidate| (strsim::osa_distance(&word, &candidate.to_ascii_lowercase()), candidate))
         .filter(|&(distance, _)| distance <= tolerance)
-        .min()?;
-    Some(format!("did you mean `{nearest}`?"))
+        .min()
+        .map(|(_, nearest)| nearest)
 }

@@ -63,7 +63,7 @@ impl Checker<'_, '_> {
             Message::Send(values) => values.iter().for_each(|value| self.expr(value)),
             Message::Receive(targets) => targets.iter().for_each(|target| self.target(target)),
         }
-        let Some(channel) = self.channel(name) else { return };
+        let Some(channel) = self.channel(name).filter(|_| !self.in_doubt(name)) else { return };
         let channel = &mut self.symbols.channels[channel];
         let width = *channel.width.get_or_insert(message.width());
         if width != message.width() {

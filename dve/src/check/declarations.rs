@@ -50,7 +50,9 @@ impl<'t> Checker<'_, 't> {
     pub fn declare_channels(&mut self, declaration: &ast::Channels<'t>) {
         let width = (!declaration.types.is_empty()).then_some(declaration.types.len());
         for ast::Channel { name, capacity } in &declaration.channels {
-            if let (Some(capacity), None) = (capacity, width) {
+            if let (Some(capacity), None) = (capacity, width)
+                && !self.in_doubt(name)
+            {
                 let error = Diagnostic::error(capacity.span.clone(), "only a typed channel has a capacity");
                 self.report.add(error.with_help(format!("say what it carries: `channel {{byte}} {}[...]`", name.text)));
             }
@@ -66,13 +68,16 @@ impl<'t> Checker<'_, 't> {
 
     fn define(&mut self, name: &Name<'t>, symbol: Symbol) {
         self.symbols.meanings[name.id] = Some(symbol);
+        if name.is_missing() {
+            return;
+        }
         let scope = match (self.current, symbol) {
             (Some(process), Symbol::Location(_)) => &mut self.processes[process].locations,
             (Some(process), _) => &mut self.processes[process].locals,
             (None, _) => &mut self.globals,
         };
         let first = *scope.entry(name.text).or_insert(symbol);
-        if first != symbol {
+        if first != symbol && !self.in_doubt(name) {
             self.error(name.span.clone(), format!("there is already a {} named `{}`", noun(first), name.text));
         }
     }
@@ -105,7 +110,7 @@ impl<'t> Checker<'_, 't> {
             None => &[],
             Some(Initialiser::Value(value)) => std::slice::from_ref(value),
             Some(Initialiser::List(values, span)) => {
-                if variable.size.is_none() {
+                if variable.size.is_none() && !self.in_doubt(&variable.name) {
                     self.error(span.clone(), format!("`{}` is not an array, so it takes no list", variable.name.text));
                 }
                 values.as_slice()
@@ -152,6 +157,9 @@ impl<'t> Checker<'_, 't> {
             self.error(reference.span(), "a size or an initial value cannot test a location");
             return None;
         };
+        if self.in_doubt(&reference.name) {
+            return None;
+        }
         let variable = &self.symbols.variables[variable];
         let element = usize::try_from(index).ok().and_then(|index| variable.initial.get(index));
         let message = match (purpose, element) {

@@ -8,13 +8,12 @@ mod declarations;
 pub mod grouping;
 mod names;
 
-use std::collections::HashMap;
-
+use foldhash::{HashMap, HashSet};
 use spelunk_ir::{Diagnostic, IdVec};
 
 use crate::report::Report;
 use crate::symbols::{ProcessId, Symbol, Symbols};
-use crate::syntax::ast::{File, Item, Span};
+use crate::syntax::ast::{File, Item, Name, Span};
 
 type Scope<'t> = HashMap<&'t str, Symbol>;
 
@@ -28,6 +27,7 @@ struct ProcessScope<'t> {
 struct Checker<'r, 't> {
     report: &'r mut Report,
     symbols: Symbols,
+    doubtful: &'r HashSet<&'t str>,
     /// Variables, channels and processes, which share one name space.
     globals: Scope<'t>,
     processes: IdVec<ProcessId, ProcessScope<'t>>,
@@ -39,13 +39,14 @@ struct Checker<'r, 't> {
     declaring: bool,
 }
 
-/// The meaning of every name in `file`, unless `report` got an error.
-pub fn check(file: &File, report: &mut Report) -> Option<Symbols> {
+/// The meaning of the names in `file`. Every name has one unless `report` has an error.
+pub fn check(file: &File, report: &mut Report) -> Symbols {
     let symbols = Symbols { meanings: vec![None; file.names].into(), ..Symbols::default() };
     let mut checker = Checker {
         report,
         symbols,
-        globals: Scope::new(),
+        doubtful: &file.doubtful,
+        globals: Scope::default(),
         processes: IdVec::default(),
         current: None,
         values: 0,
@@ -59,18 +60,23 @@ pub fn check(file: &File, report: &mut Report) -> Option<Symbols> {
         }
     }
     checker.declaring = false;
-    if checker.processes.is_empty() {
+    if checker.processes.is_empty() && !checker.report.has_errors() {
         checker.error(file.system.span.clone(), "the system has no process");
     }
     checker.symbols.property = file.system.property.as_ref().and_then(|name| checker.process(name));
     for (id, process) in checker.processes.ids().zip(file.processes()) {
         checker.behaviour(id, process, &file.system);
     }
-    (!checker.report.has_errors()).then_some(checker.symbols)
+    checker.symbols
 }
 
 impl Checker<'_, '_> {
     fn error(&mut self, span: Span, message: impl Into<String>) {
         self.report.add(Diagnostic::error(span, message));
+    }
+
+    /// Whether an error about `name` may only be the echo of a syntax error.
+    fn in_doubt(&self, name: &Name) -> bool {
+        name.is_missing() || self.doubtful.contains(name.text)
     }
 }

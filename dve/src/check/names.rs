@@ -80,7 +80,7 @@ impl<'t> Checker<'_, 't> {
         };
         self.resolve(name, wanted);
         let Some(Symbol::Variable(variable)) = self.symbols.meanings[name.id] else { return None };
-        if index.is_some() && !self.symbols.variables[variable].is_array {
+        if index.is_some() && !self.symbols.variables[variable].is_array && !self.in_doubt(name) {
             self.error(name.span.clone(), format!("`{}` is not an array", name.text));
         }
         Some(variable)
@@ -91,6 +91,9 @@ impl<'t> Checker<'_, 't> {
         let found = self.scopes(wanted).find_map(|scope| scope.get(name.text)).copied();
         match found {
             Some(symbol) if noun(symbol) == wanted.noun() => self.symbols.meanings[name.id] = found,
+            _ if self.in_doubt(name) => {}
+            // A process without locations has been reported as such.
+            _ if matches!(wanted, Wanted::LocationOf(process) if self.processes[process].locations.is_empty()) => {}
             Some(symbol) => {
                 self.error(
                     name.span.clone(),

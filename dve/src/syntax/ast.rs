@@ -1,5 +1,6 @@
 //! The syntax tree. It keeps the order and the brackets of the text, and says where each part stands.
 
+use foldhash::HashSet;
 use spelunk_ir::{BinaryOp, IntType, UnaryOp, define_id};
 
 /// Byte offsets into the text.
@@ -17,6 +18,8 @@ pub struct File<'t> {
     pub system: System<'t>,
     /// How many [`NameId`]s there are.
     pub names: usize,
+    /// Names whose declaration or use a syntax error has obscured. Further errors about them would mislead.
+    pub doubtful: HashSet<&'t str>,
 }
 
 #[derive(Clone, Debug)]
@@ -87,6 +90,7 @@ pub struct Process<'t> {
     pub accepting: Vec<Name<'t>>,
     pub assertions: Vec<Assertion<'t>>,
     pub transitions: Vec<Transition<'t>>,
+    pub span: Span,
 }
 
 #[derive(Debug)]
@@ -183,6 +187,13 @@ pub enum Level {
 impl<'t> File<'t> {
     pub fn processes(&self) -> impl Iterator<Item = &Process<'t>> {
         self.items.iter().filter_map(|item| if let Item::Process(process) = item { Some(process) } else { None })
+    }
+}
+
+impl Name<'_> {
+    /// Whether it stands in for a name or an operand that the text lacks, which was a syntax error.
+    pub fn is_missing(&self) -> bool {
+        self.text.is_empty()
     }
 }
 

@@ -1,107 +1,174 @@
-//! From pest's flat lists of operands and operators to trees, by precedence climbing.
+//! Expressions, by precedence climbing.
 //!
-//! No tree is built whose operators nest deeper than [`limits::NESTING`], so later passes may recurse.
-
-use std::iter::Peekable;
+//! No tree is built whose brackets or operators nest deeper than [`limits::NESTING`], so later passes may recurse.
 
 use spelunk_ir::{BinaryOp, Diagnostic, UnaryOp};
 
-use super::Rule;
 use super::ast::*;
-use super::build::{Builder, Built, Pair, Pairs, span};
+use super::parser::Parser;
+use super::token::{Kind, Token};
 use crate::limits;
-
-type Tokens<'c> = Peekable<Pairs<'c>>;
 
 /// How deep the operators of an expression nest.
 type Depth = usize;
 
-impl<'t> Builder<'t> {
-    pub fn expr(&mut self, pair: Pair) -> Built<Expr<'t>> {
-        Ok(self.operation(pair, 0)?.0)
+/// The limit was passed, and that has been reported.
+struct TooDeep;
+
+type Nested<T> = Result<(T, Depth), TooDeep>;
+
+impl<'t> Parser<'t, '_> {
+    pub fn expr(&mut self) -> Expr<'t> {
+        self.tighter_than(None, 0).map_or_else(|TooDeep| self.abandon_expr(), |(expr, _)| expr)
     }
 
-    pub fn place(&mut self, pair: Pair) -> Built<Reference<'t>> {
-        let mut tokens = pair.into_inner().peekable();
-        let first = tokens.next().expect("a place starts with a name");
-        Ok(self.reference(&first, &mut tokens, 0)?.0)
+    /// `[expression]`
+    pub fn subscript(&mut self) -> Expr<'t> {
+        self.enclosed(Kind::CloseBracket, 0).map_or_else(|TooDeep| self.abandon_expr(), |(expr, _)| expr)
     }
 
-    fn operation(&mut self, pair: Pair, outer: Depth) -> Built<(Expr<'t>, Depth)> {
-        self.tighter_than(None, &mut pair.into_inner().peekable(), outer)
+    /// What is assigned or received into, which messages call `what`.
+    pub fn target(&mut self, what: &str) -> Reference<'t> {
+        self.reference(what, 0).map_or_else(|TooDeep| self.abandon(), |(reference, _)| reference)
+    }
+
+    fn abandon_expr(&mut self) -> Expr<'t> {
+        let reference = self.abandon();
+        Expr { span: reference.span(), kind: ExprKind::Reference(reference) }
+    }
+
+    fn abandon(&mut self) -> Reference<'t> {
+        self.closers.clear();
+        self.skip_to(|_| false);
+        Reference { path: Path::InScope, name: self.missing_name(), index: None }
     }
 
     /// The longest expression whose operators all bind tighter than `floor`.
     ///
     /// It is in the right operand of `outer` operators. Counting those bounds this recursion before any depth is known.
-    fn tighter_than(&mut self, floor: Option<Level>, tokens: &mut Tokens, outer: Depth) -> Built<(Expr<'t>, Depth)> {
-        let (mut left, mut depth) = self.operand(tokens, outer)?;
-        while let Some(level) = peek_infix(tokens).map(Infix::level).filter(|&level| Some(level) > floor) {
+    fn tighter_than(&mut self, floor: Option<Level>, outer: Depth) -> Nested<Expr<'t>> {
+        let (mut left, mut depth) = self.operand(outer)?;
+        while let Some(level) = self.infix().map(Infix::level).filter(|&level| Some(level) > floor) {
             let mut links: Vec<(Infix, Expr)> = Vec::with_capacity(1);
-            let mut whole = left.span.clone();
-            while let Some(op) = peek_infix(tokens).filter(|op| op.level() == level) {
-                let at = span(&tokens.next().expect("it was peeked"));
-                let (right, right_depth) = self.tighter_than(Some(level), tokens, deeper(outer, &at)?)?;
-                let same_run = links.last().is_some_and(|&(last, _)| continues_run(last, op));
-                depth =
-                    if same_run { depth.max(deeper(right_depth, &at)?) } else { deeper(depth.max(right_depth), &at)? };
-                whole.end = right.span.end;
+            while let Some(op) = self.infix().filter(|op| op.level() == level) {
+                let at = self.bump();
+                let inner = self.deeper(outer, at)?;
+                let (right, right_depth) = self.tighter_than(Some(level), inner)?;
+                depth = if links.last().is_some_and(|&(last, _)| continues_run(last, op)) {
+                    depth.max(self.deeper(right_depth, at)?)
+                } else {
+                    self.deeper(depth.max(right_depth), at)?
+                };
                 links.push((op, right));
             }
-            left = Expr { kind: ExprKind::Chain(Box::new(left), links), span: whole };
+            left = Expr { span: left.span.start..self.previous.end, kind: ExprKind::Chain(Box::new(left), links) };
         }
         Ok((left, depth))
     }
 
-    fn operand(&mut self, tokens: &mut Tokens, outer: Depth) -> Built<(Expr<'t>, Depth)> {
-        let mut prefixes = Vec::new();
-        while let Some(pair) = take(tokens, Rule::prefix) {
-            prefixes.push((prefix(pair.as_str()), span(&pair)));
+    /// The operator that comes next, if one does.
+    fn infix(&mut self) -> Option<Infix> {
+        // In an index, a `=` rather shows that the `]` is missing.
+        if self.at(Kind::Equals) && self.closers.last() != Some(&Kind::CloseBracket) {
+            self.unexpected_with("`==`", "`==` compares; `=` only assigns, in an `effect`");
+            self.token.kind = Kind::Infix(Infix::Strict(BinaryOp::Eq));
         }
-        let (mut operand, mut depth) = self.primary(tokens, outer)?;
+        if let Kind::Infix(op) = self.token.kind { Some(op) } else { None }
+    }
+
+    fn operand(&mut self, outer: Depth) -> Nested<Expr<'t>> {
+        if prefix(self.token.kind).is_none() {
+            return self.primary(outer);
+        }
+        let mut prefixes = Vec::new();
+        while let Some(op) = prefix(self.token.kind) {
+            self.deeper(prefixes.len(), self.token)?;
+            prefixes.push((op, self.bump()));
+        }
+        let (mut operand, mut depth) = self.primary(outer)?;
         for (op, at) in prefixes.into_iter().rev() {
-            depth = deeper(depth, &at)?;
+            depth = self.deeper(depth, at)?;
             operand = Expr { span: at.start..operand.span.end, kind: ExprKind::Prefix(op, Box::new(operand)) };
         }
         Ok((operand, depth))
     }
 
-    fn primary(&mut self, tokens: &mut Tokens, outer: Depth) -> Built<(Expr<'t>, Depth)> {
-        let pair = tokens.next().expect("an operand follows each operator");
-        let span = span(&pair);
-        Ok(match pair.as_rule() {
-            Rule::number => (Expr { kind: ExprKind::Number(number(&pair)?), span }, 0),
-            Rule::group => {
-                let (inner, depth) = self.operation(pair, outer)?;
-                (Expr { kind: ExprKind::Group(Box::new(inner)), span }, depth)
+    fn primary(&mut self, outer: Depth) -> Nested<Expr<'t>> {
+        let start = self.token.start;
+        let (kind, depth) = match self.token.kind {
+            Kind::Number => (ExprKind::Number(self.number()), 0),
+            Kind::OpenParen => {
+                let (inner, depth) = self.enclosed(Kind::CloseParen, outer)?;
+                (ExprKind::Group(Box::new(inner)), depth)
             }
             _ => {
-                let (reference, depth) = self.reference(&pair, tokens, outer)?;
-                let end = take(tokens, Rule::close_bracket).map_or(reference.name.span.end, |it| it.as_span().end());
-                (Expr { kind: ExprKind::Reference(reference), span: span.start..end }, depth)
+                let (reference, depth) = self.reference("an expression", outer)?;
+                (ExprKind::Reference(reference), depth)
             }
-        })
+        };
+        Ok((Expr { kind, span: start.min(self.previous.end)..self.previous.end }, depth))
     }
 
-    fn reference(&mut self, first: &Pair, tokens: &mut Tokens, outer: Depth) -> Built<(Reference<'t>, Depth)> {
-        let first = self.name(first);
-        let (path, name) = if let Some(location) = take(tokens, Rule::location) {
-            (Path::LocationOf(Box::new(first)), self.name(&location))
-        } else if let Some(local) = take(tokens, Rule::local) {
-            (Path::LocalOf(Box::new(first)), self.name(&local))
+    /// An opening bracket, an expression and `closer`.
+    fn enclosed(&mut self, closer: Kind, outer: Depth) -> Nested<Expr<'t>> {
+        if self.closers.len() == limits::NESTING {
+            let message = format!("brackets nest deeper than the limit of {}", limits::NESTING);
+            self.error(Diagnostic::error(self.token.span(), message));
+            return Err(TooDeep);
+        }
+        self.bump();
+        self.closers.push(closer);
+        let inner = self.tighter_than(None, outer)?;
+        self.closers.pop();
+        self.close(closer, "the expression");
+        Ok(inner)
+    }
+
+    fn reference(&mut self, what: &str, outer: Depth) -> Nested<Reference<'t>> {
+        let first = self.name(what);
+        let (path, name) = if first.is_missing() {
+            return Ok((Reference { path: Path::InScope, name: first, index: None }, 0));
+        } else if self.eat(Kind::Dot) {
+            (Path::LocationOf(Box::new(first)), self.name("a location"))
+        } else if self.eat(Kind::Arrow) {
+            (Path::LocalOf(Box::new(first)), self.name("a variable"))
         } else {
             (Path::InScope, first)
         };
-        let Some(index) = take(tokens, Rule::expr) else { return Ok((Reference { path, name, index: None }, 0)) };
-        let (index, depth) = self.operation(index, outer)?;
-        let depth = deeper(depth, &name.span)?;
-        Ok((Reference { path, name, index: Some(Box::new(index)) }, depth))
+        if !self.at(Kind::OpenBracket) || matches!(path, Path::LocationOf(_)) {
+            return Ok((Reference { path, name, index: None }, 0));
+        }
+        let at = self.previous;
+        let (index, depth) = self.enclosed(Kind::CloseBracket, outer)?;
+        Ok((Reference { path, name, index: Some(Box::new(index)) }, self.deeper(depth, at)?))
     }
-}
 
-fn take<'c>(tokens: &mut Tokens<'c>, rule: Rule) -> Option<Pair<'c>> {
-    tokens.peek().filter(|pair| pair.as_rule() == rule)?;
-    tokens.next()
+    fn number(&mut self) -> i32 {
+        let value = match self.word() {
+            "true" => 1,
+            "false" => 0,
+            digits => digits.parse().unwrap_or_else(|_| {
+                let message = format!("this number is above {}, the largest one", i32::MAX);
+                self.flaw(Diagnostic::error(self.token.span(), message));
+                1
+            }),
+        };
+        self.bump();
+        value
+    }
+
+    fn deeper(&mut self, depth: Depth, at: Token) -> Result<Depth, TooDeep> {
+        if depth < limits::NESTING { Ok(depth + 1) } else { Err(self.too_deep(at)) }
+    }
+
+    #[cold]
+    fn too_deep(&mut self, at: Token) -> TooDeep {
+        let message = format!("operators nest deeper than the limit of {}", limits::NESTING);
+        self.error(
+            Diagnostic::error(at.span(), message).with_help("put brackets around shorter stretches of a long chain"),
+        );
+        TooDeep
+    }
 }
 
 /// Whether `op` after `last` only lengthens one n-ary operator of the IR.
@@ -109,54 +176,11 @@ fn continues_run(last: Infix, op: Infix) -> bool {
     op.level() == Level::Sum || (op.level() == Level::Logic && op == last)
 }
 
-fn deeper(depth: Depth, at: &Span) -> Built<Depth> {
-    if depth < limits::NESTING {
-        return Ok(depth + 1);
+fn prefix(kind: Kind) -> Option<UnaryOp> {
+    match kind {
+        Kind::MINUS => Some(UnaryOp::Negate),
+        Kind::Tilde => Some(UnaryOp::Complement),
+        Kind::Not | Kind::Bang => Some(UnaryOp::Not),
+        _ => None,
     }
-    let error = Diagnostic::error(at.clone(), format!("operators nest deeper than the limit of {}", limits::NESTING));
-    Err(error.with_help("put brackets around shorter stretches of a long chain"))
-}
-
-fn number(pair: &Pair) -> Built<i32> {
-    match pair.as_str() {
-        "true" => Ok(1),
-        "false" => Ok(0),
-        digits => digits
-            .parse()
-            .map_err(|_| Diagnostic::error(span(pair), format!("this number is above {}, the largest one", i32::MAX))),
-    }
-}
-
-fn prefix(text: &str) -> UnaryOp {
-    match text {
-        "-" => UnaryOp::Negate,
-        "~" => UnaryOp::Complement,
-        _ => UnaryOp::Not,
-    }
-}
-
-fn peek_infix(tokens: &mut Tokens) -> Option<Infix> {
-    let pair = tokens.peek().filter(|pair| pair.as_rule() == Rule::infix)?;
-    Some(Infix::Strict(match pair.as_str() {
-        "imply" => return Some(Infix::Imply),
-        "or" | "||" => return Some(Infix::Or),
-        "and" | "&&" => return Some(Infix::And),
-        "|" => BinaryOp::BitOr,
-        "&" => BinaryOp::BitAnd,
-        "^" => BinaryOp::BitXor,
-        "==" => BinaryOp::Eq,
-        "!=" => BinaryOp::Ne,
-        "<" => BinaryOp::Lt,
-        "<=" => BinaryOp::Le,
-        ">" => BinaryOp::Gt,
-        ">=" => BinaryOp::Ge,
-        "<<" => BinaryOp::Shl,
-        ">>" => BinaryOp::Shr,
-        "+" => BinaryOp::Add,
-        "-" => BinaryOp::Sub,
-        "*" => BinaryOp::Mul,
-        "/" => BinaryOp::Div,
-        "%" => BinaryOp::Rem,
-        other => unreachable!("`{other}` is no operator of the grammar"),
-    }))
 }

@@ -1,37 +1,51 @@
-//! From text to a tree. Nothing here knows what a name means.
+//! From text to a tree, by recursive descent. Nothing here knows what a name means.
+//!
+//! Every text has a tree. Where a token is plainly missing or misspelt, the parser says so and goes on as if it were
+//! right. Otherwise it skips to the next `,`, `;` or keyword. What it then lacks is a [missing](ast::Name::is_missing)
+//! name, and what it skipped is [doubtful](ast::File::doubtful), so that one mistake gets one message.
 
+mod advice;
 pub mod ast;
-mod build;
-mod expected;
 mod expression;
-mod scan;
+mod items;
+pub mod lexer;
+mod lists;
+mod parser;
+mod process;
+pub mod token;
+mod transition;
 
-use pest::Parser;
 use spelunk_ir::Diagnostic;
 
+use self::parser::Parser;
+use self::token::Kind;
+use crate::limits;
 use crate::report::Report;
 
-#[derive(pest_derive::Parser)]
-#[grammar = "syntax/dve.pest"]
-struct Grammar;
-
-/// The tree of `text`, or its first syntax error. Warnings go to `report`.
-pub fn parse<'t>(text: &'t str, report: &mut Report) -> Result<ast::File<'t>, Diagnostic> {
-    let code = scan::code(text, report)?;
-    let pairs = Grammar::parse(Rule::file, &code).map_err(|error| expected::explain(&code, &error))?;
-    build::file(text, pairs)
+/// The tree of `text`. It is whole unless `report` got an error.
+pub fn parse<'t>(text: &'t str, report: &mut Report) -> ast::File<'t> {
+    start(text, "the end of the file", report).file()
 }
 
 /// As [`parse`], for a text that is one expression.
-pub fn parse_expression<'t>(text: &'t str, report: &mut Report) -> Result<ast::Expr<'t>, Diagnostic> {
-    let code = scan::code(text, report)?;
-    if code.trim_ascii().is_empty() {
-        return Err(Diagnostic::error(0..text.len(), "the expression is empty"));
+pub fn parse_expression<'t>(text: &'t str, report: &mut Report) -> ast::Expr<'t> {
+    let mut parser = start(text, "the end of the expression", report);
+    if parser.at(Kind::End) {
+        parser.error(Diagnostic::error(0..text.len(), "the expression is empty"));
     }
-    let pairs = Grammar::parse(Rule::question, &code).map_err(|error| {
-        let mut diagnostic = expected::explain(&code, &error);
-        diagnostic.message = diagnostic.message.replace("the end of the file", "the end of the expression");
-        diagnostic
-    })?;
-    build::question(text, pairs)
+    let expr = parser.expr();
+    if !parser.at(Kind::End) {
+        parser.unexpected("an operator or the end of the expression");
+    }
+    expr
+}
+
+fn start<'t, 'r>(text: &'t str, end: &'static str, report: &'r mut Report) -> Parser<'t, 'r> {
+    if text.len() <= limits::FILE_BYTES {
+        return Parser::new(text, end, report);
+    }
+    let mut parser = Parser::new("", end, report);
+    let message = format!("the file is larger than the limit of {} MiB", limits::FILE_BYTES >> 20);
+    parser.error(Diagnostic::error(0..0, message));
+    parser
 }

@@ -1,6 +1,7 @@
 //! Each case of `messages.txt` is a model, in which `«` and `»` enclose the spans, then its diagnostics after `=> `.
 //!
 //! A model without a `system` line or an `END` is the body of a transition, among a few declarations.
+//! `SNAPSHOTS=overwrite` writes the present answers into the file.
 
 use spelunk_ir::{Diagnostic, Severity};
 
@@ -32,8 +33,9 @@ fn answer(marked: &str) -> String {
 
 #[test]
 fn each_mistake_gets_its_place_and_its_cause() {
-    let cases = include_str!("messages.txt").replace('\r', "");
-    let answers = cases.trim_end().split("\n\n").map(|case| (case, answer(case.split("\n=> ").next().unwrap())));
-    let changed: Vec<_> = answers.filter(|(case, answer)| case != answer).map(|(_, answer)| answer).collect();
-    assert!(changed.is_empty(), "these cases now read:\n\n{}\n\n", changed.join("\n\n"));
+    let snapshot = snapbox::file!["messages.txt": Text];
+    let cases = snapshot.render().unwrap().replace('\r', "");
+    let answers: Vec<_> =
+        cases.trim_end().split("\n\n").map(|case| answer(case.split("\n=> ").next().unwrap())).collect();
+    snapbox::assert_data_eq!(answers.join("\n\n") + "\n", snapshot.raw());
 }

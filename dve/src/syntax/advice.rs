@@ -1,0 +1,62 @@
+//! What an author probably meant, mostly by habits from C, Promela and UPPAAL.
+
+use super::token::{Kind, Token};
+use crate::report::{nearest, suggestion};
+
+pub const TYPES: &str = "the types are `byte` (0 to 255) and `int` (-32768 to 32767)";
+
+/// The one of `keywords` that `word` stands for, and how to say so.
+pub fn keyword(word: &str, keywords: &[Kind]) -> Option<(Kind, String)> {
+    let synonym = match word {
+        "bool" | "boolean" | "bit" if keywords.contains(&Kind::Byte) => {
+            return Some((Kind::Byte, "use `byte`; `true` is 1 and `false` is 0".to_owned()));
+        }
+        "chan" => "channel",
+        "proc" | "proctype" => "process",
+        "location" | "locations" => "state",
+        "initial" | "start" => "init",
+        "committed" => "commit",
+        "accepting" | "final" => "accept",
+        "transition" | "transitions" => "trans",
+        "if" | "when" => "guard",
+        "action" | "assign" | "do" | "update" => "effect",
+        _ => word,
+    };
+    let meant = nearest(synonym, keywords.iter().map(|keyword| keyword.spelling()))?;
+    Some((Kind::of_word(meant.as_bytes()), format!("did you mean `{meant}`?")))
+}
+
+/// Advice about a token that no rule accepts after `previous`.
+pub fn for_token(text: &str, previous: Token, token: Token) -> Option<String> {
+    let (word, touching) = (&text[token.span()], previous.end == token.start);
+    let help = match (previous.kind, token.kind, word) {
+        (_, _, "++" | "--") => "DVE has no such operator: write `x = x + 1`, or `a - -b` with a blank",
+        (_, _, ":=") => "assign with `=`",
+        (_, _, "<>") => "write `!=`",
+        (_, _, "=<") => "write `<=`",
+        (_, _, "=>") => "write `>=` to compare, or `imply`",
+        (_, _, "#") => "DVE has no preprocessor: write `const byte N = 3;`, and start a comment with `//`",
+        (_, _, "\"" | "'") => "DVE has no strings or characters, only integers",
+        (_, Kind::Foreign, _) if word.ends_with('=') => {
+            return Some(format!("DVE has no such operator: write `x = x {} ...`", &word[..1]));
+        }
+        (_, Kind::Foreign, _) if word.starts_with(char::is_alphabetic) => {
+            "names consist of ASCII letters, digits, `_`, `$` and `#`"
+        }
+        (_, Kind::Acceptance, _) => "only plain acceptance is supported: `accept s, t;`",
+        (Kind::Number, Kind::Name, _) if touching => "numbers are decimal, and a name cannot start with a digit",
+        (Kind::Number, Kind::Dot, _) => "DVE has only integers",
+        (Kind::Name, Kind::OpenParen, _) if touching => "DVE has no functions or parameters; a template has macros",
+        (Kind::CloseBracket, Kind::OpenBracket, _) => "an array has one dimension: write `a[row * WIDTH + column]`",
+        (Kind::Name | Kind::Number | Kind::CloseParen | Kind::CloseBracket, next, _) => match next {
+            Kind::Name => return suggestion(word, ["and", "or", "imply"]),
+            Kind::Arrow => "implication is written `imply`",
+            Kind::Comma => "join conditions with `and`",
+            Kind::CloseParen => "this `)` has no `(`",
+            Kind::CloseBracket => "this `]` has no `[`",
+            _ => return None,
+        },
+        _ => return None,
+    };
+    Some(help.to_owned())
+}

@@ -1,0 +1,168 @@
+//! Transitions. Their clauses are read in any order, and a wrong one is reported.
+
+use spelunk_ir::Diagnostic;
+
+use super::ast::*;
+use super::lists::List;
+use super::parser::Parser;
+use super::token::Kind;
+
+const CLAUSE: &str = "`guard`, `sync`, `effect` or `}`";
+
+impl<'t> Parser<'t, '_> {
+    pub fn transition(&mut self) -> Transition<'t> {
+        let start = self.token.start;
+        let from = (!self.at(Kind::Arrow)).then(|| self.name("a transition"));
+        self.arrow();
+        let to = self.name("a location");
+        let mut transition = Transition { from, to, guard: None, sync: None, effect: Vec::new(), span: start..start };
+        if matches!(self.token.kind, Kind::Comma | Kind::Semicolon) {
+            self.missing("{}", "the location");
+        } else {
+            self.open_brace();
+            self.clauses(&mut transition);
+        }
+        transition.span.end = self.previous.end.max(start);
+        transition
+    }
+
+    fn arrow(&mut self) {
+        if self.eat(Kind::Arrow) {
+            return;
+        }
+        if self.word() == "=>" && self.peek() == [Kind::Foreign, Kind::OpenBrace] {
+            self.unexpected_with("`->`", "probabilistic transitions are not supported");
+        } else {
+            self.unexpected_with("`->`", "a transition is written `from -> to { ... }`");
+        }
+        self.skip_to(|kind| matches!(kind, Kind::Name | Kind::Comma) || kind == Kind::Arrow);
+        self.eat(Kind::Arrow);
+    }
+
+    fn clauses(&mut self, transition: &mut Transition<'t>) {
+        let mut last = None;
+        while !self.eat(Kind::CloseBrace) {
+            let clause = match self.token.kind {
+                keyword if Kind::CLAUSES.contains(&keyword) => {
+                    self.demand_clause_order(last);
+                    self.bump().kind
+                }
+                _ if self.past_transition() => return self.missing("}", "the transition"),
+                _ => match self.mend_clause() {
+                    Some(keyword) => keyword,
+                    None => continue,
+                },
+            };
+            last = Some(clause);
+            match clause {
+                Kind::Guard => {
+                    transition.guard = Some(self.expr());
+                    self.close(Kind::Semicolon, "the guard");
+                }
+                Kind::Sync => transition.sync = Some(self.sync()),
+                _ => transition.effect.extend(self.list(List::Assignments, Self::assignment)),
+            }
+        }
+    }
+
+    fn demand_clause_order(&mut self, last: Option<Kind>) {
+        let (kind, span) = (self.token.kind, self.token.span());
+        let rank = |keyword| Kind::CLAUSES.iter().position(|&it| it == keyword);
+        let Some(last) = last.filter(|&last| rank(last) >= rank(kind)) else { return };
+        let help = match kind {
+            _ if last != kind => "the order is: `guard`, `sync`, `effect`",
+            Kind::Guard => "join the conditions with `and`",
+            Kind::Sync => "use two transitions, with a location between them",
+            _ => "write one `effect`, with `,` between its assignments",
+        };
+        let message = if last == kind {
+            format!("this transition already has its `{}`", kind.spelling())
+        } else {
+            format!("`{}` must come before `{}`", kind.spelling(), last.spelling())
+        };
+        self.error(Diagnostic::error(span, message).with_help(help));
+    }
+
+    /// Whether the next tokens belong after the `}` of a transition.
+    fn past_transition(&self) -> bool {
+        use Kind::*;
+        match self.peek() {
+            [Comma, _, _, _] | [Name, Arrow, Name, OpenBrace] | [Arrow, Name, OpenBrace, _] => true,
+            [Semicolon, CloseBrace, next, _] => !matches!(next, Comma | Semicolon),
+            [next, ..] => next.is_anchor(),
+        }
+    }
+
+    /// Reports what starts no clause. Returns the keyword that is misspelt or missing there, if any.
+    fn mend_clause(&mut self) -> Option<Kind> {
+        use Kind::*;
+        let next = self.peek();
+        if matches!(next, [Name, second] if second.starts_expression()) && self.mend_keyword(Kind::CLAUSES, CLAUSE) {
+            return Some(self.bump().kind);
+        }
+        let keyword = match next {
+            [Name, Equals] => Effect,
+            [Name, Bang | Query] => Sync,
+            [Name, Infix(_) | Dot | Arrow] | [Not | OpenParen, _] => Guard,
+            _ => {
+                self.unexpected(CLAUSE);
+                self.skip();
+                if self.previous.kind != Semicolon {
+                    self.skip_to(|_| false);
+                    self.eat(Semicolon);
+                }
+                return None;
+            }
+        };
+        self.unexpected_with(CLAUSE, format!("add `{}` before it", keyword.spelling()));
+        Some(keyword)
+    }
+
+    fn sync(&mut self) -> Sync<'t> {
+        let errors = self.errors;
+        let channel = self.name("a channel");
+        let message = if self.eat(Kind::Query) {
+            Message::Receive(self.message(List::Targets, |it| it.target("a variable to receive into")))
+        } else {
+            if self.at(Kind::OpenBracket) {
+                self.unexpected_with("`!` or `?`", "there are no arrays of channels");
+                self.skip_to(|_| false);
+            } else if !self.eat(Kind::Bang) {
+                self.unexpected_with("`!` or `?`", format!("`{0}!` sends, and `{0}?` receives", channel.text));
+            }
+            Message::Send(self.message(List::Values, Self::expr))
+        };
+        if self.at(Kind::Comma) && matches!(self.peek(), [_, next] if next.starts_expression()) {
+            self.unexpected_with("`;` after the message", "several values stand in braces: `c!{a, b}`");
+        }
+        self.close(Kind::Semicolon, "the message");
+        if self.errors > errors {
+            self.doubtful.insert(channel.text);
+        }
+        Sync { channel, message }
+    }
+
+    fn message<T>(&mut self, list: List, mut member: impl FnMut(&mut Self) -> T) -> Vec<T> {
+        if self.eat(Kind::OpenBrace) {
+            self.list(list, member)
+        } else if self.token.kind.starts_expression() || self.at_reserved_name() {
+            vec![member(self)]
+        } else {
+            Vec::new()
+        }
+    }
+
+    fn assignment(&mut self) -> Assignment<'t> {
+        let target = self.target("a variable");
+        if self.word() == "==" {
+            self.unexpected_with("`=`", "assign with `=`");
+            self.skip();
+        } else {
+            self.expect(Kind::Equals);
+            if self.at(Kind::Foreign) {
+                self.skip();
+            }
+        }
+        Assignment { target, value: self.expr() }
+    }
+}
