@@ -13,7 +13,7 @@ use spelunk_ir::semantics::Semantics;
 use spelunk_ir::{CommandId, Expr, Model, Role, VarId, commutation};
 use spelunk_runtime::library::LibraryError;
 use spelunk_runtime::memory::{Budget, OutOfMemory};
-use spelunk_runtime::search::{Ending, Hop, Progress, Route, Search, Visit};
+use spelunk_runtime::search::{Ending, Hop, Order, Progress, Route, Search, Visit};
 use spelunk_runtime::store::{Kind, Resources, Store};
 use spelunk_runtime::{Control, Cutoff, System};
 
@@ -183,17 +183,19 @@ impl Engine<'_> {
         }
     }
 
-    /// Shortest paths to all the states that `goal` picks, as [`Search::routes`] gives them, under another control.
+    /// Paths to all the states that `goal` picks, as [`Search::routes`] gives them, under limits of their own.
     pub fn routes(
         &self,
         control: Control,
+        order: Order,
+        max_states: u64,
         goal: impl FnMut(&Visit<'_>, &mut Vec<usize>) -> ControlFlow<()> + Send,
     ) -> (Ending, Vec<Vec<Hop>>) {
         self.monitor.update(|status| status.stage = Stage::Tracing);
         let Ok(mut store) = self.store(Kind::Auto) else { return (Ending::Cutoff(Cutoff::Memory), Vec::new()) };
         let progress = Progress::default();
         let mut search = self.search_with(&progress);
-        search.control = control;
+        (search.control, search.order, search.max_states) = (control, order, max_states);
         search.routes(&mut store, goal)
     }
 

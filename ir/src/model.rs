@@ -1,6 +1,6 @@
 //! A model as plain data.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use crate::{CommandId, Expr, IdVec, MoveId, Outline, ProcessId, Stmt, TableId, VarId};
 
@@ -202,6 +202,15 @@ impl Model {
     /// Whether it is a net: every variable is a place, and there are no processes.
     pub fn is_net(&self) -> bool {
         self.processes.is_empty() && self.variables.iter().all(|variable| variable.role == Role::Tokens)
+    }
+
+    /// The location and the locals of the property process. They stay among the variables when it is left out.
+    pub fn property_variables(&self) -> Vec<VarId> {
+        let of_system = BTreeSet::from_iter(self.processes.iter().map(|process| process.location));
+        let mut locations = self.variables.entries().filter(|(_, it)| matches!(it.role, Role::Location(_)));
+        let Some((_, owner)) = locations.find(|(id, _)| !of_system.contains(id)) else { return Vec::new() };
+        let is_own = |name: &str| name.split("->").next() == Some(&owner.name);
+        self.variables.ids().filter(|&id| is_own(&self.variables[id].name)).collect()
     }
 }
 

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use clap::Args;
 use serde_json::{Value, json};
 use spelunk::Options;
-use spelunk::trace::file::Saved;
+use spelunk::trace::file::{Failure, Saved};
 use spelunk::trace::{Misfit, Replayer, Spot};
 
 use super::flags::ModelFlags;
@@ -44,12 +44,14 @@ pub fn run(arguments: Arguments) -> Result<Exit, Failed> {
 }
 
 fn to_text((saved, misfit): &Outcome) -> String {
-    let (name, steps) = (printable(&saved.name), counted(saved.steps(), "step"));
+    let title = saved.formula.as_ref().map_or(saved.name.clone(), |formula| format!("{} `{formula}`", saved.name));
+    let (name, steps) = (printable(&title), counted(saved.steps(), "step"));
     match (misfit, saved.loop_from()) {
         (Some(misfit), _) => {
             let [spot, cause] = [misfit.spot.to_string(), misfit.cause.to_string()].map(|text| printable(&text));
             format!("{name}: does not fit at {spot}\n  {cause}\n")
         }
+        (None, _) if saved.ends_in == Some(Failure::Fault) => format!("{name}: fits, {steps} to a fault\n"),
         (None, _) if saved.ends_in_deadlock() => format!("{name}: fits, {steps} to a deadlock\n"),
         (None, Some(start)) => format!("{name}: fits, {steps} with a loop from step {}\n", start + 1),
         (None, None) => format!("{name}: fits, {steps}\n"),

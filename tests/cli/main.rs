@@ -5,6 +5,7 @@ mod cache;
 mod check;
 mod commands;
 mod examples;
+mod explanations;
 mod export_nets;
 mod faults;
 mod generated;

@@ -89,7 +89,7 @@ fn outcome(property: &Property, sighting: &Sighting, findings: &Findings, model:
             Outcome { culprits, ..false.into() }
         }
         (Property::Bound(_), _, End::Exhausted) => {
-            Outcome { greatest: sighting.greatest.or(Some(i64::MIN)), ..true.into() }
+            shown(Outcome { greatest: sighting.greatest.or(Some(i64::MIN)), ..true.into() }, sighting, model)
         }
         (_, _, End::Exhausted) => (!is_reach).into(),
         (_, _, End::Stopped(stop)) => Outcome { greatest: sighting.greatest, ..stop.clone().into() },

@@ -27,8 +27,12 @@ fn run(model: &Arc<Model>, request: &Request, threads: usize, order: Order) -> R
     let traces = report.outcomes.iter().flat_map(|outcome| &outcome.traces);
     let traces = traces.chain(report.fault.iter().flat_map(|fault| &fault.trace));
     let mut saved = Vec::new();
-    file::write(&mut saved, "", &Vec::from_iter(traces.map(|trace| file::Entry { name: "", formula: None, trace })))
-        .unwrap();
+    file::write(
+        &mut saved,
+        "",
+        &Vec::from_iter(traces.map(|trace| file::Entry { name: "", ends_in: None, formula: None, trace })),
+    )
+    .unwrap();
     for trace in file::read(std::str::from_utf8(&saved).unwrap()).unwrap() {
         Replayer::new(model).replay(&trace).unwrap();
     }
@@ -74,6 +78,10 @@ fn compare(model: &Model, graph: &Kripke, property: &Property, outcome: &Outcome
         Property::Safe => graph.states.iter().map(|State(tokens)| Some(tokens.iter().any(|&it| it > 1))).collect(),
         Property::Bound(expr) => {
             let greatest = values(expr).into_iter().collect::<Option<Vec<_>>>().and_then(|it| it.into_iter().max());
+            if greatest.is_some() {
+                let peak = values(expr).iter().position(|&value| value == greatest).unwrap();
+                assert_eq!(outcome.traces[0].steps.len(), distances(graph)[peak], "{context}");
+            }
             return assert_eq!(outcome.holds().and(outcome.greatest), greatest, "{context}");
         }
         Property::Bounded => return assert_eq!(outcome.holds(), Some(true), "{context}"),

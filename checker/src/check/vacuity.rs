@@ -96,7 +96,7 @@ impl Session<'_> {
 /// Whether a model that does too little can satisfy it for that reason.
 fn can_be_empty(property: &Property) -> bool {
     use Property::*;
-    matches!(property, DeadlockFree | Invariant(_) | Assertion(_) | Ltl(_) | Automaton(_) | Process | Ctl(_))
+    !matches!(property, Reach(_) | QuasiLive | Live | Sound)
 }
 
 /// A location variable and one of its values.

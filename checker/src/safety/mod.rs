@@ -54,7 +54,7 @@ pub(crate) enum Aim {
     Existence,
     /// The same, but only if the search finds out on its way.
     InPassing,
-    /// Its greatest value.
+    /// Its greatest value and, if the survey asks for paths, one to where it has that.
     Greatest,
 }
 

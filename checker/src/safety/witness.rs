@@ -5,8 +5,8 @@ use std::time::{Duration, Instant};
 
 use spelunk_ir::CommandId;
 use spelunk_ir::semantics::{Semantics, Step};
-use spelunk_runtime::Control;
-use spelunk_runtime::search::{Ending, Hop, Visit};
+use spelunk_runtime::search::{Ending, Hop, Order, Visit};
+use spelunk_runtime::{Control, Cutoff};
 
 use super::probes::Asker;
 use super::{Aim, End, Findings, Hit, Outgrown, Run, Sighting, is_affordable};
@@ -16,6 +16,10 @@ use crate::{FaultReport, Stop, Trace};
 /// What the search for paths gets after the time is up or the run was interrupted. Most take less.
 const GRACE: Duration = Duration::from_millis(150);
 
+/// What a depth-first search has met may lie where no breadth-first one gets. After so many states, paths are sought
+/// depth first too.
+const SHALLOW: u64 = 1 << 20;
+
 /// Picks the states that paths are wanted to.
 struct Picker<'a> {
     run: &'a Run<'a>,
@@ -23,6 +27,8 @@ struct Picker<'a> {
     /// For each goal, how many more paths are wanted, and how many states were picked.
     wanted: Vec<usize>,
     picked: Vec<usize>,
+    /// For each goal that is a bound, its value once that is certain.
+    peaks: Vec<Option<i64>>,
     /// How many goals want a first path, and how many paths are wanted in all.
     unmet: usize,
     missing: usize,
@@ -43,7 +49,20 @@ impl Run<'_> {
             Ok(()) => self.options.control.clone(),
             Err(_) => Control::until(Some(Instant::now() + GRACE)),
         };
-        let (ending, routes) = self.engine.routes(control, |visit, positions| picker.pick(visit, positions));
+        let search = |picker: &mut Picker<'_>, order, max_states| {
+            self.engine.routes(control.clone(), order, max_states, |visit, positions| picker.pick(visit, positions))
+        };
+        let may_dive = self.options.order == Order::DepthFirst && !self.survey.shortest && self.pump.is_none();
+        let (mut ending, mut routes) =
+            search(&mut picker, Order::BreadthFirst, if may_dive { SHALLOW } else { u64::MAX });
+        let is_too_deep =
+            matches!(ending, Ending::Cutoff(Cutoff::States | Cutoff::Memory)) && routes.len() == picker.picks.len();
+        if may_dive && is_too_deep && (picker.unmet > 0 || picker.until_fault) {
+            picker.keep_to_unmet();
+            let deep;
+            (ending, deep) = search(&mut picker, Order::DepthFirst, u64::MAX);
+            routes.extend(deep);
+        }
         let mut paths = routes.iter().map(|hops| self.path(hops));
         let fault = match &ending {
             Ending::Fault(culprit) | Ending::Overflow(culprit) => Some((self.fault(culprit.clone())?, culprit)),
@@ -85,12 +104,14 @@ impl Run<'_> {
 impl<'a> Picker<'a> {
     fn new(run: &'a Run<'a>, findings: &Findings) -> Self {
         let (survey, has_fault) = (run.survey, matches!(findings.end, End::Stopped(Stop::Fault(_))));
-        let wanted =
-            survey.goals.iter().zip(&findings.sightings).map(|(goal, sighting)| match (goal.aim, &sighting.hit) {
-                (Aim::Existence | Aim::InPassing, _) | (_, Some(Hit::Unbounded)) => 0,
-                (_, None) if !has_fault => 0,
-                _ => survey.paths.max(1),
-            });
+        let shows_peaks = findings.end == End::Exhausted && survey.paths > 0;
+        let goals = || survey.goals.iter().zip(&findings.sightings);
+        let wanted = goals().map(|(goal, sighting)| match (goal.aim, &sighting.hit) {
+            (Aim::Greatest, None) if shows_peaks => 1,
+            (Aim::Existence | Aim::InPassing, _) | (_, Some(Hit::Unbounded)) => 0,
+            (_, None) if !has_fault => 0,
+            _ => survey.paths.max(1),
+        });
         let wanted: Vec<usize> = wanted.collect();
         let mut asker = Asker::new(run.probes, run.engine.system());
         (0..wanted.len()).filter(|&goal| wanted[goal] == 0).for_each(|goal| asker.close(goal));
@@ -99,6 +120,9 @@ impl<'a> Picker<'a> {
             run,
             asker,
             picked: vec![0; wanted.len()],
+            peaks: goals()
+                .map(|(_, it)| (shows_peaks && it.hit.is_none()).then(|| it.greatest.unwrap_or(i64::MIN)))
+                .collect(),
             unmet: wanted.iter().filter(|&&paths| paths > 0).count(),
             missing: wanted.iter().sum(),
             wanted,
@@ -108,12 +132,24 @@ impl<'a> Picker<'a> {
         }
     }
 
+    /// Prepares for another search, which would meet again the states that were picked.
+    fn keep_to_unmet(&mut self) {
+        for goal in (0..self.wanted.len()).filter(|&goal| self.picked[goal] > 0) {
+            self.missing -= std::mem::take(&mut self.wanted[goal]);
+            self.asker.close(goal);
+        }
+    }
+
     fn pick(&mut self, visit: &Visit<'_>, positions: &mut Vec<usize>) -> ControlFlow<()> {
         let Run { engine, probes, survey, .. } = self.run;
+        let meets = |goal: usize, value| match survey.goals[goal].aim {
+            Aim::Greatest => self.peaks[goal] == Some(value),
+            _ => value != 0,
+        };
         let answers =
             self.asker.ask(visit).iter().map(|it| (it.state as usize, probes.goal_of(it), it.fault, it.value));
         let mut hits: Vec<(usize, usize, bool)> = answers
-            .filter(|&(_, goal, fault, value)| fault != 0 || value != 0 && survey.goals[goal].aim != Aim::Greatest)
+            .filter(|&(_, goal, fault, value)| fault != 0 || meets(goal, value))
             .map(|(position, goal, fault, _)| (position, goal, fault != 0))
             .collect();
         hits.sort_unstable();

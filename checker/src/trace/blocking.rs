@@ -73,6 +73,8 @@ pub enum Obstacle {
     NoSender { channel: Name, candidates: Vec<Name> },
     /// These processes are at committed locations, and so only such processes may move.
     Committed { processes: Vec<Name> },
+    /// The process is committed, and the partners that are ready for it are not.
+    UncommittedPartner { channel: Name },
     /// The transition is ready, but moves only together with other processes that are not.
     Others,
 }
@@ -97,6 +99,9 @@ impl fmt::Display for Obstacle {
             Self::Full { channel } => write!(f, "{channel} is full"),
             Self::Empty { channel } => write!(f, "{channel} is empty"),
             Self::Committed { processes } => write!(f, "only committed processes may move: {}", processes.join(", ")),
+            Self::UncommittedPartner { channel } => {
+                write!(f, "its partner on {channel} would have to be committed too")
+            }
             Self::Others => f.write_str("waits for the processes that move together with it"),
         }
     }
@@ -176,7 +181,7 @@ impl<'a> Scene<'a> {
     fn blocked_move(&self, it: &Move) -> Blocked {
         let variable = self.model.processes[it.process].location;
         let [from, to] = [it.from, it.to].map(|location| location_name(self.model, variable, location));
-        let obstacle = self.own_obstacle(it).or_else(|| self.missing_partner(it)).or_else(|| self.precedence());
+        let obstacle = self.own_obstacle(it).or_else(|| self.missing_partner(it)).or_else(|| self.outranked(it));
         let obstacles = vec![obstacle.unwrap_or(Obstacle::Others)];
         Blocked { label: format!("{from} -> {to}").into(), line: it.line, obstacles }
     }
@@ -219,6 +224,15 @@ impl<'a> Scene<'a> {
             Port::Send(..) => Obstacle::NoReceiver { channel, candidates },
             Port::Receive(_) => Obstacle::NoSender { channel, candidates },
         })
+    }
+
+    /// What `commit` has against a move that is otherwise ready.
+    fn outranked(&self, it: &Move) -> Option<Obstacle> {
+        if !self.committed.contains(&it.process) {
+            return self.precedence();
+        }
+        let channel = self.model.outline.channels[it.port.as_ref()?.channel()].name[..].into();
+        Some(Obstacle::UncommittedPartner { channel })
     }
 
     fn precedence(&self) -> Option<Obstacle> {

@@ -21,10 +21,24 @@ const VERSION: u64 = 1;
 pub struct Entry<'a> {
     /// The name of the property.
     pub name: &'a str,
+    /// What is wrong with the model in its last state, where the values alone do not say so.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub ends_in: Option<Failure>,
     /// Its formula, if it has one.
     pub formula: Option<&'a str>,
     /// The trace.
     pub trace: &'a Trace,
+}
+
+/// Something that an edit of the model can take away from a state without changing its values.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum Failure {
+    /// A step faults.
+    Fault,
+    /// An assertion does not hold.
+    Assertion,
 }
 
 /// A trace as it was read, which only a [`Replayer`](super::Replayer) can confirm.
@@ -35,6 +49,8 @@ pub struct Saved {
     pub name: String,
     /// Its formula, if it has one.
     pub formula: Option<String>,
+    /// As [`Entry::ends_in`].
+    pub ends_in: Option<Failure>,
     pub(super) trace: SavedTrace,
 }
 

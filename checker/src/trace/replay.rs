@@ -9,7 +9,7 @@ use std::fmt;
 use spelunk_ir::semantics::Fault;
 use spelunk_ir::{CommandId, Model};
 
-use super::file::{Saved, SavedStep, SavedTrace};
+use super::file::{Failure, Saved, SavedStep, SavedTrace};
 use super::values::SlotId;
 use super::walk::Taken;
 use super::{Name, Obstacle, Value, Walk};
@@ -32,7 +32,7 @@ pub enum Spot {
     Start,
     /// A step, with its number from 1 and its label.
     Step(usize, Name),
-    /// The deadlock or the loop after the last step.
+    /// The deadlock, the failure or the loop after the last step.
     End,
 }
 
@@ -61,6 +61,10 @@ pub enum Cause {
     Open { name: Name, start: Value, end: Value },
     #[error("the loop passes no accepting location of the property process")]
     NotAccepting,
+    #[error("the trace leads to a fault, but no step faults here")]
+    NoFault,
+    #[error("the trace leads to a failed assertion, but all assertions hold here")]
+    AssertionsHold,
 }
 
 impl fmt::Display for Spot {
@@ -184,6 +188,7 @@ impl<'m> Replayer<'m> {
         if saved.ends_in_deadlock() && !self.walk.is_deadlock() {
             return Err(self.no_deadlock());
         }
+        saved.ends_in.map_or(Ok(()), |failure| self.fails(failure))?;
         let Some(start) = saved.loop_from() else { return Ok(()) };
         let (Walk { semantics, slots, history, .. }, mut state) = (&self.walk, self.walk.state_before(start));
         let ends = |slot| (slots.name(slot).clone(), slots.value(slot, &state), slots.value(slot, &self.walk.state));
@@ -196,6 +201,15 @@ impl<'m> Replayer<'m> {
             property.accepting.contains(&(semantics.values(&state, property.location)[0] as u32))
         });
         if accepts { Ok(()) } else { Err(Cause::NotAccepting.into()) }
+    }
+
+    fn fails(&self, failure: Failure) -> Fit<()> {
+        let walk = &self.walk;
+        match failure {
+            Failure::Fault if !walk.can_fault() => Err(Cause::NoFault.into()),
+            Failure::Assertion if walk.failed_assertions().next().is_none() => Err(Cause::AssertionsHold.into()),
+            _ => Ok(()),
+        }
     }
 
     fn no_deadlock(&self) -> Box<Cause> {

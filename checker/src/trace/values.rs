@@ -6,7 +6,7 @@ use std::fmt;
 use serde::de::{MapAccess, Visitor};
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use spelunk_ir::semantics::State;
-use spelunk_ir::{IdVec, Model, Queue, Role, VarId, define_id};
+use spelunk_ir::{Id, IdVec, Model, Queue, Role, VarId, define_id};
 
 use super::Name;
 
@@ -87,6 +87,8 @@ pub(super) struct Slots {
     slots: IdVec<SlotId, (Name, Shape)>,
     of_cell: Vec<SlotId>,
     starts: IdVec<VarId, usize>,
+    /// The variables of a property process that is left out.
+    idle: Vec<VarId>,
 }
 
 /// The cells of one slot.
@@ -101,7 +103,8 @@ impl Slots {
     pub fn new(model: &Model) -> Self {
         let start = |next: &mut usize, length| Some(std::mem::replace(next, *next + length));
         let starts = model.variables.iter().map(|variable| variable.initial.len()).scan(0, start).collect();
-        let mut this = Self { slots: IdVec::default(), of_cell: Vec::new(), starts };
+        let idle = if model.property.is_none() { model.property_variables() } else { Vec::new() };
+        let mut this = Self { slots: IdVec::default(), of_cell: Vec::new(), starts, idle };
         let mut queues: HashMap<VarId, (&str, &Queue)> = HashMap::new();
         for (name, queue) in model.outline.channels.iter().filter_map(|it| Some((&*it.name, it.queue.as_ref()?))) {
             queues.extend([&queue.length].into_iter().chain(&queue.fields).map(|&part| (part, (name, queue))));
@@ -158,6 +161,13 @@ impl Slots {
                 Value::Queue((0..cells[*length] as usize).map(message).collect())
             }
         }
+    }
+
+    /// The whole of `state`, without what takes no part in the run.
+    pub fn all_values(&self, state: &State) -> Values {
+        let end = |variable: VarId| self.starts.get(variable.index() + 1).copied().unwrap_or(self.of_cell.len());
+        let idle = self.of_cells(self.idle.iter().flat_map(|&variable| self.starts[variable]..end(variable)));
+        self.values(self.ids().filter(|slot| idle.binary_search(slot).is_err()), state)
     }
 
     pub fn values(&self, slots: impl IntoIterator<Item = SlotId>, state: &State) -> Values {

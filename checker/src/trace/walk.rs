@@ -6,7 +6,7 @@ use std::cell::OnceCell;
 use std::sync::Arc;
 
 use spelunk_ir::semantics::{Fault, Semantics, State, Step};
-use spelunk_ir::{Command, CommandId, IdVec, Model, Move, Port};
+use spelunk_ir::{Assertion, Command, CommandId, IdVec, Model, Move, Port};
 
 use super::blocking::Scene;
 use super::values::{SlotId, Slots, location_name};
@@ -78,7 +78,7 @@ impl<'m> Walk<'m> {
 
     /// The state at its end, by name.
     pub fn values(&self) -> Values {
-        self.slots.values(self.slots.ids(), &self.state)
+        self.slots.all_values(&self.state)
     }
 
     /// How many steps it has.
@@ -121,6 +121,12 @@ impl<'m> Walk<'m> {
         self.is_deadlock().then(|| self.scene().deadlock())
     }
 
+    /// The assertions that are false at its end, or have no value there.
+    pub fn failed_assertions(&self) -> impl Iterator<Item = &'m Assertion> {
+        let holds = |it: &Assertion| self.semantics.evaluate(&it.condition, &self.state).is_ok_and(|value| value != 0);
+        self.semantics.model().assertions.iter().filter(move |assertion| !holds(assertion))
+    }
+
     /// The last `count` steps.
     pub fn last_steps(&self, count: usize) -> Vec<TraceStep> {
         let (recent, mut state) = (&self.history[self.depth().saturating_sub(count)..], self.state.clone());
@@ -131,7 +137,7 @@ impl<'m> Walk<'m> {
     /// The walk so far.
     pub fn trace(&self) -> Trace {
         Trace {
-            initial: self.slots.values(self.slots.ids(), &self.semantics.initial()),
+            initial: self.slots.all_values(&self.semantics.initial()),
             steps: self.last_steps(self.depth()),
             loop_from: None,
             automaton: self.semantics.model().property.as_ref().map(|property| property.name[..].into()),
@@ -177,6 +183,10 @@ impl<'m> Walk<'m> {
 
     pub(super) fn is_open(&self, command: &Command) -> bool {
         self.semantics.enabled(command, &self.state) != Ok(false)
+    }
+
+    pub(super) fn can_fault(&self) -> bool {
+        self.semantics.successors(&self.state).is_err()
     }
 
     pub(super) fn is_deadlock(&self) -> bool {

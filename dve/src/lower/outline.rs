@@ -17,7 +17,13 @@ pub fn add_moves(file: &File, storage: &Storage, lines: &mut Lines, outline: &mu
     let symbols = storage.symbols;
     let system = file.processes().filter(|process| symbols.property != Some(symbols.process(&process.name)));
     let moves = system.flat_map(|process| plan::moves(process, symbols));
-    moves.map(|it| (it.transition.span.start, outline.moves.push(describe(&it, storage, lines)))).collect()
+    let add = |it: Move| {
+        let mut described = describe(&it, storage, lines);
+        // `system sync` ignores channels.
+        described.port.take_if(|_| file.system.synchronous);
+        (it.transition.span.start, outline.moves.push(described))
+    };
+    moves.map(add).collect()
 }
 
 fn describe(it: &Move, storage: &Storage, lines: &mut Lines) -> ir::Move {

@@ -112,6 +112,7 @@ impl<'m> Scope<'m> {
         let mut premises = Vec::new();
         Resolver::new(&self.names).premises(&tree, &mut premises)?;
         self.names.warn_of_hyphens(text, &tree, &mut warnings);
+        self.names.warn_of_keywords(text, &tree, &mut warnings);
         Ok(Parsed { value, warnings, premises, echo: tree.to_string() })
     }
 }

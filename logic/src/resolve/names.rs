@@ -140,6 +140,19 @@ impl<'m> Names<'m> {
         tree.operands.iter().for_each(|operand| self.warn_of_hyphens(text, operand, warnings));
     }
 
+    /// `deadlock`, `true` and `false` keep their meaning, even where something has that name.
+    pub fn warn_of_keywords(&self, text: &str, tree: &Tree, warnings: &mut Vec<Diagnostic>) {
+        if let Node::Deadlock | Node::Truth(_) = tree.node {
+            let word = &text[tree.operator.clone()];
+            if self.is_value(word) {
+                let message = format!("`{word}` is read as the keyword, but is also a name");
+                let help = format!("write `\"{word}\"` for the name");
+                warnings.push(Diagnostic::warning(tree.operator.clone(), message).with_help(help));
+            }
+        }
+        tree.operands.iter().for_each(|operand| self.warn_of_keywords(text, operand, warnings));
+    }
+
     fn locations(&self, variable: VarId) -> &'m [String] {
         if let Role::Location(names) = &self.model.variables[variable].role { names } else { &[] }
     }

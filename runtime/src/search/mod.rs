@@ -99,9 +99,11 @@ pub trait Watcher {
 #[derive(Debug)]
 #[non_exhaustive]
 pub struct Insertion<'a> {
+    /// The states that were expanded.
+    pub sources: &'a [u64],
     /// The successors. Skipped ones are absent.
     pub targets: &'a [u64],
-    /// Where each came from, among the states of the next [`Visit`].
+    /// Where each came from, among the sources.
     pub edges: &'a [Edge],
     /// The binding of each.
     pub bindings: &'a [u32],

@@ -1,8 +1,10 @@
-//! Shortest paths, found by searching again, so that stores need not keep a parent for each state.
+//! Paths, found by searching again, so that stores need not keep a parent for each state.
 //!
 //! A breadth-first search on one thread expands states in the order in which it finds them. So a log of how each was
-//! found is enough to walk back, with any store, and the result is the same on every run.
+//! found is enough to walk back, with any store, and the result is the same on every run. A depth-first search also has to
+//! remember which entry of the log belongs to each waiting state.
 
+use std::collections::HashMap;
 use std::ops::ControlFlow;
 use std::sync::{Mutex, MutexGuard};
 
@@ -49,9 +51,55 @@ struct Entry {
 
 const BLOCK: usize = 1 << 14;
 
+/// Which entry of the log is that of a state that is being expanded.
+enum Numbering {
+    /// The next after so many.
+    InOrder { expanded: usize },
+    /// The one that was noted when it was found.
+    ByState { waiting: HashMap<Box<[u64]>, usize>, words: usize, lease: Lease },
+}
+
+impl Numbering {
+    fn new(order: Order, initial: &[u64], lease: Lease) -> Self {
+        match order {
+            Order::BreadthFirst => Self::InOrder { expanded: 0 },
+            Order::DepthFirst => Self::ByState { waiting: [(initial.into(), 0)].into(), words: initial.len(), lease },
+        }
+    }
+
+    /// The number of the state at `position` in the batch that is being expanded.
+    fn of(&self, batch: &[u64], position: usize) -> usize {
+        match self {
+            Self::InOrder { expanded } => expanded + position,
+            Self::ByState { waiting, words, .. } => waiting[&batch[position * words..][..*words]],
+        }
+    }
+
+    fn found(&mut self, targets: &[u64], position: usize, number: usize) -> Result<(), OutOfMemory> {
+        /// A slot of the table, in a table that is doubling, and the allocator's header.
+        const OVERHEAD: usize = 112;
+        if let Self::ByState { waiting, words, lease } = self {
+            lease.resize((waiting.len() + 1).next_multiple_of(1024) * (8 * *words + OVERHEAD))?;
+            waiting.insert(targets[position * *words..][..*words].into(), number);
+        }
+        Ok(())
+    }
+
+    fn retire(&mut self, visit: &Visit<'_>) {
+        match self {
+            Self::InOrder { expanded } => *expanded += visit.via.len(),
+            Self::ByState { waiting, words, .. } => {
+                for state in visit.states.chunks(*words) {
+                    waiting.remove(state);
+                }
+            }
+        }
+    }
+}
+
 struct Log<Goal> {
     blocks: Vec<Vec<Entry>>,
-    expanded: usize,
+    numbering: Numbering,
     goal: Goal,
     /// The numbers of the states that the goal has picked.
     picked: Vec<usize>,
@@ -71,6 +119,10 @@ impl<Goal> Log<Goal> {
             }
         }
         Ok(())
+    }
+
+    fn len(&self) -> usize {
+        self.blocks.last().map_or(0, |last| (self.blocks.len() - 1) * BLOCK + last.len())
     }
 
     /// The entries on the way to the state that was found as number `state`.
@@ -93,7 +145,8 @@ impl<Goal: FnMut(&Visit<'_>, &mut Vec<usize>) -> ControlFlow<()>> Watcher for Mu
         let (log, mut fresh) = (&mut **self, insertion.fresh.iter().map(|&position| position as usize));
         let logged = fresh.try_for_each(|position| {
             let Edge { parent, command } = insertion.edges[position];
-            log.push(log.expanded + parent as usize, command, insertion.bindings[position])
+            log.numbering.found(insertion.targets, position, log.len())?;
+            log.push(log.numbering.of(insertion.sources, parent as usize), command, insertion.bindings[position])
         });
         log.is_full = logged.is_err();
         if log.is_full { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
@@ -103,8 +156,8 @@ impl<Goal: FnMut(&Visit<'_>, &mut Vec<usize>) -> ControlFlow<()>> Watcher for Mu
         let log = &mut **self;
         let earlier = log.picked.len();
         let flow = (log.goal)(visit, &mut log.picked);
-        log.picked[earlier..].iter_mut().for_each(|position| *position += log.expanded);
-        log.expanded += visit.via.len();
+        log.picked[earlier..].iter_mut().for_each(|position| *position = log.numbering.of(visit.states, *position));
+        log.numbering.retire(visit);
         flow
     }
 }
@@ -113,14 +166,17 @@ impl Search<'_> {
     /// Finds a shortest path to the first state that `goal` picks from a visit, or that faults or overflows.
     /// It searches breadth first on one thread, whatever this search's settings are.
     pub fn route(&self, store: &mut Box<dyn Store>, mut goal: impl FnMut(&Visit<'_>) -> Option<usize> + Send) -> Route {
-        let (ending, mut paths) = self.routes(store, |visit, picks| {
-            picks.extend(goal(visit));
-            if picks.is_empty() { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
-        });
+        let (budget, control) = (self.budget.clone(), self.control.clone());
+        let (ending, mut paths) =
+            Search { order: Order::BreadthFirst, budget, control, ..*self }.routes(store, |visit, picks| {
+                picks.extend(goal(visit));
+                if picks.is_empty() { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
+            });
         Route { ending, hops: paths.pop().unwrap_or_default() }
     }
 
     /// Like [`Search::route`], for all the states whose positions in a visit `goal` appends, until it has had enough.
+    /// It keeps this search's order, and only breadth first are the paths shortest.
     ///
     /// The paths are in the order of the picks, and the one to a state that faults or overflows comes last. After a
     /// cutoff the last picks may have none.
@@ -140,13 +196,17 @@ impl Search<'_> {
         paths: &mut Vec<Vec<Hop>>,
     ) -> Result<Ending, Cutoff> {
         let (budget, control) = (self.budget.clone(), self.control.clone());
+        let numbering = Numbering::new(self.order, &self.system.shape().initial, budget.lease());
         let mut log =
-            Log { blocks: Vec::new(), expanded: 0, goal, picked: Vec::new(), is_full: false, lease: budget.lease() };
+            Log { blocks: Vec::new(), numbering, goal, picked: Vec::new(), is_full: false, lease: budget.lease() };
         log.push(0, NO_COMMAND, 0)?;
         let log = Mutex::new(log);
-        let ending = Search { order: Order::BreadthFirst, threads: 1, budget, control, ..*self }.run(store, &[&log]);
+        let ending = Search { threads: 1, budget, control, ..*self }.run(store, &[&log]);
         let log = log.into_inner().expect("a panic has ended the search");
-        let culprit = matches!(ending, Ending::Fault(_) | Ending::Overflow(_)).then_some(log.expanded);
+        let culprit = match &ending {
+            Ending::Fault(state) | Ending::Overflow(state) => Some(log.numbering.of(state, 0)),
+            _ => None,
+        };
         for &state in log.picked.iter().chain(&culprit) {
             paths.push(self.replay(&log.way_to(state))?);
         }
@@ -158,13 +218,14 @@ impl Search<'_> {
         let mut lease = self.budget.lease();
         lease.resize(way.len() * (size_of::<Hop>() + 16 + 8 * self.system.shape().words()))?;
         let (mut hops, mut via) = (Vec::<Hop>::with_capacity(way.len()), NO_COMMAND);
+        let skip_sets = if self.order == Order::BreadthFirst { self.skip_sets } else { &[] };
         for entry in way {
             // A short path is still given when the search that found it has run out of time.
             if hops.len() >= BLOCK {
                 self.control.check()?;
             }
             let state = hops.last().map_or(&self.system.shape().initial, |hop| &hop.target);
-            expander.expand(Batch { states: state, skip_rows: &[via], skip_sets: self.skip_sets })?;
+            expander.expand(Batch { states: state, skip_rows: &[via], skip_sets })?;
             let mut steps = expander.edges().iter().zip(expander.bindings());
             let position = steps.position(|(edge, &binding)| (edge.command, binding) == (entry.command, entry.binding));
             let target =

@@ -188,7 +188,7 @@ impl<'a> Worker<'a> {
         let via = fresh.iter().map(|&position| edges[position as usize].command);
         self.frontier.put(&mut self.lane, &self.fresh.handles, via, depth)?;
         self.clock.lap(Phase::Queue);
-        let insertion = Insertion { targets, edges, bindings, fresh };
+        let insertion = Insertion { sources: &self.states, targets, edges, bindings, fresh };
         tell(&mut self.watchers, &mut self.clock, |watcher| watcher.inserted(&insertion))?;
         outcome.map_err(|Full| Pause::Grow)
     }

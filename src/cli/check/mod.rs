@@ -12,7 +12,7 @@ use clap::Args;
 use spelunk::ir::Model;
 use spelunk::logic::{Budget, hoa};
 use spelunk::runtime::Cutoff;
-use spelunk::trace::file::Entry;
+use spelunk::trace::file::{Entry, Failure};
 use spelunk::{Doubt, FaultReport, Monitor, Outcome, Property, Report, Request, Stop};
 
 use self::questions::Questions;
@@ -178,10 +178,13 @@ impl Checked {
 
     fn traces(&self) -> Vec<Entry<'_>> {
         let of_claims = self.results().flat_map(|(claim, outcome)| {
-            outcome.traces.iter().map(|trace| Entry { name: &claim.name, formula: claim.formula.as_deref(), trace })
+            let (name, formula) = (&claim.name, claim.formula.as_deref());
+            let ends_in = matches!(claim.property, Property::Assertion(_)).then_some(Failure::Assertion);
+            outcome.traces.iter().map(move |trace| Entry { name, ends_in, formula, trace })
         });
         let of_faults = self.faults().into_iter().filter_map(|fault| fault.trace.as_ref());
-        of_claims.chain(of_faults.map(|trace| Entry { name: "fault", formula: None, trace })).collect()
+        let of_fault = |trace| Entry { name: "fault", ends_in: Some(Failure::Fault), formula: None, trace };
+        of_claims.chain(of_faults.map(of_fault)).collect()
     }
 
     fn exit(&self) -> Exit {

@@ -4,9 +4,10 @@ use std::fs::File;
 use std::io::{ErrorKind, Read};
 use std::path::Path;
 
+use spelunk::ir::access::Access;
 use spelunk::ir::{Diagnostic, Model};
 use spelunk::logic::properties::{self, Kind};
-use spelunk::logic::{Budget, Parsed, Scope, hoa, limits};
+use spelunk::logic::{Atoms, Budget, Parsed, Scope, hoa, limits};
 use spelunk::runtime::Control;
 use spelunk::{Claim, Property, Request};
 
@@ -27,8 +28,31 @@ pub fn request(
     let claims = Vec::from_iter(questions.0.iter().map(|question| reader.claims(question)));
     let mut request = Request::new(model, claims.into_iter().collect::<Result<Vec<_>, _>>()?.concat());
     (request.finals, request.fair) = (finals.transpose()?.map(|finals| finals.value), meaning.fair);
+    refuse_property_process(model, &request)?;
     warn_of_idle_flags(&request);
     Ok(request)
+}
+
+/// It stands still while other properties are checked, so an answer about it would mislead.
+fn refuse_property_process(model: &Model, request: &Request) -> Result<(), Failed> {
+    let Some(process) = &model.property else { return Ok(()) };
+    let own = model.property_variables();
+    let atoms = |atoms: &Atoms| Vec::from_iter(atoms.iter().map(|atom| Access::of_expr(&atom.expr)));
+    let accesses = request.claims.iter().flat_map(|claim| match &claim.property {
+        Property::Reach(it) | Property::Invariant(it) | Property::Bound(it) => vec![Access::of_expr(it)],
+        Property::DeadlockFree => request.finals.iter().map(Access::of_expr).collect(),
+        Property::Ltl(it) => atoms(&it.atoms),
+        Property::Ctl(it) => atoms(&it.atoms),
+        Property::Automaton(Ok(it)) => atoms(&it.atoms),
+        _ => Vec::new(),
+    });
+    if accesses.flat_map(|access| access.reads).any(|cell| own.contains(&cell.variable)) {
+        let name = &process.name;
+        return Err(messages::error(format!(
+            "a formula cannot ask about `{name}`: the property process is left out when other properties are checked"
+        )));
+    }
+    Ok(())
 }
 
 fn warn_of_idle_flags(request: &Request) {

@@ -1,6 +1,6 @@
 //! The report for people: a line for each claim, with what shows its verdict below it.
 
-use spelunk::{Claim, Doubt, Outcome, Stop, Trace, Verdict};
+use spelunk::{Claim, Doubt, Outcome, Property, Stop, Trace, Verdict};
 
 use super::Checked;
 use crate::cli::explain;
@@ -9,7 +9,7 @@ use crate::cli::output::{counted, printable};
 pub fn report(checked: &Checked) -> String {
     let mut text = String::new();
     for (claim, outcome) in checked.results() {
-        let details = details(outcome);
+        let details = details(claim, outcome);
         text += &format!(
             "{}\n{details}{}",
             printable(&headline(claim, outcome)),
@@ -56,19 +56,33 @@ pub fn reason(doubt: &Doubt) -> String {
     }
 }
 
-fn details(outcome: &Outcome) -> String {
+fn details(claim: &Claim, outcome: &Outcome) -> String {
     let mut clauses = Vec::from_iter(outcome.doubt().map(reason));
     clauses.extend(outcome.doubt().and(outcome.greatest).map(|greatest| format!("it is at least {greatest}")));
     clauses.extend(outcome.culprits.iter().cloned());
     clauses.extend(outcome.lacks_trace.then(|| "the limits did not allow finding a trace".into()));
     let pump = outcome.unbounded.iter().map(explain::unbounded).collect::<String>();
     let lines = clauses.iter().map(|clause| sentence(clause)).chain(pump.lines().map(String::from));
-    let traces = outcome
-        .traces
-        .iter()
-        .enumerate()
-        .map(|(number, trace)| format!("\n  {}:\n{}", caption(outcome, number, trace), explain::trace(trace)));
+    let traces = outcome.traces.iter().enumerate().map(|(number, trace)| {
+        let advice = advice(&claim.property, trace).map(|advice| format!("  {advice}\n")).unwrap_or_default();
+        format!("\n  {}:\n{}{advice}", caption(outcome, number, trace), explain::trace(trace))
+    });
     lines.map(|line| format!("  {}\n", printable(&line))).chain(traces).collect()
+}
+
+/// The flag for those to whom this counterexample is none.
+fn advice(property: &Property, trace: &Trace) -> Option<&'static str> {
+    match property {
+        Property::Ltl(_) | Property::Automaton(_) | Property::Process => {
+            (!trace.starved.is_empty()).then_some("`--fair` rules out such runs.")
+        }
+        Property::DeadlockFree => {
+            let processes = &trace.deadlock.as_ref()?.processes;
+            let have_ended = !processes.is_empty() && processes.iter().all(|process| process.transitions.is_empty());
+            have_ended.then_some("If all processes are meant to end, `--final` names the states in which they may.")
+        }
+        _ => None,
+    }
 }
 
 fn caption(outcome: &Outcome, number: usize, trace: &Trace) -> String {

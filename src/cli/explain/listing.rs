@@ -109,7 +109,6 @@ fn loop_notes(trace: &Trace) -> Vec<Row> {
         let names = wrapped(&Vec::from_iter(trace.starved.iter().map(Name::to_string)), LISTED).join(" ");
         let who = if trace.starved.len() == 1 { "it" } else { "each" };
         notes.push(format!("The loop starves {names}: {who} is enabled all along and never moves."));
-        notes.push("`--fair` rules out such runs.".into());
     }
     notes.into_iter().map(Row::Across).collect()
 }

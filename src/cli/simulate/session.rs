@@ -144,7 +144,7 @@ impl<'m> Session<'m> {
             "seed": self.seed,
             "stopped": stopped,
             "fault": fault,
-            "failed_assertions": Vec::from_iter(self.broken_assertions().map(|assertion| &assertion.label)),
+            "failed_assertions": Vec::from_iter(self.walk.failed_assertions().map(|assertion| &assertion.label)),
             "watches": serde_json::Map::from_iter(self.watches.iter().map(|watch| watch.json(&self.walk))),
             "trace": explain::trace_json(&self.walk.trace()),
         });
@@ -152,7 +152,11 @@ impl<'m> Session<'m> {
     }
 
     pub fn save(&self, draft: Draft) -> Result<(), Failed> {
-        trace_file::save(draft, self.model, &[Entry { name: "simulation", formula: None, trace: &self.walk.trace() }])
+        trace_file::save(
+            draft,
+            self.model,
+            &[Entry { name: "simulation", ends_in: None, formula: None, trace: &self.walk.trace() }],
+        )
     }
 
     fn take(&mut self, choice: Choice) -> Result<(), Fault> {
@@ -202,12 +206,7 @@ impl<'m> Session<'m> {
     }
 
     fn breaks_assertion(&self) -> bool {
-        self.broken_assertions().next().is_some()
-    }
-
-    fn broken_assertions(&self) -> impl Iterator<Item = &'m Assertion> {
-        let value = |assertion: &Assertion| self.walk.semantics().evaluate(&assertion.condition, self.walk.state());
-        self.model.assertions.iter().filter(move |assertion| !value(assertion).is_ok_and(|value| value != 0))
+        self.walk.failed_assertions().next().is_some()
     }
 
     /// The steps since there were `before` of them, and how things stand now.
@@ -227,7 +226,7 @@ impl<'m> Session<'m> {
 
     fn remarks(&self) -> String {
         let broken = |it: &Assertion| printable(&format!("Assertion fails at line {}: {}", it.line, it.label)) + "\n";
-        self.watched() + &self.broken_assertions().map(broken).collect::<String>()
+        self.watched() + &self.walk.failed_assertions().map(broken).collect::<String>()
     }
 
     fn watched(&self) -> String {
