@@ -9,7 +9,8 @@ use spelunk_checker::Precompiled;
 use spelunk_dve::Overflow;
 use spelunk_ir::{Diagnostic, Expr, Model};
 use spelunk_logic::Scope;
-use spelunk_petri::Net;
+use spelunk_petri::coloured::{self, TooLarge};
+use spelunk_petri::{AnyNet, Net};
 use spelunk_runtime::library::{LibraryError, Manifest};
 
 /// Enough of a file to tell what it is.
@@ -86,6 +87,9 @@ pub enum LoadError {
     /// It is no net that can be read.
     #[error(transparent)]
     Pnml(#[from] spelunk_pnml::Error),
+    /// It is a coloured net that is too large to unfold.
+    #[error(transparent)]
+    Unfolding(#[from] TooLarge),
     /// It is no library that can be used.
     #[error(transparent)]
     Library(#[from] LibraryError),
@@ -95,7 +99,7 @@ pub enum LoadError {
 pub fn load(path: &Path, options: &LoadOptions) -> Result<Loaded, LoadError> {
     let name = path.file_name().unwrap_or(path.as_os_str()).to_string_lossy();
     let mut loaded = if path.is_dir() {
-        net(&name, spelunk_pnml::read_path(path)?)
+        net(&name, spelunk_pnml::read_path(path)?)?
     } else {
         // The file is opened once, so that a pipe can stand for it.
         let (mut file, mut head) = (File::open(path)?, Vec::new());
@@ -104,7 +108,7 @@ pub fn load(path: &Path, options: &LoadOptions) -> Result<Loaded, LoadError> {
         if Manifest::recognises(&head) {
             library(path, content)?
         } else if spelunk_pnml::recognises(&head) {
-            net(&name, spelunk_pnml::read(BufReader::with_capacity(1 << 16, content))?)
+            net(&name, spelunk_pnml::read(BufReader::with_capacity(1 << 16, content))?)?
         } else {
             return dve(&name, content, options);
         }
@@ -124,16 +128,20 @@ pub fn read_definition(text: &str, model: &Model, scope: &Scope<'_>) -> (Option<
     scope.definition(text).map_or_else(|error| (None, vec![error]), |parsed| (Some(parsed.value), parsed.warnings))
 }
 
-fn net(name: &str, reading: spelunk_pnml::Reading) -> Loaded {
-    let mut model = spelunk_petri::lower(&reading.net);
+fn net(name: &str, reading: spelunk_pnml::Reading) -> Result<Loaded, LoadError> {
+    let (arcs, net) = match reading.net {
+        AnyNet::Plain(net) => (net.arc_count(), net),
+        AnyNet::Coloured(net) => (net.arc_count(), coloured::unfold(&net, &coloured::Limits::default())?.net),
+    };
+    let mut model = spelunk_petri::lower(&net);
     model.source.name = name.into();
     let warnings = reading.warnings.iter().map(|warning| Remark::Plain(warning.to_string())).collect();
-    Loaded {
+    Ok(Loaded {
         model: model.into(),
-        format: Format::Pnml { arcs: reading.net.arc_count(), ignored: reading.ignored },
-        net: Some(reading.net.into()),
+        format: Format::Pnml { arcs, ignored: reading.ignored },
+        net: Some(net.into()),
         warnings,
-    }
+    })
 }
 
 fn library(path: &Path, content: impl Read) -> Result<Loaded, LoadError> {

@@ -11,3 +11,30 @@ mod net;
 
 pub use lower::lower;
 pub use net::{Arc, Net, Place, PlaceId, Transition, TransitionId, Unit, UnitId};
+
+/// A net of either kind.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum AnyNet {
+    /// A place/transition net.
+    Plain(Net),
+    /// A symmetric net.
+    Coloured(coloured::ColouredNet),
+}
+
+impl AnyNet {
+    /// The place/transition net, if it is one.
+    pub fn plain(self) -> Option<Net> {
+        match self {
+            Self::Plain(net) => Some(net),
+            Self::Coloured(_) => None,
+        }
+    }
+
+    /// The symmetric net, if it is one.
+    pub fn coloured(self) -> Option<coloured::ColouredNet> {
+        match self {
+            Self::Plain(_) => None,
+            Self::Coloured(net) => Some(net),
+        }
+    }
+}

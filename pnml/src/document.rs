@@ -5,8 +5,9 @@ use std::io::BufRead;
 use std::num::IntErrorKind;
 
 use spelunk_ir::MAX_TOKENS;
-use spelunk_petri::{Place, Transition};
+use spelunk_petri::{AnyNet, Place, Transition};
 
+use crate::coloured::{self, Labels};
 use crate::error::{excerpt, printable};
 use crate::graph::{Graph, NodeKind};
 use crate::nupn::Nupn;
@@ -18,6 +19,7 @@ pub(crate) fn read(input: &mut dyn BufRead) -> Result<Reading, Error> {
     let mut parser = Parser {
         xml: Xml::new(input),
         graph: Graph::default(),
+        coloured: Labels::default(),
         nupn: None,
         warnings: Vec::new(),
         skipped_graphics: false,
@@ -30,6 +32,7 @@ pub(crate) fn read(input: &mut dyn BufRead) -> Result<Reading, Error> {
 struct Parser<'r> {
     xml: Xml<'r>,
     graph: Graph,
+    coloured: Labels,
     nupn: Option<Nupn>,
     warnings: Vec<Warning>,
     skipped_graphics: bool,
@@ -51,6 +54,7 @@ impl Parser<'_> {
                     second_net.get_or_insert(child.line);
                     self.xml.skip()?;
                 }
+                "declaration" => self.coloured.declaration(&mut self.xml, &child)?,
                 _ => self.decoration(&child)?,
             }
         }
@@ -71,8 +75,14 @@ impl Parser<'_> {
             Some(Err(warning)) => self.warnings.push(warning),
             None => {}
         }
-        if let Some(first) = net.places.first().filter(|_| net.places.iter().all(|place| place.initial == 0)) {
-            self.warnings.push(Warning { line: first.line, message: "no place has a token at the start".into() });
+        let first_line = net.places.first().map(|place| place.line);
+        let net = self.coloured.colour(net, &nodes)?;
+        let is_unmarked = match &net {
+            AnyNet::Plain(net) => net.places.iter().all(|place| place.initial == 0),
+            AnyNet::Coloured(net) => net.places.iter().all(|place| place.initial.is_empty()),
+        };
+        if let Some(line) = first_line.filter(|_| is_unmarked) {
+            self.warnings.push(Warning { line, message: "no place has a token at the start".into() });
         }
         let graphics = self.skipped_graphics.then(|| "graphics".to_owned());
         let tools = self.skipped_tools.iter().map(|tool| format!("toolspecific {tool:?}"));
@@ -102,6 +112,7 @@ impl Parser<'_> {
                     self.objects()?;
                 }
                 "name" => name = self.name()?,
+                "declaration" => self.coloured.declaration(&mut self.xml, &child)?,
                 _ => self.decoration(&child)?,
             }
         }
@@ -111,41 +122,46 @@ impl Parser<'_> {
     fn place(&mut self, element: &Element) -> Result<(), Error> {
         let [id] = element.attributes(["id"])?;
         let id = element.required("id", id)?.into_owned();
-        let (name, initial) = self.labels(Some(MARKING))?;
+        let (name, initial) = self.labels(Some(MARKING), coloured::OF_PLACE)?;
         let name = name.filter(|name| *name != id);
         let place = Place { id, name, line: element.line, initial: initial.unwrap_or(MARKING.least) };
-        self.graph.add_place(place).map_err(|kind| kind.at(element.line))
+        self.coloured.end_place(self.graph.add_place(place).map_err(|kind| kind.at(element.line))?);
+        Ok(())
     }
 
     fn transition(&mut self, element: &Element) -> Result<(), Error> {
         let [id] = element.attributes(["id"])?;
         let id = element.required("id", id)?.into_owned();
-        let (name, _) = self.labels(None)?;
+        let (name, _) = self.labels(None, coloured::OF_TRANSITION)?;
         let name = name.filter(|name| *name != id);
         let transition = Transition { id, name, line: element.line, ..Transition::default() };
-        self.graph.add_transition(transition).map_err(|kind| kind.at(element.line))
+        self.coloured.end_transition(self.graph.add_transition(transition).map_err(|kind| kind.at(element.line))?);
+        Ok(())
     }
 
     fn arc(&mut self, element: &Element) -> Result<(), Error> {
         let [id, source, target] = element.attributes(["id", "source", "target"])?;
         let ends = [&*element.required("source", source)?, &*element.required("target", target)?];
-        let weight = self.labels(Some(WEIGHT))?.1.unwrap_or(WEIGHT.least);
-        self.graph.add_arc(&id.unwrap_or_default(), ends, weight, element.line).map_err(|kind| kind.at(element.line))
+        let weight = self.labels(Some(WEIGHT), coloured::OF_ARC)?.1.unwrap_or(WEIGHT.least);
+        let id = id.unwrap_or_default();
+        let weight = self.coloured.end_arc(&id, ends, weight);
+        self.graph.add_arc(&id, ends, weight, element.line).map_err(|kind| kind.at(element.line))
     }
 
     fn reference(&mut self, element: &Element, kind: NodeKind) -> Result<(), Error> {
         let [id, target] = element.attributes(["id", "ref"])?;
         let (id, target) = (element.required("id", id)?, element.required("ref", target)?);
-        self.labels(None)?;
+        self.labels(None, &[])?;
         self.graph.add_reference(&id, kind, &target, element.line).map_err(|kind| kind.at(element.line))
     }
 
-    /// The content of a node or an arc: its name, and the number that it may carry.
-    fn labels(&mut self, count: Option<Count>) -> Result<(Option<String>, Option<i64>), Error> {
+    /// The content of a node or an arc: its name, and the number that it may carry. `high_level` labels are kept.
+    fn labels(&mut self, count: Option<Count>, high_level: &[&str]) -> Result<(Option<String>, Option<i64>), Error> {
         let (mut name, mut number) = (None, None);
         while let Some(child) = self.xml.child()? {
             match count {
                 Some(count) if child.name() == count.element => once(&mut number, &child, self.count(&child, count)?)?,
+                _ if high_level.contains(&child.name()) => self.coloured.label(&mut self.xml, &child)?,
                 _ if child.name() == "name" => name = self.name()?,
                 _ => self.decoration(&child)?,
             }
@@ -185,6 +201,7 @@ impl Parser<'_> {
                 self.skipped_graphics = true;
                 self.xml.skip()
             }
+            "documentation" => self.xml.skip(),
             "toolspecific" => self.tool_specific(element),
             _ => Err(element.unsupported()),
         }

@@ -84,6 +84,25 @@ pub enum ErrorKind {
     /// A marking, a weight or the sum over parallel arcs is too great.
     #[error("{0} is more than the limit of {MAX_TOKENS} tokens")]
     TooManyTokens(String),
+    /// A term or a sort of a coloured net refers to something that is not declared.
+    #[error("no {kind} has the id {id:?}")]
+    Undeclared {
+        /// What it should be, such as `sort`.
+        kind: &'static str,
+        /// The id in the reference.
+        id: String,
+    },
+    /// A term of a coloured net has the wrong sort.
+    #[error("expected a term of the sort {expected}, found one of the sort {found}")]
+    IllTyped {
+        /// The sort that must stand there.
+        expected: String,
+        /// The term's sort.
+        found: String,
+    },
+    /// A term or a sort of a coloured net is wrong in another way.
+    #[error("{0}")]
+    IllFormed(String),
     /// The file is too large in one respect.
     #[error("the file exceeds the limit of {0}")]
     TooLarge(Limit),

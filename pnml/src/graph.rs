@@ -50,18 +50,18 @@ pub(crate) struct Graph {
 }
 
 impl Graph {
-    pub fn add_place(&mut self, place: Place) -> Result<(), ErrorKind> {
+    pub fn add_place(&mut self, place: Place) -> Result<PlaceId, ErrorKind> {
         Limit::Places.check(self.net.places.len() as u64 + 1)?;
         let id = self.net.places.push(place);
         let place = &self.net.places[id];
-        self.nodes.declare(&place.id, Node::Place(id), place.line)
+        self.nodes.declare(&place.id, Node::Place(id), place.line).map(|()| id)
     }
 
-    pub fn add_transition(&mut self, transition: Transition) -> Result<(), ErrorKind> {
+    pub fn add_transition(&mut self, transition: Transition) -> Result<TransitionId, ErrorKind> {
         Limit::Transitions.check(self.net.transitions.len() as u64 + 1)?;
         let id = self.net.transitions.push(transition);
         let transition = &self.net.transitions[id];
-        self.nodes.declare(&transition.id, Node::Transition(id), transition.line)
+        self.nodes.declare(&transition.id, Node::Transition(id), transition.line).map(|()| id)
     }
 
     pub fn add_reference(&mut self, id: &str, kind: NodeKind, target: &str, line: u32) -> Result<(), ErrorKind> {
@@ -99,6 +99,13 @@ impl Nodes {
     pub fn place(&self, id: &str) -> Option<PlaceId> {
         match self.node(Symbol::new(self.symbols.get_index_of(id)?)) {
             Node::Place(place) => Some(place),
+            _ => None,
+        }
+    }
+
+    pub fn transition(&self, id: &str) -> Option<TransitionId> {
+        match self.node(Symbol::new(self.symbols.get_index_of(id)?)) {
+            Node::Transition(transition) => Some(transition),
             _ => None,
         }
     }

@@ -1,4 +1,4 @@
-//! Reads place/transition nets in standard PNML (ISO/IEC 15909-2), as a stream.
+//! Reads place/transition nets and symmetric nets in standard PNML (ISO/IEC 15909-2), as a stream.
 //!
 //! Whatever could change a net's behaviour is either understood or refused by name. Nothing of that kind is dropped.
 //!
@@ -9,13 +9,14 @@
 //!       <transition id="tick"/>
 //!       <arc id="a" source="wound" target="tick"/>
 //!     </page></net></pnml>"#;
-//! let net = spelunk_pnml::read(text.as_bytes())?.net;
+//! let net = spelunk_pnml::read(text.as_bytes())?.net.plain().expect("it has no colours");
 //! assert_eq!(spelunk_petri::lower(&net).commands.len(), 1);
 //! # Ok::<(), spelunk_pnml::Error>(())
 //! ```
 
 #![forbid(unsafe_code)]
 
+mod coloured;
 mod container;
 mod document;
 mod error;
@@ -36,7 +37,7 @@ pub use write::write;
 #[non_exhaustive]
 pub struct Reading {
     /// The first net of the file.
-    pub net: spelunk_petri::Net,
+    pub net: spelunk_petri::AnyNet,
     /// Reasons why the net may not be what its author meant.
     pub warnings: Vec<Warning>,
     /// The kinds of content that were skipped, such as `graphics`, in alphabetical order.

@@ -24,6 +24,18 @@ pub enum Limit {
     Document,
     /// Unpacked bytes for each gzipped byte.
     Compression,
+    /// Elements in the declarations and terms of a coloured net.
+    TermElements,
+    /// Parts of terms that arise when tuples are multiplied out over sums and partitions.
+    Expansion,
+    /// Integers in one range.
+    Range,
+    /// Components of one product, with nested products flattened.
+    Components,
+    /// Colours of one product.
+    Colours,
+    /// Variables of one transition, with one for each component of a product.
+    Variables,
 }
 
 impl Limit {
@@ -38,6 +50,12 @@ impl Limit {
             Self::Token => 1 << 26,
             Self::Document => 1 << 33,
             Self::Compression => 400,
+            Self::TermElements => 1 << 23,
+            Self::Expansion => 1 << 22,
+            Self::Range => 1 << 31,
+            Self::Components => 64,
+            Self::Colours => 1 << 62,
+            Self::Variables => 500,
         }
     }
 
@@ -57,6 +75,12 @@ impl fmt::Display for Limit {
             Self::Token => "bytes in one tag, comment or text",
             Self::Document => "bytes of XML",
             Self::Compression => "unpacked bytes for each gzipped byte",
+            Self::TermElements => "elements in declarations and terms",
+            Self::Expansion => "parts of terms, once tuples are multiplied out",
+            Self::Range => "integers in one range",
+            Self::Components => "components in one product",
+            Self::Colours => "colours in one product",
+            Self::Variables => "variables in one transition",
         };
         write!(f, "{} {what}", self.most())
     }

@@ -23,7 +23,7 @@ pub(crate) fn check_attribute(key: &str, value: &str) -> Result<(), ErrorKind> {
 fn meaning(word: &str) -> &'static str {
     match word {
         "declaration" | "hlinitialMarking" | "hlinscription" | "structure" | "multiset" | "token" => {
-            "it belongs to coloured nets"
+            "symmetric nets do not have it there, and other coloured nets are not read"
         }
         "type" => "it gives a place colours, or an arc or a transition a special kind",
         "arctype" | "inhibitor" | "inhibitorArc" | "transportArc" | "inputArc" | "outputArc" => {

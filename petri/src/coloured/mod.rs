@@ -8,6 +8,7 @@ mod guard;
 mod multiset;
 mod net;
 mod sort;
+mod unfold;
 
 pub use guard::{Comparison, Guard};
 pub use multiset::{Component, Difference, Multiset, Scalar, Shifted, Tuple};
@@ -16,3 +17,4 @@ pub use net::{
     VariableId,
 };
 pub use sort::{Colour, Domain, Enumeration, Sort, Value};
+pub use unfold::{Limits, Reach, Resource, TooLarge, Unfolding, reachable_colours, unfold};

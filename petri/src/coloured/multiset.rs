@@ -164,6 +164,11 @@ impl Multiset {
         tuples
     }
 
+    /// Whether it has no summand.
+    pub fn is_empty(&self) -> bool {
+        self.tuples.is_empty() && self.differences.is_empty()
+    }
+
     /// Makes this the sum of itself and `other`.
     pub fn add(&mut self, other: Self) {
         self.tuples.extend(other.tuples);

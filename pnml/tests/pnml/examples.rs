@@ -7,6 +7,8 @@ use std::path::Path;
 use spelunk_ir::Model;
 use spelunk_ir::semantics::Semantics;
 
+use crate::unfolded;
+
 /// More states than any bounded example has.
 const TOO_MANY: usize = 50_000;
 
@@ -36,7 +38,7 @@ fn examples_meet_their_expectations() {
     for path in nets {
         let reading = spelunk_pnml::read_path(&path).unwrap();
         assert_eq!(reading.warnings, [], "{path:?}");
-        let comment = format!("<!-- expect: {} -->", outcome(&spelunk_petri::lower(&reading.net)));
+        let comment = format!("<!-- expect: {} -->", outcome(&spelunk_petri::lower(&unfolded(reading.net))));
         assert!(fs::read_to_string(&path).unwrap().contains(&comment), "{path:?} has {comment}");
     }
 }

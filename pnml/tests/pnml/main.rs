@@ -5,6 +5,8 @@ mod examples;
 mod reading;
 mod refusals;
 
+use spelunk_petri::coloured::{Limits, unfold};
+use spelunk_petri::{AnyNet, Net};
 use spelunk_pnml::{Reading, read};
 
 /// A place with three tokens, and a transition that takes two. The arc is on line 4 of its document.
@@ -19,6 +21,13 @@ fn document(objects: &str) -> String {
 
 fn accepted(objects: &str) -> Reading {
     read(document(objects).as_bytes()).unwrap()
+}
+
+fn unfolded(net: AnyNet) -> Net {
+    match net {
+        AnyNet::Plain(net) => net,
+        AnyNet::Coloured(net) => unfold(&net, &Limits::default()).unwrap().net,
+    }
 }
 
 #[track_caller]

@@ -17,7 +17,9 @@ fn nodes_keep_their_names_lines_and_markings() {
                4000000000 </text></initialMarking></place>
            <place id='q'/><transition id ="t"><name><text/></name></transition>"#,
     )
-    .net;
+    .net
+    .plain()
+    .unwrap();
     let places: Vec<_> = net.places.iter().map(|p| (&*p.id, p.name.as_deref(), p.line, p.initial)).collect();
     assert_eq!(places, [("a&b", Some("x < <y>!"), 2, 4_000_000_000), ("q", None, 5, 0)]);
     assert_eq!((&*net.name, &net.transitions.first().unwrap().name), ("n", &None));
@@ -30,7 +32,9 @@ fn parallel_arcs_add_up_through_references_on_any_page() {
            <page><page><referencePlace id="far" ref="near"/></page><referenceTransition id="step" ref="t"/></page>
            <referencePlace id="near" ref="p"/>{SMALL}"#
     ))
-    .net;
+    .net
+    .plain()
+    .unwrap();
     let [transition] = &*net.transitions else { panic!("a reference is no transition") };
     assert_eq!((net.places.len(), &*transition.inputs, &*transition.outputs), (1, &[arc(0, 3)][..], &[arc(0, 1)][..]));
 }
@@ -38,7 +42,10 @@ fn parallel_arcs_add_up_through_references_on_any_page() {
 #[test]
 fn a_long_chain_of_references_is_followed() {
     let chain: String = (0..50_000).map(|i| format!(r#"<referencePlace id="r{i}" ref="r{}"/>"#, i + 1)).collect();
-    let net = accepted(&format!(r#"{chain}<place id="r50000"/><transition id="t"/><arc source="r0" target="t"/>"#)).net;
+    let net = accepted(&format!(r#"{chain}<place id="r50000"/><transition id="t"/><arc source="r0" target="t"/>"#))
+        .net
+        .plain()
+        .unwrap();
     assert_eq!(net.transitions.first().unwrap().inputs, [arc(0, 1)]);
 }
 
@@ -52,10 +59,13 @@ fn units_are_read_only_if_safe_and_intact() {
         ))
     };
     let root = Unit { places: vec![], subunits: vec![UnitId(1)] };
-    assert_eq!(*with(true, "p").net.units, [root, Unit { places: vec![PlaceId(0)], subunits: vec![] }]);
-    assert!(with(false, "p").net.units.is_empty());
+    assert_eq!(
+        *with(true, "p").net.plain().unwrap().units,
+        [root, Unit { places: vec![PlaceId(0)], subunits: vec![] }]
+    );
+    assert!(with(false, "p").net.plain().unwrap().units.is_empty());
     let stale = with(true, "gone");
-    assert!(stale.net.units.is_empty());
+    assert!(stale.net.plain().unwrap().units.is_empty());
     assert!(stale.warnings[0].to_string().starts_with("line 3: the NUPN units are ignored"));
 }
 
@@ -65,7 +75,7 @@ fn what_is_skipped_is_reported() {
         <toolspecific tool="StochasticPetriNet"><place id="p"/></toolspecific></net>
         <net><place id="p"/></net></pnml>"#;
     let reading = read(text.as_bytes()).unwrap();
-    assert_eq!(reading.net.places.len(), 1);
+    assert_eq!(reading.net.plain().unwrap().places.len(), 1);
     assert_eq!(reading.ignored, ["graphics", r#"toolspecific "StochasticPetriNet""#]);
     let warnings: Vec<_> = reading.warnings.iter().map(ToString::to_string).collect();
     let expected = [

@@ -64,7 +64,7 @@ fn bad_numbers() {
 fn what_could_change_behaviour_is_refused_by_name() {
     check(&place("<initialMarking><value>1</value></initialMarking>"), r#"place "q": <value> is not supported"#);
     check(&place("<initialMarking>1</initialMarking>"), r#"place "q": the bare text "1" is not supported"#);
-    check(&place("<hlinitialMarking/>"), r#"place "q": <hlinitialMarking> is not supported: it belongs to coloured"#);
+    check(&place("<multiset/>"), r#"place "q": <multiset> is not supported: symmetric nets do not have it"#);
     check(&place("<capacity>1</capacity>"), r#"place "q": <capacity> is not supported"#);
     check(&arc("<type value='inhibitor'/>"), r#"arc "b": <type> is not supported"#);
     check(&arc("<inscription value='2'/>"), r#"arc "b": the attribute value="2" is not supported"#);
@@ -103,7 +103,10 @@ fn mutated_documents_are_read_or_refused_in_one_line() {
         let (from, to) = (rng.usize(..bytes.len() - 40), rng.usize(..bytes.len() - 40));
         bytes.splice(to..to + rng.usize(..40), clean[from..from + rng.usize(..40)].iter().copied());
         match read(&*bytes) {
-            Ok(reading) => assert_eq!(spelunk_petri::lower(&reading.net).commands.len(), reading.net.transitions.len()),
+            Ok(reading) => {
+                let net = reading.net.plain().unwrap();
+                assert_eq!(spelunk_petri::lower(&net).commands.len(), net.transitions.len());
+            }
             Err(error) => assert!(!error.to_string().contains('\n')),
         }
     }

@@ -93,7 +93,8 @@ fn the_example_workflows_are_as_the_manual_says() {
     let manual = include_str!("../../../../docs/branching.md");
     for (file, holds) in [("insurance-claim.pnml", true), ("hasty-shipping.pnml", false)] {
         let path = std::path::Path::new(env!("CARGO_MANIFEST_DIR")).join("../models").join(file);
-        let model = spelunk_petri::lower(&spelunk_pnml::read_path(&path).unwrap().net);
+        let net = spelunk_pnml::read_path(&path).unwrap().net.plain().unwrap();
+        let model = spelunk_petri::lower(&net);
         let answer = &answers(&model, &[Question::Sound])[0];
         assert_eq!(answer.holds, holds);
         assert!(manual.contains(file) && answer.culprits.iter().all(|it| manual.contains(it)), "{answer:?}");
