@@ -9,24 +9,22 @@ use crate::syntax::ast::{self, ExprKind, Infix, Level};
 
 /// `expr` in the IR. `read` gives the value of a reference from that of its index, if it has one.
 pub fn translate<'t>(expr: &ast::Expr<'t>, read: &mut impl FnMut(&ast::Reference<'t>, Option<Expr>) -> Expr) -> Expr {
-    match &expr.kind {
-        ExprKind::Number(value) => Expr::Const((*value).into()),
-        ExprKind::Group(inner) => translate(inner, read),
+    match expr.kind() {
+        ExprKind::Number(value) => Expr::Const(value.into()),
+        ExprKind::Group(inner) => translate(&inner, read),
         ExprKind::Reference(reference) => {
             let index = reference.index.as_ref().map(|index| translate(index, read));
-            read(reference, index)
+            read(&reference, index)
         }
         ExprKind::Prefix(UnaryOp::Negate, operand) => {
-            wrap(IntType::I32, unary(UnaryOp::Negate, translate(operand, read)))
+            wrap(IntType::I32, unary(UnaryOp::Negate, translate(&operand, read)))
         }
-        ExprKind::Prefix(op, operand) => unary(*op, translate(operand, read)),
+        ExprKind::Prefix(op, operand) => unary(op, translate(&operand, read)),
         ExprKind::Chain(first, links) => {
-            let first = translate(first, read);
-            let rest = links.iter().map(|(op, operand)| (*op, translate(operand, read)));
-            match links.as_slice() {
-                [(op, _), _, ..] if op.level() == Level::Sum => sum(first, rest),
-                _ => rest.fold(first, |left, (op, right)| infix(op, left, right)),
-            }
+            let is_long_sum = links.level() == Level::Sum && links.operators().nth(1).is_some();
+            let first = translate(&first, read);
+            let rest = links.map(|(op, operand)| (op, translate(&operand, read)));
+            if is_long_sum { sum(first, rest) } else { rest.fold(first, |left, (op, right)| infix(op, left, right)) }
         }
     }
 }

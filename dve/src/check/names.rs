@@ -51,18 +51,18 @@ impl<'t> Checker<'_, 't> {
     }
 
     pub fn expr(&mut self, expr: &Expr) {
-        match &expr.kind {
+        match expr.kind() {
             ExprKind::Number(_) => {}
             ExprKind::Reference(reference) => {
-                self.reference(reference);
+                self.reference(&reference);
             }
-            ExprKind::Group(inner) | ExprKind::Prefix(_, inner) => self.expr(inner),
+            ExprKind::Group(inner) | ExprKind::Prefix(_, inner) => self.expr(&inner),
             ExprKind::Chain(first, links) => {
-                if let Some(warning) = grouping::surprise(first, links) {
+                if let Some(warning) = grouping::surprise(&first, &links) {
                     self.report.add(warning);
                 }
-                self.expr(first);
-                links.iter().for_each(|(_, operand)| self.expr(operand));
+                self.expr(&first);
+                links.for_each(|(_, operand)| self.expr(&operand));
             }
         }
     }

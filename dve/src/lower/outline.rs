@@ -28,8 +28,8 @@ pub fn add_moves(file: &File, storage: &Storage, lines: &mut Lines, outline: &mu
 
 fn describe(it: &Move, storage: &Storage, lines: &mut Lines) -> ir::Move {
     let (symbols, transition) = (storage.symbols, it.transition);
-    let conjuncts = transition.guard.iter().flat_map(written_conjuncts);
-    let guard: Vec<(String, Expr)> = conjuncts.map(|it| (lines.excerpt(it.span.clone()), storage.expr(it))).collect();
+    let conjuncts = transition.guard.iter().cloned().flat_map(written_conjuncts);
+    let guard: Vec<(String, Expr)> = conjuncts.map(|it| (lines.excerpt(it.span.clone()), storage.expr(&it))).collect();
     let port = transition.sync.as_ref().map(|sync| {
         let channel = ir::ChannelId::new(symbols.channel(&sync.channel).index());
         match sync.message {
@@ -41,11 +41,11 @@ fn describe(it: &Move, storage: &Storage, lines: &mut Lines) -> ir::Move {
     ir::Move { process: storage.process(it.process), from, to, line: lines.cite(transition.span.start), guard, port }
 }
 
-fn written_conjuncts<'e, 't>(condition: &'e ast::Expr<'t>) -> Vec<&'e ast::Expr<'t>> {
-    match &condition.kind {
+fn written_conjuncts<'t>(condition: ast::Expr<'t>) -> Vec<ast::Expr<'t>> {
+    match condition.kind() {
         ExprKind::Group(inner) => written_conjuncts(inner),
-        ExprKind::Chain(first, links) if links.iter().all(|(op, _)| *op == Infix::And) => {
-            [&**first].into_iter().chain(links.iter().map(|(_, it)| it)).flat_map(written_conjuncts).collect()
+        ExprKind::Chain(first, links) if links.operators().all(|op| op == Infix::And) => {
+            [first].into_iter().chain(links.map(|(_, it)| it)).flat_map(written_conjuncts).collect()
         }
         _ => vec![condition],
     }

@@ -3,6 +3,9 @@
 use foldhash::HashSet;
 use spelunk_ir::{BinaryOp, IntType, UnaryOp, define_id};
 
+pub use super::nodes::{Expr, Links};
+use crate::limits::SIGNIFICANT_CHARACTERS;
+
 /// Byte offsets into the text.
 pub type Span = std::ops::Range<usize>;
 
@@ -128,21 +131,16 @@ pub struct Assignment<'t> {
     pub value: Expr<'t>,
 }
 
-#[derive(Debug)]
-pub struct Expr<'t> {
-    pub kind: ExprKind<'t>,
-    pub span: Span,
-}
-
+/// The top level of an [`Expr`].
 #[derive(Debug)]
 pub enum ExprKind<'t> {
     Number(i32),
     Reference(Reference<'t>),
     /// An expression in brackets.
-    Group(Box<Expr<'t>>),
-    Prefix(UnaryOp, Box<Expr<'t>>),
+    Group(Expr<'t>),
+    Prefix(UnaryOp, Expr<'t>),
     /// Operators of one [`Level`], which group to the left. Being a list, a long chain makes no deep tree.
-    Chain(Box<Expr<'t>>, Vec<(Infix, Expr<'t>)>),
+    Chain(Expr<'t>, Links<'t>),
 }
 
 /// `v`, `a[e]`, `P->v`, `P->a[e]` or `P.s`.
@@ -151,15 +149,15 @@ pub struct Reference<'t> {
     pub path: Path<'t>,
     /// The variable or the location.
     pub name: Name<'t>,
-    pub index: Option<Box<Expr<'t>>>,
+    pub index: Option<Expr<'t>>,
 }
 
 /// Where the name of a [`Reference`] is looked up.
 #[derive(Debug)]
 pub enum Path<'t> {
     InScope,
-    LocalOf(Box<Name<'t>>),
-    LocationOf(Box<Name<'t>>),
+    LocalOf(Name<'t>),
+    LocationOf(Name<'t>),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -190,7 +188,13 @@ impl<'t> File<'t> {
     }
 }
 
-impl Name<'_> {
+impl<'t> Name<'t> {
+    /// The name at `span` of a file's `text`.
+    #[inline]
+    pub fn new(id: NameId, text: &'t str, span: Span) -> Self {
+        Self { id, text: &text[span.start..span.end.min(span.start + SIGNIFICANT_CHARACTERS)], span }
+    }
+
     /// Whether it stands in for a name or an operand that the text lacks, which was a syntax error.
     pub fn is_missing(&self) -> bool {
         self.text.is_empty()

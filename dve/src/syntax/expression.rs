@@ -5,6 +5,7 @@
 use spelunk_ir::{BinaryOp, Diagnostic, UnaryOp};
 
 use super::ast::*;
+use super::nodes::{Form, Node};
 use super::parser::Parser;
 use super::token::{Kind, Token};
 use crate::limits;
@@ -15,55 +16,67 @@ type Depth = usize;
 /// The limit was passed, and that has been reported.
 struct TooDeep;
 
-type Nested<T> = Result<(T, Depth), TooDeep>;
+type Nested = Result<(Node, Depth), TooDeep>;
 
 impl<'t> Parser<'t, '_> {
     pub fn expr(&mut self) -> Expr<'t> {
-        self.tighter_than(None, 0).map_or_else(|TooDeep| self.abandon_expr(), |(expr, _)| expr)
+        let root = self.tighter_than(None, 0);
+        self.finish(root)
     }
 
     /// `[expression]`
     pub fn subscript(&mut self) -> Expr<'t> {
-        self.enclosed(Kind::CloseBracket, 0).map_or_else(|TooDeep| self.abandon_expr(), |(expr, _)| expr)
+        let root = self.enclosed(Kind::CloseBracket, 0);
+        self.finish(root)
     }
 
     /// What is assigned or received into, which messages call `what`.
     pub fn target(&mut self, what: &str) -> Reference<'t> {
-        self.reference(what, 0).map_or_else(|TooDeep| self.abandon(), |(reference, _)| reference)
+        let root = self.reference(what, 0);
+        let ExprKind::Reference(target) = self.finish(root).kind() else { unreachable!("a reference was read") };
+        target
     }
 
-    fn abandon_expr(&mut self) -> Expr<'t> {
-        let reference = self.abandon();
-        Expr { span: reference.span(), kind: ExprKind::Reference(reference) }
+    fn finish(&mut self, root: Nested) -> Expr<'t> {
+        let (root, _) = root.unwrap_or_else(|TooDeep| {
+            self.closers.clear();
+            self.skip_to(|_| false);
+            (Node::name(self.missing_name()), 0)
+        });
+        self.builder.finish(self.text, root)
     }
 
-    fn abandon(&mut self) -> Reference<'t> {
-        self.closers.clear();
-        self.skip_to(|_| false);
-        Reference { path: Path::InScope, name: self.missing_name(), index: None }
+    /// A node that reaches from `start` to the last token.
+    fn parent(&mut self, form: Form, children: &[Node], start: usize) -> Node {
+        self.builder.parent(form, children, start..self.previous.end)
     }
 
     /// The longest expression whose operators all bind tighter than `floor`.
     ///
     /// It is in the right operand of `outer` operators. Counting those bounds this recursion before any depth is known.
-    fn tighter_than(&mut self, floor: Option<Level>, outer: Depth) -> Nested<Expr<'t>> {
-        let (mut left, mut depth) = self.operand(outer)?;
-        while let Some(level) = self.infix().map(Infix::level).filter(|&level| Some(level) > floor) {
-            let mut links: Vec<(Infix, Expr)> = Vec::with_capacity(1);
-            while let Some(op) = self.infix().filter(|op| op.level() == level) {
-                let at = self.bump();
-                let inner = self.deeper(outer, at)?;
-                let (right, right_depth) = self.tighter_than(Some(level), inner)?;
-                depth = if links.last().is_some_and(|&(last, _)| continues_run(last, op)) {
-                    depth.max(self.deeper(right_depth, at)?)
-                } else {
-                    self.deeper(depth.max(right_depth), at)?
-                };
-                links.push((op, right));
-            }
-            left = Expr { span: left.span.start..self.previous.end, kind: ExprKind::Chain(Box::new(left), links) };
+    fn tighter_than(&mut self, floor: Option<Level>, outer: Depth) -> Nested {
+        let mut left = self.operand(outer)?;
+        while let Some(op) = self.infix().filter(|op| Some(op.level()) > floor) {
+            left = self.chain(left, op, outer)?;
         }
-        Ok((left, depth))
+        Ok(left)
+    }
+
+    /// The operators of one level after `left`, of which `op` is the first, and their operands.
+    fn chain(&mut self, (mut left, mut depth): (Node, Depth), mut op: Infix, outer: Depth) -> Nested {
+        let (level, mut first, mut same_run) = (op.level(), None, false);
+        loop {
+            left.then = Some(op);
+            let first = *first.get_or_insert(self.builder.wait(left));
+            let at = self.bump();
+            let inner = self.deeper(outer, at)?;
+            let (right, below) = self.tighter_than(Some(level), inner)?;
+            depth = if same_run { depth.max(self.deeper(below, at)?) } else { self.deeper(depth.max(below), at)? };
+            let Some(next) = self.infix().filter(|next| next.level() == level) else {
+                return Ok((self.builder.chain(first, right), depth));
+            };
+            (left, same_run, op) = (right, continues_run(op, next), next);
+        }
     }
 
     /// The operator that comes next, if one does.
@@ -76,7 +89,7 @@ impl<'t> Parser<'t, '_> {
         if let Kind::Infix(op) = self.token.kind { Some(op) } else { None }
     }
 
-    fn operand(&mut self, outer: Depth) -> Nested<Expr<'t>> {
+    fn operand(&mut self, outer: Depth) -> Nested {
         if prefix(self.token.kind).is_none() {
             return self.primary(outer);
         }
@@ -88,29 +101,25 @@ impl<'t> Parser<'t, '_> {
         let (mut operand, mut depth) = self.primary(outer)?;
         for (op, at) in prefixes.into_iter().rev() {
             depth = self.deeper(depth, at)?;
-            operand = Expr { span: at.start..operand.span.end, kind: ExprKind::Prefix(op, Box::new(operand)) };
+            operand = self.parent(Form::Prefix(op), &[operand], at.start);
         }
         Ok((operand, depth))
     }
 
-    fn primary(&mut self, outer: Depth) -> Nested<Expr<'t>> {
-        let start = self.token.start;
-        let (kind, depth) = match self.token.kind {
-            Kind::Number => (ExprKind::Number(self.number()), 0),
+    fn primary(&mut self, outer: Depth) -> Nested {
+        match self.token.kind {
+            Kind::Number => Ok((Node::number(self.number(), self.previous.span()), 0)),
             Kind::OpenParen => {
+                let start = self.token.start;
                 let (inner, depth) = self.enclosed(Kind::CloseParen, outer)?;
-                (ExprKind::Group(Box::new(inner)), depth)
+                Ok((self.parent(Form::Group, &[inner], start), depth))
             }
-            _ => {
-                let (reference, depth) = self.reference("an expression", outer)?;
-                (ExprKind::Reference(reference), depth)
-            }
-        };
-        Ok((Expr { kind, span: start.min(self.previous.end)..self.previous.end }, depth))
+            _ => self.reference("an expression", outer),
+        }
     }
 
     /// An opening bracket, an expression and `closer`.
-    fn enclosed(&mut self, closer: Kind, outer: Depth) -> Nested<Expr<'t>> {
+    fn enclosed(&mut self, closer: Kind, outer: Depth) -> Nested {
         if self.closers.len() == limits::NESTING {
             let message = format!("brackets nest deeper than the limit of {}", limits::NESTING);
             self.error(Diagnostic::error(self.token.span(), message));
@@ -124,23 +133,26 @@ impl<'t> Parser<'t, '_> {
         Ok(inner)
     }
 
-    fn reference(&mut self, what: &str, outer: Depth) -> Nested<Reference<'t>> {
-        let first = self.name(what);
-        let (path, name) = if first.is_missing() {
-            return Ok((Reference { path: Path::InScope, name: first, index: None }, 0));
-        } else if self.eat(Kind::Dot) {
-            (Path::LocationOf(Box::new(first)), self.name("a location"))
-        } else if self.eat(Kind::Arrow) {
-            (Path::LocalOf(Box::new(first)), self.name("a variable"))
-        } else {
-            (Path::InScope, first)
-        };
-        if !self.at(Kind::OpenBracket) || matches!(path, Path::LocationOf(_)) {
-            return Ok((Reference { path, name, index: None }, 0));
+    fn reference(&mut self, what: &str, outer: Depth) -> Nested {
+        let mut node = Node::name(self.name(what));
+        let start = node.span().start;
+        if node.span().is_empty() {
+            return Ok((node, 0));
+        }
+        if self.eat(Kind::Dot) {
+            let location = Node::name(self.name("a location"));
+            return Ok((self.parent(Form::LocationOf, &[node, location], start), 0));
+        }
+        if self.eat(Kind::Arrow) {
+            let local = Node::name(self.name("a variable"));
+            node = self.parent(Form::LocalOf, &[node, local], start);
+        }
+        if !self.at(Kind::OpenBracket) {
+            return Ok((node, 0));
         }
         let at = self.previous;
         let (index, depth) = self.enclosed(Kind::CloseBracket, outer)?;
-        Ok((Reference { path, name, index: Some(Box::new(index)) }, self.deeper(depth, at)?))
+        Ok((self.parent(Form::Element, &[node, index], start), self.deeper(depth, at)?))
     }
 
     fn number(&mut self) -> i32 {

@@ -10,6 +10,7 @@ mod expression;
 mod items;
 pub mod lexer;
 mod lists;
+mod nodes;
 mod parser;
 mod process;
 pub mod token;

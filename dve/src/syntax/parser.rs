@@ -6,6 +6,7 @@ use spelunk_ir::{Diagnostic, Id};
 use super::advice;
 use super::ast::{Name, NameId};
 use super::lexer::{Lexer, hidden_ends};
+use super::nodes::Builder;
 use super::token::{Kind, Token};
 use crate::limits::SIGNIFICANT_CHARACTERS;
 use crate::report::Report;
@@ -25,6 +26,7 @@ pub struct Parser<'t, 'r> {
     pub doubtful: HashSet<&'t str>,
     /// What will close each bracket that is open in the current expression.
     pub closers: Vec<Kind>,
+    pub builder: Builder,
     lexer: Lexer<'t>,
     report: &'r mut Report,
     /// The tokens accepted since the last error.
@@ -44,6 +46,7 @@ impl<'t, 'r> Parser<'t, 'r> {
             errors: 0,
             doubtful: HashSet::default(),
             closers: Vec::new(),
+            builder: Builder::default(),
             lexer: Lexer::new(text),
             report,
             accepted: ECHO,
@@ -116,16 +119,12 @@ impl<'t, 'r> Parser<'t, 'r> {
     }
 
     /// Reads a name, which messages call `what`.
+    #[inline]
     pub fn name(&mut self, what: &str) -> Name<'t> {
         if !self.at(Kind::Name) && !self.mend_name(what) {
             return self.missing_name();
         }
-        let Token { start, end, .. } = self.bump();
-        Name {
-            id: self.number_name(),
-            text: &self.text[start..end.min(start + SIGNIFICANT_CHARACTERS)],
-            span: start..end,
-        }
+        Name::new(self.number_name(), self.text, self.bump().span())
     }
 
     pub fn missing_name(&mut self) -> Name<'t> {
