@@ -9,7 +9,7 @@ use spelunk_checker::Precompiled;
 use spelunk_dve::Overflow;
 use spelunk_ir::{Diagnostic, Expr, Model};
 use spelunk_logic::Scope;
-use spelunk_petri::coloured::{self, TooLarge};
+use spelunk_petri::coloured::{self, ColouredNet, Oversized, TooLarge};
 use spelunk_petri::{AnyNet, Net};
 use spelunk_runtime::library::{LibraryError, Manifest};
 
@@ -24,6 +24,8 @@ const LIBRARY_BYTES: u64 = 4 << 30;
 pub struct LoadOptions {
     /// What an out-of-range value does in DVE, if that is to be chosen.
     pub overflow: Option<Overflow>,
+    /// Whether a coloured net keeps its binders even if it could be unfolded.
+    pub keep_folded: bool,
 }
 
 /// A verified model, and what its reader had to say.
@@ -34,6 +36,8 @@ pub struct Loaded {
     pub model: Arc<Model>,
     /// The place/transition net that it was lowered from, if it was.
     pub net: Option<Arc<Net>>,
+    /// Why a coloured net could not be unfolded, and so has kept its binders.
+    pub not_unfolded: Option<TooLarge>,
     /// What kind of file it came from.
     pub format: Format,
     /// Reasons why it may not be what its author meant.
@@ -87,9 +91,9 @@ pub enum LoadError {
     /// It is no net that can be read.
     #[error(transparent)]
     Pnml(#[from] spelunk_pnml::Error),
-    /// It is a coloured net that is too large to unfold.
+    /// It is a coloured net that is too large, unfolded or not.
     #[error(transparent)]
-    Unfolding(#[from] TooLarge),
+    Coloured(#[from] Oversized),
     /// It is no library that can be used.
     #[error(transparent)]
     Library(#[from] LibraryError),
@@ -99,7 +103,7 @@ pub enum LoadError {
 pub fn load(path: &Path, options: &LoadOptions) -> Result<Loaded, LoadError> {
     let name = path.file_name().unwrap_or(path.as_os_str()).to_string_lossy();
     let mut loaded = if path.is_dir() {
-        net(&name, spelunk_pnml::read_path(path)?)?
+        net(&name, spelunk_pnml::read_path(path)?, options)?
     } else {
         // The file is opened once, so that a pipe can stand for it.
         let (mut file, mut head) = (File::open(path)?, Vec::new());
@@ -108,7 +112,7 @@ pub fn load(path: &Path, options: &LoadOptions) -> Result<Loaded, LoadError> {
         if Manifest::recognises(&head) {
             library(path, content)?
         } else if spelunk_pnml::recognises(&head) {
-            net(&name, spelunk_pnml::read(BufReader::with_capacity(1 << 16, content))?)?
+            net(&name, spelunk_pnml::read(BufReader::with_capacity(1 << 16, content))?, options)?
         } else {
             return dve(&name, content, options);
         }
@@ -128,25 +132,42 @@ pub fn read_definition(text: &str, model: &Model, scope: &Scope<'_>) -> (Option<
     scope.definition(text).map_or_else(|error| (None, vec![error]), |parsed| (Some(parsed.value), parsed.warnings))
 }
 
-fn net(name: &str, reading: spelunk_pnml::Reading) -> Result<Loaded, LoadError> {
-    let (arcs, net) = match reading.net {
-        AnyNet::Plain(net) => (net.arc_count(), net),
-        AnyNet::Coloured(net) => (net.arc_count(), coloured::unfold(&net, &coloured::Limits::default())?.net),
+fn net(name: &str, reading: spelunk_pnml::Reading, options: &LoadOptions) -> Result<Loaded, LoadError> {
+    let (arcs, (mut model, net, not_unfolded)) = match reading.net {
+        AnyNet::Plain(net) => (net.arc_count(), (spelunk_petri::lower(&net), Some(net), None)),
+        AnyNet::Coloured(net) => (net.arc_count(), lower_coloured(&net, options)?),
     };
-    let mut model = spelunk_petri::lower(&net);
     model.source.name = name.into();
     let warnings = reading.warnings.iter().map(|warning| Remark::Plain(warning.to_string())).collect();
     Ok(Loaded {
         model: model.into(),
         format: Format::Pnml { arcs, ignored: reading.ignored },
-        net: Some(net.into()),
+        net: net.map(Arc::new),
+        not_unfolded,
         warnings,
     })
 }
 
+/// The model, and either the unfolding or, if that was tried, why there is none.
+fn lower_coloured(
+    net: &ColouredNet,
+    options: &LoadOptions,
+) -> Result<(Model, Option<Net>, Option<TooLarge>), Oversized> {
+    match (!options.keep_folded).then(|| coloured::unfold(net, &coloured::Limits::default())).transpose() {
+        Ok(Some(unfolding)) => Ok((coloured::lower(net, &unfolding), Some(unfolding.net), None)),
+        folded => Ok((coloured::fold(net)?, None, folded.err())),
+    }
+}
+
 fn library(path: &Path, content: impl Read) -> Result<Loaded, LoadError> {
     let (model, library) = Precompiled::read(path, &read_up_to(content, LIBRARY_BYTES)?)?;
-    Ok(Loaded { model: model.into(), net: None, format: Format::Library(library), warnings: Vec::new() })
+    Ok(Loaded {
+        model: model.into(),
+        net: None,
+        not_unfolded: None,
+        format: Format::Library(library),
+        warnings: Vec::new(),
+    })
 }
 
 fn dve(name: &str, content: impl Read, options: &LoadOptions) -> Result<Loaded, LoadError> {
@@ -158,7 +179,9 @@ fn dve(name: &str, content: impl Read, options: &LoadOptions) -> Result<Loaded, 
     let remarks =
         reading.diagnostics.into_iter().map(|diagnostic| Remark::At { diagnostic, text: text.clone() }).collect();
     match reading.model {
-        Some(model) => Ok(Loaded { model: model.into(), net: None, format: Format::Dve, warnings: remarks }),
+        Some(model) => {
+            Ok(Loaded { model: model.into(), net: None, not_unfolded: None, format: Format::Dve, warnings: remarks })
+        }
         None => Err(LoadError::Dve(remarks)),
     }
 }

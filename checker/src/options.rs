@@ -46,6 +46,7 @@ macro_rules! optimisations {
 }
 
 optimisations! {
+    Unfolding "unfolding" "Give each binding of a coloured transition a command of its own",
     Packing "packing" "Give a variable the bits that it needs, not whole bytes",
     Ranges "ranges" "Narrow variables by range analysis, and leave out those that never change",
     Invariants "invariants" "Leave out the places that invariants determine",

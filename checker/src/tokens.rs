@@ -7,7 +7,8 @@ use std::ops::ControlFlow;
 use std::sync::atomic::{AtomicI64, Ordering::Relaxed};
 
 use spelunk_compiler::Layout;
-use spelunk_ir::{Expr, Id, Model, Transfer, VarId};
+use spelunk_ir::access::Access;
+use spelunk_ir::{Command, Expr, Id, Model, Transfer, VarId};
 use spelunk_runtime::System;
 use spelunk_runtime::batch::Query;
 use spelunk_runtime::search::{Observer, Visit, Watcher};
@@ -45,24 +46,21 @@ pub(crate) struct TokenMeter {
 impl TokenMeter {
     /// A meter for `model`, if it is a net.
     pub fn new(model: &Model, layout: &Layout) -> Option<Self> {
-        let initial = model.is_net().then(|| model.variables.iter().map(|place| place.initial[0]))?;
+        let initial = model.is_net().then(|| model.variables.iter().flat_map(|place| &place.initial).copied())?;
         let fullest = initial.clone().max().unwrap_or(0);
-        let mut probes = vec![Expr::Sum(model.variables.ids().map(Expr::Var).collect())];
-        let mut probe_of = vec![None; model.variables.len()];
+        let mut probes = vec![Expr::Sum(model.variables.ids().flat_map(|place| model.elements(place)).collect())];
+        let mut probes_of = vec![0..0; model.variables.len()];
         for place in model.variables.ids().filter(|&place| layout.range(place).max > fullest) {
-            probe_of[place.index()] = Some(probes.len() as u32);
-            probes.push(Expr::Var(place));
+            let first = probes.len() as u32;
+            probes.extend(model.elements(place));
+            probes_of[place.index()] = first..probes.len() as u32;
         }
-        let raises_of = |transfer: Transfer| {
-            let raised = || transfer.changes.iter().filter(|change| change.adds > 0).map(|change| change.variable);
-            Raises {
-                total: transfer.changes.iter().map(|change| change.adds).sum::<i64>() > 0,
-                bound: raised().map(|place| layout.range(place).max).max().unwrap_or(0),
-                places: raised().filter_map(|place: VarId| probe_of[place.index()]).collect(),
-            }
+        let raises_of = |(total, raised): (bool, Vec<VarId>)| Raises {
+            total,
+            bound: raised.iter().map(|&place| layout.range(place).max).max().unwrap_or(0),
+            places: raised.iter().flat_map(|place| probes_of[place.index()].clone()).collect(),
         };
-        let raises =
-            model.commands.iter().map(|command| Transfer::of(command).map(raises_of)).collect::<Option<_>>()?;
+        let raises = model.commands.iter().map(may_raise).map(raises_of).collect();
         Some(Self { probes, raises, in_place: fullest.into(), per_marking: initial.sum::<i64>().into() })
     }
 
@@ -74,6 +72,17 @@ impl TokenMeter {
     pub fn on<'a>(&'a self, system: &'a dyn System) -> impl Observer + 'a {
         Metering { meter: self, system }
     }
+}
+
+/// Whether `command` may raise the total, and the places that it may add to.
+fn may_raise(command: &Command) -> (bool, Vec<VarId>) {
+    let Some(transfer) = Transfer::of(command) else {
+        let mut written = Vec::from_iter(Access::of(command).writes.iter().map(|cell| cell.variable));
+        written.dedup();
+        return (true, written);
+    };
+    let raised = transfer.changes.iter().filter(|change| change.adds > 0).map(|change| change.variable);
+    (transfer.changes.iter().map(|change| change.adds).sum::<i64>() > 0, raised.collect())
 }
 
 struct Metering<'a> {

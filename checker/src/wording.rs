@@ -1,5 +1,7 @@
 //! Nodes of a net in sentences.
 
+use std::fmt::Display;
+
 use spelunk_ir::{CommandId, Model, VarId};
 
 /// Of a longer list, only so many names are given.
@@ -8,6 +10,12 @@ const MOST_NAMES: usize = 20;
 /// Such as "transitions `a`, `b` and `c`".
 pub(crate) fn transitions(model: &Model, ids: &[CommandId]) -> String {
     group("transition", ids.iter().map(|&id| &model.commands[id].label))
+}
+
+/// The same for the [transitions](Model::transitions) that are not `wanted`, if there are any.
+pub(crate) fn transitions_without(model: &Model, wanted: &[bool]) -> Option<String> {
+    let names = Vec::from_iter(model.transitions().iter().zip(wanted).filter(|(_, is)| !**is).map(|(it, _)| it.name));
+    (!names.is_empty()).then(|| group("transition", names.into_iter()))
 }
 
 /// Such as "place `p`".
@@ -20,7 +28,8 @@ pub(crate) fn sequence(model: &Model, ids: &[CommandId]) -> String {
     quoted(ids.iter().map(|&id| &model.commands[id].label)).join(", ")
 }
 
-fn group<'a>(noun: &str, names: impl ExactSizeIterator<Item = &'a String>) -> String {
+/// Such as "places `p` and `q`".
+pub(crate) fn group(noun: &str, names: impl ExactSizeIterator<Item: Display>) -> String {
     match &quoted(names)[..] {
         [] => format!("no {noun}"),
         [only] => format!("{noun} {only}"),
@@ -28,7 +37,7 @@ fn group<'a>(noun: &str, names: impl ExactSizeIterator<Item = &'a String>) -> St
     }
 }
 
-fn quoted<'a>(names: impl ExactSizeIterator<Item = &'a String>) -> Vec<String> {
+fn quoted(names: impl ExactSizeIterator<Item: Display>) -> Vec<String> {
     let rest = (names.len() > MOST_NAMES).then(|| format!("{} more", names.len() - MOST_NAMES));
     names.take(MOST_NAMES).map(|name| format!("`{name}`")).chain(rest).collect()
 }

@@ -10,23 +10,24 @@ use crate::packed::{Action, Routine, Term, Update};
 /// Operands have 16 bits for a register.
 pub(crate) const MOST_REGISTERS: usize = 1 << 16;
 
-/// Assembled routines. Temporaries have the lowest registers, and terms use those above as a stack.
+/// Assembled routines. Binders have the lowest registers and temporaries the next. Terms use those above as a stack.
 #[derive(Debug, Default)]
 pub(crate) struct Bytecode {
     instructions: Vec<u64>,
     entries: Vec<u32>,
     pub registers: usize,
+    binders: usize,
     /// The first register that the routine in hand has not given to a temporary.
     free: usize,
 }
 
 impl Bytecode {
     /// Assembles routines in order. `None` keeps the number of one that is compiled instead.
-    pub fn new<'a>(routines: impl Iterator<Item = Option<&'a Routine>>) -> Self {
-        let mut code = Self { registers: 1, ..Self::default() };
+    pub fn new<'a>(binders: usize, routines: impl Iterator<Item = Option<&'a Routine>>) -> Self {
+        let mut code = Self { registers: binders + 1, binders, ..Self::default() };
         for routine in routines {
             code.entries.push(routine.map_or(NONE, |_| code.here() as u32));
-            code.free = 0;
+            code.free = binders;
             match routine {
                 Some(Routine::Value(term)) => code.returned(term),
                 Some(Routine::Effect(actions)) => {
@@ -63,8 +64,7 @@ impl Bytecode {
     }
 
     fn on_grid(&mut self, operation: u8, d: usize, grid: Grid, index: usize) {
-        let shape = u64::from(grid.first.shift) | u64::from(grid.first.bits) << 8 | u64::from(grid.per_word()) << 16;
-        self.emit(operation, d, index, grid.first.word as usize, shape);
+        self.emit(operation, d, index, grid.first.word as usize, grid.shape());
     }
 
     /// Emits a jump, and returns what [`Bytecode::land`] needs to give it a target.
@@ -78,16 +78,17 @@ impl Bytecode {
     }
 
     fn returned(&mut self, term: &Term) {
+        let d = self.free;
         let Term::And(conjuncts) = term else {
-            self.term(term, 0);
-            return self.emit(op::RETURN, 0, 0, 0, 0);
+            self.term(term, d);
+            return self.emit(op::RETURN, 0, 0, d, 0);
         };
         for conjunct in conjuncts {
             if let Term::Within(field, low, high) = *conjunct {
                 self.on_field(op::REQUIRE, 0, field, u64::from(low) | u64::from(high - low) << 32);
             } else {
-                self.term(conjunct, 0);
-                self.emit(op::RETURN_UNLESS, 0, 0, 0, 0);
+                self.term(conjunct, d);
+                self.emit(op::RETURN_UNLESS, 0, d, 0, 0);
             }
         }
         self.emit(op::RETURN, 0, 0, op::IMMEDIATE, 1);
@@ -103,13 +104,16 @@ impl Bytecode {
                 self.on_field(op::WITHIN, d, *field, u64::from(*low) | u64::from(high - low) << 32)
             }
             Term::Count(word, mask) => self.emit(op::COUNT, d, 0, *word as usize, *mask),
-            Term::Temp(temp) => self.emit(op::COPY, d, 0, *temp as usize, 0),
+            Term::Temp(temp) => self.emit(op::COPY, d, 0, self.binders + *temp as usize, 0),
+            Term::Bound(binder) => self.emit(op::COPY, d, 0, *binder as usize, 0),
+            Term::Seek(binder, size, operands) => self.seek(*binder as usize, *size, operands, d),
             Term::Deadlock => self.emit(op::DEADLOCK, d, 0, 0, 0),
             Term::Binary(operator, left, right) => self.binary(*operator, left, right, d),
             Term::And(operands) => self.junction(operands, (op::AND, op::JUMP_UNLESS), d),
             Term::Or(operands) => self.junction(operands, (op::OR, op::JUMP_IF), d),
             Term::Sum(operands) => self.chain(op::ADD, operands, d),
             Term::Element(_, operand)
+            | Term::Occupied(_, operand)
             | Term::Lookup(_, operand)
             | Term::Unary(_, operand)
             | Term::Checked(operand, ..)
@@ -133,12 +137,34 @@ impl Bytecode {
             Term::Lookup(offset, _) => with_constant(op::LOOKUP, offset.into()),
             Term::NonZero(_) => with_constant(op::NON_ZERO, 0),
             Term::Element(grid, _) => self.on_grid(op::ELEMENT, d, grid, d),
+            Term::Occupied(grid, _) => self.on_grid(op::OCCUPIED, d, grid, d),
             Term::Checked(_, range, trouble) => {
                 self.emit(op::CHECK, usize::from(trouble == Trouble::Overflow), d, 0, 0);
                 self.instructions.extend([range.min as u64, range.max as u64]);
             }
             _ => unreachable!("only terms with one operand come here"),
         }
+    }
+
+    fn seek(&mut self, binder: usize, size: u32, [from, jump, test]: &[Term; 3], d: usize) {
+        let move_to = |code: &mut Self| {
+            code.emit(op::COPY, binder, 0, d, 0);
+            code.emit(op::LT, d, d, op::IMMEDIATE, size.into());
+            code.jump(op::JUMP_UNLESS, d)
+        };
+        self.term(from, d);
+        let again = self.here();
+        let mut exits = vec![move_to(self)];
+        if *jump != Term::Bound(binder as u32) {
+            self.term(jump, d);
+            exits.push(move_to(self));
+        }
+        self.term(test, d);
+        exits.push(self.jump(op::JUMP_IF, d));
+        self.emit(op::ADD, d, binder, op::IMMEDIATE, 1);
+        self.emit(op::JUMP, 0, 0, 0, again as u64);
+        exits.into_iter().for_each(|exit| self.land(exit));
+        self.emit(op::NE, d, d, op::IMMEDIATE, 0);
     }
 
     fn binary(&mut self, operator: BinaryOp, left: &Term, right: &Term, d: usize) {
@@ -201,8 +227,8 @@ impl Bytecode {
             Action::Discard(term) => self.term(term, d),
             Action::Let(temp, value) => {
                 // Temporaries are numbered in the order of their definitions, so no live one is higher.
-                self.term(value, *temp as usize);
-                self.free = *temp as usize + 1;
+                self.term(value, self.binders + *temp as usize);
+                self.free = self.binders + *temp as usize + 1;
             }
             Action::If(condition, then, otherwise) => {
                 self.term(condition, d);

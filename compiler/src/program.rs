@@ -29,11 +29,15 @@ pub struct Program {
     pub(crate) shape: Shape,
     pub(crate) routines: IndexSet<Routine, FxBuildHasher>,
     pub(crate) bytecode: Bytecode,
+    /// How many registers hold binders.
+    pub(crate) binders: usize,
     constants: Vec<u64>,
     sieve: SieveTables,
     index: IndexTables,
     shared: u32,
     guards: Vec<u32>,
+    first_levels: Vec<u32>,
+    levels: Vec<u32>,
     effects: Vec<u32>,
     moves: Vec<u64>,
     tops: Vec<u64>,
@@ -50,16 +54,19 @@ impl Program {
         let mut lowering = Lowering::new(model, layout);
         let edges: Vec<Command> =
             model.property.iter().flat_map(|it| it.edges.iter().map(|edge| it.command(edge))).collect();
-        let live = model.commands.iter().zip(&layout.dead).map(|(command, dead)| (!dead).then_some(&command.guard[..]));
+        let live = model.commands.iter().zip(&layout.dead).map(|(command, dead)| (!dead).then(|| command.levels().0));
         // An edge is only tried at its own location, which is its first conjunct.
         let guards = live.chain(edges.iter().map(|edge| Some(&edge.guard[1..])));
         let mut guards: Vec<Guard> = guards.map(|guard| lowering.guard(guard?)).collect();
         let commands = model.commands.iter().chain(&edges).zip(&guards);
         let effects: Vec<_> =
             commands.map(|(it, guard)| guard.as_ref().map_or(Vec::new(), |_| lowering.effect(it))).collect();
+        let levels: Vec<_> = model.commands.iter().map(|command| lowering.levels(command)).collect();
         let probes: Vec<Term> = probes.iter().map(|probe| lowering.value(probe).term).collect();
 
         let mut program = Self::empty(Shape::new(initial, layout.bits(), model.commands.len()), lowering.constants());
+        program.binders = lowering.binders;
+        program.add_levels(levels);
         let is_net = model.variables.iter().any(|variable| variable.role == Role::Tokens);
         program.add_selection(&mut guards[..model.commands.len()], is_net, tuning);
         if let Some(property) = &model.property {
@@ -70,7 +77,7 @@ impl Program {
         program.add_effects(effects, tuning);
         program.probes = probes.into_iter().map(|probe| program.routine(Routine::Value(probe))).collect();
 
-        program.bytecode = Bytecode::new(program.routines.iter().map(Some));
+        program.bytecode = Bytecode::new(program.binders, program.routines.iter().map(Some));
         program.shape.middle = layout.middle();
         program.shape.scratch_words =
             program.bytecode.registers + program.index.scratch_words() + program.sieve.view(NONE).scratch_words();
@@ -88,6 +95,9 @@ impl Program {
             index: IndexTables::default(),
             shared: NONE,
             guards: Vec::new(),
+            binders: 0,
+            first_levels: Vec::new(),
+            levels: Vec::new(),
             effects: Vec::new(),
             moves: Vec::new(),
             tops: Vec::new(),
@@ -120,8 +130,24 @@ impl Program {
         self.routines.insert_full(routine).0 as u32
     }
 
+    fn add_levels(&mut self, levels: Vec<Vec<(u32, Term)>>) {
+        if levels.iter().all(Vec::is_empty) {
+            return;
+        }
+        self.first_levels.push(0);
+        for of_command in levels {
+            for (binder, seek) in of_command {
+                let routine = self.routine(Routine::Value(seek));
+                self.levels.extend([binder, routine]);
+            }
+            self.first_levels.push(self.levels.len() as u32 / 2);
+        }
+    }
+
     fn add_selection(&mut self, guards: &mut [Guard], is_net: bool, tuning: Tuning) {
-        let sieve = tuning.sieve.then(|| SieveTables::new(guards, self.shape.words(), &self.constants, is_net));
+        // A sieve has one bit for a command, however many steps that makes.
+        let sieve = (tuning.sieve && self.levels.is_empty())
+            .then(|| SieveTables::new(guards, self.shape.words(), &self.constants, is_net));
         match sieve.flatten() {
             Some(sieve) => self.sieve = sieve,
             None => self.index = IndexTables::new(guards, &self.shape.initial, tuning.index),
@@ -190,6 +216,8 @@ impl Program {
             sieve: self.sieve.view(self.shared),
             index: self.index.view(),
             guards: &self.guards,
+            first_levels: &self.first_levels,
+            levels: &self.levels,
             effects: &self.effects,
             moves: &self.moves,
             tops: &self.tops,

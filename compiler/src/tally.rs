@@ -5,7 +5,7 @@ use spelunk_runtime::batch::{Batch, EDGE_SLACK, Edge, NO_COMMAND, Successors};
 
 use crate::Program;
 use crate::interpreter::Interpreted;
-use crate::kernel::{self, NONE, Tables, Trouble, index, sieve};
+use crate::kernel::{self, NONE, Tables, Trouble, bindings, index, sieve};
 
 /// The counts of one command.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -13,13 +13,14 @@ use crate::kernel::{self, NONE, Tables, Trouble, index, sieve};
 pub struct Tally {
     /// States in which the sieve or the index let it through.
     pub tried: u64,
-    /// States in which its whole guard held.
+    /// States in which its whole guard held, under some binding.
     pub enabled: u64,
 }
 
 /// Counts for one thread.
 pub struct Tallier<'a> {
     credulous: Credulous<'a>,
+    truthful: Interpreted<'a>,
     edges: Vec<Edge>,
     scratch: Vec<u64>,
 }
@@ -51,8 +52,10 @@ impl Credulous<'_> {
 impl<'a> Tallier<'a> {
     /// A tallier for `program`.
     pub fn new(program: &'a Program) -> Self {
+        let tables = program.tables(&program.bytecode);
         Self {
-            credulous: Credulous(Interpreted(program.tables(&program.bytecode))),
+            credulous: Credulous(Interpreted(Tables { first_levels: &[], ..tables })),
+            truthful: Interpreted(tables),
             edges: vec![Edge::default(); program.shape.commands + EDGE_SLACK],
             scratch: vec![0; program.shape.scratch_words],
         }
@@ -60,7 +63,7 @@ impl<'a> Tallier<'a> {
 
     /// Counts a state `weight` times in `tallies`, which has an entry for each command.
     pub fn count(&mut self, state: &[u64], weight: u64, tallies: &mut [Tally]) {
-        let Self { credulous, edges, scratch } = self;
+        let Self { credulous, truthful, edges, scratch } = self;
         let (batch, tables) = (Batch { states: state, skip_rows: &[NO_COMMAND], skip_sets: &[] }, &credulous.0.0);
         let out = &mut Successors { targets: &mut [], edges, bindings: &mut [], degrees: &mut [0] };
         let listed = match tables.sieve.lanes {
@@ -72,6 +75,7 @@ impl<'a> Tallier<'a> {
         for edge in &edges[..listed.edges as usize] {
             let (guard, tally) = (tables.guards[edge.command as usize], &mut tallies[edge.command as usize]);
             let holds = guard == NONE || credulous.truly(guard, state, false, scratch).is_ok_and(|value| value != 0);
+            let holds = holds && bindings::advance(truthful, edge.command, true, state, scratch) == Ok(true);
             (tally.tried, tally.enabled) = (tally.tried + weight, tally.enabled + weight * u64::from(holds));
         }
     }

@@ -13,10 +13,13 @@ pub enum Expr {
     Element(VarId, Box<Expr>),
     /// An entry of a constant table. An index out of range is a fault.
     Lookup(TableId, Box<Expr>),
-    /// A temporary that an earlier [`Stmt::Let`] of this or an enclosing block has set.
+    /// A binder, or a temporary that an earlier [`Stmt::Let`] of this or an enclosing block has set.
     Temp(TempId),
     /// 1 when no command is enabled. Only the guards of a property and questions about a state may ask.
     Deadlock,
+    /// 1 when the operand is true with the temporary at some value from 0 to below the number. Stops at the first.
+    /// It may stand where [`Expr::Deadlock`] may.
+    Exists(TempId, u32, Box<Expr>),
     /// An operator on one value.
     Unary(UnaryOp, Box<Expr>),
     /// An operator on two values, both evaluated.
@@ -180,7 +183,10 @@ impl Expr {
     pub fn operands(&self) -> impl Iterator<Item = &Self> {
         let (first, rest): (Option<&Self>, &[Self]) = match self {
             Self::Const(_) | Self::Var(_) | Self::Temp(_) | Self::Deadlock => (None, &[]),
-            Self::Element(_, operand) | Self::Lookup(_, operand) | Self::Unary(_, operand) => (Some(operand), &[]),
+            Self::Element(_, operand)
+            | Self::Lookup(_, operand)
+            | Self::Unary(_, operand)
+            | Self::Exists(.., operand) => (Some(operand), &[]),
             Self::Binary(_, left, right) => (Some(left), std::slice::from_ref(right)),
             Self::And(operands) | Self::Or(operands) | Self::Sum(operands) => (None, operands),
         };

@@ -5,22 +5,26 @@
 #![forbid(unsafe_code)]
 
 pub mod access;
+mod binders;
 pub mod commutation;
 mod diagnostic;
 mod expr;
 mod id;
 mod interval;
 mod model;
+mod nodes;
 mod outline;
 #[cfg(feature = "random")]
 pub mod random;
 pub mod ranges;
 pub mod scout;
 pub mod semantics;
+pub mod sort;
 mod text;
 mod transfer;
 mod verify;
 
+pub use binders::{Binders, Binding, Level};
 pub use diagnostic::{Diagnostic, Severity};
 pub use expr::{BinaryOp, Expr, IntType, Stmt, Target, UnaryOp};
 pub use id::{ChannelId, CommandId, Id, IdVec, MoveId, ProcessId, TableId, TempId, VarId};
@@ -28,6 +32,7 @@ pub use model::{
     Alias, Assertion, Automaton, Command, Dependency, Edge, Facts, MAX_TOKENS, Meaning, Model, Process, Range, Role,
     Source, Table, Variable,
 };
+pub use nodes::{ColouredPlace, ColouredTransition, Colouring, Place, Transition};
 pub use outline::{Channel, Move, Outline, Port, Queue};
 pub use transfer::{Change, Transfer};
 pub use verify::{Flaw, MAX_DEPTH, Site, VerifyError, verify};

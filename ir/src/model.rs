@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use crate::{CommandId, Expr, IdVec, MoveId, Outline, ProcessId, Stmt, TableId, VarId};
+use crate::{Binders, Colouring, CommandId, Expr, IdVec, MoveId, Outline, ProcessId, Stmt, TableId, VarId};
 
 /// The most tokens that one place can hold. The sum over millions of places still fits a value.
 pub const MAX_TOKENS: i64 = (1 << 40) - 1;
@@ -30,6 +30,8 @@ pub struct Model {
     pub facts: Facts,
     /// Further names that questions about the model may use. They do not change the state graph.
     pub aliases: Vec<Alias>,
+    /// Present if the model is a coloured net.
+    pub colouring: Option<Colouring>,
 }
 
 /// A name from the source that no variable, table or command has as its own, such as a constant's or a place's.
@@ -93,7 +95,8 @@ pub enum Role {
     Data,
     /// The locations of a process or of the property, with their names. The range is exactly these.
     Location(Vec<String>),
-    /// The tokens in a place. The range is `0..=MAX_TOKENS`, so a back end has to find or guess a tighter one.
+    /// The tokens in a place, or in a coloured place those of some colours. The range is `0..=MAX_TOKENS`, so a back end
+    /// has to find or guess a tighter one.
     Tokens,
 }
 
@@ -126,6 +129,8 @@ pub struct Command {
     pub processes: Vec<ProcessId>,
     /// The move that each of them makes, in the same order, or none if the [outline](Outline) does not say.
     pub moves: Vec<MoveId>,
+    /// Its parameters. Each binding under which the guard holds is one step.
+    pub binders: Binders,
     /// Conjuncts, evaluated in order up to the first false one. A fault in one is a fault of the command.
     pub guard: Vec<Expr>,
     /// What the step does.
@@ -220,6 +225,11 @@ impl Range {
         Self { min, max }
     }
 
+    /// The first `count` natural numbers, of which there is at least one.
+    pub fn below(count: u32) -> Self {
+        Self::new(0, i64::from(count) - 1)
+    }
+
     /// Whether `value` is one of them.
     pub fn contains(self, value: i64) -> bool {
         self.min <= value && value <= self.max
@@ -234,10 +244,9 @@ impl Automaton {
         Command {
             label: self.name.clone(),
             line: edge.line,
-            processes: Vec::new(),
-            moves: Vec::new(),
             guard: [here].into_iter().chain(edge.guard.iter().cloned()).collect(),
             effect: [go].into_iter().chain(edge.effect.iter().cloned()).collect(),
+            ..Command::default()
         }
     }
 }

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use crate::{Command, CommandId, Expr, Id, IdVec, Model, Range, Stmt, Target, TempId, VarId};
+use crate::{Binding, Command, CommandId, Expr, Id, IdVec, Level, Model, Range, Stmt, Target, TempId, VarId};
 
 /// The value of every element of every variable.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -90,13 +90,15 @@ impl<'m> Semantics<'m> {
     pub fn successors(&self, state: &State) -> Result<Vec<Step>, Fault> {
         let mut commands = Vec::new();
         for (id, command) in self.model.commands.entries() {
-            if self.enabled(command, state)? {
-                commands.push(Some(id));
+            for binding in self.bindings(command, state) {
+                commands.push(Some((id, binding?)));
             }
         }
-        let step = |command: Option<CommandId>| match command {
-            Some(id) => Ok(Step { command, target: self.fire(&self.model.commands[id], state)? }),
-            None => Ok(Step { command, target: state.clone() }),
+        let step = |command: Option<(CommandId, Binding)>| match command {
+            Some((id, binding)) => {
+                Ok(Step { command: Some(id), target: self.fire_under(&self.model.commands[id], binding, state)? })
+            }
+            None => Ok(Step { command: None, target: state.clone() }),
         };
         if self.model.property.is_none() {
             return commands.into_iter().map(step).collect();
@@ -108,22 +110,51 @@ impl<'m> Semantics<'m> {
         for edge in &self.property {
             if self.enabled(edge, state)? {
                 for &command in &commands {
-                    product.push(Step { command, target: self.fire(edge, &step(command)?.target)? });
+                    let Step { command, target } = step(command)?;
+                    product.push(Step { command, target: self.fire(edge, &target)? });
                 }
             }
         }
         Ok(product)
     }
 
-    /// Whether the guard of `command` holds.
+    /// Whether the guard of `command` holds under some binding.
     pub fn enabled(&self, command: &Command, state: &State) -> Result<bool, Fault> {
-        self.all(&command.guard, state, &Temps::new()).map_err(|kind| fault(command, kind))
+        Ok(self.bindings(command, state).next().transpose()?.is_some())
     }
 
-    /// The state after the effect of `command`, whatever its guard says.
+    /// The bindings under which the guard of `command` holds or faults.
+    pub fn bindings(&self, command: &Command, state: &State) -> impl Iterator<Item = Result<Binding, Fault>> {
+        let (free, levels) = command.levels();
+        let mut next = Some(Temps::from_iter(command.binders.temps().map(|(binder, _)| (binder, 0))));
+        std::iter::from_fn(move || {
+            loop {
+                let temps = next.take()?;
+                let parts = [free].into_iter().chain(levels.iter().map(|level| level.conjuncts));
+                let verdicts = parts.map(|conjuncts| self.all(conjuncts, state, &temps));
+                let (depth, verdict) =
+                    verdicts.enumerate().find(|(_, verdict)| *verdict != Ok(true)).unwrap_or((levels.len(), Ok(true)));
+                let binding = command.binders.binding(command.binders.temps().map(|(binder, _)| temps[&binder] as u32));
+                // The levels further in had no say, so all their values would fare alike.
+                next = following(&levels[..depth], temps);
+                if verdict != Ok(false) {
+                    return Some(verdict.map(|_| binding).map_err(|kind| fault(command, binding, kind)));
+                }
+            }
+        })
+    }
+
+    /// The state after the effect of a command without binders, whatever its guard says.
     pub fn fire(&self, command: &Command, state: &State) -> Result<State, Fault> {
-        let mut target = state.clone();
-        self.run(&command.effect, &mut target, &mut Temps::new()).map_err(|kind| fault(command, kind))?;
+        assert!(command.binders.is_empty(), "a command with binders fires under a binding");
+        self.fire_under(command, Binding::default(), state)
+    }
+
+    /// The state after the effect of `command` under `binding`, whatever its guard says.
+    pub fn fire_under(&self, command: &Command, binding: Binding, state: &State) -> Result<State, Fault> {
+        let bound = command.binders.temps().zip(command.binders.values(binding));
+        let (mut target, mut temps) = (state.clone(), bound.map(|((temp, _), value)| (temp, value.into())).collect());
+        self.run(&command.effect, &mut target, &mut temps).map_err(|kind| fault(command, binding, kind))?;
         Ok(target)
     }
 
@@ -175,6 +206,14 @@ impl<'m> Semantics<'m> {
             }
             Expr::Temp(temp) => Ok(*temps.get(temp).unwrap_or_else(|| panic!("temporary {} is unset", temp.index()))),
             Expr::Deadlock => self.is_deadlock(state).map(i64::from),
+            Expr::Exists(temp, size, operand) => {
+                let mut temps = temps.clone();
+                any((0..*size).map(|value| {
+                    temps.insert(*temp, value.into());
+                    Ok(self.value(operand, state, &temps)? != 0)
+                }))
+                .map(i64::from)
+            }
             Expr::Unary(op, operand) => Ok(op.apply(of(operand)?)),
             Expr::Binary(op, left, right) => op.apply(of(left)?, of(right)?).ok_or(FaultKind::DivisionByZero),
             Expr::And(operands) => self.all(operands, state, temps).map(i64::from),
@@ -188,7 +227,7 @@ impl<'m> Semantics<'m> {
     }
 
     fn is_deadlock(&self, state: &State) -> Result<bool, FaultKind> {
-        Ok(!any(self.model.commands.iter().map(|command| self.all(&command.guard, state, &Temps::new())))?)
+        Ok(!any(self.model.commands.iter().map(|command| self.enabled(command, state).map_err(|fault| fault.kind)))?)
     }
 }
 
@@ -202,6 +241,18 @@ fn checked_index(name: &str, length: usize, index: i64) -> Result<usize, FaultKi
     inside.ok_or_else(|| FaultKind::BadIndex { name: name.to_owned(), index, length })
 }
 
-fn fault(command: &Command, kind: FaultKind) -> Fault {
-    Fault { kind, label: command.label.clone(), line: command.line }
+/// The next values of the binders of `levels`, counted as an odometer does.
+fn following(levels: &[Level<'_>], mut temps: Temps) -> Option<Temps> {
+    for level in levels.iter().rev() {
+        let value = (temps[&level.binder] + 1) % i64::from(level.size);
+        temps.insert(level.binder, value);
+        if value > 0 {
+            return Some(temps);
+        }
+    }
+    None
+}
+
+fn fault(command: &Command, binding: Binding, kind: FaultKind) -> Fault {
+    Fault { kind, label: command.label_under(binding).into_owned(), line: command.line }
 }

@@ -27,6 +27,9 @@ pub struct Change {
 impl Transfer {
     /// Reads `command` as a transfer, if it is one.
     pub fn of(command: &Command) -> Option<Self> {
+        if !command.binders.is_empty() {
+            return None;
+        }
         let mut changes: BTreeMap<VarId, (i64, Option<i64>)> = BTreeMap::new();
         for conjunct in &command.guard {
             let (BinaryOp::Ge, variable, least) = conjunct.as_with_constant()? else { return None };

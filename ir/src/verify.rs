@@ -1,8 +1,11 @@
 //! Checks everything that the rest of the project assumes of a [`Model`].
 
+mod colouring;
 mod outline;
 
 use std::collections::{HashMap, HashSet};
+
+use self::colouring::{verify_colouring, verify_domain};
 
 use crate::{
     Automaton, Command, CommandId, Dependency, Expr, Facts, Id, IdVec, MAX_TOKENS, Meaning, Model, ProcessId, Range,
@@ -56,6 +59,10 @@ pub enum Site {
     Unit(usize),
     #[error("alias {0}")]
     Alias(usize),
+    #[error("multiset {0}")]
+    ColouredPlace(usize),
+    #[error("transition {0}")]
+    ColouredTransition(usize),
 }
 
 /// What is wrong with a part of a model.
@@ -87,7 +94,7 @@ pub enum Flaw {
     BadLength,
     #[error("the initial value {0} is out of range")]
     BadInitial(i64),
-    #[error("locations and tokens need a scalar with exactly their range")]
+    #[error("locations and tokens need exactly their range, and locations a scalar")]
     BadRole,
     #[error("variable {} is an array and needs an index", .0.index())]
     MissingIndex(VarId),
@@ -97,8 +104,8 @@ pub enum Flaw {
     UnsetTemp(TempId),
     #[error("temporary {} is set twice", .0.index())]
     ResetTemp(TempId),
-    #[error("only assertions and the guards of the property may ask for a deadlock")]
-    MisplacedDeadlock,
+    #[error("only assertions and the guards of the property may ask for a deadlock or a binding")]
+    MisplacedQuestion,
     #[error("nested more than {MAX_DEPTH} deep")]
     TooDeep,
     #[error("variable {} does not hold locations", .0.index())]
@@ -119,6 +126,14 @@ pub enum Flaw {
     OverlappingUnits(VarId),
     #[error("it is false in the initial state")]
     FalseInitially,
+    #[error("a sort has at least one value, and a product of sorts fewer than 2^63")]
+    BadDomain,
+    #[error("each binder has one name and one sort")]
+    BadBinders,
+    #[error("each counter of a coloured net is part of one multiset, in the order of its colours")]
+    BadParts,
+    #[error("the transitions must divide up the commands in their order")]
+    BadTransitions,
 }
 
 /// Checks `model`, in time near linear in its size. Of facts it checks the form and the initial state, not the proof.
@@ -138,6 +153,7 @@ pub fn verify(model: &Model) -> Result<(), VerifyError> {
     for (index, alias) in model.aliases.iter().enumerate() {
         at(Site::Alias(index), verify_meaning(model, alias.meaning))?;
     }
+    verify_colouring(model)?;
     verify_facts(model)
 }
 
@@ -200,7 +216,10 @@ fn verify_variable(variable: &Variable) -> Result<(), Flaw> {
             locations.len() as i64 - 1
         }
     };
-    require(!variable.is_array && variable.range == Range::new(0, max), Flaw::BadRole)
+    require(
+        (!variable.is_array || variable.role == Role::Tokens) && variable.range == Range::new(0, max),
+        Flaw::BadRole,
+    )
 }
 
 /// Checks guards and effects, those of the commands before those of the property.
@@ -225,6 +244,9 @@ impl<'m> CodeChecker<'m> {
             require(listed.insert(process), Flaw::DuplicateProcess(process))?;
         }
         self.moves_of(command)?;
+        require(command.binders.names.len() == command.binders.domain.sorts.len(), Flaw::BadBinders)?;
+        verify_domain(&command.binders.domain)?;
+        self.temps.extend(command.binders.temps().map(|(binder, _)| (binder, true)));
         self.guard(&command.guard, false)?;
         self.effect(&command.effect)
     }
@@ -241,8 +263,8 @@ impl<'m> CodeChecker<'m> {
         Ok(())
     }
 
-    fn guard(&self, conjuncts: &[Expr], may_ask_deadlock: bool) -> Result<(), Flaw> {
-        conjuncts.iter().try_for_each(|conjunct| self.expr(conjunct, 1, may_ask_deadlock))
+    fn guard(&mut self, conjuncts: &[Expr], is_question: bool) -> Result<(), Flaw> {
+        conjuncts.iter().try_for_each(|conjunct| self.expr(conjunct, 1, is_question))
     }
 
     fn effect(&mut self, effect: &[Stmt]) -> Result<(), Flaw> {
@@ -288,17 +310,24 @@ impl<'m> CodeChecker<'m> {
         require(variable(self.model, id)?.is_array == is_indexed, flaw)
     }
 
-    fn expr(&self, expr: &Expr, depth: usize, may_ask_deadlock: bool) -> Result<(), Flaw> {
+    fn expr(&mut self, expr: &Expr, depth: usize, is_question: bool) -> Result<(), Flaw> {
         require(depth <= MAX_DEPTH, Flaw::TooDeep)?;
         match *expr {
             Expr::Var(id) => self.mention(id, false)?,
             Expr::Element(id, _) => self.mention(id, true)?,
             Expr::Lookup(id, _) => require(id.index() < self.model.tables.len(), Flaw::UnknownTable(id))?,
             Expr::Temp(id) => require(self.temps.get(&id) == Some(&true), Flaw::UnsetTemp(id))?,
-            Expr::Deadlock => require(may_ask_deadlock, Flaw::MisplacedDeadlock)?,
+            Expr::Deadlock => require(is_question, Flaw::MisplacedQuestion)?,
+            Expr::Exists(temp, _, ref operand) => {
+                require(is_question, Flaw::MisplacedQuestion)?;
+                require(self.temps.insert(temp, true).is_none(), Flaw::ResetTemp(temp))?;
+                self.expr(operand, depth + 1, is_question)?;
+                self.temps.remove(&temp);
+                return Ok(());
+            }
             _ => {}
         }
-        expr.operands().try_for_each(|operand| self.expr(operand, depth + 1, may_ask_deadlock))
+        expr.operands().try_for_each(|operand| self.expr(operand, depth + 1, is_question))
     }
 }
 
@@ -339,5 +368,5 @@ fn verify_facts(model: &Model) -> Result<(), VerifyError> {
 /// The initial tokens of a variable that has to be a place.
 fn tokens(model: &Model, id: VarId) -> Result<i64, Flaw> {
     let place = variable(model, id)?;
-    require(place.role == Role::Tokens, Flaw::NotTokens(id)).map(|()| place.initial[0])
+    require(place.role == Role::Tokens && !place.is_array, Flaw::NotTokens(id)).map(|()| place.initial[0])
 }

@@ -20,7 +20,7 @@ pub fn lower(net: &Net) -> Model {
         effect: transfer.effect(),
         ..Command::default()
     };
-    let labels = labels(&net.transitions);
+    let labels = labels(&Vec::from_iter(net.transitions.iter().map(|it| (&*it.id, it.name.as_deref()))));
     Model {
         aliases: aliases(net, &labels),
         source: Source { name: net.name.clone(), ..Source::default() },
@@ -76,17 +76,17 @@ fn aliases(net: &Net, labels: &[&str]) -> Vec<Alias> {
 }
 
 /// A distinct label for each transition: its name if that is a word and means no other transition, else its id.
-fn labels(transitions: &[Transition]) -> Vec<&str> {
-    fn telling_name(transition: &Transition) -> Option<&str> {
-        transition.name.as_deref().filter(|name| *name != transition.id && name.chars().any(char::is_alphabetic))
-    }
+pub(crate) fn labels<'n>(transitions: &[(&'n str, Option<&'n str>)]) -> Vec<&'n str> {
+    let telling_name = |&(id, name): &(&str, Option<&'n str>)| {
+        name.filter(|name| *name != id && name.chars().any(char::is_alphabetic))
+    };
     let mut uses: HashMap<&str, usize> = HashMap::new();
     for name in transitions.iter().filter_map(telling_name) {
         *uses.entry(name).or_default() += 1;
     }
-    for transition in transitions {
-        uses.entry(&transition.id).and_modify(|count| *count += 1);
+    for (id, _) in transitions {
+        uses.entry(id).and_modify(|count| *count += 1);
     }
     let unique_name = |transition| telling_name(transition).filter(|name| uses[name] == 1);
-    transitions.iter().map(|transition| unique_name(transition).unwrap_or(&transition.id)).collect()
+    transitions.iter().map(|transition| unique_name(transition).unwrap_or(transition.0)).collect()
 }

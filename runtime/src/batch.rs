@@ -58,7 +58,7 @@ pub struct Expansion {
 pub enum Status {
     /// The whole batch is done.
     Done = 0,
-    /// The successors of the next state do not fit.
+    /// The successors of the next state do not fit. If that is the first, some of them may have been written.
     Full = 1,
     /// The model has a run-time fault.
     Fault = 2,

@@ -74,20 +74,28 @@ impl<'a> Expander<'a> {
 
     /// Expands at least the first state of `batch`, unless one faults or overflows.
     pub fn expand(&mut self, batch: Batch<'_>) -> Result<Expansion, OutOfMemory> {
+        self.attempt(batch)?;
+        while self.is_stuck() {
+            self.attempt(batch)?;
+        }
+        Ok(self.last)
+    }
+
+    /// Whether not even the first state's successors fitted. There may be some of them all the same.
+    pub(crate) fn is_stuck(&self) -> bool {
+        self.last.status == Status::Full && self.last.states == 0
+    }
+
+    /// Tries once, with twice the room if the last attempt got stuck.
+    pub(crate) fn attempt(&mut self, batch: Batch<'_>) -> Result<Expansion, OutOfMemory> {
         // Enough for a batch of typical states, yet small enough to stay in the second-level cache.
         const USUAL_WORDS: usize = 16 << 10;
         let usual = (USUAL_WORDS / self.words).min(4 * batch.skip_rows.len() + 32) + 2 * EDGE_SLACK;
-        self.reserve(usual)?;
+        self.reserve(if self.is_stuck() { usual.max(2 * self.edges.len()) } else { usual })?;
         self.degrees.resize(batch.skip_rows.len(), 0);
-        loop {
-            let Self { targets, edges, bindings, degrees, .. } = self;
-            self.last =
-                self.system.successors(batch, Successors { targets, edges, bindings, degrees }, &mut self.scratch);
-            if self.last.status != Status::Full || self.last.states > 0 {
-                return Ok(self.last);
-            }
-            self.reserve(2 * self.edges.len())?;
-        }
+        let Self { targets, edges, bindings, degrees, .. } = self;
+        self.last = self.system.successors(batch, Successors { targets, edges, bindings, degrees }, &mut self.scratch);
+        Ok(self.last)
     }
 
     fn reserve(&mut self, capacity: usize) -> Result<(), OutOfMemory> {

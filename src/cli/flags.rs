@@ -115,6 +115,7 @@ impl ModelFlags {
             OverflowFlag::Error => Overflow::Error,
             OverflowFlag::Wrap => Overflow::Wrap,
         });
+        how.keep_folded = self.disable.contains(&Optimisation::Unfolding);
         let loaded = spelunk::load(&self.path, &how).map_err(|error| messages::load_error(&self.path, &error))?;
         loaded.warnings.iter().for_each(|warning| messages::remark(&self.path, warning));
         if let Format::Library(library) = &loaded.format {

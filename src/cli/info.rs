@@ -71,10 +71,10 @@ fn describe(
 
 fn sizes(model: &Model) -> Vec<(&'static str, Value)> {
     if model.is_net() {
-        let tokens: i64 = model.variables.iter().map(|place| place.initial[0]).sum();
+        let tokens: i64 = model.variables.iter().flat_map(|place| &place.initial).sum();
         return vec![
-            ("places", json!(model.variables.len())),
-            ("transitions", json!(model.commands.len())),
+            ("places", json!(model.places().len())),
+            ("transitions", json!(model.transitions().len())),
             ("tokens", json!(tokens)),
         ];
     }

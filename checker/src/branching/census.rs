@@ -1,8 +1,7 @@
-//! Finding the commands that some group of states never enables, in time linear in the edges of the groups.
+//! Finding the transitions that some group of states never enables, in time linear in the edges of the groups.
 
 use std::ops::ControlFlow;
 
-use spelunk_ir::{CommandId, Id};
 use spelunk_runtime::Cutoff;
 use spelunk_runtime::graph::Rereader;
 use spelunk_runtime::store::StateId;
@@ -12,12 +11,13 @@ use super::space::Space;
 pub(super) struct Census<'a> {
     rereader: Rereader<'a>,
     entries: Vec<Attendance>,
+    transition_of: Vec<u32>,
     groups: u32,
 }
 
 #[derive(Clone, Copy, Default)]
 struct Attendance {
-    /// The last group that enables the command, from 1.
+    /// The last group that enables the transition, from 1.
     last: u32,
     /// How many groups do.
     groups: u32,
@@ -25,15 +25,17 @@ struct Attendance {
 
 impl<'a> Census<'a> {
     pub fn new(space: &'a Space<'_>) -> Self {
-        let entries = vec![Attendance::default(); space.engine.model.commands.len()];
-        Self { rereader: space.graph.rereader(), entries, groups: 0 }
+        let model = space.engine.model;
+        let (entries, transition_of) =
+            (vec![Attendance::default(); model.transitions().len()], model.transition_of_each_command());
+        Self { rereader: space.graph.rereader(), entries, transition_of, groups: 0 }
     }
 
     pub fn add_group(&mut self, states: impl IntoIterator<Item = StateId>) -> Result<(), Cutoff> {
         self.groups += 1;
         let mut missing = self.entries.len();
         self.rereader.commands(states, |_, command| {
-            let entry = &mut self.entries[command as usize];
+            let entry = &mut self.entries[self.transition_of[command as usize] as usize];
             if entry.last != self.groups {
                 *entry = Attendance { last: self.groups, groups: entry.groups + 1 };
                 missing -= 1;
@@ -42,9 +44,8 @@ impl<'a> Census<'a> {
         })
     }
 
-    /// The commands that some group does not enable, in the model's order.
-    pub fn absent(&self) -> Vec<CommandId> {
-        let absent = self.entries.iter().enumerate().filter(|(_, entry)| entry.groups < self.groups);
-        absent.map(|(command, _)| CommandId::new(command)).collect()
+    /// For each transition, whether every group enables it.
+    pub fn present(&self) -> Vec<bool> {
+        self.entries.iter().map(|entry| entry.groups == self.groups).collect()
     }
 }

@@ -2,7 +2,7 @@
 
 use std::ops::ControlFlow;
 
-use spelunk_ir::CommandId;
+use spelunk_ir::{CommandId, Transition};
 use spelunk_runtime::Cutoff;
 use spelunk_runtime::graph::INITIAL;
 
@@ -12,7 +12,7 @@ use super::space::Space;
 use crate::finding::Path;
 use crate::wording;
 
-/// Every state reaches a terminal component, and no state leaves one. So a command is live if each of those enables it.
+/// Every state reaches a terminal component, and no state leaves one. So a transition is live if each of those enables it.
 pub(super) fn live(space: &Space<'_>) -> Result<Answer, Cutoff> {
     let (graph, model) = (&space.graph, space.engine.model);
     let mut census = Census::new(space);
@@ -20,10 +20,11 @@ pub(super) fn live(space: &Space<'_>) -> Result<Answer, Cutoff> {
         true => census.add_group(component.states.iter().copied()),
         false => Ok(()),
     })?;
-    let mortal = census.absent();
-    let Some(&first) = mortal.first() else { return Ok(Answer::YES) };
-    let mut culprits = vec![format!("{} can become dead for good", wording::transitions(model, &mortal))];
-    let (path, name) = (path_to_death(space, first).ok(), wording::transitions(model, &[first]));
+    let is_live = census.present();
+    let Some(mortal) = wording::transitions_without(model, &is_live) else { return Ok(Answer::YES) };
+    let first = &model.transitions()[is_live.iter().take_while(|&&is_live| is_live).count()];
+    let mut culprits = vec![format!("{mortal} can become dead for good")];
+    let (path, name) = (path_to_death(space, first).ok(), format!("transition `{}`", first.name));
     culprits.extend(path.as_ref().map(|path| match path.steps[..] {
         [] => format!("{name} never fires at all"),
         _ => format!("{name} cannot fire again after the trace"),
@@ -31,11 +32,11 @@ pub(super) fn live(space: &Space<'_>) -> Result<Answer, Cutoff> {
     Ok(Answer::no(path, culprits))
 }
 
-/// A shortest path to a state from which `command` cannot be enabled.
-fn path_to_death(space: &Space<'_>, command: CommandId) -> Result<Path, Cutoff> {
+/// A shortest path to a state from which `transition` cannot be enabled.
+fn path_to_death(space: &Space<'_>, transition: &Transition<'_>) -> Result<Path, Cutoff> {
     let mut enabling = space.graph.empty_set()?;
     space.graph.rereader().commands(space.graph.ids(), |state, fired| {
-        if fired == command.0 {
+        if transition.has(CommandId(fired)) {
             enabling.insert(state);
         }
         ControlFlow::Continue(())

@@ -15,7 +15,7 @@ use super::walk::Walker;
 use super::workflow::Workflow;
 use crate::Options;
 use crate::finding::Path;
-use crate::wording::{places, sequence, transitions};
+use crate::wording::{places, sequence, transitions_without};
 
 pub(super) struct Soundness {
     sink: VarId,
@@ -53,8 +53,8 @@ impl Soundness {
         }
         let mut census = Census::new(space);
         census.add_group(graph.ids())?;
-        if let dead @ [_, ..] = &census.absent()[..] {
-            culprits.push(format!("dead transitions: no case fires {}", transitions(model, dead)));
+        if let Some(dead) = transitions_without(model, &census.present()) {
+            culprits.push(format!("dead transitions: no case fires {dead}"));
         }
         Ok(if culprits.is_empty() { Answer::YES } else { Answer::no(paths.into_iter().next().flatten(), culprits) })
     }

@@ -60,6 +60,9 @@ impl Workflow {
     }
 
     fn find(model: &Model) -> Result<Self, Vec<String>> {
+        if model.colouring.is_some() {
+            return Err(vec!["it is coloured".into()]);
+        }
         let net = model.commands.iter().map(Transfer::of).collect::<Option<Vec<_>>>().filter(|_| model.is_net());
         let net = net.ok_or_else(|| vec!["the model has more than places, transitions and plain arcs".to_owned()])?;
         let (takes, gives) = (|it: &Change| it.needs > 0, |it: &Change| it.needs + it.adds > 0);

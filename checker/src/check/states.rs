@@ -1,7 +1,7 @@
 //! Claims about single states, as the goals of one survey.
 
 use spelunk_ir::semantics::Semantics;
-use spelunk_ir::{BinaryOp, Expr, Model, Role, UnaryOp, VarId};
+use spelunk_ir::{BinaryOp, Expr, Model, Place, UnaryOp};
 
 use super::{Doubt, Outcome, Property, Request, Session};
 use crate::safety::{self, Aim, End, Findings, Goal, Hit, Sighting, Survey};
@@ -48,8 +48,8 @@ impl Session<'_> {
     }
 }
 
-fn places(model: &Model) -> impl Iterator<Item = VarId> {
-    model.variables.entries().filter(|(_, variable)| variable.role == Role::Tokens).map(|(place, _)| place)
+fn is_crowded(place: &Place<'_>) -> Expr {
+    Expr::binary(BinaryOp::Gt, place.tokens.clone(), Expr::Const(1))
 }
 
 /// What to look for: a witness of a claim about some state, and a counterexample to one about all.
@@ -61,7 +61,7 @@ fn goal(property: &Property, model: &Model, request: &Request) -> Goal {
         }
         Property::Reach(condition) => condition.clone(),
         Property::Invariant(condition) | Property::Assertion(condition) => not(condition),
-        Property::Safe => Expr::Or(places(model).map(|place| Expr::with_constant(BinaryOp::Gt, place, 1)).collect()),
+        Property::Safe => Expr::Or(model.places().iter().map(is_crowded).collect()),
         Property::Bound(value) => return Goal { expr: value.clone(), aim: Aim::Greatest },
         _ => return Goal { expr: Expr::Or(Vec::new()), aim: Aim::InPassing },
     };
@@ -71,21 +71,26 @@ fn goal(property: &Property, model: &Model, request: &Request) -> Goal {
 fn outcome(property: &Property, sighting: &Sighting, findings: &Findings, model: &Model) -> Outcome {
     let is_reach = matches!(property, Property::Reach(_));
     let unbounded = || Outcome { unbounded: findings.unbounded.clone(), ..false.into() };
-    let dead = || Vec::from_iter(model.commands.ids().filter(|command| !findings.fired[command.0 as usize]));
+
     match (property, &sighting.hit, &findings.end) {
         (_, Some(Hit::Fault(fault)), _) => shown(Doubt::Undefined(fault.clone()).into(), sighting, model),
         (_, Some(Hit::Unbounded), _) => unbounded(),
         (Property::Safe, Some(Hit::State(state)), _) => {
             let semantics = Semantics::new(model);
-            let crowded = Vec::from_iter(places(model).filter(|&place| semantics.values(state, place)[0] > 1));
-            let culprits = vec![format!("more than one token gets into {}", wording::places(model, &crowded))];
+            let mut crowded = model.places();
+            crowded.retain(|place| semantics.evaluate(&is_crowded(place), state) == Ok(1));
+            let culprits = vec![format!(
+                "more than one token gets into {}",
+                wording::group("place", crowded.iter().map(|it| it.name))
+            )];
             shown(Outcome { culprits, ..false.into() }, sighting, model)
         }
         (_, Some(Hit::State(_)), _) => shown(is_reach.into(), sighting, model),
         (Property::Bounded, ..) if findings.unbounded.is_some() => unbounded(),
-        (Property::QuasiLive, ..) if dead().is_empty() => true.into(),
+        (Property::QuasiLive, ..) if !findings.fired.contains(&false) => true.into(),
         (Property::QuasiLive, _, End::Exhausted) => {
-            let culprits = vec![format!("no reachable marking enables {}", wording::transitions(model, &dead()))];
+            let dead = wording::transitions_without(model, &findings.fired);
+            let culprits = Vec::from_iter(dead.map(|dead| format!("no reachable marking enables {dead}")));
             Outcome { culprits, ..false.into() }
         }
         (Property::Bound(_), _, End::Exhausted) => {

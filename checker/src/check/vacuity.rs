@@ -5,7 +5,7 @@
 
 use std::collections::{BTreeMap, HashMap, HashSet};
 
-use spelunk_ir::{BinaryOp, CommandId, Expr, Id, Model, Role, UnaryOp, VarId};
+use spelunk_ir::{BinaryOp, Expr, Model, Role, UnaryOp, VarId};
 use spelunk_logic::Atom;
 
 use super::{Claim, Property, Request, Session};
@@ -34,7 +34,7 @@ fn premises(request: &Request) -> impl Iterator<Item = (usize, &Atom)> {
 impl Coverage {
     pub fn new(model: &Model, request: &Request) -> Self {
         let premises = premises(request).map(|_| (false, Aim::InPassing)).collect();
-        Self { premises, fired: vec![false; model.commands.len()], is_complete: false }
+        Self { premises, fired: vec![false; model.transitions().len()], is_complete: false }
     }
 
     /// A goal for each premise that has not held yet.
@@ -106,9 +106,9 @@ fn idle_parts(model: &Model, fired: &[bool], claims: &[Claim]) -> Vec<String> {
     if !model.processes.is_empty() {
         return idle_parts_of_processes(model, fired, claims);
     }
-    let dead: Vec<CommandId> = model.commands.ids().filter(|command| !fired[command.index()]).collect();
-    let is_news = !dead.is_empty() && claims.iter().all(|claim| claim.property != Property::QuasiLive);
-    Vec::from_iter(is_news.then(|| format!("no reachable marking enables {}", wording::transitions(model, &dead))))
+    let is_news = claims.iter().all(|claim| claim.property != Property::QuasiLive);
+    let dead = wording::transitions_without(model, fired).filter(|_| is_news);
+    Vec::from_iter(dead.map(|dead| format!("no reachable marking enables {dead}")))
 }
 
 /// A transition into or out of a location that is never reached is no further news. Nor is a pair of partners that

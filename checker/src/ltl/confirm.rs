@@ -34,7 +34,8 @@ pub(super) fn confirm(semantics: &Semantics<'_>, path: &Path, fair: bool, contro
     let accepts = |state: &&State| property.accepting.contains(&(semantics.values(state, property.location)[0] as u32));
     assert!(states[loop_from..].iter().any(accepts), "a lasso must accept");
 
-    let moved = |step: &Step| step.command.map_or(Vec::new(), |command| movers(model, command));
+    let movers = movers(model);
+    let moved = |step: &Step| step.command.map_or(Vec::new(), |command| movers[command.0 as usize].clone());
     let mut starved: Option<BTreeSet<u32>> = None;
     for (position, (state, step)) in states.iter().zip(&path.steps).enumerate() {
         control.check()?;

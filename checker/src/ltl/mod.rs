@@ -5,7 +5,7 @@ mod confirm;
 use std::sync::Arc;
 
 use spelunk_ir::semantics::Semantics;
-use spelunk_ir::{Automaton, CommandId, Model};
+use spelunk_ir::{Automaton, Model};
 use spelunk_runtime::Cutoff;
 use spelunk_runtime::cycle::{self, CycleSearch, Lasso, Outcome, Parties};
 use spelunk_runtime::search::Ending;
@@ -44,7 +44,7 @@ pub(crate) fn find_lasso(
         Ok(None) => return Ok(Finding::Done(Cycle::None)),
         Err(cutoff) => return cut_short(cutoff),
     };
-    let parties = fair.then(|| Parties::new(model.commands.ids().map(|command| movers(model, command)).collect()));
+    let parties = fair.then(|| Parties::new(movers(model)));
     let mut driver = Driver::new(model, options, monitor);
     loop {
         let engine = match driver.engine(driver.layout(&[]), &[])? {
@@ -81,11 +81,11 @@ pub(crate) fn outline(model: &Model, property: &Automaton) -> Result<Option<cycl
     cycle::Automaton::new(location.initial[0] as u32, &accepting, &edges)
 }
 
-/// The parties to fairness that a command moves: its processes, or in a model without any, itself.
-fn movers(model: &Model, command: CommandId) -> Vec<u32> {
+/// The parties to fairness that each command moves: its processes, or in a model without any, its transition.
+fn movers(model: &Model) -> Vec<Vec<u32>> {
     match model.processes.is_empty() {
-        true => vec![command.0],
-        false => model.commands[command].processes.iter().map(|process| process.0).collect(),
+        true => model.transition_of_each_command().into_iter().map(|transition| vec![transition]).collect(),
+        false => model.commands.iter().map(|it| it.processes.iter().map(|process| process.0).collect()).collect(),
     }
 }
 

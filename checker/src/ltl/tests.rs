@@ -38,8 +38,9 @@ impl Product {
         let (semantics, property) = (Semantics::new(model), model.property.as_ref().unwrap());
         let states = semantics.explore(most_states)?.states;
         let numbers: HashMap<_, _> = states.iter().zip(0..).collect();
-        let moved =
-            |command: Option<CommandId>| command.iter().filter(|_| fair).flat_map(|&it| movers(model, it)).collect();
+        let moved = |command: Option<spelunk_ir::CommandId>| {
+            command.iter().filter(|_| fair).flat_map(|&it| movers(model)[it.0 as usize].clone()).collect()
+        };
         let steps = |state| {
             semantics.successors(state).unwrap().iter().map(|it| (moved(it.command), numbers[&it.target])).collect()
         };

@@ -59,6 +59,7 @@ impl Effect {
                 _ => Drift::any(HUGE),
             },
             Expr::Lookup(..) | Expr::Temp(_) => Drift::any(HUGE),
+            Expr::Exists(..) => Drift::any(1),
             Expr::Unary(UnaryOp::Not, operand) => self.truth(model, operand).times(-1),
             Expr::Unary(UnaryOp::Negate, operand) => of(operand).times(-1),
             Expr::Unary(op, operand) => match of(operand) {

@@ -63,7 +63,7 @@ pub(crate) enum Aim {
 pub(crate) struct Findings {
     /// One for each goal.
     pub sightings: Vec<Sighting>,
-    /// For each command, whether it has been seen enabled.
+    /// For each of the [transitions](Model::transitions), whether it has been seen enabled.
     pub fired: Vec<bool>,
     pub unbounded: Option<Unbounded>,
     pub end: End,
@@ -117,7 +117,7 @@ pub(crate) fn survey(
 ) -> Result<Findings, Error> {
     let mut driver = Driver::new(model, options, monitor);
     let sightings = vec![Sighting::default(); survey.goals.len()];
-    let fired = vec![false; model.commands.len()];
+    let fired = vec![false; model.transitions().len()];
     let mut findings = Findings { sightings, fired, unbounded: None, end: End::Satisfied };
     let exprs: Vec<Expr> = survey.goals.iter().map(|goal| goal.expr.clone()).collect();
     let mut searched = false;

@@ -22,6 +22,7 @@ pub(super) struct Tally<'a> {
     /// successors that are built.
     fired: Vec<AtomicBool>,
     unfired: AtomicUsize,
+    transition_of: Vec<u32>,
     /// Expanded states, counted as long as they are fewer than the survey's patience.
     states: AtomicU64,
     started: Instant,
@@ -39,6 +40,7 @@ impl<'a> Tally<'a> {
             open: goals.filter(|(goal, it)| goal.aim != Aim::InPassing && it.hit.is_none()).count().into(),
             fired: known.fired.iter().map(|&fired| fired.into()).collect(),
             unfired: known.fired.iter().filter(|&&fired| !fired).count().into(),
+            transition_of: run.engine.model.transition_of_each_command(),
             states: 0.into(),
             started: Instant::now(),
             reserve: 0.into(),
@@ -77,7 +79,7 @@ impl<'a> Tally<'a> {
 
     fn note_firings(&self, visit: &Visit<'_>) {
         for edge in visit.edges {
-            let fired = &self.fired[edge.command as usize];
+            let fired = &self.fired[self.transition_of[edge.command as usize] as usize];
             if !fired.load(Relaxed) && !fired.swap(true, Relaxed) {
                 self.unfired.fetch_sub(1, Relaxed);
             }

@@ -5,7 +5,7 @@ use std::fmt;
 
 use serde::Serialize;
 use spelunk_ir::semantics::{Semantics, State};
-use spelunk_ir::{BinaryOp, ChannelId, Command, Expr, IdVec, Model, Move, Port, ProcessId, Role};
+use spelunk_ir::{BinaryOp, ChannelId, Command, Expr, IdVec, Model, Move, Port, ProcessId};
 
 use super::values::{Slots, location_name};
 use super::{Name, Values};
@@ -63,6 +63,10 @@ pub enum Obstacle {
     Guard { conjunct: String, values: Values },
     /// A place has fewer tokens than the transition needs.
     Tokens { place: Name, has: i64, needs: i64 },
+    /// Under no binding are the tokens there and the guard true.
+    NoBinding,
+    /// The transition is enabled, but not under the binding in question.
+    OtherBinding,
     /// The channel has no room.
     Full { channel: Name },
     /// The channel has no message.
@@ -96,6 +100,8 @@ impl fmt::Display for Obstacle {
             }
             Self::Tokens { place, has: 0, needs: 1 } => write!(f, "{place} is empty"),
             Self::Tokens { place, has, needs } => write!(f, "{place} has {has} of {needs} tokens"),
+            Self::NoBinding => f.write_str("no binding has its tokens and meets its guard"),
+            Self::OtherBinding => f.write_str("only other bindings have their tokens and meet its guard"),
             Self::Full { channel } => write!(f, "{channel} is full"),
             Self::Empty { channel } => write!(f, "{channel} is empty"),
             Self::Committed { processes } => write!(f, "only committed processes may move: {}", processes.join(", ")),
@@ -150,7 +156,7 @@ impl<'a> Scene<'a> {
         let mut bare = Vec::new();
         for command in self.model.commands.iter().filter(|command| command.moves.is_empty()) {
             command.processes.iter().for_each(|&process| processes[process] = None);
-            let lacking = command.guard.iter().filter(|conjunct| self.is_false(conjunct)).count();
+            let lacking = command.levels().0.iter().filter(|conjunct| self.is_false(conjunct)).count();
             bare.push((lacking == command.guard.len(), lacking, command));
         }
         for it in self.model.outline.moves.iter().filter(|it| self.location(it.process) == it.from) {
@@ -173,8 +179,9 @@ impl<'a> Scene<'a> {
             obstacles.extend(self.precedence());
         }
         if obstacles.is_empty() {
-            obstacles.extend(command.guard.iter().filter(|it| self.is_false(it)).map(|it| self.bare_conjunct(it)));
+            obstacles.extend(command.levels().0.iter().filter(|it| self.is_false(it)).map(|it| self.bare_conjunct(it)));
         }
+        obstacles.extend((obstacles.is_empty() && !command.binders.is_empty()).then_some(Obstacle::NoBinding));
         obstacles
     }
 
@@ -240,13 +247,13 @@ impl<'a> Scene<'a> {
     }
 
     fn bare_conjunct(&self, conjunct: &Expr) -> Obstacle {
-        match conjunct.as_with_constant() {
-            Some((BinaryOp::Ge, id, needs)) if self.model.variables[id].role == Role::Tokens => {
-                let has = self.semantics.values(self.state, id)[0];
-                Obstacle::Tokens { place: self.model.variables[id].name[..].into(), has, needs }
-            }
-            _ => self.guard(self.model.display(conjunct).to_string(), conjunct),
-        }
+        self.lacking_tokens(conjunct).unwrap_or_else(|| self.guard(self.model.display(conjunct).to_string(), conjunct))
+    }
+
+    fn lacking_tokens(&self, conjunct: &Expr) -> Option<Obstacle> {
+        let Expr::Binary(BinaryOp::Ge, held, needs) = conjunct else { return None };
+        let [has, needs] = [held, needs].map(|side| self.semantics.evaluate(side, self.state).ok());
+        Some(Obstacle::Tokens { place: self.model.counter_name(held)?.into(), has: has?, needs: needs? })
     }
 
     fn guard(&self, text: String, conjunct: &Expr) -> Obstacle {

@@ -46,10 +46,10 @@ pub(super) fn starved(walk: &Walk<'_>, start: usize) -> Vec<Name> {
     idle.into_iter().map(|(name, _)| name.into()).collect()
 }
 
-/// Each process with its commands or, in a model without processes, each command by itself.
+/// Each process with its commands or, in a model without processes, each transition.
 fn contenders(model: &Model) -> Vec<(&str, Vec<CommandId>)> {
     if model.processes.is_empty() {
-        return model.commands.entries().map(|(id, command)| (&*command.label, vec![id])).collect();
+        return model.transitions().iter().map(|it| (it.name, it.commands().collect())).collect();
     }
     let mut commands: IdVec<ProcessId, Vec<CommandId>> = vec![Vec::new(); model.processes.len()].into();
     for (id, command) in model.commands.entries() {

@@ -138,13 +138,15 @@ impl<'m> Replayer<'m> {
     fn step(&mut self, step: &SavedStep) -> Fit<Taken> {
         let (mut fitting, mut failures, mut disabled) = (Vec::new(), Vec::new(), Vec::new());
         let model = self.walk.semantics.model();
-        for command in self.commands.get(&*step.label).ok_or(Cause::UnknownLabel)?.clone() {
+        for command in self.labelled(&step.label).ok_or(Cause::UnknownLabel)? {
             match command.map(|id| &model.commands[id]) {
                 Some(command) if !self.walk.is_open(command) => disabled.push(command),
                 None if !self.walk.is_deadlock() => failures.push(self.no_deadlock()),
                 _ => {
-                    failures.push(Cause::Unfollowed.into());
-                    for choice in Vec::from_iter(self.walk.pairings(command)) {
+                    let mut choices = self.walk.pairings(command).peekable();
+                    let unbound = || Cause::Disabled(vec![Obstacle::OtherBinding]);
+                    failures.push(choices.peek().map_or(Cause::Unfollowed, |_| unbound()).into());
+                    for choice in Vec::from_iter(choices.filter(|&choice| self.walk.label(choice) == *step.label)) {
                         let taken = self.walk.attempt(choice).map_err(|fault| Cause::Faults(fault).into());
                         match taken.and_then(|taken| self.check_changes(step, &taken).map(|()| taken)) {
                             Ok(taken) => fitting.push(taken),
@@ -162,6 +164,16 @@ impl<'m> Replayer<'m> {
                 Cause::Disabled(obstacles).into()
             })
         })
+    }
+
+    /// The commands that can make a step with this label, which for one with binders ends in a binding.
+    fn labelled(&self, label: &str) -> Option<Vec<Option<CommandId>>> {
+        let mut stems = [label].into_iter().chain(label.match_indices('(').map(|(end, _)| &label[..end]));
+        let model = self.walk.semantics.model();
+        let fits = |stem: &str, command: &Option<CommandId>| {
+            stem == label || command.is_some_and(|id| !model.commands[id].binders.is_empty())
+        };
+        stems.find_map(|stem| self.commands.get(stem).filter(|commands| fits(stem, &commands[0])).cloned())
     }
 
     fn check_changes(&mut self, step: &SavedStep, taken: &Taken) -> Fit<()> {

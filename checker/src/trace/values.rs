@@ -1,18 +1,20 @@
-//! The values of a state as its author thinks of them: numbers, named locations and queues.
+//! The values of a state as its author thinks of them: numbers, named locations, queues and multisets.
 
 use std::collections::HashMap;
 use std::fmt;
 
+use indexmap::IndexMap;
 use serde::de::{MapAccess, Visitor};
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use spelunk_ir::semantics::State;
-use spelunk_ir::{Id, IdVec, Model, Queue, Role, VarId, define_id};
+use spelunk_ir::sort::{Colour, Domain};
+use spelunk_ir::{ColouredPlace, Id, IdVec, Model, Queue, Role, VarId, define_id};
 
 use super::Name;
 
-/// The value of a scalar, an element, a process or a channel.
+/// The value of a scalar, an element, a process, a channel or a coloured place.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(untagged, expecting = "expected a whole number, a location or a list of messages")]
+#[serde(untagged, expecting = "expected a whole number, a location, a list of messages or a multiset")]
 #[non_exhaustive]
 pub enum Value {
     /// A number, or a count of tokens.
@@ -21,6 +23,8 @@ pub enum Value {
     Location(Name),
     /// The messages in a channel, oldest first.
     Queue(Vec<Vec<i64>>),
+    /// The colours that have tokens, and how many. The components of a colour have commas between them.
+    Multiset(Box<IndexMap<String, i64>>),
 }
 
 /// Names with their values, in the order of the model. In JSON they are an object.
@@ -28,6 +32,16 @@ pub enum Value {
 pub struct Values(pub Vec<(Name, Value)>);
 
 impl Value {
+    /// Whether it is zero, or holds nothing.
+    pub fn is_blank(&self) -> bool {
+        match self {
+            Self::Number(number) => *number == 0,
+            Self::Location(_) => false,
+            Self::Queue(messages) => messages.is_empty(),
+            Self::Multiset(tokens) => tokens.is_empty(),
+        }
+    }
+
     /// A message as it is written: one value alone, and several in braces.
     pub fn message(values: &[i64]) -> String {
         let list = values.iter().map(i64::to_string).collect::<Vec<_>>().join(",");
@@ -40,6 +54,13 @@ impl fmt::Display for Value {
         match self {
             Self::Number(number) => number.fmt(f),
             Self::Location(name) => name.fmt(f),
+            Self::Multiset(tokens) => {
+                let entry = |(colour, &count): (&String, &i64)| {
+                    let times = if count == 1 { String::new() } else { format!("{count}*") };
+                    if colour.contains(',') { format!("{times}({colour})") } else { format!("{times}{colour}") }
+                };
+                write!(f, "{{{}}}", Vec::from_iter(tokens.iter().map(entry)).join(", "))
+            }
             Self::Queue(all) => write!(f, "[{}]", Vec::from_iter(all.iter().map(|it| Self::message(it))).join(", ")),
         }
     }
@@ -97,6 +118,7 @@ enum Shape {
     Number(usize),
     Location(usize, Vec<Name>),
     Queue { length: usize, fields: Vec<usize> },
+    Multiset(Domain, Vec<(Colour, usize)>),
 }
 
 impl Slots {
@@ -109,12 +131,18 @@ impl Slots {
         for (name, queue) in model.outline.channels.iter().filter_map(|it| Some((&*it.name, it.queue.as_ref()?))) {
             queues.extend([&queue.length].into_iter().chain(&queue.fields).map(|&part| (part, (name, queue))));
         }
+        let mut multisets = HashMap::new();
+        for place in model.colouring.iter().flat_map(|it| &it.places) {
+            let slot = this.add_multiset(model, place);
+            multisets.extend(place.parts.iter().map(|&(_, part)| (part, slot)));
+        }
         let mut declared = HashMap::new();
         for (id, variable) in model.variables.entries() {
             for element in 0..variable.initial.len() {
                 let cell = this.of_cell.len();
                 let slot = match (queues.get(&id), &variable.role) {
                     (Some((name, queue)), _) => *declared.entry(name).or_insert_with(|| this.add_queue(name, queue)),
+                    (None, _) if multisets.contains_key(&id) => multisets[&id],
                     (None, Role::Location(names)) => {
                         let names = names.iter().map(|name| name[..].into()).collect();
                         this.slots.push((variable.name[..].into(), Shape::Location(cell, names)))
@@ -130,6 +158,14 @@ impl Slots {
     fn add_queue(&mut self, name: &str, queue: &Queue) -> SlotId {
         let fields = queue.fields.iter().map(|&field| self.starts[field]).collect();
         self.slots.push((name.into(), Shape::Queue { length: self.starts[queue.length], fields }))
+    }
+
+    fn add_multiset(&mut self, model: &Model, place: &ColouredPlace) -> SlotId {
+        let cells = |&(first, part): &(Colour, VarId)| {
+            (first..).zip(self.starts[part]..).take(model.variables[part].initial.len())
+        };
+        let cells = place.parts.iter().flat_map(cells).collect();
+        self.slots.push((place.name[..].into(), Shape::Multiset(place.domain.clone(), cells)))
     }
 
     pub fn ids(&self) -> impl Iterator<Item = SlotId> + use<> {
@@ -156,6 +192,13 @@ impl Slots {
         match &self.slots[slot].1 {
             Shape::Number(cell) => Value::Number(cells[*cell]),
             Shape::Location(cell, names) => Value::Location(names[cells[*cell] as usize].clone()),
+            Shape::Multiset(dot, counters) if dot.sorts.is_empty() => {
+                Value::Number(counters.iter().map(|&(_, cell)| cells[cell]).sum())
+            }
+            Shape::Multiset(domain, counters) => {
+                let marked = counters.iter().filter(|&&(_, cell)| cells[cell] > 0);
+                Value::Multiset(Box::new(marked.map(|&(colour, cell)| (domain.name(colour), cells[cell])).collect()))
+            }
             Shape::Queue { length, fields } => {
                 let message = |place| fields.iter().map(|field| cells[field + place]).collect();
                 Value::Queue((0..cells[*length] as usize).map(message).collect())

@@ -2,15 +2,19 @@
 //!
 //! It keeps one state and what each step changed, so a long walk of a wide model stays small.
 
+use std::borrow::Cow;
 use std::cell::OnceCell;
 use std::sync::Arc;
 
 use spelunk_ir::semantics::{Fault, Semantics, State, Step};
-use spelunk_ir::{Assertion, Command, CommandId, IdVec, Model, Move, Port};
+use spelunk_ir::{Assertion, Binding, Command, CommandId, IdVec, Model, Move, Port};
 
 use super::blocking::Scene;
 use super::values::{SlotId, Slots, location_name};
 use super::{Deadlock, Mover, Name, Trace, TraceStep, Values, lasso};
+
+/// Of a transition with more enabled bindings, only so many are offered as choices.
+const MOST_BINDINGS: usize = 100_000;
 
 /// A path from the initial state of a model, in the product with its property if it has one.
 #[derive(Debug)]
@@ -31,6 +35,7 @@ type Heading = (Name, Arc<[Mover]>);
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Choice {
     pub(super) command: Option<CommandId>,
+    binding: Binding,
     edge: Option<usize>,
 }
 
@@ -93,12 +98,12 @@ impl<'m> Walk<'m> {
         if open.is_empty() {
             open.push(None);
         }
-        open.into_iter().flat_map(|command| self.pairings(command)).collect()
+        open.into_iter().flat_map(|command| self.pairings(command).take(MOST_BINDINGS)).collect()
     }
 
     /// The label that a trace gives the step.
-    pub fn label(&self, choice: Choice) -> &str {
-        &self.main_part(choice).label
+    pub fn label(&self, choice: Choice) -> Cow<'_, str> {
+        self.main_part(choice).label_under(choice.binding)
     }
 
     /// The step as a trace would show it, without taking it. `choice` is one of the present [choices](Self::choices).
@@ -193,11 +198,19 @@ impl<'m> Walk<'m> {
         !self.semantics.model().commands.iter().any(|command| self.is_open(command))
     }
 
-    /// `command` with each edge that the property may take, or alone if there is no property.
+    /// An open `command` under each of its bindings, with each edge that the property may take if there is one.
     pub(super) fn pairings(&self, command: Option<CommandId>) -> impl Iterator<Item = Choice> {
         let alone = (self.semantics.model().property.is_none() && command.is_some()).then_some(None);
         let edges = (0..self.edges.len()).filter(|&edge| self.is_open(&self.edges[edge])).map(Some);
-        alone.into_iter().chain(edges).map(move |edge| Choice { command, edge })
+        let edges = Vec::from_iter(alone.into_iter().chain(edges));
+        let bindings = command.map(|id| self.semantics.bindings(&self.semantics.model().commands[id], &self.state));
+        // A choice whose guard faults shows that when it is tried.
+        let bindings = bindings
+            .into_iter()
+            .flatten()
+            .map(Result::unwrap_or_default)
+            .chain(command.is_none().then(Binding::default));
+        bindings.flat_map(move |binding| edges.clone().into_iter().map(move |edge| Choice { command, binding, edge }))
     }
 
     pub(super) fn attempt(&self, choice: Choice) -> Result<Taken, Fault> {
@@ -210,7 +223,11 @@ impl<'m> Walk<'m> {
         for part in parts.clone() {
             assert!(self.semantics.enabled(part, &self.state)?, "a choice holds only in the state that offers it");
         }
-        let first = self.semantics.fire(parts.next().expect("a command or an edge moves"), &self.state)?;
+        let first = self.semantics.fire_under(
+            parts.next().expect("a command or an edge moves"),
+            choice.binding,
+            &self.state,
+        )?;
         parts.try_fold(first, |state, part| self.semantics.fire(part, &state))
     }
 
@@ -228,6 +245,7 @@ impl<'m> Walk<'m> {
             Some(id) => self.headings[id].get_or_init(|| heading(model, command)).clone(),
             None => heading(model, command),
         };
+        let label = if command.binders.is_empty() { label } else { self.label(taken.choice).into() };
         let mut ports = command.moves.iter().filter_map(|&id| model.outline.moves[id].port.as_ref());
         let message = ports.find_map(|port| self.message(port, state));
         taken.flip(state);

@@ -3,7 +3,7 @@
 //! A node branches on many fields at once, and looks only at those that are not zero. So a state costs time for its
 //! marked places and for the guards whose first conjuncts hold, whatever the number of commands.
 
-use super::{NONE, Program, Trouble, troubled};
+use super::{NONE, Program, Trouble, bindings, troubled};
 use crate::batch::{Batch, Edge, Expansion, Status, Successors};
 
 /// The tables of the trie. Node 0 is the root, and so 0 stands for no child.
@@ -32,6 +32,9 @@ pub fn list(program: &impl Program, batch: Batch<'_>, out: &mut Successors<'_>, 
         let skip = batch.skip_sets.get(row as usize * lanes..).unwrap_or(&[]);
         match walk(program, (parent as u32, state), skip, &mut out.edges[end..], scratch) {
             Ok(Some((degree, listed))) => (out.degrees[parent], end) = (degree, end + listed),
+            Ok(None) if parent == 0 => {
+                return Expansion { status: Status::Full, states: 0, edges: out.edges.len() as u32 };
+            }
             Ok(None) => return Expansion { status: Status::Full, states: parent as u32, edges: end as u32 },
             Err(trouble) => return troubled(trouble, parent),
         }
@@ -39,7 +42,7 @@ pub fn list(program: &impl Program, batch: Batch<'_>, out: &mut Successors<'_>, 
     Expansion { status: Status::Done, states: batch.skip_rows.len() as u32, edges: end as u32 }
 }
 
-/// Returns how many commands are enabled in a state, and how many of them it listed; or `None` if those do not fit.
+/// Returns how many steps a state has, and how many of them it listed; or `None` if those do not fit.
 #[inline(always)]
 fn walk(
     program: &impl Program,
@@ -57,11 +60,14 @@ fn walk(
         next += 1;
         for &command in &index.candidates[node[0] as usize..node[2] as usize] {
             let guard = tables.guards[command as usize];
-            if guard == NONE || program.value(guard, state, false, registers)? != 0 {
+            let mut holds = guard == NONE || program.value(guard, state, false, registers)? != 0;
+            holds = holds && bindings::advance(program, command, true, state, registers)?;
+            while holds {
                 let Some(edge) = edges.get_mut(listed) else { return Ok(None) };
                 *edge = Edge { parent, command };
                 listed += usize::from(skip.get(command as usize / 64).unwrap_or(&0) >> (command % 64) & 1 == 0);
                 degree += 1;
+                holds = bindings::advance(program, command, false, state, registers)?;
             }
         }
         for &[place, fields, always] in &index.scans.as_chunks().0[node[1] as usize..node[3] as usize] {

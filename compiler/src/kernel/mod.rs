@@ -3,6 +3,7 @@
 //! It works on a batch in two passes. [`select`] lists the enabled commands of every state, and [`build`] fires them.
 //! Neither pass branches on what a table can say, since a mispredicted branch costs as much as a whole successor.
 
+pub mod bindings;
 pub mod index;
 pub mod sieve;
 pub mod vm;
@@ -34,6 +35,11 @@ pub struct Tables<'a> {
     pub index: index::Index<'a>,
     /// For each command, the routine for what the sieve or the index leaves of its guard, or `NONE`.
     pub guards: &'a [u32],
+    /// For each command, where its levels start; then where they end. Empty if no command has binders, and otherwise
+    /// there is no sieve.
+    pub first_levels: &'a [u32],
+    /// For each level, its binder and its routine.
+    pub levels: &'a [u32],
     /// For each command, the routine for its effect, or `NONE` if that is in `moves`.
     pub effects: &'a [u32],
     /// For each command four masks as wide as a state: the bits to keep, to subtract, to add, and that must be zero.
@@ -146,7 +152,7 @@ pub fn build<const WORDS: usize>(
     let words = if WORDS == 0 { tables.words } else { WORDS };
     let mut order = [0; TILE];
     for (tile, edges) in out.edges[..selected.edges as usize].chunks(TILE).enumerate() {
-        let grouped = !tables.effects.is_empty() && words <= 16 && edges.len() >= TILE / 8;
+        let grouped = !tables.effects.is_empty() && tables.levels.is_empty() && words <= 16 && edges.len() >= TILE / 8;
         if grouped {
             group_by_routine(tables.effects, edges, &mut order);
         }
@@ -156,7 +162,11 @@ pub fn build<const WORDS: usize>(
             let target = &mut out.targets[position * words..][..words];
             target.copy_from_slice(&states[edge.parent as usize * words..][..words]);
             let mut outcome = Ok(());
-            if tables.location.is_empty() || edge.command != NO_COMMAND {
+            if !tables.levels.is_empty() {
+                let is_first = position == 0 || out.edges[position - 1] != edge;
+                outcome = rebind(program, edge.command, is_first, target, registers);
+            }
+            if (tables.location.is_empty() || edge.command != NO_COMMAND) && outcome.is_ok() {
                 outcome = fire(program, edge.command as usize, target, registers);
             }
             if !tables.location.is_empty() && outcome.is_ok() {
@@ -168,6 +178,21 @@ pub fn build<const WORDS: usize>(
         }
     }
     selected
+}
+
+/// Sets the binders for an edge. In a product they start over with each edge of the property.
+#[inline(always)]
+fn rebind(
+    program: &impl Program,
+    command: u32,
+    first: bool,
+    state: &[u64],
+    registers: &mut [u64],
+) -> Result<(), Trouble> {
+    if first || !bindings::advance(program, command, false, state, registers)? {
+        bindings::advance(program, command, true, state, registers)?;
+    }
+    Ok(())
 }
 
 /// Sorts the positions of `edges` by counting, so that one routine mostly runs many times in a row, as predicted.

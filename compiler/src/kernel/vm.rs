@@ -44,8 +44,11 @@ pub mod op {
         REQUIRE
         /// `d =` the number of bits of the immediate that are set in word `b`
         COUNT
-        /// `d = grid[x]`, with `immediate = shift | bits << 8 | fields to a word << 16` and the first word in `b`
+        /// `d = grid[x]`, with `immediate = shift | bits << 8 | fields to a word << 16 | length << 32` and the first
+        /// word in `b`
         ELEMENT
+        /// `d =` the first index from `x` on at which the grid is not zero, or else its length
+        OCCUPIED
         /// `d = constants[immediate + x]`
         LOOKUP
         /// `d =` whether no command is enabled
@@ -119,9 +122,25 @@ fn mask(a: usize) -> u64 {
 /// The word and the shift of a grid's field.
 #[inline(always)]
 fn element(first_word: usize, grid: u64, index: i64) -> (usize, usize) {
-    let (index, per_word, bits) = (index as u32, (grid >> 16) as u32, (grid >> 8 & 0xff) as u32);
+    let (index, per_word, bits) = (index as u32, (grid >> 16 & 0xff) as u32, (grid >> 8 & 0xff) as u32);
     let (word, nth) = if index < per_word { (0, index) } else { (index / per_word, index % per_word) };
     (first_word + word as usize, (grid as u32 + nth * bits) as usize & 63)
+}
+
+/// The first index from `start` on at which a grid is not zero, or else its length. It reads a word at a time.
+#[inline(always)]
+pub fn occupied(state: &[u64], first_word: usize, grid: u64, start: i64) -> i64 {
+    let (length, per_word, bits) = ((grid >> 32) as u32, (grid >> 16 & 0xff) as u32, (grid >> 8 & 0xff) as u32);
+    let (mut word, mut shift) = element(first_word, grid, start);
+    let (mut index, mut left) = (start as u32, per_word - start as u32 % per_word);
+    while index < length {
+        let rest = state[word] >> shift;
+        if rest != 0 && rest.trailing_zeros() / bits < left {
+            return length.min(index + rest.trailing_zeros() / bits).into();
+        }
+        (word, shift, index, left) = (word + 1, 0, index + left, per_word);
+    }
+    length.into()
 }
 
 /// Runs a routine. Reading never panics, even on bits that no reachable state has.
@@ -153,6 +172,7 @@ pub fn run(
                 let (word, shift) = element(b, immediate, x());
                 (state.as_ref().get(word).unwrap_or(&0) >> shift & mask(immediate as usize)) as i64
             }
+            op::OCCUPIED => occupied(state.as_ref(), b, immediate, x()),
             op::LOOKUP => *code.constants.get(immediate.wrapping_add(x() as u64) as usize).unwrap_or(&0) as i64,
             op::DEADLOCK => deadlock.into(),
             op::ADD => x().wrapping_add(y()),

@@ -21,7 +21,11 @@ pub struct Guesses {
 impl Guesses {
     /// The least that the initial state allows.
     pub fn new(model: &Model) -> Self {
-        let bits = model.variables.iter().map(|variable| width_for(variable.initial[0])).collect();
+        let bits = model
+            .variables
+            .iter()
+            .map(|variable| width_for(variable.initial.iter().copied().fold(0, i64::max)))
+            .collect();
         let tokens = |unit: &Vec<VarId>| unit.iter().map(|&place| model.variables[place].initial[0]).sum::<i64>();
         Self { bits, units: model.facts.units.iter().map(|unit| tokens(unit) <= 1).collect(), widenings: 0 }
     }

@@ -47,6 +47,12 @@ impl Grid {
         64 / u32::from(self.first.bits.max(1))
     }
 
+    /// All but its first word, as the kernel reads it.
+    pub fn shape(self) -> u64 {
+        let Field { shift, bits, .. } = self.first;
+        u64::from(shift) | u64::from(bits) << 8 | u64::from(self.per_word()) << 16 | u64::from(self.length) << 32
+    }
+
     pub fn field(self, index: u32) -> Field {
         let Field { word, shift, bits } = self.first;
         Field { word: word + index / self.per_word(), shift: shift + (index % self.per_word()) as u8 * bits, bits }

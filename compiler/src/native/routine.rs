@@ -12,11 +12,11 @@ pub(super) fn function(name: &Ident, routine: &Routine) -> TokenStream {
     match routine {
         Routine::Value(term) => {
             let value = integer(term);
-            quote! { fn #name(s: &State, deadlock: bool) -> Result<i64, Trouble> { Ok(#value) } }
+            quote! { fn #name(s: &State, deadlock: bool, r: &mut [u64]) -> Result<i64, Trouble> { Ok(#value) } }
         }
         Routine::Effect(actions) => {
             let actions = actions.iter().map(action);
-            quote! { fn #name(s: &mut State) -> Result<(), Trouble> { #(#actions)* Ok(()) } }
+            quote! { fn #name(s: &mut State, r: &[u64]) -> Result<(), Trouble> { #(#actions)* Ok(()) } }
         }
     }
 }
@@ -89,6 +89,14 @@ fn integer(term: &Term) -> TokenStream {
             let offset = decimal(*offset);
             quote! { (CODE_CONSTANTS[#offset + #index as usize] as i64) }
         }
+        (Term::Occupied(grid, _), [start]) => {
+            let (word, shape) = (decimal(grid.first.word), hex(grid.shape()));
+            quote! { vm::occupied(s, #word, #shape, #start) }
+        }
+        (Term::Bound(binder), _) => {
+            let binder = decimal(*binder);
+            quote! { (r[#binder] as i64) }
+        }
         (Term::Temp(temp), _) => {
             let temp = format_ident!("t{temp}");
             quote! { #temp }
@@ -138,6 +146,7 @@ fn comparison(term: &Term) -> Option<TokenStream> {
     Some(match term {
         Term::Within(field, low, high) => within(*field, *low, *high),
         Term::Deadlock => quote! { deadlock },
+        Term::Seek(binder, size, operands) => seek(*binder, *size, operands),
         Term::Unary(UnaryOp::Not, operand) => {
             let operand = boolean(operand);
             quote! { (!#operand) }
@@ -156,8 +165,8 @@ fn comparison(term: &Term) -> Option<TokenStream> {
             quote! { (#left #operator #right) }
         }
         Term::And(operands) | Term::Or(operands) => {
-            // Without checks nothing needs to be skipped, and evaluating all beats a branch that is hard to predict.
-            let (lazy, operands) = (term.can_fail(), operands.iter().map(boolean));
+            // Without checks and loops nothing needs to be skipped, and evaluating all beats a branch that is hard to predict.
+            let (lazy, operands) = (term.can_fail() || term.has_loop(), operands.iter().map(boolean));
             match (term, lazy) {
                 (Term::And(_), true) => quote! { (#(#operands)&&*) },
                 (Term::And(_), false) => quote! { (#(#operands)&*) },
@@ -167,6 +176,22 @@ fn comparison(term: &Term) -> Option<TokenStream> {
         }
         _ => return None,
     })
+}
+
+fn seek(binder: u32, size: u32, [from, jump, test]: &[Term; 3]) -> TokenStream {
+    let (binder, size, from, jump, test) =
+        (decimal(binder), decimal(size), integer(from), integer(jump), boolean(test));
+    quote! {
+        ({
+            r[#binder] = #from as u64;
+            while r[#binder] < #size {
+                r[#binder] = #jump as u64;
+                if r[#binder] >= #size || #test { break; }
+                r[#binder] += 1;
+            }
+            r[#binder] < #size
+        })
+    }
 }
 
 fn within(field: Field, low: u32, high: u32) -> TokenStream {

@@ -23,7 +23,8 @@ const BUDGET: usize = 14_000;
 const LARGEST_ROUTINE: usize = 1500;
 
 const KERNEL: &str = include_str!("../kernel/mod.rs");
-const KERNEL_PARTS: [(&str, &str); 3] = [
+const KERNEL_PARTS: [(&str, &str); 4] = [
+    ("bindings", include_str!("../kernel/bindings.rs")),
     ("index", include_str!("../kernel/index.rs")),
     ("sieve", include_str!("../kernel/sieve.rs")),
     ("vm", include_str!("../kernel/vm.rs")),
@@ -49,8 +50,10 @@ impl Source {
     /// As [`Source::new`], with another budget for compiled routines.
     pub fn within(budget: usize, program: &Program, model: &Model) -> Self {
         let compiled = choose(program, budget);
-        let bytecode =
-            Bytecode::new(program.routines.iter().zip(&compiled).map(|(it, compiled)| (!compiled).then_some(it)));
+        let bytecode = Bytecode::new(
+            program.binders,
+            program.routines.iter().zip(&compiled).map(|(it, compiled)| (!compiled).then_some(it)),
+        );
         let mut statics = Statics::default();
         let shape = shape(program, &mut statics);
         let tables = statics.tables(&program.tables(&bytecode));
@@ -143,8 +146,8 @@ fn routines(program: &Program, model: &Model, compiled: &[bool]) -> TokenStream 
         let function = routine::function(&name, routine);
         functions.push(quote! { #(#[doc = #doc])* #[inline(always)] #function });
         match is_value {
-            true => values.push(quote! { #case => #name(s, deadlock), }),
-            false => effects.push(quote! { #case => #name(s), }),
+            true => values.push(quote! { #case => #name(s, deadlock, registers), }),
+            false => effects.push(quote! { #case => #name(s, registers), }),
         }
     }
     let (other_value, other_effect) = match compiled.contains(&false) {

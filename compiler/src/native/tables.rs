@@ -63,6 +63,8 @@ impl Statics {
         let (words, commands) = (decimal(tables.words as u64), decimal(tables.commands as u64));
         let (sieve, index, code) = (self.sieve(&tables.sieve), self.index(&tables.index), self.code(&tables.code));
         let (guards, effects) = (self.numbers("GUARDS", tables.guards), self.numbers("EFFECTS", tables.effects));
+        let (first_levels, levels) =
+            (self.numbers("FIRST_LEVELS", tables.first_levels), self.numbers("LEVELS", tables.levels));
         let (moves, tops) = (self.words("MOVES", tables.moves), self.words("TOPS", tables.tops));
         let (location, edges) = (self.numbers("LOCATION", tables.location), self.numbers("EDGES", tables.edges));
         let (first_edges, probes) =
@@ -71,7 +73,7 @@ impl Statics {
             Tables {
                 words: #words, commands: #commands, sieve: #sieve, index: #index, guards: #guards, effects: #effects,
                 moves: #moves, tops: #tops, location: #location, first_edges: #first_edges, edges: #edges,
-                probes: #probes, code: #code,
+                probes: #probes, first_levels: #first_levels, levels: #levels, code: #code,
             }
         }
     }

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use spelunk_ir::{BinaryOp, Change, Command, Expr, Role, Stmt, Target, Transfer};
 
-use super::{Action, Lowering, Update, Value};
+use super::{Action, Lowering, Term, Update, Value};
 use crate::kernel::Trouble;
 use crate::layout::{Field, Member, Number, Storage};
 
@@ -16,7 +16,7 @@ impl Lowering<'_> {
         match Transfer::of(command).filter(on_places) {
             Some(transfer) => self.transfer(&transfer),
             None => {
-                self.temps.clear();
+                self.enter(command);
                 self.block(&command.effect)
             }
         }
@@ -66,7 +66,7 @@ impl Lowering<'_> {
             Stmt::Assign(target, value) => self.assign(target, value),
             Stmt::Let(temp, value) => {
                 let (value, number) = (self.value(value), self.temps.len() as u32);
-                self.temps.insert(*temp, (number, value.range));
+                self.temps.insert(*temp, Value::new(Term::Temp(number), value.range, false));
                 Some(Action::Let(number, value.term))
             }
             Stmt::If(condition, then, otherwise) => {

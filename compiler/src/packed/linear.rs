@@ -18,10 +18,10 @@ struct Form {
 }
 
 impl Lowering<'_> {
-    /// The sum of `variables`, which are scalars.
-    pub(super) fn linear(&mut self, variables: impl Iterator<Item = VarId>) -> Value {
+    /// The sum of `cells`, each a variable and one of its elements.
+    pub(super) fn linear(&mut self, cells: impl Iterator<Item = (VarId, usize)>) -> Value {
         let mut form = Form::default();
-        variables.for_each(|variable| self.add(&mut form, 1, variable));
+        cells.for_each(|cell| self.add(&mut form, 1, cell));
         let mut parts = vec![Value::constant(form.constant)];
         for (field, weights) in form.units {
             match *weights {
@@ -48,14 +48,14 @@ impl Lowering<'_> {
         }
     }
 
-    fn add(&self, form: &mut Form, factor: i64, variable: VarId) {
+    fn add(&self, form: &mut Form, factor: i64, (variable, element): (VarId, usize)) {
         let mut add_constant = |value: i64| form.constant = form.constant.wrapping_add(factor.wrapping_mul(value));
         match &self.layout.variables[variable] {
             Storage::Numbers(numbers, _) => {
-                let range = numbers[0].range;
+                let range = numbers[element].range;
                 add_constant(range.min);
                 let top = range.max.checked_sub(range.min).unwrap_or(i64::MAX);
-                let (sum, _) = form.numbers.entry(numbers[0].field).or_insert((0, top));
+                let (sum, _) = form.numbers.entry(numbers[element].field).or_insert((0, top));
                 *sum = sum.wrapping_add(factor);
             }
             Storage::Member(member) => {
@@ -64,7 +64,10 @@ impl Lowering<'_> {
             }
             Storage::Derived(dependency, _) => {
                 add_constant(dependency.constant);
-                dependency.terms.iter().for_each(|&(inner, term)| self.add(form, factor.wrapping_mul(inner), term));
+                dependency
+                    .terms
+                    .iter()
+                    .for_each(|&(inner, term)| self.add(form, factor.wrapping_mul(inner), (term, 0)));
             }
         }
     }

@@ -14,8 +14,10 @@ pub(crate) struct Lowering<'a> {
     pub(super) layout: &'a Layout,
     /// Tables of constants, each with its offset among all of them.
     constants: IndexMap<Vec<i64>, u32, FxBuildHasher>,
-    /// The number and the range of each temporary of the effect in hand.
-    pub(super) temps: FxHashMap<TempId, (u32, Range)>,
+    /// The binders and the temporaries of the code in hand.
+    pub(super) temps: FxHashMap<TempId, Value>,
+    /// How many registers the binders of all code so far need.
+    pub binders: usize,
     derived: FxHashMap<VarId, Value>,
 }
 
@@ -26,6 +28,7 @@ impl<'a> Lowering<'a> {
             layout,
             constants: IndexMap::default(),
             temps: FxHashMap::default(),
+            binders: 0,
             derived: FxHashMap::default(),
         }
     }
@@ -55,7 +58,8 @@ impl<'a> Lowering<'a> {
                 let index = self.index(index, values.len());
                 self.lookup(values, index)
             }
-            Expr::Temp(temp) => Value::new(Term::Temp(self.temps[temp].0), self.temps[temp].1, false),
+            Expr::Temp(temp) => self.temps[temp].clone(),
+            Expr::Exists(binder, size, operand) => self.exists(*binder, *size, operand),
             Expr::Deadlock => Value::new(Term::Deadlock, Range::new(0, 1), false),
             Expr::Unary(op, operand) => Value::unary(*op, self.value(operand)),
             Expr::Binary(op, left, right) => Value::binary(*op, self.value(left), self.value(right)),
@@ -71,7 +75,7 @@ impl<'a> Lowering<'a> {
             Storage::Member(member) => Value::within(member.field, member.code, member.code),
             Storage::Derived(_, range) => {
                 if !self.derived.contains_key(&variable) {
-                    let sum = self.linear([variable].into_iter());
+                    let sum = self.linear([(variable, 0)].into_iter());
                     let narrowed = Value::new(sum.term, sum.range.meet(*range).unwrap_or(*range), false);
                     self.derived.insert(variable, narrowed);
                 }
@@ -85,7 +89,9 @@ impl<'a> Lowering<'a> {
     }
 
     fn element(&mut self, array: VarId, index: &Expr) -> Value {
-        let Storage::Numbers(numbers, grid) = &self.layout.variables[array] else { unreachable!("places are scalars") };
+        let Storage::Numbers(numbers, grid) = &self.layout.variables[array] else {
+            unreachable!("facts are about scalars")
+        };
         let index = self.index(index, numbers.len());
         match (index.as_constant().map(|index| numbers[index as usize]), grid) {
             (Some(number), _) => Value::number(Term::Field(number.field), number, false),
@@ -106,10 +112,17 @@ impl<'a> Lowering<'a> {
     }
 
     fn sum(&mut self, operands: &[Expr]) -> Value {
-        let variables =
-            operands.iter().filter_map(|it| if let Expr::Var(variable) = it { Some(*variable) } else { None });
-        let mut parts = vec![self.linear(variables)];
-        parts.extend(operands.iter().filter(|it| !matches!(it, Expr::Var(_))).map(|operand| self.value(operand)));
+        let model = self.model;
+        let cell = |operand: &Expr| match operand {
+            Expr::Var(variable) => Some((*variable, 0)),
+            Expr::Element(array, index) => {
+                let Expr::Const(index) = **index else { return None };
+                Some((*array, usize::try_from(index).ok().filter(|&it| it < model.variables[*array].initial.len())?))
+            }
+            _ => None,
+        };
+        let mut parts = vec![self.linear(operands.iter().filter_map(cell))];
+        parts.extend(operands.iter().filter(|it| cell(it).is_none()).map(|operand| self.value(operand)));
         Value::sum(parts)
     }
 

@@ -5,6 +5,7 @@
 mod effect;
 mod linear;
 mod lower;
+mod seek;
 mod value;
 
 pub(crate) use lower::Lowering;
@@ -27,7 +28,14 @@ pub(crate) enum Term {
     Element(Grid, Box<Term>),
     /// The program's constant at an offset plus an index that is in range.
     Lookup(u32, Box<Term>),
+    /// The first index of a grid, from one in range on, whose field is not zero; or else its length.
+    Occupied(Grid, Box<Term>),
     Temp(u32),
+    /// The value of a binder.
+    Bound(u32),
+    /// Whether a binder has a value below the size that passes; it is left at the first. The operands are the value to
+    /// start from, a value from the present one on to jump to, and the test.
+    Seek(u32, u32, Box<[Term; 3]>),
     Deadlock,
     Unary(UnaryOp, Box<Term>),
     /// Division by zero gives zero.
@@ -76,10 +84,16 @@ impl Term {
     /// The direct subterms.
     pub fn operands(&self) -> impl Iterator<Item = &Self> {
         let (first, rest): (Option<&Self>, &[Self]) = match self {
-            Self::Const(_) | Self::Field(_) | Self::Within(..) | Self::Count(..) | Self::Temp(_) | Self::Deadlock => {
-                (None, &[])
-            }
+            Self::Const(_)
+            | Self::Field(_)
+            | Self::Within(..)
+            | Self::Count(..)
+            | Self::Temp(_)
+            | Self::Bound(_)
+            | Self::Deadlock => (None, &[]),
+            Self::Seek(.., operands) => (None, &**operands),
             Self::Element(_, operand)
+            | Self::Occupied(_, operand)
             | Self::Lookup(_, operand)
             | Self::Unary(_, operand)
             | Self::Checked(operand, ..)
@@ -92,6 +106,10 @@ impl Term {
 
     pub fn size(&self) -> usize {
         1 + self.operands().map(Self::size).sum::<usize>()
+    }
+
+    pub fn has_loop(&self) -> bool {
+        matches!(self, Self::Seek(..)) || self.operands().any(Self::has_loop)
     }
 
     pub fn can_fail(&self) -> bool {

@@ -106,7 +106,7 @@ struct Truths<'a> {
 impl<'a> Truths<'a> {
     fn of(&mut self, test: &Test<'a>) -> &[bool] {
         self.known.entry(test.term).or_insert_with(|| {
-            let bytecode = Bytecode::new([Some(&Routine::Value(test.term.clone()))].into_iter());
+            let bytecode = Bytecode::new(0, [Some(&Routine::Value(test.term.clone()))].into_iter());
             let (code, mut registers) = (bytecode.code(self.constants), vec![0; bytecode.registers]);
             let holds = |value: u64| {
                 self.state[test.span.word as usize] = value << test.span.shift;

@@ -51,7 +51,7 @@ impl<'a> Commands<'a> {
         let processes = moves.iter().map(|it| self.storage.process(it.process)).collect();
         let line = lines.cite(moves[0].transition.span.start);
         let moves = moves.iter().map(|it| self.move_ids[&it.transition.span.start]).collect();
-        Command { label: label(step), line, processes, moves, guard, effect }
+        Command { label: label(step), line, processes, moves, guard, effect, ..Command::default() }
     }
 
     fn source(&self, it: &Move) -> (ProcessId, u32) {

@@ -30,6 +30,7 @@ fn a_guard_tests_locations_then_commit_then_each_conjunct() {
     let nobody_committed = Expr::And(vec![test(Ne, s, 1), test(Ne, r, 0)]);
     let [meeting, committed, plain] = &*model.commands else { panic!("{:?}", model.commands) };
     let expected = Command {
+        binders: Default::default(),
         label: "S: a -> b (c!), R: b -> a (c?)".to_owned(),
         line: 3,
         processes: model.processes.ids().collect(),

@@ -203,6 +203,7 @@ impl<'m> Solver<'m> {
     fn fire(&mut self, index: usize, invariant: &Invariant) -> Option<()> {
         let rule = &self.plan.rules[index];
         self.machine.may_fault = false;
+        rule.command.binders.temps().for_each(|(binder, size)| self.machine.bind(binder, Range::below(size)));
         let enabled = rule.command.guard.iter().zip(&rule.tests).try_for_each(|(conjunct, test)| {
             let Some((process, location)) = *test else { return self.machine.assume(conjunct, true) };
             let (locals, frame) = (&self.plan.locals[process], invariant.frames[process][location].as_ref()?);

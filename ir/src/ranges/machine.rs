@@ -84,8 +84,8 @@ impl<'m> Machine<'m> {
         block.iter().try_for_each(|statement| match statement {
             Stmt::Assign(target, value) => self.assign(target, value),
             Stmt::Let(temp, value) => {
-                let (range, cell) = (self.value(value)?, self.temp(*temp));
-                self.set(cell, range);
+                let range = self.value(value)?;
+                self.bind(*temp, range);
                 Some(())
             }
             Stmt::If(condition, then, otherwise) => {
@@ -102,6 +102,11 @@ impl<'m> Machine<'m> {
         if self.values[cell] != range {
             self.trail.push((cell, std::mem::replace(&mut self.values[cell], range)));
         }
+    }
+
+    pub fn bind(&mut self, temp: TempId, range: Range) {
+        let cell = self.temp(temp);
+        self.set(cell, range);
     }
 
     fn temp(&mut self, temp: TempId) -> usize {
@@ -182,6 +187,10 @@ impl<'m> Machine<'m> {
                 self.values[cell]
             }
             Expr::Deadlock => Range::truth(true, true),
+            Expr::Exists(_, _, operand) => {
+                self.may_fault |= operand.may_fault(&|array| self.cells.of(array).len());
+                Range::truth(true, true)
+            }
             Expr::Unary(op, operand) => op.range(self.value(operand)?),
             Expr::Binary(op, left, right) => {
                 let (left, right) = (self.value(left)?, self.value(right)?);

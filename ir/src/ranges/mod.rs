@@ -28,13 +28,20 @@ pub struct Ranges {
 impl Ranges {
     /// Analyses a verified model. Places get no more than their [proved bounds](crate::Facts::bounds).
     pub fn of(model: &Model) -> Self {
-        let limits = limits(model);
+        let changes = changes(model);
+        let limits = limits(model, &changes);
         let is_net = model.variables.iter().all(|variable| variable.role == Role::Tokens);
         let solved = if is_net { None } else { fixpoint::solve(model, &limits) };
-        solved.unwrap_or_else(|| {
+        let mut ranges = solved.unwrap_or_else(|| {
             let dead = model.commands.iter().map(|command| fails_within(command, &limits)).collect();
             Self::uniform(model, &limits, dead)
-        })
+        });
+        for (id, constant) in model.variables.entries().filter(|&(id, _)| !changes[id]) {
+            for (cell, &value) in ranges.cells.of(id).zip(&constant.initial) {
+                (ranges.in_states[cell], ranges.held[cell]) = (Range::single(value), Range::single(value));
+            }
+        }
+        ranges
     }
 
     /// The declared ranges, and no dead command.
@@ -81,13 +88,11 @@ fn hull(ranges: impl Iterator<Item = Range>) -> Range {
     ranges.reduce(Range::join).unwrap_or(Range::ALL)
 }
 
-/// What is known of each variable without a fixpoint: its initial values if nothing changes it, or else its bound.
-fn limits(model: &Model) -> IdVec<VarId, Range> {
-    let initial = |values: &[i64]| hull(values.iter().copied().map(Range::single));
-    let mut limits: IdVec<VarId, Range> = model.variables.iter().map(|variable| initial(&variable.initial)).collect();
+/// Whether anything may change each variable.
+fn changes(model: &Model) -> IdVec<VarId, bool> {
     let edges = model.property.iter().flat_map(|automaton| &automaton.edges);
     let effects = model.commands.iter().map(|command| &command.effect).chain(edges.map(|edge| &edge.effect));
-    let mut changes: IdVec<VarId, bool> = vec![false; limits.len()].into();
+    let mut changes: IdVec<VarId, bool> = vec![false; model.variables.len()].into();
     for statement in effects.flatten() {
         statement.walk(&mut |statement| {
             if let Stmt::Assign(target, value) = statement
@@ -98,6 +103,13 @@ fn limits(model: &Model) -> IdVec<VarId, Range> {
         });
     }
     model.property.iter().for_each(|automaton| changes[automaton.location] = true);
+    changes
+}
+
+/// What is known of each variable without a fixpoint: its initial values if nothing changes it, or else its bound.
+fn limits(model: &Model, changes: &IdVec<VarId, bool>) -> IdVec<VarId, Range> {
+    let initial = |values: &[i64]| hull(values.iter().copied().map(Range::single));
+    let mut limits: IdVec<VarId, Range> = model.variables.iter().map(|variable| initial(&variable.initial)).collect();
     model.variables.entries().filter(|&(id, _)| changes[id]).for_each(|(id, variable)| limits[id] = variable.range);
     model.facts.bounds.iter().for_each(|&(place, bound)| limits[place].max = limits[place].max.min(bound));
     limits

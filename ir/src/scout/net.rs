@@ -14,7 +14,9 @@ pub(super) struct Net<'m> {
 
 impl<'m> Net<'m> {
     pub fn of(model: &'m Model) -> Option<Self> {
-        if model.property.is_some() || model.variables.iter().any(|variable| variable.role != Role::Tokens) {
+        if model.property.is_some()
+            || model.variables.iter().any(|variable| variable.role != Role::Tokens || variable.is_array)
+        {
             return None;
         }
         let arcs: IdVec<_, _> =

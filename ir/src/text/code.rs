@@ -116,6 +116,10 @@ impl Parser<'_> {
         }
         let combine = match function {
             "deadlock" => return self.input.expect(")").map(|()| Expr::Deadlock),
+            "exists" => {
+                let (temp, size) = (self.temp()?, self.after("<")?.input.number()?);
+                return Ok(Expr::Exists(temp, size, self.after(",")?.enclosed(depth, ")")?.into()));
+            }
             "and" => Expr::And,
             "or" => Expr::Or,
             "sum" => Expr::Sum,

@@ -1,6 +1,7 @@
 //! The text form of a model, as `docs/ir.md` describes it. Compiled libraries carry it, so it is a stored format.
 
 mod code;
+mod colouring;
 mod outline;
 mod parse;
 mod print;

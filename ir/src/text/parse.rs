@@ -7,6 +7,7 @@ use std::str::FromStr;
 
 use super::scanner::{Parsed, Scanner};
 use super::{MAGIC, VERSION};
+use crate::sort::Sort;
 use crate::{
     Alias, Assertion, Automaton, Command, CommandId, Dependency, Diagnostic, Edge, Flaw, MAX_TOKENS, Meaning, Model,
     Process, ProcessId, Range, Role, Site, Table, VarId, Variable, verify,
@@ -17,8 +18,8 @@ impl FromStr for Model {
     type Err = Diagnostic;
 
     fn from_str(text: &str) -> Parsed<Self> {
-        let (model, variables, processes, sites) = Default::default();
-        let mut parser = Parser { input: Scanner::new(text), model, variables, processes, sites };
+        let (model, sorts, variables, processes, sites) = Default::default();
+        let mut parser = Parser { input: Scanner::new(text), model, sorts, variables, processes, sites };
         parser.header()?;
         while !parser.input.eat("end") {
             parser.item()?;
@@ -39,6 +40,7 @@ type Names<'t, I> = HashMap<Cow<'t, str>, I>;
 pub(super) struct Parser<'t> {
     pub input: Scanner<'t>,
     pub model: Model,
+    pub sorts: Vec<Sort>,
     variables: Names<'t, VarId>,
     processes: Names<'t, ProcessId>,
     /// Where each part stands that the verifier may object to.
@@ -103,6 +105,13 @@ impl<'t> Parser<'t> {
         let site = match &*self.input.name(WHAT)? {
             "source" => return self.input.string().map(|name| self.model.source.name = name),
             "quote" => return self.quote(),
+            "sort" => return self.sort(),
+            "coloured" => {
+                self.model.colouring.get_or_insert_default();
+                return Ok(());
+            }
+            "multiset" => self.coloured_place()?,
+            "transition" => self.coloured_transition()?,
             "data" => self.declare(Self::data_type)?,
             "location" => self.declare(Self::location_type)?,
             "place" => self.declare(|_| Ok((Role::Tokens, Range::new(0, MAX_TOKENS))))?,
@@ -172,8 +181,9 @@ impl<'t> Parser<'t> {
         let (label, line) = (self.input.string()?, self.line()?);
         let processes = if self.input.eat("by") { self.after("[")?.list("]", Self::process)? } else { Vec::new() };
         let moves = if self.input.eat("moves") { self.numbers()? } else { Vec::new() };
-        let (moves, (guard, effect)) = (moves.into_iter().map(crate::MoveId).collect(), self.body()?);
-        Ok(Site::Command(self.model.commands.push(Command { label, line, processes, moves, guard, effect })))
+        let (moves, binders) = (moves.into_iter().map(crate::MoveId).collect(), self.binders()?);
+        let (guard, effect) = self.body()?;
+        Ok(Site::Command(self.model.commands.push(Command { label, line, processes, moves, binders, guard, effect })))
     }
 
     fn assertion(&mut self) -> Parsed<Site> {

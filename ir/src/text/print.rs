@@ -2,6 +2,7 @@
 
 use std::fmt::{self, Display, Formatter, from_fn};
 
+use super::colouring::Sorts;
 use super::{BINARY, MAGIC, RESERVED, UNARY, VERSION, leading_word};
 use crate::{Automaton, Command, Expr, Id, Meaning, Model, Role, Stmt, TableId, VarId, Variable};
 
@@ -19,7 +20,9 @@ impl Display for Model {
             writeln!(f, "process {} at {}", name(&process.name), self.variable(process.location))?;
         }
         self.write_outline(f)?;
-        self.commands.iter().try_for_each(|command| self.write_command(f, command))?;
+        let sorts = Sorts::of(self);
+        sorts.write_declarations(f)?;
+        self.commands.iter().try_for_each(|command| self.write_command(f, command, &sorts))?;
         self.property.iter().try_for_each(|automaton| self.write_property(f, automaton))?;
         writeln!(f)?;
         for it in &self.assertions {
@@ -27,6 +30,7 @@ impl Display for Model {
         }
         self.write_facts(f)?;
         self.write_aliases(f)?;
+        sorts.write_colouring(f, self)?;
         writeln!(f, "end")
     }
 }
@@ -47,6 +51,9 @@ impl Model {
             Expr::Binary(op, left, right) => {
                 return write!(f, "{} {} {}", self.operand(left), spelling(&BINARY, *op), self.operand(right));
             }
+            Expr::Exists(temp, size, operand) => {
+                return write!(f, "exists(${} < {size}, {})", temp.index(), self.display(operand));
+            }
             Expr::Deadlock => "deadlock",
             Expr::Unary(op, _) => spelling(&UNARY, *op),
             Expr::And(_) => "and",
@@ -65,7 +72,7 @@ impl Model {
         })
     }
 
-    fn variable(&self, id: VarId) -> impl Display {
+    pub(super) fn variable(&self, id: VarId) -> impl Display {
         name_or_id(self.variables.get(id.index()).map(|variable| &*variable.name), id)
     }
 
@@ -103,7 +110,7 @@ impl Model {
         self.outline.committed.iter().try_for_each(|&(id, at)| writeln!(f, "committed {} {at}", self.process(id)))
     }
 
-    fn write_command(&self, f: &mut Formatter, command: &Command) -> fmt::Result {
+    fn write_command(&self, f: &mut Formatter, command: &Command, sorts: &Sorts) -> fmt::Result {
         write!(f, "\ncommand {:?}{}", command.label, line(command.line))?;
         if !command.processes.is_empty() {
             write!(f, " by [{}]", list(command.processes.iter().map(|&id| self.process(id))))?;
@@ -111,6 +118,7 @@ impl Model {
         if !command.moves.is_empty() {
             write!(f, " moves [{}]", list(command.moves.iter().map(|id| id.0)))?;
         }
+        sorts.write_binders(f, &command.binders)?;
         self.write_body(f, &command.guard, &command.effect, 0)
     }
 
@@ -199,7 +207,7 @@ fn spelling<Op: PartialEq>(table: &[(&'static str, Op)], op: Op) -> &'static str
     table.iter().find(|entry| entry.1 == op).expect("every operator has a spelling").0
 }
 
-fn name(name: &str) -> impl Display {
+pub(super) fn name(name: &str) -> impl Display {
     let is_plain = !name.is_empty() && leading_word(name) == name && !RESERVED.contains(&name);
     from_fn(move |f| if is_plain { f.write_str(name) } else { write!(f, "{name:?}") })
 }
@@ -220,7 +228,7 @@ fn indent(depth: usize) -> impl Display {
     from_fn(move |f| (0..depth).try_for_each(|_| f.write_str("  ")))
 }
 
-fn list(items: impl IntoIterator<Item: Display> + Clone) -> impl Display {
+pub(super) fn list(items: impl IntoIterator<Item: Display> + Clone) -> impl Display {
     from_fn(move |f| write_list(f, items.clone()))
 }
 

@@ -4,7 +4,7 @@ use super::{CodeChecker, Flaw, Site, VerifyError, at, require, variable};
 use crate::{Command, Id, Model, Move, Port, ProcessId, Queue, Role};
 
 impl CodeChecker<'_> {
-    pub(super) fn outline(&self) -> Result<(), VerifyError> {
+    pub(super) fn outline(&mut self) -> Result<(), VerifyError> {
         let outline = &self.model.outline;
         for (id, channel) in outline.channels.entries() {
             at(Site::Channel(id), channel.queue.iter().try_for_each(|queue| verify_queue(self.model, queue)))?;
@@ -23,7 +23,7 @@ impl CodeChecker<'_> {
         require(command.moves.is_empty() || movers.eq(command.processes.iter().copied().map(Some)), Flaw::ForeignMoves)
     }
 
-    fn one_move(&self, it: &Move) -> Result<(), Flaw> {
+    fn one_move(&mut self, it: &Move) -> Result<(), Flaw> {
         [it.from, it.to].into_iter().try_for_each(|location| verify_location(self.model, it.process, location))?;
         it.guard.iter().try_for_each(|(_, conjunct)| self.expr(conjunct, 1, false))?;
         let Some(port) = &it.port else { return Ok(()) };

@@ -1,7 +1,8 @@
 //! What a name means in a model, and what was probably meant when it means nothing.
 
 use foldhash::HashMap;
-use spelunk_ir::{CommandId, Diagnostic, Expr, Meaning, Model, Role, TableId, VarId};
+use spelunk_ir::sort::{Colour, Sort};
+use spelunk_ir::{ColouredPlace, Colouring, Diagnostic, Expr, Id, Meaning, Model, Role, TableId, Transition, VarId};
 
 use crate::syntax::spell;
 use crate::syntax::tree::{Name, Node, Tree};
@@ -15,6 +16,7 @@ pub enum Value<'n> {
     Constant(i64),
     Variable(VarId),
     Table(TableId),
+    Multiset(&'n ColouredPlace),
 }
 
 #[derive(Debug)]
@@ -22,7 +24,7 @@ pub struct Names<'m> {
     pub model: &'m Model,
     pub defined: HashMap<String, Expr>,
     values: Namespace<'m, Value<'m>>,
-    commands: Namespace<'m, CommandId>,
+    transitions: Namespace<'m, Transition<'m>>,
     /// Each with the variable that holds its location.
     processes: HashMap<&'m str, VarId>,
 }
@@ -35,7 +37,7 @@ struct Namespace<'m, T> {
 }
 
 impl<'m, T> Namespace<'m, T> {
-    fn new(own: impl Iterator<Item = (&'m String, T)>) -> Self {
+    fn new(own: impl Iterator<Item = (&'m str, T)>) -> Self {
         let mut space = Self { own: HashMap::default(), aliases: HashMap::default() };
         own.for_each(|(name, thing)| space.own.entry(name).or_default().push(thing));
         space
@@ -64,22 +66,35 @@ impl<'m, T> Namespace<'m, T> {
 
 impl<'m> Names<'m> {
     pub fn new(model: &'m Model) -> Self {
+        if let Some(colouring) = &model.colouring {
+            return Self::coloured(model, colouring);
+        }
         let automaton = model.property.iter().map(|it| (&*it.name, it.location));
         let processes: HashMap<_, _> =
             automaton.chain(model.processes.iter().map(|it| (&*it.name, it.location))).collect();
         let variables = model.variables.entries().filter(|(_, it)| !matches!(it.role, Role::Location(_)));
-        let variables = variables.map(|(id, it)| (&it.name, Value::Variable(id)));
+        let variables = variables.map(|(id, it)| (&*it.name, Value::Variable(id)));
         let mut values =
-            Namespace::new(variables.chain(model.tables.entries().map(|(id, it)| (&it.name, Value::Table(id)))));
-        let mut commands = Namespace::new(model.commands.entries().map(|(id, it)| (&it.label, id)));
+            Namespace::new(variables.chain(model.tables.entries().map(|(id, it)| (&*it.name, Value::Table(id)))));
+        let each = model.transitions();
+        let mut transitions = Namespace::new(each.iter().map(|it| (it.name, it.clone())));
         for alias in &model.aliases {
             match alias.meaning {
                 Meaning::Constant(value) => values.alias(&alias.name, Value::Constant(value)),
                 Meaning::Variable(id) => values.alias(&alias.name, Value::Variable(id)),
-                Meaning::Command(id) => commands.alias(&alias.name, id),
+                Meaning::Command(id) => transitions.alias(&alias.name, each[id.index()].clone()),
             }
         }
-        Self { model, defined: HashMap::default(), values, commands, processes }
+        Self { model, defined: HashMap::default(), values, transitions, processes }
+    }
+
+    /// Only the coloured nodes have names, so that a formula means the same whether or not the net is unfolded.
+    fn coloured(model: &'m Model, Colouring { places, transitions: each }: &'m Colouring) -> Self {
+        let mut values = Namespace::new(places.iter().map(|it| (&*it.name, Value::Multiset(it))));
+        places.iter().for_each(|it| it.alias.iter().for_each(|alias| values.alias(alias, Value::Multiset(it))));
+        let mut transitions = Namespace::new(each.iter().map(|it| (&*it.name, it.plain())));
+        each.iter().for_each(|it| it.alias.iter().for_each(|alias| transitions.alias(alias, it.plain())));
+        Self { model, defined: HashMap::default(), values, transitions, processes: HashMap::default() }
     }
 
     /// The variable that holds the location of the process `name`.
@@ -97,15 +112,32 @@ impl<'m> Names<'m> {
         }
         let own_name = |value: &Value| match *value {
             Value::Variable(id) => spell(&self.model.variables[id].name),
+            Value::Multiset(place) => spell(&place.name),
             _ => spell(&name.text),
         };
         self.values.find(name, own_name)?.map(|values| values[0]).ok_or_else(|| self.unknown_value(name))
     }
 
+    /// The coloured place `name`, and its colour with these components.
+    pub fn colour(&self, name: &Name, values: &[Name]) -> Result<(&ColouredPlace, Colour), Diagnostic> {
+        let error = |problem: String| Diagnostic::error(name.span.clone(), format!("`{}` {problem}", name.text));
+        let place = match self.value(name)? {
+            Value::Multiset(place) if !place.domain.sorts.is_empty() => place,
+            _ => return Err(error("has no colours".into())),
+        };
+        if values.len() != place.domain.sorts.len() {
+            return Err(error(format!("has colours such as `({})`", place.domain.name(0))));
+        }
+        let values = place.domain.sorts.iter().zip(values).map(|(sort, value)| position(sort, value));
+        Ok((place, place.domain.colour(values.collect::<Result<Vec<_>, _>>()?)))
+    }
+
     /// Several commands may have one label.
-    pub fn commands(&self, name: &Name) -> Result<&[CommandId], Diagnostic> {
-        let found = self.commands.find(name, |&id| spell(&self.model.commands[id].label))?;
-        found.ok_or_else(|| unknown(name, format!("unknown transition `{}`", name.text), self.commands.names(), spell))
+    pub fn transitions(&self, name: &Name) -> Result<&[Transition<'m>], Diagnostic> {
+        let found = self.transitions.find(name, |it| spell(it.name))?;
+        found.ok_or_else(|| {
+            unknown(name, format!("unknown transition `{}`", name.text), self.transitions.names(), spell)
+        })
     }
 
     /// The number of a location of `process`, whose variable is `variable`.
@@ -164,7 +196,7 @@ impl<'m> Names<'m> {
             let help = format!("`{text}.location` tests where it is, and `{text}->variable` reads a variable of it");
             return error(format!("`{text}` is a process, not a value"), help);
         }
-        if self.commands.names().any(|command| command == text) {
+        if self.transitions.names().any(|command| command == text) {
             return error(
                 format!("`{text}` is a transition, not a value"),
                 did_you_mean([format!("fireable({})", spell(text))]),
@@ -185,6 +217,23 @@ impl<'m> Names<'m> {
         let is_local = |name: &str| name.split_once("->").is_some_and(|(owner, _)| self.process(owner).is_some());
         let candidates = self.values.names().chain(self.defined.keys().map(String::as_str));
         unknown(name, message, candidates, |it| if is_local(it) { it.to_owned() } else { spell(it) })
+    }
+}
+
+fn position(sort: &Sort, value: &Name) -> Result<u32, Diagnostic> {
+    let message = format!("unknown colour `{}`", value.text);
+    match sort {
+        Sort::Enumeration(it) => it
+            .constants
+            .iter()
+            .position(|it| *it == value.text)
+            .map(|it| it as u32)
+            .ok_or_else(|| unknown(value, message, it.constants.iter().map(String::as_str), spell)),
+        &Sort::Range { start, size } => {
+            let offset = value.text.parse::<i64>().ok().and_then(|it| u32::try_from(it.checked_sub(start)?).ok());
+            let help = format!("the colours here are {start} to {}", sort.name(size - 1));
+            offset.filter(|&it| it < size).ok_or_else(|| Diagnostic::error(value.span.clone(), message).with_help(help))
+        }
     }
 }
 

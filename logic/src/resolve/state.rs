@@ -1,6 +1,6 @@
 //! From a tree without temporal operators to an expression of the IR.
 
-use spelunk_ir::{BinaryOp, Diagnostic, Expr, MAX_DEPTH, UnaryOp};
+use spelunk_ir::{BinaryOp, Diagnostic, Expr, MAX_DEPTH, Transition, UnaryOp};
 
 use super::names::{Names, Value};
 use crate::formula::size;
@@ -82,6 +82,10 @@ impl<'n> Resolver<'n> {
             Node::Deadlock => Expr::Deadlock,
             Node::Fireable(transitions) => self.fireable(transitions)?,
             Node::Reference(name, member) => self.reference(name, member.as_ref(), operands.next())?,
+            Node::Colour(place, values) => {
+                let (place, colour) = self.names.colour(place, values)?;
+                place.tokens_of(self.names.model, colour)
+            }
             Node::Negate => negate(next()),
             Node::Sum(subtracted) => Expr::Sum(
                 operands.zip(subtracted).map(|(term, &minus)| if minus { negate(term) } else { term }).collect(),
@@ -99,8 +103,8 @@ impl<'n> Resolver<'n> {
     fn fireable(&mut self, transitions: &[Name]) -> Resolved {
         let mut guards = Vec::new();
         for name in transitions {
-            for &command in self.names.commands(name)? {
-                guards.push(self.copy(&Expr::And(self.names.model.commands[command].guard.clone()), name)?);
+            for command in self.names.transitions(name)?.iter().flat_map(Transition::commands) {
+                guards.push(self.copy(&self.names.model.commands[command].enabled(), name)?);
             }
         }
         Ok(if guards.len() == 1 { guards.remove(0) } else { Expr::Or(guards) })
@@ -139,6 +143,7 @@ impl<'n> Resolver<'n> {
             }
             _ if index.is_some() => Err(error("is not an array")),
             Value::Variable(id) => Ok(Expr::Var(id)),
+            Value::Multiset(place) => self.copy(&place.tokens(model), name),
             Value::Constant(value) => Ok(Expr::Const(value)),
             Value::Defined(expr) => self.copy(expr, name),
         }

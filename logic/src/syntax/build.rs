@@ -185,7 +185,18 @@ impl Builder<'_> {
         let path = name.span.start..member.as_ref().map_or(name.span.end, |(_, member)| member.span.end);
         let Some(index) = parts.next() else { return apply(Node::Reference(name, member), path, Vec::new()) };
         let whole = path.start..span(&index).end;
-        let mut inside = tokens(index.into_inner());
+        let (rule, mut inside) = (index.as_rule(), tokens(index.into_inner()));
+        if rule == Rule::colour {
+            let place = Name {
+                text: member.map_or(name.text.clone(), |(_, it)| format!("{}.{}", name.text, it.text)),
+                span: path,
+            };
+            return apply(
+                Node::Colour(place, inside.iter().map(|value| self.name(value)).collect()),
+                whole,
+                Vec::new(),
+            );
+        }
         let until = inside.iter().position(|token| token.as_rule() == Rule::infix && token.as_str() == "U");
         let (node, parts) = match (quantifier(&self.text[path]), until) {
             (Some(quantifier), Some(until)) => {

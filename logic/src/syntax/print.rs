@@ -4,7 +4,7 @@ use std::fmt::{Display, Formatter, Result};
 
 use pest::Parser;
 
-use super::tree::{Access, BINARY, Modality, Node, Tree};
+use super::tree::{Access, BINARY, Modality, Name, Node, Tree};
 use super::{Grammar, Rule};
 use crate::ctl::Quantifier;
 
@@ -83,6 +83,13 @@ impl Display for Tree {
             (Node::Deadlock, _) => f.write_str("deadlock"),
             (Node::Fireable(names), _) => {
                 write!(f, "fireable({})", names.iter().map(|name| spell(&name.text)).collect::<Vec<_>>().join(", "))
+            }
+            (Node::Colour(place, values), _) => {
+                let is_plain = |text: &str| is_wholly(Rule::bare, text) || is_wholly(Rule::integer, text);
+                let value = |it: &Name| if is_plain(&it.text) { it.text.clone() } else { quote(&it.text) };
+                // Before a bracket, the last letter of `CPU` would be an operator.
+                let place = if place.text.ends_with(['U', 'R', 'W']) { quote(&place.text) } else { spell(&place.text) };
+                write!(f, "{place}({})", Vec::from_iter(values.iter().map(value)).join(", "))
             }
             (Node::Reference(name, member), index) => {
                 match member {

@@ -28,6 +28,8 @@ pub enum Node {
     Fireable(Vec<Name>),
     /// Its operand, if it has one, is the index.
     Reference(Name, Option<(Access, Name)>),
+    /// The tokens of one colour in a place.
+    Colour(Name, Vec<Name>),
     Negate,
     /// Whether each operand is subtracted.
     Sum(Vec<bool>),

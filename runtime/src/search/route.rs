@@ -9,7 +9,7 @@ use std::ops::ControlFlow;
 use std::sync::{Mutex, MutexGuard};
 
 use super::{Ending, Insertion, Observer, Order, Search, Visit, Watcher};
-use crate::batch::{Batch, Edge, NO_COMMAND};
+use crate::batch::{Batch, NO_COMMAND};
 use crate::memory::{Lease, OutOfMemory};
 use crate::store::Store;
 use crate::{Cutoff, Expander};
@@ -45,8 +45,8 @@ impl Route {
 #[derive(Clone, Copy)]
 struct Entry {
     parent: u32,
-    command: u32,
-    binding: u32,
+    /// The position of the step among those that were built from the parent.
+    step: u32,
 }
 
 const BLOCK: usize = 1 << 14;
@@ -108,14 +108,14 @@ struct Log<Goal> {
 }
 
 impl<Goal> Log<Goal> {
-    fn push(&mut self, parent: usize, command: u32, binding: u32) -> Result<(), OutOfMemory> {
-        let entry = Entry { parent: parent.try_into().map_err(|_| OutOfMemory)?, command, binding };
+    fn push(&mut self, parent: usize, step: u32) -> Result<(), OutOfMemory> {
+        let entry = Entry { parent: parent.try_into().map_err(|_| OutOfMemory)?, step };
         match self.blocks.last_mut() {
             Some(block) if block.len() < BLOCK => block.push(entry),
             _ => {
                 self.lease.resize((self.blocks.len() + 1) * BLOCK * size_of::<Entry>())?;
                 self.blocks.push(Vec::with_capacity(BLOCK));
-                return self.push(parent, command, binding);
+                return self.push(parent, step);
             }
         }
         Ok(())
@@ -144,9 +144,10 @@ impl<Goal: FnMut(&Visit<'_>, &mut Vec<usize>) -> ControlFlow<()>> Watcher for Mu
     fn inserted(&mut self, insertion: &Insertion<'_>) -> ControlFlow<()> {
         let (log, mut fresh) = (&mut **self, insertion.fresh.iter().map(|&position| position as usize));
         let logged = fresh.try_for_each(|position| {
-            let Edge { parent, command } = insertion.edges[position];
+            let parent = insertion.edges[position].parent;
+            let first = insertion.edges[..position].partition_point(|edge| edge.parent < parent);
             log.numbering.found(insertion.targets, position, log.len())?;
-            log.push(log.numbering.of(insertion.sources, parent as usize), command, insertion.bindings[position])
+            log.push(log.numbering.of(insertion.sources, parent as usize), (position - first) as u32)
         });
         log.is_full = logged.is_err();
         if log.is_full { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
@@ -199,7 +200,7 @@ impl Search<'_> {
         let numbering = Numbering::new(self.order, &self.system.shape().initial, budget.lease());
         let mut log =
             Log { blocks: Vec::new(), numbering, goal, picked: Vec::new(), is_full: false, lease: budget.lease() };
-        log.push(0, NO_COMMAND, 0)?;
+        log.push(0, 0)?;
         let log = Mutex::new(log);
         let ending = Search { threads: 1, budget, control, ..*self }.run(store, &[&log]);
         let log = log.into_inner().expect("a panic has ended the search");
@@ -226,11 +227,8 @@ impl Search<'_> {
             }
             let state = hops.last().map_or(&self.system.shape().initial, |hop| &hop.target);
             expander.expand(Batch { states: state, skip_rows: &[via], skip_sets })?;
-            let mut steps = expander.edges().iter().zip(expander.bindings());
-            let position = steps.position(|(edge, &binding)| (edge.command, binding) == (entry.command, entry.binding));
-            let target =
-                &expander.targets()[position.expect("the search took this step") * state.len()..][..state.len()];
-            via = entry.command;
+            let target = &expander.targets()[entry.step as usize * state.len()..][..state.len()];
+            via = expander.edges()[entry.step as usize].command;
             hops.push(Hop { command: via, target: target.to_vec() });
         }
         Ok(hops)

@@ -152,7 +152,7 @@ impl<'a> Worker<'a> {
         self.clock.lap(Phase::Hashing);
 
         let skip_sets = if self.search.order == Order::BreadthFirst { self.search.skip_sets } else { &[] };
-        let expansion = self.expander.expand(Batch { states: &self.states, skip_rows: via, skip_sets })?;
+        let expansion = self.expander.attempt(Batch { states: &self.states, skip_rows: via, skip_sets })?;
         let count = expansion.states as usize;
         let culprit = || self.states.clone();
         self.batch_size = match expansion.status {
@@ -169,6 +169,11 @@ impl<'a> Worker<'a> {
         self.clock.lap(Phase::Successors);
 
         self.insert(chunk.depth + 1)?;
+        if self.expander.is_stuck() {
+            // One state of a coloured net may have billions of successors, and the limits must hold meanwhile.
+            self.unreported = REPORT_EVERY;
+            return Ok(0);
+        }
         self.count(chunk.depth);
         let Self { expander, states, .. } = self;
         let (states, via) = (&states[..count * self.words], &via[..count]);

@@ -26,8 +26,7 @@ pub fn trace(trace: &Trace) -> String {
 
 /// The first `most` values that are not 0 or empty.
 pub fn state(title: &str, values: &Values, most: usize) -> String {
-    let is_blank = |value: &Value| *value == Value::Number(0) || *value == Value::Queue(Vec::new());
-    let items = Vec::from_iter(values.0.iter().filter(|(_, value)| !is_blank(value)).map(assignment));
+    let items = Vec::from_iter(values.0.iter().filter(|(_, value)| !value.is_blank()).map(assignment));
     let mut lines = wrapped(&items, most);
     match lines.last_mut() {
         None => lines.push("everything is 0".into()),

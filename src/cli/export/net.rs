@@ -14,6 +14,9 @@ pub fn pnml(loaded: &Loaded, out: &mut dyn Write) -> Result<(), Setback> {
 
 /// The place/transition net that was read.
 fn net(loaded: &Loaded) -> Result<&Net, Failed> {
-    let refuse = || messages::error("this notation is for Petri nets, and needs the net's own file");
+    let refuse = || match &loaded.not_unfolded {
+        Some(reason) => messages::error(reason),
+        None => messages::error("this notation is for Petri nets, and needs the net's own file and its unfolding"),
+    };
     loaded.net.as_deref().ok_or_else(refuse)
 }

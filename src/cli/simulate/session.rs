@@ -189,7 +189,7 @@ impl<'m> Session<'m> {
     fn find(&self, wanted: &str) -> Result<Choice, Failed> {
         let choices = self.walk.choices();
         let numbers = |fits: &dyn Fn(&str) -> bool| {
-            Vec::from_iter((1..=choices.len()).filter(|number| fits(self.walk.label(choices[number - 1]))))
+            Vec::from_iter((1..=choices.len()).filter(|number| fits(&self.walk.label(choices[number - 1]))))
         };
         let mut found = wanted.parse().map_or_else(|_| numbers(&|label| label == wanted), |number| vec![number]);
         if found.is_empty() {

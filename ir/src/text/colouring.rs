@@ -1,0 +1,113 @@
+//! Reads and writes sorts, binders and the nodes of a coloured net.
+
+use std::fmt::{self, Display, Formatter, from_fn};
+
+use super::parse::{Parser, append};
+use super::print::{list, name};
+use super::scanner::Parsed;
+use crate::sort::{Domain, Sort};
+use crate::{Binders, ColouredPlace, ColouredTransition, Diagnostic, Model, Site};
+
+/// The sorts of a model, each once. The text refers to them by their positions.
+pub(super) struct Sorts<'m>(Vec<&'m Sort>);
+
+impl<'m> Sorts<'m> {
+    pub fn of(model: &'m Model) -> Self {
+        let places = model.colouring.iter().flat_map(|colouring| &colouring.places).map(|place| &place.domain);
+        let mut distinct = Vec::new();
+        for sort in places.chain(model.commands.iter().map(|it| &it.binders.domain)).flat_map(|it| &it.sorts) {
+            distinct.extend((!distinct.contains(&sort)).then_some(sort));
+        }
+        Self(distinct)
+    }
+
+    pub fn write_declarations(&self, f: &mut Formatter) -> fmt::Result {
+        self.0.iter().try_for_each(|sort| match sort {
+            Sort::Enumeration(it) => {
+                writeln!(f, "sort {:?} [{}]", it.id, list(it.constants.iter().map(|constant| name(constant))))
+            }
+            Sort::Range { start, size } => writeln!(f, "sort {size} from {start}"),
+        })
+    }
+
+    pub fn write_binders(&self, f: &mut Formatter, binders: &Binders) -> fmt::Result {
+        if binders.is_empty() {
+            return Ok(());
+        }
+        write!(f, " for [{}] in {}", list(binders.names.iter().map(|it| name(it))), self.domain(&binders.domain))
+    }
+
+    pub fn write_colouring(&self, f: &mut Formatter, model: &Model) -> fmt::Result {
+        let Some(colouring) = &model.colouring else { return Ok(()) };
+        writeln!(f, "coloured")?;
+        for place in &colouring.places {
+            let part = |&(colour, id)| from_fn(move |f| write!(f, "{colour}: {}", model.variable(id)));
+            let (names, domain) = (names(&place.name, &place.alias), self.domain(&place.domain));
+            writeln!(f, "multiset {names} of {domain} = [{}]", list(place.parts.iter().map(part)))?;
+        }
+        colouring.transitions.iter().try_for_each(|it| {
+            writeln!(f, "transition {} = {} to {}", names(&it.name, &it.alias), it.commands.start, it.commands.end)
+        })
+    }
+
+    fn domain(&self, domain: &Domain) -> String {
+        let positions = domain.sorts.iter().filter_map(|sort| self.0.iter().position(|known| *known == sort));
+        format!("[{}]", list(positions))
+    }
+}
+
+fn names(own: &str, alias: &Option<String>) -> impl Display {
+    from_fn(move |f| write!(f, "{own:?}").and_then(|()| alias.iter().try_for_each(|alias| write!(f, " or {alias:?}"))))
+}
+
+impl Parser<'_> {
+    pub fn sort(&mut self) -> Parsed<()> {
+        let sort = if self.input.peek() == Some('"') {
+            let id = self.input.string()?;
+            Sort::enumeration(id, self.after("[")?.list("]", Self::owned_name)?)
+        } else {
+            Sort::Range { size: self.input.number()?, start: self.after("from")?.input.number()? }
+        };
+        self.sorts.push(sort);
+        Ok(())
+    }
+
+    pub fn binders(&mut self) -> Parsed<Binders> {
+        if !self.input.eat("for") {
+            return Ok(Binders::default());
+        }
+        Ok(Binders { names: self.after("[")?.list("]", Self::owned_name)?, domain: self.after("in")?.domain()? })
+    }
+
+    pub fn coloured_place(&mut self) -> Parsed<Site> {
+        let ((name, alias), domain) = (self.names()?, self.after("of")?.domain()?);
+        let parts =
+            self.after("=")?.after("[")?.list("]", |it| Ok((it.input.number()?, it.after(":")?.variable()?)))?;
+        let places = &mut self.model.colouring.get_or_insert_default().places;
+        Ok(Site::ColouredPlace(append(places, ColouredPlace { name, alias, domain, parts })))
+    }
+
+    pub fn coloured_transition(&mut self) -> Parsed<Site> {
+        let (name, alias) = self.names()?;
+        let commands = self.after("=")?.input.number()?..self.after("to")?.input.number()?;
+        let transitions = &mut self.model.colouring.get_or_insert_default().transitions;
+        Ok(Site::ColouredTransition(append(transitions, ColouredTransition { name, alias, commands })))
+    }
+
+    fn names(&mut self) -> Parsed<(String, Option<String>)> {
+        Ok((self.input.string()?, self.input.eat("or").then(|| self.input.string()).transpose()?))
+    }
+
+    fn owned_name(&mut self) -> Parsed<String> {
+        Ok(self.input.name("a name")?.into_owned())
+    }
+
+    fn domain(&mut self) -> Parsed<Domain> {
+        let sort = |parser: &mut Self| {
+            let (start, number) = (parser.input.position(), parser.input.number::<usize>()?);
+            let unknown = || Diagnostic::error(parser.input.since(start), format!("there is no sort {number}"));
+            parser.sorts.get(number).cloned().ok_or_else(unknown)
+        };
+        Ok(Domain { sorts: self.after("[")?.list("]", sort)? })
+    }
+}
