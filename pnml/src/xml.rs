@@ -63,6 +63,17 @@ impl<'r> Xml<'r> {
         }
     }
 
+    /// The next element inside the current one, where text between elements can have no meaning.
+    pub fn child_past_text(&mut self) -> Result<Option<Element>, Error> {
+        loop {
+            match self.token()? {
+                (Token::Open(tag), line) => return Ok(Some(Element { tag: tag.into_owned(), line })),
+                (Token::Close | Token::End, _) => return Ok(None),
+                (Token::Text(_) | Token::Remark, _) => {}
+            }
+        }
+    }
+
     /// The content of the current element, which must be text alone, without white space around it.
     pub fn text(&mut self) -> Result<String, Error> {
         let mut content = String::new();

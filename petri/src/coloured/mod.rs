@@ -9,6 +9,8 @@ mod guard;
 mod lower;
 mod multiset;
 mod net;
+#[cfg(feature = "random")]
+pub mod random;
 mod unfold;
 
 pub use fold::{Oversized, fold};

@@ -3,6 +3,7 @@
 mod facts;
 mod lowering;
 mod random;
+mod unfolding;
 
 use spelunk_petri::{Arc, Net, Place, PlaceId, Transition};
 

@@ -87,6 +87,7 @@ impl Terms<'_> {
     /// Each colour of a sort once, or none of them.
     fn whole(&mut self, tree: &Tree, sorts: &[Sort]) -> Result<Covering, Error> {
         let arity = cover(tree, sorts, &self.declarations.domain(&tree.operands::<1>()?[0])?.sorts)?;
+        self.expand(tree, (arity as u64).saturating_sub(1))?;
         Ok((if tree.name() == "all" { once(vec![Component::All; arity]) } else { Multiset::default() }, arity))
     }
 

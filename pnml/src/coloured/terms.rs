@@ -118,11 +118,12 @@ impl<'t> Terms<'t> {
         }
     }
 
-    fn variable(&self, tree: &Tree) -> Result<Typed, Error> {
+    fn variable(&mut self, tree: &Tree) -> Result<Typed, Error> {
         let declared = self.declarations.variable(tree)?;
         let outside = || tree.ill_formed("an initial marking cannot hold a variable".into());
-        let first = self.scope.get(&declared.rank).ok_or_else(outside)?;
+        let first = *self.scope.get(&declared.rank).ok_or_else(outside)?;
         let sorts = declared.domain.sorts.clone();
+        self.expand(tree, (sorts.len() as u64).saturating_sub(1))?;
         let component = |(id, sort): (u32, &Sort)| Shifted { variable: VariableId(id), by: 0, size: sort.size() };
         Ok(Typed { scalars: (first.0..).zip(&sorts).map(component).map(Scalar::Variable).collect(), sorts })
     }

@@ -21,7 +21,7 @@ impl Tree {
         let (mut content, mut has_text) = (Vec::new(), false);
         while let Some(child) = xml.child()? {
             match child.name() {
-                "structure" => content.extend(Self::forest(xml, kept)?),
+                "structure" => content.extend(Self::forest(xml, false, kept)?),
                 "text" => has_text |= !xml.text()?.is_empty(),
                 name if is_remark(name) => xml.skip()?,
                 _ => return Err(child.unsupported()),
@@ -37,16 +37,17 @@ impl Tree {
         }
     }
 
-    fn forest(xml: &mut Xml<'_>, kept: &mut u64) -> Result<Vec<Self>, Error> {
+    /// Elements keep their data in attributes, so stray text inside one is only noise. Published nets have some.
+    fn forest(xml: &mut Xml<'_>, is_inner: bool, kept: &mut u64) -> Result<Vec<Self>, Error> {
         let mut trees = Vec::new();
-        while let Some(element) = xml.child()? {
+        while let Some(element) = if is_inner { xml.child_past_text()? } else { xml.child()? } {
             if is_remark(element.name()) {
                 xml.skip()?;
                 continue;
             }
             *kept += 1;
             Limit::TermElements.check(*kept).map_err(|kind| kind.at(element.line))?;
-            let mut tree = Self { children: Self::forest(xml, kept)?, element };
+            let mut tree = Self { children: Self::forest(xml, true, kept)?, element };
             if tree.name() == "subterm" {
                 if tree.children.len() != 1 {
                     return Err(tree.ill_formed(format!("<subterm> holds {} terms, not 1", tree.children.len())));

@@ -1,5 +1,6 @@
 //! The reader, through its public interface.
 
+mod coloured;
 mod containers;
 mod examples;
 mod reading;
