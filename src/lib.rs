@@ -29,7 +29,7 @@ mod load;
 
 pub use load::{Format, LoadError, LoadOptions, Loaded, Remark, load, read_definition};
 pub use spelunk_checker::*;
-pub use spelunk_dve::Overflow;
+pub use spelunk_dve::{Instance, Overflow, Parameter, Setting};
 pub use spelunk_ir as ir;
 pub use spelunk_logic as logic;
 pub use spelunk_petri as petri;

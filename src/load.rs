@@ -6,7 +6,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use spelunk_checker::Precompiled;
-use spelunk_dve::Overflow;
+use spelunk_dve::{Instance, Overflow, Setting};
 use spelunk_ir::{Diagnostic, Expr, Model};
 use spelunk_logic::Scope;
 use spelunk_petri::coloured::{self, ColouredNet, Oversized, TooLarge};
@@ -26,6 +26,8 @@ pub struct LoadOptions {
     pub overflow: Option<Overflow>,
     /// Whether a coloured net keeps its binders even if it could be unfolded.
     pub keep_folded: bool,
+    /// Values for the parameters of a template, or for the global constants of plain DVE. Later ones win.
+    pub settings: Vec<Setting>,
 }
 
 /// A verified model, and what its reader had to say.
@@ -38,6 +40,8 @@ pub struct Loaded {
     pub net: Option<Arc<Net>>,
     /// Why a coloured net could not be unfolded, and so has kept its binders.
     pub not_unfolded: Option<TooLarge>,
+    /// The DVE that it was lowered from, if it was.
+    pub instance: Option<Arc<Instance>>,
     /// What kind of file it came from.
     pub format: Format,
     /// Reasons why it may not be what its author meant.
@@ -99,7 +103,7 @@ pub enum LoadError {
     Library(#[from] LibraryError),
 }
 
-/// Reads a DVE file, a PNML file (plain or gzipped), a contest instance (folder or `.tgz`) or a compiled library.
+/// Reads a DVE file or template, a PNML file (plain or gzipped), a contest instance (folder or `.tgz`) or a compiled library.
 pub fn load(path: &Path, options: &LoadOptions) -> Result<Loaded, LoadError> {
     let name = path.file_name().unwrap_or(path.as_os_str()).to_string_lossy();
     let mut loaded = if path.is_dir() {
@@ -119,6 +123,8 @@ pub fn load(path: &Path, options: &LoadOptions) -> Result<Loaded, LoadError> {
     };
     let idle = "what an overflow does can only be chosen when DVE is read, so that choice has no effect here";
     loaded.warnings.extend(options.overflow.map(|_| Remark::Plain(idle.into())));
+    let unused = |it: &Setting| Remark::Plain(format!("only DVE has parameters, so `{}` has no effect here", it.name));
+    loaded.warnings.extend(options.settings.iter().map(unused));
     Ok(loaded)
 }
 
@@ -144,6 +150,7 @@ fn net(name: &str, reading: spelunk_pnml::Reading, options: &LoadOptions) -> Res
         format: Format::Pnml { arcs, ignored: reading.ignored },
         net: net.map(Arc::new),
         not_unfolded,
+        instance: None,
         warnings,
     })
 }
@@ -165,6 +172,7 @@ fn library(path: &Path, content: impl Read) -> Result<Loaded, LoadError> {
         model: model.into(),
         net: None,
         not_unfolded: None,
+        instance: None,
         format: Format::Library(library),
         warnings: Vec::new(),
     })
@@ -174,14 +182,20 @@ fn dve(name: &str, content: impl Read, options: &LoadOptions) -> Result<Loaded, 
     // Whatever its encoding, what is cut off here is still too long for the reader, which then says so.
     let bytes = read_up_to(content, 2 * spelunk_dve::limits::FILE_BYTES as u64 + 8)?;
     let text: Arc<str> = encoding_rs::UTF_8.decode(&bytes).0.into();
-    let options = spelunk_dve::Options::default().with_overflow(options.overflow.unwrap_or_default());
-    let reading = spelunk_dve::read(name, &text, &options);
-    let remarks =
-        reading.diagnostics.into_iter().map(|diagnostic| Remark::At { diagnostic, text: text.clone() }).collect();
+    let at = |diagnostic| Remark::At { diagnostic, text: text.clone() };
+    let instance = Instance::new(name, &text, &options.settings).map_err(|error| LoadError::Dve(vec![at(error)]))?;
+    let reading = instance.read(&spelunk_dve::Options::default().with_overflow(options.overflow.unwrap_or_default()));
+    let unused = instance.warnings().iter().cloned().map(Remark::Plain);
+    let remarks = unused.chain(reading.diagnostics.into_iter().map(at)).collect();
     match reading.model {
-        Some(model) => {
-            Ok(Loaded { model: model.into(), net: None, not_unfolded: None, format: Format::Dve, warnings: remarks })
-        }
+        Some(model) => Ok(Loaded {
+            model: model.into(),
+            net: None,
+            not_unfolded: None,
+            instance: Some(instance.into()),
+            format: Format::Dve,
+            warnings: remarks,
+        }),
         None => Err(LoadError::Dve(remarks)),
     }
 }

@@ -13,17 +13,21 @@
 #![forbid(unsafe_code)]
 
 mod check;
+pub mod export;
 pub mod limits;
 mod lower;
 mod question;
 mod report;
 mod symbols;
 mod syntax;
+mod template;
 mod translate;
 
 use spelunk_ir::{Diagnostic, Expr, Model};
 
+use crate::lower::Lines;
 use crate::report::Report;
+pub use crate::template::{Instance, Parameter, Setting};
 
 /// The choices that a model's text leaves open.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -64,8 +68,12 @@ impl Options {
 
 /// Reads the DVE model in `text`. `name` is how run-time messages will call the file.
 pub fn read(name: &str, text: &str, options: &Options) -> Reading {
+    read_citing(name, text, Lines::new(text), options)
+}
+
+fn read_citing(name: &str, text: &str, lines: Lines, options: &Options) -> Reading {
     let mut report = Report::default();
-    let model = run_passes(name, text, options, &mut report);
+    let model = run_passes(name, text, lines, options, &mut report);
     Reading { model, diagnostics: report.finish() }
 }
 
@@ -78,11 +86,11 @@ pub fn read_expression(text: &str, model: &Model) -> (Option<Expr>, Vec<Diagnost
     (expr, report.finish())
 }
 
-fn run_passes(name: &str, text: &str, options: &Options, report: &mut Report) -> Option<Model> {
+fn run_passes(name: &str, text: &str, lines: Lines, options: &Options, report: &mut Report) -> Option<Model> {
     let file = syntax::parse(text, report);
     let symbols = check::check(&file, report);
     if report.has_errors() {
         return None;
     }
-    lower::lower(name, &file, &symbols, options).map_err(|error| report.add(error)).ok()
+    lower::lower(name, &file, &symbols, lines, options).map_err(|error| report.add(error)).ok()
 }

@@ -22,3 +22,15 @@ pub const EXPANDED_BYTES: usize = 64 << 20;
 
 /// The most errors that one reading reports, and the most warnings.
 pub const DIAGNOSTICS: usize = 50;
+
+/// The most characters that a template may have, and that its expansion may hold at one time.
+pub const TEMPLATE_CHARACTERS: usize = 4 << 20;
+
+/// The most characters that the macro calls of a template may produce in all, counting those that are expanded further.
+pub const TEMPLATE_WORK: usize = 64 << 20;
+
+/// The most macro calls in an expansion. One round of a `forloop` takes five.
+pub const TEMPLATE_CALLS: usize = 1_000_000;
+
+/// The most macro calls that may be open within each other's arguments.
+pub const TEMPLATE_NESTING: usize = 10_000;

@@ -24,12 +24,14 @@ pub struct Diagnostic {
     pub span: Range<usize>,
     /// What to do about it, where that is clear.
     pub help: Option<String>,
+    /// Remarks on places in the same text, such as the macro call that led here.
+    pub labels: Vec<(Range<usize>, String)>,
 }
 
 impl Diagnostic {
     /// A reason to refuse the input.
     pub fn error(span: Range<usize>, message: impl Into<String>) -> Self {
-        Self { severity: Severity::Error, message: message.into(), span, help: None }
+        Self { severity: Severity::Error, message: message.into(), span, help: None, labels: Vec::new() }
     }
 
     /// A doubt about input that is accepted.

@@ -8,16 +8,19 @@ use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 use clap::{Args, ValueEnum};
 use spelunk::runtime::search::Order;
 use spelunk::runtime::{Control, store};
-use spelunk::{Backend, Format, LoadOptions, Loaded, Optimisation, Options, Overflow};
+use spelunk::{Backend, Format, LoadOptions, Loaded, Optimisation, Options, Overflow, Setting};
 
 use super::{Failed, messages};
 
 /// The model, and how to read and pack it.
 #[derive(Args, Clone)]
 pub struct ModelFlags {
-    /// A DVE file, a PNML file (plain or gzipped), a contest instance (folder or .tgz), or a compiled library
+    /// A DVE file or template, a PNML file (plain or gzipped), a contest instance (folder or .tgz), or a compiled library
     #[arg(value_name = "MODEL")]
     pub path: PathBuf,
+    /// Set a parameter of a template, or a global const of a DVE file; may be repeated
+    #[arg(short = 'D', value_name = "NAME=VALUE")]
+    settings: Vec<Setting>,
     /// What an out-of-range DVE value does [default: error]
     #[arg(long, value_name = "WHAT")]
     overflow: Option<OverflowFlag>,
@@ -111,6 +114,7 @@ impl ModelFlags {
     /// Reads the model and prints the reader's remarks. `options` are told of a library's code.
     pub fn load(&self, options: &mut Options) -> Result<Loaded, Failed> {
         let mut how = LoadOptions::default();
+        how.settings.clone_from(&self.settings);
         how.overflow = self.overflow.map(|flag| match flag {
             OverflowFlag::Error => Overflow::Error,
             OverflowFlag::Wrap => Overflow::Wrap,

@@ -3,7 +3,7 @@
 use clap::Args;
 use serde_json::{Value, json};
 use spelunk::ir::{Model, Role};
-use spelunk::{Compilation, Format, Monitor, Options};
+use spelunk::{Compilation, Format, Monitor, Options, Parameter};
 
 use super::flags::{LimitFlags, ModelFlags};
 use super::output::{self, printable};
@@ -59,6 +59,9 @@ fn describe(
         }
         other => {
             facts.push(("dialect", json!(if *other == Format::Dve { "DVE" } else { "compiled library" })));
+            facts.extend(
+                loaded.instance.as_ref().map(|it| ("parameters", it.parameters().iter().map(parameter).collect())),
+            );
             facts.extend(sizes(model));
         }
     }
@@ -67,6 +70,20 @@ fn describe(
     facts.extend([("state_bits", json!(layout.bits())), ("state_words", json!(layout.words()))]);
     facts.extend(with_layout.then(|| ("layout", Value::from_iter(layout.describe(model).lines()))));
     Ok(facts)
+}
+
+fn parameter(Parameter { name, default, value, .. }: &Parameter) -> Value {
+    json!({"name": name, "default": default, "value": value})
+}
+
+/// `N = 5 (default 3)`
+fn parameter_text(parameter: &Value) -> String {
+    let [name, default, value] = ["name", "default", "value"].map(|field| plain(&parameter[field]));
+    if value == default { format!("{name} = {value}") } else { format!("{name} = {value} (default {default})") }
+}
+
+fn plain(value: &Value) -> String {
+    value.as_str().map_or_else(|| value.to_string(), printable)
 }
 
 fn sizes(model: &Model) -> Vec<(&'static str, Value)> {
@@ -88,14 +105,15 @@ fn sizes(model: &Model) -> Vec<(&'static str, Value)> {
 }
 
 fn to_text(facts: &[(&str, Value)]) -> String {
-    let plain = |value: &Value| value.as_str().map_or_else(|| value.to_string(), printable);
     let names: Vec<String> = facts.iter().map(|(name, _)| name.replace('_', " ")).collect();
     let mut rows = Vec::new();
     for (name, (_, value)) in names.iter().zip(facts) {
+        let item = if name == "parameters" { parameter_text } else { plain };
         match value {
             Value::Null => {}
-            Value::Array(items) => rows
-                .extend(items.iter().enumerate().map(|(nth, it)| (if nth == 0 { &name[..] } else { "" }, plain(it)))),
+            Value::Array(items) => {
+                rows.extend(items.iter().enumerate().map(|(nth, it)| (if nth == 0 { &name[..] } else { "" }, item(it))))
+            }
             _ => rows.push((name, plain(value))),
         }
     }

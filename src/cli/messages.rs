@@ -44,7 +44,10 @@ pub fn remark(path: &Path, remark: &Remark) {
 /// Shows the finding below the line of `text` that it is about.
 pub fn diagnostic(origin: &str, text: &str, diagnostic: &Diagnostic) {
     let level = if diagnostic.severity == Severity::Error { Level::ERROR } else { Level::WARNING };
-    let snippet = Snippet::source(text).path(origin).annotation(AnnotationKind::Primary.span(diagnostic.span.clone()));
+    let (own, others): (Vec<_>, Vec<_>) = diagnostic.labels.iter().partition(|(span, _)| *span == diagnostic.span);
+    let primary = AnnotationKind::Primary.span(diagnostic.span.clone()).label(own.first().map(|(_, label)| label));
+    let context = others.iter().map(|(span, label)| AnnotationKind::Context.span(span.clone()).label(label));
+    let snippet = Snippet::source(text).path(origin).annotation(primary).annotations(context);
     let help = diagnostic.help.iter().map(|help| Level::HELP.message(help));
     print(level.primary_title(&diagnostic.message).element(snippet).elements(help));
 }

@@ -20,4 +20,5 @@ mod replay;
 mod simulate;
 mod spellings;
 mod support;
+mod templates;
 mod widening;

@@ -2,6 +2,7 @@
 //!
 //! A line that starts with `$ ` is a shell command, and the lines below it are what it writes to stdout and stderr.
 //! There, `[..]` stands for any text within a line, and a line `...` for any lines. A page's commands share a sandbox.
+//! It holds each block whose fence names a file after the language, as in `dve counter.dve`.
 
 use std::path::Path;
 
@@ -21,9 +22,18 @@ fn examples(page: &str) -> Vec<(&str, String)> {
     examples
 }
 
+/// The name and the content of each block that is a file.
+fn named_blocks(page: &str) -> impl Iterator<Item = (&str, String)> {
+    page.split("\n```").skip(1).step_by(2).filter_map(|block| {
+        let (fence, content) = block.split_once('\n')?;
+        Some((fence.split_once(' ')?.1, format!("{content}\n")))
+    })
+}
+
 /// Returns how many commands were run.
 fn check(page: &Path) -> usize {
     let (sandbox, text, mut status) = (Sandbox::new(), std::fs::read_to_string(page).unwrap(), 0);
+    named_blocks(&text).for_each(|(name, content)| sandbox.write(name, content));
     let examples = examples(&text);
     for (command, expected) in &examples {
         println!("{}: {command}", page.display());

@@ -14,7 +14,7 @@ mod storage;
 use spelunk_ir::{Assertion, Automaton, BinaryOp, Diagnostic, Edge, Expr, Model};
 
 use self::command::Commands;
-use self::lines::Lines;
+pub use self::lines::Lines;
 use self::storage::Storage;
 use crate::Options;
 use crate::symbols::Symbols;
@@ -22,11 +22,16 @@ use crate::syntax::ast::{self, File};
 use crate::translate::or;
 
 /// The model of a file without errors. It fails only where the model would pass a limit.
-pub fn lower(name: &str, file: &File, symbols: &Symbols, options: &Options) -> Result<Model, Diagnostic> {
+pub fn lower(
+    name: &str,
+    file: &File,
+    symbols: &Symbols,
+    mut lines: Lines,
+    options: &Options,
+) -> Result<Model, Diagnostic> {
     let steps = plan::steps(file, symbols)?;
     let mut model = Model::default();
     let storage = Storage::declare(file, symbols, options.overflow, &mut model);
-    let mut lines = Lines::new(file.text);
     let move_ids = outline::add_moves(file, &storage, &mut lines, &mut model.outline);
     let commands = Commands::new(file, &storage, move_ids);
     model.outline.committed = commands.committed();

@@ -2,10 +2,13 @@
 
 mod expectations;
 mod expressions;
+#[cfg(feature = "judges")]
+mod judges;
 mod limits;
 mod messages;
 mod questions;
 mod shape;
+mod templates;
 
 use std::path::{Path, PathBuf};
 

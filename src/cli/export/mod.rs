@@ -1,5 +1,6 @@
 //! `spelunk export`: writes a model in another notation. Each family of notations has a file.
 
+mod dve;
 mod net;
 
 use std::io::{self, BufWriter, Write};
@@ -32,6 +33,8 @@ pub struct Arguments {
 enum Notation {
     /// A net as standard PNML; a coloured one is unfolded
     Pnml,
+    /// Plain DVE, with macros expanded and parameters filled in
+    Dve,
 }
 
 /// Why an export is not whole.
@@ -88,5 +91,6 @@ fn write(arguments: &Arguments, mut options: Options, _monitor: &Monitor, out: &
     let loaded = arguments.model.load(&mut options)?;
     match arguments.to {
         Notation::Pnml => net::pnml(&loaded, out),
+        Notation::Dve => dve::dve(&loaded, out),
     }
 }

@@ -1,0 +1,204 @@
+//! From a file and the values of its parameters to plain DVE.
+//!
+//! A template goes through an m4 of our own, after the macros of `prelude.m4`. In plain DVE the parameters are the global
+//! constants. Either way each character of the result knows where it was written, so messages speak of the author's file.
+
+mod builtins;
+mod constants;
+mod eval;
+mod expander;
+mod input;
+mod macros;
+mod map;
+mod output;
+mod text;
+
+use std::collections::HashSet;
+use std::path::Path;
+use std::str::FromStr;
+use std::sync::Arc;
+
+use spelunk_ir::Diagnostic;
+
+use self::expander::{Error, Expander};
+pub(crate) use self::map::SourceMap;
+use self::text::{Origin, Text};
+use crate::lower::Lines;
+use crate::report::{Report, suggestion};
+use crate::{Options, Reading, limits, syntax};
+
+/// A value for a parameter, which reads from `NAME=VALUE`.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Setting {
+    /// The parameter.
+    pub name: String,
+    /// Any text for a template, and an expression for a constant.
+    pub value: String,
+}
+
+/// A parameter that a file declares, by `default` or as a global `const`.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Parameter {
+    /// Its name.
+    pub name: String,
+    /// Its value unless it is set. That may depend on the values of earlier parameters.
+    pub default: String,
+    /// Its value in this instance.
+    pub value: String,
+}
+
+/// A template or a plain DVE file, with its parameters filled in.
+///
+/// ```
+/// use spelunk_dve::Instance;
+///
+/// let template = "default(N, 2)byte forloop(i, 1, N, `a`'i, ')b;";
+/// let instance = Instance::new("row.mdve", template, &["N=3".parse().unwrap()]).unwrap();
+/// assert_eq!(instance.text(), "byte a1, a2, a3, b;");
+/// ```
+#[derive(Clone, Debug)]
+pub struct Instance {
+    name: String,
+    written: Arc<str>,
+    /// Absent where the file is its own instance.
+    expanded: Option<(String, SourceMap)>,
+    /// As the template left it. Absent for plain DVE.
+    expander: Option<Expander>,
+    parameters: Vec<Parameter>,
+    unused: Vec<String>,
+}
+
+impl FromStr for Setting {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        let (name, value) = text.split_once('=').ok_or("expected NAME=VALUE, as in N=5")?;
+        let (name, value) = (name.trim(), value.trim());
+        if !name.starts_with(|first: char| !first.is_ascii_digit()) || !name.chars().all(text::is_word_character) {
+            return Err("expected a name in front of the `=`, as in N=5".into());
+        }
+        Ok(Self { name: name.into(), value: value.into() })
+    }
+}
+
+impl Instance {
+    /// Fills in `text`, which is the file `name`. Of two settings for one parameter the later counts.
+    ///
+    /// Mistakes in the resulting DVE are left for [`read`](Self::read) to find.
+    pub fn new(name: &str, text: &str, settings: &[Setting]) -> Result<Self, Diagnostic> {
+        let (expanded, expander, parameters, unused) = Default::default();
+        let mut instance = Self { name: name.into(), written: text.into(), expanded, expander, parameters, unused };
+        if Self::is_template(name, text) {
+            instance.expand_template(settings)?;
+        } else {
+            instance.set_constants(settings)?;
+        }
+        Ok(instance)
+    }
+
+    /// Whether a file is a template: its name ends in `.mdve`, or a line starts with a definition or a loop.
+    pub fn is_template(name: &str, text: &str) -> bool {
+        let is_call =
+            |line: &str| ["default(", "define(", "forloop("].iter().any(|it| line.trim_start().starts_with(it));
+        let mut outside_comments = text.split("*/").filter_map(|piece| piece.split("/*").next());
+        Path::new(name).extension().is_some_and(|extension| extension.eq_ignore_ascii_case("mdve"))
+            || outside_comments.any(|piece| piece.split(['\n', '\r', '\u{feff}']).any(is_call))
+    }
+
+    /// The plain DVE.
+    pub fn text(&self) -> &str {
+        self.expanded.as_ref().map_or(&self.written, |(text, _)| text)
+    }
+
+    /// The parameters that the file declares, in order.
+    pub fn parameters(&self) -> &[Parameter] {
+        &self.parameters
+    }
+
+    /// A warning for each setting that had no effect.
+    pub fn warnings(&self) -> &[String] {
+        &self.unused
+    }
+
+    /// Reads the model. Its lines and all diagnostics count in the file as it was written.
+    pub fn read(&self, options: &Options) -> Reading {
+        let lines = Lines::of_instance(self.text(), &self.written, self.expanded.as_ref().map(|(_, map)| map));
+        let mut reading = crate::read_citing(&self.name, self.text(), lines, options);
+        reading.diagnostics = self.locate(reading.diagnostics);
+        reading
+    }
+
+    /// Turns diagnostics about [`text`](Self::text) into ones about the file as it was written, without the repeats
+    /// that come of expanding one mistake several times.
+    pub fn locate(&self, diagnostics: Vec<Diagnostic>) -> Vec<Diagnostic> {
+        let Some((text, map)) = &self.expanded else { return diagnostics };
+        let mut seen = HashSet::new();
+        let mut located: Vec<_> = diagnostics.into_iter().map(|it| map.locate(it, text, &self.written)).collect();
+        located.retain(|it| seen.insert((it.span.clone(), it.message.clone())));
+        located.sort_by_key(|it| it.span.start);
+        located
+    }
+
+    /// Expands `text` as if it stood at the end of the file. A diagnostic spans all of `text`.
+    pub fn expand(&self, text: &str) -> Result<String, Diagnostic> {
+        let settings = self.parameters.iter().map(|it| Setting { name: it.name.clone(), value: it.value.clone() });
+        let mut expander = self.expander.clone().unwrap_or_else(|| Expander::new(&Vec::from_iter(settings)));
+        let expanded = expander.expand("", &text::made(text, Origin::default()));
+        expanded.map(|it| text::string(&it)).map_err(|error| diagnostic(error, 0..text.len()))
+    }
+
+    fn expand_template(&mut self, settings: &[Setting]) -> Result<(), Diagnostic> {
+        if self.written.len() > limits::TEMPLATE_CHARACTERS {
+            let message = format!("the template is larger than the limit of {} bytes", limits::TEMPLATE_CHARACTERS);
+            return Err(Diagnostic::error(0..0, message));
+        }
+        let mut expander = Expander::new(settings);
+        let result = expander.expand(&self.written, &text::written(&self.written)).map_err(|error| {
+            let origin = error.origin;
+            map::place(diagnostic(error, 0..0), origin, &expander.calls, &self.written)
+        })?;
+        self.keep(&result, std::mem::take(&mut expander.calls));
+        self.parameters = std::mem::take(&mut expander.parameters);
+        self.warn_of(settings.iter().filter(|setting| !expander.used.contains(&setting.name)));
+        self.expander = Some(expander);
+        Ok(())
+    }
+
+    fn set_constants(&mut self, settings: &[Setting]) -> Result<(), Diagnostic> {
+        let (written, mut report) = (self.written.clone(), Report::default());
+        let file = syntax::parse(&written, &mut report);
+        if report.has_errors() {
+            return Ok(());
+        }
+        let (parameters, replacements) = constants::parameters(&file, settings)?;
+        if !replacements.is_empty() {
+            self.keep(&constants::replace(&written, &replacements), text::Calls::default());
+        }
+        let unused = Vec::from_iter(settings.iter().filter(|it| parameters.iter().all(|known| known.name != it.name)));
+        self.parameters = parameters;
+        self.warn_of(unused.into_iter());
+        Ok(())
+    }
+
+    fn keep(&mut self, result: &Text, calls: text::Calls) {
+        self.expanded = Some((text::string(result), SourceMap::new(result, calls)));
+    }
+
+    fn warn_of<'s>(&mut self, unused: impl Iterator<Item = &'s Setting>) {
+        let names: Vec<_> = self.parameters.iter().map(|parameter| parameter.name.as_str()).collect();
+        for Setting { name, .. } in unused {
+            let advice = suggestion(name, names.iter().copied()).unwrap_or_else(|| match names.len() {
+                0 => "it declares no parameters".into(),
+                _ => format!("its parameters are {}", names.join(", ")),
+            });
+            self.unused.push(format!("the model does not use `{name}`; {advice}"));
+        }
+    }
+}
+
+fn diagnostic(error: Error, span: syntax::ast::Span) -> Diagnostic {
+    let mut diagnostic = Diagnostic::error(span, error.message);
+    diagnostic.help = error.help.map(String::from);
+    diagnostic
+}

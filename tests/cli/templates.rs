@@ -1,0 +1,54 @@
+//! The example templates with their properties, and `-D` on the command line.
+
+use serde_json::json;
+
+use crate::support::{Sandbox, files, looping};
+
+fn check(sandbox: &Sandbox, name: &str, settings: &str) -> crate::support::Run {
+    sandbox
+        .run(&format!("check models/{name}.mdve --properties models/{name}.properties --backend interpret {settings}"))
+}
+
+#[test]
+fn each_template_has_properties_that_hold() {
+    let templates = files("models").into_iter().filter(|path| path.extension().is_some_and(|it| it == "mdve"));
+    let names: Vec<_> = templates.map(|path| path.file_stem().unwrap().display().to_string()).collect();
+    assert!(names.len() >= 4);
+    for name in names {
+        check(&Sandbox::new(), &name, "").exits(0).prints("holds");
+    }
+}
+
+#[test]
+fn parameters_decide_the_verdicts() {
+    let sandbox = Sandbox::new();
+    check(&sandbox, "filter_lock", "-D N=4").exits(0);
+    check(&sandbox, "filter_lock", "-D LEVELS=1").exits(1).prints("fails    invariant exclusion");
+    check(&sandbox, "ring_election", "-DN=5 -DSLOTS=1").exits(0);
+    check(&sandbox, "go_back_n", "-D WINDOW=3").exits(0);
+    check(&sandbox, "go_back_n", "-D NUMBERS=2").exits(1).prints("fails    invariant in_order");
+    check(&sandbox, "queens", "-D N=6 -D N=3").exits(1).prints("fails    reach solved");
+}
+
+#[test]
+fn info_lists_the_parameters() {
+    let parameters = json!([
+        {"name": "N", "default": "3", "value": "4"},
+        {"name": "LEVELS", "default": "3", "value": "3"},
+    ]);
+    Sandbox::new().run("info models/filter_lock.mdve -D N=4 --json").reports(json!({"parameters": parameters}));
+}
+
+#[test]
+fn a_fault_quotes_the_template() {
+    let template = looping("define(`bump', `$1 = $1 + 200')byte a;", &["effect bump(a);"]);
+    Sandbox::with("m.mdve", template).run("explore m.mdve").exits(1).prints("3 | s -> s { effect bump(a); }");
+}
+
+#[test]
+fn settings_that_cannot_work_are_named() {
+    let sandbox = Sandbox::new();
+    sandbox.run("info models/queens.mdve -D N").refuses("expected NAME=VALUE");
+    sandbox.run("info models/queens.mdve -D 5=N").refuses("expected a name");
+    sandbox.run("info models/conveyor.pnml -D N=2").exits(0).says("`N` has no effect here");
+}
