@@ -20,6 +20,7 @@ mod tokens;
 pub mod trace;
 mod wording;
 
+pub use branching::is_workflow_net;
 pub use check::{Claim, Doubt, Outcome, Property, Report, Request, Verdict, check};
 pub use driver::Error;
 pub use explore::{Exploration, Stop, Unbounded, explore};

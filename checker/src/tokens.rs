@@ -8,7 +8,7 @@ use std::sync::atomic::{AtomicI64, Ordering::Relaxed};
 
 use spelunk_compiler::Layout;
 use spelunk_ir::access::Access;
-use spelunk_ir::{Command, Expr, Id, Model, Transfer, VarId};
+use spelunk_ir::{Command, Expr, Firing, Id, Model, VarId};
 use spelunk_runtime::System;
 use spelunk_runtime::batch::Query;
 use spelunk_runtime::search::{Observer, Visit, Watcher};
@@ -76,7 +76,7 @@ impl TokenMeter {
 
 /// Whether `command` may raise the total, and the places that it may add to.
 fn may_raise(command: &Command) -> (bool, Vec<VarId>) {
-    let Some(transfer) = Transfer::of(command) else {
+    let Some(transfer) = Firing::of(command).map(|firing| firing.transfer) else {
         let mut written = Vec::from_iter(Access::of(command).writes.iter().map(|cell| cell.variable));
         written.dedup();
         return (true, written);

@@ -8,7 +8,7 @@
 use std::collections::BTreeMap;
 
 use crate::access::Cell;
-use crate::{BinaryOp, Command, Expr, Model, Role, Stmt, Transfer};
+use crate::{BinaryOp, Command, Expr, Firing, Model, Stmt};
 
 /// The matrix for this many commands takes 8 MiB.
 const MAX_COMMANDS: usize = 8192;
@@ -118,11 +118,13 @@ fn make_plain(mentions: &mut [Mention]) {
 }
 
 fn uses(model: &Model, command: &Command) -> Vec<(Cell, Use)> {
-    let moves_tokens = |it: &Transfer| it.changes.iter().all(|it| model.variables[it.variable].role == Role::Tokens);
-    if let Some(Transfer { changes }) = Transfer::of(command).filter(moves_tokens) {
+    if let Some(Firing { transfer, clauses, resets }) = Firing::on_places(model, command) {
         // Beyond the range of a place a transfer is sure to fault, so the exact amount does not matter.
         let arcs = |needs: i64, adds| Use::Arcs { needs, gives: needs.saturating_add(adds) };
-        return changes.iter().map(|it| (Cell::at(it.variable, None), arcs(it.needs, it.adds))).collect();
+        let moves = transfer.changes.iter().map(|it| (Cell::at(it.variable, None), arcs(it.needs, it.adds)));
+        let mut uses: Vec<_> = moves.chain(resets.iter().map(|&it| (Cell::at(it, None), Use::Write))).collect();
+        clauses.iter().for_each(|clause| reads(&clause.expr(), &mut uses));
+        return uses;
     }
     let mut uses = writes(command);
     command.each_expression(|expr| reads(expr, &mut uses));

@@ -9,6 +9,7 @@ mod binders;
 pub mod commutation;
 mod diagnostic;
 mod expr;
+mod firing;
 mod id;
 mod interval;
 mod model;
@@ -27,6 +28,7 @@ mod verify;
 pub use binders::{Binders, Binding, Level};
 pub use diagnostic::{Diagnostic, Severity};
 pub use expr::{BinaryOp, Expr, IntType, Stmt, Target, UnaryOp};
+pub use firing::{Clause, Firing, Threshold};
 pub use id::{ChannelId, CommandId, Id, IdVec, MoveId, ProcessId, TableId, TempId, VarId};
 pub use model::{
     Alias, Assertion, Automaton, Command, Dependency, Edge, Facts, MAX_TOKENS, Meaning, Model, Process, Range, Role,

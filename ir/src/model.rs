@@ -24,6 +24,8 @@ pub struct Model {
     pub commands: IdVec<CommandId, Command>,
     /// Claims about every reachable state. They do not change the state graph.
     pub assertions: Vec<Assertion>,
+    /// The states in which a stop is intended, if the source declares any. They do not change the state graph.
+    pub finals: Option<Expr>,
     /// An automaton that runs in lockstep with the commands.
     pub property: Option<Automaton>,
     /// What the front end knows beyond the commands. It shapes the packing, and never the state graph.
@@ -179,7 +181,7 @@ pub struct Edge {
     pub effect: Vec<Stmt>,
 }
 
-/// Knowledge about the reachable states of a model whose commands are all [transfers](crate::Transfer).
+/// Knowledge about the reachable states of a model whose commands are all [firings](crate::Firing).
 /// Every variable named here has [`Role::Tokens`].
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Facts {

@@ -8,8 +8,8 @@ use std::collections::{HashMap, HashSet};
 use self::colouring::{verify_colouring, verify_domain};
 
 use crate::{
-    Automaton, Command, CommandId, Dependency, Expr, Facts, Id, IdVec, MAX_TOKENS, Meaning, Model, ProcessId, Range,
-    Role, Stmt, TableId, TempId, Transfer, VarId, Variable,
+    Automaton, Command, CommandId, Dependency, Expr, Facts, Firing, Id, IdVec, MAX_TOKENS, Meaning, Model, ProcessId,
+    Range, Role, Stmt, TableId, TempId, VarId, Variable,
 };
 
 /// How deep an expression may nest, and how deep blocks may. A leaf has depth 1, and so has an effect without `If`.
@@ -47,6 +47,8 @@ pub enum Site {
     Command(CommandId),
     #[error("assertion {0}")]
     Assertion(usize),
+    #[error("the final states")]
+    Finals,
     #[error("the property")]
     Property,
     #[error("edge {0} of the property")]
@@ -116,8 +118,8 @@ pub enum Flaw {
     WritesPropertyLocation,
     #[error("variable {} is written by both a command and the property", .0.index())]
     SharedWrite(VarId),
-    #[error("a model with facts may have only transfers")]
-    NotTransfer,
+    #[error("a model with facts may have only the firings of a net")]
+    NotFiring,
     #[error("variable {} does not hold tokens", .0.index())]
     NotTokens(VarId),
     #[error("variable {} is dependent", .0.index())]
@@ -147,6 +149,7 @@ pub fn verify(model: &Model) -> Result<(), VerifyError> {
     for (index, assertion) in model.assertions.iter().enumerate() {
         at(Site::Assertion(index), code.guard(std::slice::from_ref(&assertion.condition), true))?;
     }
+    at(Site::Finals, code.guard(model.finals.as_slice(), false))?;
     if let Some(automaton) = &model.property {
         code.property(automaton)?;
     }
@@ -337,7 +340,7 @@ fn verify_facts(model: &Model) -> Result<(), VerifyError> {
         return Ok(());
     }
     for (id, command) in model.commands.entries() {
-        at(Site::Command(id), require(Transfer::of(command).is_some(), Flaw::NotTransfer))?;
+        at(Site::Command(id), require(Firing::of(command).is_some(), Flaw::NotFiring))?;
     }
     for (index, &(place, bound)) in facts.bounds.iter().enumerate() {
         at(Site::Bound(index), tokens(model, place).and_then(|held| require(held <= bound, Flaw::FalseInitially)))?;

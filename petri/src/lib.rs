@@ -4,13 +4,23 @@
 
 #![forbid(unsafe_code)]
 
+mod class;
 pub mod coloured;
 mod facts;
+mod firing;
 mod lower;
 mod net;
+mod normal;
+mod priority;
+#[cfg(feature = "random")]
+pub mod random;
 
+pub use class::Class;
+pub use facts::Invariant;
 pub use lower::lower;
-pub use net::{Arc, Net, Place, PlaceId, Transition, TransitionId, Unit, UnitId};
+pub use net::{Arc, ArcKind, Marking, Net, Place, PlaceId, Priority, Transition, TransitionId, Unit, UnitId};
+pub use normal::Flaw;
+pub use priority::MAX_PRIORITY_TESTS;
 
 /// A net of either kind.
 #[derive(Clone, Debug, PartialEq, Eq)]

@@ -3,21 +3,22 @@
 use std::collections::{HashMap, HashSet};
 
 use spelunk_ir::{
-    Alias, Change, Command, CommandId, MAX_TOKENS, Meaning, Model, Range, Role, Source, Transfer, VarId, Variable,
+    Alias, BinaryOp, Command, CommandId, Expr, Firing, MAX_TOKENS, Meaning, Model, Range, Role, Source, VarId, Variable,
 };
 
-use crate::{Arc, Net, Place, Transition, facts};
+use crate::firing::firing;
+use crate::{Marking, Net, Place, Transition, facts, priority};
 
 /// The model whose states are the markings of `net`.
 ///
 /// Place number `i` becomes variable number `i`, named by its id, and transition number `i` becomes command number `i`.
 pub fn lower(net: &Net) -> Model {
-    let transfers: Vec<Transfer> = net.transitions.iter().map(transfer).collect();
-    let command = |((transition, transfer), label): ((&Transition, &Transfer), &str)| Command {
+    let firings = firings(net);
+    let command = |((transition, firing), label): ((&Transition, &Firing), &str)| Command {
         label: label.to_owned(),
         line: transition.line,
-        guard: transfer.guard(),
-        effect: transfer.effect(),
+        guard: firing.guard(),
+        effect: firing.effect(),
         ..Command::default()
     };
     let labels = labels(&Vec::from_iter(net.transitions.iter().map(|it| (&*it.id, it.name.as_deref()))));
@@ -25,8 +26,9 @@ pub fn lower(net: &Net) -> Model {
         aliases: aliases(net, &labels),
         source: Source { name: net.name.clone(), ..Source::default() },
         variables: net.places.iter().map(variable).collect(),
-        commands: net.transitions.iter().zip(&transfers).zip(labels).map(command).collect(),
-        facts: facts::find(net, &transfers),
+        commands: net.transitions.iter().zip(&firings).zip(labels).map(command).collect(),
+        finals: finals(net),
+        facts: facts::find(net, &firings),
         ..Model::default()
     }
 }
@@ -41,21 +43,24 @@ fn variable(place: &Place) -> Variable {
     }
 }
 
-fn transfer(transition: &Transition) -> Transfer {
-    let take = |arc: &Arc| Change { variable: VarId(arc.place.0), needs: arc.weight, adds: -arc.weight };
-    let give = |arc: &Arc| Change { variable: VarId(arc.place.0), needs: 0, adds: arc.weight };
-    let mut changes: Vec<Change> =
-        transition.inputs.iter().map(take).chain(transition.outputs.iter().map(give)).collect();
-    changes.sort_unstable_by_key(|change| change.variable);
-    changes.dedup_by(|later, first| {
-        let same = later.variable == first.variable;
-        if same {
-            first.needs += later.needs;
-            first.adds += later.adds;
-        }
-        same
-    });
-    Transfer { changes }
+/// The transitions, with their priorities in their guards.
+fn firings(net: &Net) -> Vec<Firing> {
+    let mut firings: Vec<Firing> = net.transitions.iter().map(|transition| firing(net, transition)).collect();
+    for (transition, clauses) in priority::clauses(net, &firings, usize::MAX).expect("there is no limit") {
+        firings[transition.0 as usize].clauses.extend(clauses);
+    }
+    firings
+}
+
+/// The condition for being one of the final markings. That all other places are empty follows from the total.
+fn finals(net: &Net) -> Option<Expr> {
+    let total = || Expr::Sum(net.places.ids().map(|place| Expr::Var(VarId(place.0))).collect());
+    let is = |marking: &Marking| {
+        let marked = marking.iter().map(|&(place, tokens)| Expr::with_constant(BinaryOp::Eq, VarId(place.0), tokens));
+        let tokens = Expr::Const(marking.iter().map(|(_, tokens)| tokens).sum());
+        Expr::And(marked.chain([Expr::binary(BinaryOp::Eq, total(), tokens)]).collect())
+    };
+    (!net.finals.is_empty()).then(|| Expr::Or(net.finals.iter().map(is).collect()))
 }
 
 /// The ids and names that the model would otherwise lose. A name that is an id of its kind means that id.

@@ -124,7 +124,7 @@ impl Parser<'_> {
         let id = element.required("id", id)?.into_owned();
         let (name, initial) = self.labels(Some(MARKING), coloured::OF_PLACE)?;
         let name = name.filter(|name| *name != id);
-        let place = Place { id, name, line: element.line, initial: initial.unwrap_or(MARKING.least) };
+        let place = Place { id, name, line: element.line, initial: initial.unwrap_or(MARKING.least), capacity: None };
         self.coloured.end_place(self.graph.add_place(place).map_err(|kind| kind.at(element.line))?);
         Ok(())
     }

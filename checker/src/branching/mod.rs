@@ -29,6 +29,7 @@ use self::probes::Probes;
 use self::soundness::Soundness;
 use self::space::Space;
 use self::workflow::Workflow;
+pub use self::workflow::is_workflow_net;
 use crate::driver::Driver;
 use crate::finding::{Finding, Path};
 use crate::{Error, Monitor, Options, Stop, Unbounded};
@@ -169,7 +170,7 @@ impl Task<'_> {
             Self::Settled(outcome) => return outcome.clone(),
             Self::Ctl(claim) => pumping::decide(claim, model, pump, options),
             Self::Live | Self::Reversible => None,
-            Self::Sound(_) => Some(soundness::unbounded(model, pump, options)),
+            Self::Sound(_) => soundness::unbounded(model, pump, options),
         };
         answer.ok_or_else(|| Stop::Unbounded(Unbounded::new(model, pump)).into())
     }

@@ -4,7 +4,7 @@
 //! will do, so that a stray token breaks proper completion alone. Together the conditions mean the same.
 
 use spelunk_ir::scout::Pump;
-use spelunk_ir::{BinaryOp, Expr, Model, VarId};
+use spelunk_ir::{BinaryOp, Expr, Model, Transfer, VarId};
 use spelunk_runtime::Cutoff;
 
 use super::Answer;
@@ -67,10 +67,12 @@ impl Soundness {
 }
 
 /// What completes a case from the marking before the cycle also fires after it, and then leaves the pumped tokens behind.
-pub(super) fn unbounded(model: &Model, pump: &Pump, options: &Options) -> Answer {
+/// That takes ordinary arcs: others may clear the tokens away, or wait until they are gone.
+pub(super) fn unbounded(model: &Model, pump: &Pump, options: &Options) -> Option<Answer> {
+    model.commands.iter().try_for_each(|command| Transfer::of(command).map(drop))?;
     let walker = Walker::pumping(model, pump, pump.prefix.len() + pump.cycle.len(), options);
     let (place, cycle) = (places(model, &[pump.place]), sequence(model, &pump.cycle));
     let culprit =
         format!("unbounded, so a case cannot always complete properly: {place} gains tokens each time {cycle} fires");
-    Answer::no(walker.ok().map(|walker| walker.into_path(None)), vec![culprit])
+    Some(Answer::no(walker.ok().map(|walker| walker.into_path(None)), vec![culprit]))
 }

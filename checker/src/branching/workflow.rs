@@ -1,6 +1,6 @@
 //! Workflow nets, after van der Aalst (ICATPN 1997): one source place, one sink place, and every node on a path between.
 
-use spelunk_ir::{Change, CommandId, Facts, Id, IdVec, Model, Transfer, VarId};
+use spelunk_ir::{Change, CommandId, Facts, Firing, Id, IdVec, Model, Transfer, VarId};
 
 use crate::finding::Path;
 use crate::wording::{places, sequence, transitions};
@@ -12,6 +12,11 @@ pub(super) struct Workflow {
     pub sink: VarId,
     /// Whether the source has its one token. Otherwise the net has none.
     pub is_marked: bool,
+}
+
+/// Whether `model` is a workflow net that starts with one token in its source, or with none at all.
+pub fn is_workflow_net(model: &Model) -> bool {
+    Workflow::find(model).is_ok()
 }
 
 /// The arcs of a net, in one direction.
@@ -63,8 +68,10 @@ impl Workflow {
         if model.colouring.is_some() {
             return Err(vec!["it is coloured".into()]);
         }
-        let net = model.commands.iter().map(Transfer::of).collect::<Option<Vec<_>>>().filter(|_| model.is_net());
-        let net = net.ok_or_else(|| vec!["the model has more than places, transitions and plain arcs".to_owned()])?;
+        // Inhibitor and reset arcs are no part of the flow.
+        let flow = |command| Firing::of(command).map(|firing| firing.transfer);
+        let net = model.commands.iter().map(flow).collect::<Option<Vec<_>>>().filter(|_| model.is_net());
+        let net = net.ok_or_else(|| vec!["the model has more than places, transitions and arcs".to_owned()])?;
         let (takes, gives) = (|it: &Change| it.needs > 0, |it: &Change| it.needs + it.adds > 0);
         let (forward, backward) = (Flow::new(model, &net, takes, gives), Flow::new(model, &net, gives, takes));
 

@@ -6,7 +6,7 @@
 use std::collections::BTreeMap;
 
 use spelunk_ir::access::{Access, Cell};
-use spelunk_ir::{BinaryOp, Command, Expr, IntType, Model, Stmt, Transfer, UnaryOp, VarId};
+use spelunk_ir::{BinaryOp, Command, Expr, Firing, IntType, Model, Stmt, UnaryOp, VarId};
 
 /// No value has a greater magnitude.
 const HUGE: i128 = 1 << 63;
@@ -32,7 +32,9 @@ pub(super) struct Drift {
 
 impl Effect {
     pub fn of(model: &Model, command: &Command) -> Self {
-        let changes = Transfer::of(command).into_iter().flat_map(|transfer| transfer.changes);
+        let firing = Firing::of(command);
+        let changes =
+            firing.iter().flat_map(|it| it.transfer.changes.iter().filter(|change| !it.empties(change.variable)));
         let locations = command.processes.iter().map(|&process| model.processes[process].location);
         Self {
             writes: Access::of(command).writes,

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use spelunk_ir::scout::Pump;
 use spelunk_ir::semantics::{Semantics, State, Step};
-use spelunk_ir::{BinaryOp, CommandId, Expr, Id, MAX_TOKENS, Model, Transfer};
+use spelunk_ir::{BinaryOp, CommandId, Expr, Id, MAX_TOKENS, Model};
 
 use super::{Aim, Effect, Findings, Hit, Survey, is_affordable};
 use crate::Options;
@@ -18,22 +18,14 @@ const LONGEST: usize = 100_000;
 /// The markings between the rounds of a pump.
 struct Rounds<'a> {
     semantics: Semantics<'a>,
-    start: Vec<i64>,
-    gain: Vec<i64>,
-}
-
-/// What `steps` add to each place.
-fn gain(model: &Model, steps: &[CommandId]) -> Vec<i64> {
-    let mut gain = vec![0; model.variables.len()];
-    let changes = steps.iter().filter_map(|&step| Transfer::of(&model.commands[step])).flat_map(|it| it.changes);
-    changes.for_each(|change| gain[change.variable.index()] += change.adds);
-    gain
+    start: &'a [i64],
+    gain: &'a [i64],
 }
 
 /// Notes the transitions of the pump as fired, and the values that every round raises as unbounded.
 pub(super) fn raise(model: &Model, pump: &Pump, survey: &Survey, findings: &mut Findings) {
     pump.prefix.iter().chain(&pump.cycle).for_each(|command| findings.fired[command.index()] = true);
-    let round = Effect::adding(model.variables.ids().zip(gain(model, &pump.cycle)).collect());
+    let round = Effect::adding(model.variables.ids().zip(pump.gain.iter().copied()).collect());
     for (goal, sighting) in survey.goals.iter().zip(&mut findings.sightings) {
         if goal.aim == Aim::Greatest && !goal.expr.may_fault(&|_| 1) && round.drift(model, &goal.expr).least > 0 {
             sighting.hit = Some(Hit::Unbounded);
@@ -43,8 +35,7 @@ pub(super) fn raise(model: &Model, pump: &Pump, survey: &Survey, findings: &mut 
 
 /// Meets the goals that the search left open, where enough rounds do.
 pub(super) fn follow(model: &Model, pump: &Pump, survey: &Survey, options: &Options, findings: &mut Findings) {
-    let start = model.variables.iter().zip(gain(model, &pump.prefix)).map(|(place, gain)| place.initial[0] + gain);
-    let rounds = Rounds { semantics: Semantics::new(model), start: start.collect(), gain: gain(model, &pump.cycle) };
+    let rounds = Rounds { semantics: Semantics::new(model), start: &pump.start, gain: &pump.gain };
     let goals = survey.goals.iter().zip(&mut findings.sightings);
     for (goal, sighting) in goals.filter(|(goal, sighting)| goal.aim != Aim::Greatest && sighting.hit.is_none()) {
         let markings = rounds.turning_points(&goal.expr).into_iter().filter_map(|it| Some((it, rounds.after(it)?)));
@@ -63,7 +54,7 @@ impl Rounds<'_> {
         let tokens = |(&start, &gain): (&i64, &i64)| {
             gain.checked_mul(rounds)?.checked_add(start).filter(|&tokens| tokens <= MAX_TOKENS)
         };
-        self.start.iter().zip(&self.gain).map(tokens).collect::<Option<_>>().map(State)
+        self.start.iter().zip(self.gain).map(tokens).collect::<Option<_>>().map(State)
     }
 
     /// The numbers of rounds after which a comparison in `condition` may turn, if its sides are linear.

@@ -63,6 +63,8 @@ pub enum Obstacle {
     Guard { conjunct: String, values: Values },
     /// A place has fewer tokens than the transition needs.
     Tokens { place: Name, has: i64, needs: i64 },
+    /// A place has more tokens than an inhibitor arc, a capacity or a priority allows.
+    Surplus { place: Name, has: i64, allows: i64 },
     /// Under no binding are the tokens there and the guard true.
     NoBinding,
     /// The transition is enabled, but not under the binding in question.
@@ -100,6 +102,8 @@ impl fmt::Display for Obstacle {
             }
             Self::Tokens { place, has: 0, needs: 1 } => write!(f, "{place} is empty"),
             Self::Tokens { place, has, needs } => write!(f, "{place} has {has} of {needs} tokens"),
+            Self::Surplus { place, allows: 0, .. } => write!(f, "{place} is not empty"),
+            Self::Surplus { place, has, allows } => write!(f, "{place} has {has} tokens, more than {allows}"),
             Self::NoBinding => f.write_str("no binding has its tokens and meets its guard"),
             Self::OtherBinding => f.write_str("only other bindings have their tokens and meet its guard"),
             Self::Full { channel } => write!(f, "{channel} is full"),
@@ -247,13 +251,17 @@ impl<'a> Scene<'a> {
     }
 
     fn bare_conjunct(&self, conjunct: &Expr) -> Obstacle {
-        self.lacking_tokens(conjunct).unwrap_or_else(|| self.guard(self.model.display(conjunct).to_string(), conjunct))
+        self.wrong_tokens(conjunct).unwrap_or_else(|| self.guard(self.model.display(conjunct).to_string(), conjunct))
     }
 
-    fn lacking_tokens(&self, conjunct: &Expr) -> Option<Obstacle> {
-        let Expr::Binary(BinaryOp::Ge, held, needs) = conjunct else { return None };
+    fn wrong_tokens(&self, conjunct: &Expr) -> Option<Obstacle> {
+        let Expr::Binary(op @ (BinaryOp::Ge | BinaryOp::Lt), held, needs) = conjunct else { return None };
         let [has, needs] = [held, needs].map(|side| self.semantics.evaluate(side, self.state).ok());
-        Some(Obstacle::Tokens { place: self.model.counter_name(held)?.into(), has: has?, needs: needs? })
+        let (place, has, needs) = (self.model.counter_name(held)?.into(), has?, needs?);
+        Some(match op {
+            BinaryOp::Ge => Obstacle::Tokens { place, has, needs },
+            _ => Obstacle::Surplus { place, has, allows: needs.saturating_sub(1) },
+        })
     }
 
     fn guard(&self, text: String, conjunct: &Expr) -> Obstacle {

@@ -98,6 +98,14 @@ fn nets() {
     assert!(outcomes.contains(&"finite") && outcomes.contains(&"unbounded"));
 }
 
+#[test]
+fn nets_with_special_arcs() {
+    let check = |seed, backend| check(spelunk_petri::lower(&spelunk_petri::random::net(seed)), seed, backend);
+    let outcomes: Vec<_> = (0..400).map(|seed| check(seed, Backend::Interpret)).collect();
+    assert!(outcomes.contains(&"finite") && outcomes.contains(&"unbounded"));
+    assert!((0..6).map(|seed| check(seed, Backend::Native)).any(|outcome| outcome == "finite"));
+}
+
 /// Here a place with one token has a whole byte, and the index must still see it as one field.
 #[test]
 fn unpacked_nets_on_the_index() {

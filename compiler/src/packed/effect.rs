@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use spelunk_ir::{BinaryOp, Change, Command, Expr, Role, Stmt, Target, Transfer};
+use spelunk_ir::{BinaryOp, Change, Command, Expr, Firing, Stmt, Target, VarId};
 
 use super::{Action, Lowering, Term, Update, Value};
 use crate::kernel::Trouble;
@@ -11,10 +11,8 @@ use crate::layout::{Field, Member, Number, Storage};
 impl Lowering<'_> {
     /// The effect of `command`, for states in which it is enabled.
     pub fn effect(&mut self, command: &Command) -> Vec<Action> {
-        let on_places =
-            |it: &Transfer| it.changes.iter().all(|it| self.model.variables[it.variable].role == Role::Tokens);
-        match Transfer::of(command).filter(on_places) {
-            Some(transfer) => self.transfer(&transfer),
+        match Firing::on_places(self.model, command) {
+            Some(firing) => self.firing(&firing),
             None => {
                 self.enter(command);
                 self.block(&command.effect)
@@ -22,12 +20,13 @@ impl Lowering<'_> {
         }
     }
 
-    /// Only transfers write places that are in units or derived, so only here need those be written.
-    fn transfer(&mut self, transfer: &Transfer) -> Vec<Action> {
-        let mut actions = Vec::new();
+    /// Only firings write places that are in units or derived, so only here need those be written.
+    fn firing(&mut self, firing: &Firing) -> Vec<Action> {
+        let mut actions: Vec<_> = firing.resets.iter().filter_map(|&place| self.reset(place, firing)).collect();
         let mut units: BTreeMap<Field, Vec<(Member, i64)>> = BTreeMap::new();
-        for &change in transfer.changes.iter().filter(|change| change.adds != 0) {
+        for &change in firing.transfer.changes.iter().filter(|change| change.adds != 0) {
             match &self.layout.variables[change.variable] {
+                Storage::Numbers(..) if firing.empties(change.variable) => {}
                 Storage::Numbers(numbers, _) => actions.extend(self.counter(change, numbers[0])),
                 Storage::Member(member) => units.entry(member.field).or_default().push((*member, change.adds)),
                 Storage::Derived(..) => {}
@@ -44,6 +43,21 @@ impl Lowering<'_> {
             });
         }
         actions
+    }
+
+    /// Empties a member of a unit, and gives a counter its value after `firing`.
+    fn reset(&mut self, place: VarId, firing: &Firing) -> Option<Action> {
+        match self.layout.variables[place] {
+            Storage::Numbers(..) => {
+                let changes = &firing.transfer.changes;
+                let given = changes.binary_search_by_key(&place, |it| it.variable).map_or(0, |it| changes[it].adds);
+                self.assign(&Target { variable: place, index: None }, &Expr::Const(given))
+            }
+            Storage::Member(Member { field, .. }) => {
+                Some(Action::If(self.scalar(place).term, vec![Action::Update(field, Update::Set(0))], Vec::new()))
+            }
+            Storage::Derived(..) => None,
+        }
     }
 
     fn counter(&mut self, change: Change, number: Number) -> Option<Action> {
@@ -78,7 +92,7 @@ impl Lowering<'_> {
 
     fn assign(&mut self, target: &Target, value: &Expr) -> Option<Action> {
         let Storage::Numbers(numbers, grid) = &self.layout.variables[target.variable] else {
-            unreachable!("facts are only accepted for models of transfers")
+            unreachable!("facts are only accepted for models of firings")
         };
         let index = target.index.as_ref().map_or(Value::constant(0), |index| self.index(index, numbers.len()));
         let number = numbers[index.as_constant().unwrap_or(0) as usize];

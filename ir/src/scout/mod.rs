@@ -6,6 +6,7 @@ mod net;
 mod pump;
 mod search;
 mod slice;
+mod step;
 
 pub use pump::{Pump, pump_on};
 
@@ -29,7 +30,7 @@ pub struct Sighting {
     pub pump: Option<Pump>,
 }
 
-/// Looks around in a verified net: a model without a property, of only places and [transfers](crate::Transfer).
+/// Looks around in a verified net: a model without a property, of only places and [firings](crate::Firing).
 ///
 /// Gives `None` for any other model. Equal arguments give equal results, and each unit of `effort` doubles the work.
 pub fn scout(model: &Model, effort: u32) -> Option<Sighting> {

@@ -1,15 +1,20 @@
 //! A model seen as a net, and a marking that knows its enabled transitions.
 
-use crate::{Change, CommandId, IdVec, MAX_TOKENS, Model, Role, Transfer, VarId};
+use std::rc::Rc;
+
+use super::step::Step;
+use crate::{Change, Clause, CommandId, Firing, IdVec, MAX_TOKENS, Model, Role, VarId};
 
 pub(super) struct Net<'m> {
     pub model: &'m Model,
-    pub arcs: IdVec<CommandId, Vec<Change>>,
+    pub firings: IdVec<CommandId, Firing>,
     pub initial: IdVec<VarId, i64>,
     /// Whether something adds to the place, and no bound is proved for it.
     pub may_grow: IdVec<VarId, bool>,
-    /// What each transition adds to the hash of a marking, which is linear in the tokens.
-    pub hash_steps: IdVec<CommandId, u64>,
+    /// The step of each transition that always does the same.
+    plain: IdVec<CommandId, Option<Rc<Step>>>,
+    /// What a token in each place adds to the hash of a marking.
+    keys: IdVec<VarId, u64>,
 }
 
 impl<'m> Net<'m> {
@@ -19,33 +24,48 @@ impl<'m> Net<'m> {
         {
             return None;
         }
-        let arcs: IdVec<_, _> =
-            model.commands.iter().map(|it| Some(Transfer::of(it)?.changes)).collect::<Option<_>>()?;
+        let firings: IdVec<CommandId, Firing> = model.commands.iter().map(Firing::of).collect::<Option<_>>()?;
         let mut may_grow: IdVec<VarId, bool> = vec![false; model.variables.len()].into();
-        arcs.iter().flatten().for_each(|arc| may_grow[arc.variable] |= arc.adds > 0);
+        firings.iter().flat_map(|it| &it.transfer.changes).for_each(|arc| may_grow[arc.variable] |= arc.adds > 0);
         model.facts.bounds.iter().for_each(|&(place, _)| may_grow[place] = false);
         let mut rng = fastrand::Rng::with_seed(0);
-        let keys: IdVec<VarId, u64> = model.variables.iter().map(|_| rng.u64(..)).collect();
-        let add = |hash: u64, arc: &Change| hash.wrapping_add(keys[arc.variable].wrapping_mul(arc.adds as u64));
-        let hash_steps = arcs.iter().map(|arcs| arcs.iter().fold(0, add)).collect();
+        let keys = model.variables.iter().map(|_| rng.u64(..)).collect();
+        let plain = |(transition, firing): (_, &Firing)| {
+            let step = || Step { transition, arcs: firing.transfer.changes.clone(), capped: Vec::new() }.into();
+            (firing.clauses.is_empty() && firing.resets.is_empty()).then(step)
+        };
         let initial = model.variables.iter().map(|variable| variable.initial[0]).collect();
-        Some(Self { model, arcs, initial, may_grow, hash_steps })
+        Some(Self { model, plain: firings.entries().map(plain).collect(), firings, initial, may_grow, keys })
+    }
+
+    /// What `transition` needs and adds, apart from its clauses and resets.
+    pub fn arcs(&self, transition: CommandId) -> &[Change] {
+        &self.firings[transition].transfer.changes
+    }
+
+    /// The work that the clauses of `transition` take.
+    pub fn tests(&self, transition: CommandId) -> usize {
+        self.firings[transition].clauses.iter().map(|clause| 1 + clause.0.len()).sum()
     }
 
     /// The number of places, transitions and arcs.
     pub fn size(&self) -> usize {
-        self.initial.len() + self.arcs.iter().map(|arcs| 1 + arcs.len()).sum::<usize>()
+        self.initial.len() + self.firings.ids().map(|it| 1 + self.arcs(it).len() + self.tests(it)).sum::<usize>()
     }
 
-    /// Whether `transition` is enabled and overfills no place.
-    pub fn can_fire(&self, transition: CommandId, tokens: &IdVec<VarId, i64>) -> bool {
+    /// What `transition` does in a marking, if it is enabled and overfills no place.
+    pub fn step(&self, transition: CommandId, tokens: &IdVec<VarId, i64>) -> Option<Rc<Step>> {
         let fits = |arc: &Change| arc.needs <= tokens[arc.variable] && arc.adds <= MAX_TOKENS - tokens[arc.variable];
-        self.arcs[transition].iter().all(fits)
+        let holds = |clause: &Clause| clause.0.iter().any(|test| test.holds(tokens[test.variable()]));
+        let firing = &self.firings[transition];
+        let special = || Step::new(transition, firing, tokens, &self.may_grow).into();
+        (self.arcs(transition).iter().all(fits) && firing.clauses.iter().all(holds))
+            .then(|| self.plain[transition].clone().unwrap_or_else(special))
     }
 
-    /// Fires `transition` once if `times` is 1, and takes that back if it is -1.
-    pub fn fire(&self, transition: CommandId, times: i64, tokens: &mut IdVec<VarId, i64>) {
-        self.arcs[transition].iter().for_each(|arc| tokens[arc.variable] += times * arc.adds);
+    /// What `step` adds to the hash of a marking, which is linear in the tokens.
+    pub fn hash(&self, step: &Step) -> u64 {
+        step.arcs.iter().fold(0, |hash, arc| hash.wrapping_add(self.keys[arc.variable].wrapping_mul(arc.adds as u64)))
     }
 }
 
@@ -55,7 +75,8 @@ pub(super) struct Takers(IdVec<VarId, Vec<(i64, CommandId)>>);
 impl Takers {
     pub fn new(net: &Net) -> Self {
         let mut takers: IdVec<VarId, Vec<_>> = vec![Vec::new(); net.initial.len()].into();
-        for (transition, arcs) in net.arcs.entries() {
+        for transition in net.firings.ids() {
+            let arcs = net.arcs(transition);
             arcs.iter().filter(|arc| arc.needs > 0).for_each(|arc| takers[arc.variable].push((arc.needs, transition)));
         }
         takers.iter_mut().for_each(|takers| takers.sort_unstable());
@@ -72,7 +93,7 @@ impl Takers {
 #[derive(Clone)]
 pub(super) struct Marking {
     pub tokens: IdVec<VarId, i64>,
-    /// In no particular order.
+    /// The transitions whose needs are met, in no particular order. A clause may still disable one.
     pub enabled: Vec<CommandId>,
     /// For each transition, the number of places that lack tokens for it.
     lacking: IdVec<CommandId, u32>,
@@ -82,10 +103,10 @@ pub(super) struct Marking {
 
 impl Marking {
     pub fn initial(net: &Net) -> Self {
-        let lacks = |arcs: &Vec<Change>| arcs.iter().filter(|arc| net.initial[arc.variable] < arc.needs).count() as u32;
-        let (lacking, positions) = (net.arcs.iter().map(lacks).collect(), vec![0; net.arcs.len()].into());
+        let lacks = |it| net.arcs(it).iter().filter(|arc| net.initial[arc.variable] < arc.needs).count() as u32;
+        let (lacking, positions) = (net.firings.ids().map(lacks).collect(), vec![0; net.firings.len()].into());
         let mut marking = Self { tokens: net.initial.clone(), enabled: Vec::new(), lacking, positions };
-        net.arcs.ids().for_each(|transition| marking.enable_if_ready(transition));
+        net.firings.ids().for_each(|transition| marking.enable_if_ready(transition));
         marking
     }
 

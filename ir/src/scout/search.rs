@@ -1,9 +1,11 @@
 //! The two ways in which the scout moves, and what it notes on the way.
 
 use std::collections::HashSet;
+use std::rc::Rc;
 
 use super::net::{Marking, Net, Takers};
 use super::slice::{Goal, Slicer};
+use super::step::Step;
 use super::{Pump, Sighting};
 use crate::{CommandId, IdVec, VarId};
 
@@ -36,7 +38,7 @@ pub(super) struct Search<'n> {
     initial: Marking,
     marking: Marking,
     /// The firing sequence that has led to `marking`.
-    path: Vec<CommandId>,
+    path: Vec<Rc<Step>>,
     firings: IdVec<CommandId, u32>,
     most: IdVec<VarId, i64>,
     units: Units,
@@ -55,7 +57,7 @@ impl<'n> Search<'n> {
             marking: initial.clone(),
             initial,
             path: Vec::new(),
-            firings: vec![0; net.arcs.len()].into(),
+            firings: vec![0; net.firings.len()].into(),
             most: net.initial.clone(),
             units: Units::new(net),
             work: 0,
@@ -74,8 +76,8 @@ impl<'n> Search<'n> {
             for taste in [Taste::Curious, Taste::Greedy, Taste::Partial(self.rng.u64(..)), Taste::Uniform] {
                 self.restart();
                 while self.path.len() < length && self.spent() < limit {
-                    let Some(transition) = self.choose(taste) else { break };
-                    if let Some(pump) = self.advance(transition) {
+                    let Some(step) = self.choose(taste) else { break };
+                    if let Some(pump) = self.advance(step) {
                         return Some(pump);
                     }
                 }
@@ -98,15 +100,15 @@ impl<'n> Search<'n> {
         let mut pending: Vec<_> = self.marking.enabled.iter().map(|&transition| (0, transition)).collect();
         while self.spent() < limit && seen.len() + pending.len() < MAX_STEPS {
             let (depth, transition) = pending.pop()?;
-            while let Some(&last) = self.path.get(depth..).and_then(<[_]>::last) {
-                self.path.pop();
+            for last in self.path.split_off(depth).iter().rev() {
                 self.shift(last, -1);
-                hash = hash.wrapping_sub(self.net.hash_steps[last]);
+                hash = hash.wrapping_sub(self.net.hash(last));
             }
             self.work += STEP_WORK;
-            let next = hash.wrapping_add(self.net.hash_steps[transition]);
-            if self.net.can_fire(transition, &self.marking.tokens) && seen.insert(next) {
-                if let Some(pump) = self.advance(transition) {
+            let Some(step) = self.attempt(transition) else { continue };
+            let next = hash.wrapping_add(self.net.hash(&step));
+            if seen.insert(next) {
+                if let Some(pump) = self.advance(step) {
                     return Some(pump);
                 }
                 hash = next;
@@ -125,38 +127,44 @@ impl<'n> Search<'n> {
         self.marking.clone_from(&self.initial);
         self.units.tokens.clone_from(&self.units.initial);
         self.path.clear();
-        self.work += 4 * STEP_WORK + (self.net.initial.len() + self.net.arcs.len()) / 8;
+        self.work += 4 * STEP_WORK + (self.net.initial.len() + self.net.firings.len()) / 8;
     }
 
-    /// `None` at a deadlock, and where the choice would overfill a place.
-    fn choose(&mut self, taste: Taste) -> Option<CommandId> {
+    fn attempt(&mut self, transition: CommandId) -> Option<Rc<Step>> {
+        self.work += self.net.tests(transition);
+        self.net.step(transition, &self.marking.tokens)
+    }
+
+    /// `None` where no transition can fire. If the favourite cannot, the next one that can is taken.
+    fn choose(&mut self, taste: Taste) -> Option<Rc<Step>> {
         let enabled = &self.marking.enabled;
         let draws = if matches!(taste, Taste::Uniform) || enabled.len() < 2 { enabled.len().min(1) } else { 4 };
         let appeal = |&transition: &CommandId| match taste {
             Taste::Uniform => 0,
-            Taste::Greedy => self.net.arcs[transition].iter().map(|arc| arc.adds.signum()).sum(),
+            Taste::Greedy => self.net.arcs(transition).iter().map(|arc| arc.adds.signum()).sum(),
             Taste::Curious => -i64::from(self.firings[transition]),
             Taste::Partial(salt) => fastrand::Rng::with_seed(salt ^ u64::from(transition.0)).i64(..),
         };
-        let drawn = (0..draws).map(|_| enabled[self.rng.u32(..enabled.len() as u32) as usize]);
-        drawn.max_by_key(appeal).filter(|&transition| self.net.can_fire(transition, &self.marking.tokens))
+        let drawn = (0..draws).map(|_| self.rng.u32(..enabled.len() as u32) as usize);
+        let favourite = drawn.max_by_key(|&position| appeal(&enabled[position]))?;
+        (favourite..enabled.len()).chain(0..favourite).find_map(|position| self.attempt(self.marking.enabled[position]))
     }
 
-    fn shift(&mut self, transition: CommandId, times: i64) {
+    fn shift(&mut self, step: &Step, times: i64) {
         self.work += STEP_WORK;
-        for arc in &self.net.arcs[transition] {
+        for arc in &step.arcs {
             self.work += self.marking.add(arc.variable, times * arc.adds, &self.takers);
             self.units.add(arc.variable, times * arc.adds);
         }
     }
 
-    /// Fires `transition`, notes what it fills, and may look for a pump that ends with it.
-    fn advance(&mut self, transition: CommandId) -> Option<Pump> {
-        self.shift(transition, 1);
-        self.path.push(transition);
-        self.firings[transition] = self.firings[transition].saturating_add(1);
+    /// Takes `step`, notes what it fills, and may look for a pump that ends with it.
+    fn advance(&mut self, step: Rc<Step>) -> Option<Pump> {
+        self.shift(&step, 1);
+        self.path.push(step.clone());
+        self.firings[step.transition] = self.firings[step.transition].saturating_add(1);
         let mut suspect = None;
-        for place in self.net.arcs[transition].iter().filter(|arc| arc.adds > 0).map(|arc| arc.variable) {
+        for place in step.arcs.iter().filter(|arc| arc.adds > 0).map(|arc| arc.variable) {
             let tokens = self.marking.tokens[place];
             if self.net.may_grow[place] && tokens > self.net.initial[place].max(1) {
                 suspect = suspect.max(Some((tokens > self.most[place], tokens, place)));

@@ -3,16 +3,20 @@
 //! Karp and Miller (JCSS 1969) look for an earlier marking that the last one covers. In a net with much concurrency
 //! the other parts seldom stand where they stood, so a slice may leave out every step that it does not depend on.
 //! The invariant: the steps picked so far can fire, in their order, from the marking that the scan has gone back to.
+//! That looks at needs alone, so with special arcs a slice is only a candidate.
+
+use std::rc::Rc;
 
 use super::net::Net;
-use crate::{Change, CommandId, IdVec, VarId};
+use super::step::Step;
+use crate::{Change, IdVec, VarId};
 
 /// Which steps to pick, beside those without which the picked ones could not fire.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Goal {
     /// All of them, until they add tokens and take none.
     Cover,
-    /// Those that refill a place, until they add to this place and take from none.
+    /// Those that refill a place or drain a capped one, until they add to this place and take from none.
     Grow(VarId),
 }
 
@@ -25,14 +29,23 @@ struct Account {
     balance: i128,
     /// What the picked steps need at their start.
     needs: i128,
+    /// Whether a picked step is in the way of a gain.
+    is_capped: bool,
+}
+
+impl Account {
+    /// Whether the picked steps could not be repeated because of this place.
+    fn is_unsettled(self) -> bool {
+        self.balance < 0 || self.is_capped && self.balance > 0
+    }
 }
 
 pub(super) struct Slicer<'n> {
     net: &'n Net<'n>,
     accounts: IdVec<VarId, Account>,
     touched: Vec<VarId>,
-    /// How many balances are negative, and their sum.
-    debts: usize,
+    /// How many accounts are unsettled, and the sum of all balances.
+    unsettled: usize,
     total: i128,
     /// Visits to arcs so far.
     pub work: usize,
@@ -41,23 +54,29 @@ pub(super) struct Slicer<'n> {
 impl<'n> Slicer<'n> {
     pub fn new(net: &'n Net) -> Self {
         let accounts = vec![Account::default(); net.initial.len()].into();
-        Self { net, accounts, touched: Vec::new(), debts: 0, total: 0, work: 0 }
+        Self { net, accounts, touched: Vec::new(), unsettled: 0, total: 0, work: 0 }
     }
 
     /// Steps of `path`, which leads to `tokens`, that can fire on the way there and leave more tokens than they found.
-    pub fn cycle(&mut self, path: &[CommandId], tokens: &IdVec<VarId, i64>, goal: Goal) -> Option<Vec<CommandId>> {
+    pub fn cycle(&mut self, path: &[Rc<Step>], tokens: &IdVec<VarId, i64>, goal: Goal) -> Option<Vec<Rc<Step>>> {
         self.reset();
         if let Goal::Grow(place) = goal {
             self.touched.push(place);
-            self.credit(place, -1);
+            self.credit(place, -1, false);
         }
         let mut picked = Vec::new();
-        for &transition in path.iter().rev() {
-            let refills = |arc: &Change| arc.adds > 0 && self.accounts[arc.variable].balance < 0;
-            let is_wanted = goal == Goal::Cover || self.net.arcs[transition].iter().any(refills);
-            if self.step_back(transition, tokens) || is_wanted {
-                self.pick(transition, &mut picked);
-                if self.debts == 0 && (goal != Goal::Cover || self.total > 0) {
+        for step in path.iter().rev() {
+            let settles = |arc: &Change| {
+                let account = self.accounts[arc.variable];
+                account.is_unsettled() && i128::from(arc.adds).signum() == -account.balance.signum()
+            };
+            let is_wanted = goal == Goal::Cover || step.arcs.iter().any(settles);
+            if self.step_back(step, tokens) || is_wanted {
+                self.pick(step, &mut picked);
+                if matches!(goal, Goal::Grow(place) if self.accounts[place].is_capped) {
+                    return None;
+                }
+                if self.unsettled == 0 && (goal != Goal::Cover || self.total > 0) {
                     picked.reverse();
                     return Some(picked);
                 }
@@ -67,14 +86,14 @@ impl<'n> Slicer<'n> {
     }
 
     /// The steps of `path` that `cycle` depends on, up to the first marking from which it can fire.
-    pub fn prefix(&mut self, path: &[CommandId], cycle: &[CommandId]) -> Option<Vec<CommandId>> {
+    pub fn prefix(&mut self, path: &[Rc<Step>], cycle: &[Rc<Step>]) -> Option<Vec<Rc<Step>>> {
         self.reset();
-        cycle.iter().rev().for_each(|&transition| self.pick(transition, &mut Vec::new()));
+        cycle.iter().rev().for_each(|step| self.pick(step, &mut Vec::new()));
         let (mut tokens, mut length) = (self.net.initial.clone(), 0);
         let lacks = |place, tokens: &IdVec<VarId, i64>| self.accounts[place].needs > tokens[place].into();
         let mut lacking = tokens.ids().filter(|&place| lacks(place, &tokens)).count();
         while lacking > 0 {
-            for arc in &self.net.arcs[*path.get(length)?] {
+            for arc in &path.get(length)?.arcs {
                 lacking -= usize::from(lacks(arc.variable, &tokens));
                 tokens[arc.variable] += arc.adds;
                 lacking += usize::from(lacks(arc.variable, &tokens));
@@ -82,9 +101,9 @@ impl<'n> Slicer<'n> {
             length += 1;
         }
         let mut picked = Vec::new();
-        for &transition in path[..length].iter().rev() {
-            if self.step_back(transition, &tokens) {
-                self.pick(transition, &mut picked);
+        for step in path[..length].iter().rev() {
+            if self.step_back(step, &tokens) {
+                self.pick(step, &mut picked);
             }
         }
         picked.reverse();
@@ -93,14 +112,14 @@ impl<'n> Slicer<'n> {
 
     fn reset(&mut self) {
         self.touched.drain(..).for_each(|place| self.accounts[place] = Account::default());
-        (self.debts, self.total) = (0, 0);
+        (self.unsettled, self.total) = (0, 0);
     }
 
     /// Goes back over one step of a path that ends in `tokens`. Says whether the picked steps cannot do without it.
-    fn step_back(&mut self, transition: CommandId, tokens: &IdVec<VarId, i64>) -> bool {
+    fn step_back(&mut self, step: &Step, tokens: &IdVec<VarId, i64>) -> bool {
         let mut is_needed = false;
-        self.work += 1 + self.net.arcs[transition].len();
-        for arc in &self.net.arcs[transition] {
+        self.work += step.size();
+        for arc in &step.arcs {
             let account = &mut self.accounts[arc.variable];
             if account.scanned == 0 {
                 self.touched.push(arc.variable);
@@ -111,21 +130,27 @@ impl<'n> Slicer<'n> {
         is_needed
     }
 
-    fn pick(&mut self, transition: CommandId, picked: &mut Vec<CommandId>) {
-        picked.push(transition);
-        self.work += self.net.arcs[transition].len();
-        for arc in &self.net.arcs[transition] {
+    fn pick(&mut self, step: &Rc<Step>, picked: &mut Vec<Rc<Step>>) {
+        picked.push(step.clone());
+        self.work += step.size();
+        for &place in &step.capped {
+            self.touched.push(place);
+            self.credit(place, 0, true);
+        }
+        for arc in &step.arcs {
             self.touched.push(arc.variable);
             let needs = &mut self.accounts[arc.variable].needs;
             *needs = (*needs - i128::from(arc.adds)).max(arc.needs.into());
-            self.credit(arc.variable, arc.adds.into());
+            self.credit(arc.variable, arc.adds.into(), false);
         }
     }
 
-    fn credit(&mut self, place: VarId, amount: i128) {
-        let balance = &mut self.accounts[place].balance;
-        self.debts = self.debts + usize::from(*balance + amount < 0) - usize::from(*balance < 0);
-        *balance += amount;
+    fn credit(&mut self, place: VarId, amount: i128, caps: bool) {
+        let account = &mut self.accounts[place];
+        self.unsettled -= usize::from(account.is_unsettled());
+        account.balance += amount;
+        account.is_capped |= caps;
+        self.unsettled += usize::from(account.is_unsettled());
         self.total += amount;
     }
 }

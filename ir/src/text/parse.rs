@@ -124,6 +124,10 @@ impl<'t> Parser<'t> {
             "assert" => self.assertion()?,
             "property" if self.model.property.is_none() => self.property()?,
             "property" => return Err(Diagnostic::error(self.input.since(start), "a model has at most one property")),
+            "final" if self.model.finals.is_none() => {
+                self.model.finals = Some(self.expr(1)?);
+                Site::Finals
+            }
             "bound" => self.bound()?,
             "dependency" => self.dependency()?,
             "unit" => self.unit()?,

@@ -28,6 +28,7 @@ impl Display for Model {
         for it in &self.assertions {
             writeln!(f, "assert {:?}{} that {}", it.label, line(it.line), self.display(&it.condition))?;
         }
+        self.finals.iter().try_for_each(|finals| writeln!(f, "final {}", self.display(finals)))?;
         self.write_facts(f)?;
         self.write_aliases(f)?;
         sorts.write_colouring(f, self)?;

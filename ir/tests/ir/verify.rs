@@ -24,7 +24,7 @@ fn each_broken_rule_is_found_at_its_place() {
         ("", r#"command "" { when deadlock(); }"#, "deadlock"),
         ("", "property N at L accepting [1] { }", "no location 1"),
         (&edge(""), r#"command "" { L = 0; }"#, "only taking an edge"),
-        ("bound p <= 1", r#"command "" { p = 0; }"#, "only transfers"),
+        ("bound p <= 1", r#"command "" { p = 1; }"#, "only the firings"),
         ("", "bound x <= 1", "does not hold tokens"),
         ("", "bound p <= 0", "initial state"),
         ("", "dependency p = 0 + 1 * q", "initial state"),

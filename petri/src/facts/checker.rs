@@ -2,7 +2,7 @@
 //!
 //! Every argument is an induction over firings: the statement holds initially, and no transition that can fire breaks it.
 
-use spelunk_ir::{Dependency, Id, Transfer};
+use spelunk_ir::{Dependency, Firing, Id, Transfer};
 
 use super::budget::Budget;
 use super::linear::Row;
@@ -54,18 +54,42 @@ impl<'n> Checker<'n> {
             && self.every_gain(&weights, |gain| gain <= 0);
         if holds {
             for (place, weight) in weights {
-                let bound = row.constant / weight;
-                self.bounds[place] = Some(self.bounds[place].map_or(bound, |known| known.min(bound)));
+                self.tighten(place, row.constant / weight);
             }
         }
         holds
+    }
+
+    /// Bounds each place that only gets tokens when it has few: by a capacity, an inhibitor arc or a reset.
+    pub fn bound_by_guards(&mut self, firings: &[Firing]) {
+        let mut most: PerPlace<Option<i64>> = self.initial.iter().copied().map(Some).collect();
+        for firing in firings.iter().filter(|firing| firing.clauses.iter().all(|clause| !clause.0.is_empty())) {
+            let mut ceilings: Vec<_> = firing.ceilings().chain(firing.resets.iter().map(|&it| (it, 1))).collect();
+            ceilings.sort_unstable();
+            for change in firing.transfer.changes.iter().filter(|change| change.adds > 0) {
+                let lowest = ceilings.get(ceilings.partition_point(|&(place, _)| place < change.variable));
+                let after = lowest.filter(|it| it.0 == change.variable).map(|(_, ceiling)| ceiling - 1 + change.adds);
+                let most = &mut most[place_of(change.variable)];
+                *most = most.zip(after).map(|(most, after)| most.max(after));
+            }
+        }
+        most.entries().for_each(|(place, most)| most.iter().for_each(|&most| self.tighten(place, most)));
+    }
+
+    fn tighten(&mut self, place: PlaceId, bound: i64) {
+        self.bounds[place] = Some(self.bounds[place].map_or(bound, |known| known.min(bound)));
     }
 
     /// Whether `dependency` holds in every reachable marking.
     pub fn confirms(&mut self, dependency: &Dependency) -> bool {
         let terms = dependency.terms.iter().map(|&(coefficient, term)| (place_of(term), -coefficient));
         let weights: Vec<_> = terms.chain([(place_of(dependency.variable), 1)]).collect();
-        self.initial_sum(&weights) == dependency.constant.into() && self.every_gain(&weights, |gain| gain == 0)
+        self.is_conserved(&weights, dependency.constant)
+    }
+
+    /// Whether the weighted sum equals `constant` in every reachable marking.
+    pub fn is_conserved(&mut self, weights: &[(PlaceId, i64)], constant: i64) -> bool {
+        self.initial_sum(weights) == constant.into() && self.every_gain(weights, |gain| gain == 0)
     }
 
     /// Sums fit 128 bits: a weight has 63, a marking or a change 40, and the number of places 22.

@@ -13,10 +13,11 @@ mod incidence;
 mod invariants;
 mod linear;
 mod lists;
+mod relax;
 mod sample;
 mod simplex;
 
-use spelunk_ir::{Facts, IdVec, MAX_TOKENS, Transfer, VarId};
+use spelunk_ir::{Facts, Firing, IdVec, MAX_TOKENS, Transfer, VarId};
 
 use self::budget::Budget;
 use self::checker::Checker;
@@ -24,6 +25,7 @@ use self::encoding::{Encoder, Encoding};
 use self::incidence::Incidence;
 use self::linear::Row;
 use self::sample::Sample;
+use crate::firing::firing;
 use crate::{Net, PlaceId};
 
 /// The simplex method gets no more time for a net larger than this: its tableau would fill up before it got far.
@@ -32,8 +34,9 @@ const SIMPLEX_SIZE: usize = 10_000;
 /// Something for each place.
 type PerPlace<T> = IdVec<PlaceId, T>;
 
-/// The facts about `net`, whose transitions are `transfers`.
-pub(crate) fn find(net: &Net, transfers: &[Transfer]) -> Facts {
+/// The facts about `net`, whose transitions are `firings`.
+pub(crate) fn find(net: &Net, firings: &[Firing]) -> Facts {
+    let transfers = &relax::relax(firings);
     let initial: PerPlace<i64> = net.places.iter().map(|place| place.initial).collect();
     let size = net.places.len() + net.arc_count();
     let budget = |effort| Budget::for_net(size, effort);
@@ -57,11 +60,45 @@ pub(crate) fn find(net: &Net, transfers: &[Transfer]) -> Facts {
     }
     simplex::tighten_bounds(&matrix, &sample, &mut checker, Budget::for_net(size.min(SIMPLEX_SIZE), 2));
 
+    checker.bound_by_guards(firings);
+
     let widths = widths(transfers, &sample, checker.bounds());
     let claims = claims::exclusive_sets(net, &sample);
     let encoder = Encoder::new(&matrix, invariants, widths);
     let encoding = cover::best_encoding(&encoder, claims, sets, budget(3));
     publish(encoding, checker)
+}
+
+/// `Σ weight · tokens of the place = tokens` in every reachable marking.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Invariant {
+    /// The weights, none of them zero, and the places.
+    pub terms: Vec<(i64, PlaceId)>,
+    /// The weighted sum.
+    pub tokens: i64,
+}
+
+impl Net {
+    /// A sparse basis of the place invariants, or `None` if that takes too much work.
+    ///
+    /// Transitions that need a place which never gets a token do not count. One whose weights overflow is left out.
+    pub fn invariants(&self) -> Option<Vec<Invariant>> {
+        let firings: Vec<Firing> = self.transitions.iter().map(|transition| firing(self, transition)).collect();
+        let transfers = &relax::relax(&firings);
+        let initial: PerPlace<i64> = self.places.iter().map(|place| place.initial).collect();
+        let budget = || Budget::for_net(self.places.len() + self.arc_count(), 64);
+        let readers = incidence::readers(initial.len(), transfers);
+        let markable = incidence::markable(&initial, transfers, &readers);
+        let mut checker = Checker::new(&initial, transfers, &markable, budget())?;
+        let rows = invariants::basis(&Incidence::new(&initial, transfers, &readers, &markable), budget())?;
+        let confirmed = |row: Row| {
+            let weights: Vec<_> = row.terms.iter().map(|&(column, weight)| (column.place(), weight)).collect();
+            let terms = weights.iter().map(|&(place, weight)| (weight, place)).collect();
+            checker.is_conserved(&weights, row.constant).then_some(Invariant { terms, tokens: row.constant })
+        };
+        rows.into_iter().map(confirmed).collect()
+    }
 }
 
 /// The bits that the values from 0 to `most` take.

@@ -1,8 +1,10 @@
 //! Lowering, and the facts that come with it.
 
+mod classes;
 mod facts;
 mod lowering;
 mod random;
+mod special;
 mod unfolding;
 
 use spelunk_petri::{Arc, Net, Place, PlaceId, Transition};

@@ -154,7 +154,7 @@ fn colour_transition(
     places: &IdVec<ColouredPlaceId, ColouredPlace>,
     terms: &mut Terms<'_>,
 ) -> Result<ColouredTransition, Error> {
-    let Transition { id, name, line, inputs, outputs } = transition;
+    let Transition { id, name, line, inputs, outputs, .. } = transition;
     let trees = guard.into_iter().chain(links.iter().map(|link| &link.arc.term));
     let mentions: Vec<_> = trees.flat_map(Tree::descendants).filter(|tree| tree.name() == "variable").collect();
     let variables = terms.enter(&mentions)?;

@@ -30,6 +30,10 @@ pub fn request(
     (request.finals, request.fair) = (finals.transpose()?.map(|finals| finals.value), meaning.fair);
     refuse_property_process(model, &request)?;
     warn_of_idle_flags(&request);
+    if request.finals.is_none() && model.finals.is_some() && asks(&request, |it| *it == Property::DeadlockFree) {
+        messages::note("a stop in a final marking that the net declares is no deadlock; `--final false` makes it one");
+        request.finals.clone_from(&model.finals);
+    }
     Ok(request)
 }
 
@@ -55,12 +59,15 @@ fn refuse_property_process(model: &Model, request: &Request) -> Result<(), Faile
     Ok(())
 }
 
+fn asks(request: &Request, is_meant: fn(&Property) -> bool) -> bool {
+    request.claims.iter().any(|claim| is_meant(&claim.property))
+}
+
 fn warn_of_idle_flags(request: &Request) {
-    let asks = |is_meant: fn(&Property) -> bool| request.claims.iter().any(|claim| is_meant(&claim.property));
-    if request.finals.is_some() && !asks(|it| *it == Property::DeadlockFree) {
+    if request.finals.is_some() && !asks(request, |it| *it == Property::DeadlockFree) {
         messages::warning("--final has no effect without --deadlock-free");
     }
-    if request.fair && asks(|it| matches!(it, Property::Ctl(_))) {
+    if request.fair && asks(request, |it| matches!(it, Property::Ctl(_))) {
         messages::warning("--fair has no effect on CTL, which ranges over all paths");
     }
 }
