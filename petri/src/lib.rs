@@ -18,7 +18,10 @@ pub mod random;
 pub use class::Class;
 pub use facts::Invariant;
 pub use lower::lower;
-pub use net::{Arc, ArcKind, Marking, Net, Place, PlaceId, Priority, Transition, TransitionId, Unit, UnitId};
+pub use net::{
+    Arc, ArcKind, MAX_PLACES, MAX_TRANSITIONS, Marking, Net, Place, PlaceId, Priority, Transition, TransitionId, Unit,
+    UnitId,
+};
 pub use normal::Flaw;
 pub use priority::MAX_PRIORITY_TESTS;
 

@@ -15,6 +15,11 @@ define_id! {
     pub UnitId
 }
 
+/// The most places that a net may have. Their tokens then add up within 64 bits.
+pub const MAX_PLACES: usize = 1 << 22;
+/// The most transitions that a net may have.
+pub const MAX_TRANSITIONS: usize = 1 << 24;
+
 /// A marked place/transition net.
 ///
 /// Markings and weights are at most [`MAX_TOKENS`](spelunk_ir::MAX_TOKENS), and no two nodes of a kind share an `id`.
@@ -113,6 +118,13 @@ pub struct Unit {
 }
 
 impl Net {
+    /// Its name, and every id and name of a node.
+    pub fn texts(&self) -> impl Iterator<Item = &str> {
+        let places = self.places.iter().flat_map(|place| place.name.iter().chain([&place.id]));
+        let transitions = self.transitions.iter().flat_map(|transition| transition.name.iter().chain([&transition.id]));
+        places.chain(transitions).chain([&self.name]).map(String::as_str)
+    }
+
     /// The number of arcs, with parallel ones counted once.
     pub fn arc_count(&self) -> usize {
         self.transitions.iter().map(|transition| transition.arcs().count()).sum()

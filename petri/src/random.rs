@@ -79,6 +79,29 @@ fn limits(net: &mut Net, rng: &mut Rng) {
     }
 }
 
+/// `net` with awkward ids and names. A place and a transition may share an id.
+pub fn renamed(mut net: Net, seed: u64) -> Net {
+    let parts =
+        ["", "p", "tr", "_0_p", "1", "a b", "\"", "'", "\\", "{", "}", "<b>", "&lt;", "]]>", "#", "é", "a\n\tb", ","];
+    let (parts, mut rng) =
+        ([&parts[..], &["a\r\nb"][..usize::from(seed.is_multiple_of(4))]].concat(), Rng::with_seed(seed));
+    let mut text = || [0, 1].map(|_| parts[rng.usize(..parts.len())]).concat();
+    let mut rename = |number: usize, id: &mut String, name: &mut Option<String>| {
+        *id = format!("{}{number:02}", text());
+        *name = Some(text()).filter(|name| name.len() > 2 && name != id);
+    };
+    net.places.iter_mut().enumerate().for_each(|(number, it)| rename(number, &mut it.id, &mut it.name));
+    net.transitions.iter_mut().enumerate().for_each(|(number, it)| rename(number, &mut it.id, &mut it.name));
+    Net { name: format!("n{}", text()), ..net }
+}
+
+/// `net` as if it came from no file.
+pub fn without_lines(mut net: Net) -> Net {
+    net.places.iter_mut().for_each(|place| place.line = 0);
+    net.transitions.iter_mut().for_each(|transition| transition.line = 0);
+    net
+}
+
 /// The initial marking.
 pub fn initial(net: &Net) -> Tokens {
     net.places.iter().map(|place| place.initial).collect()

@@ -42,8 +42,8 @@ impl Limit {
     /// The most that is accepted.
     pub const fn most(self) -> u64 {
         match self {
-            Self::Places => 1 << 22,
-            Self::Transitions => 1 << 24,
+            Self::Places => spelunk_petri::MAX_PLACES as u64,
+            Self::Transitions => spelunk_petri::MAX_TRANSITIONS as u64,
             Self::Arcs => 1 << 27,
             Self::Ids => 1 << 25,
             Self::Nesting => 200,

@@ -106,7 +106,8 @@ impl Builder<'_> {
         for &colour in colours {
             let initial = tokens.next_if(|&(marked, _)| marked == colour).map_or(0, |(_, count)| count);
             let (id, name) = self.spell(node, &place.id, place.name.as_deref(), &place.suffix(colour))?;
-            unfolded.push((colour, self.net.places.push(Place { id, name, line: place.line, initial })));
+            unfolded
+                .push((colour, self.net.places.push(Place { id, name, line: place.line, initial, capacity: None })));
         }
         self.places.push(unfolded);
         Ok(())
@@ -123,7 +124,14 @@ impl Builder<'_> {
             let (id, name) =
                 self.spell(node, &transition.id, transition.name.as_deref(), &transition.suffix(binding))?;
             let line = transition.line;
-            unfolded.push(self.net.transitions.push(Transition { id, name, line, inputs, outputs }));
+            unfolded.push(self.net.transitions.push(Transition {
+                id,
+                name,
+                line,
+                inputs,
+                outputs,
+                ..Transition::default()
+            }));
         }
         Ok(unfolded)
     }
