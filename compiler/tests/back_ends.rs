@@ -6,7 +6,7 @@ use spelunk_compiler::native::{self, Source};
 use spelunk_compiler::{Guesses, Interpreter, Layout, Program, Tallier, Tally, Tuning};
 use spelunk_ir::access::Access;
 use spelunk_ir::semantics::{Semantics, State};
-use spelunk_ir::{Expr, Model, VarId, random};
+use spelunk_ir::{Command, Expr, Model, VarId, random};
 use spelunk_runtime::batch::{Batch, NO_COMMAND, Query, Status};
 use spelunk_runtime::library::{Library, Manifest};
 use spelunk_runtime::memory::Budget;
@@ -22,9 +22,10 @@ struct Case {
 }
 
 impl Case {
-    /// Seeds take turns at programs and nets, and at switching optimisations off.
+    /// Seeds take turns at programs, nets and binders, and at switching optimisations off.
     fn new(seed: u64) -> Self {
-        let model = if seed % 3 == 2 { random::net(seed) } else { random::program(seed) };
+        let model = [random::program, random::program, random::net, random::program_with_binders, random::program]
+            [seed as usize % 5](seed);
         let mut tuning = Tuning::default();
         match seed % 11 {
             0 => tuning.packing = false,
@@ -41,7 +42,8 @@ impl Case {
             (0..model.variables.len() as u32).map(VarId).filter(|&it| !model.variables[it].is_array).map(Expr::Var);
         let mut probes =
             vec![Expr::Sum(scalars.clone().collect()), Expr::Sum(scalars.step_by(2).collect()), Expr::Deadlock];
-        probes.extend(model.commands.iter().take(4).flat_map(|command| command.guard.last().cloned()));
+        probes.extend(model.commands.iter().take(4).flat_map(|command| command.levels().0.last().cloned()));
+        probes.extend(model.commands.iter().take(4).map(Command::enabled));
         let accesses: Vec<Access> = probes.iter().map(Access::of_expr).collect();
         let mut guesses = Guesses::new(&model);
         spelunk_ir::scout::scout(&model, 0).filter(|_| seed.is_multiple_of(2)).inspect(|seen| guesses.learn(seen));

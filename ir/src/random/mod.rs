@@ -1,10 +1,12 @@
 //! Seeded random models and a plain exhaustive search, for the tests of every crate. Equal seeds give equal models.
 
+mod binders;
 mod explore;
 mod expression;
 mod net;
 mod program;
 
+pub use binders::program_with_binders;
 pub use explore::{Halt, StateSpace};
 pub use net::net;
 pub use program::program;

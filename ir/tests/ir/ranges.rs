@@ -1,4 +1,4 @@
-use spelunk_ir::random::{net, program};
+use spelunk_ir::random::{net, program, program_with_binders};
 use spelunk_ir::ranges::Ranges;
 use spelunk_ir::semantics::{Semantics, State};
 use spelunk_ir::{BinaryOp, Command, Expr, Model, Range, Stmt, Table, VarId};
@@ -43,7 +43,11 @@ fn assert_sound(model: &Model) {
         for state in &states {
             let enabled = semantics.enabled(command, state);
             assert!(!ranges.is_dead(id) || enabled == Ok(false), "{} is alive in\n{model}", command.label);
-            for midway in parts.iter().filter(|_| enabled == Ok(true)).flat_map(|part| semantics.fire(part, state)) {
+            for midway in parts
+                .iter()
+                .filter(|_| enabled == Ok(true) && command.binders.is_empty())
+                .flat_map(|part| semantics.fire(part, state))
+            {
                 assert_covers(&semantics, &midway, |id, element| ranges.held_element(id, element));
             }
         }
@@ -52,7 +56,7 @@ fn assert_sound(model: &Model) {
 
 #[test]
 fn ranges_of_programs_are_sound() {
-    (0..400).map(program).for_each(|model| assert_sound(&model));
+    (0..400).map(program).chain((0..60).map(program_with_binders)).for_each(|model| assert_sound(&model));
 }
 
 /// Adds a command that costs the analysis so much that it starts to widen at once.

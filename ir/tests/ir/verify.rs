@@ -10,7 +10,7 @@ fn each_broken_rule_is_found_at_its_place() {
         ("", "data y: 0..1 = 2", "initial value 2"),
         ("", "data y: 0..1 = []", "at least one"),
         ("", "table t@0 = []", "at least one"),
-        ("", "place r = [1]", "need a scalar"),
+        ("", "place r = [1]", "part of one multiset"),
         ("", "location M: [s, s] = 0", "used twice"),
         ("", "process P at x", "does not hold locations"),
         ("process P at L", "process Q at L", "already the location"),
