@@ -33,4 +33,5 @@ pub use spelunk_dve::{Instance, Overflow, Parameter, Setting};
 pub use spelunk_ir as ir;
 pub use spelunk_logic as logic;
 pub use spelunk_petri as petri;
+pub use spelunk_pnml::read_beside;
 pub use spelunk_runtime as runtime;

@@ -21,7 +21,7 @@ pub mod trace;
 mod wording;
 
 pub use branching::is_workflow_net;
-pub use check::{Claim, Doubt, Outcome, Property, Report, Request, Verdict, check};
+pub use check::{Claim, Doubt, Outcome, Property, Report, Request, Technique, Verdict, check};
 pub use driver::Error;
 pub use explore::{Exploration, Stop, Unbounded, explore};
 pub use monitor::{Monitor, Seconds, Stage, Status};

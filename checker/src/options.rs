@@ -60,6 +60,7 @@ optimisations! {
     HugePages "huge-pages" "Put the store on huge pages",
     Quotient "quotient" "Leave out of a slot the bits that picked it",
     Bitmap "bitmap" "Store one bit per possible state where that is smaller than a table",
+    Sharing "sharing" "Decide several LTL formulas on one state graph, if that can be built",
 }
 
 impl Optimisation {

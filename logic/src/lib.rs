@@ -23,6 +23,7 @@
 
 pub mod automaton;
 mod budget;
+pub mod contest;
 pub mod ctl;
 mod formula;
 pub mod hoa;

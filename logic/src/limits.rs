@@ -3,6 +3,12 @@
 /// The most bytes in a formula, a file of properties or a HOA file.
 pub const TEXT_BYTES: usize = 16 << 20;
 
+/// The most bytes in a file of the contest's XML. One tag or text in it may have [`TEXT_BYTES`].
+pub const XML_BYTES: u64 = 512 << 20;
+
+/// The most elements in one property of such a file.
+pub const XML_ELEMENTS: usize = 1 << 21;
+
 /// How deep brackets may nest, and how deep operators may. A run of `&&`, of `||`, or of `+` and `-` counts once.
 pub const NESTING: usize = 128;
 

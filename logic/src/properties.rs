@@ -8,6 +8,7 @@ use std::ops::Range;
 
 use spelunk_ir::{Diagnostic, Expr};
 
+use crate::contest::Bounds;
 use crate::ctl::Ctl;
 use crate::ltl::Ltl;
 use crate::syntax::{check_length, string_length};
@@ -37,6 +38,8 @@ pub enum Property {
     Invariant(Expr),
     /// The greatest value in a reachable state.
     Bound(Expr),
+    /// A condition on several greatest values holds.
+    Bounds(Bounds),
     /// Every run satisfies the formula.
     Ltl(Temporal<Ltl>),
     /// The initial state satisfies the formula.

@@ -39,6 +39,42 @@ pub fn read(mut input: impl BufRead) -> Result<Reading, Error> {
     read_any(&mut input)
 }
 
+/// Hands `reader` the file `name` of the instance at `path`, if there is one: from the folder, out of the gzipped tar
+/// archive, or else from the folder in which that model lies.
+pub fn read_beside<T>(
+    path: &Path,
+    name: &str,
+    mut reader: impl FnMut(&mut dyn BufRead) -> T,
+) -> Result<Option<T>, Error> {
+    let mut read = |content: &mut dyn Read| reader(&mut BufReader::with_capacity(BUFFER_BYTES, content));
+    if let Some(mut unpacked) = open_archive(path)? {
+        let mut found = None;
+        for entry in tar::Archive::new(&mut unpacked).entries().map_err(damage)? {
+            let mut entry = entry.map_err(damage)?;
+            // Of two with one name, unpacking would leave the last.
+            if entry.path().map_err(damage)?.ends_with(name) {
+                found = Some(read(&mut entry));
+            }
+        }
+        io::copy(&mut unpacked, &mut io::sink())?;
+        return Ok(found);
+    }
+    match File::open(if path.is_dir() { path.join(name) } else { path.with_file_name(name) }) {
+        Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(None),
+        file => Ok(Some(read(&mut file?))),
+    }
+}
+
+/// The tar archive in the file at `path`, if that is a gzipped one.
+fn open_archive(path: &Path) -> io::Result<Option<impl BufRead + use<>>> {
+    if !path.is_file() {
+        return Ok(None);
+    }
+    let (true, packed) = sniff(BufReader::new(File::open(path)?), 0, GZIP_MAGIC)? else { return Ok(None) };
+    let (is_tar, unpacked) = sniff(BufReader::new(Gunzip::new(packed)), TAR_MAGIC_OFFSET, TAR_MAGIC)?;
+    Ok(is_tar.then_some(unpacked))
+}
+
 fn read_any(input: &mut dyn BufRead) -> Result<Reading, Error> {
     let (is_gzip, mut input) = sniff(input, 0, GZIP_MAGIC)?;
     if !is_gzip {
@@ -55,7 +91,7 @@ fn read_any(input: &mut dyn BufRead) -> Result<Reading, Error> {
 }
 
 /// Whether `magic` stands at `offset`, and the whole of `input` again.
-fn sniff(mut input: impl BufRead, offset: usize, magic: &[u8]) -> io::Result<(bool, impl BufRead)> {
+fn sniff<R: BufRead>(mut input: R, offset: usize, magic: &[u8]) -> io::Result<(bool, impl BufRead + use<R>)> {
     let mut head = Vec::new();
     input.by_ref().take((offset + magic.len()) as u64).read_to_end(&mut head)?;
     Ok((head.get(offset..) == Some(magic), Cursor::new(head).chain(input)))

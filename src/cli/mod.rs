@@ -7,6 +7,7 @@ mod explore;
 mod export;
 mod flags;
 mod info;
+mod mcc;
 mod messages;
 mod output;
 mod profile;
@@ -43,6 +44,8 @@ enum Command {
     Explore(explore::Arguments),
     /// Decide properties of a model, and show traces for the verdicts
     Check(Box<check::Arguments>),
+    /// Answer one examination of the Model Checking Contest
+    Mcc(mcc::Arguments),
     /// Check saved traces against a model
     Replay(replay::Arguments),
     /// Step through a model, by hand or at random
@@ -74,6 +77,7 @@ pub fn run() -> ExitCode {
     let outcome = match Cli::parse().command {
         Command::Explore(arguments) => explore::run(arguments),
         Command::Check(arguments) => check::run(*arguments),
+        Command::Mcc(arguments) => mcc::run(arguments),
         Command::Replay(arguments) => replay::run(arguments),
         Command::Simulate(arguments) => simulate::run(arguments),
         Command::Compile(arguments) => compile::run(arguments),

@@ -4,6 +4,7 @@ mod bad_input;
 mod cache;
 mod check;
 mod commands;
+mod contest;
 mod examples;
 mod explanations;
 mod export_nets;

@@ -11,7 +11,7 @@ use spelunk_runtime::Cutoff;
 use spelunk_runtime::graph::{INITIAL, StateSet};
 use spelunk_runtime::store::StateId;
 
-use super::probes::Probes;
+use super::probes::{ProbedAtoms, Probes};
 use super::space::Space;
 use super::{Answer, Outcome, witness};
 use crate::Stop;
@@ -20,29 +20,21 @@ use crate::Stop;
 pub(super) struct Claim<'q> {
     pub plan: Plan,
     pub atoms: &'q Atoms,
-    probes: IdVec<AtomId, u32>,
+    probes: ProbedAtoms<'q>,
 }
 
 impl<'q> Claim<'q> {
     pub fn new(formula: &'q Temporal<Ctl>, probes: &mut Probes) -> Self {
-        let probes = formula.atoms.iter().map(|atom| probes.number(atom.expr.clone())).collect();
-        Self { plan: Plan::new(&formula.formula), atoms: &formula.atoms, probes }
+        Self { plan: Plan::new(&formula.formula), atoms: &formula.atoms, probes: probes.of_atoms(&formula.atoms) }
     }
 
-    /// An atom that faults in any reachable state leaves the formula without a value.
     pub fn decide(&self, space: &Space<'_>) -> Outcome {
-        let mut atoms = IdVec::default();
-        for (atom, &probe) in self.atoms.iter().zip(self.probes.iter()) {
-            let labelling = space.graph.label(probe).map_err(Stop::Cutoff)?;
-            if !labelling.faults.is_empty() {
-                return Err(Stop::Fault(space.explain_fault(atom, &labelling.faults)).into());
-            }
-            atoms.push(labelling.holds);
-        }
+        let atoms = self.probes.label(space)?;
         let known = self.plan.sets.iter().map(|_| Known::default()).collect();
         let labels = Labels { space, plan: &self.plan, atoms, known };
         let holds = labels.holds(self.plan.root(), INITIAL).map_err(Stop::Cutoff)?;
-        Ok(Answer { holds, path: witness::path(&labels, holds).unwrap_or_default(), culprits: Vec::new() })
+        let path = space.wants_paths.then(|| witness::path(&labels, holds).unwrap_or_default()).flatten();
+        Ok(Answer { holds, path, culprits: Vec::new() })
     }
 }
 

@@ -24,7 +24,8 @@ pub(super) fn live(space: &Space<'_>) -> Result<Answer, Cutoff> {
     let Some(mortal) = wording::transitions_without(model, &is_live) else { return Ok(Answer::YES) };
     let first = &model.transitions()[is_live.iter().take_while(|&&is_live| is_live).count()];
     let mut culprits = vec![format!("{mortal} can become dead for good")];
-    let (path, name) = (path_to_death(space, first).ok(), format!("transition `{}`", first.name));
+    let (path, name) =
+        (space.wants_paths.then(|| path_to_death(space, first).ok()).flatten(), format!("transition `{}`", first.name));
     culprits.extend(path.as_ref().map(|path| match path.steps[..] {
         [] => format!("{name} never fires at all"),
         _ => format!("{name} cannot fire again after the trace"),

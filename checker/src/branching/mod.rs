@@ -1,10 +1,11 @@
-//! Questions about the whole state graph: CTL, and whether a net is live, reversible or sound.
+//! Questions about the whole state graph: CTL, LTL, and whether a net is live, reversible or sound.
 //!
 //! The graph is built once for all of them. A verdict that has been reached stands even if the limits leave no room
 //! for its path.
 
 mod census;
 mod fixpoints;
+mod linear;
 mod liveness;
 mod probes;
 mod pumping;
@@ -20,6 +21,8 @@ use spelunk_ir::Model;
 use spelunk_ir::scout::Pump;
 use spelunk_logic::Temporal;
 use spelunk_logic::ctl::Ctl;
+use spelunk_logic::ltl::Ltl;
+use spelunk_runtime::Control;
 use spelunk_runtime::graph::Graph;
 use spelunk_runtime::search::Ending;
 use spelunk_runtime::store::Resources;
@@ -32,13 +35,15 @@ use self::workflow::Workflow;
 pub use self::workflow::is_workflow_net;
 use crate::driver::Driver;
 use crate::finding::{Finding, Path};
-use crate::{Error, Monitor, Options, Stop, Unbounded};
+use crate::{Error, Monitor, Options, Stop, Technique, Unbounded};
 
 /// What can be asked about a state graph.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) enum Question {
     /// The initial state satisfies a formula.
     Ctl(Temporal<Ctl>),
+    /// Every run satisfies a formula, fair or not. The answer has no path.
+    Ltl(Temporal<Ltl>),
     /// From every reachable state, every command can be enabled again.
     Live,
     /// From every reachable state, the initial one can be reached again.
@@ -46,6 +51,18 @@ pub(crate) enum Question {
     /// The model is a sound workflow net.
     Sound,
 }
+
+/// How far to go for the answers.
+#[derive(Clone, Copy)]
+pub(crate) struct Terms<'a> {
+    /// Whether a verdict is worth further passes for its path.
+    pub paths: bool,
+    /// The control from when the graph is complete. Building it again would cost more than what remains to be done.
+    pub overtime: &'a Control,
+}
+
+/// Hears the finding for the question with some number, and what gave it.
+pub(crate) type Listener<'a> = &'a mut dyn FnMut(usize, Technique, Finding<Answer>);
 
 /// A verdict, and what shows it.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -71,93 +88,116 @@ type Outcome = Result<Answer, Box<Stop>>;
 /// A question, with its probes among those of the search.
 enum Task<'q> {
     /// The model's own graph is not needed.
-    Settled(Outcome),
+    Settled(Technique, Outcome),
     Ctl(Claim<'q>),
+    Ltl(linear::Claim<'q>),
     Live,
     Reversible,
     Sound(Soundness),
 }
 
-/// Answers `questions`, in their order, about a verified model without a property.
+/// Answers `questions` about a verified model without a property, each as soon as it can.
 pub(crate) fn decide(
     model: &Arc<Model>,
     questions: &[Question],
+    terms: Terms<'_>,
     options: &Options,
     monitor: &Monitor,
-) -> Result<Vec<Finding<Answer>>, Error> {
+    listener: Listener<'_>,
+) -> Result<(), Error> {
+    let inquiry = Inquiry { terms, options, monitor };
     let mut probes = Probes::default();
     let tasks = questions.iter().map(|question| match question {
         Question::Ctl(formula) => Ok(Task::Ctl(Claim::new(formula, &mut probes))),
+        Question::Ltl(formula) => Ok(Task::Ltl(linear::Claim::new(formula, &mut probes))),
         Question::Live => Ok(Task::Live),
         Question::Reversible => Ok(Task::Reversible),
         Question::Sound => match Workflow::of(model) {
-            Err(flaws) => Ok(Task::Settled(Ok(Answer::no(None, flaws)))),
+            Err(flaws) => Ok(Task::Settled(Technique::Structure, Ok(Answer::no(None, flaws)))),
             Ok(net) if net.is_marked => Ok(Task::Sound(Soundness::new(model, net, &mut probes))),
-            Ok(net) => soundness_once_marked(model, net, options, monitor).map(Task::Settled),
+            Ok(net) => inquiry.soundness_once_marked(model, net),
         },
     });
     let tasks: Vec<Task<'_>> = tasks.collect::<Result<_, Error>>()?;
     let finding = |outcome: Outcome| outcome.map_or_else(|stop| Finding::Stopped(*stop), Finding::Done);
-    Ok(run(model, &tasks, &probes, options, monitor)?.into_iter().map(finding).collect())
+    inquiry.run(model, &tasks, &probes, |number, technique, outcome| listener(number, technique, finding(outcome)))
 }
 
-/// Puts a token in the source place of a net that has none. A path from there is no path of `model`, so it is put in words.
-fn soundness_once_marked(model: &Model, net: Workflow, options: &Options, monitor: &Monitor) -> Result<Outcome, Error> {
-    let (marked, mut probes) = (Arc::new(net.marked(model)), Probes::default());
-    let task = Task::Sound(Soundness::new(&marked, net, &mut probes));
-    let outcome = run(&marked, &[task], &probes, options, monitor)?.remove(0);
-    Ok(outcome.map(|mut answer| {
-        answer.culprits.extend(answer.path.take().map(|path| net.instead_of_trace(model, &path)));
-        answer
-    }))
+/// One call of [`decide`].
+struct Inquiry<'a> {
+    terms: Terms<'a>,
+    options: &'a Options,
+    monitor: &'a Monitor,
 }
 
-/// Builds the graph on wider and wider layouts until one holds.
-fn run(
-    model: &Arc<Model>,
-    tasks: &[Task<'_>],
-    probes: &Probes,
-    options: &Options,
-    monitor: &Monitor,
-) -> Result<Vec<Outcome>, Error> {
-    if let Some(outcomes) = tasks.iter().map(|task| task.settled().cloned()).collect() {
-        return Ok(outcomes);
+impl Inquiry<'_> {
+    /// Puts a token in the source place of a net that has none. A path from there is no path of `model`, so it is put in
+    /// words.
+    fn soundness_once_marked(&self, model: &Model, net: Workflow) -> Result<Task<'static>, Error> {
+        let (marked, mut probes, mut settled) = (Arc::new(net.marked(model)), Probes::default(), None);
+        let task = Task::Sound(Soundness::new(&marked, net, &mut probes));
+        self.run(&marked, &[task], &probes, |_, technique, mut outcome| {
+            if let Ok(answer) = &mut outcome {
+                answer.culprits.extend(answer.path.take().map(|path| net.instead_of_trace(model, &path)));
+            }
+            settled = Some(Task::Settled(technique, outcome));
+        })?;
+        Ok(settled.expect("each task is told of"))
     }
-    let mut driver = Driver::new(model, options, monitor);
-    let stop = loop {
-        if let Some(pump) = &driver.pump {
-            return Ok(tasks.iter().map(|task| task.on_pump(model, pump, options)).collect());
-        }
-        let engine = match driver.engine(driver.layout(&probes.exprs), &probes.exprs)? {
-            Ok(engine) => engine,
-            Err(cutoff) => break Stop::Cutoff(cutoff),
+
+    /// Builds the graph on wider and wider layouts until one holds. `tell` hears of each task once.
+    fn run(
+        &self,
+        model: &Arc<Model>,
+        tasks: &[Task<'_>],
+        probes: &Probes,
+        mut tell: impl FnMut(usize, Technique, Outcome),
+    ) -> Result<(), Error> {
+        let Self { terms, options, monitor } = *self;
+        let mut finish = |technique, answer: &dyn Fn(&Task<'_>) -> Outcome| {
+            tasks.iter().enumerate().for_each(|(number, task)| match task {
+                Task::Settled(technique, outcome) => tell(number, *technique, outcome.clone()),
+                _ => tell(number, technique, answer(task)),
+            });
+            Ok(())
         };
-        let resources = Resources { budget: engine.budget.clone(), tuning: options.store_tuning() };
-        match Graph::build(&engine.search(), &resources) {
-            Ok(graph) => {
-                let space = Space { graph, engine: &engine, control: &options.control };
-                return Ok(tasks.iter().map(|task| task.on_graph(&space)).collect());
-            }
-            Err(Ending::Overflow(culprit)) if driver.widen(&engine, &culprit) => {}
-            Err(Ending::Overflow(culprit) | Ending::Fault(culprit)) => {
-                break Stop::Fault(engine.explain_fault(&culprit));
-            }
-            Err(Ending::Cutoff(cutoff)) => break Stop::Cutoff(cutoff),
-            Err(ending) => unreachable!("a search without observers does not end as {ending:?}"),
+        if tasks.iter().all(|task| matches!(task, Task::Settled(..))) {
+            return finish(Technique::Structure, &|_| unreachable!("all are settled"));
         }
-    };
-    Ok(tasks.iter().map(|task| task.settled().cloned().unwrap_or_else(|| Err(stop.clone().into()))).collect())
+        let mut driver = Driver::new(model, options, monitor);
+        let stop = loop {
+            if let Some(pump) = &driver.pump {
+                return finish(Technique::Pump, &|task| task.on_pump(model, pump, options));
+            }
+            let engine = match driver.engine(driver.layout(&probes.exprs), &probes.exprs)? {
+                Ok(engine) => engine,
+                Err(cutoff) => break Stop::Cutoff(cutoff),
+            };
+            let resources = Resources { budget: engine.budget.clone(), tuning: options.store_tuning() };
+            match Graph::build(&engine.search(), &resources) {
+                Ok(graph) => {
+                    let (graph, control) = (graph.under(terms.overtime.clone()), terms.overtime);
+                    let space = Space { graph, engine: &engine, control, wants_paths: terms.paths };
+                    return finish(Technique::Graph, &|task| task.on_graph(&space));
+                }
+                Err(Ending::Overflow(culprit)) if driver.widen(&engine, &culprit) => {}
+                Err(Ending::Overflow(culprit) | Ending::Fault(culprit)) => {
+                    break Stop::Fault(engine.explain_fault(&culprit));
+                }
+                Err(Ending::Cutoff(cutoff)) => break Stop::Cutoff(cutoff),
+                Err(ending) => unreachable!("a search without observers does not end as {ending:?}"),
+            }
+        };
+        finish(Technique::Graph, &|_| Err(stop.clone().into()))
+    }
 }
 
 impl Task<'_> {
-    fn settled(&self) -> Option<&Outcome> {
-        if let Self::Settled(outcome) = self { Some(outcome) } else { None }
-    }
-
     fn on_graph(&self, space: &Space<'_>) -> Outcome {
         let outcome = match self {
-            Self::Settled(outcome) => return outcome.clone(),
+            Self::Settled(_, outcome) => return outcome.clone(),
             Self::Ctl(claim) => return claim.decide(space),
+            Self::Ltl(claim) => return claim.decide(space),
             Self::Live => liveness::live(space),
             Self::Reversible => liveness::reversible(space),
             Self::Sound(soundness) => soundness.decide(space),
@@ -167,9 +207,9 @@ impl Task<'_> {
 
     fn on_pump(&self, model: &Model, pump: &Pump, options: &Options) -> Outcome {
         let answer = match self {
-            Self::Settled(outcome) => return outcome.clone(),
+            Self::Settled(_, outcome) => return outcome.clone(),
             Self::Ctl(claim) => pumping::decide(claim, model, pump, options),
-            Self::Live | Self::Reversible => None,
+            Self::Ltl(_) | Self::Live | Self::Reversible => None,
             Self::Sound(_) => soundness::unbounded(model, pump, options),
         };
         answer.ok_or_else(|| Stop::Unbounded(Unbounded::new(model, pump)).into())

@@ -16,6 +16,8 @@ pub(super) struct Space<'a> {
     pub graph: Graph<'a>,
     pub engine: &'a Engine<'a>,
     pub control: &'a Control,
+    /// Whether a verdict is worth further passes for its path.
+    pub wants_paths: bool,
 }
 
 impl Space<'_> {

@@ -1,6 +1,7 @@
 //! What can be asked of a model.
 
 use spelunk_ir::{Expr, Model};
+use spelunk_logic::contest::Bounds;
 use spelunk_logic::ctl::Ctl;
 use spelunk_logic::ltl::Ltl;
 use spelunk_logic::{Atom, Buchi, Parsed, Refusal, Temporal, properties};
@@ -19,6 +20,8 @@ pub enum Property {
     Assertion(Expr),
     /// The expression has a greatest value in the reachable states, which is asked for.
     Bound(Expr),
+    /// A condition on the greatest values of several expressions holds.
+    Bounds(Bounds),
     /// Every run satisfies the formula.
     Ltl(Temporal<Ltl>),
     /// The automaton accepts no run. One that was refused has no verdict.
@@ -33,6 +36,8 @@ pub enum Property {
     Safe,
     /// Every transition of a net is enabled in some reachable marking.
     QuasiLive,
+    /// Some place of a net has the same number of tokens in every reachable marking.
+    StableMarking,
     /// From every reachable marking, every transition can be enabled again.
     Live,
     /// From every reachable marking, the initial one can be reached again.
@@ -67,8 +72,11 @@ pub struct Request {
     pub fair: bool,
     /// Whether every trace has to be a shortest one.
     pub shortest: bool,
-    /// The most traces for a claim about single states. They end in different states.
+    /// The most traces for a claim about single states. They end in different states. With 0, no claim gets a search
+    /// for its trace.
     pub traces: usize,
+    /// Whether to look for reasons why a success may be empty.
+    pub warnings: bool,
 }
 
 impl Property {
@@ -80,6 +88,7 @@ impl Property {
             Self::Invariant(_) => "invariant",
             Self::Assertion(_) => "assertion",
             Self::Bound(_) => "bound",
+            Self::Bounds(_) => "bounds",
             Self::Ltl(_) => "ltl",
             Self::Automaton(_) => "hoa",
             Self::Process => "property",
@@ -87,6 +96,7 @@ impl Property {
             Self::Bounded => "bounded",
             Self::Safe => "safe",
             Self::QuasiLive => "quasi-live",
+            Self::StableMarking => "stable-marking",
             Self::Live => "live",
             Self::Reversible => "reversible",
             Self::Sound => "sound",
@@ -115,6 +125,7 @@ impl From<Parsed<properties::Property>> for Claim {
             properties::Property::DeadlockFree => return Property::DeadlockFree.into(),
             properties::Property::Reach(goal) => (Property::Reach(goal), Vec::new()),
             properties::Property::Bound(value) => (Property::Bound(value), Vec::new()),
+            properties::Property::Bounds(bounds) => (Property::Bounds(bounds), Vec::new()),
             properties::Property::Invariant(condition) => (Property::Invariant(condition), parsed.premises),
             properties::Property::Ltl(formula) => (Property::Ltl(formula), parsed.premises),
             properties::Property::Ctl(formula) => (Property::Ctl(formula), parsed.premises),
@@ -136,6 +147,6 @@ impl Request {
         claims.extend(
             model.assertions.iter().map(|it| Claim::from(Property::Assertion(it.condition.clone())).named(&it.label)),
         );
-        Self { claims, finals: None, fair: false, shortest: false, traces: 1 }
+        Self { claims, finals: None, fair: false, shortest: false, traces: 1, warnings: true }
     }
 }

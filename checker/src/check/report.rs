@@ -25,6 +25,8 @@ pub struct Report {
 pub struct Outcome {
     /// The answer.
     pub verdict: Verdict,
+    /// What gave the verdict, if there is one.
+    pub technique: Option<Technique>,
     /// For a bound, the greatest value that was seen. It is the greatest of all only if the claim holds.
     pub greatest: Option<i64>,
     /// Witnesses if the claim holds, counterexamples if it fails, and the way to a state where it is undefined.
@@ -37,6 +39,22 @@ pub struct Outcome {
     pub unbounded: Option<Unbounded>,
     /// The states that the search for it had found when it ended.
     pub states: u64,
+}
+
+/// A way to reach a verdict.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Technique {
+    /// A search of the reachable states.
+    Search,
+    /// A search for a cycle, in a product with an automaton that is built on the fly.
+    Product,
+    /// A computation on the whole state graph.
+    Graph,
+    /// A firing sequence that can be repeated for ever, and adds tokens each time.
+    Pump,
+    /// A look at the arcs of a net.
+    Structure,
 }
 
 /// Whether a claim is true.
@@ -60,6 +78,19 @@ pub enum Doubt {
     Undefined(FaultKind),
     /// Its automaton is too large.
     Refused(Refusal),
+}
+
+impl Technique {
+    /// One word for it, in lower case.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Search => "search",
+            Self::Product => "product",
+            Self::Graph => "graph",
+            Self::Pump => "pump",
+            Self::Structure => "structure",
+        }
+    }
 }
 
 impl Report {
@@ -86,6 +117,11 @@ impl Outcome {
         if let Verdict::Unknown(doubt) = &self.verdict { Some(doubt) } else { None }
     }
 
+    /// Credits the verdict, if there is one.
+    pub(super) fn by(self, technique: Technique) -> Self {
+        Self { technique: self.holds().and(Some(technique)), ..self }
+    }
+
     pub(super) fn cutoff(&self) -> Option<Cutoff> {
         if let Doubt::Stopped(Stop::Cutoff(cutoff)) = self.doubt()? { Some(*cutoff) } else { None }
     }
@@ -94,7 +130,16 @@ impl Outcome {
 impl<V: Into<Verdict>> From<V> for Outcome {
     fn from(verdict: V) -> Self {
         let (verdict, traces, culprits) = (verdict.into(), Vec::new(), Vec::new());
-        Self { verdict, greatest: None, traces, lacks_trace: false, culprits, unbounded: None, states: 0 }
+        Self {
+            verdict,
+            technique: None,
+            greatest: None,
+            traces,
+            lacks_trace: false,
+            culprits,
+            unbounded: None,
+            states: 0,
+        }
     }
 }
 

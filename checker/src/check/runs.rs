@@ -9,7 +9,7 @@ use spelunk_runtime::Cutoff;
 use spelunk_runtime::store::Kind;
 
 use super::states::shown;
-use super::{Doubt, Outcome, Property, Session};
+use super::{Doubt, Outcome, Property, Session, Technique};
 use crate::finding::Finding;
 use crate::ltl::{self, Cycle};
 use crate::safety::{self, Aim, End, Findings, Goal, Hit, Survey};
@@ -36,7 +36,7 @@ impl Session<'_> {
             (Err(Refusal::Cancelled), Err(cutoff)) => Stop::Cutoff(cutoff).into(),
             (Err(refusal), _) => Doubt::Refused(refusal).into(),
         };
-        self.record([(claim, outcome)]);
+        self.record([(claim, outcome.by(Technique::Product))]);
         Ok(())
     }
 
@@ -49,7 +49,7 @@ impl Session<'_> {
         Ok(match (finding, atoms) {
             (Finding::Done(Cycle::Found(path)), _) => {
                 let shown = if atoms.is_some() { &self.plain } else { self.model };
-                let traces = path.iter().map(|path| Trace::of(shown, path)).collect();
+                let traces = path.iter().take(self.request.traces).map(|path| Trace::of(shown, path)).collect();
                 Outcome { traces, lacks_trace: path.is_none(), ..false.into() }
             }
             (Finding::Done(Cycle::None), _) if self.is_faultless || visits_every_state(product) => {
@@ -97,7 +97,7 @@ impl Session<'_> {
     fn look_for_fault(&mut self, expr: Option<Expr>, options: &Options) -> Result<Findings, Error> {
         let (whole, goals) = (expr.is_none(), Vec::from_iter(expr.map(|expr| Goal { expr, aim: Aim::Greatest })));
         let lossless = Options { store: Kind::Auto, ..options.clone() };
-        self.survey(Survey { goals, whole, ..Survey::default() }, &lossless, |_, _| {})
+        self.survey(Survey { goals, whole, paths: 1, ..Survey::default() }, &lossless, |_, _| {})
     }
 }
 

@@ -52,7 +52,8 @@ fn state_claims(model: &Model, seed: u64) -> Vec<Claim> {
     claims.extend(scalars.reduce(|sum, it| Expr::binary(BinaryOp::Sub, it, sum)).map(|it| Property::Bound(it).into()));
     claims.push(Property::DeadlockFree.into());
     if model.is_net() {
-        claims.extend([Property::Bounded, Property::Safe, Property::QuasiLive].map(Claim::from));
+        claims
+            .extend([Property::Bounded, Property::Safe, Property::QuasiLive, Property::StableMarking].map(Claim::from));
     }
     claims
 }
@@ -83,6 +84,10 @@ fn compare(model: &Model, graph: &Kripke, property: &Property, outcome: &Outcome
                 assert_eq!(outcome.traces[0].steps.len(), distances(graph)[peak], "{context}");
             }
             return assert_eq!(outcome.holds().and(outcome.greatest), greatest, "{context}");
+        }
+        Property::StableMarking => {
+            let is_stable = |place| values(&Expr::Var(place)).windows(2).all(|pair| pair[0] == pair[1]);
+            return assert_eq!(outcome.holds(), Some(model.variables.ids().any(is_stable)), "{context}");
         }
         Property::Bounded => return assert_eq!(outcome.holds(), Some(true), "{context}"),
         _ => {
@@ -149,6 +154,36 @@ fn temporal_claims_get_the_verdicts_of_the_naive_checkers() {
         }
     }
     assert_eq!(verdicts.len(), 4);
+}
+
+#[test]
+fn without_traces_the_verdicts_are_the_same_and_none_that_was_told_is_taken_back() {
+    for seed in 0..100 {
+        let model = model(seed);
+        if Semantics::new(&model).explore(MOST_STATES).is_err() {
+            continue;
+        }
+        let (mut claims, scope) = (state_claims(&model, seed), Scope::new(&model));
+        claims.extend((0..3).map(|it| scope.property(Kind::Ltl, &formulas::ltl(&model, seed + it, 4)).unwrap().into()));
+        claims.push(scope.property(Kind::Ctl, &formulas::ctl(&model, seed, 4)).unwrap().into());
+        let request = Request::new(&model, claims);
+        let expected = run(&model, &request, 1, Order::BreadthFirst).outcomes;
+        let (request, mut told) = (Request { traces: 0, warnings: false, ..request }, Vec::new());
+        let options = Options { backend: Backend::Interpret, ..Options::default() };
+        let report = check(&model, &request, &options, &Monitor::default(), |it| told.push(it.clone())).unwrap();
+        // Which of a witness and a fault of its formula counts is left to the search for paths.
+        for (claim, expected) in expected.iter().enumerate().filter(|(_, it)| it.holds().is_some()) {
+            let (outcome, context) = (&report.outcomes[claim], format!("seed {seed}: {:?}", request.claims[claim]));
+            if matches!(outcome.doubt(), Some(Doubt::Undefined(_))) {
+                continue;
+            }
+            assert_eq!((outcome.holds(), outcome.greatest), (expected.holds(), expected.greatest), "{context}");
+            assert!(outcome.technique.is_some() && outcome.traces.is_empty() && !outcome.lacks_trace, "{context}");
+            let mut verdicts = told.iter().filter_map(|report| report.outcomes[claim].holds());
+            assert!(verdicts.all(|holds| Some(holds) == expected.holds()), "{context}");
+        }
+        assert!(report.warnings.is_empty() && !told.is_empty());
+    }
 }
 
 #[test]

@@ -10,7 +10,7 @@ mod pump;
 mod tally;
 mod witness;
 
-use std::sync::Arc;
+use std::sync::{Arc, Mutex};
 
 use spelunk_ir::scout::Pump;
 use spelunk_ir::semantics::{FaultKind, Semantics, State};
@@ -33,7 +33,7 @@ pub(crate) struct Survey {
     pub whole: bool,
     /// For up to this many states, the search also goes on while some command has not fired.
     pub patience: u64,
-    /// How many paths to give for each goal.
+    /// How many paths to give for each goal. With none, there is a second search only after a fault.
     pub paths: usize,
     /// Whether no path is better than one that may not be shortest.
     pub shortest: bool,
@@ -84,6 +84,8 @@ pub(crate) struct Sighting {
     pub hit: Option<Hit>,
     pub greatest: Option<i64>,
     pub paths: Vec<Path>,
+    /// Whether the hit comes from the pump.
+    pub is_pumped: bool,
 }
 
 /// What settles a goal before the search ends.
@@ -91,29 +93,40 @@ pub(crate) struct Sighting {
 pub(crate) enum Hit {
     /// It holds in this state.
     State(State),
+    /// It holds in some state, and its aim does not ask which. There may be a goal for each place, so none is kept.
+    Met,
     /// It has no value in some state.
     Fault(FaultKind),
     /// The pump raises it without end.
     Unbounded,
 }
 
+impl Findings {
+    /// These findings, as they would be if the time were up.
+    fn so_far(&self) -> Self {
+        Self { end: End::Stopped(Stop::Cutoff(Cutoff::Time)), ..self.clone() }
+    }
+}
+
 impl Goal {
     /// What `state` settles, by the reference semantics.
     fn hit(&self, semantics: &Semantics<'_>, state: State) -> Option<Hit> {
         match semantics.evaluate(&self.expr, &state) {
-            Ok(value) => (value != 0 && self.aim != Aim::Greatest).then_some(Hit::State(state)),
+            Ok(value) if value == 0 || self.aim == Aim::Greatest => None,
+            Ok(_) => Some(if self.aim == Aim::Witness { Hit::State(state) } else { Hit::Met }),
             Err(fault) => Some(Hit::Fault(fault)),
         }
     }
 }
 
-/// Searches a verified model without a property. `before_paths` sees the findings while their paths are still to come.
+/// Searches a verified model without a property. `news` sees the findings so far whenever a witness is met, and
+/// once more before the search for paths.
 pub(crate) fn survey(
     model: &Arc<Model>,
     survey: &Survey,
     options: &Options,
     monitor: &Monitor,
-    mut before_paths: impl FnMut(&Findings),
+    mut news: impl FnMut(&Findings) + Send,
 ) -> Result<Findings, Error> {
     let mut driver = Driver::new(model, options, monitor);
     let sightings = vec![Sighting::default(); survey.goals.len()];
@@ -125,6 +138,7 @@ pub(crate) fn survey(
         if let Some(pump) = driver.pump.as_ref().filter(|_| findings.unbounded.is_none()) {
             findings.unbounded = Some(Unbounded::new(model, pump));
             pump::raise(model, pump, survey, &mut findings);
+            news(&findings.so_far());
         }
         let layout = driver.layout(&exprs);
         let probes = Probes::new(model, &layout, &survey.goals);
@@ -136,9 +150,9 @@ pub(crate) fn survey(
             }
         };
         let run = Run { engine: &engine, probes: &probes, survey, options, pump: driver.pump.as_ref() };
-        let outgrown = (if searched { Ok(()) } else { run.search(&mut findings) }).and_then(|()| {
+        let outgrown = (if searched { Ok(()) } else { run.search(&mut findings, &mut news) }).and_then(|()| {
             searched = true;
-            before_paths(&findings);
+            news(&findings);
             run.find_paths(&mut findings)
         });
         let Err(Outgrown(culprit)) = outgrown else { break };
@@ -165,8 +179,14 @@ struct Run<'a> {
 
 impl Run<'_> {
     /// Adds to `findings`, which may come from a narrower layout.
-    fn search(&self, findings: &mut Findings) -> Result<(), Outgrown> {
-        let tally = Tally::new(self, findings);
+    fn search(&self, findings: &mut Findings, news: impl FnMut(&Findings) + Send) -> Result<(), Outgrown> {
+        let told = Mutex::new((findings.so_far(), news));
+        let tell = |goal: usize, hit: &Hit| {
+            let (so_far, news) = &mut *told.lock().expect("a panic ends the search");
+            so_far.sightings[goal].hit = Some(hit.clone());
+            news(so_far);
+        };
+        let tally = Tally::new(self, findings, &tell);
         let (ending, is_lossy) = match self.engine.store(self.options.store) {
             _ if tally.is_satisfied() => (Ending::Satisfied, false),
             Ok(mut store) => {

@@ -28,7 +28,7 @@ pub(super) fn raise(model: &Model, pump: &Pump, survey: &Survey, findings: &mut 
     let round = Effect::adding(model.variables.ids().zip(pump.gain.iter().copied()).collect());
     for (goal, sighting) in survey.goals.iter().zip(&mut findings.sightings) {
         if goal.aim == Aim::Greatest && !goal.expr.may_fault(&|_| 1) && round.drift(model, &goal.expr).least > 0 {
-            sighting.hit = Some(Hit::Unbounded);
+            (sighting.hit, sighting.is_pumped) = (Some(Hit::Unbounded), true);
         }
     }
 }
@@ -41,9 +41,10 @@ pub(super) fn follow(model: &Model, pump: &Pump, survey: &Survey, options: &Opti
         let markings = rounds.turning_points(&goal.expr).into_iter().filter_map(|it| Some((it, rounds.after(it)?)));
         let mut hits = markings.take(TRIES).filter_map(|(count, it)| Some((count, goal.hit(&rounds.semantics, it)?)));
         let Some((count, hit)) = hits.next() else { continue };
-        sighting.hit = Some(hit);
+        (sighting.hit, sighting.is_pumped) = (Some(hit), true);
         let length = pump.cycle.len().saturating_mul(count as usize).saturating_add(pump.prefix.len());
-        if !survey.shortest && length <= LONGEST && is_affordable(length, model, options) {
+        let wants_path = goal.aim == Aim::Witness && survey.paths > 0 && !survey.shortest;
+        if wants_path && length <= LONGEST && is_affordable(length, model, options) {
             sighting.paths.push(rounds.path(pump.prefix.iter().chain(pump.cycle.iter().cycle()).take(length)));
         }
     }

@@ -14,6 +14,8 @@ use super::{Aim, Findings, Hit, Run};
 
 pub(super) struct Tally<'a> {
     run: &'a Run<'a>,
+    /// Hears of the first witness of each goal.
+    tell: &'a (dyn Fn(usize, &Hit) + Sync),
     hits: Vec<OnceLock<Hit>>,
     greatest: Vec<AtomicI64>,
     /// The goals that the search is still for.
@@ -31,10 +33,11 @@ pub(super) struct Tally<'a> {
 }
 
 impl<'a> Tally<'a> {
-    pub fn new(run: &'a Run<'a>, known: &Findings) -> Self {
+    pub fn new(run: &'a Run<'a>, known: &Findings, tell: &'a (dyn Fn(usize, &Hit) + Sync)) -> Self {
         let goals = run.survey.goals.iter().zip(&known.sightings);
         Self {
             run,
+            tell,
             hits: known.sightings.iter().map(|it| it.hit.clone().map_or_else(OnceLock::new, OnceLock::from)).collect(),
             greatest: known.sightings.iter().map(|it| it.greatest.unwrap_or(i64::MIN).into()).collect(),
             open: goals.filter(|(goal, it)| goal.aim != Aim::InPassing && it.hit.is_none()).count().into(),
@@ -62,18 +65,21 @@ impl<'a> Tally<'a> {
         findings.fired = self.fired.into_iter().map(AtomicBool::into_inner).collect();
     }
 
-    fn note_hit(&self, number: usize, state: &[u64]) {
+    fn note_hit(&self, number: usize, state: &[u64], faults: bool) {
         let Run { engine, survey, options, .. } = self.run;
         let goal = &survey.goals[number];
         self.hits[number].get_or_init(|| {
             self.open.fetch_sub((goal.aim != Aim::InPassing).into(), Relaxed);
-            if let (Aim::Witness, Some(deadline)) = (goal.aim, options.control.deadline()) {
+            if goal.aim != Aim::Witness && !faults {
+                return Hit::Met;
+            }
+            if let (Aim::Witness, 1.., Some(deadline)) = (goal.aim, survey.paths, options.control.deadline()) {
                 let alone = self.started.elapsed() * (options.threads as u32 + 1);
                 let reserve = alone.min(deadline.saturating_duration_since(Instant::now()));
                 self.reserve.fetch_max(reserve.as_micros() as u64, Relaxed);
             }
             let hit = goal.hit(&Semantics::new(engine.model), engine.layout.unpack(state));
-            hit.expect("back ends evaluate as the reference does")
+            hit.inspect(|hit| (self.tell)(number, hit)).expect("back ends evaluate as the reference does")
         });
     }
 
@@ -119,7 +125,7 @@ impl Watcher for Teller<'_> {
                     tally.greatest[goal].fetch_max(query.value, Relaxed);
                 }
             } else if query.fault != 0 || query.value != 0 {
-                tally.note_hit(goal, &visit.states[query.state as usize * words..][..words]);
+                tally.note_hit(goal, &visit.states[query.state as usize * words..][..words], query.fault != 0);
                 settled.push(goal);
             }
         }

@@ -89,8 +89,8 @@ impl Run<'_> {
     fn at_fault(&self, goal: usize, culprit: &[u64], path: Option<&Path>) -> Sighting {
         let hit = self.survey.goals[goal].hit(&Semantics::new(self.engine.model), self.engine.layout.unpack(culprit));
         // A fault here may be the model's own, which asking for a deadlock has run into.
-        let hit = hit.filter(|hit| matches!(hit, Hit::State(_)));
-        Sighting { paths: Vec::from_iter(path.filter(|_| hit.is_some()).cloned()), hit, greatest: None }
+        let hit = hit.filter(|hit| matches!(hit, Hit::State(_) | Hit::Met));
+        Sighting { paths: Vec::from_iter(path.filter(|_| hit.is_some()).cloned()), hit, ..Sighting::default() }
     }
 
     fn path(&self, hops: &[Hop]) -> Option<Path> {
@@ -109,7 +109,7 @@ impl<'a> Picker<'a> {
         let wanted = goals().map(|(goal, sighting)| match (goal.aim, &sighting.hit) {
             (Aim::Greatest, None) if shows_peaks => 1,
             (Aim::Existence | Aim::InPassing, _) | (_, Some(Hit::Unbounded)) => 0,
-            (_, None) if !has_fault => 0,
+            (_, hit) if !has_fault && (hit.is_none() || survey.paths == 0) => 0,
             _ => survey.paths.max(1),
         });
         let wanted: Vec<usize> = wanted.collect();

@@ -10,7 +10,7 @@ use std::fmt;
 use spelunk_ir::{Diagnostic, Expr, Model};
 
 use self::names::Names;
-use self::state::Resolver;
+pub(crate) use self::state::Resolver;
 use self::temporal::{Logic, ModelAtoms};
 use crate::ctl::Ctl;
 use crate::ltl::Ltl;
@@ -75,12 +75,12 @@ impl<'m> Scope<'m> {
 
     /// Reads an LTL formula.
     pub fn ltl(&self, text: &str) -> Result<Parsed<Temporal<Ltl>>, Diagnostic> {
-        self.temporal(text)
+        self.read(text, Words::Operators, temporal_formula)
     }
 
     /// Reads a CTL formula.
     pub fn ctl(&self, text: &str) -> Result<Parsed<Temporal<Ctl>>, Diagnostic> {
-        self.temporal(text)
+        self.read(text, Words::Operators, temporal_formula)
     }
 
     /// Reads a proposition of an automaton: a name without its quotes, or else a state formula.
@@ -92,14 +92,6 @@ impl<'m> Scope<'m> {
         }
     }
 
-    fn temporal<L: Logic>(&self, text: &str) -> Result<Parsed<Temporal<Formula<L>>>, Diagnostic> {
-        self.read(text, Words::Operators, |resolver, tree| {
-            let mut atoms = ModelAtoms::new(resolver, L::OPEN_LEAVES);
-            let formula = temporal::formula(tree, &mut atoms)?;
-            Ok(Temporal { formula, atoms: atoms.finish() })
-        })
-    }
-
     fn read<T>(
         &self,
         text: &str,
@@ -107,12 +99,29 @@ impl<'m> Scope<'m> {
         meaning: impl FnOnce(&mut Resolver, &Tree) -> Result<T, Diagnostic>,
     ) -> Result<Parsed<T>, Diagnostic> {
         let (tree, mut warnings) = syntax::parse(text, words, &|name| self.names.process(name).is_some())?;
-        let mut resolver = Resolver::new(&self.names);
-        let value = meaning(&mut resolver, &tree)?;
-        let mut premises = Vec::new();
-        Resolver::new(&self.names).premises(&tree, &mut premises)?;
+        let parsed = self.resolve(&tree, meaning)?;
         self.names.warn_of_hyphens(text, &tree, &mut warnings);
         self.names.warn_of_keywords(text, &tree, &mut warnings);
-        Ok(Parsed { value, warnings, premises, echo: tree.to_string() })
+        Ok(Parsed { warnings, ..parsed })
     }
+
+    pub(crate) fn resolve<T>(
+        &self,
+        tree: &Tree,
+        meaning: impl FnOnce(&mut Resolver, &Tree) -> Result<T, Diagnostic>,
+    ) -> Result<Parsed<T>, Diagnostic> {
+        let value = meaning(&mut Resolver::new(&self.names), tree)?;
+        let mut premises = Vec::new();
+        Resolver::new(&self.names).premises(tree, &mut premises)?;
+        Ok(Parsed { value, warnings: Vec::new(), premises, echo: tree.to_string() })
+    }
+}
+
+pub(crate) fn temporal_formula<L: Logic>(
+    resolver: &mut Resolver,
+    tree: &Tree,
+) -> Result<Temporal<Formula<L>>, Diagnostic> {
+    let mut atoms = ModelAtoms::new(resolver, L::OPEN_LEAVES);
+    let formula = temporal::formula(tree, &mut atoms)?;
+    Ok(Temporal { formula, atoms: atoms.finish() })
 }

@@ -1,6 +1,6 @@
 //! From a tree without temporal operators to an expression of the IR.
 
-use spelunk_ir::{BinaryOp, Diagnostic, Expr, MAX_DEPTH, Transition, UnaryOp};
+use spelunk_ir::{BinaryOp, Diagnostic, Expr, MAX_DEPTH, TempId, Transition, UnaryOp};
 
 use super::names::{Names, Value};
 use crate::formula::size;
@@ -14,6 +14,8 @@ pub struct Resolver<'n> {
     names: &'n Names<'n>,
     /// How much more may be copied out of definitions and guards.
     room: usize,
+    /// The operands of [`Node::Greatest`], each of which has become the temporary of its number.
+    pub maximised: Vec<Expr>,
 }
 
 type Resolved = Result<Expr, Diagnostic>;
@@ -35,7 +37,7 @@ fn negate(expr: Expr) -> Expr {
 
 impl<'n> Resolver<'n> {
     pub fn new(names: &'n Names<'n>) -> Self {
-        Self { names, room: limits::EXPANDED_NODES }
+        Self { names, room: limits::EXPANDED_NODES, maximised: Vec::new() }
     }
 
     pub fn state(&mut self, tree: &Tree) -> Resolved {
@@ -85,6 +87,10 @@ impl<'n> Resolver<'n> {
             Node::Colour(place, values) => {
                 let (place, colour) = self.names.colour(place, values)?;
                 place.tokens_of(self.names.model, colour)
+            }
+            Node::Greatest => {
+                self.maximised.push(next());
+                Expr::Temp(TempId(self.maximised.len() as u32 - 1))
             }
             Node::Negate => negate(next()),
             Node::Sum(subtracted) => Expr::Sum(

@@ -33,7 +33,7 @@ struct Operand<'t>(&'t Tree);
 impl Display for Operand<'_> {
     fn fmt(&self, f: &mut Formatter) -> Result {
         match self.0.node {
-            Node::Reference(..) | Node::Temporal(Some(_), Modality::Until) => self.0.fmt(f),
+            Node::Reference(..) | Node::Greatest | Node::Temporal(Some(_), Modality::Until) => self.0.fmt(f),
             _ if self.0.operands.is_empty() => self.0.fmt(f),
             _ => write!(f, "({})", self.0),
         }
@@ -99,6 +99,7 @@ impl Display for Tree {
                 }
                 index.iter().try_for_each(|index| write!(f, "[{index}]"))
             }
+            (Node::Greatest, [operand]) => write!(f, "bound({operand})"),
             (Node::Temporal(Some(_), _), [left, right]) => {
                 write!(f, "{}[{} U {}]", &symbol[..1], Operand(left), Operand(right))
             }

@@ -30,6 +30,8 @@ pub enum Node {
     Reference(Name, Option<(Access, Name)>),
     /// The tokens of one colour in a place.
     Colour(Name, Vec<Name>),
+    /// The greatest value of its operand in any reachable state. Only the contest's XML has it.
+    Greatest,
     Negate,
     /// Whether each operand is subtracted.
     Sum(Vec<bool>),

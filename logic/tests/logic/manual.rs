@@ -46,6 +46,7 @@ fn the_file_has_the_answers_in_its_comments() {
             Property::Reach(goal) => verdict(values(goal).iter().any(|&value| value != 0)),
             Property::Invariant(claim) => verdict(!values(claim).contains(&0)),
             Property::Bound(expr) => values(expr).iter().max().unwrap().to_string(),
+            Property::Bounds(_) => unreachable!("only XML has these"),
             Property::Ltl(claim) => verdict(graph(&claim.atoms).satisfies_ltl(&claim.formula)),
             Property::Ctl(claim) => verdict(graph(&claim.atoms).satisfies_ctl(&claim.formula)),
         };

@@ -60,6 +60,12 @@ impl<'a> Graph<'a> {
         Ok(Self { system, states, spans, targets, predecessors, resources, control, threads })
     }
 
+    /// This graph, with `control` in place of its search's.
+    #[must_use]
+    pub fn under(self, control: Control) -> Self {
+        Self { control, ..self }
+    }
+
     /// The number of states; at least one.
     pub fn state_count(&self) -> usize {
         self.spans.len()

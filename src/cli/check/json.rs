@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 use spelunk::runtime::Cutoff;
-use spelunk::{Claim, Doubt, Outcome, Status, Stop, machine};
+use spelunk::{Claim, Doubt, Outcome, Status, Stop, Technique, machine};
 
 use super::{Checked, text};
 use crate::cli::explain;
@@ -39,6 +39,7 @@ fn result(claim: &Claim, outcome: &Outcome) -> Value {
         "kind": claim.property.kind(),
         "formula": claim.formula,
         "holds": holds,
+        "technique": outcome.technique.map(Technique::name),
         "bound": outcome.greatest.filter(|_| holds.is_some()),
         "at_least": outcome.greatest,
         "stopped": outcome.doubt().map(doubt_name),

@@ -16,6 +16,7 @@ use spelunk::trace::file::{Entry, Failure};
 use spelunk::{Doubt, FaultReport, Monitor, Outcome, Property, Report, Request, Stop};
 
 use self::questions::Questions;
+pub(super) use self::text::reason;
 use super::flags::{ModelFlags, SearchFlags};
 use super::output::Draft;
 use super::supervisor::supervise;

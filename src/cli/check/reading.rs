@@ -1,13 +1,13 @@
 //! From flags and files to a request. Each mistake is drawn under the text that it is in.
 
 use std::fs::File;
-use std::io::{ErrorKind, Read};
+use std::io::{self, BufRead, BufReader, ErrorKind, Read};
 use std::path::Path;
 
 use spelunk::ir::access::Access;
 use spelunk::ir::{Diagnostic, Model};
 use spelunk::logic::properties::{self, Kind};
-use spelunk::logic::{Atoms, Budget, Parsed, Scope, hoa, limits};
+use spelunk::logic::{Atoms, Budget, Parsed, Scope, contest, hoa, limits};
 use spelunk::runtime::Control;
 use spelunk::{Claim, Property, Request};
 
@@ -153,7 +153,7 @@ impl<'a> Reader<'a> {
     }
 
     fn automaton(&self, path: &Path) -> Result<Claim, Failed> {
-        let (origin, content) = (path.to_string_lossy(), read_text(path)?);
+        let (origin, content) = (path.to_string_lossy(), read_text(path, open(path)?)?);
         let text = Text::whole(&origin, &content);
         let automaton = match hoa::read(&content, &self.scope, Budget::new(&|| self.control.check().is_err())) {
             Ok((automaton, warnings)) => {
@@ -166,9 +166,28 @@ impl<'a> Reader<'a> {
         Ok(Claim::from(Property::Automaton(automaton)).named(origin))
     }
 
-    /// The definitions of a file hold in that file alone.
+    /// The file is opened once, so that a pipe can stand for it.
     fn file(&self, path: &Path) -> Result<Vec<Claim>, Failed> {
-        let (origin, content) = (path.to_string_lossy(), read_text(path)?);
+        let mut input = open(path)?;
+        if contest::recognises(input.fill_buf().map_err(|error| unreadable(path, &error))?) {
+            self.contest_file(path, input)
+        } else {
+            self.text_file(path, input)
+        }
+    }
+
+    /// Its ids are the model's own, which no definition hides.
+    fn contest_file(&self, path: &Path, input: impl BufRead) -> Result<Vec<Claim>, Failed> {
+        let file = contest::read(input, &Scope::new(self.model), None);
+        let claims = file.entries.into_iter().map(|entry| Ok(Claim::from(entry.property?).named(entry.id)));
+        let refuse = |error: contest::Error| messages::error(format!("{}: {error}", path.display()));
+        let readings = claims.chain(file.errors.into_iter().map(Err)).map(|claim| claim.map_err(refuse));
+        Vec::from_iter(readings).into_iter().collect()
+    }
+
+    /// The definitions of a file hold in that file alone.
+    fn text_file(&self, path: &Path, input: impl Read) -> Result<Vec<Claim>, Failed> {
+        let (origin, content) = (path.to_string_lossy(), read_text(path, input)?);
         let all = Text::whole(&origin, &content);
         let file = properties::read(&content).map_err(|error| all.show(error))?;
         let mut scope = Scope::new(self.model);
@@ -191,14 +210,20 @@ fn is_definition(name: &str, value: &str) -> bool {
     !name.trim().is_empty() && !name.ends_with(['<', '>', '!']) && !value.starts_with('=')
 }
 
-fn read_text(path: &Path) -> Result<String, Failed> {
+fn open(path: &Path) -> Result<impl BufRead, Failed> {
+    File::open(path).map(BufReader::new).map_err(|error| unreadable(path, &error))
+}
+
+fn read_text(path: &Path, input: impl Read) -> Result<String, Failed> {
     // Whatever its encoding, what is cut off here is still too long for the reader, which then says so.
     let (mut bytes, most) = (Vec::new(), 2 * limits::TEXT_BYTES as u64 + 8);
-    match File::open(path).and_then(|file| file.take(most).read_to_end(&mut bytes)) {
-        Ok(_) => Ok(encoding_rs::UTF_8.decode(&bytes).0.into_owned()),
-        Err(error) if error.kind() == ErrorKind::NotFound => {
-            Err(messages::error(format!("{}: no such file", path.display())))
-        }
-        Err(error) => Err(messages::error(format!("{}: {error}", path.display()))),
+    input.take(most).read_to_end(&mut bytes).map_err(|error| unreadable(path, &error))?;
+    Ok(encoding_rs::UTF_8.decode(&bytes).0.into_owned())
+}
+
+fn unreadable(path: &Path, error: &io::Error) -> Failed {
+    match error.kind() {
+        ErrorKind::NotFound => messages::error(format!("{}: no such file", path.display())),
+        _ => messages::error(format!("{}: {error}", path.display())),
     }
 }

@@ -167,7 +167,8 @@ fn variants(base: &Options) -> Vec<Variant> {
         }
     }
     let is_on = |optimisation: &Optimisation| !base.disabled.contains(optimisation);
-    for optimisation in Optimisation::ALL.iter().copied().filter(is_on) {
+    // Exploring has no formulas that could share anything.
+    for optimisation in Optimisation::ALL.iter().copied().filter(|it| is_on(it) && *it != Optimisation::Sharing) {
         let cover = HIDDEN.iter().find(|(hidden, _)| *hidden == optimisation).map(|it| it.1).filter(is_on);
         let off = Vec::from_iter(cover.into_iter().chain([optimisation]));
         let row = variant(disabling(&off), &|it| it.disabled.extend(&off));

@@ -158,3 +158,24 @@ fn random_verdicts_are_those_of_the_naive_checker() {
     }
     assert!(verdicts.iter().all(|&count| count > 300) && lassos > 30, "{verdicts:?} {lassos}");
 }
+
+#[test]
+fn ltl_on_the_graph_agrees_with_the_naive_checker() {
+    let mut verdicts = [0, 0];
+    for seed in 0..200 {
+        let model = if seed % 2 == 0 { spelunk_ir::random::net(seed) } else { spelunk_ir::random::program(seed) };
+        let model = Model { property: None, ..model };
+        if Semantics::new(&model).explore(200).is_err() {
+            continue;
+        }
+        let read = |number| Scope::new(&model).ltl(&spelunk_logic::random::ltl(&model, 8 * seed + number, 5)).unwrap();
+        let formulas = Vec::from_iter((0..8).map(|number| read(number).value));
+        let questions = Vec::from_iter(formulas.iter().cloned().map(Question::Ltl));
+        for (it, answer) in formulas.iter().zip(answers(&model, &questions)) {
+            let holds = Kripke::new(&model, &it.atoms, 200).unwrap().satisfies_ltl(&it.formula);
+            assert_eq!(answer.holds, holds, "seed {seed}: {it:?}");
+            verdicts[usize::from(holds)] += 1;
+        }
+    }
+    assert!(verdicts.iter().all(|&count| count > 100), "{verdicts:?}");
+}

@@ -16,6 +16,18 @@ fn options(threads: usize) -> Options {
     Options { threads, backend: Backend::Interpret, cache: None, memory: 4 << 30, ..Options::default() }
 }
 
+/// The findings in the order of `questions`, with their paths.
+fn decide(
+    model: &Arc<Model>,
+    questions: &[Question],
+    options: &Options,
+    monitor: &Monitor,
+) -> Result<Vec<Finding<Answer>>, Error> {
+    let (mut findings, terms) = (Vec::new(), Terms { paths: true, overtime: &options.control });
+    super::decide(model, questions, terms, options, monitor, &mut |number, _, it| findings.insert(number, it))?;
+    Ok(findings)
+}
+
 /// The findings, which are the same on one thread and on seven.
 fn findings(model: &Model, questions: &[Question]) -> Vec<Finding<Answer>> {
     let model = Arc::new(model.clone());

@@ -1,0 +1,41 @@
+//! What BenchKit, the contest's harness, says in the environment.
+
+use std::time::{Duration, Instant};
+
+use clap::ValueEnum;
+use spelunk::Options;
+
+use super::examination::Examination;
+use crate::cli::{Failed, messages};
+
+/// The run ends this long before it would be killed, or a tenth of its time if that is less.
+const MARGIN: Duration = Duration::from_secs(2);
+
+/// The examination that is asked for, unless it is none that is known.
+pub fn examination() -> Result<Option<Examination>, Failed> {
+    let name = variable("BK_EXAMINATION");
+    let name = name.ok_or_else(|| messages::error("name an examination, with --examination or in BK_EXAMINATION"))?;
+    let unknown = |_: &String| messages::warning(format!("BK_EXAMINATION is {name:?}, which is no known examination"));
+    Ok(Examination::from_str(&name, true).inspect_err(unknown).ok())
+}
+
+/// Lowers the limits of `options` to the confinement, whose memory has to hold rustc too.
+pub fn confine(options: &mut Options) -> Result<(), Failed> {
+    if let Some(time) = number("BK_TIME_CONFINEMENT", "seconds")?.map(|seconds| Duration::from_secs(seconds.into())) {
+        options.control = options.control.sooner(Instant::now() + time - MARGIN.min(time / 10));
+    }
+    if let Some(megabytes) = number("BK_MEMORY_CONFINEMENT", "megabytes")? {
+        options.memory = options.memory.min((megabytes as usize).saturating_mul(7 << 17));
+    }
+    Ok(())
+}
+
+fn number(name: &str, unit: &str) -> Result<Option<u32>, Failed> {
+    let refuse = |text: &str| messages::error(format!("{name} is {text:?}, but must be a whole number of {unit}"));
+    variable(name).map(|text| text.parse().map_err(|_| refuse(&text))).transpose()
+}
+
+/// One that is empty counts as unset.
+fn variable(name: &str) -> Option<String> {
+    Some(std::env::var_os(name)?.to_string_lossy().trim().to_owned()).filter(|value| !value.is_empty())
+}

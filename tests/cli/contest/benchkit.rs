@@ -1,0 +1,59 @@
+//! `BenchKit_head.sh`, run as the contest runs it.
+
+use std::io::{BufRead, BufReader, Read};
+use std::os::unix::process::ExitStatusExt;
+use std::path::Path;
+use std::process::{Command, Stdio};
+
+use super::{countdown, switches, xml};
+use crate::support::{Run, Sandbox, repository};
+
+/// The second holds, but only 2^60 markings show that, unless one thinks.
+const EASY_AND_HARD: [&str; 3] = [
+    "exists-path(finally(integer-le(2 tokens-count(b0 b1))))",
+    "all-paths(globally(integer-le(tokens-count(a0 b0) 1)))",
+    "all-paths(globally(integer-le(tokens-count(b59) 0)))",
+];
+
+fn head(instance: &Sandbox, examination: &str, seconds: &str) -> Command {
+    let folder = Path::new(env!("CARGO_BIN_EXE_spelunk")).parent().unwrap();
+    let mut command = instance.program(repository("BenchKit_head.sh").to_str().unwrap());
+    command.envs([("BK_EXAMINATION", examination), ("BK_INPUT", "Switches-PT-60"), ("BK_TOOL", "spelunk")]);
+    command.envs([("BK_TIME_CONFINEMENT", seconds), ("BK_MEMORY_CONFINEMENT", "16384")]);
+    // A killed run could not clear away what rustc leaves.
+    command.env("BK_BIN_PATH", format!("{}/", folder.display())).env("RUSTC", "absent");
+    command
+}
+
+#[test]
+fn answers_that_were_printed_survive_a_kill() {
+    let instance = switches();
+    instance.write("ReachabilityCardinality.xml", xml(&EASY_AND_HARD));
+    let mut command = head(&instance, "ReachabilityCardinality", "3600");
+    let mut child = command.stdout(Stdio::piped()).stderr(Stdio::null()).spawn().unwrap();
+    let (mut stdout, mut printed) = (BufReader::new(child.stdout.take().unwrap()), String::new());
+    (0..2).for_each(|_| assert!(stdout.read_line(&mut printed).unwrap() > 0));
+    child.kill().unwrap();
+    assert_eq!(child.wait().unwrap().signal(), Some(9), "the answers came while it was still searching");
+    // This ends only if the kill has left nobody behind who holds the pipe.
+    stdout.read_to_string(&mut printed).unwrap();
+    Run { command: format!("{command:?}"), code: None, stdout: printed, stderr: String::new() }.answers("TRUE FALSE");
+}
+
+#[test]
+fn the_confinement_is_kept_to() {
+    let instance = switches();
+    Run::of(&mut head(&instance, "ReachabilityDeadlock", "1")).exits(0).answers("CANNOT_COMPUTE").says("time limit");
+    let run = Run::of(head(&instance, "StateSpace", "3600").env("BK_MEMORY_CONFINEMENT", "48"));
+    run.exits(0).answers("CANNOT_COMPUTE").says("memory limit");
+}
+
+#[test]
+fn the_environment_names_the_examination_unless_a_flag_does() {
+    let instance = countdown();
+    Run::of(&mut head(&instance, "StateSpace", "3600")).exits(0).answers("4 3 3 3");
+    Run::of(&mut head(&instance, "Tomorrow", "3600")).exits(0).answers("DO_NOT_COMPETE");
+    Run::of(&mut head(&instance, "", "3600")).refuses("name an examination");
+    Run::of(&mut head(&instance, "OneSafe", "an hour")).refuses("BK_TIME_CONFINEMENT");
+    Run::of(instance.command("mcc --examination OneSafe").env("BK_EXAMINATION", "StateSpace")).answers("FALSE");
+}
