@@ -1,5 +1,6 @@
 //! The commands, one file each, and what they share. Results go to stdout; progress, warnings and errors to stderr.
 
+mod chart;
 mod check;
 mod compile;
 mod explain;
@@ -7,6 +8,7 @@ mod explore;
 mod export;
 mod flags;
 mod info;
+mod markup;
 mod mcc;
 mod messages;
 mod output;

@@ -51,6 +51,20 @@ impl Draft {
         Ok(Self { path, file: file.map_err(|error| refuse(&cause(&error)))? })
     }
 
+    /// Whether both would take the same place.
+    pub fn collides_with(&self, other: &Self) -> bool {
+        let place = |draft: &Self| {
+            draft
+                .file
+                .path()
+                .canonicalize()
+                .ok()
+                .zip(draft.path.file_name())
+                .map(|(file, name)| file.with_file_name(name))
+        };
+        place(self) == place(other)
+    }
+
     pub fn file(&self) -> &File {
         self.file.as_file()
     }

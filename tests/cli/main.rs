@@ -2,6 +2,7 @@
 
 mod bad_input;
 mod cache;
+mod chart;
 mod check;
 mod commands;
 mod contest;

@@ -1,11 +1,12 @@
 //! `spelunk check`: verdicts and traces.
 
+mod chart;
 mod json;
 mod questions;
 mod reading;
 mod text;
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, PoisonError};
 
 use clap::Args;
@@ -74,8 +75,11 @@ struct TraceFlags {
     /// Save the traces, for `replay` and `simulate`
     #[arg(long, value_name = "FILE")]
     trace: Option<PathBuf>,
+    /// Draw the first counterexample, or else the first other trace, as a message sequence chart in SVG
+    #[arg(long, value_name = "FILE")]
+    chart: Option<PathBuf>,
     /// Check nothing, and print the automaton for the violations of each --ltl in HOA
-    #[arg(long, conflicts_with_all = ["json", "trace"])]
+    #[arg(long, conflicts_with_all = ["json", "trace", "chart"])]
     print_hoa: bool,
 }
 
@@ -90,10 +94,15 @@ struct Checked {
 pub fn run(arguments: Arguments) -> Result<Exit, Failed> {
     let Arguments { model: flags, json, questions, meaning, showing, search } = arguments;
     let (monitor, options) = (Monitor::default(), search.options());
-    if let Some(path) = showing.trace.as_deref().filter(|path| questions.reads(path)) {
-        return Err(messages::error(format!("cannot write {}: it holds a property", path.display())));
+    let open = |path: &Path| match questions.reads(path) {
+        true => Err(messages::error(format!("cannot write {}: it holds a property", path.display()))),
+        false => Draft::new(path, &flags.path),
+    };
+    let (draft, picture) =
+        (showing.trace.as_deref().map(open).transpose()?, showing.chart.as_deref().map(open).transpose()?);
+    if draft.as_ref().zip(picture.as_ref()).is_some_and(|(draft, picture)| draft.collides_with(picture)) {
+        return Err(messages::error("--trace and --chart name the same file"));
     }
-    let draft = showing.trace.as_deref().map(|path| Draft::new(path, &flags.path)).transpose()?;
     let so_far = Arc::new(Mutex::new(None));
     let (watched, mut own, kept, showing) = (monitor.clone(), options.clone(), so_far.clone(), showing.clone());
     let work = move || {
@@ -124,6 +133,7 @@ pub fn run(arguments: Arguments) -> Result<Exit, Failed> {
     }
     checked.report.warnings.iter().for_each(messages::warning);
     draft.map(|draft| trace_file::save(draft, &checked.model, &checked.traces())).transpose()?;
+    picture.map(|picture| picture.finish(chart::draw(&checked).as_bytes())).transpose()?;
     Ok(checked.exit())
 }
 

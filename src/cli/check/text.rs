@@ -32,7 +32,7 @@ pub fn title(claim: &Claim) -> String {
     }
 }
 
-fn headline(claim: &Claim, outcome: &Outcome) -> String {
+pub fn headline(claim: &Claim, outcome: &Outcome) -> String {
     let verdict = match (&outcome.verdict, outcome.greatest) {
         (Verdict::Holds, Some(greatest)) => greatest.to_string(),
         (Verdict::Holds, None) => "holds".into(),

@@ -9,12 +9,16 @@ use super::columns::{Row, aligned, wrapped};
 use crate::cli::output::counted;
 
 /// So many values of one state or step, or names in a sentence, are printed. JSON has them all.
-const LISTED: usize = 60;
+pub const LISTED: usize = 60;
 
 /// The initial state, the steps, and the loop or the deadlock at the end.
 pub fn trace(trace: &Trace) -> String {
-    let mut text = state("Initially", &trace.initial, LISTED) + &steps(&trace.steps, 1, trace.loop_from);
-    let notes = loop_notes(trace);
+    state("Initially", &trace.initial, LISTED) + &steps(&trace.steps, 1, trace.loop_from) + &ending(trace)
+}
+
+/// What the loop or the deadlock at the end means, below an empty line.
+pub fn ending(trace: &Trace) -> String {
+    let (mut text, notes) = (String::new(), loop_notes(trace));
     if !notes.is_empty() {
         text += &format!("\n{}", aligned(&notes));
     }
@@ -78,14 +82,18 @@ fn step_rows(number: String, step: &TraceStep) -> Vec<Row> {
         heads.push([step.label.to_string(), String::new(), String::new(), String::new()]);
     }
     // Where a mover goes has a column of its own.
-    let is_news = |(name, _): &&(Name, Value)| step.movers.iter().all(|mover| mover.process != *name);
-    let changes = wrapped(&Vec::from_iter(step.changes.0.iter().filter(is_news).map(assignment)), LISTED);
+    let changes = changes(step, |name| step.movers.iter().any(|mover| *mover.process == *name));
     let row = |index: usize| {
         let number = if index == 0 { number.clone() } else { String::new() };
         let head = heads.get(index).cloned().unwrap_or_default();
         Row::Cells([number].into_iter().chain(head).chain(changes.get(index).cloned()).collect())
     };
     (0..heads.len().max(changes.len())).map(row).collect()
+}
+
+/// Lines with what `step` changes, but for the names that are shown elsewhere.
+pub fn changes(step: &TraceStep, is_shown: impl Fn(&str) -> bool) -> Vec<String> {
+    wrapped(&Vec::from_iter(step.changes.0.iter().filter(|(name, _)| !is_shown(name)).map(assignment)), LISTED)
 }
 
 fn mover_cells(mover: &Mover, step: &TraceStep) -> [String; 4] {

@@ -8,7 +8,7 @@ use spelunk::ir::Model;
 use spelunk::ir::semantics::Fault;
 use spelunk::{FaultReport, Trace, Unbounded};
 
-pub use self::listing::{choices, deadlock, state, steps, trace};
+pub use self::listing::{LISTED, changes, choices, deadlock, ending, state, steps, trace};
 use super::output::{counted, printable};
 
 /// Of a longer path, only so many steps at each end are printed. JSON has them all.

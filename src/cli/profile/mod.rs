@@ -2,7 +2,6 @@
 
 mod compare;
 mod json;
-mod markup;
 mod page;
 mod plot;
 mod split;

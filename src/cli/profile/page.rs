@@ -2,7 +2,6 @@
 
 use spelunk::runtime::Phase;
 
-use super::markup::escape;
 use super::plot::{self, Kind, Plot};
 use super::split::PARTS;
 use super::table::{Cell, Table};
@@ -10,6 +9,7 @@ use super::tables::tables;
 use super::timeline::{Sample, Timeline};
 use super::{Report, ratio};
 use crate::cli::explore;
+use crate::cli::markup::escape;
 
 const STYLE: &str = include_str!("page.css");
 

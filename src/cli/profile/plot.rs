@@ -2,7 +2,7 @@
 //!
 //! A page that holds one includes [`STYLE`]. Series differ in their dashes or hatching as well as in their colour.
 
-use super::markup::escape;
+use crate::cli::markup::escape;
 
 pub const STYLE: &str = include_str!("plot.css");
 

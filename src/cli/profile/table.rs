@@ -1,6 +1,6 @@
 //! A table of figures and bars, for the terminal or for a page.
 
-use super::markup::escape;
+use crate::cli::markup::escape;
 use crate::cli::output::printable;
 
 /// Characters in a full bar.
