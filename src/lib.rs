@@ -25,10 +25,13 @@
 
 #![forbid(unsafe_code)]
 
+mod described;
 mod load;
 
+pub use described::{Described, template_of};
 pub use load::{Format, LoadError, LoadOptions, Loaded, Remark, load, read_definition};
 pub use spelunk_checker::*;
+pub use spelunk_dve::description;
 pub use spelunk_dve::{Instance, Overflow, Parameter, Setting};
 pub use spelunk_ir as ir;
 pub use spelunk_logic as logic;

@@ -2,16 +2,19 @@
 
 use std::fs::File;
 use std::io::{self, BufReader, Cursor, Read};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use spelunk_checker::Precompiled;
+use spelunk_dve::description::Description;
 use spelunk_dve::{Instance, Overflow, Setting};
 use spelunk_ir::{Diagnostic, Expr, Model};
 use spelunk_logic::Scope;
 use spelunk_petri::coloured::{self, ColouredNet, Oversized, TooLarge};
 use spelunk_petri::{AnyNet, Net};
 use spelunk_runtime::library::{LibraryError, Manifest};
+
+use crate::described::{self, Described};
 
 /// Enough of a file to tell what it is.
 const HEAD_BYTES: u64 = 4096;
@@ -28,6 +31,8 @@ pub struct LoadOptions {
     pub keep_folded: bool,
     /// Values for the parameters of a template, or for the global constants of plain DVE. Later ones win.
     pub settings: Vec<Setting>,
+    /// The id of an instance in a BEEM description. Its parameters come before `settings`.
+    pub instance: Option<String>,
 }
 
 /// A verified model, and what its reader had to say.
@@ -42,6 +47,8 @@ pub struct Loaded {
     pub not_unfolded: Option<TooLarge>,
     /// The DVE that it was lowered from, if it was.
     pub instance: Option<Arc<Instance>>,
+    /// The BEEM description that led to it, if one did.
+    pub described: Option<Arc<Described>>,
     /// What kind of file it came from.
     pub format: Format,
     /// Reasons why it may not be what its author meant.
@@ -80,6 +87,14 @@ pub enum Remark {
     /// One that names its place itself, if it has one.
     #[error("{0}")]
     Plain(String),
+    /// One about another file, to which this one leads.
+    #[error("{}: {remark}", path.display())]
+    Within {
+        /// That file.
+        path: PathBuf,
+        /// The remark.
+        remark: Box<Remark>,
+    },
 }
 
 /// Why a file gives no model.
@@ -89,9 +104,28 @@ pub enum LoadError {
     /// It cannot be read.
     #[error(transparent)]
     Io(#[from] io::Error),
-    /// It is DVE with errors. Warnings are among the remarks too.
+    /// It is DVE, or a BEEM description, with errors. Warnings are among the remarks too.
     #[error("{}", .0.iter().map(Remark::to_string).collect::<Vec<_>>().join("; "))]
     Dve(Vec<Remark>),
+    /// It is a description whose template gives no model.
+    #[error("its template {}: {cause}", path.display())]
+    Template {
+        /// The template.
+        path: PathBuf,
+        /// What is wrong with that.
+        cause: Box<LoadError>,
+    },
+    /// It is a description without the chosen instance.
+    #[error("it has no instance `{id}`; it has {}", if known.is_empty() { "none".into() } else { known.join(", ") })]
+    NoInstance {
+        /// The choice.
+        id: String,
+        /// The ids that it has.
+        known: Vec<String>,
+    },
+    /// An instance was chosen, but it is no description.
+    #[error("it has no instances to choose from; those are in a BEEM description, such as `peterson.xml`")]
+    NoDescription,
     /// It is no net that can be read.
     #[error(transparent)]
     Pnml(#[from] spelunk_pnml::Error),
@@ -103,8 +137,15 @@ pub enum LoadError {
     Library(#[from] LibraryError),
 }
 
-/// Reads a DVE file or template, a PNML file (plain or gzipped), a contest instance (folder or `.tgz`) or a compiled library.
+/// Reads a DVE file or template, a BEEM description, a PNML file (plain or gzipped), a contest instance (folder or `.tgz`) or a compiled library.
 pub fn load(path: &Path, options: &LoadOptions) -> Result<Loaded, LoadError> {
+    match read(path, options)? {
+        Loaded { described: None, .. } if options.instance.is_some() => Err(LoadError::NoDescription),
+        loaded => Ok(loaded),
+    }
+}
+
+fn read(path: &Path, options: &LoadOptions) -> Result<Loaded, LoadError> {
     let name = path.file_name().unwrap_or(path.as_os_str()).to_string_lossy();
     let mut loaded = if path.is_dir() {
         net(&name, spelunk_pnml::read_path(path)?, options)?
@@ -115,10 +156,12 @@ pub fn load(path: &Path, options: &LoadOptions) -> Result<Loaded, LoadError> {
         let content = Cursor::new(&head).chain(file);
         if Manifest::recognises(&head) {
             library(path, content)?
+        } else if Description::recognises(&encoding_rs::UTF_8.decode(&head).0) {
+            return described::load(path, content, options);
         } else if spelunk_pnml::recognises(&head) {
             net(&name, spelunk_pnml::read(BufReader::with_capacity(1 << 16, content))?, options)?
         } else {
-            return dve(&name, content, options);
+            return dve(&name, content, options, &[]);
         }
     };
     let idle = "what an overflow does can only be chosen when DVE is read, so that choice has no effect here";
@@ -151,6 +194,7 @@ fn net(name: &str, reading: spelunk_pnml::Reading, options: &LoadOptions) -> Res
         net: net.map(Arc::new),
         not_unfolded,
         instance: None,
+        described: None,
         warnings,
     })
 }
@@ -173,19 +217,28 @@ fn library(path: &Path, content: impl Read) -> Result<Loaded, LoadError> {
         net: None,
         not_unfolded: None,
         instance: None,
+        described: None,
         format: Format::Library(library),
         warnings: Vec::new(),
     })
 }
 
-fn dve(name: &str, content: impl Read, options: &LoadOptions) -> Result<Loaded, LoadError> {
+/// A setting that only the texts of `appendix` use gets no warning.
+pub(crate) fn dve(
+    name: &str,
+    content: impl Read,
+    options: &LoadOptions,
+    appendix: &[&str],
+) -> Result<Loaded, LoadError> {
     // Whatever its encoding, what is cut off here is still too long for the reader, which then says so.
     let bytes = read_up_to(content, 2 * spelunk_dve::limits::FILE_BYTES as u64 + 8)?;
     let text: Arc<str> = encoding_rs::UTF_8.decode(&bytes).0.into();
     let at = |diagnostic| Remark::At { diagnostic, text: text.clone() };
-    let instance = Instance::new(name, &text, &options.settings).map_err(|error| LoadError::Dve(vec![at(error)]))?;
+    let mut instance =
+        Instance::new(name, &text, &options.settings).map_err(|error| LoadError::Dve(vec![at(error)]))?;
+    appendix.iter().for_each(|text| instance.count_uses(text));
     let reading = instance.read(&spelunk_dve::Options::default().with_overflow(options.overflow.unwrap_or_default()));
-    let unused = instance.warnings().iter().cloned().map(Remark::Plain);
+    let unused = instance.warnings().into_iter().map(Remark::Plain);
     let remarks = unused.chain(reading.diagnostics.into_iter().map(at)).collect();
     match reading.model {
         Some(model) => Ok(Loaded {
@@ -193,6 +246,7 @@ fn dve(name: &str, content: impl Read, options: &LoadOptions) -> Result<Loaded, 
             net: None,
             not_unfolded: None,
             instance: Some(instance.into()),
+            described: None,
             format: Format::Dve,
             warnings: remarks,
         }),
@@ -200,7 +254,7 @@ fn dve(name: &str, content: impl Read, options: &LoadOptions) -> Result<Loaded, 
     }
 }
 
-fn read_up_to(content: impl Read, limit: u64) -> io::Result<Vec<u8>> {
+pub(crate) fn read_up_to(content: impl Read, limit: u64) -> io::Result<Vec<u8>> {
     let mut bytes = Vec::new();
     content.take(limit).read_to_end(&mut bytes)?;
     Ok(bytes)

@@ -13,6 +13,7 @@
 #![forbid(unsafe_code)]
 
 mod check;
+pub mod description;
 pub mod export;
 pub mod limits;
 mod lower;

@@ -34,3 +34,6 @@ pub const TEMPLATE_CALLS: usize = 1_000_000;
 
 /// The most macro calls that may be open within each other's arguments.
 pub const TEMPLATE_NESTING: usize = 10_000;
+
+/// The size of a BEEM description.
+pub const DESCRIPTION_BYTES: usize = 1 << 20;

@@ -15,12 +15,15 @@ use super::{Failed, messages};
 /// The model, and how to read and pack it.
 #[derive(Args, Clone)]
 pub struct ModelFlags {
-    /// A DVE file or template, a PNML file (plain or gzipped), a contest instance (folder or .tgz), or a compiled library
+    /// A DVE file or template, a BEEM description, a PNML file (plain or gzipped), a contest instance (folder or .tgz), or a compiled library
     #[arg(value_name = "MODEL")]
     pub path: PathBuf,
     /// Set a parameter of a template, or a global const of a DVE file; may be repeated
     #[arg(short = 'D', value_name = "NAME=VALUE")]
     settings: Vec<Setting>,
+    /// Take the parameters of this instance of a BEEM description
+    #[arg(long, value_name = "ID")]
+    instance: Option<String>,
     /// What an out-of-range DVE value does [default: error]
     #[arg(long, value_name = "WHAT")]
     overflow: Option<OverflowFlag>,
@@ -115,6 +118,7 @@ impl ModelFlags {
     pub fn load(&self, options: &mut Options) -> Result<Loaded, Failed> {
         let mut how = LoadOptions::default();
         how.settings.clone_from(&self.settings);
+        how.instance.clone_from(&self.instance);
         how.overflow = self.overflow.map(|flag| match flag {
             OverflowFlag::Error => Overflow::Error,
             OverflowFlag::Wrap => Overflow::Wrap,
@@ -122,6 +126,10 @@ impl ModelFlags {
         how.keep_folded = self.disable.contains(&Optimisation::Unfolding);
         let loaded = spelunk::load(&self.path, &how).map_err(|error| messages::load_error(&self.path, &error))?;
         loaded.warnings.iter().for_each(|warning| messages::remark(&self.path, warning));
+        let has_instances = loaded.described.as_ref().is_some_and(|it| !it.description.instances.is_empty());
+        if has_instances && self.instance.is_none() && self.settings.is_empty() {
+            messages::note("without --instance, the parameters have the template's defaults");
+        }
         if let Format::Library(library) = &loaded.format {
             options.precompiled = Some(library.clone());
         }

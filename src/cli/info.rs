@@ -8,7 +8,7 @@ use spelunk::{Compilation, Format, Monitor, Options, Parameter};
 use super::flags::{LimitFlags, ModelFlags};
 use super::output::{self, printable};
 use super::supervisor::supervise;
-use super::{Exit, Failed, messages};
+use super::{Exit, Failed, description, messages};
 
 #[derive(Args)]
 pub struct Arguments {
@@ -62,6 +62,7 @@ fn describe(
             facts.extend(
                 loaded.instance.as_ref().map(|it| ("parameters", it.parameters().iter().map(parameter).collect())),
             );
+            facts.extend(loaded.described.iter().flat_map(|it| description::facts(&it.description)));
             facts.extend(sizes(model));
         }
     }
@@ -108,7 +109,12 @@ fn to_text(facts: &[(&str, Value)]) -> String {
     let names: Vec<String> = facts.iter().map(|(name, _)| name.replace('_', " ")).collect();
     let mut rows = Vec::new();
     for (name, (_, value)) in names.iter().zip(facts) {
-        let item = if name == "parameters" { parameter_text } else { plain };
+        let item = match &**name {
+            "parameters" => parameter_text,
+            "instances" => description::instance_text,
+            "properties" => description::property_text,
+            _ => plain,
+        };
         match value {
             Value::Null => {}
             Value::Array(items) => {

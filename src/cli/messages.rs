@@ -26,6 +26,7 @@ pub fn note(message: impl Display) {
 pub fn load_error(path: &Path, cause: &LoadError) -> Failed {
     match cause {
         LoadError::Dve(remarks) => remarks.iter().for_each(|it| remark(path, it)),
+        LoadError::Template { path, cause } => return load_error(path, cause),
         LoadError::Io(cause) if cause.kind() == ErrorKind::NotFound => {
             return error(format!("{}: no such file", path.display()));
         }
@@ -37,6 +38,7 @@ pub fn load_error(path: &Path, cause: &LoadError) -> Failed {
 pub fn remark(path: &Path, remark: &Remark) {
     match remark {
         Remark::At { diagnostic, text } => self::diagnostic(&path.to_string_lossy(), text, diagnostic),
+        Remark::Within { path, remark } => self::remark(path, remark),
         _ => warning(format!("{}: {remark}", path.display())),
     }
 }

@@ -3,6 +3,7 @@
 mod chart;
 mod check;
 mod compile;
+mod description;
 mod explain;
 mod explore;
 mod export;

@@ -29,12 +29,15 @@ pub struct Draft {
 }
 
 impl Draft {
-    /// Refuses to replace `model`, or anything but a plain file.
+    /// Refuses to replace `model`, its template, or anything but a plain file.
     pub fn new(path: &Path, model: &Path) -> Result<Self, Failed> {
         let refuse =
             |cause: &dyn std::fmt::Display| messages::error(format!("cannot write {}: {cause}", path.display()));
+        let is_model = |real: &Path| {
+            [model, &spelunk::template_of(model)].iter().any(|it| it.canonicalize().is_ok_and(|it| it == real))
+        };
         match path.canonicalize() {
-            Ok(real) if model.canonicalize().is_ok_and(|model| model == real) => {
+            Ok(real) if is_model(&real) => {
                 return Err(refuse(&"it is the model"));
             }
             Ok(real) if !real.is_file() => return Err(refuse(&"it is not a plain file")),

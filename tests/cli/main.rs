@@ -6,6 +6,7 @@ mod chart;
 mod check;
 mod commands;
 mod contest;
+mod descriptions;
 mod examples;
 mod explanations;
 mod export_nets;

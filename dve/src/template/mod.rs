@@ -66,7 +66,8 @@ pub struct Instance {
     /// As the template left it. Absent for plain DVE.
     expander: Option<Expander>,
     parameters: Vec<Parameter>,
-    unused: Vec<String>,
+    /// The settings without an effect, each with its warning.
+    unused: Vec<(String, String)>,
 }
 
 impl FromStr for Setting {
@@ -117,8 +118,16 @@ impl Instance {
     }
 
     /// A warning for each setting that had no effect.
-    pub fn warnings(&self) -> &[String] {
-        &self.unused
+    pub fn warnings(&self) -> Vec<String> {
+        self.unused.iter().map(|(_, warning)| warning.clone()).collect()
+    }
+
+    /// Counts the settings as used that [expanding](Self::expand) `text` looks at.
+    pub fn count_uses(&mut self, text: &str) {
+        let Some(mut expander) = self.expander.clone() else { return };
+        if expander.expand("", &text::made(text, Origin::default())).is_ok() {
+            self.unused.retain(|(name, _)| !expander.used.contains(name));
+        }
     }
 
     /// Reads the model. Its lines and all diagnostics count in the file as it was written.
@@ -192,7 +201,7 @@ impl Instance {
                 0 => "it declares no parameters".into(),
                 _ => format!("its parameters are {}", names.join(", ")),
             });
-            self.unused.push(format!("the model does not use `{name}`; {advice}"));
+            self.unused.push((name.clone(), format!("the model does not use `{name}`; {advice}")));
         }
     }
 }

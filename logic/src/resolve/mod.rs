@@ -19,7 +19,7 @@ use crate::syntax::{self, Words};
 use crate::{Atom, Formula, Temporal};
 
 /// The names that formulas can use: those of a model, and the defined ones that hide them.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Scope<'m> {
     names: Names<'m>,
 }
@@ -59,7 +59,12 @@ impl<'m> Scope<'m> {
 
     /// Lets `name` stand for `value` from now on, whatever it meant before.
     pub fn define(&mut self, name: impl Into<String>, value: Expr) {
-        self.names.defined.insert(name.into(), value);
+        self.names.defined.insert(name.into(), Ok(value));
+    }
+
+    /// Makes it an error to use `name`, whose definition has a mistake.
+    pub fn forbid(&mut self, name: impl Into<String>, reason: String) {
+        self.names.defined.insert(name.into(), Err(reason));
     }
 
     /// Reads a state formula or an integer expression.

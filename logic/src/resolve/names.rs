@@ -19,10 +19,11 @@ pub enum Value<'n> {
     Multiset(&'n ColouredPlace),
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Names<'m> {
     pub model: &'m Model,
-    pub defined: HashMap<String, Expr>,
+    /// An error is the reason why a definition has no value.
+    pub defined: HashMap<String, Result<Expr, String>>,
     values: Namespace<'m, Value<'m>>,
     transitions: Namespace<'m, Transition<'m>>,
     /// Each with the variable that holds its location.
@@ -30,7 +31,7 @@ pub struct Names<'m> {
 }
 
 /// A thing's own name comes before an alias of another.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 struct Namespace<'m, T> {
     own: HashMap<&'m str, Vec<T>>,
     aliases: HashMap<&'m str, Vec<T>>,
@@ -107,8 +108,10 @@ impl<'m> Names<'m> {
     }
 
     pub fn value(&self, name: &Name) -> Result<Value<'_>, Diagnostic> {
-        if let Some(expr) = self.defined.get(&name.text) {
-            return Ok(Value::Defined(expr));
+        if let Some(definition) = self.defined.get(&name.text) {
+            let refuse =
+                |reason| Diagnostic::error(name.span.clone(), format!("`{}` has no meaning: {reason}", name.text));
+            return definition.as_ref().map(Value::Defined).map_err(refuse);
         }
         let own_name = |value: &Value| match *value {
             Value::Variable(id) => spell(&self.model.variables[id].name),

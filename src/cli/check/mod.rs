@@ -14,7 +14,7 @@ use spelunk::ir::Model;
 use spelunk::logic::{Budget, hoa};
 use spelunk::runtime::Cutoff;
 use spelunk::trace::file::{Entry, Failure};
-use spelunk::{Doubt, FaultReport, Monitor, Outcome, Property, Report, Request, Stop};
+use spelunk::{Doubt, FaultReport, Loaded, Monitor, Outcome, Property, Report, Request, Stop};
 
 use self::questions::Questions;
 pub(super) use self::text::reason;
@@ -42,11 +42,13 @@ pub struct Arguments {
 }
 
 const EXAMPLES: &str = "\
-Without a property, the model's property process is checked, or else deadlock freedom. Assertions always are.
+Without a property, those of a BEEM description are checked, or the model's property process, or else deadlock freedom. \
+Assertions always are.
 
 Examples:
   spelunk check model.dve --invariant 'not (P.critical and Q.critical)'
   spelunk check model.dve --ltl 'G (P.wait -> F P.critical)' --fair
+  spelunk check peterson.xml --instance 2
   spelunk check net.pnml --bounded --live --bound 'buffer'";
 
 #[derive(Args, Clone)]
@@ -106,8 +108,9 @@ pub fn run(arguments: Arguments) -> Result<Exit, Failed> {
     let so_far = Arc::new(Mutex::new(None));
     let (watched, mut own, kept, showing) = (monitor.clone(), options.clone(), so_far.clone(), showing.clone());
     let work = move || {
-        let model = flags.load(&mut own)?.model;
-        let mut request = reading::request(&model, &questions, &meaning, &own.control)?;
+        let Loaded { model, described, .. } = flags.load(&mut own)?;
+        let described = described.as_deref().map(|described| (&*flags.path, described));
+        let mut request = reading::request(&model, described, &questions, &meaning, &own.control)?;
         (request.shortest, request.traces) = (showing.shortest, showing.traces.into());
         if showing.print_hoa {
             return print_automata(&request).map(|()| None);

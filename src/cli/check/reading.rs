@@ -9,23 +9,28 @@ use spelunk::ir::{Diagnostic, Model};
 use spelunk::logic::properties::{self, Kind};
 use spelunk::logic::{Atoms, Budget, Parsed, Scope, contest, hoa, limits};
 use spelunk::runtime::Control;
-use spelunk::{Claim, Property, Request};
+use spelunk::{Claim, Described, Property, Request};
 
 use super::MeaningFlags;
 use super::questions::{Question, Questions};
-use crate::cli::{Failed, messages};
+use crate::cli::{Failed, description, messages};
 
 /// Reads all properties, so that one run shows the mistakes of all.
 pub fn request(
     model: &Model,
+    described: Option<(&Path, &Described)>,
     questions: &Questions,
     meaning: &MeaningFlags,
     control: &Control,
 ) -> Result<Request, Failed> {
-    let mut reader = Reader { model, definitions: Vec::new(), scope: Scope::new(model), control };
+    let mut reader = Reader { model, scope: Scope::new(model), control };
+    described.into_iter().for_each(|(path, described)| reader.define_propositions(path, described));
     meaning.define.iter().try_for_each(|definition| reader.define_by_flag(definition))?;
     let finals = meaning.finals.as_deref().map(|text| Text::whole("--final", text).accept(reader.scope.state(text)));
-    let claims = Vec::from_iter(questions.0.iter().map(|question| reader.claims(question)));
+    let claims = match described.filter(|_| questions.0.is_empty()) {
+        Some((path, described)) => vec![reader.description(path, described)],
+        None => questions.0.iter().map(|question| reader.claims(question)).collect(),
+    };
     let mut request = Request::new(model, claims.into_iter().collect::<Result<Vec<_>, _>>()?.concat());
     (request.finals, request.fair) = (finals.transpose()?.map(|finals| finals.value), meaning.fair);
     refuse_property_process(model, &request)?;
@@ -108,21 +113,44 @@ impl<'a> Text<'a> {
 
 struct Reader<'a> {
     model: &'a Model,
-    /// Those of the command line, which are in `scope`.
-    definitions: Vec<(&'a str, spelunk::ir::Expr)>,
+    /// With the propositions of a description, and the definitions of the command line.
     scope: Scope<'a>,
     control: &'a Control,
 }
 
-impl<'a> Reader<'a> {
-    fn define_by_flag(&mut self, definition: &'a str) -> Result<(), Failed> {
+impl Reader<'_> {
+    fn define_propositions(&mut self, path: &Path, described: &Described) {
+        let line_ends = Vec::from_iter(described.text.match_indices('\n').map(|(offset, _)| offset));
+        for (proposition, meaning) in described.description.propositions.iter().zip(&described.meanings) {
+            match meaning {
+                Ok(value) => self.scope.define(&proposition.name, value.clone()),
+                Err(error) => {
+                    let line = 1 + line_ends.partition_point(|&end| end < error.span.start);
+                    self.scope.forbid(&proposition.name, format!("{error}, at {}:{line}", path.display()));
+                }
+            }
+        }
+    }
+
+    fn description(&self, path: &Path, described: &Described) -> Result<Vec<Claim>, Failed> {
+        let origin = path.to_string_lossy();
+        let claims = described.description.properties.iter().map(|property| {
+            let (file, formula) = (Text::whole(&origin, &described.text), &property.formula);
+            let reading = self.scope.property(description::kind(property), formula.text());
+            let parsed = reading.map_err(|error| file.show(formula.locate(error)))?;
+            file.show_all(parsed.warnings.iter().map(|warning| formula.locate(warning.clone())).collect());
+            Ok(Claim::from(parsed).named(&property.id))
+        });
+        Vec::from_iter(claims).into_iter().collect()
+    }
+
+    fn define_by_flag(&mut self, definition: &str) -> Result<(), Failed> {
         let all = Text::whole("--define", definition);
         let Some((name, piece)) = definition.split_once('=').filter(|(name, it)| is_definition(name, it)) else {
             return Err(all.show(Diagnostic::error(0..definition.len(), "expected `NAME=EXPRESSION`")));
         };
         let value = self.expression(&self.scope, Text { start: name.len() + 1, piece, ..all })?;
-        self.scope.define(name.trim(), value.clone());
-        self.definitions.push((name.trim(), value));
+        self.scope.define(name.trim(), value);
         Ok(())
     }
 
@@ -190,8 +218,7 @@ impl<'a> Reader<'a> {
         let (origin, content) = (path.to_string_lossy(), read_text(path, input)?);
         let all = Text::whole(&origin, &content);
         let file = properties::read(&content).map_err(|error| all.show(error))?;
-        let mut scope = Scope::new(self.model);
-        self.definitions.iter().for_each(|(name, value)| scope.define(*name, value.clone()));
+        let mut scope = self.scope.clone();
         for entry in &file.definitions {
             let value = self.expression(&scope, Text { start: entry.start, piece: entry.text, ..all })?;
             scope.define(entry.name, value);

@@ -1,0 +1,49 @@
+//! What `info` lists of a BEEM description.
+
+use serde_json::{Value, json};
+use spelunk::description::{Description, Kind, Preset, Property};
+use spelunk::logic::properties;
+
+use super::output::printable;
+
+/// The kind of claim that a property of a description is.
+pub fn kind(property: &Property) -> properties::Kind {
+    match property.kind {
+        Kind::Reachability => properties::Kind::Reach,
+        Kind::Ltl => properties::Kind::Ltl,
+    }
+}
+
+pub fn facts(description: &Description) -> [(&'static str, Value); 3] {
+    let instance = |Preset { id, settings, .. }: &Preset| json!({"id": id, "parameters": Value::from_iter(settings.iter().map(|it| (&it.name, &*it.value)))});
+    let property = |it: &Property| {
+        let formula = Vec::from_iter(it.formula.text().split_whitespace()).join(" ");
+        json!({"id": it.id, "kind": kind(it).keyword(), "formula": formula, "description": it.comment})
+    };
+    [
+        ("summary", json!(description.summary)),
+        ("instances", description.instances.iter().map(instance).collect()),
+        ("properties", description.properties.iter().map(property).collect()),
+    ]
+}
+
+/// `2: N = 3, ERROR = 1`
+pub fn instance_text(instance: &Value) -> String {
+    let settings = instance["parameters"].as_object().into_iter().flatten();
+    let settings = Vec::from_iter(settings.map(|(name, value)| format!("{name} = {}", text(value))));
+    format!(
+        "{}: {}",
+        text(&instance["id"]),
+        if settings.is_empty() { "the defaults".into() } else { settings.join(", ") }
+    )
+}
+
+/// `ltl 2: G (wait -> F enter)  # Whoever waits gets in.`
+pub fn property_text(property: &Value) -> String {
+    let [id, kind, formula, words] = ["id", "kind", "formula", "description"].map(|field| text(&property[field]));
+    format!("{kind} {id}: {formula}{}{words}", if words.is_empty() { "" } else { "  # " })
+}
+
+fn text(value: &Value) -> String {
+    printable(value.as_str().unwrap_or_default())
+}

@@ -1,0 +1,79 @@
+//! A model that is given by its BEEM description: the template beside it, with the parameters of one instance.
+
+use std::fs::File;
+use std::io::Read;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use spelunk_dve::description::{Description, Proposition};
+use spelunk_dve::{Instance, limits};
+use spelunk_ir::{Diagnostic, Expr, Model};
+
+use crate::load::{LoadError, LoadOptions, Loaded, Remark, dve, read_up_to};
+
+/// The description that a model was loaded from.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Described {
+    /// What it says.
+    pub description: Description,
+    /// The text that its spans count in.
+    pub text: Arc<str>,
+    /// For each of its propositions, what that means in this instance. One that has a mistake matters only to the
+    /// formulas that use it, since it may be meant for other instances.
+    pub meanings: Vec<Result<Expr, Diagnostic>>,
+}
+
+/// The template that belongs to the description at `path`.
+pub fn template_of(path: &Path) -> PathBuf {
+    path.with_extension("mdve")
+}
+
+pub(crate) fn load(path: &Path, content: impl Read, options: &LoadOptions) -> Result<Loaded, LoadError> {
+    // Whatever its encoding, what is cut off here is still too long for the reader, which then says so.
+    let bytes = read_up_to(content, 2 * limits::DESCRIPTION_BYTES as u64 + 8)?;
+    let text: Arc<str> = encoding_rs::UTF_8.decode(&bytes).0.into();
+    let at = |diagnostic| Remark::At { diagnostic, text: text.clone() };
+    let description = Description::read(&text).map_err(|error| LoadError::Dve(vec![at(error)]))?;
+    let preset = options.instance.as_ref().map(|id| {
+        let known = || description.instances.iter().map(|it| it.id.clone()).collect();
+        let preset = description.instances.iter().find(|it| it.id == *id);
+        preset.ok_or_else(|| LoadError::NoInstance { id: id.clone(), known: known() })
+    });
+    let preset = preset.transpose()?.into_iter().flat_map(|preset| &preset.settings);
+    let options = LoadOptions { settings: preset.chain(&options.settings).cloned().collect(), ..options.clone() };
+
+    let template = template_of(path);
+    let name = template.file_name().unwrap_or_default().to_string_lossy();
+    let parametrised = description.propositions.iter().filter(|it| it.is_parametrised);
+    let appendix = Vec::from_iter(parametrised.map(|it| it.expression.text()));
+    let loaded = File::open(&template).map_err(LoadError::Io).and_then(|file| dve(&name, file, &options, &appendix));
+    let mut loaded = loaded.map_err(|cause| LoadError::Template { path: template.clone(), cause: cause.into() })?;
+
+    let of_template = loaded.warnings.drain(..).map(|it| Remark::Within { path: template.clone(), remark: it.into() });
+    loaded.warnings = description.warnings.iter().cloned().map(at).chain(of_template).collect();
+    let instance = loaded.instance.as_deref().expect("DVE comes with its instance");
+    let meanings = description.propositions.iter().map(|it| meaning(it, instance, &loaded.model)).collect();
+    Ok(Loaded { described: Some(Described { description, text, meanings }.into()), ..loaded })
+}
+
+/// A mistake in expanded text spans the whole expression.
+fn meaning(proposition: &Proposition, instance: &Instance, model: &Model) -> Result<Expr, Diagnostic> {
+    let read = |text: &str| {
+        let (expr, diagnostics) = spelunk_dve::read_expression(text, model);
+        let mut errors = diagnostics.into_iter().filter(|it| it.severity == spelunk_ir::Severity::Error);
+        expr.ok_or_else(|| errors.next().expect("only an error leaves no expression"))
+    };
+    let written = proposition.expression.text();
+    let expr = match proposition.is_parametrised {
+        false => read(written),
+        true => instance.expand(written).and_then(|expanded| {
+            read(&expanded).map_err(|error| {
+                let mut whole = Diagnostic::error(0..written.len(), error.message);
+                whole.help = error.help;
+                whole
+            })
+        }),
+    };
+    expr.map_err(|error| proposition.expression.locate(error))
+}
