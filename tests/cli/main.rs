@@ -4,6 +4,7 @@ mod bad_input;
 mod cache;
 mod chart;
 mod check;
+mod coloured;
 mod commands;
 mod contest;
 mod descriptions;

@@ -75,7 +75,14 @@ impl Terms<'_> {
     fn product(&mut self, tree: &Tree, sorts: &[Sort]) -> Result<Covering, Error> {
         let (mut product, mut arity) = (once(Vec::new()), 0);
         for child in &tree.children {
-            let (factor, covered) = self.covering(child, &sorts[arity..])?;
+            // Only dots can follow the last component. To be told that a dot was expected would mislead.
+            let is_surplus = arity > 0 && arity == sorts.len();
+            let (factor, covered) = self.covering(child, &sorts[arity..]).map_err(|error| match error.kind {
+                ErrorKind::IllTyped { .. } if is_surplus => {
+                    child.ill_formed("the term has more components than the place's sort".into())
+                }
+                _ => error,
+            })?;
             arity += covered;
             let tuples = (product.all_tuples().len() as u64).saturating_mul(factor.all_tuples().len() as u64);
             self.expand(tree, tuples.saturating_sub(1).saturating_mul(1 + arity as u64))?;
@@ -112,9 +119,6 @@ impl Terms<'_> {
 fn cover(tree: &Tree, expected: &[Sort], found: &[Sort]) -> Result<usize, Error> {
     match expected.get(..found.len()) {
         Some(prefix) if prefix == found => Ok(found.len()),
-        None if expected.is_empty() => {
-            Err(tree.ill_formed("the term has more components than the place's sort".into()))
-        }
         prefix => Err(mismatch(tree, prefix.unwrap_or(expected), found)),
     }
 }
