@@ -9,6 +9,7 @@ mod linear;
 mod liveness;
 mod probes;
 mod pumping;
+mod samples;
 mod soundness;
 mod space;
 mod walk;
@@ -17,8 +18,8 @@ mod workflow;
 
 use std::sync::Arc;
 
-use spelunk_ir::Model;
 use spelunk_ir::scout::Pump;
+use spelunk_ir::{Expr, Model};
 use spelunk_logic::Temporal;
 use spelunk_logic::ctl::Ctl;
 use spelunk_logic::ltl::Ltl;
@@ -29,6 +30,7 @@ use spelunk_runtime::store::Resources;
 
 use self::fixpoints::Claim;
 use self::probes::Probes;
+use self::samples::Samples;
 use self::soundness::Soundness;
 use self::space::Space;
 use self::workflow::Workflow;
@@ -167,7 +169,10 @@ impl Inquiry<'_> {
         let mut driver = Driver::new(model, options, monitor);
         let stop = loop {
             if let Some(pump) = &driver.pump {
-                return finish(Technique::Pump, &|task| task.on_pump(model, pump, options));
+                let conditions = Vec::from_iter(tasks.iter().filter_map(Task::conditions));
+                let sample = || Samples::new(model, pump, &conditions.concat(), options, monitor);
+                let samples = (!conditions.is_empty()).then(sample).transpose()?;
+                return finish(Technique::Pump, &|task| task.on_pump(model, pump, samples.as_ref(), options));
             }
             let engine = match driver.engine(driver.layout(&probes.exprs), &probes.exprs)? {
                 Ok(engine) => engine,
@@ -205,11 +210,22 @@ impl Task<'_> {
         outcome.map_err(|cutoff| Stop::Cutoff(cutoff).into())
     }
 
-    fn on_pump(&self, model: &Model, pump: &Pump, options: &Options) -> Outcome {
+    /// What samples should make true and false, if they can settle this at all.
+    fn conditions(&self) -> Option<Vec<Expr>> {
+        match self {
+            Self::Ctl(claim) => Some(claim.atoms.iter().map(|atom| atom.expr.clone()).collect()),
+            Self::Live | Self::Reversible => Some(Vec::new()),
+            Self::Settled(..) | Self::Ltl(_) | Self::Sound(_) => None,
+        }
+    }
+
+    fn on_pump(&self, model: &Model, pump: &Pump, samples: Option<&Samples>, options: &Options) -> Outcome {
         let answer = match self {
             Self::Settled(_, outcome) => return outcome.clone(),
-            Self::Ctl(claim) => pumping::decide(claim, model, pump, options),
-            Self::Ltl(_) | Self::Live | Self::Reversible => None,
+            Self::Ctl(claim) => samples.and_then(|it| pumping::decide(claim, model, it, &options.control)),
+            Self::Ltl(_) => None,
+            Self::Live => samples.and_then(|it| it.dead_end("every transition can become dead for good")),
+            Self::Reversible => samples.and_then(|it| it.dead_end("there is no way back to the start from a deadlock")),
             Self::Sound(_) => soundness::unbounded(model, pump, options),
         };
         answer.ok_or_else(|| Stop::Unbounded(Unbounded::new(model, pump)).into())

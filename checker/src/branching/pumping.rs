@@ -1,21 +1,17 @@
-//! CTL on an unbounded net, as far as the markings along its pump decide it.
+//! CTL on an unbounded net, as far as the markings along one of its [`Samples`] decide it.
 //!
-//! Each set of the plan gets one of three values in each marking. Other successors are not looked at, so the pump can
-//! show that a path exists, and only a marking's own tokens that none does.
+//! Each set of the plan gets one of three values in each marking. Other successors are not looked at, so a sample can
+//! show that a path exists, and only a marking's own tokens or a deadlock that none does.
 
-use spelunk_ir::scout::Pump;
-use spelunk_ir::semantics::State;
-use spelunk_ir::{IdVec, Model};
+use spelunk_ir::semantics::Semantics;
+use spelunk_ir::{Expr, IdVec, Model};
 use spelunk_logic::ctl::{Set, SetId};
+use spelunk_runtime::Control;
 
 use super::Answer;
 use super::fixpoints::Claim;
-use super::walk::Walker;
-use crate::Options;
-
-/// The pump is followed for this many steps at most, and for fewer if they would visit more nodes and sets than `WORK`.
-const MOST_STEPS: usize = 2000;
-const WORK: usize = 1 << 22;
+use super::samples::Samples;
+use crate::finding::Path;
 
 /// A truth value, and how many steps of the path it rests on.
 #[derive(Clone, Copy)]
@@ -27,33 +23,41 @@ struct Shown {
 /// `None` is unknown.
 type Value = Option<Shown>;
 
-pub(super) fn decide(claim: &Claim<'_>, model: &Model, pump: &Pump, options: &Options) -> Option<Answer> {
-    let step_work = model.variables.len() + model.commands.len() + claim.plan.sets.len();
-    let walker = Walker::pumping(model, pump, (WORK / step_work).min(MOST_STEPS), options).ok()?;
-    let states: Vec<&State> = walker.states().collect();
+/// Of the paths that decide `claim`, the answer has the one that does so soonest.
+pub(super) fn decide(claim: &Claim<'_>, model: &Model, samples: &Samples, control: &Control) -> Option<Answer> {
+    let semantics = Semantics::new(model);
+    let verdicts = samples.paths().filter_map(|path| Some((along(path, claim, &semantics, control)?, path)));
+    let (Shown { value, steps }, path) = verdicts.min_by_key(|(shown, _)| shown.steps)?;
+    let path = Path { steps: path.steps[..steps].to_vec(), loop_from: None };
+    Some(Answer { holds: value, path: Some(path), culprits: Vec::new() })
+}
+
+fn along(path: &Path, claim: &Claim<'_>, semantics: &Semantics<'_>, control: &Control) -> Value {
+    let initial = semantics.initial();
+    let states = Vec::from_iter([&initial].into_iter().chain(path.steps.iter().map(|step| &step.target)));
+    let ends_in_deadlock = semantics.evaluate(&Expr::Deadlock, states[path.steps.len()]) == Ok(1);
     let mut next: IdVec<SetId, Value> = vec![None; claim.plan.sets.len()].into();
     for (steps, state) in states.into_iter().enumerate().rev() {
-        options.control.check().ok()?;
+        control.check().ok()?;
+        let is_deadlock = ends_in_deadlock && steps == path.steps.len();
+        let known = |value| Some(Shown { value, steps });
+        let some_successor = |set: SetId| if is_deadlock { known(false) } else { exists(next[set]) };
         let mut here: IdVec<SetId, Value> = IdVec::default();
         for (id, set) in claim.plan.sets.entries() {
             here.push(match *set {
-                Set::All => Some(Shown { value: true, steps }),
-                Set::Atom(atom) => {
-                    let value = walker.semantics.evaluate(&claim.atoms[atom].expr, state).ok()?;
-                    Some(Shown { value: value != 0, steps })
-                }
+                Set::All => known(true),
+                Set::Atom(atom) => known(semantics.evaluate(&claim.atoms[atom].expr, state).ok()? != 0),
                 Set::Not(f) => not(here[f]),
                 Set::And(ref operands) => operands.iter().map(|&operand| here[operand]).reduce(and).flatten(),
-                Set::ExistsNext(f) => exists(next[f]),
-                Set::ExistsUntil(f, g) => or(here[g], and(here[f], exists(next[id]))),
-                Set::ExistsGlobally(f) => and(here[f], None),
+                Set::ExistsNext(f) => some_successor(f),
+                Set::ExistsUntil(f, g) => or(here[g], and(here[f], some_successor(id))),
+                Set::ExistsGlobally(f) if is_deadlock => here[f],
+                Set::ExistsGlobally(f) => and(here[f], some_successor(id)),
             });
         }
         next = here;
     }
-    let (Shown { value, steps }, mut path) = (next[claim.plan.root()]?, walker.into_path(None));
-    path.steps.truncate(steps);
-    Some(Answer { holds: value, path: Some(path), culprits: Vec::new() })
+    next[claim.plan.root()]
 }
 
 /// Whether some successor is in a set, given whether the next one on the path is.
@@ -72,4 +76,35 @@ fn and(left: Value, right: Value) -> Value {
 
 fn or(left: Value, right: Value) -> Value {
     not(and(not(left), not(right)))
+}
+
+#[cfg(test)]
+mod tests {
+    use spelunk_logic::Scope;
+    use spelunk_logic::random::{self, Kripke};
+
+    use super::*;
+    use crate::branching::probes::Probes;
+
+    #[test]
+    fn what_a_path_decides_is_the_verdict_of_the_whole_graph() {
+        let mut decided = 0;
+        for seed in 0..200 {
+            let model = Model { property: None, ..spelunk_ir::random::net(seed) };
+            let (semantics, mut path) = (Semantics::new(&model), Path { steps: Vec::new(), loop_from: None });
+            for turn in 0..12 {
+                let here = path.steps.last().map_or_else(|| semantics.initial(), |step| step.target.clone());
+                path.steps.extend(semantics.successors(&here).unwrap().into_iter().cycle().nth(turn));
+            }
+            for text in (0..8).map(|it| random::ctl(&model, 8 * seed + it, 3)) {
+                let formula = Scope::new(&model).ctl(&text).unwrap().value;
+                let Ok(graph) = Kripke::new(&model, &formula.atoms, 200) else { break };
+                let claim = Claim::new(&formula, &mut Probes::default());
+                let Some(shown) = along(&path, &claim, &semantics, &Control::default()) else { continue };
+                assert_eq!(shown.value, graph.satisfies_ctl(&formula.formula), "seed {seed}: {text}");
+                decided += usize::from(shown.steps > 0);
+            }
+        }
+        assert!(decided > 30, "{decided}");
+    }
 }

@@ -11,7 +11,7 @@ use crate::finding::Path;
 
 /// A path from the initial state that can be made longer.
 pub(super) struct Walker<'a> {
-    pub semantics: Semantics<'a>,
+    semantics: Semantics<'a>,
     initial: State,
     steps: Vec<Step>,
     control: &'a Control,
@@ -33,11 +33,6 @@ impl<'a> Walker<'a> {
             }
         }
         Ok(walker)
-    }
-
-    /// The initial state, and the state after each step.
-    pub fn states(&self) -> impl Iterator<Item = &State> {
-        [&self.initial].into_iter().chain(self.steps.iter().map(|step| &step.target))
     }
 
     /// Takes the first step that is `wanted`, and returns whether there is one.

@@ -180,3 +180,22 @@ fn random_workflow_nets_are_sound_as_defined() {
     }
     assert_eq!(first_words.len(), 5, "{first_words:?}");
 }
+
+#[test]
+fn a_deadlock_or_a_marking_near_the_start_settles_questions_about_an_unbounded_net() {
+    let text = "a=1; make: a -> a p; use: p p -> q; stop: a -> d";
+    check(text, Question::Live, "false [stop]", &["every transition can become dead for good"]);
+    check(text, Question::Reversible, "false [stop]", &["there is no way back to the start from a deadlock"]);
+    let model = net(text);
+    for (formula, expected) in [
+        ("EF q == 1", "true [make make use]"),
+        ("AG EF a == 1", "false [stop]"),
+        ("AF p > 0", "false [stop]"),
+        ("EF AX false", "true [stop]"),
+    ] {
+        assert_eq!(summary(&model, &answers(&model, &[ctl(&model, formula)])[0]), expected, "{formula}");
+    }
+    for formula in ["AG a + d == 1", "AG EF d == 1", "EG a == 1"] {
+        assert!(matches!(findings(&model, &[ctl(&model, formula)])[0], Finding::Stopped(_)), "{formula}");
+    }
+}
