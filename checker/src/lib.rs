@@ -16,6 +16,8 @@ mod options;
 mod package;
 mod profile;
 mod safety;
+#[allow(dead_code, unused_imports)]
+mod stepper;
 mod tokens;
 pub mod trace;
 mod wording;
