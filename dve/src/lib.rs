@@ -4,6 +4,8 @@
 //! mistake, and `lower` turns processes, channels and commit into guarded commands. This crate knows neither nets nor
 //! how states are stored.
 //!
+//! [`lint()`], [`format()`] and the [`editor`] queries stand on the first two passes.
+//!
 //! ```
 //! let text = "process Lamp { state off, on; init off; trans off -> on {}; } system async;";
 //! let reading = spelunk_dve::read("lamp.dve", text, &spelunk_dve::Options::default());
@@ -14,8 +16,11 @@
 
 mod check;
 pub mod description;
+pub mod editor;
 pub mod export;
+mod format;
 pub mod limits;
+mod lint;
 mod lower;
 mod question;
 mod report;
@@ -26,6 +31,7 @@ mod translate;
 
 use spelunk_ir::{Diagnostic, Expr, Model};
 
+use crate::lint::Provenance;
 use crate::lower::Lines;
 use crate::report::Report;
 pub use crate::template::{Instance, Parameter, Setting};
@@ -76,6 +82,29 @@ fn read_citing(name: &str, text: &str, lines: Lines, options: &Options) -> Readi
     let mut report = Report::default();
     let model = run_passes(name, text, lines, options, &mut report);
     Reading { model, diagnostics: report.finish() }
+}
+
+/// What [`read`] would say about `text` and, if that is no error, warnings about what can never happen in the model.
+///
+/// ```
+/// let text = "byte x; process P { state a; init a; } system async;";
+/// assert_eq!(spelunk_dve::lint(text, &Default::default())[0].message, "the variable `x` is never used");
+/// ```
+pub fn lint(text: &str, options: &Options) -> Vec<Diagnostic> {
+    lint::diagnostics(text, options, Provenance::Written)
+}
+
+/// `text` in the standard layout, or its diagnostics if one of them is an error.
+///
+/// ```
+/// let formatted = spelunk_dve::format("process P{state a;init a;}system async;").unwrap();
+/// assert_eq!(formatted, "process P {\n    state a;\n    init a;\n}\n\nsystem async;\n");
+/// ```
+pub fn format(text: &str) -> Result<String, Vec<Diagnostic>> {
+    let mut report = Report::default();
+    let file = syntax::parse(text, &mut report);
+    check::check(&file, &mut report);
+    if report.has_errors() { Err(report.finish()) } else { Ok(format::format(&file)) }
 }
 
 /// Reads one DVE expression in the global scope of `model`, which may have come out of a compiled library.

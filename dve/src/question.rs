@@ -37,16 +37,11 @@ pub fn read(text: &str, model: &Model, report: &mut Report) -> Option<Expr> {
 }
 
 fn warn_of_groupings(expr: &ast::Expr, report: &mut Report) {
-    match expr.kind() {
-        ast::ExprKind::Number(_) => {}
-        ast::ExprKind::Reference(reference) => reference.index.iter().for_each(|it| warn_of_groupings(it, report)),
-        ast::ExprKind::Group(inner) | ast::ExprKind::Prefix(_, inner) => warn_of_groupings(&inner, report),
-        ast::ExprKind::Chain(first, links) => {
-            grouping::surprise(&first, &links).into_iter().for_each(|warning| report.add(warning));
-            warn_of_groupings(&first, report);
-            links.for_each(|(_, operand)| warn_of_groupings(&operand, report));
+    expr.walk(|part| {
+        if let ast::ExprKind::Chain(first, links) = part {
+            grouping::surprise(first, links).into_iter().for_each(|warning| report.add(warning));
         }
-    }
+    });
 }
 
 impl<'m> Globals<'m> {

@@ -26,6 +26,10 @@ impl Report {
         !self.errors.is_empty()
     }
 
+    pub fn error_count(&self) -> usize {
+        self.errors.len()
+    }
+
     /// Whether further errors are dropped, so that costly advice for them is wasted.
     pub fn is_full(&self) -> bool {
         self.errors.len() == limits::DIAGNOSTICS

@@ -80,3 +80,9 @@ impl Symbols {
         number
     }
 }
+
+/// A type as messages name it, with its range.
+pub fn type_name(ty: IntType) -> String {
+    let (name, range) = (if ty == IntType::U8 { "a `byte`" } else { "an `int`" }, ty.range());
+    format!("{name}, which holds {} to {}", range.min, range.max)
+}

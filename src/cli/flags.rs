@@ -71,7 +71,7 @@ pub struct SearchFlags {
 }
 
 #[derive(Clone, Copy, ValueEnum)]
-enum OverflowFlag {
+pub enum OverflowFlag {
     /// It is a fault of the model
     Error,
     /// It wraps around, as in C
@@ -113,16 +113,22 @@ enum OrderFlag {
     Dfs,
 }
 
+impl From<OverflowFlag> for Overflow {
+    fn from(flag: OverflowFlag) -> Self {
+        match flag {
+            OverflowFlag::Error => Self::Error,
+            OverflowFlag::Wrap => Self::Wrap,
+        }
+    }
+}
+
 impl ModelFlags {
     /// Reads the model and prints the reader's remarks. `options` are told of a library's code.
     pub fn load(&self, options: &mut Options) -> Result<Loaded, Failed> {
         let mut how = LoadOptions::default();
         how.settings.clone_from(&self.settings);
         how.instance.clone_from(&self.instance);
-        how.overflow = self.overflow.map(|flag| match flag {
-            OverflowFlag::Error => Overflow::Error,
-            OverflowFlag::Wrap => Overflow::Wrap,
-        });
+        how.overflow = self.overflow.map(Overflow::from);
         how.keep_folded = self.disable.contains(&Optimisation::Unfolding);
         let loaded = spelunk::load(&self.path, &how).map_err(|error| messages::load_error(&self.path, &error))?;
         loaded.warnings.iter().for_each(|warning| messages::remark(&self.path, warning));

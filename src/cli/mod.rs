@@ -8,7 +8,10 @@ mod explain;
 mod explore;
 mod export;
 mod flags;
+mod fmt;
 mod info;
+mod lint;
+mod lsp;
 mod markup;
 mod mcc;
 mod messages;
@@ -16,6 +19,7 @@ mod output;
 mod profile;
 mod replay;
 mod simulate;
+mod sources;
 mod supervisor;
 mod trace_file;
 
@@ -61,6 +65,12 @@ enum Command {
     Info(info::Arguments),
     /// Show where the time goes: successor generation against storage
     Profile(profile::Arguments),
+    /// Find mistakes in DVE files without exploring them
+    Lint(lint::Arguments),
+    /// Give DVE files the standard layout
+    Fmt(fmt::Arguments),
+    /// Serve an editor, by the Language Server Protocol
+    Lsp(lsp::Arguments),
 }
 
 /// How a command ends.
@@ -87,6 +97,9 @@ pub fn run() -> ExitCode {
         Command::Export(arguments) => export::run(arguments),
         Command::Info(arguments) => info::run(arguments),
         Command::Profile(arguments) => profile::run(arguments),
+        Command::Lint(arguments) => lint::run(arguments),
+        Command::Fmt(arguments) => fmt::run(arguments),
+        Command::Lsp(arguments) => lsp::run(arguments),
     };
     ExitCode::from(outcome.unwrap_or(Exit::BadInput) as u8)
 }

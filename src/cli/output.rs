@@ -31,27 +31,39 @@ pub struct Draft {
 impl Draft {
     /// Refuses to replace `model`, its template, or anything but a plain file.
     pub fn new(path: &Path, model: &Path) -> Result<Self, Failed> {
-        let refuse =
-            |cause: &dyn std::fmt::Display| messages::error(format!("cannot write {}: {cause}", path.display()));
-        let is_model = |real: &Path| {
+        let is_model = |real: PathBuf| {
             [model, &spelunk::template_of(model)].iter().any(|it| it.canonicalize().is_ok_and(|it| it == real))
         };
-        match path.canonicalize() {
-            Ok(real) if is_model(&real) => {
-                return Err(refuse(&"it is the model"));
-            }
-            Ok(real) if !real.is_file() => return Err(refuse(&"it is not a plain file")),
-            _ => {}
+        if path.canonicalize().is_ok_and(is_model) {
+            return Err(cannot_write(path, "it is the model"));
+        }
+        Self::beside(path)
+    }
+
+    /// A new version of the file at `path`, with its permissions. One that is read-only is refused.
+    pub fn revising(path: &Path) -> Result<Self, Failed> {
+        let permissions = path.metadata().map_err(|error| cannot_write(path, error))?.permissions();
+        if permissions.readonly() {
+            return Err(cannot_write(path, "it is read-only"));
+        }
+        let draft = Self::beside(path)?;
+        draft.file().set_permissions(permissions).map_err(|error| cannot_write(path, error))?;
+        Ok(draft)
+    }
+
+    fn beside(path: &Path) -> Result<Self, Failed> {
+        if path.canonicalize().is_ok_and(|real| !real.is_file()) {
+            return Err(cannot_write(path, "it is not a plain file"));
         }
         // A link stays a link, and what it points to is replaced.
-        let path = path.canonicalize().unwrap_or(path.to_owned());
-        let folder = path.parent().unwrap_or(Path::new("."));
+        let real = path.canonicalize().unwrap_or(path.to_owned());
+        let folder = real.parent().unwrap_or(Path::new("."));
         let cause = |error: &io::Error| match error.kind() {
             io::ErrorKind::NotFound => "its folder does not exist".into(),
             kind => kind.to_string(),
         };
         let file = tempfile::Builder::new().permissions(Permissions::from_mode(0o666)).tempfile_in(folder);
-        Ok(Self { path, file: file.map_err(|error| refuse(&cause(&error)))? })
+        Ok(Self { path: real, file: file.map_err(|error| cannot_write(path, cause(&error)))? })
     }
 
     /// Whether both would take the same place.
@@ -76,8 +88,12 @@ impl Draft {
     pub fn finish(self, content: &[u8]) -> Result<(), Failed> {
         let path = &self.path;
         let written = self.file().write_all(content).and_then(|()| Ok(self.file.persist(path)?));
-        written.map(drop).map_err(|error| messages::error(format!("cannot write {}: {error}", path.display())))
+        written.map(drop).map_err(|error| cannot_write(path, error))
     }
+}
+
+fn cannot_write(path: &Path, cause: impl std::fmt::Display) -> Failed {
+    messages::error(format!("cannot write {}: {cause}", path.display()))
 }
 
 /// Names and values in two columns.

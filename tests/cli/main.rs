@@ -12,11 +12,14 @@ mod examples;
 mod explanations;
 mod export_nets;
 mod faults;
+mod fmt;
 mod generated;
 #[cfg(feature = "judges")]
 mod judges;
 mod libraries;
 mod limits;
+mod lint;
+mod lsp;
 mod manual;
 mod pitfalls;
 mod profile;

@@ -64,16 +64,27 @@ impl Checker<'_, '_> {
             Message::Receive(targets) => targets.iter().for_each(|target| self.target(target)),
         }
         let Some(channel) = self.channel(name).filter(|_| !self.in_doubt(name)) else { return };
+        let verb = if matches!(message, Message::Send(_)) { "sends" } else { "receives" };
+        let process = self.processes[self.current.expect("a transition is in a process")].name;
+        let (first_span, first_process, first_verb) =
+            self.first_uses.entry(channel).or_insert((name.span.clone(), process, verb));
         let channel = &mut self.symbols.channels[channel];
         let width = *channel.width.get_or_insert(message.width());
         if width != message.width() {
-            let why = if channel.types.is_empty() { "where it is first used" } else { "by its declaration" };
             let (wanted, found) = (values(width), values(message.width()));
-            self.error(name.span.clone(), format!("`{}` carries {wanted} {why}, but {found} here", name.text));
+            let other = match channel.types.len() {
+                0 => format!("`{first_process}` {first_verb} {wanted} there"),
+                _ => format!("it is declared to carry {wanted}"),
+            };
+            let mut error =
+                Diagnostic::error(name.span.clone(), format!("this {verb} {found} on `{}`, but {other}", name.text));
+            error.labels.extend(channel.types.is_empty().then(|| (first_span.clone(), "its first use".to_owned())));
+            self.report.add(error.with_help(format!("write `{}{}`", name.text, pattern(message, width))));
         }
     }
 
     fn target(&mut self, target: &Reference) {
+        target.index.iter().for_each(|index| self.expr(index));
         let variable = self.reference(target).map(|id| &self.symbols.variables[id]);
         let name = target.name.text;
         let message = match (&target.path, variable) {
@@ -96,5 +107,16 @@ fn values(count: usize) -> String {
         0 => "no value".to_owned(),
         1 => "1 value".to_owned(),
         _ => format!("{count} values"),
+    }
+}
+
+/// How a send or a receive like `message` looks with `width` values.
+fn pattern(message: &Message, width: usize) -> String {
+    let (sign, item) = if matches!(message, Message::Send(_)) { ("!", "value") } else { ("?", "variable") };
+    match width {
+        0 => sign.to_owned(),
+        1 => format!("{sign}{item}"),
+        2 => format!("{sign}{{{item}, {item}}}"),
+        _ => format!("{sign}{{{item}, ..., {item}}}"),
     }
 }

@@ -5,7 +5,7 @@ use spelunk_ir::{self as ir, Diagnostic, IntType};
 use super::names::noun;
 use super::{Checker, ProcessScope};
 use crate::limits;
-use crate::symbols::{Channel, Symbol, Variable};
+use crate::symbols::{Channel, Symbol, Variable, type_name};
 use crate::syntax::ast::{self, Expr, Initialiser, Name, Reference};
 use crate::translate::translate;
 
@@ -106,26 +106,20 @@ impl<'t> Checker<'_, 't> {
 
     /// The values that the initialiser gives to the first `length` elements.
     fn initial_values(&mut self, variable: &ast::Variable, ty: IntType, length: usize) -> Vec<i64> {
-        let exprs = match &variable.initialiser {
-            None => &[],
-            Some(Initialiser::Value(value)) => std::slice::from_ref(value),
-            Some(Initialiser::List(values, span)) => {
-                if variable.size.is_none() && !self.in_doubt(&variable.name) {
-                    self.error(span.clone(), format!("`{}` is not an array, so it takes no list", variable.name.text));
-                }
-                values.as_slice()
-            }
-        };
+        if let (Some(Initialiser::List(_, span)), None) = (&variable.initialiser, &variable.size)
+            && !self.in_doubt(&variable.name)
+        {
+            self.error(span.clone(), format!("`{}` is not an array, so it takes no list", variable.name.text));
+        }
+        let exprs = variable.initialiser.as_ref().map_or(&[][..], Initialiser::values);
         exprs.iter().skip(length).for_each(|surplus| self.expr(surplus));
         exprs.iter().take(length).map(|expr| self.initial_value(expr, ty).unwrap_or(0)).collect()
     }
 
     fn initial_value(&mut self, expr: &Expr, ty: IntType) -> Option<i64> {
-        let (value, range) = (self.evaluate(expr, Purpose::InitialValue)?, ty.range());
-        if !range.contains(value) {
-            let ty = if ty == IntType::U8 { "a `byte`" } else { "an `int`" };
-            let message = format!("{value} does not fit in {ty}, which holds {} to {}", range.min, range.max);
-            self.error(expr.span.clone(), message);
+        let value = self.evaluate(expr, Purpose::InitialValue)?;
+        if !ty.range().contains(value) {
+            self.error(expr.span.clone(), format!("{value} does not fit in {}", type_name(ty)));
         }
         Some(value)
     }

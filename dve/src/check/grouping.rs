@@ -2,14 +2,16 @@
 
 use spelunk_ir::{BinaryOp, Diagnostic};
 
-use crate::syntax::ast::{Expr, Infix, Level, Links};
+use crate::syntax::ast::{Expr, ExprKind, Infix, Level, Links};
 
 /// The first surprise in one chain of operators.
 #[inline]
 pub fn surprise(first: &Expr, links: &Links) -> Option<Diagnostic> {
     match links.level() {
         Level::Equality | Level::Order if first.is_negation() => negated_comparison(first, links),
-        Level::Logic | Level::Bits => mixed_operators(first, links),
+        Level::Order => chained_comparison(first, links),
+        Level::Bits => mixed_operators(first, links).or_else(|| masked_comparison(first, links)),
+        Level::Logic => mixed_operators(first, links),
         _ => None,
     }
 }
@@ -20,6 +22,23 @@ fn negated_comparison(first: &Expr, links: &Links) -> Option<Diagnostic> {
     (!second.is_negation()).then(|| {
         Diagnostic::warning(first.span.start..second.span.end, "`not` applies only to the left side of this comparison")
             .with_help("add brackets: `(not a) == b` as it is read, or `not (a == b)`")
+    })
+}
+
+fn chained_comparison(first: &Expr, links: &Links) -> Option<Diagnostic> {
+    let (_, third) = links.clone().nth(1)?;
+    let message = "`a < b < c` compares the 0 or 1 of `a < b` with `c`";
+    Some(Diagnostic::warning(first.span.start..third.span.end, message).with_help("write `a < b and b < c`"))
+}
+
+/// Between comparisons, a bit operator is a way to write `and` or `or`. After a number, it is a mask.
+fn masked_comparison(first: &Expr, links: &Links) -> Option<Diagnostic> {
+    let (op, second) = links.clone().next()?;
+    let (ExprKind::Chain(mask, comparison), (_, sign)) = (second.kind(), in_c(op)?) else { return None };
+    let is_mask = matches!((first.kind(), mask.kind()), (ExprKind::Reference(_), ExprKind::Number(_)));
+    (is_mask && comparison.level() == Level::Equality).then(|| {
+        let message = format!("`a {sign} b == c` is read as `a {sign} (b == c)`");
+        Diagnostic::warning(first.span.start..second.span.end, message).with_help("add brackets to say which is meant")
     })
 }
 

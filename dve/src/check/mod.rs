@@ -12,7 +12,7 @@ use foldhash::{HashMap, HashSet};
 use spelunk_ir::{Diagnostic, IdVec};
 
 use crate::report::Report;
-use crate::symbols::{ProcessId, Symbol, Symbols};
+use crate::symbols::{ChannelId, ProcessId, Symbol, Symbols};
 use crate::syntax::ast::{File, Item, Name, Span};
 
 type Scope<'t> = HashMap<&'t str, Symbol>;
@@ -33,6 +33,8 @@ struct Checker<'r, 't> {
     processes: IdVec<ProcessId, ProcessScope<'t>>,
     /// The process whose text is being checked.
     current: Option<ProcessId>,
+    /// Where each channel is first used, by which process, and whether that "sends" or "receives".
+    first_uses: HashMap<ChannelId, (Span, &'t str, &'static str)>,
     /// How many values have been declared.
     values: usize,
     /// Whether some declarations are still to come.
@@ -49,6 +51,7 @@ pub fn check(file: &File, report: &mut Report) -> Symbols {
         globals: Scope::default(),
         processes: IdVec::default(),
         current: None,
+        first_uses: HashMap::default(),
         values: 0,
         declaring: true,
     };

@@ -51,28 +51,18 @@ impl<'t> Checker<'_, 't> {
     }
 
     pub fn expr(&mut self, expr: &Expr) {
-        match expr.kind() {
-            ExprKind::Number(_) => {}
-            ExprKind::Reference(reference) => {
-                self.reference(&reference);
-            }
-            ExprKind::Group(inner) | ExprKind::Prefix(_, inner) => self.expr(&inner),
+        expr.walk(|part| match part {
+            ExprKind::Reference(reference) => drop(self.reference(reference)),
             ExprKind::Chain(first, links) => {
-                if let Some(warning) = grouping::surprise(&first, &links) {
-                    self.report.add(warning);
-                }
-                self.expr(&first);
-                links.for_each(|(_, operand)| self.expr(&operand));
+                grouping::surprise(first, links).into_iter().for_each(|it| self.report.add(it))
             }
-        }
+            _ => {}
+        });
     }
 
-    /// Checks `reference`, and returns its variable if it has one.
+    /// Checks `reference` apart from its index, and returns its variable if it has one.
     pub fn reference(&mut self, reference: &Reference) -> Option<VariableId> {
         let Reference { path, name, index } = reference;
-        if let Some(index) = index {
-            self.expr(index);
-        }
         let wanted = match path {
             Path::InScope => Wanted::Variable,
             Path::LocalOf(process) => Wanted::LocalOf(self.process(process)?),

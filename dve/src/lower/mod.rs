@@ -15,6 +15,7 @@ use spelunk_ir::{Assertion, Automaton, BinaryOp, Diagnostic, Edge, Expr, Model};
 
 use self::command::Commands;
 pub use self::lines::Lines;
+pub use self::plan::{Move, moves, steps};
 use self::storage::Storage;
 use crate::Options;
 use crate::symbols::Symbols;

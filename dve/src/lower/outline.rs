@@ -7,7 +7,7 @@ use spelunk_ir::{self as ir, Expr, Id, MoveId, Outline, Port};
 use super::lines::Lines;
 use super::plan::{self, Move};
 use super::storage::Storage;
-use crate::syntax::ast::{self, ExprKind, File, Infix, Message};
+use crate::syntax::ast::{self, File, Message};
 
 /// The id of each transition, by where it starts in the text.
 pub type MoveIds = HashMap<usize, MoveId>;
@@ -28,7 +28,7 @@ pub fn add_moves(file: &File, storage: &Storage, lines: &mut Lines, outline: &mu
 
 fn describe(it: &Move, storage: &Storage, lines: &mut Lines) -> ir::Move {
     let (symbols, transition) = (storage.symbols, it.transition);
-    let conjuncts = transition.guard.iter().cloned().flat_map(written_conjuncts);
+    let conjuncts = transition.guard.iter().flat_map(ast::Expr::conjuncts);
     let guard: Vec<(String, Expr)> = conjuncts.map(|it| (lines.excerpt(it.span.clone()), storage.expr(&it))).collect();
     let port = transition.sync.as_ref().map(|sync| {
         let channel = ir::ChannelId::new(symbols.channel(&sync.channel).index());
@@ -39,14 +39,4 @@ fn describe(it: &Move, storage: &Storage, lines: &mut Lines) -> ir::Move {
     });
     let (from, to) = (symbols.location(it.from), symbols.location(&transition.to));
     ir::Move { process: storage.process(it.process), from, to, line: lines.cite(transition.span.start), guard, port }
-}
-
-fn written_conjuncts<'t>(condition: ast::Expr<'t>) -> Vec<ast::Expr<'t>> {
-    match condition.kind() {
-        ExprKind::Group(inner) => written_conjuncts(inner),
-        ExprKind::Chain(first, links) if links.operators().all(|op| op == Infix::And) => {
-            [first].into_iter().chain(links.map(|(_, it)| it)).flat_map(written_conjuncts).collect()
-        }
-        _ => vec![condition],
-    }
 }

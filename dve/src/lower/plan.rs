@@ -39,9 +39,11 @@ impl<'a> Step<'a> {
 
 pub fn moves<'a>(process: &'a Process<'a>, symbols: &Symbols) -> impl Iterator<Item = Move<'a>> + use<'a> {
     let id = symbols.process(&process.name);
-    process.transitions.iter().scan(None, move |from, transition| {
-        *from = transition.from.as_ref().or(*from);
-        Some(Move { process: id, process_name: process.name.text, from: (*from)?, transition })
+    process.sourced().map(move |(from, transition)| Move {
+        process: id,
+        process_name: process.name.text,
+        from,
+        transition,
     })
 }
 

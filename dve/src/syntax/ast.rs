@@ -184,7 +184,32 @@ pub enum Level {
 
 impl<'t> File<'t> {
     pub fn processes(&self) -> impl Iterator<Item = &Process<'t>> {
-        self.items.iter().filter_map(|item| if let Item::Process(process) = item { Some(process) } else { None })
+        self.items.iter().filter_map(Item::as_process)
+    }
+}
+
+impl<'t> Item<'t> {
+    pub fn as_process(&self) -> Option<&Process<'t>> {
+        if let Self::Process(process) = self { Some(process) } else { None }
+    }
+}
+
+impl<'t> Initialiser<'t> {
+    pub fn values(&self) -> &[Expr<'t>] {
+        match self {
+            Self::Value(value) => std::slice::from_ref(value),
+            Self::List(values, _) => values,
+        }
+    }
+}
+
+impl<'t> Process<'t> {
+    /// Each transition with its source location, also where the text omits that.
+    pub fn sourced(&self) -> impl Iterator<Item = (&Name<'t>, &Transition<'t>)> {
+        self.transitions.iter().scan(None, |from, transition| {
+            *from = transition.from.as_ref().or(*from);
+            Some(((*from)?, transition))
+        })
     }
 }
 
@@ -198,6 +223,30 @@ impl<'t> Name<'t> {
     /// Whether it stands in for a name or an operand that the text lacks, which was a syntax error.
     pub fn is_missing(&self) -> bool {
         self.text.is_empty()
+    }
+}
+
+impl<'t> Transition<'t> {
+    /// What it receives into and assigns.
+    pub fn targets(&self) -> impl Iterator<Item = &Reference<'t>> {
+        let received = match &self.sync {
+            Some(Sync { message: Message::Receive(targets), .. }) => &targets[..],
+            _ => &[],
+        };
+        received.iter().chain(self.effect.iter().map(|assignment| &assignment.target))
+    }
+}
+
+impl Expr<'_> {
+    /// The operands of its outermost `and`s, without their brackets.
+    pub fn conjuncts(&self) -> Vec<Self> {
+        match self.kind() {
+            ExprKind::Group(inner) => inner.conjuncts(),
+            ExprKind::Chain(first, links) if links.operators().all(|op| op == Infix::And) => {
+                [first].into_iter().chain(links.map(|(_, it)| it)).flat_map(|it| it.conjuncts()).collect()
+            }
+            _ => vec![self.clone()],
+        }
     }
 }
 

@@ -5,18 +5,18 @@
 use spelunk_ir::{BinaryOp, Diagnostic, UnaryOp};
 
 use super::ast::*;
-use super::nodes::{Form, Node};
+use super::nodes::{Form, NodeId};
 use super::parser::Parser;
-use super::token::{Kind, Token};
+use super::token::Kind;
 use crate::limits;
 
 /// How deep the operators of an expression nest.
-type Depth = usize;
+type Depth = u32;
 
 /// The limit was passed, and that has been reported.
 struct TooDeep;
 
-type Nested = Result<(Node, Depth), TooDeep>;
+type Nested = Result<(NodeId, Depth), TooDeep>;
 
 impl<'t> Parser<'t, '_> {
     pub fn expr(&mut self) -> Expr<'t> {
@@ -41,14 +41,15 @@ impl<'t> Parser<'t, '_> {
         let (root, _) = root.unwrap_or_else(|TooDeep| {
             self.closers.clear();
             self.skip_to(|_| false);
-            (Node::name(self.missing_name()), 0)
+            let name = self.missing_name();
+            (self.builder.name(name), 0)
         });
         self.builder.finish(self.text, root)
     }
 
     /// A node that reaches from `start` to the last token.
-    fn parent(&mut self, form: Form, children: &[Node], start: usize) -> Node {
-        self.builder.parent(form, children, start..self.previous.end)
+    fn parent(&mut self, form: Form, first: NodeId, start: usize) -> NodeId {
+        self.builder.parent(form, first, start..self.previous.end)
     }
 
     /// The longest expression whose operators all bind tighter than `floor`.
@@ -62,18 +63,17 @@ impl<'t> Parser<'t, '_> {
         Ok(left)
     }
 
-    /// The operators of one level after `left`, of which `op` is the first, and their operands.
-    fn chain(&mut self, (mut left, mut depth): (Node, Depth), mut op: Infix, outer: Depth) -> Nested {
-        let (level, mut first, mut same_run) = (op.level(), None, false);
+    /// The operators of one level after `first`, beginning with `op`, and their operands.
+    fn chain(&mut self, (first, mut depth): (NodeId, Depth), mut op: Infix, outer: Depth) -> Nested {
+        let (level, mut left, mut same_run) = (op.level(), first, false);
         loop {
-            left.then = Some(op);
-            let first = *first.get_or_insert(self.builder.wait(left));
-            let at = self.bump();
-            let inner = self.deeper(outer, at)?;
+            let at = self.bump().span();
+            let inner = self.deeper(outer, &at)?;
             let (right, below) = self.tighter_than(Some(level), inner)?;
-            depth = if same_run { depth.max(self.deeper(below, at)?) } else { self.deeper(depth.max(below), at)? };
+            self.builder.link(left, op, right);
+            depth = if same_run { depth.max(self.deeper(below, &at)?) } else { self.deeper(depth.max(below), &at)? };
             let Some(next) = self.infix().filter(|next| next.level() == level) else {
-                return Ok((self.builder.chain(first, right), depth));
+                return Ok((self.parent(Form::Chain, first, self.builder.start(first)), depth));
             };
             (left, same_run, op) = (right, continues_run(op, next), next);
         }
@@ -83,10 +83,15 @@ impl<'t> Parser<'t, '_> {
     fn infix(&mut self) -> Option<Infix> {
         // In an index, a `=` rather shows that the `]` is missing.
         if self.at(Kind::Equals) && self.closers.last() != Some(&Kind::CloseBracket) {
-            self.unexpected_with("`==`", "`==` compares; `=` only assigns, in an `effect`");
-            self.token.kind = Kind::Infix(Infix::Strict(BinaryOp::Eq));
+            self.mend_comparison();
         }
         if let Kind::Infix(op) = self.token.kind { Some(op) } else { None }
+    }
+
+    #[cold]
+    fn mend_comparison(&mut self) {
+        self.unexpected_with("`==`", "`==` compares; `=` only assigns, in an `effect`");
+        self.token.kind = Kind::Infix(Infix::Strict(BinaryOp::Eq));
     }
 
     fn operand(&mut self, outer: Depth) -> Nested {
@@ -95,24 +100,27 @@ impl<'t> Parser<'t, '_> {
         }
         let mut prefixes = Vec::new();
         while let Some(op) = prefix(self.token.kind) {
-            self.deeper(prefixes.len(), self.token)?;
-            prefixes.push((op, self.bump()));
+            self.deeper(prefixes.len() as Depth, &self.token.span())?;
+            prefixes.push((op, self.bump().span()));
         }
         let (mut operand, mut depth) = self.primary(outer)?;
         for (op, at) in prefixes.into_iter().rev() {
-            depth = self.deeper(depth, at)?;
-            operand = self.parent(Form::Prefix(op), &[operand], at.start);
+            depth = self.deeper(depth, &at)?;
+            operand = self.parent(Form::Prefix(op), operand, at.start);
         }
         Ok((operand, depth))
     }
 
     fn primary(&mut self, outer: Depth) -> Nested {
         match self.token.kind {
-            Kind::Number => Ok((Node::number(self.number(), self.previous.span()), 0)),
+            Kind::Number => {
+                let value = self.number();
+                Ok((self.builder.number(value, self.previous.span()), 0))
+            }
             Kind::OpenParen => {
                 let start = self.token.start;
                 let (inner, depth) = self.enclosed(Kind::CloseParen, outer)?;
-                Ok((self.parent(Form::Group, &[inner], start), depth))
+                Ok((self.parent(Form::Group, inner, start), depth))
             }
             _ => self.reference("an expression", outer),
         }
@@ -134,25 +142,29 @@ impl<'t> Parser<'t, '_> {
     }
 
     fn reference(&mut self, what: &str, outer: Depth) -> Nested {
-        let mut node = Node::name(self.name(what));
-        let start = node.span().start;
-        if node.span().is_empty() {
+        let name = self.name(what);
+        let (missing, mut node) = (name.is_missing(), self.builder.name(name));
+        if missing {
             return Ok((node, 0));
         }
         if self.eat(Kind::Dot) {
-            let location = Node::name(self.name("a location"));
-            return Ok((self.parent(Form::LocationOf, &[node, location], start), 0));
+            return Ok((self.member(Form::LocationOf, node, "a location"), 0));
         }
         if self.eat(Kind::Arrow) {
-            let local = Node::name(self.name("a variable"));
-            node = self.parent(Form::LocalOf, &[node, local], start);
+            node = self.member(Form::LocalOf, node, "a variable");
         }
         if !self.at(Kind::OpenBracket) {
             return Ok((node, 0));
         }
-        let at = self.previous;
+        let at = self.previous.span();
         let (index, depth) = self.enclosed(Kind::CloseBracket, outer)?;
-        Ok((self.parent(Form::Element, &[node, index], start), self.deeper(depth, at)?))
+        Ok((self.builder.compound(Form::Element, [node, index], self.previous.end), self.deeper(depth, &at)?))
+    }
+
+    fn member(&mut self, form: Form, process: NodeId, what: &str) -> NodeId {
+        let name = self.name(what);
+        let name = self.builder.name(name);
+        self.builder.compound(form, [process, name], self.previous.end)
     }
 
     fn number(&mut self) -> i32 {
@@ -169,15 +181,15 @@ impl<'t> Parser<'t, '_> {
         value
     }
 
-    fn deeper(&mut self, depth: Depth, at: Token) -> Result<Depth, TooDeep> {
-        if depth < limits::NESTING { Ok(depth + 1) } else { Err(self.too_deep(at)) }
+    fn deeper(&mut self, depth: Depth, at: &Span) -> Result<Depth, TooDeep> {
+        if depth < limits::NESTING as Depth { Ok(depth + 1) } else { Err(self.too_deep(at)) }
     }
 
     #[cold]
-    fn too_deep(&mut self, at: Token) -> TooDeep {
+    fn too_deep(&mut self, at: &Span) -> TooDeep {
         let message = format!("operators nest deeper than the limit of {}", limits::NESTING);
         self.error(
-            Diagnostic::error(at.span(), message).with_help("put brackets around shorter stretches of a long chain"),
+            Diagnostic::error(at.clone(), message).with_help("put brackets around shorter stretches of a long chain"),
         );
         TooDeep
     }

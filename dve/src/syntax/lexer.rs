@@ -18,7 +18,7 @@ impl<'t> Lexer<'t> {
     }
 
     /// The next token or comment. After the last, [`Kind::End`] for ever.
-    #[inline]
+    #[inline(always)]
     pub fn token(&mut self) -> Token {
         let bytes = self.text.as_bytes();
         while let [b' ' | b'\t' | b'\n' | b'\r', ..] | [b'\\', b'\n' | b'\r', ..] = bytes[self.at..] {
@@ -91,7 +91,7 @@ fn block_comment(bytes: &[u8], mut hides_end: impl FnMut(usize)) -> (Kind, usize
     }
 }
 
-#[inline]
+#[inline(always)]
 fn sign(bytes: &[u8]) -> Option<(Kind, usize)> {
     use BinaryOp::*;
     let strict = |op| Kind::Infix(Infix::Strict(op));

@@ -98,10 +98,12 @@ impl<'t, 'r> Parser<'t, 'r> {
 
     fn advance(&mut self) {
         self.previous = self.token;
-        self.token = self.lexer.token();
-        while matches!(self.token.kind, Kind::Comment | Kind::UnclosedComment) {
-            self.judge_comment();
+        loop {
             self.token = self.lexer.token();
+            if !matches!(self.token.kind, Kind::Comment | Kind::UnclosedComment) {
+                return;
+            }
+            self.judge_comment();
         }
     }
 

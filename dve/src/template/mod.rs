@@ -16,13 +16,14 @@ mod text;
 use std::collections::HashSet;
 use std::path::Path;
 use std::str::FromStr;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use spelunk_ir::Diagnostic;
 
 use self::expander::{Error, Expander};
 pub(crate) use self::map::SourceMap;
 use self::text::{Origin, Text};
+use crate::lint::{self, Provenance};
 use crate::lower::Lines;
 use crate::report::{Report, suggestion};
 use crate::{Options, Reading, limits, syntax};
@@ -65,7 +66,8 @@ pub struct Instance {
     expanded: Option<(String, SourceMap)>,
     /// As the template left it. Absent for plain DVE.
     expander: Option<Expander>,
-    parameters: Vec<Parameter>,
+    /// Where nothing is set in plain DVE, it is only parsed for these if somebody asks.
+    parameters: OnceLock<Vec<Parameter>>,
     /// The settings without an effect, each with its warning.
     unused: Vec<(String, String)>,
 }
@@ -92,7 +94,7 @@ impl Instance {
         let mut instance = Self { name: name.into(), written: text.into(), expanded, expander, parameters, unused };
         if Self::is_template(name, text) {
             instance.expand_template(settings)?;
-        } else {
+        } else if !settings.is_empty() {
             instance.set_constants(settings)?;
         }
         Ok(instance)
@@ -100,11 +102,12 @@ impl Instance {
 
     /// Whether a file is a template: its name ends in `.mdve`, or a line starts with a definition or a loop.
     pub fn is_template(name: &str, text: &str) -> bool {
-        let is_call =
-            |line: &str| ["default(", "define(", "forloop("].iter().any(|it| line.trim_start().starts_with(it));
+        let calls = ["default(", "define(", "forloop("];
+        let is_call = |line: &str| calls.iter().any(|it| line.trim_start().starts_with(it));
         let mut outside_comments = text.split("*/").filter_map(|piece| piece.split("/*").next());
         Path::new(name).extension().is_some_and(|extension| extension.eq_ignore_ascii_case("mdve"))
-            || outside_comments.any(|piece| piece.split(['\n', '\r', '\u{feff}']).any(is_call))
+            || calls.iter().any(|it| text.contains(it))
+                && outside_comments.any(|piece| piece.split(['\n', '\r', '\u{feff}']).any(is_call))
     }
 
     /// The plain DVE.
@@ -114,7 +117,10 @@ impl Instance {
 
     /// The parameters that the file declares, in order.
     pub fn parameters(&self) -> &[Parameter] {
-        &self.parameters
+        self.parameters.get_or_init(|| {
+            let found = self.parsed().and_then(|file| constants::parameters(&file, &[]).ok());
+            found.map(|(parameters, _)| parameters).unwrap_or_default()
+        })
     }
 
     /// A warning for each setting that had no effect.
@@ -138,6 +144,12 @@ impl Instance {
         reading
     }
 
+    /// As [`lint`](crate::lint()), in the file as it was written.
+    pub fn lint(&self, options: &Options) -> Vec<Diagnostic> {
+        let provenance = if self.expander.is_some() { Provenance::Template } else { Provenance::Written };
+        self.locate(lint::diagnostics(self.text(), options, provenance))
+    }
+
     /// Turns diagnostics about [`text`](Self::text) into ones about the file as it was written, without the repeats
     /// that come of expanding one mistake several times.
     pub fn locate(&self, diagnostics: Vec<Diagnostic>) -> Vec<Diagnostic> {
@@ -151,7 +163,7 @@ impl Instance {
 
     /// Expands `text` as if it stood at the end of the file. A diagnostic spans all of `text`.
     pub fn expand(&self, text: &str) -> Result<String, Diagnostic> {
-        let settings = self.parameters.iter().map(|it| Setting { name: it.name.clone(), value: it.value.clone() });
+        let settings = self.parameters().iter().map(|it| Setting { name: it.name.clone(), value: it.value.clone() });
         let mut expander = self.expander.clone().unwrap_or_else(|| Expander::new(&Vec::from_iter(settings)));
         let expanded = expander.expand("", &text::made(text, Origin::default()));
         expanded.map(|it| text::string(&it)).map_err(|error| diagnostic(error, 0..text.len()))
@@ -168,26 +180,28 @@ impl Instance {
             map::place(diagnostic(error, 0..0), origin, &expander.calls, &self.written)
         })?;
         self.keep(&result, std::mem::take(&mut expander.calls));
-        self.parameters = std::mem::take(&mut expander.parameters);
+        self.parameters = std::mem::take(&mut expander.parameters).into();
         self.warn_of(settings.iter().filter(|setting| !expander.used.contains(&setting.name)));
         self.expander = Some(expander);
         Ok(())
     }
 
     fn set_constants(&mut self, settings: &[Setting]) -> Result<(), Diagnostic> {
-        let (written, mut report) = (self.written.clone(), Report::default());
-        let file = syntax::parse(&written, &mut report);
-        if report.has_errors() {
-            return Ok(());
-        }
+        let Some(file) = self.parsed() else { return Ok(()) };
         let (parameters, replacements) = constants::parameters(&file, settings)?;
         if !replacements.is_empty() {
-            self.keep(&constants::replace(&written, &replacements), text::Calls::default());
+            self.keep(&constants::replace(&self.written, &replacements), text::Calls::default());
         }
         let unused = Vec::from_iter(settings.iter().filter(|it| parameters.iter().all(|known| known.name != it.name)));
-        self.parameters = parameters;
+        self.parameters = parameters.into();
         self.warn_of(unused.into_iter());
         Ok(())
+    }
+
+    /// The tree of the file as it was written, unless that has a syntax error.
+    fn parsed(&self) -> Option<syntax::ast::File<'_>> {
+        let mut report = Report::default();
+        Some(syntax::parse(&self.written, &mut report)).filter(|_| !report.has_errors())
     }
 
     fn keep(&mut self, result: &Text, calls: text::Calls) {
@@ -195,7 +209,7 @@ impl Instance {
     }
 
     fn warn_of<'s>(&mut self, unused: impl Iterator<Item = &'s Setting>) {
-        let names: Vec<_> = self.parameters.iter().map(|parameter| parameter.name.as_str()).collect();
+        let names: Vec<_> = self.parameters.get().into_iter().flatten().map(|it| it.name.as_str()).collect();
         for Setting { name, .. } in unused {
             let advice = suggestion(name, names.iter().copied()).unwrap_or_else(|| match names.len() {
                 0 => "it declares no parameters".into(),

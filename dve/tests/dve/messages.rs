@@ -1,8 +1,9 @@
-//! Each case of `messages.txt` is a model, in which `«` and `»` enclose the spans, then its diagnostics after `=> `.
+//! Each case of `messages.txt` and `lints.txt` is a model, in which `«` and `»` enclose the spans, then its diagnostics after `=> `.
 //!
 //! A model without a `system` line or an `END` is the body of a transition, among a few declarations.
 //! `SNAPSHOTS=overwrite` writes the present answers into the file.
 
+use snapbox::Data;
 use spelunk_ir::{Diagnostic, Severity};
 
 use crate::{one_step, read};
@@ -16,13 +17,13 @@ fn describe(diagnostic: &Diagnostic) -> String {
     format!("\n=> {severity}: {}{help}", diagnostic.message)
 }
 
-/// `marked` with the spans and the diagnostics that reading it gives.
-fn answer(marked: &str) -> String {
+/// `marked` with the spans and the diagnostics that it gets.
+fn answer(marked: &str, declarations: &str, diagnose: fn(&str) -> Vec<Diagnostic>) -> String {
     let written = marked.replace(['«', '»'], "");
     let whole = written.contains("system") || written.contains("END");
-    let text = if whole { written.replace("END", "") } else { one_step(DECLARATIONS, &written) };
+    let text = if whole { written.replace("END", "") } else { one_step(declarations, &written) };
     let offset = if whole { 0 } else { text.rfind(&written).unwrap() };
-    let diagnostics = read(&text).diagnostics;
+    let diagnostics = diagnose(&text);
     let mut answer = written;
     for Diagnostic { span, .. } in diagnostics.iter().rev() {
         answer.insert(span.end - offset, '»');
@@ -31,11 +32,22 @@ fn answer(marked: &str) -> String {
     answer + &diagnostics.iter().map(describe).collect::<String>()
 }
 
+fn check(snapshot: Data, declarations: &str, diagnose: fn(&str) -> Vec<Diagnostic>) {
+    let cases = snapshot.render().unwrap().replace('\r', "");
+    let models = cases.trim_end().split("\n\n").map(|case| case.split("\n=> ").next().unwrap());
+    let answers: Vec<_> = models.map(|marked| answer(marked, declarations, diagnose)).collect();
+    snapbox::assert_data_eq!(answers.join("\n\n") + "\n", snapshot.raw());
+}
+
 #[test]
 fn each_mistake_gets_its_place_and_its_cause() {
-    let snapshot = snapbox::file!["messages.txt": Text];
-    let cases = snapshot.render().unwrap().replace('\r', "");
-    let answers: Vec<_> =
-        cases.trim_end().split("\n\n").map(|case| answer(case.split("\n=> ").next().unwrap())).collect();
-    snapbox::assert_data_eq!(answers.join("\n\n") + "\n", snapshot.raw());
+    check(snapbox::file!["messages.txt": Text], DECLARATIONS, |text| read(text).diagnostics);
+}
+
+#[test]
+fn each_lint_gets_its_place_and_its_cause() {
+    let declarations = "const byte N = 2; byte x, count, v[N], zero;
+        process Other { state a; init a; trans a -> a { effect x = zero, count = 1, v[0] = 1; }; }";
+    let diagnose = |text: &str| spelunk_dve::lint(text, &Default::default());
+    check(snapbox::file!["lints.txt": Text], declarations, diagnose);
 }

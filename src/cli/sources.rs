@@ -1,0 +1,41 @@
+//! The files that `lint` and `fmt` work on. `-` is stdin.
+
+use std::fs::File;
+use std::io::{self, Read};
+use std::path::Path;
+
+use spelunk::LoadError;
+
+use super::{Failed, messages};
+
+/// Whatever its encoding, a text that is cut off here is still too long for the reader, which then says so.
+const MOST_BYTES: u64 = 2 * spelunk_dve::limits::FILE_BYTES as u64 + 8;
+
+pub fn is_stdin(path: &Path) -> bool {
+    path == "-"
+}
+
+/// What messages call the file.
+pub fn name(path: &Path) -> String {
+    if is_stdin(path) { "<stdin>".to_owned() } else { path.display().to_string() }
+}
+
+pub fn read(path: &Path) -> Result<Vec<u8>, Failed> {
+    let mut bytes = Vec::new();
+    let read = if is_stdin(path) {
+        io::stdin().take(MOST_BYTES).read_to_end(&mut bytes)
+    } else {
+        File::open(path).and_then(|file| file.take(MOST_BYTES).read_to_end(&mut bytes))
+    };
+    read.map_err(|error| messages::load_error(path, &LoadError::Io(error)))?;
+    if spelunk_pnml::recognises(&bytes) {
+        return Err(messages::error(format!("{}: this command is for DVE, and this looks like a net", name(path))));
+    }
+    Ok(bytes)
+}
+
+/// The line and the column, in characters, that come after `text`. Both count from 1.
+pub fn place_after(text: &str) -> (usize, usize) {
+    let line_ends = text.matches(['\n', '\r']).count() - text.matches("\r\n").count();
+    (line_ends + 1, text.chars().rev().take_while(|it| !matches!(it, '\n' | '\r')).count() + 1)
+}
