@@ -11,10 +11,10 @@ use crate::templates::instance;
 /// What our expander has built in.
 const SETUP: &str = "changecom(`//')define(`default', `ifdef(`$1', , `define(`$1', `$2')')')dnl\n";
 
-/// The expansion by m4, unless it has a complaint or finds no end.
+/// The expansion by m4, unless it has a complaint or finds no end within a second of work and 200 MB.
 fn m4(template: &str, settings: &[&str]) -> Option<String> {
     let mut command = Command::new("sh");
-    command.args(["-c", "ulimit -t 1; exec m4 \"$@\"", "m4"]);
+    command.args(["-c", "ulimit -t 1; ulimit -v 200000; exec m4 \"$@\"", "m4"]);
     command.args(settings.iter().map(|setting| format!("-D{setting}")));
     let mut child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
     let input = [SETUP, include_str!("../../src/template/prelude.m4"), template].concat();
