@@ -4,10 +4,12 @@
 
 #![forbid(unsafe_code)]
 
+pub mod algebra;
 mod class;
 pub mod coloured;
 mod facts;
 mod firing;
+mod lists;
 mod lower;
 mod net;
 mod normal;

@@ -6,9 +6,9 @@ use spelunk_ir::{Dependency, Firing, Id, Transfer};
 
 use super::budget::Budget;
 use super::linear::Row;
-use super::lists::Lists;
 use super::{PerPlace, place_of};
 use crate::PlaceId;
+use crate::lists::Lists;
 
 pub(super) struct Checker<'n> {
     initial: &'n PerPlace<i64>,

@@ -6,9 +6,9 @@ use foldhash::{HashSet, HashSetExt};
 use spelunk_ir::{Id, Transfer, define_id};
 
 use super::linear::Row;
-use super::lists::Lists;
 use super::{PerPlace, place_of};
 use crate::PlaceId;
+use crate::lists::Lists;
 
 define_id! {
     /// A change of the marking that one or more transitions make.

@@ -12,7 +12,6 @@ mod encoding;
 mod incidence;
 mod invariants;
 mod linear;
-mod lists;
 mod relax;
 mod sample;
 mod simplex;

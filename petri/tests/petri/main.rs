@@ -1,5 +1,6 @@
 //! Lowering, and the facts that come with it.
 
+mod algebra;
 mod classes;
 mod facts;
 mod lowering;

@@ -5,7 +5,7 @@ use std::ops::Index;
 use spelunk_ir::{Id, IdVec};
 
 /// A list of `T` for each id.
-pub(super) struct Lists<I, T> {
+pub(crate) struct Lists<I, T> {
     spans: IdVec<I, (u32, u32)>,
     items: Vec<T>,
 }

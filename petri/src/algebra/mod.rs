@@ -1,0 +1,263 @@
+//! Answers about the reachable markings of a net that come from its structure, without visiting them.
+//!
+//! ```
+//! use spelunk_ir::{BinaryOp, Expr, VarId};
+//! use spelunk_petri::algebra::{Prover, Refutation};
+//!
+//! let model = spelunk_petri::lower(&spelunk_petri::random::net(1));
+//! let mut prover = Prover::new(&model).expect("it is a net");
+//! let crowded = Expr::with_constant(BinaryOp::Gt, VarId(0), 1000);
+//! assert!(matches!(prover.refute(&crowded, 10, &|| true), Refutation::Proved(_)));
+//! ```
+
+mod bits;
+mod bound;
+mod closure;
+mod formula;
+mod induction;
+mod meter;
+mod net;
+mod order;
+mod pairs;
+mod realise;
+mod refine;
+mod relaxation;
+mod samples;
+mod solver;
+
+use fastrand::Rng;
+use foldhash::HashMap;
+use spelunk_ir::semantics::{Semantics, State};
+use spelunk_ir::{CommandId, Expr, Model};
+
+use self::formula::{Atom, Formula, Sum};
+use self::meter::{GaveUp, Meter};
+use self::net::Structure;
+use self::relaxation::{Relaxation, Rigour};
+use self::samples::Samples;
+
+/// The effort that reading one learnt fact may take.
+const LEARNING_EFFORT: u64 = 20;
+
+/// What came of trying to show a goal unreachable.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Refutation {
+    /// No reachable marking satisfies it.
+    Proved(Argument),
+    /// More effort will not help. That does not show that it is reachable, although it mostly is.
+    Hopeless,
+    /// The effort was spent, or `go_on` said no.
+    GaveUp,
+}
+
+/// The strongest technique that a proof called on. What earlier proofs left behind counts as invariants.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[non_exhaustive]
+pub enum Argument {
+    /// Bounds, place invariants and places that exclude each other.
+    Invariants,
+    /// The state equation, over the integers.
+    StateEquation,
+    /// Traps and siphons.
+    Traps,
+    /// A set of markings that has the goal and cannot be entered.
+    Induction,
+}
+
+/// The techniques that a [`Prover`] may use. All are on by default.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Settings {
+    /// [`Argument::StateEquation`], and runs that are guided by it.
+    pub state_equation: bool,
+    /// [`Argument::Traps`].
+    pub traps: bool,
+    /// [`Argument::Induction`], and runs that are found backwards.
+    pub induction: bool,
+}
+
+impl Default for Settings {
+    fn default() -> Self {
+        Self { state_equation: true, traps: true, induction: true }
+    }
+}
+
+/// Answers many questions about one net, and keeps what it learns.
+///
+/// `effort` is a budget of work, where 1 is about a millisecond. The same calls always get the same answers. `go_on` is
+/// called about four times for each unit of effort, and ends the call by returning `false`. The first call also reads
+/// the net, which takes linear time and is not charged to its effort.
+pub struct Prover<'m> {
+    /// After a change, the prover starts afresh.
+    pub settings: Settings,
+    model: &'m Model,
+    workshop: Option<Workshop>,
+    /// Set when a command has turned out to be no firing.
+    is_no_net: bool,
+    /// Unreachable conditions that the workshop has not seen yet.
+    news: Vec<Expr>,
+}
+
+/// A net, and all that is known about it.
+struct Workshop {
+    net: Structure,
+    relaxation: Relaxation,
+    samples: Samples,
+    proofs: HashMap<Formula, Argument>,
+    bounds: HashMap<Sum, i64>,
+    rng: Rng,
+}
+
+impl<'m> Prover<'m> {
+    /// A prover for `model`, if it has the shape of a net without binders. Should a command turn out to be no
+    /// [`Firing`](spelunk_ir::Firing), every question is hopeless.
+    pub fn new(model: &'m Model) -> Option<Self> {
+        let is_plain = model.is_net()
+            && model.variables.iter().all(|place| !place.is_array)
+            && model.commands.iter().all(|command| command.binders.is_empty());
+        let settings = Settings::default();
+        is_plain.then_some(Self { settings, model, workshop: None, is_no_net: false, news: Vec::new() })
+    }
+
+    /// Tries to show that no reachable marking satisfies `goal`. Its parts that are not linear may have any value.
+    pub fn refute(&mut self, goal: &Expr, effort: u64, go_on: &dyn Fn() -> bool) -> Refutation {
+        let result = self.ask(effort, go_on, |shop, meter| {
+            let goal = Formula::of(goal, true, &shop.net, meter)?;
+            shop.refute(&goal, meter)
+        });
+        result.map_or(Refutation::GaveUp, |proof| proof.map_or(Refutation::Hopeless, Refutation::Proved))
+    }
+
+    /// The least upper bound on a linear `value` that it can prove. `at_least` is known to be reached.
+    pub fn upper_bound(&mut self, value: &Expr, at_least: i64, effort: u64, go_on: &dyn Fn() -> bool) -> Option<i64> {
+        let (sum, constant) = formula::linear(value)?;
+        let reached = at_least.saturating_sub(constant).clamp(-1 << 58, 1 << 58);
+        let result = self.ask(effort, go_on, |shop, meter| {
+            let mut best = shop.bounds.get(&sum).copied();
+            let _ = shop.tighten(&sum, reached, &mut best, meter);
+            if let Some(most) = best.filter(|&most| shop.bounds.insert(sum.clone(), most) != Some(most)) {
+                shop.relaxation.learn(&shop.net, &Atom { sum: sum.clone(), least: most + 1 }.under(false).into());
+            }
+            Ok(best)
+        });
+        result.ok()??.checked_add(constant)
+    }
+
+    /// A firing sequence from the initial marking to one that satisfies `goal`. Each call tries other ways.
+    pub fn realise(&mut self, goal: &Expr, effort: u64, go_on: &dyn Fn() -> bool) -> Option<Vec<CommandId>> {
+        let model = self.model;
+        let result = self.ask(effort, go_on, |shop, meter| {
+            let formula = Formula::of(goal, true, &shop.net, meter)?;
+            let sample = shop.realise(&formula, meter)?;
+            // The formula may say less than the goal.
+            let is_goal = |&sample: &_| {
+                let state = State(shop.samples.marking(sample).to_vec());
+                Semantics::new(model).evaluate(goal, &state).is_ok_and(|value| value != 0)
+            };
+            Ok(sample.filter(is_goal).map(|sample| shop.samples.path(sample)))
+        });
+        result.ok()?
+    }
+
+    /// Takes it as proved that no reachable marking satisfies `condition`.
+    pub fn learn_unreachable(&mut self, condition: &Expr) {
+        self.news.push(condition.clone());
+    }
+
+    fn ask<T>(
+        &mut self,
+        effort: u64,
+        go_on: &dyn Fn() -> bool,
+        question: impl FnOnce(&mut Workshop, &mut Meter) -> Result<Option<T>, GaveUp>,
+    ) -> Result<Option<T>, GaveUp> {
+        let meter = &mut Meter::new(effort, go_on);
+        if !self.is_no_net && self.workshop.as_ref().is_none_or(|it| it.relaxation.knowledge.settings != self.settings)
+        {
+            self.workshop = Workshop::new(self.model, self.settings, meter)?;
+            self.is_no_net = self.workshop.is_none();
+        }
+        let Some(shop) = &mut self.workshop else { return Ok(None) };
+        while let Some(condition) = self.news.last() {
+            meter.pass(10_000)?;
+            if let Ok(invariant) = Formula::of(condition, false, &shop.net, &mut Meter::new(LEARNING_EFFORT, go_on)) {
+                shop.relaxation.learn(&shop.net, &invariant);
+            }
+            self.news.pop();
+        }
+        question(shop, meter)
+    }
+}
+
+impl Workshop {
+    fn new(model: &Model, settings: Settings, meter: &mut Meter) -> Result<Option<Self>, GaveUp> {
+        let Some(net) = Structure::read(model, meter)? else { return Ok(None) };
+        let mut rng = Rng::with_seed(0);
+        let relaxation = Relaxation::new(&net, &model.facts, settings, meter)?;
+        let samples = Samples::gather(&net, &mut rng, meter)?;
+        Ok(Some(Self { net, relaxation, samples, proofs: HashMap::default(), bounds: HashMap::default(), rng }))
+    }
+
+    /// Runs `job` as one question to the solver, on one of so many `parts` of the effort.
+    fn question<T>(
+        &mut self,
+        parts: u64,
+        meter: &mut Meter,
+        job: impl FnOnce(&mut Self, &mut Meter) -> Result<T, GaveUp>,
+    ) -> Result<(T, Argument), GaveUp> {
+        let result = meter.share(parts, |meter| job(self, meter));
+        let argument = self.relaxation.end_question();
+        result.map(|value| (value, argument))
+    }
+
+    /// Spends up to half the effort on the concurrency relation, and says whether that has just completed it.
+    fn close_pairs(&mut self, meter: &mut Meter) -> bool {
+        self.relaxation.awaits_pairs() && meter.share(2, |meter| self.relaxation.close_pairs(&self.net, meter)).is_ok()
+    }
+
+    /// How `goal` is shown to be unreachable, or `None` if that is hopeless.
+    fn refute(&mut self, goal: &Formula, meter: &mut Meter) -> Result<Option<Argument>, GaveUp> {
+        if let Some(&argument) = self.proofs.get(goal) {
+            return Ok(Some(argument));
+        }
+        if self.samples.find(goal, meter)?.is_some() {
+            return Ok(None);
+        }
+        let proof = self.prove(goal, meter)?;
+        if let Some(argument) = proof {
+            self.proofs.insert(goal.clone(), argument);
+            if argument > Argument::Invariants {
+                self.relaxation.learn(&self.net, &goal.negated());
+            }
+        }
+        Ok(proof)
+    }
+
+    fn prove(&mut self, goal: &Formula, meter: &mut Meter) -> Result<Option<Argument>, GaveUp> {
+        let Settings { induction, .. } = self.relaxation.knowledge.settings;
+        self.close_pairs(meter);
+        let solved = self.question(if induction { 2 } else { 1 }, meter, |shop, meter| {
+            let goals = shop.relaxation.assume(goal, meter)?;
+            let is_possible = shop.relaxation.satisfy(&shop.net, &goals, Rigour::Run, meter)?;
+            Ok(is_possible.then(|| matches!(shop.follow(goal, 3, meter), Ok(None))))
+        });
+        match solved {
+            Ok((None, argument)) => return Ok(Some(argument)),
+            Ok((Some(true), _)) => return Ok(None),
+            _ => {}
+        }
+        if induction && self.question(1, meter, |shop, meter| shop.induct(goal, meter))?.0 {
+            return Ok(Some(Argument::Induction));
+        }
+        let is_settled = solved.is_ok() && !self.relaxation.awaits_pairs();
+        if is_settled || self.samples.find(goal, meter)?.is_some() { Ok(None) } else { Err(GaveUp) }
+    }
+
+    fn realise(&mut self, goal: &Formula, meter: &mut Meter) -> Result<Option<samples::SampleId>, GaveUp> {
+        let known = self.samples.find(goal, meter)?;
+        if known.is_some() || self.proofs.contains_key(goal) || !self.relaxation.knowledge.settings.state_equation {
+            return Ok(known);
+        }
+        let (is_found, _) = self.question(1, meter, |shop, meter| shop.pursue(goal, meter))?;
+        Ok(is_found.then(|| self.samples.last()))
+    }
+}

@@ -1,0 +1,101 @@
+//! A model read as a net, with the tables that the techniques share.
+
+use foldhash::HashMap;
+use spelunk_ir::{Change, CommandId, Firing, IdVec, MAX_TOKENS, Model, VarId, define_id};
+
+use super::meter::{GaveUp, Meter};
+use super::solver::MAX_COEFFICIENT;
+use crate::lists::Lists;
+
+define_id! {
+    /// The transitions that have one effect. The state equation cannot tell them apart, and counts them together.
+    pub ClassId
+}
+
+pub type Marking = IdVec<VarId, i64>;
+
+pub struct Structure {
+    pub initial: Marking,
+    pub firings: IdVec<CommandId, Firing>,
+    pub class_of: IdVec<CommandId, ClassId>,
+    pub classes: Lists<ClassId, CommandId>,
+    /// The transitions whose guards read each place.
+    pub testers: Lists<VarId, CommandId>,
+    /// The transitions that can change each place.
+    pub movers: Lists<VarId, CommandId>,
+    /// The number of places, transitions and arcs.
+    pub size: usize,
+}
+
+impl Structure {
+    /// `None` if some command is no firing.
+    pub fn read(model: &Model, meter: &mut Meter) -> Result<Option<Self>, GaveUp> {
+        let (mut firings, mut class_of) = (IdVec::<CommandId, _>::default(), IdVec::<CommandId, _>::default());
+        let (mut effects, mut tests, mut moves) = (HashMap::default(), Vec::new(), Vec::new());
+        for (id, command) in model.commands.entries() {
+            meter.pass(500 + 200 * (command.guard.len() + command.effect.len()))?;
+            let is_small = |it: &Change| it.needs.max(it.adds) <= MAX_COEFFICIENT;
+            let firing = Firing::on_places(model, command).filter(|it| it.transfer.changes.iter().all(is_small));
+            let Some(firing) = firing else { return Ok(None) };
+            let effect = Vec::from_iter(changes(&firing).map(|it| (it.variable, it.adds)));
+            let fresh = ClassId(effects.len() as u32);
+            class_of.push(*effects.entry((effect, firing.resets.clone())).or_insert(fresh));
+            let tested = firing.clauses.iter().flat_map(|clause| &clause.0).map(|test| test.variable());
+            tests.extend(needs(&firing).map(|it| it.variable).chain(tested).map(|place| (place, id)));
+            moves.extend(moved(&firing).map(|place| (place, id)));
+            firings.push(firing);
+        }
+        let places = model.variables.len();
+        Ok(Some(Self {
+            initial: model.variables.iter().map(|place| place.initial[0]).collect(),
+            classes: Lists::group(effects.len(), class_of.iter().copied().zip((0..).map(CommandId))),
+            testers: Lists::group(places, tests.iter().copied()),
+            movers: Lists::group(places, moves.iter().copied()),
+            size: places + firings.len() + tests.len() + moves.len(),
+            firings,
+            class_of,
+        }))
+    }
+
+    /// The effect that all members of `class` have.
+    pub fn effect(&self, class: ClassId) -> &Firing {
+        &self.firings[self.classes[class][0]]
+    }
+}
+
+/// The places that `firing` needs tokens in.
+pub fn needs(firing: &Firing) -> impl Iterator<Item = &Change> + Clone {
+    firing.transfer.changes.iter().filter(|change| change.needs > 0)
+}
+
+/// The places that `firing` adds to or takes from.
+pub fn changes(firing: &Firing) -> impl Iterator<Item = &Change> + Clone {
+    firing.transfer.changes.iter().filter(|change| change.adds != 0)
+}
+
+/// The places that `firing` can change.
+pub fn moved(firing: &Firing) -> impl Iterator<Item = VarId> + Clone {
+    changes(firing).map(|change| change.variable).chain(firing.resets.iter().copied())
+}
+
+/// The places that surely have tokens after `firing`, and how many at least.
+pub fn leaves(firing: &Firing) -> impl Iterator<Item = (VarId, i64)> + Clone {
+    let left = |it: &Change| (it.variable, it.adds + if firing.empties(it.variable) { 0 } else { it.needs });
+    firing.transfer.changes.iter().map(left).filter(|&(_, tokens)| tokens > 0)
+}
+
+pub fn is_enabled(firing: &Firing, marking: &Marking) -> bool {
+    firing.transfer.changes.iter().all(|change| marking[change.variable] >= change.needs)
+        && firing.clauses.iter().all(|clause| clause.0.iter().any(|test| test.holds(marking[test.variable()])))
+}
+
+/// Applies an enabled `firing`, unless a place would overflow, which is a fault and no step.
+#[must_use]
+pub fn fire(firing: &Firing, marking: &mut Marking) -> bool {
+    let fits = changes(firing).all(|change| marking[change.variable] + change.adds <= MAX_TOKENS);
+    if fits {
+        firing.resets.iter().for_each(|&place| marking[place] = 0);
+        changes(firing).for_each(|change| marking[change.variable] += change.adds);
+    }
+    fits
+}
