@@ -193,6 +193,28 @@ impl Expr {
         first.into_iter().chain(rest)
     }
 
+    /// The same operator on what `change` makes of each of the [operands](Self::operands), in their order.
+    #[must_use]
+    pub fn map_operands(&self, mut change: impl FnMut(&Self) -> Self) -> Self {
+        match self {
+            Self::Const(_) | Self::Var(_) | Self::Temp(_) | Self::Deadlock => self.clone(),
+            Self::Element(array, index) => Self::Element(*array, change(index).into()),
+            Self::Lookup(table, index) => Self::Lookup(*table, change(index).into()),
+            Self::Exists(temp, size, operand) => Self::Exists(*temp, *size, change(operand).into()),
+            Self::Unary(op, operand) => Self::unary(*op, change(operand)),
+            Self::Binary(op, left, right) => Self::binary(*op, change(left), change(right)),
+            Self::And(operands) => Self::And(operands.iter().map(change).collect()),
+            Self::Or(operands) => Self::Or(operands.iter().map(change).collect()),
+            Self::Sum(operands) => Self::Sum(operands.iter().map(change).collect()),
+        }
+    }
+
+    /// The expression with the `value` of each scalar variable in its place.
+    #[must_use]
+    pub fn substitute(&self, value: &impl Fn(VarId) -> Self) -> Self {
+        if let Self::Var(variable) = self { value(*variable) } else { self.map_operands(|it| it.substitute(value)) }
+    }
+
     /// Whether evaluating it might be a fault, as far as its form shows. `length` gives an array's number of elements.
     /// [`Expr::Deadlock`] does not count, although it evaluates the guards of the model.
     pub fn may_fault(&self, length: &impl Fn(VarId) -> usize) -> bool {

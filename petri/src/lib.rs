@@ -16,6 +16,7 @@ mod normal;
 mod priority;
 #[cfg(feature = "random")]
 pub mod random;
+mod reduce;
 
 pub use class::Class;
 pub use facts::Invariant;
@@ -26,6 +27,7 @@ pub use net::{
 };
 pub use normal::Flaw;
 pub use priority::MAX_PRIORITY_TESTS;
+pub use reduce::{Preserved, Reduced, reduce};
 
 /// A net of either kind.
 #[derive(Clone, Debug, PartialEq, Eq)]

@@ -7,7 +7,7 @@ use spelunk_ir::{
 };
 
 use crate::firing::firing;
-use crate::{Marking, Net, Place, Transition, facts, priority};
+use crate::{Marking, Net, Transition, facts, priority};
 
 /// The model whose states are the markings of `net`.
 ///
@@ -25,7 +25,7 @@ pub fn lower(net: &Net) -> Model {
     Model {
         aliases: aliases(net, &labels),
         source: Source { name: net.name.clone(), ..Source::default() },
-        variables: net.places.iter().map(variable).collect(),
+        variables: net.places.iter().map(|place| counter(place.id.clone(), place.initial)).collect(),
         commands: net.transitions.iter().zip(&firings).zip(labels).map(command).collect(),
         finals: finals(net),
         facts: facts::find(net, &firings),
@@ -33,14 +33,9 @@ pub fn lower(net: &Net) -> Model {
     }
 }
 
-fn variable(place: &Place) -> Variable {
-    Variable {
-        name: place.id.clone(),
-        role: Role::Tokens,
-        range: Range::new(0, MAX_TOKENS),
-        is_array: false,
-        initial: vec![place.initial],
-    }
+/// The variable of a place.
+pub(crate) fn counter(name: String, initial: i64) -> Variable {
+    Variable { name, role: Role::Tokens, range: Range::new(0, MAX_TOKENS), is_array: false, initial: vec![initial] }
 }
 
 /// The transitions, with their priorities in their guards.

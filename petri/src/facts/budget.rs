@@ -18,6 +18,11 @@ impl Budget {
         Self(effort * if size <= HUGE { share(size) } else { (share(HUGE) / size.div_ceil(HUGE)).max(size) })
     }
 
+    /// `effort` shares for a net that serves one question only. A share is a few passes.
+    pub fn hurried(size: usize, effort: usize) -> Self {
+        Self((effort * (20_000 + 4 * size)).min(Self::for_net(size, effort).0))
+    }
+
     /// Caps what is left, for work that only polishes a result and so need not grow with the net.
     pub fn keep_for_polish(&mut self) {
         self.0 = self.0.min(MOMENT);

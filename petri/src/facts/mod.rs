@@ -35,10 +35,19 @@ type PerPlace<T> = IdVec<PlaceId, T>;
 
 /// The facts about `net`, whose transitions are `firings`.
 pub(crate) fn find(net: &Net, firings: &[Firing]) -> Facts {
+    search(net, firings, net.places.len() + net.arc_count(), &Budget::for_net)
+}
+
+/// As [`find`] with a fraction of the work, and none once `go_on` says no. The transitions of `net` are not read.
+pub(crate) fn find_quickly(net: &Net, firings: &[Firing], go_on: &dyn Fn() -> bool) -> Facts {
+    let size = net.places.len() + firings.iter().map(|firing| firing.transfer.changes.len()).sum::<usize>();
+    search(net, firings, size, &|size, effort| Budget::hurried(size, if go_on() { effort } else { 0 }))
+}
+
+fn search(net: &Net, firings: &[Firing], size: usize, budget_for: &dyn Fn(usize, usize) -> Budget) -> Facts {
     let transfers = &relax::relax(firings);
     let initial: PerPlace<i64> = net.places.iter().map(|place| place.initial).collect();
-    let size = net.places.len() + net.arc_count();
-    let budget = |effort| Budget::for_net(size, effort);
+    let budget = |effort| budget_for(size, effort);
 
     let readers = incidence::readers(initial.len(), transfers);
     let markable = incidence::markable(&initial, transfers, &readers);
@@ -57,7 +66,7 @@ pub(crate) fn find(net: &Net, firings: &[Firing]) -> Facts {
     for invariant in invariants.iter().filter(|row| row.is_semipositive()) {
         checker.offer_sub_invariant(invariant);
     }
-    simplex::tighten_bounds(&matrix, &sample, &mut checker, Budget::for_net(size.min(SIMPLEX_SIZE), 2));
+    simplex::tighten_bounds(&matrix, &sample, &mut checker, budget_for(size.min(SIMPLEX_SIZE), 2));
 
     checker.bound_by_guards(firings);
 
