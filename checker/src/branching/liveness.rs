@@ -16,10 +16,18 @@ use crate::wording;
 pub(super) fn live(space: &Space<'_>) -> Result<Answer, Cutoff> {
     let (graph, model) = (&space.graph, space.engine.model);
     let mut census = Census::new(space);
-    graph.components(&graph.full_set()?, |component| match component.is_terminal {
-        true => census.add_group(component.states.iter().copied()),
-        false => Ok(()),
-    })?;
+    let components = graph.components(&graph.full_set()?)?;
+    let members = components.members()?;
+    for leader in components.leaders() {
+        let mut targets = members.of(leader).flat_map(|state| graph.successors(state));
+        if targets.all(|&target| components.of(target) == Some(leader)) {
+            census.add_group(members.of(leader))?;
+        }
+    }
+    if let Some(deadlock) = graph.ids().find(|&state| graph.successors(state).is_empty()) {
+        census.add_group([deadlock])?;
+    }
+    drop((components, members));
     let is_live = census.present();
     let Some(mortal) = wording::transitions_without(model, &is_live) else { return Ok(Answer::YES) };
     let first = &model.transitions()[is_live.iter().take_while(|&&is_live| is_live).count()];
@@ -45,15 +53,11 @@ fn path_to_death(space: &Space<'_>, transition: &Transition<'_>) -> Result<Path,
     space.path_to(&space.cut_off_from(&enabling)?)
 }
 
-/// The graph is reversible if it is one component. Finding that out needs no predecessors.
+/// The graph is reversible if it is one component. The initial state has the least id, and so leads its own.
 pub(super) fn reversible(space: &Space<'_>) -> Result<Answer, Cutoff> {
-    let mut lost = space.graph.full_set()?;
-    space.graph.components(&space.graph.full_set()?, |component| {
-        if component.states.contains(&INITIAL) {
-            component.states.iter().for_each(|&state| lost.remove(state));
-        }
-        Ok(())
-    })?;
+    let components = space.graph.components(&space.graph.full_set()?)?;
+    let lost = space.graph.select(|state| components.of(state).unwrap_or(state) != INITIAL)?;
+    drop(components);
     if lost.is_empty() {
         return Ok(Answer::YES);
     }

@@ -5,7 +5,7 @@
 
 use spelunk_logic::ctl::{Set, SetId};
 use spelunk_runtime::Cutoff;
-use spelunk_runtime::graph::{Component, INITIAL, StateSet};
+use spelunk_runtime::graph::{INITIAL, StateSet};
 use spelunk_runtime::memory::Array;
 use spelunk_runtime::store::StateId;
 
@@ -99,12 +99,8 @@ fn show_one_false(labels: &Labels<'_>, operands: &[SetId], state: StateId) -> Re
 /// Goes from `start` to the nearest deadlock or cycle inside `within`, and then by the shortest way round.
 fn maximal_path(space: &Space<'_>, within: &StateSet, start: StateId) -> Result<Trail, Cutoff> {
     let (graph, inside) = (&space.graph, |state| within.contains(state));
-    let mut on_cycle = graph.empty_set()?;
-    graph.components(within, |Component { states, is_cyclic, .. }| {
-        states.iter().filter(|_| is_cyclic).for_each(|&state| on_cycle.insert(state));
-        Ok(())
-    })?;
-    let is_end = |state| inside(state) && (on_cycle.contains(state) || graph.successors(state).is_empty());
+    let components = graph.components(within)?;
+    let is_end = |state| inside(state) && (components.of(state).is_some() || graph.successors(state).is_empty());
     let stem = Trail::finite(space.approach(start, inside, is_end)?);
     let knot = stem.end(start);
     let cycle = graph.path(knot, inside, |state| state == knot)?;

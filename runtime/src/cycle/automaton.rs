@@ -1,10 +1,11 @@
 //! What the shape of a Büchi automaton says about the states of a product.
 
-use super::components::Components;
-use super::graph::{Graph, Role, Row};
+use std::collections::BTreeSet;
+
+use crate::graph::{Draft, Edges, Means, Role, Scribe, Walker};
 use crate::memory::Budget;
-use crate::store::{Resources, StateId, Tuning};
-use crate::{Control, Cutoff};
+use crate::store::{Resources, Tuning};
+use crate::{Control, Cutoff, Expander};
 
 /// A Büchi automaton without its guards. A cycle of the product stays within one of its components.
 #[derive(Clone, Debug)]
@@ -20,30 +21,42 @@ impl Automaton {
         let resources = Resources { budget: Budget::new(usize::MAX), tuning: Tuning::default() };
         let mut targets = vec![Vec::new(); accepting.len()];
         edges.iter().for_each(|&[from, to]| targets[from as usize].push(to));
-        let role = |location: u32| if accepting[location as usize] { Role::Accepting } else { Role::Recurrent };
-
-        let (mut graph, mut waiting): (_, Vec<StateId>) = (Graph::new(1, &resources)?, vec![initial]);
-        graph.rows.grow(accepting.len())?;
-        while let Some(location) = waiting.pop() {
-            if !graph.row(location).is_expanded() {
-                let (sheet, targets) = (&mut graph.sheets[0].targets, &targets[location as usize]);
-                graph.rows.exclusive()[location as usize] = Row::new(role(location), 0, sheet.len(), targets.len())?.0;
-                sheet.extend(targets.iter().copied())?;
-                waiting.extend(targets);
-            }
-        }
-        Ok(Components::find(&graph, None, &resources, &Control::default())?.map(|components| {
-            let role = |location| components.of(location).map_or(Role::Transient, |_| role(location));
-            Self { roles: edges.iter().map(|edge| edge.map(role)).collect() }
-        }))
-    }
-
-    #[inline(always)]
-    pub(super) fn source_role(&self, edge: u32) -> Role {
-        self.roles[edge as usize][0]
+        let graph = Edges::of_lists(&targets, Means { resources, control: Control::default(), threads: 1, grain: 1 })?;
+        let (all, mut walker) = (!graph.empty_set()?, Walker::new(&graph)?);
+        let components = graph.components(&all, &all)?;
+        walker.search(initial, |_| true, |_| false)?;
+        let reached = walker.seen.iter().filter(|&&location| accepting[location as usize]);
+        let leaders = BTreeSet::from_iter(reached.filter_map(|&location| components.of(location)));
+        let role = |location| match components.of(location).filter(|leader| leaders.contains(leader)) {
+            None => Role::Transient,
+            Some(_) if accepting[location as usize] => Role::Accepting,
+            Some(_) => Role::Recurrent,
+        };
+        Ok((!leaders.is_empty()).then(|| Self { roles: edges.iter().map(|edge| edge.map(role)).collect() }))
     }
 
     pub(super) fn target_role(&self, edge: u32) -> Role {
         self.roles[edge as usize][1]
+    }
+}
+
+/// Writes down the steps of a product in the order in which the system gives them, and the role of each state.
+pub(super) struct ProductScribe<'a> {
+    pub automaton: &'a Automaton,
+    pub keeps_commands: bool,
+}
+
+impl Scribe for ProductScribe<'_> {
+    fn edit(&self, expander: &Expander<'_>, draft: &mut Draft) {
+        let (bindings, mut first) = (expander.bindings(), 0);
+        draft.rows.extend(expander.degrees().iter().map(|&degree| {
+            // Any step tells the automaton's location, and a state without one is on no cycle.
+            let edge = bindings[first..][..degree as usize].first();
+            first += degree as usize;
+            (edge.map_or(Role::Transient, |&edge| self.automaton.roles[edge as usize][0]), degree)
+        }));
+        if self.keeps_commands {
+            draft.commands.extend(expander.edges().iter().map(|edge| edge.command));
+        }
     }
 }

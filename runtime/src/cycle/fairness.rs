@@ -3,6 +3,9 @@
 //! A longer cycle can only be fairer. So a component has a fair cycle exactly if the one through all of its steps is
 //! fair, and neither copies of the product nor acceptance sets are needed, however many parties there are.
 
+use crate::graph::{Arc, Edges};
+use crate::store::StateId;
+
 /// Those between whom a run has to be fair, such as processes. A party is enabled when a command that moves it is.
 #[derive(Clone, Debug)]
 pub struct Parties {
@@ -41,11 +44,33 @@ impl<'a> Ledger<'a> {
         parties
     }
 
+    /// Whether the cycle through all steps of a component is fair. Its `members` are the states that are `inside`.
+    pub fn is_fair(
+        &mut self,
+        graph: &Edges,
+        mut members: impl Iterator<Item = StateId>,
+        inside: impl Fn(StateId) -> bool,
+    ) -> bool {
+        let mut owed = None;
+        members.any(|member| {
+            let (commands, targets) = (graph.commands(member), graph.targets(member));
+            let owed = owed.get_or_insert_with(|| self.enabled(commands));
+            self.note(commands, commands.iter().zip(targets).filter(|step| inside(*step.1)).map(|step| *step.0));
+            owed.retain(|&party| self.passed_over(party));
+            owed.is_empty()
+        })
+    }
+
     /// Notes a state in which the commands `enabled` are, and the commands that are `taken` next to it.
-    pub fn note(&mut self, enabled: &[u32], taken: impl IntoIterator<Item = u32>) {
+    fn note(&mut self, enabled: &[u32], taken: impl IntoIterator<Item = u32>) {
         self.now += 1;
         enabled.iter().for_each(|&command| self.stamp(command, self.now));
         taken.into_iter().for_each(|command| self.stamp(command, 0));
+    }
+
+    /// Notes whom a step passes over: the parties that it does not move, and that are enabled after it.
+    pub fn note_step(&mut self, graph: &Edges, arc: Arc) {
+        self.note(graph.commands(arc.target), graph.commands(arc.source).get(arc.position as usize).copied());
     }
 
     /// Whether `party` was enabled but did not move, in the state last noted.

@@ -1,7 +1,7 @@
 //! Whether a product with a Büchi automaton has an accepting cycle, and a lasso that shows one.
 //!
 //! A depth-first search waits for memory at every step. So states are expanded breadth first instead, in batches and on
-//! all threads, into a [`Graph`] of ids. Each time that has grown by a constant factor, its strongly connected components
+//! all threads, into a graph of ids. Each time that has grown by a constant factor, its strongly connected components
 //! are examined: a cycle among the expanded states is a cycle of the product, and all examinations together take linear
 //! time. Beside it a much smaller graph is grown depth first, to find the cycles that lie deep in a wide product.
 //!
@@ -9,22 +9,19 @@
 //! of an id. So, unless a limit is reached, the result is the same on every run and for any number of threads.
 
 mod automaton;
-mod builder;
-mod components;
 mod fairness;
-mod graph;
+mod knots;
 mod lasso;
 mod shortest;
-mod worker;
 
 pub use automaton::Automaton;
 pub use fairness::Parties;
 
-use self::builder::Builder;
-use self::components::Components;
-use self::graph::Graph;
+use self::automaton::ProductScribe;
+use self::knots::Knots;
 use self::lasso::Trail;
 use crate::batch::{Batch, NO_COMMAND};
+use crate::graph::{Builder, Edges, Means, Source};
 use crate::memory::OutOfMemory;
 use crate::search::{Ending, Hop, Progress};
 use crate::store::Resources;
@@ -48,13 +45,13 @@ pub struct CycleSearch<'a> {
     pub fairness: Option<&'a Parties>,
     /// Whether to look for the lasso with the fewest steps.
     pub shortest: bool,
-    /// How many threads expand states.
+    /// How many threads expand states and look for components.
     pub threads: usize,
     /// The search stops when it has found more states than this.
     pub max_states: u64,
     /// The effort, roughly in steps, from which on the depth-first graph is grown too. Its lassos are longer.
     pub dive_from: u64,
-    /// The effort that it takes to make another thread worth starting for a level.
+    /// The effort that it takes to make another thread worth starting.
     pub grain: u64,
     /// The memory, and how to use it.
     pub resources: Resources,
@@ -113,7 +110,7 @@ impl<'a> CycleSearch<'a> {
             threads: 1,
             max_states: u64::MAX,
             dive_from: 1 << 22,
-            grain: 1 << 14,
+            grain: Means::USUAL_GRAIN,
             resources,
             control: Control::default(),
             progress,
@@ -131,7 +128,9 @@ impl<'a> CycleSearch<'a> {
     }
 
     fn decide(&self) -> Result<Option<Witness>, Ending> {
-        let mut graphs = [Graph::new(self.threads, &self.resources)?, Graph::new(1, &self.resources)?];
+        let Self { resources, control, grain, .. } = self;
+        let means = |threads| Means { resources: resources.clone(), control: control.clone(), threads, grain: *grain };
+        let mut graphs = [Edges::new(means(self.threads))?, Edges::new(means(1))?];
         let result = self.alternate(&mut graphs);
         if matches!(result, Ok(None | Some(Witness(Some(_))))) {
             return result;
@@ -140,16 +139,19 @@ impl<'a> CycleSearch<'a> {
         graphs.iter().find_map(|graph| self.examine(graph).ok().flatten()).map_or(result, |witness| Ok(Some(witness)))
     }
 
-    fn alternate(&self, [broad, deep]: &mut [Graph; 2]) -> Result<Option<Witness>, Ending> {
+    fn alternate(&self, [broad, deep]: &mut [Edges; 2]) -> Result<Option<Witness>, Ending> {
         let unreported = Progress::default();
-        let (mut spreader, mut diver) =
-            (Builder::new(self, broad, self.progress)?, Builder::new(self, deep, &unreported)?);
+        let scribe = ProductScribe { automaton: self.automaton, keeps_commands: self.fairness.is_some() };
+        let source =
+            Source { system: self.system, scribe: &scribe, max_states: self.max_states, progress: self.progress };
+        let mut spreader = Builder::new(source, broad)?;
+        let mut diver = Builder::new(Source { progress: &unreported, ..source }, deep)?;
         loop {
             spreader.spread((GROWTH * spreader.effort()).max(spreader.forecast()), u64::MAX)?;
-            let mut witness = self.examine(spreader.graph())?;
+            let mut witness = self.examine(spreader.edges())?;
             if witness.is_none() && !spreader.is_exhausted() && spreader.forecast() >= self.dive_from {
-                diver.dive(spreader.forecast() / DIVE_SHARE)?;
-                witness = self.examine(diver.graph())?;
+                diver.dive(spreader.forecast() / DIVE_SHARE, |edge| self.automaton.target_role(edge))?;
+                witness = self.examine(diver.edges())?;
             }
             if let Some(Witness(Some(trail))) = witness.as_mut().filter(|_| self.shortest) {
                 // Whatever cuts this short, the trail is still a lasso.
@@ -161,18 +163,18 @@ impl<'a> CycleSearch<'a> {
         }
     }
 
-    fn examine(&self, graph: &Graph) -> Result<Option<Witness>, Cutoff> {
-        let components = Components::find(graph, self.fairness, &self.resources, &self.control)?;
-        Ok(components.map(|components| Witness(lasso::find(self, graph, &components).ok())))
+    fn examine(&self, graph: &Edges) -> Result<Option<Witness>, Cutoff> {
+        let knots = Knots::find(graph, self.fairness)?;
+        Ok(knots.map(|knots| Witness(lasso::find(graph, self.fairness, &knots).ok())))
     }
 
     fn shorten(&self, spreader: &mut Builder<'_>, best: &mut Trail) -> Result<(), Ending> {
         // A lasso of n steps has n states, so it lies within the first n levels.
         let levels = |trail: &Trail| trail.positions.len() as u64 - 1;
         spreader.spread((GROWTH * spreader.effort()).max(SHORTENING_EFFORT), levels(best))?;
-        let graph = spreader.graph();
-        let is_least = match Components::find(graph, self.fairness, &self.resources, &self.control)? {
-            Some(components) => shortest::improve(self, graph, components, best)?,
+        let graph = spreader.edges();
+        let is_least = match Knots::find(graph, self.fairness)? {
+            Some(knots) => shortest::improve(graph, self.fairness, knots, best)?,
             None => true,
         };
         best.is_shortest = is_least && (spreader.is_exhausted() || spreader.levels() >= levels(best));

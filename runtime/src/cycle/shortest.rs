@@ -5,12 +5,11 @@
 
 use std::collections::HashSet;
 
-use super::CycleSearch;
-use super::components::Components;
-use super::fairness::Ledger;
-use super::graph::{Graph, INITIAL};
-use super::lasso::{Arc, Trail, Walker};
+use super::fairness::{Ledger, Parties};
+use super::knots::Knots;
+use super::lasso::Trail;
 use crate::Cutoff;
+use crate::graph::{Arc, Edges, INITIAL, Walker};
 use crate::store::StateId;
 
 /// The steps that are followed at most.
@@ -22,16 +21,16 @@ const NODE_BYTES: usize = 128;
 
 /// Replaces `best` by shorter lassos. Returns whether the graph is known to have none that is shorter still.
 pub(super) fn improve(
-    search: &CycleSearch<'_>,
-    graph: &Graph,
-    components: Components,
+    graph: &Edges,
+    fairness: Option<&Parties>,
+    knots: Knots<'_>,
     best: &mut Trail,
 ) -> Result<bool, Cutoff> {
-    let mut walker = Walker::new(search, graph)?;
+    let mut walker = Walker::new(graph)?;
     walker.search(INITIAL, |_| true, |_| false)?;
-    let mut rounds = Rounds { search, graph, components, ledger: Ledger::new(search.fairness), work: 0, exact: true };
+    let mut rounds = Rounds { graph, knots, ledger: Ledger::new(fairness), work: 0, exact: true };
     for &knot in walker.seen.iter() {
-        if rounds.components.of(knot).is_some() {
+        if rounds.knots.of(knot).is_some() {
             let stem = walker.way_to(knot);
             if stem.len() + 1 >= best.positions.len() || !rounds.spend(stem.len()) {
                 break;
@@ -41,16 +40,15 @@ pub(super) fn improve(
                 best.loop_from = stem.len();
             }
             // A cycle through this state is best entered here, so later knots can do without it.
-            rounds.components.remove(knot);
+            rounds.knots.remove(knot);
         }
     }
     Ok(rounds.exact)
 }
 
 struct Rounds<'a> {
-    search: &'a CycleSearch<'a>,
-    graph: &'a Graph,
-    components: Components,
+    graph: &'a Edges,
+    knots: Knots<'a>,
     ledger: Ledger<'a>,
     work: usize,
     /// Whether no cycle has been left out.
@@ -82,16 +80,16 @@ impl Rounds<'_> {
         }
         let debts = ACCEPTANCE | ((1 << parties.len()) - 1);
         let mut nodes = vec![Node { state: knot, debts, length: 0, parent: 0, position: 0 }];
-        let (mut seen, mut lease, mut next) = (HashSet::new(), self.search.resources.budget.lease(), 0);
+        let (mut seen, mut lease, mut next) = (HashSet::new(), graph.means.resources.budget.lease(), 0);
         while let Some(&node) = nodes.get(next).filter(|node| (node.length as usize) < most) {
-            self.search.control.check()?;
+            graph.means.control.check()?;
             if !self.spend(graph.targets(node.state).len()) {
                 break;
             }
             lease.resize(nodes.len() * NODE_BYTES)?;
-            let inside = |arc: &Arc| self.components.of(arc.target) == self.components.of(knot);
+            let inside = |arc: &Arc| self.knots.of(arc.target) == self.knots.of(knot);
             for arc in Arc::all_from(graph, node.state).filter(inside) {
-                arc.note(graph, &mut self.ledger);
+                self.ledger.note_step(graph, arc);
                 let waiting = parties.iter().rfold(0, |set, &it| set << 1 | u64::from(self.ledger.passed_over(it)));
                 let debts = node.debts & (waiting | if graph.row(arc.target).is_accepting() { 0 } else { ACCEPTANCE });
                 let (length, parent) = (node.length + 1, next as u32);

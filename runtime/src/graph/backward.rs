@@ -19,8 +19,8 @@ impl Predecessors {
     fn new(graph: &Graph<'_>) -> Result<Self, Cutoff> {
         let mut all = Self { starts: graph.array(graph.state_count() + 1)?, sources: graph.array(graph.edge_count())? };
         let (starts, sources) = (&mut *all.starts, &mut *all.sources);
-        for targets in graph.targets.chunks(1 << 16) {
-            graph.control.check()?;
+        for targets in graph.edges.sheets.iter().flat_map(|sheet| sheet.targets.chunks(1 << 16)) {
+            graph.means().control.check()?;
             targets.iter().for_each(|&target| starts[target as usize] += 1);
         }
         let mut end = 0;
@@ -29,7 +29,7 @@ impl Predecessors {
             *start = end;
         }
         for source in graph.ids().rev() {
-            graph.pace(source as usize)?;
+            graph.means().pace(source as usize)?;
             for &target in graph.successors(source) {
                 starts[target as usize] -= 1;
                 sources[starts[target as usize]] = source;
@@ -73,7 +73,7 @@ impl Graph<'_> {
         let mut options = self.array::<u32>(self.state_count())?;
         let options = &mut *options;
         for (round, state) in within.iter().enumerate() {
-            self.pace(round)?;
+            self.means().pace(round)?;
             options[state as usize] = self.successors(state).len() as u32;
         }
         let (mut kept, outside) = (self.copy(within)?, !self.copy(within)?);
@@ -106,7 +106,7 @@ impl Graph<'_> {
         let (predecessors, mut queue) = (self.predecessors()?, self.array::<StateId>(0)?);
         let mut done = 0;
         for round in 0.. {
-            self.pace(round)?;
+            self.means().pace(round)?;
             let Some(state) = seeds.next().or_else(|| queue.get(done).copied().inspect(|_| done += 1)) else { break };
             predecessors.of(state).iter().filter(|&&source| take(source)).try_for_each(|&source| queue.push(source))?;
         }

@@ -31,29 +31,32 @@ impl Graph<'_> {
         let (mut holds, mut faults) = (self.empty_set()?, self.empty_set()?);
         let shape = self.system.shape();
         let blocks = holds.blocks().zip(faults.blocks());
-        self.crew().share(blocks, |(mut holds, mut faults), (queries, scratch): &mut (Vec<Query>, Vec<u64>)| {
-            let ids = holds.states();
-            let deadlock = |id| self.successors(id).is_empty().into();
-            let query = |id| Query { state: id - ids.start, probe, deadlock: deadlock(id), ..Query::default() };
-            queries.clear();
-            queries.extend(ids.clone().map(query));
-            scratch.resize(shape.scratch_words, 0);
-            let states = &self.states[ids.start as usize * shape.words()..ids.end as usize * shape.words()];
-            self.system.evaluate(states, queries, scratch);
-            for (id, query) in ids.zip(queries) {
-                if query.fault != 0 {
-                    faults.insert(id);
-                } else if query.value != 0 {
-                    holds.insert(id);
+        self.means().crew_for(self.state_count() as u64).share(
+            blocks,
+            |(mut holds, mut faults), (queries, scratch): &mut (Vec<Query>, Vec<u64>)| {
+                let ids = holds.states();
+                let deadlock = |id| self.successors(id).is_empty().into();
+                let query = |id| Query { state: id - ids.start, probe, deadlock: deadlock(id), ..Query::default() };
+                queries.clear();
+                queries.extend(ids.clone().map(query));
+                scratch.resize(shape.scratch_words, 0);
+                let states = &self.states[ids.start as usize * shape.words()..ids.end as usize * shape.words()];
+                self.system.evaluate(states, queries, scratch);
+                for (id, query) in ids.zip(queries) {
+                    if query.fault != 0 {
+                        faults.insert(id);
+                    } else if query.value != 0 {
+                        holds.insert(id);
+                    }
                 }
-            }
-        })?;
+            },
+        )?;
         Ok(Labelling { holds, faults })
     }
 
     /// A way to learn the commands of edges.
     pub fn rereader(&self) -> Rereader<'_> {
-        let expander = Expander::new(self.system, &self.resources.budget);
+        let expander = Expander::new(self.system, &self.means().resources.budget);
         Rereader { graph: self, expander, ids: Vec::new(), states: Vec::new() }
     }
 }
@@ -74,7 +77,7 @@ impl Rereader<'_> {
             if ids.is_empty() {
                 return Ok(());
             }
-            graph.control.check()?;
+            graph.means().control.check()?;
             states.clear();
             ids.iter().for_each(|&id| states.extend_from_slice(graph.state(id)));
             let expansion = expander.expand(Batch { states, skip_rows: &SKIP_NOTHING[..ids.len()], skip_sets: &[] })?;

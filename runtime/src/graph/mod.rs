@@ -3,29 +3,35 @@
 //! States are numbered from 0 without gaps. The numbers depend on how threads met, but each state's successors are in
 //! the order of their commands. So whatever follows edges from the initial state does the same on every run.
 //!
+//! The search for accepting cycles builds, stores and examines its partial graphs with the same parts.
+//!
 //! All memory is charged to the search's budget, and every pass ends early when its control says so.
 
 mod backward;
+mod builder;
 mod components;
+mod edges;
 mod labels;
 mod paths;
-mod recorder;
 mod set;
+mod worker;
 
 use std::ops::Range;
 use std::sync::OnceLock;
 
+pub(crate) use builder::{Builder, Draft, Scribe, Source};
 use bytemuck::Pod;
-pub use components::Component;
+pub use components::{Components, Members};
+pub(crate) use edges::{Edges, Means, Role};
 pub use labels::{Labelling, Rereader};
+pub(crate) use paths::{Arc, Walker};
 pub use set::StateSet;
 
 use self::backward::Predecessors;
-use self::recorder::{Recording, Span};
 use crate::memory::{Array, OutOfMemory};
 use crate::search::{Ending, Search};
-use crate::store::{Resources, StateId, Store};
-use crate::{Control, Crew, Cutoff, System};
+use crate::store::{Resources, StateId};
+use crate::{Cutoff, Expander, System};
 
 /// The id of the initial state.
 pub const INITIAL: StateId = 0;
@@ -34,30 +40,38 @@ pub const INITIAL: StateId = 0;
 pub struct Graph<'a> {
     system: &'a dyn System,
     states: Array<u64>,
-    /// For each state, the [`Span`] of its successors in `targets`.
-    spans: Array<u64>,
-    targets: Array<StateId>,
+    edges: Edges,
     predecessors: OnceLock<Predecessors>,
-    resources: Resources,
-    control: Control,
-    threads: usize,
+}
+
+/// Keeps every step, in the order of the commands.
+struct ByCommand;
+
+impl Scribe for ByCommand {
+    fn edit(&self, expander: &Expander<'_>, draft: &mut Draft) {
+        draft.rows.extend(expander.degrees().iter().map(|&degree| (Role::Recurrent, degree)));
+        if !expander.edges().is_sorted_by_key(|edge| (edge.parent, edge.command)) {
+            let mut steps = Vec::from_iter(expander.edges().iter().zip(draft.targets.drain(..)));
+            let siblings = steps.chunk_by_mut(|one, other| one.0.parent == other.0.parent);
+            siblings.for_each(|steps| steps.sort_by_key(|step| step.0.command));
+            draft.targets.extend(steps.iter().map(|step| step.1));
+        }
+    }
 }
 
 impl<'a> Graph<'a> {
-    /// Runs `search` without skipping any edge. The error is how it ended before it had seen every state.
+    /// Visits the states of `search` breadth first, within its limits. The error is how that ended before the last.
     pub fn build(search: &Search<'a>, resources: &Resources) -> Result<Self, Ending> {
-        let search =
-            Search { skip_sets: &[], budget: search.budget.clone(), control: search.control.clone(), ..*search };
-        let mut recording =
-            Recording::new(search.system.shape().words(), resources).map_err(|it| Ending::Cutoff(it.into()))?;
-        let ending = search.run(&mut (Box::new(&mut recording) as Box<dyn Store + '_>), &[]);
-        if ending != Ending::Exhausted {
-            return Err(ending);
-        }
-        let (states, spans, targets) = recording.finish();
-        let Search { system, control, threads, .. } = search;
-        let (predecessors, resources) = (OnceLock::new(), resources.clone());
-        Ok(Self { system, states, spans, targets, predecessors, resources, control, threads })
+        let Search { system, threads, max_states, progress, .. } = *search;
+        let (resources, control) = (resources.clone(), search.control.clone());
+        let mut edges = Edges::new(Means { resources, control, threads, grain: Means::USUAL_GRAIN })?;
+        progress.reset();
+        let mut builder = Builder::new(Source { system, scribe: &ByCommand, max_states, progress }, &mut edges)?;
+        builder.spread(u64::MAX, u64::MAX)?;
+        let (mut states, words) = (builder.into_states(), system.shape().words());
+        let count = edges.close_gaps(|old, new| states.copy_within(old * words..(old + 1) * words, new * words));
+        states.truncate(count * words);
+        Ok(Self { system, states, edges, predecessors: OnceLock::new() })
     }
 
     /// This graph, with `control` in place of its search's.
@@ -68,12 +82,12 @@ impl<'a> Graph<'a> {
 
     /// The number of states; at least one.
     pub fn state_count(&self) -> usize {
-        self.spans.len()
+        self.edges.ids()
     }
 
     /// The number of edges.
     pub fn edge_count(&self) -> usize {
-        self.targets.len()
+        self.edges.sheets.iter().map(|sheet| sheet.targets.len()).sum()
     }
 
     /// Every state's id.
@@ -90,17 +104,17 @@ impl<'a> Graph<'a> {
     /// The target of each step from `state`, in the order of their commands.
     #[inline]
     pub fn successors(&self, state: StateId) -> &[StateId] {
-        &self.targets[Span(self.spans[state as usize]).range()]
+        self.edges.targets(state)
     }
 
     /// An array of `len` zeros, charged to the graph's budget.
     pub fn array<T: Pod>(&self, len: usize) -> Result<Array<T>, OutOfMemory> {
-        Array::zeros(len, &self.resources)
+        self.means().array(len)
     }
 
     /// A set of no states.
     pub fn empty_set(&self) -> Result<StateSet, OutOfMemory> {
-        Ok(StateSet::new(self.array(self.state_count().div_ceil(64))?, self.state_count()))
+        self.edges.empty_set()
     }
 
     /// The set of all states.
@@ -117,21 +131,16 @@ impl<'a> Graph<'a> {
 
     /// The states that pass `test`, which runs on all threads.
     pub fn select(&self, test: impl Fn(StateId) -> bool + Sync) -> Result<StateSet, Cutoff> {
-        let mut set = self.empty_set()?;
-        self.crew().share(set.blocks(), |mut block, (): &mut ()| {
-            block.states().filter(|&state| test(state)).for_each(|state| block.insert(state));
-        })?;
-        Ok(set)
+        self.edges.select(|state, (): &mut ()| test(state))
     }
 
-    fn crew(&self) -> Crew<'_> {
-        Crew::new(self.threads, &self.control)
+    /// The components of the subgraph `within`.
+    pub fn components(&self, within: &StateSet) -> Result<Components<'_>, Cutoff> {
+        self.edges.components(within, within)
     }
 
-    /// Looks at the control in one of every so many rounds of a loop.
-    #[inline(always)]
-    fn pace(&self, round: usize) -> Result<(), Cutoff> {
-        if round.is_multiple_of(4096) { self.control.check() } else { Ok(()) }
+    fn means(&self) -> &Means {
+        &self.edges.means
     }
 }
 

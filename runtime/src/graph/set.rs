@@ -21,6 +21,10 @@ impl StateSet {
         Self { words, states }
     }
 
+    pub(super) fn words(&self) -> &[u64] {
+        &self.words
+    }
+
     /// Whether `state` is a member.
     #[inline(always)]
     pub fn contains(&self, state: StateId) -> bool {
@@ -88,6 +92,15 @@ pub(super) struct Block<'a> {
 impl Block<'_> {
     pub fn states(&self) -> Range<StateId> {
         self.states.clone()
+    }
+
+    /// Sets the members to the states that pass `test`.
+    #[inline(always)]
+    pub fn fill(&mut self, mut test: impl FnMut(StateId) -> bool) {
+        for (word, first) in self.words.iter_mut().zip(self.states.clone().step_by(64)) {
+            let states = first..first + (self.states.end - first).min(64);
+            *word = states.rfold(0, |word, state| word << 1 | u64::from(test(state)));
+        }
     }
 
     #[inline(always)]

@@ -6,11 +6,11 @@ use std::ops::ControlFlow;
 use fastrand::Rng;
 
 use super::*;
-use crate::Shape;
 use crate::batch::{Batch, Edge, Expansion, Query, Status, Successors};
 use crate::memory::Budget;
 use crate::search::Progress;
 use crate::store::Tuning;
+use crate::{Control, Shape};
 
 /// A state is the number of a node, and a command the position of an edge in its list. Edges come out last first.
 struct Lists {
@@ -134,18 +134,43 @@ fn components_and_fixpoints_meet_their_definitions() {
             assert_eq!(staying.contains(state), inside(start) && closure(start).iter().any(is_end));
         }
 
-        let mut finished = BTreeSet::new();
-        let check = |component: Component<'_>| {
-            let members = BTreeSet::from_iter(nodes(&graph, component.states.iter().copied()));
-            let first = node(&graph, component.states[0]);
-            assert_eq!(members, closure(first).into_iter().filter(|&it| closure(it).contains(&first)).collect());
-            assert_eq!(component.is_cyclic, lists.beyond(first, inside).contains(&first));
-            assert_eq!(component.is_terminal, closure(first) == members);
-            assert!(members.into_iter().all(|member| finished.insert(member)) && closure(first).is_subset(&finished));
-            Ok(())
+        let components = graph.components(&within).unwrap();
+        let members = components.members().unwrap();
+        for state in graph.ids() {
+            let start = node(&graph, state);
+            let mut expected = lists.beyond(start, inside);
+            expected.retain(|&it| inside(start) && closure(it).contains(&start));
+            let found = components.of(state).into_iter().flat_map(|leader| members.of(leader));
+            assert_eq!(BTreeSet::from_iter(nodes(&graph, found)), expected);
+            assert_eq!(components.leaders().any(|it| it == state), components.of(state) == Some(state));
+        }
+    }
+}
+
+/// Steps mostly go a short way, so there are components of all sizes.
+fn ragged_lists(rng: &mut Rng) -> Vec<Vec<StateId>> {
+    let (nodes, most_steps, back) = (rng.u32(1..12_000), rng.u32(2..7), rng.u32(1..40));
+    let list = |node: u32| {
+        let steps = 0..rng.u32(..=most_steps);
+        steps.map(|_| rng.u32(node.saturating_sub(back)..nodes.min(node + 30))).collect()
+    };
+    (0..nodes).map(list).collect()
+}
+
+#[test]
+fn any_number_of_threads_find_the_same_components() {
+    for seed in 0..60 {
+        let lists = ragged_lists(&mut Rng::with_seed(seed));
+        let leaders = |threads| {
+            let resources = Resources { budget: Budget::new(1 << 30), tuning: Tuning::default() };
+            let means = Means { resources, control: Control::default(), threads, grain: 1 };
+            let edges = Edges::of_lists(&lists, means).unwrap();
+            let all = !edges.empty_set().unwrap();
+            let components = edges.components(&all, &all).unwrap();
+            Vec::from_iter(all.iter().map(|state| components.of(state)))
         };
-        graph.components(&within, check).unwrap();
-        assert_eq!(finished.len(), within.iter().count());
+        let alone = leaders(1);
+        assert!([2, 5, 40].into_iter().all(|threads| leaders(threads) == alone), "seed {seed}");
     }
 }
 
@@ -156,22 +181,17 @@ fn a_long_ring_needs_no_deep_recursion_and_limits_are_results() {
     assert_eq!(ring.graph(1, 2 << 20).err(), Some(Ending::Cutoff(Cutoff::Memory)));
 
     let graph = ring.graph(1, 1 << 30).unwrap();
-    let (all, mut sizes) = (graph.full_set().unwrap(), Vec::new());
-    let measure = |component: Component<'_>| {
-        sizes.push(component.states.len());
-        Ok(())
-    };
-    graph.components(&all, measure).unwrap();
-    assert_eq!(sizes, [NODES]);
+    let all = graph.full_set().unwrap();
+    assert_eq!(graph.components(&all).unwrap().members().unwrap().of(INITIAL).count(), NODES);
     assert_eq!(graph.path(INITIAL, |_| true, |state| state == INITIAL).unwrap().unwrap().len(), NODES);
 
-    let (budget, start) = (&graph.resources.budget, graph.select(|state| state == INITIAL).unwrap());
+    let (budget, start) = (&graph.means().resources.budget, graph.select(|state| state == INITIAL).unwrap());
     let mut rest = budget.lease();
     rest.resize(budget.limit() - budget.used() - NODES).unwrap();
     assert_eq!(graph.reaching(&all, &start).err(), Some(Cutoff::Memory));
-    assert_eq!(graph.components(&all, |_| Ok(())), Err(Cutoff::Memory));
+    assert_eq!(graph.components(&all).err(), Some(Cutoff::Memory));
     drop(rest);
-    graph.control.interrupt();
+    graph.means().control.interrupt();
     assert_eq!(graph.reaching(&all, &start).err(), Some(Cutoff::Interrupt));
-    assert_eq!(graph.components(&all, |_| Ok(())), Err(Cutoff::Interrupt));
+    assert_eq!(graph.components(&all).err(), Some(Cutoff::Interrupt));
 }

@@ -27,10 +27,6 @@ impl<T: Pod> Array<T> {
         Ok(Self::in_region(resources.region((len * size_of::<T>()).div_ceil(8))?, len))
     }
 
-    pub(crate) fn new(resources: &Resources) -> Result<Self, OutOfMemory> {
-        Self::zeros(0, resources)
-    }
-
     /// Appends `item`.
     #[inline]
     pub fn push(&mut self, item: T) -> Result<(), OutOfMemory> {

@@ -2,19 +2,44 @@
 
 use std::sync::atomic::AtomicUsize;
 
-use super::CycleSearch;
-use super::graph::{Graph, INITIAL};
+use super::INITIAL;
+use super::edges::{Edges, Role};
 use super::worker::{Culprit, Lane, Pause, Worker};
 use crate::memory::Array;
 use crate::search::{Counts, Ending, Progress};
 use crate::store::{IndexedSet, StateId};
-use crate::{Crew, Stopwatch};
+use crate::{Crew, Expander, Stopwatch, System};
+
+/// What a graph is built from.
+#[derive(Clone, Copy)]
+pub(crate) struct Source<'a> {
+    pub system: &'a dyn System,
+    pub scribe: &'a dyn Scribe,
+    /// Building stops when it has found more states than this.
+    pub max_states: u64,
+    pub progress: &'a Progress,
+}
+
+/// Decides what is written down of each expansion.
+pub(crate) trait Scribe: Sync {
+    /// Completes `draft`, which comes with the id of each target of `expander` and is otherwise empty.
+    fn edit(&self, expander: &Expander<'_>, draft: &mut Draft);
+}
+
+/// The rows of a batch of states.
+#[derive(Default)]
+pub(crate) struct Draft {
+    /// The role of each state, and how many of the steps are its own.
+    pub rows: Vec<(Role, u32)>,
+    pub targets: Vec<StateId>,
+    /// The command of each step, or nothing.
+    pub commands: Vec<u32>,
+}
 
 /// A graph, and the states that it takes to extend it. One builder either spreads or dives, never both.
-pub(super) struct Builder<'a> {
-    search: &'a CycleSearch<'a>,
-    progress: &'a Progress,
-    graph: &'a mut Graph,
+pub(crate) struct Builder<'a> {
+    source: Source<'a>,
+    edges: &'a mut Edges,
     set: IndexedSet,
     lanes: Vec<Lane<'a>>,
     frontier: Frontier,
@@ -32,22 +57,29 @@ struct Frontier {
 }
 
 impl<'a> Builder<'a> {
-    pub fn new(search: &'a CycleSearch<'a>, graph: &'a mut Graph, progress: &'a Progress) -> Result<Self, Ending> {
-        let (initial, mut ids) = (&search.system.shape().initial, Vec::new());
-        let set = IndexedSet::new(initial.len(), &search.resources)?;
+    /// Starts at the initial state, with `edges` that are empty.
+    pub fn new(source: Source<'a>, edges: &'a mut Edges) -> Result<Self, Ending> {
+        let (initial, mut ids) = (&source.system.shape().initial, Vec::new());
+        let set = IndexedSet::new(initial.len(), &edges.means.resources)?;
         let outcome = set.access().intern(initial, &mut ids, &mut Vec::new(), &mut Stopwatch::default());
         assert!(outcome.is_ok() && ids == [INITIAL], "an empty set has room, and starts at its first id");
-        progress.add(&Counts { states: 1, ..Counts::default() });
-        graph.rows.grow(set.capacity())?;
-        let mut waiting = Array::new(&search.resources)?;
+        source.progress.add(&Counts { states: 1, ..Counts::default() });
+        edges.make_room(set.capacity())?;
+        let mut waiting = edges.means.array(0)?;
         waiting.push(INITIAL)?;
-        let lanes = graph.sheets.iter().map(|_| Lane::new(search)).collect::<Result<_, _>>()?;
+        let lanes = edges.sheets.iter().map(|_| Lane::new(source.system, &edges.means)).collect::<Result<_, _>>()?;
         let frontier = Frontier { waiting, cursor: AtomicUsize::new(0), levels: 0, expanded: 0, effort: 0 };
-        Ok(Self { search, progress, graph, set, lanes, frontier })
+        Ok(Self { source, edges, set, lanes, frontier })
     }
 
-    pub fn graph(&self) -> &Graph {
-        self.graph
+    pub fn edges(&self) -> &Edges {
+        self.edges
+    }
+
+    /// The words of each state, by id.
+    pub fn into_states(self) -> Array<u64> {
+        let words = self.set.capacity() * self.source.system.shape().words();
+        Array::in_region(self.set.into_records(), words)
     }
 
     pub fn is_exhausted(&self) -> bool {
@@ -69,23 +101,23 @@ impl<'a> Builder<'a> {
 
     /// Expands whole levels, up to `levels` in all and while the forecast is within `effort`.
     pub fn spread(&mut self, effort: u64, levels: u64) -> Result<(), Ending> {
-        let grain = self.search.grain;
         let outcome = self.work(|frontier, workers| {
             let (mut culprit, goes_on) = (None, |it: &Frontier| it.forecast() <= effort && it.levels < levels);
             while culprit.is_none() && !frontier.waiting.is_empty() && goes_on(frontier) {
-                culprit = frontier.expand_level(workers, grain)?;
+                culprit = frontier.expand_level(workers)?;
             }
             Ok(culprit)
         });
-        self.progress.add(&Counts { depth: self.levels().saturating_sub(1), ..Counts::default() });
+        self.source.progress.add(&Counts { depth: self.levels().saturating_sub(1), ..Counts::default() });
         outcome
     }
 
-    /// Expands states in depth-first order until the effort is `effort`.
-    pub fn dive(&mut self, effort: u64) -> Result<(), Ending> {
+    /// Expands states in depth-first order until the effort is `effort`. Steps go first by the `appeal` of their binding.
+    /// The scribe must leave the steps as they are.
+    pub fn dive(&mut self, effort: u64, appeal: impl Fn(u32) -> Role) -> Result<(), Ending> {
         self.work(|frontier, workers| {
             while frontier.effort < effort && !frontier.waiting.is_empty() && workers[0].lane.culprit.is_none() {
-                frontier.expand_top(&mut workers[0])?;
+                frontier.expand_top(&mut workers[0], &appeal)?;
             }
             Ok(workers[0].lane.culprit.take())
         })
@@ -96,12 +128,12 @@ impl<'a> Builder<'a> {
         &mut self,
         job: impl Fn(&mut Frontier, &mut [Worker<'_, 'a>]) -> Result<Option<Culprit>, Pause>,
     ) -> Result<(), Ending> {
-        let Self { search, progress, graph, set, lanes, frontier } = self;
+        let Self { source, edges, set, lanes, frontier } = self;
         loop {
-            let (rows, parts) = (graph.rows.shared(), lanes.iter_mut().zip(&mut graph.sheets).enumerate());
+            let (rows, parts) = (edges.rows.shared(), lanes.iter_mut().zip(&mut edges.sheets).enumerate());
             let mut workers = Vec::from_iter(parts.map(|(sheet_number, (lane, sheet))| Worker {
-                search,
-                progress,
+                source,
+                means: &edges.means,
                 lane,
                 set,
                 access: set.access(),
@@ -110,15 +142,15 @@ impl<'a> Builder<'a> {
                 sheet_number,
             }));
             let outcome = job(frontier, &mut workers);
-            workers.iter_mut().map(Worker::report).fold(Ok(()), Result::and)?;
+            workers.into_iter().map(|mut worker| worker.report()).fold(Ok(()), Result::and)?;
             match outcome {
                 Ok(None) => return Ok(()),
                 Ok(Some(Culprit::Fault(state))) => return Err(Ending::Fault(state)),
                 Ok(Some(Culprit::Overflow(state))) => return Err(Ending::Overflow(state)),
                 Err(Pause::Cutoff(cutoff)) => return Err(cutoff.into()),
-                Err(Pause::Grow) => set.grow(Crew::new(search.threads, &search.control))?,
+                Err(Pause::Grow) => set.grow(Crew::new(edges.means.threads, &edges.means.control))?,
             }
-            graph.rows.grow(set.capacity())?;
+            edges.make_room(set.capacity())?;
         }
     }
 }
@@ -129,8 +161,8 @@ impl Frontier {
     }
 
     /// After a pause, the same workers take the level up where they left it.
-    fn expand_level(&mut self, workers: &mut [Worker<'_, '_>], grain: u64) -> Result<Option<Culprit>, Pause> {
-        let threads = ((self.forecast() - self.effort) / grain.max(1)).clamp(1, workers.len() as u64) as usize;
+    fn expand_level(&mut self, workers: &mut [Worker<'_, '_>]) -> Result<Option<Culprit>, Pause> {
+        let threads = workers[0].means.threads_for(self.forecast() - self.effort).min(workers.len());
         let (workers, level) = (&mut workers[..threads], &self.waiting[..]);
         if let [worker] = workers {
             worker.share(level, &self.cursor, level.len())?;
@@ -150,8 +182,8 @@ impl Frontier {
         Ok(workers.iter_mut().filter_map(|worker| worker.lane.culprit.take()).min())
     }
 
-    /// Of the successors, those that bring the automaton nearest to accepting end up on top.
-    fn expand_top(&mut self, worker: &mut Worker<'_, '_>) -> Result<(), Pause> {
+    /// Of the successors, those with the most appeal end up on top.
+    fn expand_top(&mut self, worker: &mut Worker<'_, '_>, appeal: impl Fn(u32) -> Role) -> Result<(), Pause> {
         let top = self.waiting.len() - 1;
         let is_due = !worker.is_expanded(self.waiting[top]);
         if is_due {
@@ -159,9 +191,9 @@ impl Frontier {
         }
         self.waiting.truncate(top);
         if is_due && worker.lane.culprit.is_none() {
-            let steps = worker.lane.targets.iter().zip(worker.lane.expander.bindings()).rev();
+            let steps = worker.lane.draft.targets.iter().zip(worker.lane.expander.bindings()).rev();
             let mut steps = Vec::from_iter(steps.filter(|step| !worker.is_expanded(*step.0)));
-            steps.sort_by_key(|step| worker.search.automaton.target_role(*step.1));
+            steps.sort_by_key(|step| appeal(*step.1));
             self.waiting.extend(steps.iter().map(|step| *step.0))?;
         }
         self.effort += std::mem::take(&mut worker.lane.effort);

@@ -4,13 +4,13 @@ use std::ops::Range;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicU64, AtomicUsize};
 
-use super::CycleSearch;
-use super::graph::{Role, Row, Sheet};
+use super::builder::{Draft, Source};
+use super::edges::{Means, Row, Sheet};
 use crate::batch::{Batch, NO_COMMAND, Status};
 use crate::memory::{Array, OutOfMemory};
-use crate::search::{Counts, Progress};
+use crate::search::Counts;
 use crate::store::{Full, IndexedAccess, IndexedSet, StateId};
-use crate::{Cutoff, Expander, Stopwatch};
+use crate::{Cutoff, Expander, Stopwatch, System};
 
 /// The effort between two reports of progress and checks of the limits.
 const REPORT_EVERY: u64 = 8192;
@@ -46,8 +46,8 @@ pub(super) enum Culprit {
 #[repr(align(128))]
 pub(super) struct Lane<'a> {
     pub expander: Expander<'a>,
-    /// The ids of the last expansion's successors.
-    pub targets: Vec<StateId>,
+    /// What was written down of the last expansion.
+    pub draft: Draft,
     /// The new states, the effort and the culprit since the builder last took them.
     pub found: Array<StateId>,
     pub effort: u64,
@@ -63,11 +63,11 @@ pub(super) struct Lane<'a> {
 }
 
 impl<'a> Lane<'a> {
-    pub fn new(search: &CycleSearch<'a>) -> Result<Self, OutOfMemory> {
+    pub fn new(system: &'a dyn System, means: &Means) -> Result<Self, OutOfMemory> {
         Ok(Self {
-            expander: Expander::new(search.system, &search.resources.budget),
-            targets: Vec::new(),
-            found: Array::new(&search.resources)?,
+            expander: Expander::new(system, &means.resources.budget),
+            draft: Draft::default(),
+            found: means.array(0)?,
             effort: 0,
             culprit: None,
             claimed: 0..0,
@@ -82,8 +82,8 @@ impl<'a> Lane<'a> {
 
 /// A lane with its way into the set and the graph.
 pub(super) struct Worker<'w, 'a> {
-    pub search: &'w CycleSearch<'a>,
-    pub progress: &'w Progress,
+    pub source: &'w Source<'a>,
+    pub means: &'w Means,
     pub lane: &'w mut Lane<'a>,
     pub set: &'w IndexedSet,
     pub access: IndexedAccess<'w>,
@@ -113,7 +113,7 @@ impl Worker<'_, '_> {
 
     /// Deals with the first few of `ids`, and returns how many. After [`Pause::Grow`] none count as expanded.
     pub fn expand(&mut self, ids: &[StateId]) -> Result<usize, Pause> {
-        let (lane, words) = (&mut *self.lane, self.search.system.shape().words());
+        let (lane, words) = (&mut *self.lane, self.source.system.shape().words());
         let count = ids.len().min(lane.batch_size);
         lane.states.resize(count * words, 0);
         self.set.get_all(ids.iter().copied(), &mut lane.states);
@@ -143,7 +143,7 @@ impl Worker<'_, '_> {
     }
 
     fn intern(&mut self) -> Result<(), Pause> {
-        let Lane { expander, targets, found, fresh, counts, .. } = self.lane;
+        let Lane { expander, draft: Draft { targets, .. }, found, fresh, counts, .. } = self.lane;
         fresh.clear();
         let outcome = self.access.intern(expander.targets(), targets, fresh, &mut Stopwatch::default());
         counts.states += fresh.len() as u64;
@@ -152,40 +152,37 @@ impl Worker<'_, '_> {
     }
 
     fn write_rows(&mut self, sources: &[StateId]) -> Result<(), OutOfMemory> {
-        let (Lane { expander, targets, .. }, start) = (&*self.lane, self.sheet.targets.len());
-        self.sheet.targets.extend(targets.iter().copied())?;
-        if self.search.fairness.is_some() {
-            self.sheet.commands.extend(expander.edges().iter().map(|edge| edge.command))?;
-        }
-        let mut first = 0;
-        for (&source, &degree) in sources.iter().zip(expander.degrees()) {
-            // Any step tells the automaton's location, and a state without one is on no cycle.
-            let edge = expander.bindings()[first..][..degree as usize].first();
-            let role = edge.map_or(Role::Transient, |&edge| self.search.automaton.source_role(edge));
-            self.rows[source as usize]
-                .store(Row::new(role, self.sheet_number, start + first, degree as usize)?.0, Relaxed);
-            first += degree as usize;
+        let Lane { expander, draft, .. } = self.lane;
+        draft.rows.clear();
+        draft.commands.clear();
+        self.source.scribe.edit(expander, draft);
+        let mut start = self.sheet.targets.len();
+        self.sheet.targets.extend(draft.targets.iter().copied())?;
+        self.sheet.commands.extend(draft.commands.iter().copied())?;
+        for (&source, &(role, steps)) in sources.iter().zip(&draft.rows) {
+            self.rows[source as usize].store(Row::new(role, self.sheet_number, start, steps as usize)?.0, Relaxed);
+            start += steps as usize;
         }
         Ok(())
     }
 
     fn count(&mut self) -> Result<(), Cutoff> {
-        let (lane, shape) = (&mut *self.lane, self.search.system.shape());
-        let (states, steps) = (lane.expander.degrees().len(), lane.targets.len());
+        let (lane, shape) = (&mut *self.lane, self.source.system.shape());
+        let (states, steps) = (lane.expander.degrees().len(), lane.expander.edges().len());
         lane.counts.transitions += steps as u64;
         lane.counts.deadlocks += lane.expander.degrees().iter().filter(|&&degree| degree == 0).count() as u64;
         let effort = (states * (1 + shape.commands / 256) + steps * (1 + shape.words() / 4)) as u64;
         lane.effort += effort;
         lane.unreported += effort;
-        if lane.unreported >= REPORT_EVERY || self.search.max_states != u64::MAX { self.report() } else { Ok(()) }
+        if lane.unreported >= REPORT_EVERY || self.source.max_states != u64::MAX { self.report() } else { Ok(()) }
     }
 
     /// Publishes the counts, and checks the limits.
     pub fn report(&mut self) -> Result<(), Cutoff> {
         self.lane.unreported = 0;
-        match self.progress.add(&std::mem::take(&mut self.lane.counts)) > self.search.max_states {
+        match self.source.progress.add(&std::mem::take(&mut self.lane.counts)) > self.source.max_states {
             true => Err(Cutoff::States),
-            false => self.search.control.check(),
+            false => self.means.control.check(),
         }
     }
 }
