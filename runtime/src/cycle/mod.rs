@@ -29,6 +29,8 @@ use crate::{Control, Cutoff, Expander, System};
 
 /// The factor by which the effort grows between two examinations.
 const GROWTH: u64 = 4;
+/// From this effort on, an examination waits while the levels get narrower, since the last one is then probably near.
+const TAPER_FROM: u64 = 1 << 20;
 /// The depth-first graph gets one part in so many of the effort.
 const DIVE_SHARE: u64 = 64;
 /// The effort that may be spent on states that only serve to shorten a lasso, however quickly that was found.
@@ -148,6 +150,9 @@ impl<'a> CycleSearch<'a> {
         let mut diver = Builder::new(Source { progress: &unreported, ..source }, deep)?;
         loop {
             spreader.spread((GROWTH * spreader.effort()).max(spreader.forecast()), u64::MAX)?;
+            if spreader.effort() >= TAPER_FROM {
+                spreader.taper(GROWTH * spreader.effort())?;
+            }
             let mut witness = self.examine(spreader.edges())?;
             if witness.is_none() && !spreader.is_exhausted() && spreader.forecast() >= self.dive_from {
                 diver.dive(spreader.forecast() / DIVE_SHARE, |edge| self.automaton.target_role(edge))?;

@@ -51,6 +51,8 @@ struct Frontier {
     /// How much of the level has been claimed.
     cursor: AtomicUsize,
     levels: u64,
+    /// The numbers of states in the last two levels.
+    widths: [usize; 2],
     expanded: u64,
     /// The work so far, in units of about one step of a narrow state.
     effort: u64,
@@ -60,7 +62,7 @@ impl<'a> Builder<'a> {
     /// Starts at the initial state, with `edges` that are empty.
     pub fn new(source: Source<'a>, edges: &'a mut Edges) -> Result<Self, Ending> {
         let (initial, mut ids) = (&source.system.shape().initial, Vec::new());
-        let set = IndexedSet::new(initial.len(), &edges.means.resources)?;
+        let set = IndexedSet::roomy(initial.len(), &edges.means.resources)?;
         let outcome = set.access().intern(initial, &mut ids, &mut Vec::new(), &mut Stopwatch::default());
         assert!(outcome.is_ok() && ids == [INITIAL], "an empty set has room, and starts at its first id");
         source.progress.add(&Counts { states: 1, ..Counts::default() });
@@ -68,7 +70,7 @@ impl<'a> Builder<'a> {
         let mut waiting = edges.means.array(0)?;
         waiting.push(INITIAL)?;
         let lanes = edges.sheets.iter().map(|_| Lane::new(source.system, &edges.means)).collect::<Result<_, _>>()?;
-        let frontier = Frontier { waiting, cursor: AtomicUsize::new(0), levels: 0, expanded: 0, effort: 0 };
+        let frontier = Frontier { waiting, cursor: AtomicUsize::new(0), levels: 0, widths: [0; 2], expanded: 0, effort: 0 };
         Ok(Self { source, edges, set, lanes, frontier })
     }
 
@@ -101,8 +103,17 @@ impl<'a> Builder<'a> {
 
     /// Expands whole levels, up to `levels` in all and while the forecast is within `effort`.
     pub fn spread(&mut self, effort: u64, levels: u64) -> Result<(), Ending> {
+        self.spread_while(|it| it.forecast() <= effort && it.levels < levels)
+    }
+
+    /// Expands whole levels while they get narrower and the forecast is within `effort`.
+    pub fn taper(&mut self, effort: u64) -> Result<(), Ending> {
+        self.spread_while(|it| it.forecast() <= effort && it.widths.iter().any(|&width| it.waiting.len() < width))
+    }
+
+    fn spread_while(&mut self, goes_on: impl Fn(&Frontier) -> bool) -> Result<(), Ending> {
         let outcome = self.work(|frontier, workers| {
-            let (mut culprit, goes_on) = (None, |it: &Frontier| it.forecast() <= effort && it.levels < levels);
+            let mut culprit = None;
             while culprit.is_none() && !frontier.waiting.is_empty() && goes_on(frontier) {
                 culprit = frontier.expand_level(workers)?;
             }
@@ -172,7 +183,7 @@ impl Frontier {
             outcomes.into_iter().filter_map(Result::err).max_by_key(|&it| it != Pause::Grow).map_or(Ok(()), Err)?;
         }
         (self.levels, self.expanded) = (self.levels + 1, self.expanded + level.len() as u64);
-        *self.cursor.get_mut() = 0;
+        (self.widths, *self.cursor.get_mut()) = ([self.widths[1], level.len()], 0);
         self.waiting.truncate(0);
         for Worker { lane, .. } in &mut *workers {
             self.waiting.extend(lane.found.iter().copied())?;

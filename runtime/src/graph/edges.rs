@@ -139,6 +139,11 @@ impl Edges {
         self.ids
     }
 
+    /// The number of all steps.
+    pub fn steps(&self) -> usize {
+        self.sheets.iter().map(|sheet| sheet.targets.len()).sum()
+    }
+
     #[inline(always)]
     pub fn row(&self, state: StateId) -> Row {
         Row(self.rows.shared()[state as usize].load(Relaxed))

@@ -12,6 +12,7 @@ mod builder;
 mod components;
 mod edges;
 mod labels;
+mod listing;
 mod paths;
 mod set;
 mod worker;
@@ -24,6 +25,7 @@ use bytemuck::Pod;
 pub use components::{Components, Members};
 pub(crate) use edges::{Edges, Means, Role};
 pub use labels::{Labelling, Rereader};
+pub use listing::{Entry, list};
 pub(crate) use paths::{Arc, Walker};
 pub use set::StateSet;
 
@@ -87,7 +89,7 @@ impl<'a> Graph<'a> {
 
     /// The number of edges.
     pub fn edge_count(&self) -> usize {
-        self.edges.sheets.iter().map(|sheet| sheet.targets.len()).sum()
+        self.edges.steps()
     }
 
     /// Every state's id.

@@ -48,12 +48,19 @@ impl StateSet {
         self.words.iter().all(|&word| word == 0)
     }
 
+    /// The number of members.
+    pub fn len(&self) -> usize {
+        self.words.iter().map(|word| word.count_ones() as usize).sum()
+    }
+
     /// The members, in rising order.
     pub fn iter(&self) -> impl Iterator<Item = StateId> {
-        self.words.iter().zip(0..).flat_map(|(&word, index): (_, StateId)| {
-            let rests = std::iter::successors(Some(word), |rest| Some(rest & rest.wrapping_sub(1)));
-            rests.take_while(|&rest| rest != 0).map(move |rest| 64 * index + rest.trailing_zeros())
-        })
+        members(&self.words, 0)
+    }
+
+    /// The members in parts that threads can read side by side.
+    pub(super) fn parts(&self) -> impl ExactSizeIterator<Item = impl Iterator<Item = StateId>> + Send {
+        self.words.chunks(BLOCK_STATES / 64).enumerate().map(|(index, words)| members(words, index * BLOCK_STATES))
     }
 
     /// The set in parts that threads can fill side by side.
@@ -64,6 +71,14 @@ impl StateSet {
             Block { states: start as StateId..(start + BLOCK_STATES).min(states) as StateId, words }
         })
     }
+}
+
+/// The states in `words`, whose first bit stands for state `first`.
+fn members(words: &[u64], first: usize) -> impl Iterator<Item = StateId> {
+    words.iter().zip((first..).step_by(64)).flat_map(|(&word, first)| {
+        let rests = std::iter::successors(Some(word), |rest| Some(rest & rest.wrapping_sub(1)));
+        rests.take_while(|&rest| rest != 0).map(move |rest| first as StateId + rest.trailing_zeros())
+    })
 }
 
 impl Not for StateSet {

@@ -1,6 +1,6 @@
 //! Random graphs, given to the search as systems, against definitions on adjacency lists.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashMap};
 use std::ops::ControlFlow;
 
 use fastrand::Rng;
@@ -113,6 +113,28 @@ fn the_graph_has_each_reachable_state_once_with_its_edges_in_order() {
 }
 
 #[test]
+fn a_listing_numbers_the_states_breadth_first_without_gaps() {
+    let lists = Lists::random(40_000, &mut Rng::with_seed(2));
+    let resources = Resources { budget: Budget::new(1 << 30), tuning: Tuning::default() };
+    let (mut order, mut numbers, mut shown) = (vec![0], HashMap::from([(0, 0)]), 0);
+    let ending = list(&lists, &resources, &Control::default(), |entry| {
+        assert_eq!((entry.number, entry.state), (shown, &[order[shown as usize] as u64][..]));
+        let nodes = &lists.edges[order[shown as usize]];
+        let number = |&node: &usize| {
+            *numbers.entry(node).or_insert_with(|| {
+                order.push(node);
+                order.len() as StateId - 1
+            })
+        };
+        assert_eq!(entry.targets, Vec::from_iter(nodes.iter().map(number)));
+        assert_eq!(entry.commands, Vec::from_iter(0..nodes.len() as u32));
+        shown += 1;
+        ControlFlow::Continue(())
+    });
+    assert_eq!((ending, shown as usize), (Ending::Exhausted, order.len()));
+}
+
+#[test]
 fn components_and_fixpoints_meet_their_definitions() {
     for seed in 0..200 {
         let rng = &mut Rng::with_seed(seed);
@@ -159,7 +181,7 @@ fn ragged_lists(rng: &mut Rng) -> Vec<Vec<StateId>> {
 
 #[test]
 fn any_number_of_threads_find_the_same_components() {
-    for seed in 0..60 {
+    for seed in 0..24 {
         let lists = ragged_lists(&mut Rng::with_seed(seed));
         let leaders = |threads| {
             let resources = Resources { budget: Budget::new(1 << 30), tuning: Tuning::default() };

@@ -14,7 +14,7 @@ use crate::{Cutoff, Expander, Stopwatch, System};
 
 /// The effort between two reports of progress and checks of the limits.
 const REPORT_EVERY: u64 = 8192;
-const MOST_AT_ONCE: usize = 512;
+const MOST_AT_ONCE: usize = 256;
 
 /// Why a worker cannot go on.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

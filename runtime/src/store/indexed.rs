@@ -58,6 +58,14 @@ impl IndexedSet {
         })
     }
 
+    /// An empty set that is small beside what else is kept of its members, and so spends spare memory on speed.
+    pub(crate) fn roomy(words: usize, resources: &Resources) -> Result<Self, OutOfMemory> {
+        // Probes that seldom leave their home line are quicker, so their lines must be asked for earlier.
+        let mut set = Self { lookahead: 2 * resources.lookahead(), ..Self::new(words, resources)? };
+        set.table.stay_roomy(resources.budget.limit() / 32);
+        Ok(set)
+    }
+
     /// Until the next growth, all ids are below this.
     pub fn capacity(&self) -> usize {
         self.capacity
@@ -159,6 +167,13 @@ impl IndexedAccess<'_> {
                 words => self.intern_with(words, records, ids, fresh, clock),
             },
         )
+    }
+
+    /// Gives back the ids that it has not used, unless later ones are taken. So one thread alone leaves no gaps.
+    pub(crate) fn leave(self) {
+        let is_last = |claimed: u64| claimed.min(self.set.capacity as u64) == u64::from(self.block.end);
+        let shortened = |claimed| (!self.block.is_empty() && is_last(claimed)).then_some(self.block.start.into());
+        let _ = self.set.claimed.fetch_update(Relaxed, Relaxed, shortened);
     }
 
     /// Takes `words` as an argument so that each call above is compiled for its own width.

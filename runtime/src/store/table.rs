@@ -26,6 +26,8 @@ const CACHED_LINES: usize = 2 * SEGMENT_LINES;
 const MOST_INDEX_BITS: u32 = 32;
 /// Beyond this load, too many probes go on to a line that was not prefetched.
 const USUAL_LOAD: f64 = 0.875;
+/// Up to this load, few lines are full, and nearly every key is in its home line.
+const LIGHT_LOAD: f64 = 0.6;
 /// The load that is put up with when there is no memory to grow.
 const UTMOST_LOAD: f64 = 0.93;
 
@@ -134,6 +136,8 @@ pub(super) struct Table {
     key_bits: u32,
     may_be_narrow: bool,
     load_limit: f64,
+    /// While it is smaller than this, it doubles at a light load.
+    roomy_bytes: usize,
     growths: u64,
     pub counters: CachePadded<Counters>,
 }
@@ -147,11 +151,17 @@ impl Table {
             key_bits,
             may_be_narrow: resources.tuning.quotient,
             load_limit: USUAL_LOAD,
+            roomy_bytes: 0,
             growths: 0,
             counters: CachePadded::default(),
         };
         table.format = table.format_with(SEGMENT_BITS, key_bits);
         Ok(table)
+    }
+
+    /// Spends memory on speed until it has `bytes`.
+    pub fn stay_roomy(&mut self, bytes: usize) {
+        self.roomy_bytes = bytes;
     }
 
     /// The most bits that keys can have if the largest table within `bytes` is to have narrow slots.
@@ -213,7 +223,8 @@ impl Table {
 
     fn rebuild(&mut self, next: Format, crew: Crew<'_>) -> Result<(), Cutoff> {
         let old = std::mem::replace(&mut self.format, next);
-        (self.growths, self.load_limit) = (self.growths + 1, USUAL_LOAD);
+        self.growths += 1;
+        self.load_limit = if self.bytes() < self.roomy_bytes { LIGHT_LOAD } else { USUAL_LOAD };
         self.counters.crowded.store(0, Relaxed);
         let (lower, upper) = self.region.exclusive().split_at_mut(old.words());
         let mut upper = upper.chunks_exact_mut(SEGMENT_WORDS);

@@ -16,7 +16,7 @@ impl Bits {
         Ok(Self(region))
     }
 
-    pub fn words(&self) -> usize {
+    fn words(&self) -> usize {
         self.0.shared().len()
     }
 
@@ -25,10 +25,9 @@ impl Bits {
         self.0.shared()[index].load(Acquire)
     }
 
-    /// Only for a word that no other thread adds to.
-    #[inline(always)]
-    pub fn set_word(&self, index: usize, word: u64) {
-        self.0.shared()[index].store(word, Release);
+    /// How many states are no members.
+    pub fn absent(&self) -> u64 {
+        (0..self.words()).map(|index| u64::from(self.word(index).count_zeros())).sum()
     }
 
     #[inline(always)]

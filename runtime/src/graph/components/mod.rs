@@ -1,12 +1,12 @@
 //! Strongly connected components, on any number of threads.
 //!
-//! Sweeps over the edges first [`trim`] off states that lead to no cycle. A depth-first [`search`] deals with the rest.
+//! It pays to [`peel`] off the states that no cycle leads to, unless few matter. A depth-first [`search`] does the rest.
 //! Only components that have a cycle are reported. They do not depend on how threads met.
 
 mod bits;
+mod peel;
 mod search;
 mod sets;
-mod trim;
 
 use self::bits::Bits;
 use self::search::Searcher;
@@ -37,7 +37,10 @@ impl Edges {
         let means = &self.means;
         let closed = Bits::new(within.words().iter().map(|word| !word), means)?;
         let cyclic = Bits::new(within.words().iter().map(|_| 0), means)?;
-        let threads = means.threads_for(if seeds.is_empty() { 0 } else { trim::trim(self, &closed)? });
+        if 2 * seeds.len() > within.len() {
+            peel::peel(self, within, &closed)?;
+        }
+        let threads = means.threads_for(if seeds.is_empty() { 0 } else { closed.absent() });
         let sets = Sets::new(self.ids(), threads, means)?;
         let search = |worker| Searcher::new(self, &sets, &closed, &cyclic, worker)?.search_from(seeds);
         Crew::each(0..threads, search).into_iter().collect::<Result<(), Cutoff>>()?;

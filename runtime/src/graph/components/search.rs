@@ -114,7 +114,12 @@ impl<'a> Searcher<'a> {
 
     #[inline(always)]
     fn descend(&mut self, state: StateId) -> Result<(), OutOfMemory> {
-        for &target in self.edges.targets(state) {
+        let targets = self.edges.targets(state);
+        if targets.iter().fold(true, |all, &target| all & self.closed.has(target)) {
+            self.closed.add(state);
+            return Ok(());
+        }
+        for &target in targets {
             self.sets.prefetch(target);
             self.edges.prefetch_row(target);
         }
