@@ -16,6 +16,7 @@ mod options;
 mod package;
 mod profile;
 mod safety;
+mod state_graph;
 #[allow(dead_code, unused_imports)]
 mod stepper;
 mod tokens;
@@ -30,5 +31,6 @@ pub use monitor::{Monitor, Seconds, Stage, Status};
 pub use options::{Backend, Optimisation, Options};
 pub use package::{Compilation, Precompiled};
 pub use profile::{CommandProfile, Profile, ProfileOptions, profile};
+pub use state_graph::{Node, state_graph};
 pub use tokens::TokenMaxima;
 pub use trace::{FaultReport, Trace, TraceStep};

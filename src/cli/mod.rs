@@ -59,7 +59,7 @@ enum Command {
     Simulate(simulate::Arguments),
     /// Write a model's compiled library, its Rust source or its IR
     Compile(compile::Arguments),
-    /// Write a model in another notation
+    /// Write a model in another notation, or its state graph
     Export(export::Arguments),
     /// Show what was read: sizes, what was ignored, bits per state
     Info(info::Arguments),

@@ -99,12 +99,12 @@ impl<'de> Deserialize<'de> for Values {
 
 define_id! {
     /// Something that has one name and one [`Value`].
-    pub(super) SlotId
+    pub(crate) SlotId
 }
 
 /// How the cells of a state make up its values.
 #[derive(Debug)]
-pub(super) struct Slots {
+pub(crate) struct Slots {
     slots: IdVec<SlotId, (Name, Shape)>,
     of_cell: Vec<SlotId>,
     starts: IdVec<VarId, usize>,

@@ -29,7 +29,7 @@ use crate::{Control, Cutoff, Expander, System};
 
 /// The factor by which the effort grows between two examinations.
 const GROWTH: u64 = 4;
-/// From this effort on, an examination waits while the levels get narrower, since the last one is then probably near.
+/// From this effort on, an examination waits once the levels are past their widest, since the last is then likely near.
 const TAPER_FROM: u64 = 1 << 20;
 /// The depth-first graph gets one part in so many of the effort.
 const DIVE_SHARE: u64 = 64;

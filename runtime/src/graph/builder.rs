@@ -51,8 +51,8 @@ struct Frontier {
     /// How much of the level has been claimed.
     cursor: AtomicUsize,
     levels: u64,
-    /// The numbers of states in the last two levels.
-    widths: [usize; 2],
+    /// The most states that a level has had.
+    widest: usize,
     expanded: u64,
     /// The work so far, in units of about one step of a narrow state.
     effort: u64,
@@ -70,7 +70,7 @@ impl<'a> Builder<'a> {
         let mut waiting = edges.means.array(0)?;
         waiting.push(INITIAL)?;
         let lanes = edges.sheets.iter().map(|_| Lane::new(source.system, &edges.means)).collect::<Result<_, _>>()?;
-        let frontier = Frontier { waiting, cursor: AtomicUsize::new(0), levels: 0, widths: [0; 2], expanded: 0, effort: 0 };
+        let frontier = Frontier { waiting, cursor: AtomicUsize::new(0), levels: 0, widest: 0, expanded: 0, effort: 0 };
         Ok(Self { source, edges, set, lanes, frontier })
     }
 
@@ -106,9 +106,9 @@ impl<'a> Builder<'a> {
         self.spread_while(|it| it.forecast() <= effort && it.levels < levels)
     }
 
-    /// Expands whole levels while they get narrower and the forecast is within `effort`.
+    /// Expands whole levels while they are narrower than an earlier one and the forecast is within `effort`.
     pub fn taper(&mut self, effort: u64) -> Result<(), Ending> {
-        self.spread_while(|it| it.forecast() <= effort && it.widths.iter().any(|&width| it.waiting.len() < width))
+        self.spread_while(|it| it.forecast() <= effort && it.waiting.len() < it.widest)
     }
 
     fn spread_while(&mut self, goes_on: impl Fn(&Frontier) -> bool) -> Result<(), Ending> {
@@ -183,7 +183,7 @@ impl Frontier {
             outcomes.into_iter().filter_map(Result::err).max_by_key(|&it| it != Pause::Grow).map_or(Ok(()), Err)?;
         }
         (self.levels, self.expanded) = (self.levels + 1, self.expanded + level.len() as u64);
-        (self.widths, *self.cursor.get_mut()) = ([self.widths[1], level.len()], 0);
+        (self.widest, *self.cursor.get_mut()) = (self.widest.max(level.len()), 0);
         self.waiting.truncate(0);
         for Worker { lane, .. } in &mut *workers {
             self.waiting.extend(lane.found.iter().copied())?;

@@ -33,7 +33,7 @@ use self::backward::Predecessors;
 use crate::memory::{Array, OutOfMemory};
 use crate::search::{Ending, Search};
 use crate::store::{Resources, StateId};
-use crate::{Cutoff, Expander, System};
+use crate::{Control, Cutoff, Expander, System};
 
 /// The id of the initial state.
 pub const INITIAL: StateId = 0;
@@ -78,8 +78,9 @@ impl<'a> Graph<'a> {
 
     /// This graph, with `control` in place of its search's.
     #[must_use]
-    pub fn under(self, control: Control) -> Self {
-        Self { control, ..self }
+    pub fn under(mut self, control: Control) -> Self {
+        self.edges.means.control = control;
+        self
     }
 
     /// The number of states; at least one.

@@ -10,7 +10,7 @@ use crate::batch::{Batch, Edge, Expansion, Query, Status, Successors};
 use crate::memory::Budget;
 use crate::search::Progress;
 use crate::store::Tuning;
-use crate::{Control, Shape};
+use crate::Shape;
 
 /// A state is the number of a node, and a command the position of an edge in its list. Edges come out last first.
 struct Lists {

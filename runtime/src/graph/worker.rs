@@ -118,7 +118,12 @@ impl Worker<'_, '_> {
         lane.states.resize(count * words, 0);
         self.set.get_all(ids.iter().copied(), &mut lane.states);
         let batch = Batch { states: &lane.states, skip_rows: &[NO_COMMAND; MOST_AT_ONCE][..count], skip_sets: &[] };
-        let expansion = lane.expander.expand(batch)?;
+        let mut expansion = lane.expander.attempt(batch)?;
+        while lane.expander.is_stuck() {
+            // One state may have billions of successors, and the limits must hold meanwhile.
+            self.means.control.check()?;
+            expansion = lane.expander.attempt(batch)?;
+        }
         let done = expansion.states as usize;
         match expansion.status {
             Status::Done => {

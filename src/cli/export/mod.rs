@@ -1,6 +1,8 @@
 //! `spelunk export`: writes a model in another notation. Each family of notations has a file.
 
+mod dot;
 mod dve;
+mod graph;
 mod net;
 
 use std::io::{self, BufWriter, Write};
@@ -10,7 +12,7 @@ use clap::{Args, ValueEnum};
 use spelunk::runtime::Cutoff;
 use spelunk::{Monitor, Options};
 
-use super::flags::{LimitFlags, ModelFlags};
+use super::flags::{ModelFlags, SearchFlags};
 use super::output::Draft;
 use super::supervisor::supervise;
 use super::{Exit, Failed, messages};
@@ -22,11 +24,14 @@ pub struct Arguments {
     /// The notation to write
     #[arg(long, value_enum, value_name = "FORMAT")]
     to: Notation,
+    /// Write the state graph instead of the model
+    #[arg(long)]
+    graph: bool,
     /// The file to write [default: stdout]
     #[arg(short, long, value_name = "FILE")]
     output: Option<PathBuf>,
     #[command(flatten)]
-    limits: LimitFlags,
+    search: SearchFlags,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
@@ -35,12 +40,20 @@ enum Notation {
     Pnml,
     /// Plain DVE, with macros expanded and parameters filled in
     Dve,
+    /// A picture for Graphviz
+    Dot,
+    /// A state graph with the values of each state
+    Json,
+    /// A state graph in the Aldebaran format
+    Aut,
 }
 
 /// Why an export is not whole.
 enum Setback {
     /// The cause has been reported.
     Refused,
+    /// The model is why, as has been reported.
+    Explained(Exit),
     Output(io::Error),
     Limit(Cutoff),
 }
@@ -61,7 +74,7 @@ pub fn run(arguments: Arguments) -> Result<Exit, Failed> {
     let path = arguments.output.clone().filter(|path| path != "-");
     let draft = path.as_ref().map(|path| Draft::new(path, &arguments.model.path)).transpose()?;
     let file = draft.as_ref().map(|draft| draft.file().try_clone()).transpose().map_err(messages::error)?;
-    let (monitor, options) = (Monitor::default(), arguments.limits.options());
+    let (monitor, options) = (Monitor::default(), arguments.search.options());
     let (watched, own) = (monitor.clone(), options.clone());
     let work = move || {
         let sink: Box<dyn Write> = file.map_or_else(|| Box::new(io::stdout()) as _, |file| Box::new(file) as _);
@@ -72,6 +85,7 @@ pub fn run(arguments: Arguments) -> Result<Exit, Failed> {
     match supervise(&options, &monitor, |_| {}, work).unwrap_or_else(|cutoff| Err(Setback::Limit(cutoff))) {
         Ok(()) => draft.map_or(Ok(()), |draft| draft.finish(&[])).map(|()| Exit::Finished),
         Err(Setback::Refused) => Err(Failed),
+        Err(Setback::Explained(exit)) => Ok(exit),
         // A reader that has seen enough and closed the pipe is no error.
         Err(Setback::Output(error)) if error.kind() == io::ErrorKind::BrokenPipe => Ok(Exit::Finished),
         Err(Setback::Output(error)) => Err(messages::error(match path {
@@ -87,10 +101,12 @@ pub fn run(arguments: Arguments) -> Result<Exit, Failed> {
 }
 
 /// Reads the model, and streams it to `out`. A file only takes its place if this succeeds.
-fn write(arguments: &Arguments, mut options: Options, _monitor: &Monitor, out: &mut dyn Write) -> Result<(), Setback> {
+fn write(arguments: &Arguments, mut options: Options, monitor: &Monitor, out: &mut dyn Write) -> Result<(), Setback> {
     let loaded = arguments.model.load(&mut options)?;
     match arguments.to {
+        notation if arguments.graph => graph::write(&loaded.model, notation, options, monitor, out),
         Notation::Pnml => net::pnml(&loaded, out),
         Notation::Dve => dve::dve(&loaded, out),
+        Notation::Dot | Notation::Json | Notation::Aut => Err(messages::error("this notation needs `--graph`").into()),
     }
 }

@@ -1,0 +1,97 @@
+//! A model's state graph as a stream, in the model's own names.
+//!
+//! An exploration on all threads comes first. It meets any fault, outgrown width or limit on states before a single
+//! state has been shown, and gives the size of the graph, with which some formats start.
+
+use std::borrow::Cow;
+use std::ops::ControlFlow;
+use std::sync::Arc;
+
+use spelunk_ir::semantics::{Semantics, State};
+use spelunk_ir::{CommandId, Model};
+use spelunk_runtime::batch::NO_COMMAND;
+use spelunk_runtime::graph::{self, Entry};
+use spelunk_runtime::search::{Counts, Ending};
+use spelunk_runtime::store::{Kind, Resources};
+
+use crate::driver::Engine;
+use crate::explore::{explore_with, search};
+use crate::trace::{Slots, Values};
+use crate::{Error, Monitor, Options, Stop};
+
+/// A state of a graph, with its steps.
+pub struct Node<'a> {
+    entry: Entry<'a>,
+    counts: &'a Counts,
+    engine: &'a Engine<'a>,
+    semantics: &'a Semantics<'a>,
+    slots: &'a Slots,
+}
+
+impl Node<'_> {
+    /// The size of the whole graph.
+    pub fn counts(&self) -> &Counts {
+        self.counts
+    }
+
+    /// Its number. The initial state has 0, and the others follow without gaps.
+    pub fn number(&self) -> u32 {
+        self.entry.number
+    }
+
+    /// Its values, as a trace has them.
+    pub fn values(&self) -> Values {
+        self.slots.all_values(&self.state())
+    }
+
+    /// The label of each step, as a trace has it, and the number of its target.
+    pub fn steps(&self) -> impl Iterator<Item = (Cow<'_, str>, u32)> {
+        let model = self.engine.model;
+        // The bindings of the command of the last step that had any, and how many steps of it there have been.
+        let (mut last, mut bindings, mut taken) = (NO_COMMAND, Vec::new(), 0);
+        let label = move |&id: &u32| {
+            let command = match &model.property {
+                Some(property) if id == NO_COMMAND => return Cow::Borrowed(&property.name[..]),
+                _ => &model.commands[CommandId(id)],
+            };
+            if command.binders.is_empty() {
+                return Cow::Borrowed(&command.label[..]);
+            } else if id != last {
+                (last, bindings, taken) = (id, self.semantics.bindings(command, &self.state()).flatten().collect(), 0);
+            }
+            taken += 1;
+            // Back ends take the bindings in the order of the reference semantics, once for each edge of a property.
+            command.label_under(bindings[(taken - 1) % bindings.len()])
+        };
+        self.entry.commands.iter().map(label).zip(self.entry.targets.iter().copied())
+    }
+
+    fn state(&self) -> State {
+        self.engine.layout.unpack(self.entry.state)
+    }
+}
+
+/// Shows `visit` each state that [`explore`](crate::explore) counts, by rising number, until it has seen enough.
+/// Returns what else ended that early, if anything. Only time, memory or an interrupt can do so after the first state.
+///
+/// States are numbered breadth first, and steps are in the order of the model. Neither depends on `options`.
+pub fn state_graph(
+    model: &Arc<Model>,
+    options: &Options,
+    monitor: &Monitor,
+    mut visit: impl FnMut(&Node<'_>) -> ControlFlow<()>,
+) -> Result<Option<Stop>, Error> {
+    let is_lossy = matches!(options.store, Kind::Hash | Kind::Bitstate);
+    let options = &Options { store: if is_lossy { Kind::Auto } else { options.store }, ..options.clone() };
+    let exploration = explore_with(model, options, monitor, |engine, _| match search(engine, options, false, &[]) {
+        (Ending::Exhausted, store) => {
+            let counts = &monitor.status().search.counts;
+            let (semantics, slots) = (&Semantics::new(model), &Slots::new(model));
+            let resources = Resources { budget: engine.budget.clone(), tuning: options.store_tuning() };
+            let show = |entry: Entry<'_>| visit(&Node { entry, counts, engine, semantics, slots });
+            Ok((graph::list(engine.system(), &resources, &options.control, show), store))
+        }
+        cut_short => Ok(cut_short),
+    })?;
+    Ok(exploration.stopped)
+}
