@@ -23,6 +23,23 @@ fn an_exported_unfolding_has_the_counts_of_its_coloured_net() {
 }
 
 #[test]
+fn a_folded_net_has_the_verdicts_of_its_unfolding() {
+    let sandbox = Sandbox::new();
+    let claims = "--ltl 'G F Eat >= 1' --ltl 'G F (Eat >= 1 or deadlock)' --ltl 'F deadlock' --ctl 'AG EF deadlock' \
+                  --ctl 'AG EF Eat >= 1' --live --quasi-live --reversible";
+    for flags in ["", "--fair", "--disable sharing --shortest", "--threads 4"] {
+        let verdicts = |folding: &str| {
+            let line = format!("check models/coloured-philosophers.pnml {claims} --json {flags} {folding}");
+            let report = sandbox.run(&line).exits(1).json();
+            Vec::from_iter(report["results"].as_array().unwrap().iter().map(|it| it["holds"].as_bool()))
+        };
+        let folded = verdicts("--disable unfolding");
+        assert_eq!(folded[..3], [false, true, false].map(Some), "{flags}");
+        assert_eq!(folded, verdicts(""), "{flags}");
+    }
+}
+
+#[test]
 fn an_ill_typed_term_is_refused_with_its_arc_and_its_line() {
     let text = std::fs::read_to_string(repository("models/replicated-database.pnml")).unwrap();
     let term = "<dotconstant/></structure></hlinscription>";

@@ -123,7 +123,10 @@ fn random_product(seed: u64) -> Arc<Model> {
 #[test]
 fn random_products_get_the_naive_verdict_and_the_same_lasso_on_any_number_of_threads() {
     let mut verdicts = HashMap::<_, usize>::new();
-    for (seed, model) in (0..200).map(|seed| (seed, random_product(seed))) {
+    // As in a folded net, these have several steps for one command.
+    let folded = (200..320).map(|seed| (seed, Arc::new(random::program_with_binders(seed))));
+    let folded = folded.filter(|(_, model)| model.property.is_some());
+    for (seed, model) in (0..200).map(|seed| (seed, random_product(seed))).chain(folded) {
         let verdict = [false, true].map(|fair| {
             let product = Product::of(&model, fair, 250).ok()?;
             let finding = run(&model, fair, false, &options(1));
