@@ -27,6 +27,7 @@
 
 mod described;
 mod load;
+mod marking;
 
 pub use described::{Described, template_of};
 pub use load::{Format, LoadError, LoadOptions, Loaded, Remark, load, read_definition};

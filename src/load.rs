@@ -15,6 +15,7 @@ use spelunk_petri::{AnyNet, Net};
 use spelunk_runtime::library::{LibraryError, Manifest};
 
 use crate::described::{self, Described};
+use crate::marking;
 
 /// Enough of a file to tell what it is.
 const HEAD_BYTES: u64 = 4096;
@@ -27,6 +28,8 @@ const LIBRARY_BYTES: u64 = 4 << 30;
 pub struct LoadOptions {
     /// What an out-of-range value does in DVE, if that is to be chosen.
     pub overflow: Option<Overflow>,
+    /// Places of a place/transition net, by id or unique name, with the tokens that they are to start with.
+    pub initial: Vec<(String, u64)>,
     /// Whether a coloured net keeps its binders even if it could be unfolded.
     pub keep_folded: bool,
     /// Values for the parameters of a template, or for the global constants of plain DVE. Later ones win.
@@ -61,8 +64,10 @@ pub struct Loaded {
 pub enum Format {
     /// DVE.
     Dve,
-    /// A place/transition net in PNML.
-    Pnml {
+    /// A Petri net.
+    Net {
+        /// The notation and, for PNML, the editor that seems to have written it.
+        dialect: String,
         /// The number of arcs.
         arcs: usize,
         /// The kinds of content that were skipped.
@@ -129,6 +134,12 @@ pub enum LoadError {
     /// It is no net that can be read.
     #[error(transparent)]
     Pnml(#[from] spelunk_pnml::Error),
+    /// It is a `.net` file with an error.
+    #[error(transparent)]
+    Tina(Remark),
+    /// The [initial marking](LoadOptions::initial) does not fit it.
+    #[error("cannot set the initial marking: {0}")]
+    Marking(String),
     /// It is a coloured net that is too large, unfolded or not.
     #[error(transparent)]
     Coloured(#[from] Oversized),
@@ -137,7 +148,8 @@ pub enum LoadError {
     Library(#[from] LibraryError),
 }
 
-/// Reads a DVE file or template, a BEEM description, a PNML file (plain or gzipped), a contest instance (folder or `.tgz`) or a compiled library.
+/// Reads a DVE file or template, a BEEM description, a `.net` file, a PNML file (plain or gzipped), a contest instance
+/// (folder or `.tgz`) or a compiled library.
 pub fn load(path: &Path, options: &LoadOptions) -> Result<Loaded, LoadError> {
     match read(path, options)? {
         Loaded { described: None, .. } if options.instance.is_some() => Err(LoadError::NoDescription),
@@ -148,18 +160,21 @@ pub fn load(path: &Path, options: &LoadOptions) -> Result<Loaded, LoadError> {
 fn read(path: &Path, options: &LoadOptions) -> Result<Loaded, LoadError> {
     let name = path.file_name().unwrap_or(path.as_os_str()).to_string_lossy();
     let mut loaded = if path.is_dir() {
-        net(&name, spelunk_pnml::read_path(path)?, options)?
+        pnml(&name, spelunk_pnml::read_path(path)?, options)?
     } else {
         // The file is opened once, so that a pipe can stand for it.
         let (mut file, mut head) = (File::open(path)?, Vec::new());
         file.by_ref().take(HEAD_BYTES).read_to_end(&mut head)?;
         let content = Cursor::new(&head).chain(file);
         if Manifest::recognises(&head) {
+            keep_marking(options, "a compiled library")?;
             library(path, content)?
         } else if Description::recognises(&encoding_rs::UTF_8.decode(&head).0) {
             return described::load(path, content, options);
         } else if spelunk_pnml::recognises(&head) {
-            net(&name, spelunk_pnml::read(BufReader::with_capacity(1 << 16, content))?, options)?
+            pnml(&name, spelunk_pnml::read(BufReader::with_capacity(1 << 16, content))?, options)?
+        } else if is_tina(path, &head) {
+            tina(&name, content, options)?
         } else {
             return dve(&name, content, options, &[]);
         }
@@ -181,22 +196,62 @@ pub fn read_definition(text: &str, model: &Model, scope: &Scope<'_>) -> (Option<
     scope.definition(text).map_or_else(|error| (None, vec![error]), |parsed| (Some(parsed.value), parsed.warnings))
 }
 
-fn net(name: &str, reading: spelunk_pnml::Reading, options: &LoadOptions) -> Result<Loaded, LoadError> {
-    let (arcs, (mut model, net, not_unfolded)) = match reading.net {
-        AnyNet::Plain(net) => (net.arc_count(), (spelunk_petri::lower(&net), Some(net), None)),
-        AnyNet::Coloured(net) => (net.arc_count(), lower_coloured(&net, options)?),
+fn pnml(name: &str, reading: spelunk_pnml::Reading, options: &LoadOptions) -> Result<Loaded, LoadError> {
+    let kind = if matches!(reading.net, AnyNet::Plain(_)) { "place/transition net" } else { "coloured net" };
+    let editor = if reading.dialect == "standard" { String::new() } else { format!(" from {}", reading.dialect) };
+    let mut loaded = net(name, reading.net, format!("PNML{editor}, {kind}"), reading.ignored, options)?;
+    loaded.warnings.splice(..0, reading.warnings.iter().map(|warning| Remark::Plain(warning.to_string())));
+    Ok(loaded)
+}
+
+/// The name helps where the content cannot: after pages of comments, or when the first word is mistyped.
+fn is_tina(path: &Path, head: &[u8]) -> bool {
+    spelunk_tina::recognises(&encoding_rs::UTF_8.decode(head).0) || path.extension().is_some_and(|it| it == "net")
+}
+
+fn tina(name: &str, content: impl Read, options: &LoadOptions) -> Result<Loaded, LoadError> {
+    let bytes = read_up_to(content, 2 * spelunk_tina::MAX_BYTES as u64 + 8)?;
+    let text = encoding_rs::UTF_8.decode(&bytes).0;
+    let refuse = |diagnostic| LoadError::Tina(Remark::At { diagnostic, text: Arc::from(&*text) });
+    let reading = spelunk_tina::read(&text).map_err(refuse)?;
+    net(name, AnyNet::Plain(reading.net), "Tina .net, place/transition net".into(), reading.ignored, options)
+}
+
+fn net(
+    name: &str,
+    net: AnyNet,
+    dialect: String,
+    ignored: Vec<String>,
+    options: &LoadOptions,
+) -> Result<Loaded, LoadError> {
+    let (arcs, (mut model, net, not_unfolded)) = match net {
+        AnyNet::Plain(mut net) => {
+            marking::set(&mut net, &options.initial).map_err(LoadError::Marking)?;
+            (net.arc_count(), (spelunk_petri::lower(&net), Some(net), None))
+        }
+        AnyNet::Coloured(net) => {
+            keep_marking(options, "a coloured net")?;
+            (net.arc_count(), lower_coloured(&net, options)?)
+        }
     };
     model.source.name = name.into();
-    let warnings = reading.warnings.iter().map(|warning| Remark::Plain(warning.to_string())).collect();
+    let warnings =
+        Vec::from_iter(marking::missing(&model, net.as_ref().filter(|_| model.colouring.is_none())).map(Remark::Plain));
     Ok(Loaded {
         model: model.into(),
-        format: Format::Pnml { arcs, ignored: reading.ignored },
+        format: Format::Net { dialect, arcs, ignored },
         net: net.map(Arc::new),
         not_unfolded,
         instance: None,
         described: None,
         warnings,
     })
+}
+
+/// Refuses another initial marking for this `kind` of model.
+fn keep_marking(options: &LoadOptions, kind: &str) -> Result<(), LoadError> {
+    let refusal = || LoadError::Marking(format!("that takes a place/transition net, and this is {kind}"));
+    options.initial.is_empty().then_some(()).ok_or_else(refusal)
 }
 
 /// The model, and either the unfolding or, if that was tried, why there is none.
@@ -230,6 +285,7 @@ pub(crate) fn dve(
     options: &LoadOptions,
     appendix: &[&str],
 ) -> Result<Loaded, LoadError> {
+    keep_marking(options, "DVE")?;
     // Whatever its encoding, what is cut off here is still too long for the reader, which then says so.
     let bytes = read_up_to(content, 2 * spelunk_dve::limits::FILE_BYTES as u64 + 8)?;
     let text: Arc<str> = encoding_rs::UTF_8.decode(&bytes).0.into();

@@ -39,3 +39,4 @@ pub use automaton::Buchi;
 pub use budget::{Budget, Refusal};
 pub use formula::{Atom, AtomId, Atoms, Formula, Temporal};
 pub use resolve::{Parsed, Scope};
+pub use syntax::spell;

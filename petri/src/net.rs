@@ -141,6 +141,11 @@ impl Transition {
         weighted.chain(self.resets.iter().map(|&place| (Reset, Arc { place, weight: 1 })))
     }
 
+    /// Whether it has a read, inhibitor or reset arc.
+    pub fn has_special_arcs(&self) -> bool {
+        !(self.reads.is_empty() && self.inhibitors.is_empty() && self.resets.is_empty())
+    }
+
     /// Adds an arc, which may be parallel to another until the net is [normalised](Net::normalise).
     pub fn add(&mut self, kind: ArcKind, arc: Arc) {
         match kind {

@@ -44,8 +44,8 @@ pub enum ErrorKind {
     /// A part that PNML requires is absent.
     #[error("{0} is missing")]
     Missing(String),
-    /// An element that may occur once occurs again.
-    #[error("<{0}> is given twice")]
+    /// Something that may occur once occurs again.
+    #[error("{0} is given twice")]
     Repeated(String),
     /// The reader does not know what something means.
     #[error("{found} is not supported: {reason}")]
@@ -84,7 +84,7 @@ pub enum ErrorKind {
     /// A marking, a weight or the sum over parallel arcs is too great.
     #[error("{0} is more than the limit of {MAX_TOKENS} tokens")]
     TooManyTokens(String),
-    /// A term or a sort of a coloured net refers to something that is not declared.
+    /// A reference names something that is not declared.
     #[error("no {kind} has the id {id:?}")]
     Undeclared {
         /// What it should be, such as `sort`.
@@ -100,9 +100,12 @@ pub enum ErrorKind {
         /// The term's sort.
         found: String,
     },
-    /// A term or a sort of a coloured net is wrong in another way.
+    /// A subprocess, or a term or a sort of a coloured net, is wrong in another way.
     #[error("{0}")]
     IllFormed(String),
+    /// The net as a whole makes no sense, or is too large.
+    #[error(transparent)]
+    Flaw(spelunk_petri::Flaw),
     /// The file is too large in one respect.
     #[error("the file exceeds the limit of {0}")]
     TooLarge(Limit),

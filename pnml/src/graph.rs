@@ -2,10 +2,11 @@
 
 use foldhash::fast::RandomState;
 use indexmap::IndexSet;
-use spelunk_ir::{Id, IdVec, MAX_TOKENS, define_id};
-use spelunk_petri::{Arc, Net, Place, PlaceId, Transition, TransitionId};
+use spelunk_ir::{Id, IdVec, define_id};
+use spelunk_petri::{Arc, ArcKind, Net, Place, PlaceId, Transition, TransitionId};
 
 use crate::error::excerpt;
+use crate::token_classes::{ClassId, TokenClasses};
 use crate::{Error, ErrorKind, Limit};
 
 define_id! {
@@ -17,6 +18,24 @@ define_id! {
 pub(crate) enum NodeKind {
     Place,
     Transition,
+}
+
+/// What a file says that an arc is. Only for an ordinary arc does the direction matter: editors draw the others either way.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum ArcType {
+    Ordinary,
+    /// An ordinary arc in each direction. Each is added by itself.
+    Both,
+    Read,
+    Inhibitor,
+    Reset,
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct Inscription {
+    pub kind: ArcType,
+    pub class: ClassId,
+    pub weight: i64,
 }
 
 #[derive(Clone, Copy)]
@@ -32,11 +51,13 @@ enum Node {
 pub(crate) struct Nodes {
     symbols: IndexSet<Box<str>, RandomState>,
     declarations: IdVec<Symbol, (Node, u32)>,
+    /// Whether the net has a node under another id than the file.
+    pub are_renamed: bool,
 }
 
 struct LooseArc {
     ends: [Symbol; 2],
-    weight: i64,
+    inscription: Inscription,
     line: u32,
 }
 
@@ -44,24 +65,35 @@ struct LooseArc {
 pub(crate) struct Graph {
     net: Net,
     nodes: Nodes,
+    marking: Vec<(PlaceId, ClassId, i64)>,
     arcs: Vec<LooseArc>,
     /// The arcs' ids, each ended by NUL, which XML cannot hold. Only a message needs one.
     arc_ids: String,
 }
 
 impl Graph {
-    pub fn add_place(&mut self, place: Place) -> Result<PlaceId, ErrorKind> {
-        Limit::Places.check(self.net.places.len() as u64 + 1)?;
-        let id = self.net.places.push(place);
-        let place = &self.net.places[id];
-        self.nodes.declare(&place.id, Node::Place(id), place.line).map(|()| id)
+    pub fn nodes(&self) -> &Nodes {
+        &self.nodes
     }
 
-    pub fn add_transition(&mut self, transition: Transition) -> Result<TransitionId, ErrorKind> {
+    /// `key` is what the file calls the place.
+    pub fn add_place(&mut self, key: &str, place: Place) -> Result<PlaceId, ErrorKind> {
+        Limit::Places.check(self.net.places.len() as u64 + 1)?;
+        self.nodes.are_renamed |= key != place.id;
+        let (line, id) = (place.line, self.net.places.push(place));
+        self.nodes.declare(key, Node::Place(id), line).map(|()| id)
+    }
+
+    /// `key` is what the file calls the transition.
+    pub fn add_transition(&mut self, key: &str, transition: Transition) -> Result<TransitionId, ErrorKind> {
         Limit::Transitions.check(self.net.transitions.len() as u64 + 1)?;
-        let id = self.net.transitions.push(transition);
-        let transition = &self.net.transitions[id];
-        self.nodes.declare(&transition.id, Node::Transition(id), transition.line).map(|()| id)
+        self.nodes.are_renamed |= key != transition.id;
+        let (line, id) = (transition.line, self.net.transitions.push(transition));
+        self.nodes.declare(key, Node::Transition(id), line).map(|()| id)
+    }
+
+    pub fn mark(&mut self, place: PlaceId, class: ClassId, tokens: i64) {
+        self.marking.push((place, class, tokens));
     }
 
     pub fn add_reference(&mut self, id: &str, kind: NodeKind, target: &str, line: u32) -> Result<(), ErrorKind> {
@@ -69,27 +101,34 @@ impl Graph {
         self.nodes.declare(id, Node::Reference(kind, target), line)
     }
 
-    pub fn add_arc(&mut self, id: &str, [source, target]: [&str; 2], weight: i64, line: u32) -> Result<(), ErrorKind> {
+    pub fn add_arc(
+        &mut self,
+        id: &str,
+        [source, target]: [&str; 2],
+        inscription: Inscription,
+        line: u32,
+    ) -> Result<(), ErrorKind> {
         Limit::Arcs.check(self.arcs.len() as u64 + 1)?;
-        self.arcs.push(LooseArc { ends: [self.nodes.symbol(source)?, self.nodes.symbol(target)?], weight, line });
+        self.arcs.push(LooseArc { ends: [self.nodes.symbol(source)?, self.nodes.symbol(target)?], inscription, line });
         self.arc_ids.extend([id, "\0"]);
         Ok(())
     }
 
-    pub fn link(self) -> Result<(Net, Nodes), Error> {
-        let Self { mut net, mut nodes, arcs, arc_ids } = self;
+    /// Parallel arcs stay apart.
+    pub fn link(self, classes: &mut TokenClasses) -> Result<(Net, Nodes), Error> {
+        let Self { mut net, mut nodes, marking, arcs, arc_ids } = self;
         for symbol in nodes.declarations.ids() {
             nodes.resolve(symbol)?;
         }
         for (index, arc) in arcs.iter().enumerate() {
-            nodes.attach(arc, &mut net).map_err(|kind| match arc_ids.split('\0').nth(index) {
+            nodes.attach(arc, &mut net, classes).map_err(|kind| match arc_ids.split('\0').nth(index) {
                 Some(id) if !id.is_empty() => kind.at(arc.line).within("arc", id),
                 _ => kind.at(arc.line),
             })?;
         }
-        for Transition { id, line, inputs, outputs, .. } in net.transitions.iter_mut() {
-            let added = add_up_parallel(inputs).and_then(|()| add_up_parallel(outputs));
-            added.map_err(|kind| kind.at(*line).within("transition", id))?;
+        for (place, class, tokens) in marking {
+            let part = classes.part(&mut net, place, class)?;
+            net.places[part].initial = tokens;
         }
         Ok((net, nodes))
     }
@@ -165,31 +204,23 @@ impl Nodes {
         cause.at(self.declarations[reference].1).within(tag, &self.spelling(reference))
     }
 
-    fn attach(&self, arc: &LooseArc, net: &mut Net) -> Result<(), ErrorKind> {
-        let LooseArc { ends: [source, target], weight, .. } = *arc;
-        let (arcs, place) = match (self.node(source), self.node(target)) {
-            (Node::Place(place), Node::Transition(transition)) => (&mut net.transitions[transition].inputs, place),
-            (Node::Transition(transition), Node::Place(place)) => (&mut net.transitions[transition].outputs, place),
+    fn attach(&self, arc: &LooseArc, net: &mut Net, classes: &mut TokenClasses) -> Result<(), ErrorKind> {
+        let LooseArc { ends: [source, target], inscription: Inscription { kind, class, weight }, .. } = *arc;
+        let (place, transition, direction) = match (self.node(source), self.node(target)) {
+            (Node::Place(place), Node::Transition(transition)) => (place, transition, ArcKind::Input),
+            (Node::Transition(transition), Node::Place(place)) => (place, transition, ArcKind::Output),
             (Node::Undeclared, _) => return Err(ErrorKind::UnknownNode(self.spelling(source))),
             (_, Node::Undeclared) => return Err(ErrorKind::UnknownNode(self.spelling(target))),
             _ => return Err(ErrorKind::SameKind(self.spelling(source), self.spelling(target))),
         };
-        arcs.push(Arc { place, weight });
+        let kind = match kind {
+            ArcType::Ordinary | ArcType::Both => direction,
+            ArcType::Read => ArcKind::Read,
+            ArcType::Inhibitor => ArcKind::Inhibitor,
+            ArcType::Reset => ArcKind::Reset,
+        };
+        let place = classes.part(net, place, class)?;
+        net.transitions[transition].add(kind, Arc { place, weight });
         Ok(())
-    }
-}
-
-fn add_up_parallel(arcs: &mut Vec<Arc>) -> Result<(), ErrorKind> {
-    arcs.sort_unstable_by_key(|arc| arc.place);
-    arcs.dedup_by(|later, first| {
-        let parallel = later.place == first.place;
-        if parallel {
-            first.weight = first.weight.saturating_add(later.weight);
-        }
-        parallel
-    });
-    match arcs.iter().find(|arc| arc.weight > MAX_TOKENS) {
-        Some(arc) => Err(ErrorKind::TooManyTokens(format!("the weight {} of parallel arcs together", arc.weight))),
-        None => Ok(()),
     }
 }

@@ -1,4 +1,4 @@
-//! Reads place/transition nets and symmetric nets in standard PNML (ISO/IEC 15909-2), as a stream.
+//! Reads place/transition nets and symmetric nets in PNML (ISO/IEC 15909-2) and its editors' dialects, as a stream.
 //!
 //! Whatever could change a net's behaviour is either understood or refused by name. Nothing of that kind is dropped.
 //!
@@ -17,12 +17,19 @@
 #![forbid(unsafe_code)]
 
 mod coloured;
+mod components;
 mod container;
+mod dialect;
 mod document;
 mod error;
+mod extras;
+mod fields;
 mod graph;
 mod limit;
 mod nupn;
+mod objects;
+mod subprocesses;
+mod token_classes;
 mod vocabulary;
 mod write;
 mod xml;
@@ -38,6 +45,8 @@ pub use write::write;
 pub struct Reading {
     /// The first net of the file.
     pub net: spelunk_petri::AnyNet,
+    /// The editor that seems to have written the file, or `standard`.
+    pub dialect: &'static str,
     /// Reasons why the net may not be what its author meant.
     pub warnings: Vec<Warning>,
     /// The kinds of content that were skipped, such as `graphics`, in alphabetical order.

@@ -24,6 +24,10 @@ pub enum Limit {
     Document,
     /// Unpacked bytes for each gzipped byte.
     Compression,
+    /// Classes of tokens in a net from PIPE.
+    TokenClasses,
+    /// Final markings times places.
+    Finals,
     /// Elements in the declarations and terms of a coloured net.
     TermElements,
     /// Parts of terms that arise when tuples are multiplied out over sums and partitions.
@@ -50,6 +54,8 @@ impl Limit {
             Self::Token => 1 << 26,
             Self::Document => 1 << 33,
             Self::Compression => 400,
+            Self::TokenClasses => 1 << 8,
+            Self::Finals => 1 << 24,
             Self::TermElements => 1 << 23,
             Self::Expansion => 1 << 22,
             Self::Range => 1 << 31,
@@ -75,6 +81,8 @@ impl fmt::Display for Limit {
             Self::Token => "bytes in one tag, comment or text",
             Self::Document => "bytes of XML",
             Self::Compression => "unpacked bytes for each gzipped byte",
+            Self::TokenClasses => "classes of tokens",
+            Self::Finals => "final markings times places",
             Self::TermElements => "elements in declarations and terms",
             Self::Expansion => "parts of terms, once tuples are multiplied out",
             Self::Range => "integers in one range",

@@ -6,79 +6,146 @@ use std::fmt::{self, Display, Write as _};
 use std::io::{self, Write};
 
 use spelunk_ir::IdVec;
-use spelunk_petri::{Net, PlaceId, TransitionId};
+use spelunk_petri::{ArcKind, Net, PlaceId, Priority, TransitionId, UnitId};
 
 use crate::error::excerpt;
+use crate::fields::OWN_VERSION;
 
-/// Writes `net` as standard PNML in UTF-8.
+/// Writes `net` as PNML in UTF-8, from which [`read`](crate::read) gets the same net.
 ///
-/// An id that XML does not allow is replaced, and kept as the node's name. A name that XML cannot hold at all is an
-/// error of the kind [`io::ErrorKind::InvalidData`], and then nothing is written.
+/// What the standard cannot say is written as elements beyond it, so that a strict reader refuses the file rather than
+/// misread it. An id that XML does not allow is replaced, and kept as the node's name. A name that XML cannot hold at all
+/// is an error of the kind [`io::ErrorKind::InvalidData`], and then nothing is written.
 pub fn write(net: &Net, out: &mut dyn Write) -> io::Result<()> {
-    let places = net.places.iter().flat_map(|place| place.name.iter().chain([&place.id]));
-    let transitions = net.transitions.iter().flat_map(|transition| transition.name.iter().chain([&transition.id]));
-    if let Some(text) = places.chain(transitions).chain([&net.name]).find(|text| !text.chars().all(is_xml)) {
+    if let Some(text) = net.texts().find(|text| !text.chars().all(is_xml)) {
         let cause = format!("XML cannot hold the control character in {:?}", excerpt(text));
         return Err(io::Error::new(io::ErrorKind::InvalidData, cause));
     }
-    Writer { net, ids: Ids::new(net), arcs: 0, out }.document()
+    Writer { net, ids: &Ids::new(net), arcs: 0, out }.document()
 }
 
 struct Writer<'a> {
     net: &'a Net,
-    ids: Ids<'a>,
+    ids: &'a Ids<'a>,
     arcs: usize,
     out: &'a mut dyn Write,
 }
 
 impl Writer<'_> {
     fn document(mut self) -> io::Result<()> {
-        let prefix = self.ids.prefix.clone();
+        let (net, prefix) = (self.net, &self.ids.prefix);
         writeln!(self.out, r#"<?xml version="1.0" encoding="UTF-8"?>"#)?;
         writeln!(self.out, r#"<pnml xmlns="http://www.pnml.org/version-2009/grammar/pnml">"#)?;
         writeln!(self.out, r#"  <net id="{prefix}net" type="http://www.pnml.org/version-2009/grammar/ptnet">"#)?;
-        writeln!(self.out, "    {}", Label("name", Escaped(&self.net.name)))?;
+        writeln!(self.out, "    {}", Label("name", Escaped(&net.name)))?;
         writeln!(self.out, r#"    <page id="{prefix}page">"#)?;
-        self.net.places.ids().try_for_each(|place| self.place(place))?;
-        self.net.transitions.ids().try_for_each(|transition| self.transition(transition))?;
-        self.net.transitions.ids().try_for_each(|transition| self.arcs(transition))?;
-        writeln!(self.out, "    </page>\n  </net>\n</pnml>")
+        net.places.ids().try_for_each(|place| self.place(place))?;
+        net.transitions.ids().try_for_each(|transition| self.transition(transition))?;
+        net.transitions.ids().try_for_each(|transition| self.arcs(transition))?;
+        self.units()?;
+        writeln!(self.out, "    </page>")?;
+        self.section("priorities", "rule", &net.priorities, Self::rule)?;
+        self.section("finalmarkings", "marking", &net.finals, |it, marking| it.marking(marking))?;
+        writeln!(self.out, "  </net>\n</pnml>")
+    }
+
+    fn open_node(&mut self, tag: &str, written_id: &str, id: &str, name: Option<&str>) -> io::Result<()> {
+        write!(self.out, r#"      <{tag} id="{written_id}">{}"#, Label("name", Escaped(name.unwrap_or(id))))?;
+        if written_id != id {
+            let section = format_args!(r#"<toolspecific tool="spelunk" version="{OWN_VERSION}">"#);
+            write!(self.out, r#"{section}<original id="{}"/></toolspecific>"#, Escaped(id))?;
+        }
+        Ok(())
     }
 
     fn place(&mut self, id: PlaceId) -> io::Result<()> {
         let place = &self.net.places[id];
-        write!(self.out, r#"      <place id="{}">"#, self.ids.places[id])?;
-        write!(self.out, "{}", Label("name", Escaped(place.name.as_ref().unwrap_or(&place.id))))?;
-        if place.initial > 0 {
-            write!(self.out, "{}", Label("initialMarking", place.initial))?;
-        }
+        self.open_node("place", &self.ids.places[id], &place.id, place.name.as_deref())?;
+        let marking = (place.initial > 0).then_some(Label("initialMarking", place.initial));
+        let capacity = place.capacity.map(|capacity| Label("capacity", capacity));
+        marking.into_iter().chain(capacity).try_for_each(|label| write!(self.out, "{label}"))?;
         writeln!(self.out, "</place>")
     }
 
     fn transition(&mut self, id: TransitionId) -> io::Result<()> {
         let transition = &self.net.transitions[id];
-        write!(self.out, r#"      <transition id="{}">"#, self.ids.transitions[id])?;
-        write!(self.out, "{}", Label("name", Escaped(transition.name.as_ref().unwrap_or(&transition.id))))?;
+        self.open_node("transition", &self.ids.transitions[id], &transition.id, transition.name.as_deref())?;
         writeln!(self.out, "</transition>")
     }
 
     fn arcs(&mut self, id: TransitionId) -> io::Result<()> {
-        let (transition, here) = (&self.net.transitions[id], &self.ids.transitions[id]);
-        let inputs = transition.inputs.iter().map(|arc| (&self.ids.places[arc.place], here, arc.weight));
-        let outputs = transition.outputs.iter().map(|arc| (here, &self.ids.places[arc.place], arc.weight));
-        for (source, target, weight) in inputs.chain(outputs) {
+        for (kind, arc) in self.net.transitions[id].arcs() {
+            let (place, transition) = (&self.ids.places[arc.place], &self.ids.transitions[id]);
+            let (source, target) = if kind == ArcKind::Output { (transition, place) } else { (place, transition) };
             self.arcs += 1;
             write!(
                 self.out,
-                r#"      <arc id="{}a{}" source="{source}" target="{target}""#,
+                r#"      <arc id="{}a{}" source="{source}" target="{target}">"#,
                 self.ids.prefix, self.arcs
             )?;
-            match weight {
-                1 => writeln!(self.out, "/>")?,
-                _ => writeln!(self.out, ">{}</arc>", Label("inscription", weight))?,
+            if arc.weight > 1 {
+                write!(self.out, "{}", Label("inscription", arc.weight))?;
             }
+            // Each in the spelling that most other tools know.
+            let mark = match kind {
+                ArcKind::Input | ArcKind::Output => "",
+                ArcKind::Read => r#"<type value="test"/>"#,
+                ArcKind::Inhibitor => r#"<type value="inhibitor"/>"#,
+                ArcKind::Reset => "<arctype><text>reset</text></arctype>",
+            };
+            writeln!(self.out, "{mark}</arc>")?;
         }
         Ok(())
+    }
+
+    fn units(&mut self) -> io::Result<()> {
+        let Self { net, ids, .. } = *self;
+        let inner: HashSet<UnitId> = net.units.iter().flat_map(|unit| &unit.subunits).copied().collect();
+        let Some(root) = net.units.ids().find(|unit| !inner.contains(unit)) else { return Ok(()) };
+        let (places, transitions, prefix) = (net.places.len(), net.transitions.len(), &ids.prefix);
+        let name = |unit: &UnitId| format!("{prefix}u{}", unit.0);
+        writeln!(self.out, r#"      <toolspecific tool="nupn" version="1.1">"#)?;
+        writeln!(self.out, r#"        <size places="{places}" transitions="{transitions}" arcs="{}"/>"#, self.arcs)?;
+        writeln!(self.out, r#"        <structure units="{}" root="{}" safe="true">"#, net.units.len(), name(&root))?;
+        for (id, unit) in net.units.entries() {
+            let places = Vec::from_iter(unit.places.iter().map(|&place| &*ids.places[place])).join(" ");
+            let subunits = Vec::from_iter(unit.subunits.iter().map(name)).join(" ");
+            let members = format_args!("<places>{places}</places><subunits>{subunits}</subunits>");
+            writeln!(self.out, r#"          <unit id="{}">{members}</unit>"#, name(&id))?;
+        }
+        writeln!(self.out, "        </structure>\n      </toolspecific>")
+    }
+
+    /// An element `outer` with an element `inner` for each of `items`, if there are any.
+    fn section<T>(
+        &mut self,
+        outer: &str,
+        inner: &str,
+        items: &[T],
+        content: impl Fn(&mut Self, &T) -> io::Result<()>,
+    ) -> io::Result<()> {
+        if items.is_empty() {
+            return Ok(());
+        }
+        writeln!(self.out, "    <{outer}>")?;
+        for item in items {
+            write!(self.out, "      <{inner}>")?;
+            content(self, item)?;
+            writeln!(self.out, "</{inner}>")?;
+        }
+        writeln!(self.out, "    </{outer}>")
+    }
+
+    fn rule(&mut self, Priority { higher, lower }: &Priority) -> io::Result<()> {
+        let mut members = higher.iter().map(|it| ("higher", it)).chain(lower.iter().map(|it| ("lower", it)));
+        members
+            .try_for_each(|(side, &member)| write!(self.out, r#"<{side} idref="{}"/>"#, self.ids.transitions[member]))
+    }
+
+    fn marking(&mut self, marking: &[(PlaceId, i64)]) -> io::Result<()> {
+        marking.iter().try_for_each(|&(place, tokens)| {
+            write!(self.out, r#"<place idref="{}"><text>{tokens}</text></place>"#, self.ids.places[place])
+        })
     }
 }
 

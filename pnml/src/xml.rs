@@ -16,6 +16,8 @@ use quick_xml::{Reader, XmlVersion};
 use crate::error::{excerpt, printable};
 use crate::{Error, ErrorKind, Limit, vocabulary};
 
+const BANNER_BYTES: usize = 1000;
+
 pub(crate) struct Xml<'r> {
     reader: Reader<Take<DecodingReader<&'r mut dyn BufRead>>>,
     buffer: Vec<u8>,
@@ -23,6 +25,7 @@ pub(crate) struct Xml<'r> {
     depth: u64,
     /// The last tag was `<empty/>`, and its end is still to be reported.
     closing: bool,
+    banner: String,
 }
 
 /// A start tag.
@@ -43,7 +46,7 @@ enum Token<'b> {
 impl<'r> Xml<'r> {
     pub fn new(input: &'r mut dyn BufRead) -> Self {
         let reader = Reader::from_reader(DecodingReader::new(input).take(0));
-        Self { reader, buffer: Vec::new(), line: 1, depth: 0, closing: false }
+        Self { reader, buffer: Vec::new(), line: 1, depth: 0, closing: false, banner: String::new() }
     }
 
     /// The next element inside the current one, or at the top of the document.
@@ -63,12 +66,15 @@ impl<'r> Xml<'r> {
         }
     }
 
-    /// The next element inside the current one, where text between elements can have no meaning.
-    pub fn child_past_text(&mut self) -> Result<Option<Element>, Error> {
+    /// The next element inside the current one, where text may stand between elements. That is added to `bare`.
+    pub fn child_amid(&mut self, bare: &mut String) -> Result<Option<Element>, Error> {
         loop {
             match self.token()? {
                 (Token::Open(tag), line) => return Ok(Some(Element { tag: tag.into_owned(), line })),
                 (Token::Close | Token::End, _) => return Ok(None),
+                (Token::Text(text), _) if !bare.is_empty() || !text.trim_ascii_start().is_empty() => {
+                    bare.push_str(&text)
+                }
                 (Token::Text(_) | Token::Remark, _) => {}
             }
         }
@@ -98,6 +104,25 @@ impl<'r> Xml<'r> {
             self.token()?;
         }
         Ok(())
+    }
+
+    /// Passes over the rest of the current element, and shows `visit` each text with the name of the child that it is in.
+    pub fn scan(&mut self, mut visit: impl FnMut(&str, &str)) -> Result<(), Error> {
+        let (depth, mut child) = (self.depth, String::new());
+        while self.depth >= depth {
+            let is_direct = self.depth == depth;
+            match self.token()?.0 {
+                Token::Open(tag) if is_direct => tag.local_name().into_inner().clone_into(&mut child),
+                Token::Text(text) => visit(if is_direct { "" } else { &child }, &text),
+                _ => {}
+            }
+        }
+        Ok(())
+    }
+
+    /// The start of the comments that stand outside the nets, where editors sign their files.
+    pub fn banner(&self) -> &str {
+        &self.banner
     }
 
     /// The next token, and the line on which it starts.
@@ -132,6 +157,9 @@ impl<'r> Xml<'r> {
                 self.depth -= 1;
                 Token::Close
             }
+            Event::Text(text) if text.trim_ascii().contains('\r') => {
+                Token::Text(text.replace("\r\n", "\n").replace('\r', "\n").into())
+            }
             Event::Text(text) => Token::Text(text.into_inner()),
             Event::CData(text) => Token::Text(text.into_inner()),
             Event::GeneralRef(name) => {
@@ -147,6 +175,10 @@ impl<'r> Xml<'r> {
             Event::DocType(definition) if definition.contains("<!") => {
                 let reason = "entities and default attributes are never expanded";
                 return Err(ErrorKind::Unsupported { found: "a <!DOCTYPE> with declarations".into(), reason }.into());
+            }
+            Event::Comment(text) if self.depth < 2 && self.banner.len() < BANNER_BYTES => {
+                self.banner.extend(text.chars().take(BANNER_BYTES));
+                Token::Remark
             }
             Event::Decl(_) | Event::DocType(_) | Event::Comment(_) | Event::PI(_) => Token::Remark,
             Event::Eof if self.depth > 0 => return Err(syntax("the file ends before its elements are closed").into()),
@@ -171,17 +203,25 @@ impl Element {
         self.lookup([key], |_, _| Ok(())).map(|[value]| value)
     }
 
+    /// The keys and values of all attributes.
+    pub fn each_attribute(&self) -> impl Iterator<Item = Result<(&str, Cow<'_, str>), Error>> {
+        let mut attributes = self.tag.attributes();
+        attributes.with_checks(false);
+        attributes.map(|attribute| {
+            let attribute = attribute.map_err(|error| syntax(error).at(self.line))?;
+            let value = attribute.normalized_value(XmlVersion::Implicit1_0);
+            Ok((attribute.key.into_inner(), value.map_err(|error| syntax(error).at(self.line))?))
+        })
+    }
+
     fn lookup<const N: usize>(
         &self,
         keys: [&str; N],
         check_other: impl Fn(&str, &str) -> Result<(), ErrorKind>,
     ) -> Result<[Option<Cow<'_, str>>; N], Error> {
         let mut values = [const { None }; N];
-        for attribute in self.tag.attributes().with_checks(false) {
-            let attribute = attribute.map_err(|error| syntax(error).at(self.line))?;
-            let key = attribute.key.into_inner();
-            let value =
-                attribute.normalized_value(XmlVersion::Implicit1_0).map_err(|error| syntax(error).at(self.line))?;
+        for attribute in self.each_attribute() {
+            let (key, value) = attribute?;
             match keys.iter().position(|wanted| *wanted == key) {
                 Some(index) if values[index].is_none() => values[index] = Some(value),
                 Some(_) => return Err(syntax(format!("the attribute {key} is given twice")).at(self.line)),
@@ -193,8 +233,12 @@ impl Element {
 
     /// The value of an attribute that must be there.
     pub fn required<'v>(&self, key: &str, value: Option<Cow<'v, str>>) -> Result<Cow<'v, str>, Error> {
-        let missing = || ErrorKind::Missing(format!("the attribute {key} of <{}>", self.name())).at(self.line);
-        value.filter(|value| !value.is_empty()).ok_or_else(missing)
+        value.filter(|value| !value.is_empty()).ok_or_else(|| self.lacks(key))
+    }
+
+    /// The error for an attribute that is not there.
+    pub fn lacks(&self, key: &str) -> Error {
+        ErrorKind::Missing(format!("the attribute {key} of <{}>", self.name())).at(self.line)
     }
 
     /// Names this element in an error that arose inside it, if it has an id.

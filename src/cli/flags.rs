@@ -10,12 +10,13 @@ use spelunk::runtime::search::Order;
 use spelunk::runtime::{Control, store};
 use spelunk::{Backend, Format, LoadOptions, Loaded, Optimisation, Options, Overflow, Setting};
 
+use super::initial::{self, Initial};
 use super::{Failed, messages};
 
 /// The model, and how to read and pack it.
 #[derive(Args, Clone)]
 pub struct ModelFlags {
-    /// A DVE file or template, a BEEM description, a PNML file (plain or gzipped), a contest instance (folder or .tgz), or a compiled library
+    /// A DVE file or template, a BEEM description, a net (.net, or PNML, plain or gzipped), a contest instance (folder or .tgz), or a compiled library
     #[arg(value_name = "MODEL")]
     pub path: PathBuf,
     /// Set a parameter of a template, or a global const of a DVE file; may be repeated
@@ -24,6 +25,9 @@ pub struct ModelFlags {
     /// Take the parameters of this instance of a BEEM description
     #[arg(long, value_name = "ID")]
     instance: Option<String>,
+    /// Start these places of a net with these tokens, as in source,buffer=3; may be repeated
+    #[arg(long, value_name = "PLACE[=N],...", value_parser = initial::parse)]
+    initial: Vec<Initial>,
     /// What an out-of-range DVE value does [default: error]
     #[arg(long, value_name = "WHAT")]
     overflow: Option<OverflowFlag>,
@@ -128,6 +132,7 @@ impl ModelFlags {
         let mut how = LoadOptions::default();
         how.settings.clone_from(&self.settings);
         how.instance.clone_from(&self.instance);
+        how.initial = self.initial.iter().flat_map(|initial| initial.0.clone()).collect();
         how.overflow = self.overflow.map(Overflow::from);
         how.keep_folded = self.disable.contains(&Optimisation::Unfolding);
         let loaded = spelunk::load(&self.path, &how).map_err(|error| messages::load_error(&self.path, &error))?;

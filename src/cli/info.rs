@@ -1,5 +1,7 @@
 //! `spelunk info`: what was read, and how its states are packed.
 
+mod net;
+
 use clap::Args;
 use serde_json::{Value, json};
 use spelunk::ir::{Model, Role};
@@ -17,6 +19,9 @@ pub struct Arguments {
     /// Also show where each variable lives in a packed state
     #[arg(long)]
     layout: bool,
+    /// Also show the place invariants of a net
+    #[arg(long)]
+    invariants: bool,
     /// Print one JSON object
     #[arg(long)]
     json: bool,
@@ -26,8 +31,8 @@ pub struct Arguments {
 
 pub fn run(arguments: Arguments) -> Result<Exit, Failed> {
     let (monitor, options) = (Monitor::default(), arguments.limits.options());
-    let (watched, own) = (monitor.clone(), options.clone());
-    let work = move || describe(&arguments.model, arguments.layout, own, &watched);
+    let (watched, own, is_json) = (monitor.clone(), options.clone(), arguments.json);
+    let work = move || describe(&arguments, own, &watched);
     let facts = match supervise(&options, &monitor, |_| {}, work) {
         Ok(facts) => facts?,
         Err(cutoff) => {
@@ -35,7 +40,7 @@ pub fn run(arguments: Arguments) -> Result<Exit, Failed> {
             return Ok(Exit::NoAnswer);
         }
     };
-    if arguments.json {
+    if is_json {
         output::print_json(&Value::from_iter(facts))?;
     } else {
         output::print(to_text(&facts))?;
@@ -44,18 +49,19 @@ pub fn run(arguments: Arguments) -> Result<Exit, Failed> {
 }
 
 fn describe(
-    flags: &ModelFlags,
-    with_layout: bool,
+    arguments: &Arguments,
     mut options: Options,
     monitor: &Monitor,
 ) -> Result<Vec<(&'static str, Value)>, Failed> {
-    let loaded = flags.load(&mut options)?;
+    let loaded = arguments.model.load(&mut options)?;
     let model = &loaded.model;
     let mut facts = vec![("model", json!(model.source.name))];
     match &loaded.format {
-        Format::Pnml { arcs, ignored } => {
-            facts.extend([("dialect", json!("PNML, place/transition net")), ("ignored", json!(ignored))]);
+        Format::Net { dialect, arcs, ignored } => {
+            facts.extend([("dialect", json!(dialect)), ("ignored", json!(ignored))]);
             facts.extend(sizes(model).into_iter().chain([("arcs", json!(arcs))]));
+            let plain = loaded.net.iter().filter(|_| model.colouring.is_none());
+            facts.extend(plain.flat_map(|plain| net::structure(plain, model)));
         }
         other => {
             facts.push(("dialect", json!(if *other == Format::Dve { "DVE" } else { "compiled library" })));
@@ -66,10 +72,13 @@ fn describe(
             facts.extend(sizes(model));
         }
     }
+    if arguments.invariants {
+        facts.push(("invariants", net::invariants(loaded.net.as_deref())?));
+    }
     let compilation = Compilation::new(model, &options, monitor).map_err(messages::error)?;
     let layout = compilation.layout();
     facts.extend([("state_bits", json!(layout.bits())), ("state_words", json!(layout.words()))]);
-    facts.extend(with_layout.then(|| ("layout", Value::from_iter(layout.describe(model).lines()))));
+    facts.extend(arguments.layout.then(|| ("layout", Value::from_iter(layout.describe(model).lines()))));
     Ok(facts)
 }
 
@@ -113,10 +122,14 @@ fn to_text(facts: &[(&str, Value)]) -> String {
             "parameters" => parameter_text,
             "instances" => description::instance_text,
             "properties" => description::property_text,
+            "invariants" => net::invariant_text,
             _ => plain,
         };
         match value {
             Value::Null => {}
+            Value::Array(items) if name == "classes" && !items.is_empty() => {
+                rows.push((&name[..], Vec::from_iter(items.iter().map(plain)).join(", ")));
+            }
             Value::Array(items) => {
                 rows.extend(items.iter().enumerate().map(|(nth, it)| (if nth == 0 { &name[..] } else { "" }, item(it))))
             }

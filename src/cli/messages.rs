@@ -27,6 +27,7 @@ pub fn load_error(path: &Path, cause: &LoadError) -> Failed {
     match cause {
         LoadError::Dve(remarks) => remarks.iter().for_each(|it| remark(path, it)),
         LoadError::Template { path, cause } => return load_error(path, cause),
+        LoadError::Tina(cause) => remark(path, cause),
         LoadError::Io(cause) if cause.kind() == ErrorKind::NotFound => {
             return error(format!("{}: no such file", path.display()));
         }

@@ -10,6 +10,7 @@ mod export;
 mod flags;
 mod fmt;
 mod info;
+mod initial;
 mod lint;
 mod lsp;
 mod markup;

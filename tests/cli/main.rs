@@ -22,6 +22,7 @@ mod limits;
 mod lint;
 mod lsp;
 mod manual;
+mod nets;
 mod pitfalls;
 mod profile;
 mod replay;

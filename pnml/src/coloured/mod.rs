@@ -25,11 +25,6 @@ use crate::graph::Nodes;
 use crate::xml::{Element, Xml};
 use crate::{Error, ErrorKind};
 
-/// The labels that each kind of element can have in a coloured net.
-pub(crate) const OF_PLACE: &[&str] = &["type", "hlinitialMarking"];
-pub(crate) const OF_TRANSITION: &[&str] = &["condition"];
-pub(crate) const OF_ARC: &[&str] = &["hlinscription"];
-
 /// The high-level labels of a file.
 #[derive(Default)]
 pub(crate) struct Labels {
@@ -80,7 +75,7 @@ impl Labels {
     pub fn label(&mut self, xml: &mut Xml<'_>, element: &Element) -> Result<(), Error> {
         let slot = if element.name() == "type" { &mut self.current.sort } else { &mut self.current.term };
         if slot.is_some() {
-            return Err(ErrorKind::Repeated(element.name().to_owned()).at(element.line));
+            return Err(ErrorKind::Repeated(format!("<{}>", element.name())).at(element.line));
         }
         *slot = Tree::of_label(xml, element, &mut self.elements)?;
         Ok(())
@@ -103,9 +98,19 @@ impl Labels {
         0
     }
 
+    /// Drops the labels that were just read, since their node is a copy of another. Says whether there were any.
+    pub fn forget(&mut self) -> bool {
+        self.current.take().is_some()
+    }
+
+    /// Whether the file is coloured.
+    pub fn exist(&self) -> bool {
+        !(self.places.is_empty() && self.transitions.is_empty() && self.arcs.is_empty())
+    }
+
     /// The net that these labels make of `skeleton`.
     pub fn colour(&self, skeleton: Net, nodes: &Nodes) -> Result<AnyNet, Error> {
-        if self.places.is_empty() && self.transitions.is_empty() && self.arcs.is_empty() {
+        if !self.exist() {
             return Ok(AnyNet::Plain(skeleton));
         }
         let mut terms = Terms::new(Declarations::read(&self.declarations)?);

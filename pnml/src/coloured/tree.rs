@@ -40,7 +40,7 @@ impl Tree {
     /// Elements keep their data in attributes, so stray text inside one is only noise. Published nets have some.
     fn forest(xml: &mut Xml<'_>, is_inner: bool, kept: &mut u64) -> Result<Vec<Self>, Error> {
         let mut trees = Vec::new();
-        while let Some(element) = if is_inner { xml.child_past_text()? } else { xml.child()? } {
+        while let Some(element) = if is_inner { xml.child_amid(&mut String::new())? } else { xml.child()? } {
             if is_remark(element.name()) {
                 xml.skip()?;
                 continue;

@@ -2,9 +2,11 @@
 
 mod coloured;
 mod containers;
+mod dialects;
 mod examples;
 mod reading;
 mod refusals;
+mod writing;
 
 use spelunk_petri::coloured::{Limits, unfold};
 use spelunk_petri::{AnyNet, Net};

@@ -72,16 +72,15 @@ fn units_are_read_only_if_safe_and_intact() {
 #[test]
 fn what_is_skipped_is_reported() {
     let text = r#"<pnml><net><place id="p"><graphics><odd/></graphics></place>
-        <toolspecific tool="StochasticPetriNet"><place id="p"/></toolspecific></net>
+        <toolspecific tool="StochasticPetriNet"><property>1</property></toolspecific></net>
         <net><place id="p"/></net></pnml>"#;
     let reading = read(text.as_bytes()).unwrap();
     assert_eq!(reading.net.plain().unwrap().places.len(), 1);
-    assert_eq!(reading.ignored, ["graphics", r#"toolspecific "StochasticPetriNet""#]);
+    assert_eq!(reading.ignored, ["further nets", "graphics", r#"toolspecific "StochasticPetriNet""#]);
     let warnings: Vec<_> = reading.warnings.iter().map(ToString::to_string).collect();
     let expected = [
         r#"line 2: the priorities and times of "StochasticPetriNet" are ignored, so the net may have more behaviour"#,
         "line 3: the file holds several nets; only the first is read",
-        "line 1: no place has a token at the start",
     ];
     assert_eq!(warnings, expected);
 }

@@ -30,7 +30,7 @@ fn broken_documents() {
     assert_refused(document("") + "<pnml/>", "line 3: bad XML: an element follows");
     check("<place id='q'></arc>", r#"place "q": bad XML"#);
     check("<place id=q/>", "bad XML");
-    check("<place id='q' id='r'/>", "bad XML: the attribute id is given twice");
+    check("<place id='q' id='r'/>", "the attribute id is given twice");
     check("<place/>", "the attribute id of <place> is missing");
 }
 
@@ -55,23 +55,18 @@ fn bad_numbers() {
         check(&marking(text), &format!(r#"place "q": {text} is more than the limit of 1099511627775 tokens"#));
     }
     check(&weight("0"), r#"arc "b": expected a whole number of at least 1"#);
-    check(&marking("1</text><text>2"), r#"place "q": <text> is given twice"#);
+    check(&marking("1</text><text>2"), r#"place "q": the value of <initialMarking> is given twice"#);
     let parallel = document(&format!("{SMALL}{}", weight("1099511627775")));
     assert_refused(parallel, r#"line 3: transition "t": the weight 1099511627777 of parallel arcs"#);
 }
 
 #[test]
 fn what_could_change_behaviour_is_refused_by_name() {
-    check(&place("<initialMarking><value>1</value></initialMarking>"), r#"place "q": <value> is not supported"#);
-    check(&place("<initialMarking>1</initialMarking>"), r#"place "q": the bare text "1" is not supported"#);
-    check(&place("<multiset/>"), r#"place "q": <multiset> is not supported: symmetric nets do not have it"#);
-    check(&place("<capacity>1</capacity>"), r#"place "q": <capacity> is not supported"#);
-    check(&arc("<type value='inhibitor'/>"), r#"arc "b": <type> is not supported"#);
-    check(&arc("<inscription value='2'/>"), r#"arc "b": the attribute value="2" is not supported"#);
-    check("<arc source='p' target='t' type='reset'/>", r#"the attribute type="reset" is not supported"#);
-    check("<place id='q' initialMarking='1'/>", r#"place "q": the attribute initialMarking="1" is not supported"#);
-    check("<transition id='u'><priority/></transition>", r#"transition "u": <priority> is not supported"#);
-    check("<net/>", r#"<net> is not supported"#);
+    check(&place("1"), r#"place "q": the bare text "1" is not supported"#);
+    check(&place("<novelty/>"), r#"place "q": <novelty> is not supported: no known dialect has it"#);
+    check(&arc("<inscription unit='dozen'/>"), r#"arc "b": the attribute unit="dozen" is not supported"#);
+    check("<place id='q' tokens='1'/>", r#"place "q": the attribute tokens="1" is not supported"#);
+    assert_refused("<pnml><net><net/></net></pnml>", "line 1: <net> is not supported");
     check("<novelty/>", r#"<novelty> is not supported"#);
 }
 

@@ -38,9 +38,11 @@ pub struct Arguments {
 enum Notation {
     /// A net as standard PNML; a coloured one is unfolded
     Pnml,
+    /// A net in Tina's textual format
+    Net,
     /// Plain DVE, with macros expanded and parameters filled in
     Dve,
-    /// A picture for Graphviz
+    /// A picture of a net or a state graph, for Graphviz
     Dot,
     /// A state graph with the values of each state
     Json,
@@ -106,7 +108,9 @@ fn write(arguments: &Arguments, mut options: Options, monitor: &Monitor, out: &m
     match arguments.to {
         notation if arguments.graph => graph::write(&loaded.model, notation, options, monitor, out),
         Notation::Pnml => net::pnml(&loaded, out),
+        Notation::Net => net::tina(&loaded, out),
+        Notation::Dot => net::picture(&loaded, out),
         Notation::Dve => dve::dve(&loaded, out),
-        Notation::Dot | Notation::Json | Notation::Aut => Err(messages::error("this notation needs `--graph`").into()),
+        Notation::Json | Notation::Aut => Err(messages::error("this notation needs `--graph`").into()),
     }
 }

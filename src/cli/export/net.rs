@@ -1,15 +1,85 @@
 //! The notations for nets.
 
-use std::io::Write;
+use std::collections::HashSet;
+use std::io::{self, Write};
 
 use spelunk::Loaded;
-use spelunk_petri::Net;
+use spelunk_petri::{ArcKind, Net};
 
 use super::Setback;
+use super::dot::quoted;
 use crate::cli::{Failed, messages};
 
 pub fn pnml(loaded: &Loaded, out: &mut dyn Write) -> Result<(), Setback> {
-    Ok(spelunk_pnml::write(net(loaded)?, out)?)
+    let net = net(loaded)?;
+    spelunk_pnml::write(net, out).map_err(refusal)?;
+    let features = [
+        ("special arcs", net.transitions.iter().any(|transition| transition.has_special_arcs())),
+        ("capacities", net.places.iter().any(|place| place.capacity.is_some())),
+        ("priorities", !net.priorities.is_empty()),
+        ("final markings", !net.finals.is_empty()),
+    ];
+    let beyond =
+        Vec::from_iter(features.into_iter().filter_map(|(name, is_used)| is_used.then_some(name))).join(" or ");
+    if !beyond.is_empty() {
+        messages::warning(format!(
+            "standard PNML has no {beyond}; they are written, but other tools may pass over them"
+        ));
+    }
+    Ok(())
+}
+
+pub fn tina(loaded: &Loaded, out: &mut dyn Write) -> Result<(), Setback> {
+    let net = net(loaded)?;
+    spelunk_tina::write(net, out).map_err(refusal)?;
+    if !net.finals.is_empty() {
+        messages::warning("the .net format has no final markings, so they are left out; `check --final` can name them");
+    }
+    Ok(())
+}
+
+/// Nodes are called by their numbers, so that a net's own text stands only in labels.
+pub fn picture(loaded: &Loaded, out: &mut dyn Write) -> Result<(), Setback> {
+    let net = net(loaded)?;
+    writeln!(out, "digraph {} {{\n  rankdir=LR;\n  node [shape=circle];", quoted(&net.name))?;
+    let finals: HashSet<_> = net.finals.iter().flatten().map(|&(place, _)| place).collect();
+    for (id, place) in net.places.entries() {
+        let capacity = place.capacity.map(|capacity| format!(" (at most {capacity})")).unwrap_or_default();
+        let name = quoted(&format!("{}{capacity}", place.name.as_ref().unwrap_or(&place.id)));
+        let tokens = if place.initial == 0 { String::new() } else { place.initial.to_string() };
+        let ring = if finals.contains(&id) { ", peripheries=2" } else { "" };
+        writeln!(out, r#"  p{} [xlabel={name}, label="{tokens}"{ring}];"#, id.0)?;
+    }
+    writeln!(out, "  node [shape=box];")?;
+    for (id, transition) in net.transitions.entries() {
+        writeln!(out, "  t{} [label={}];", id.0, quoted(transition.name.as_ref().unwrap_or(&transition.id)))?;
+        for (kind, arc) in transition.arcs() {
+            let (place, transition) = (format!("p{}", arc.place.0), format!("t{}", id.0));
+            let (from, to) = if kind == ArcKind::Output { (transition, place) } else { (place, transition) };
+            let weight = if arc.weight == 1 { String::new() } else { format!(", label={}", arc.weight) };
+            writeln!(out, "  {from} -> {to} [arrowhead={}{weight}];", arrowhead(kind))?;
+        }
+    }
+    writeln!(out, "  node [shape=point];\n  edge [style=dashed, constraint=false];")?;
+    for (rule, priority) in net.priorities.iter().enumerate() {
+        priority.higher.iter().try_for_each(|it| writeln!(out, "  t{} -> r{rule} [arrowhead=none];", it.0))?;
+        priority.lower.iter().try_for_each(|it| writeln!(out, "  r{rule} -> t{};", it.0))?;
+    }
+    Ok(writeln!(out, "}}")?)
+}
+
+fn arrowhead(kind: ArcKind) -> &'static str {
+    match kind {
+        ArcKind::Input | ArcKind::Output => "normal",
+        ArcKind::Read => "dot",
+        ArcKind::Inhibitor => "odot",
+        ArcKind::Reset => "normalnormal",
+    }
+}
+
+/// Tells a net that the notation cannot hold from a failure to write.
+fn refusal(error: io::Error) -> Setback {
+    if error.kind() == io::ErrorKind::InvalidData { messages::error(error).into() } else { error.into() }
 }
 
 /// The place/transition net that was read.

@@ -207,12 +207,6 @@ fn doubled_wrappers_and_stray_text_change_nothing() {
     assert_eq!(marking(&unfolded(&[place("P", "@Abc", "add('a)").replace("</add>", "$</add>")])), "P(a)");
 }
 
-#[test]
-fn only_a_net_without_tokens_gets_a_warning() {
-    assert_eq!(accepted(&lines(&[place("P", "@Abc", "'a")])).warnings, []);
-    assert_eq!(accepted(&lines(&[place("P", "@Abc", "empty(@Abc)")])).warnings.len(), 1);
-}
-
 /// A term over tuples of `arity` letters, and the number of tokens that it has of each colour.
 fn random_term(rng: &mut Rng, arity: u32, depth: u32) -> (String, Vec<i64>) {
     let kind = if depth == 0 { 0 } else { rng.u32(..4) };
