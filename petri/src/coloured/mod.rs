@@ -22,4 +22,4 @@ pub use net::{
     VariableId,
 };
 pub use spelunk_ir::sort::{Colour, Domain, Enumeration, Sort, Value};
-pub use unfold::{Limits, Reach, Resource, TooLarge, Unfolding, reachable_colours, unfold};
+pub use unfold::{Limits, Resource, TooLarge, Unfolding, unfold};

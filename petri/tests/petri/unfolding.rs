@@ -1,10 +1,10 @@
 //! The pruning unfolder against the naive one.
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::BTreeMap;
 
 use spelunk_petri::Net;
 use spelunk_petri::coloured::random::{net, unfold_naively};
-use spelunk_petri::coloured::{Limits, Reach, reachable_colours, unfold};
+use spelunk_petri::coloured::{Limits, unfold};
 
 const SEEDS: std::ops::Range<u64> = 0..1500;
 const MOST_STATES: usize = 60;
@@ -67,27 +67,4 @@ fn each_unfolded_node_belongs_to_one_coloured_node() {
             assert!(ids.iter().all(|&id| unfolding.net.transitions[id].id.starts_with(&transition.id)));
         }
     }
-}
-
-#[test]
-fn reachable_colours_hold_every_token_whatever_the_limits() {
-    let (mut tight, mut coarse) = (Limits::default(), 0);
-    tight.transitions = 2;
-    for seed in SEEDS.take(300) {
-        let coloured = net(seed);
-        let naive = unfold_naively(&coloured);
-        let marked: HashSet<_> = state_graph(&naive).into_iter().flat_map(|(marking, _)| marking.into_keys()).collect();
-        for limits in [Limits::default(), tight] {
-            for (place, reach) in coloured.places.iter().zip(reachable_colours(&coloured, &limits).iter()) {
-                let Reach::Only(colours) = reach else {
-                    assert_eq!(limits, tight);
-                    coarse += 1;
-                    continue;
-                };
-                let mut others = (0..place.domain.size()).filter(|colour| colours.binary_search(colour).is_err());
-                assert!(others.all(|colour| !marked.contains(&*(place.id.clone() + &place.suffix(colour)))), "{seed}");
-            }
-        }
-    }
-    assert!(coarse > 0);
 }

@@ -105,8 +105,6 @@ pub struct Insertion<'a> {
     pub targets: &'a [u64],
     /// Where each came from, among the sources.
     pub edges: &'a [Edge],
-    /// The binding of each.
-    pub bindings: &'a [u32],
     /// The positions of the new ones.
     pub fresh: &'a [u32],
 }

@@ -184,7 +184,7 @@ impl<'a> Worker<'a> {
     }
 
     fn insert(&mut self, depth: u64) -> Result<(), Pause> {
-        let (targets, edges, bindings) = (self.expander.targets(), self.expander.edges(), self.expander.bindings());
+        let (targets, edges) = (self.expander.targets(), self.expander.edges());
         self.fresh.clear();
         let outcome = self.access.insert(targets, edges, &mut self.fresh, &mut self.clock);
         self.clock.lap(Phase::Probing);
@@ -193,7 +193,7 @@ impl<'a> Worker<'a> {
         let via = fresh.iter().map(|&position| edges[position as usize].command);
         self.frontier.put(&mut self.lane, &self.fresh.handles, via, depth)?;
         self.clock.lap(Phase::Queue);
-        let insertion = Insertion { sources: &self.states, targets, edges, bindings, fresh };
+        let insertion = Insertion { sources: &self.states, targets, edges, fresh };
         tell(&mut self.watchers, &mut self.clock, |watcher| watcher.inserted(&insertion))?;
         outcome.map_err(|Full| Pause::Grow)
     }

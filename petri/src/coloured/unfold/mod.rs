@@ -29,15 +29,6 @@ pub struct Unfolding {
     pub transitions: IdVec<ColouredTransitionId, Vec<TransitionId>>,
 }
 
-/// The colours that a place's tokens may come to have.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Reach {
-    /// None but these, which are in increasing order.
-    Only(Vec<Colour>),
-    /// Any of its domain.
-    Any,
-}
-
 /// Unfolds `net`.
 ///
 /// # Errors
@@ -60,33 +51,6 @@ pub fn unfold(net: &ColouredNet, limits: &Limits) -> Result<Unfolding, TooLarge>
     let transitions = fixpoint.bindings.entries().map(|(id, bindings)| builder.transition(id, bindings));
     let transitions = transitions.collect::<Result<_, _>>()?;
     Ok(Unfolding { net: builder.net, places: builder.places, transitions })
-}
-
-/// An over-approximation of the colours in each place, for a net of any size.
-///
-/// Within `limits` these are the colours that [`unfold`] keeps. Past them, all that is known is that a place keeps to
-/// its initial colours if transitions only give back to it what they take.
-pub fn reachable_colours(net: &ColouredNet, limits: &Limits) -> IdVec<ColouredPlaceId, Reach> {
-    if let Ok(mut fixpoint) = fixpoint::solve(net, &mut Budget::new(net, limits)) {
-        return fixpoint.colours.iter_mut().map(std::mem::take).map(Reach::Only).collect();
-    }
-    let mut fed = HashSet::default();
-    for transition in net.transitions.iter() {
-        let is_taken = |output: &ColouredArc| {
-            let input = transition.inputs.binary_search_by_key(&output.place, |input| input.place);
-            input.is_ok_and(|input| transition.inputs[input] == *output)
-        };
-        fed.extend(transition.outputs.iter().filter(|output| !is_taken(output)).map(|output| output.place));
-    }
-    let mut room = limits.places;
-    let reaches = net.places.entries().map(|(id, place)| match room.checked_sub(place.initial.width(&place.domain)) {
-        Some(rest) if !fed.contains(&id) => {
-            room = rest;
-            Reach::Only(place.initial.evaluate(&place.domain, &[]).into_iter().map(|(colour, _)| colour).collect())
-        }
-        _ => Reach::Any,
-    });
-    reaches.collect()
 }
 
 struct Builder<'n> {
