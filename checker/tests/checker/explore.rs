@@ -10,7 +10,7 @@ use spelunk_runtime::search::Order;
 use spelunk_runtime::store::Kind;
 
 /// The options of a seed: every store, order and number of threads, with a quarter of the optimisations off.
-fn options(seed: u64, backend: Backend) -> Options {
+pub fn options(seed: u64, backend: Backend) -> Options {
     let (mut options, mut dice) = (Options::default(), fastrand::Rng::with_seed(!seed));
     (options.backend, options.cache, options.max_states) = (backend, None, Some(4 * MAX_STATES as u64));
     options.store = dice.choice([Kind::Auto, Kind::Exact, Kind::Compact]).unwrap();

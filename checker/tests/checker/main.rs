@@ -1,3 +1,4 @@
 //! The checker against the reference semantics, on seeded random models.
 
+mod coloured;
 mod explore;

@@ -1,9 +1,11 @@
 //! Random formulas as text, so that a test can give them to a scope or to the command line. No atom can fault.
 
 use fastrand::Rng;
-use spelunk_ir::{Model, Role};
+use spelunk_ir::{Colouring, Model, Role};
 
-use crate::syntax::spell;
+use crate::syntax::{quote, spell};
+
+const COMPARISONS: [&str; 6] = ["==", "!=", "<", "<=", ">", ">="];
 
 /// A state formula over `model`.
 pub fn state(model: &Model, seed: u64) -> String {
@@ -59,6 +61,9 @@ fn pick<'i, T>(rng: &mut Rng, items: &'i [T]) -> &'i T {
 }
 
 fn atom(model: &Model, rng: &mut Rng) -> String {
+    if let Some(colouring) = &model.colouring {
+        return coloured_atom(colouring, rng);
+    }
     let data: Vec<_> = model.variables.iter().filter(|it| !matches!(it.role, Role::Location(_))).collect();
     match rng.u32(..12) {
         0 | 1 if !model.commands.is_empty() => format!("fireable({})", spell(&pick(rng, &model.commands).label)),
@@ -75,9 +80,24 @@ fn atom(model: &Model, rng: &mut Rng) -> String {
             let index = if variable.is_array { format!("[{element}]") } else { String::new() };
             let value =
                 variable.initial[element].saturating_add(rng.i64(-1..=1)).clamp(variable.range.min, variable.range.max);
-            let comparison = pick(rng, &["==", "!=", "<", "<=", ">", ">="]);
+            let comparison = pick(rng, &COMPARISONS);
             format!("({}{index} {comparison} {})", spell(&variable.name), value.max(-i64::MAX))
         }
         _ => "deadlock".to_owned(),
     }
+}
+
+/// It only names coloured nodes, so a seed gives the same text for a net and for its unfolding.
+fn coloured_atom(Colouring { places, transitions }: &Colouring, rng: &mut Rng) -> String {
+    let place = pick(rng, places);
+    let tokens = match rng.u32(..8) {
+        0 => return "deadlock".to_owned(),
+        1 | 2 => return format!("fireable({})", spell(&pick(rng, transitions).name)),
+        3..=5 if !place.domain.sorts.is_empty() => {
+            let values = place.domain.sorts.iter().map(|sort| quote(&sort.name(rng.u32(..sort.size()))));
+            format!("{}({})", quote(&place.name), Vec::from_iter(values).join(", "))
+        }
+        _ => spell(&place.name),
+    };
+    format!("({tokens} {} {})", pick(rng, &COMPARISONS), rng.u32(..3))
 }

@@ -206,6 +206,11 @@ impl<'m> Names<'m> {
             );
         }
         let message = format!("unknown name `{text}`");
+        let is_coloured = |place: &String| self.model.colouring.is_some() && self.is_value(place);
+        if let Some(place) = ["U", "R", "W"].map(|last| format!("{text}{last}")).into_iter().find(is_coloured) {
+            let help = format!("before a bracket, the last letter of `{place}` is an operator; write `\"{place}\"`");
+            return error(message, help);
+        }
         let mut elsewhere = Vec::new();
         for (&process, &variable) in &self.processes {
             elsewhere.extend(self.locations(variable).contains(text).then(|| format!("{process}.{text}")));

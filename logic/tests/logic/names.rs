@@ -70,6 +70,49 @@ fn names_of_a_net() {
 }
 
 #[test]
+fn names_of_a_coloured_net() {
+    // `Msg` has counters for two of its six colours, as after unfolding, and the other places are folded.
+    let model = r#"spelunk-ir 1
+        source "colours"
+        place Fork = [1, 0, 2]
+        place m1 = 4
+        place m5 = 5
+        place CPU = [7, 8]
+        place Lock = 3
+        sort 3 from -1
+        sort "Site" [a, "b c"]
+        coloured
+        multiset "Fork" or "cutlery" of [0] = [0: Fork]
+        multiset "Msg" of [1, 0] = [1: m1, 5: m5]
+        multiset "CPU" of [1] = [0: CPU]
+        multiset "Lock" of [] = [0: Lock]
+        end"#;
+    let values = [
+        ("Fork", 3),
+        ("Fork(-1) * 100 + Fork(0) * 10 + cutlery (1)", 102),
+        ("Msg", 9),
+        ("Msg(a, 0)", 4),
+        ("Msg(\"b c\",1)", 5),
+        ("Msg(a, -1) + Msg(a, 1)", 0),
+        ("\"CPU\"(a) + CPU + Lock", 25),
+    ];
+    let errors = [
+        ("Fork(2)", "2: unknown colour `2` (the colours here are -1 to 1)"),
+        ("Msg(b, 0)", "b: unknown colour `b` (did you mean `\"b c\"` or `a`?)"),
+        ("Msg(a)", "Msg: `Msg` has colours such as `(a,-1)`"),
+        ("Lock(a)", "Lock: `Lock` has no colours"),
+        ("m1", "m1: unknown name `m1`"),
+    ];
+    let model = model.parse().unwrap();
+    check(&model, &values, &errors);
+    let (scope, text) = (Scope::new(&model), "F CPU(a)");
+    let advice = "CP: unknown name `CP` (before a bracket, the last letter of `CPU` is an operator; write `\"CPU\"`)";
+    assert_eq!(describe(text, &scope.ltl(text).unwrap_err()), advice);
+    let echo = scope.state(r#""CPU"("a") < Msg("b c",-1)"#).unwrap().to_string();
+    assert_eq!(echo, r#""CPU"(a) < Msg("b c", -1)"#);
+}
+
+#[test]
 fn a_difference_that_is_also_a_name_gets_a_warning() {
     let model = net("p=1 p-1=5");
     let warnings = |text| Scope::new(&model).state(text).unwrap().warnings.len();
