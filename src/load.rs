@@ -46,6 +46,8 @@ pub struct Loaded {
     pub model: Arc<Model>,
     /// The place/transition net that it was lowered from, if it was.
     pub net: Option<Arc<Net>>,
+    /// The coloured net that it stands for, if it was read from one. Then `net` is its unfolding.
+    pub coloured: Option<Arc<ColouredNet>>,
     /// Why a coloured net could not be unfolded, and so has kept its binders.
     pub not_unfolded: Option<TooLarge>,
     /// The DVE that it was lowered from, if it was.
@@ -224,14 +226,14 @@ fn net(
     ignored: Vec<String>,
     options: &LoadOptions,
 ) -> Result<Loaded, LoadError> {
-    let (arcs, (mut model, net, not_unfolded)) = match net {
+    let (arcs, (mut model, net, not_unfolded), coloured) = match net {
         AnyNet::Plain(mut net) => {
             marking::set(&mut net, &options.initial).map_err(LoadError::Marking)?;
-            (net.arc_count(), (spelunk_petri::lower(&net), Some(net), None))
+            (net.arc_count(), (spelunk_petri::lower(&net), Some(net), None), None)
         }
         AnyNet::Coloured(net) => {
             keep_marking(options, "a coloured net")?;
-            (net.arc_count(), lower_coloured(&net, options)?)
+            (net.arc_count(), lower_coloured(&net, options)?, Some(net))
         }
     };
     model.source.name = name.into();
@@ -241,6 +243,7 @@ fn net(
         model: model.into(),
         format: Format::Net { dialect, arcs, ignored },
         net: net.map(Arc::new),
+        coloured: coloured.map(Arc::new),
         not_unfolded,
         instance: None,
         described: None,
@@ -270,6 +273,7 @@ fn library(path: &Path, content: impl Read) -> Result<Loaded, LoadError> {
     Ok(Loaded {
         model: model.into(),
         net: None,
+        coloured: None,
         not_unfolded: None,
         instance: None,
         described: None,
@@ -300,6 +304,7 @@ pub(crate) fn dve(
         Some(model) => Ok(Loaded {
             model: model.into(),
             net: None,
+            coloured: None,
             not_unfolded: None,
             instance: Some(instance.into()),
             described: None,

@@ -1,5 +1,6 @@
 //! `spelunk info`: what was read, and how its states are packed.
 
+mod coloured;
 mod net;
 
 use clap::Args;
@@ -60,8 +61,10 @@ fn describe(
         Format::Net { dialect, arcs, ignored } => {
             facts.extend([("dialect", json!(dialect)), ("ignored", json!(ignored))]);
             facts.extend(sizes(model).into_iter().chain([("arcs", json!(arcs))]));
-            let plain = loaded.net.iter().filter(|_| model.colouring.is_none());
-            facts.extend(plain.flat_map(|plain| net::structure(plain, model)));
+            match &loaded.coloured {
+                Some(folded) => facts.extend(coloured::structure(folded, &loaded)),
+                None => facts.extend(loaded.net.iter().flat_map(|plain| net::structure(plain, model))),
+            }
         }
         other => {
             facts.push(("dialect", json!(if *other == Format::Dve { "DVE" } else { "compiled library" })));
@@ -93,7 +96,11 @@ fn parameter_text(parameter: &Value) -> String {
 }
 
 fn plain(value: &Value) -> String {
-    value.as_str().map_or_else(|| value.to_string(), printable)
+    match value {
+        Value::String(text) => printable(text),
+        Value::Bool(holds) => if *holds { "yes" } else { "no" }.into(),
+        _ => value.to_string(),
+    }
 }
 
 fn sizes(model: &Model) -> Vec<(&'static str, Value)> {
@@ -123,11 +130,13 @@ fn to_text(facts: &[(&str, Value)]) -> String {
             "instances" => description::instance_text,
             "properties" => description::property_text,
             "invariants" => net::invariant_text,
+            "marking" => coloured::place_text,
+            "bindings" => coloured::transition_text,
             _ => plain,
         };
         match value {
             Value::Null => {}
-            Value::Array(items) if name == "classes" && !items.is_empty() => {
+            Value::Array(items) if name.ends_with("classes") && !items.is_empty() => {
                 rows.push((&name[..], Vec::from_iter(items.iter().map(plain)).join(", ")));
             }
             Value::Array(items) => {

@@ -1,6 +1,7 @@
 //! The Model Checking Contest: its formulas, its examinations and its harness.
 
 mod benchkit;
+mod coloured;
 mod examinations;
 mod formulas;
 
