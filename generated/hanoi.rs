@@ -15,7 +15,7 @@ const SHAPE: abi::RawShape = abi::RawShape {
 };
 /// The rest of the guard of `Monk: work -> work`.
 #[inline(always)]
-fn value_0(s: &State, deadlock: bool) -> Result<i64, Trouble> {
+fn value_0(s: &State, deadlock: bool, r: &mut [u64]) -> Result<i64, Trouble> {
     Ok(
         ((((!(((s[0] >> 7 & 0x7f) as i64) != 0))
             | ((((s[0] & 0x7f) as i64) & (-((s[0] & 0x7f) as i64)))
@@ -25,7 +25,7 @@ fn value_0(s: &State, deadlock: bool) -> Result<i64, Trouble> {
 }
 /// The rest of the guard of `Monk: work -> work`.
 #[inline(always)]
-fn value_1(s: &State, deadlock: bool) -> Result<i64, Trouble> {
+fn value_1(s: &State, deadlock: bool, r: &mut [u64]) -> Result<i64, Trouble> {
     Ok(
         ((((!(((s[0] >> 21 & 0x7f) as i64) != 0))
             | ((((s[0] & 0x7f) as i64) & (-((s[0] & 0x7f) as i64)))
@@ -35,7 +35,7 @@ fn value_1(s: &State, deadlock: bool) -> Result<i64, Trouble> {
 }
 /// The rest of the guard of `Monk: work -> work`.
 #[inline(always)]
-fn value_2(s: &State, deadlock: bool) -> Result<i64, Trouble> {
+fn value_2(s: &State, deadlock: bool, r: &mut [u64]) -> Result<i64, Trouble> {
     Ok(
         ((((!(((s[0] & 0x7f) as i64) != 0))
             | ((((s[0] >> 7 & 0x7f) as i64) & (-((s[0] >> 7 & 0x7f) as i64)))
@@ -44,7 +44,7 @@ fn value_2(s: &State, deadlock: bool) -> Result<i64, Trouble> {
 }
 /// The rest of the guard of `Monk: work -> work`.
 #[inline(always)]
-fn value_3(s: &State, deadlock: bool) -> Result<i64, Trouble> {
+fn value_3(s: &State, deadlock: bool, r: &mut [u64]) -> Result<i64, Trouble> {
     Ok(
         ((((!(((s[0] >> 21 & 0x7f) as i64) != 0))
             | ((((s[0] >> 7 & 0x7f) as i64) & (-((s[0] >> 7 & 0x7f) as i64)))
@@ -54,7 +54,7 @@ fn value_3(s: &State, deadlock: bool) -> Result<i64, Trouble> {
 }
 /// The rest of the guard of `Monk: work -> work`.
 #[inline(always)]
-fn value_4(s: &State, deadlock: bool) -> Result<i64, Trouble> {
+fn value_4(s: &State, deadlock: bool, r: &mut [u64]) -> Result<i64, Trouble> {
     Ok(
         ((((!(((s[0] & 0x7f) as i64) != 0))
             | ((((s[0] >> 21 & 0x7f) as i64) & (-((s[0] >> 21 & 0x7f) as i64)))
@@ -63,7 +63,7 @@ fn value_4(s: &State, deadlock: bool) -> Result<i64, Trouble> {
 }
 /// The rest of the guard of `Monk: work -> work`.
 #[inline(always)]
-fn value_5(s: &State, deadlock: bool) -> Result<i64, Trouble> {
+fn value_5(s: &State, deadlock: bool, r: &mut [u64]) -> Result<i64, Trouble> {
     Ok(
         ((((!(((s[0] >> 7 & 0x7f) as i64) != 0))
             | ((((s[0] >> 21 & 0x7f) as i64) & (-((s[0] >> 21 & 0x7f) as i64)))
@@ -73,7 +73,7 @@ fn value_5(s: &State, deadlock: bool) -> Result<i64, Trouble> {
 }
 /// The effect of `Monk: work -> work`.
 #[inline(always)]
-fn effect_6(s: &mut State) -> Result<(), Trouble> {
+fn effect_6(s: &mut State, r: &[u64]) -> Result<(), Trouble> {
     s[0] = s[0] & !0x1fc000
         | ((((s[0] & 0x7f) as i64) & (-((s[0] & 0x7f) as i64))) as u64) << 14 & 0x1fc000;
     s[0] = s[0] & !0x7f
@@ -86,7 +86,7 @@ fn effect_6(s: &mut State) -> Result<(), Trouble> {
 }
 /// The effect of `Monk: work -> work`.
 #[inline(always)]
-fn effect_7(s: &mut State) -> Result<(), Trouble> {
+fn effect_7(s: &mut State, r: &[u64]) -> Result<(), Trouble> {
     s[0] = s[0] & !0x1fc000
         | ((((s[0] & 0x7f) as i64) & (-((s[0] & 0x7f) as i64))) as u64) << 14 & 0x1fc000;
     s[0] = s[0] & !0x7f
@@ -99,7 +99,7 @@ fn effect_7(s: &mut State) -> Result<(), Trouble> {
 }
 /// The effect of `Monk: work -> work`.
 #[inline(always)]
-fn effect_8(s: &mut State) -> Result<(), Trouble> {
+fn effect_8(s: &mut State, r: &[u64]) -> Result<(), Trouble> {
     s[0] = s[0] & !0x1fc000
         | ((((s[0] >> 7 & 0x7f) as i64) & (-((s[0] >> 7 & 0x7f) as i64))) as u64) << 14
             & 0x1fc000;
@@ -113,7 +113,7 @@ fn effect_8(s: &mut State) -> Result<(), Trouble> {
 }
 /// The effect of `Monk: work -> work`.
 #[inline(always)]
-fn effect_9(s: &mut State) -> Result<(), Trouble> {
+fn effect_9(s: &mut State, r: &[u64]) -> Result<(), Trouble> {
     s[0] = s[0] & !0x1fc000
         | ((((s[0] >> 7 & 0x7f) as i64) & (-((s[0] >> 7 & 0x7f) as i64))) as u64) << 14
             & 0x1fc000;
@@ -128,7 +128,7 @@ fn effect_9(s: &mut State) -> Result<(), Trouble> {
 }
 /// The effect of `Monk: work -> work`.
 #[inline(always)]
-fn effect_10(s: &mut State) -> Result<(), Trouble> {
+fn effect_10(s: &mut State, r: &[u64]) -> Result<(), Trouble> {
     s[0] = s[0] & !0x1fc000
         | ((((s[0] >> 21 & 0x7f) as i64) & (-((s[0] >> 21 & 0x7f) as i64))) as u64) << 14
             & 0x1fc000;
@@ -142,7 +142,7 @@ fn effect_10(s: &mut State) -> Result<(), Trouble> {
 }
 /// The effect of `Monk: work -> work`.
 #[inline(always)]
-fn effect_11(s: &mut State) -> Result<(), Trouble> {
+fn effect_11(s: &mut State, r: &[u64]) -> Result<(), Trouble> {
     s[0] = s[0] & !0x1fc000
         | ((((s[0] >> 21 & 0x7f) as i64) & (-((s[0] >> 21 & 0x7f) as i64))) as u64) << 14
             & 0x1fc000;
@@ -171,12 +171,12 @@ impl kernel::Program for Model {
     ) -> Result<i64, Trouble> {
         let s: &State = state.first_chunk().unwrap();
         match routine {
-            0 => value_0(s, deadlock),
-            1 => value_1(s, deadlock),
-            2 => value_2(s, deadlock),
-            3 => value_3(s, deadlock),
-            4 => value_4(s, deadlock),
-            5 => value_5(s, deadlock),
+            0 => value_0(s, deadlock, registers),
+            1 => value_1(s, deadlock, registers),
+            2 => value_2(s, deadlock, registers),
+            3 => value_3(s, deadlock, registers),
+            4 => value_4(s, deadlock, registers),
+            5 => value_5(s, deadlock, registers),
             _ => unreachable!(),
         }
     }
@@ -189,12 +189,12 @@ impl kernel::Program for Model {
     ) -> Result<(), Trouble> {
         let s: &mut State = state.first_chunk_mut().unwrap();
         match routine {
-            6 => effect_6(s),
-            7 => effect_7(s),
-            8 => effect_8(s),
-            9 => effect_9(s),
-            10 => effect_10(s),
-            11 => effect_11(s),
+            6 => effect_6(s, registers),
+            7 => effect_7(s, registers),
+            8 => effect_8(s, registers),
+            9 => effect_9(s, registers),
+            10 => effect_10(s, registers),
+            11 => effect_11(s, registers),
             _ => unreachable!(),
         }
     }
@@ -224,6 +224,8 @@ const TABLES: Tables<'static> = Tables {
     first_edges: &[],
     edges: &[],
     probes: &[],
+    first_levels: &[],
+    levels: &[],
     code: vm::Code {
         instructions: &[],
         entries: &[],
@@ -346,7 +348,7 @@ spelunk-abi 1\n\
 target any\n\
 features \n\
 \n\
-code 3c3efd4e1487fd7a6edd57217750a76e\n\
+code e6b81e42419ecc743a05cd34b21f9975\n\
 disabled\n\
 layout\n\
 \"peg[0]\": word 0 bits 0..7\n\
@@ -513,13 +515,57 @@ pub mod kernel {
 //! It works on a batch in two passes. [`select`] lists the enabled commands of every state, and [`build`] fires them.
 //! Neither pass branches on what a table can say, since a mispredicted branch costs as much as a whole successor.
 
+pub mod bindings {
+//! The bindings of a command, by backtracking over its levels. Binder `i` has its value in register `i`.
+//!
+//! A level's routine moves its binder on to the next value at which the level's conjuncts hold. No binding is stored:
+//! selection counts them, and building finds them again in the same order.
+
+use super::{Program, Trouble};
+
+/// Moves to the first binding under which `command` is enabled, or to the next. Returns whether there is one.
+#[inline(always)]
+pub fn advance(
+    program: &impl Program,
+    command: u32,
+    first: bool,
+    state: &[u64],
+    registers: &mut [u64],
+) -> Result<bool, Trouble> {
+    let tables = program.tables();
+    match tables.first_levels.get(command as usize..) {
+        Some(&[start, end, ..]) if start < end => {
+            backtrack(program, &tables.levels.as_chunks().0[start as usize..end as usize], first, state, registers)
+        }
+        _ => Ok(first),
+    }
+}
+
+#[inline(never)]
+fn backtrack(
+    program: &impl Program,
+    levels: &[[u32; 2]],
+    first: bool,
+    state: &[u64],
+    registers: &mut [u64],
+) -> Result<bool, Trouble> {
+    let (mut depth, mut entering) = (if first { 0 } else { levels.len() - 1 }, first);
+    while let Some(&[binder, routine]) = levels.get(depth) {
+        let value = &mut registers[binder as usize];
+        *value = if entering { 0 } else { *value + 1 };
+        entering = program.value(routine, state, false, registers)? != 0;
+        depth = if entering { depth + 1 } else { depth.wrapping_sub(1) };
+    }
+    Ok(entering)
+}
+}
 pub mod index {
 //! Enabled commands by a trie of their tests, for models with too many commands for the sieve.
 //!
 //! A node branches on many fields at once, and looks only at those that are not zero. So a state costs time for its
 //! marked places and for the guards whose first conjuncts hold, whatever the number of commands.
 
-use super::{NONE, Program, Trouble, troubled};
+use super::{NONE, Program, Trouble, bindings, troubled};
 use crate::batch::{Batch, Edge, Expansion, Status, Successors};
 
 /// The tables of the trie. Node 0 is the root, and so 0 stands for no child.
@@ -548,6 +594,9 @@ pub fn list(program: &impl Program, batch: Batch<'_>, out: &mut Successors<'_>, 
         let skip = batch.skip_sets.get(row as usize * lanes..).unwrap_or(&[]);
         match walk(program, (parent as u32, state), skip, &mut out.edges[end..], scratch) {
             Ok(Some((degree, listed))) => (out.degrees[parent], end) = (degree, end + listed),
+            Ok(None) if parent == 0 => {
+                return Expansion { status: Status::Full, states: 0, edges: out.edges.len() as u32 };
+            }
             Ok(None) => return Expansion { status: Status::Full, states: parent as u32, edges: end as u32 },
             Err(trouble) => return troubled(trouble, parent),
         }
@@ -555,7 +604,7 @@ pub fn list(program: &impl Program, batch: Batch<'_>, out: &mut Successors<'_>, 
     Expansion { status: Status::Done, states: batch.skip_rows.len() as u32, edges: end as u32 }
 }
 
-/// Returns how many commands are enabled in a state, and how many of them it listed; or `None` if those do not fit.
+/// Returns how many steps a state has, and how many of them it listed; or `None` if those do not fit.
 #[inline(always)]
 fn walk(
     program: &impl Program,
@@ -573,11 +622,14 @@ fn walk(
         next += 1;
         for &command in &index.candidates[node[0] as usize..node[2] as usize] {
             let guard = tables.guards[command as usize];
-            if guard == NONE || program.value(guard, state, false, registers)? != 0 {
+            let mut holds = guard == NONE || program.value(guard, state, false, registers)? != 0;
+            holds = holds && bindings::advance(program, command, true, state, registers)?;
+            while holds {
                 let Some(edge) = edges.get_mut(listed) else { return Ok(None) };
                 *edge = Edge { parent, command };
                 listed += usize::from(skip.get(command as usize / 64).unwrap_or(&0) >> (command % 64) & 1 == 0);
                 degree += 1;
+                holds = bindings::advance(program, command, false, state, registers)?;
             }
         }
         for &[place, fields, always] in &index.scans.as_chunks().0[node[1] as usize..node[3] as usize] {
@@ -859,8 +911,11 @@ pub mod op {
         REQUIRE
         /// `d =` the number of bits of the immediate that are set in word `b`
         COUNT
-        /// `d = grid[x]`, with `immediate = shift | bits << 8 | fields to a word << 16` and the first word in `b`
+        /// `d = grid[x]`, with `immediate = shift | bits << 8 | fields to a word << 16 | length << 32` and the first
+        /// word in `b`
         ELEMENT
+        /// `d =` the first index from `x` on at which the grid is not zero, or else its length
+        OCCUPIED
         /// `d = constants[immediate + x]`
         LOOKUP
         /// `d =` whether no command is enabled
@@ -934,9 +989,25 @@ fn mask(a: usize) -> u64 {
 /// The word and the shift of a grid's field.
 #[inline(always)]
 fn element(first_word: usize, grid: u64, index: i64) -> (usize, usize) {
-    let (index, per_word, bits) = (index as u32, (grid >> 16) as u32, (grid >> 8 & 0xff) as u32);
+    let (index, per_word, bits) = (index as u32, (grid >> 16 & 0xff) as u32, (grid >> 8 & 0xff) as u32);
     let (word, nth) = if index < per_word { (0, index) } else { (index / per_word, index % per_word) };
     (first_word + word as usize, (grid as u32 + nth * bits) as usize & 63)
+}
+
+/// The first index from `start` on at which a grid is not zero, or else its length. It reads a word at a time.
+#[inline(always)]
+pub fn occupied(state: &[u64], first_word: usize, grid: u64, start: i64) -> i64 {
+    let (length, per_word, bits) = ((grid >> 32) as u32, (grid >> 16 & 0xff) as u32, (grid >> 8 & 0xff) as u32);
+    let (mut word, mut shift) = element(first_word, grid, start);
+    let (mut index, mut left) = (start as u32, per_word - start as u32 % per_word);
+    while index < length {
+        let rest = state[word] >> shift;
+        if rest != 0 && rest.trailing_zeros() / bits < left {
+            return length.min(index + rest.trailing_zeros() / bits).into();
+        }
+        (word, shift, index, left) = (word + 1, 0, index + left, per_word);
+    }
+    length.into()
 }
 
 /// Runs a routine. Reading never panics, even on bits that no reachable state has.
@@ -968,6 +1039,7 @@ pub fn run(
                 let (word, shift) = element(b, immediate, x());
                 (state.as_ref().get(word).unwrap_or(&0) >> shift & mask(immediate as usize)) as i64
             }
+            op::OCCUPIED => occupied(state.as_ref(), b, immediate, x()),
             op::LOOKUP => *code.constants.get(immediate.wrapping_add(x() as u64) as usize).unwrap_or(&0) as i64,
             op::DEADLOCK => deadlock.into(),
             op::ADD => x().wrapping_add(y()),
@@ -1051,6 +1123,11 @@ pub struct Tables<'a> {
     pub index: index::Index<'a>,
     /// For each command, the routine for what the sieve or the index leaves of its guard, or `NONE`.
     pub guards: &'a [u32],
+    /// For each command, where its levels start; then where they end. Empty if no command has binders, and otherwise
+    /// there is no sieve.
+    pub first_levels: &'a [u32],
+    /// For each level, its binder and its routine.
+    pub levels: &'a [u32],
     /// For each command, the routine for its effect, or `NONE` if that is in `moves`.
     pub effects: &'a [u32],
     /// For each command four masks as wide as a state: the bits to keep, to subtract, to add, and that must be zero.
@@ -1163,7 +1240,7 @@ pub fn build<const WORDS: usize>(
     let words = if WORDS == 0 { tables.words } else { WORDS };
     let mut order = [0; TILE];
     for (tile, edges) in out.edges[..selected.edges as usize].chunks(TILE).enumerate() {
-        let grouped = !tables.effects.is_empty() && words <= 16 && edges.len() >= TILE / 8;
+        let grouped = !tables.effects.is_empty() && tables.levels.is_empty() && words <= 16 && edges.len() >= TILE / 8;
         if grouped {
             group_by_routine(tables.effects, edges, &mut order);
         }
@@ -1173,7 +1250,11 @@ pub fn build<const WORDS: usize>(
             let target = &mut out.targets[position * words..][..words];
             target.copy_from_slice(&states[edge.parent as usize * words..][..words]);
             let mut outcome = Ok(());
-            if tables.location.is_empty() || edge.command != NO_COMMAND {
+            if !tables.levels.is_empty() {
+                let is_first = position == 0 || out.edges[position - 1] != edge;
+                outcome = rebind(program, edge.command, is_first, target, registers);
+            }
+            if (tables.location.is_empty() || edge.command != NO_COMMAND) && outcome.is_ok() {
                 outcome = fire(program, edge.command as usize, target, registers);
             }
             if !tables.location.is_empty() && outcome.is_ok() {
@@ -1185,6 +1266,21 @@ pub fn build<const WORDS: usize>(
         }
     }
     selected
+}
+
+/// Sets the binders for an edge. In a product they start over with each edge of the property.
+#[inline(always)]
+fn rebind(
+    program: &impl Program,
+    command: u32,
+    first: bool,
+    state: &[u64],
+    registers: &mut [u64],
+) -> Result<(), Trouble> {
+    if first || !bindings::advance(program, command, false, state, registers)? {
+        bindings::advance(program, command, true, state, registers)?;
+    }
+    Ok(())
 }
 
 /// Sorts the positions of `edges` by counting, so that one routine mostly runs many times in a row, as predicted.
@@ -1296,7 +1392,7 @@ pub struct Expansion {
 pub enum Status {
     /// The whole batch is done.
     Done = 0,
-    /// The successors of the next state do not fit.
+    /// The successors of the next state do not fit. If that is the first, some of them may have been written.
     Full = 1,
     /// The model has a run-time fault.
     Fault = 2,
