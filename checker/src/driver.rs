@@ -116,9 +116,9 @@ impl<'a> Driver<'a> {
         Ok(Ok(Engine { model, layout, program, budget, threads, options, monitor, system, skip_sets }))
     }
 
-    /// Makes room for the successors of `culprit`, and looks for a pump. Returns `false` if the state really faults.
-    pub fn widen(&mut self, engine: &Engine<'_>, culprit: &[u64]) -> bool {
-        let Ok(steps) = Semantics::new(self.model).successors(&engine.layout.unpack(culprit)) else { return false };
+    /// Makes room for the successors of `culprit`, and returns what did not fit, unless the state really faults.
+    pub fn make_room(&mut self, engine: &Engine<'_>, culprit: &[u64]) -> Option<Vec<VarId>> {
+        let steps = Semantics::new(self.model).successors(&engine.layout.unpack(culprit)).ok()?;
         let misfits: Vec<VarId> =
             steps.iter().filter_map(|it| engine.layout.pack(&it.target).err()).flatten().collect();
         assert!(!misfits.is_empty(), "a back end reports an overflow only where a successor does not fit");
@@ -126,6 +126,12 @@ impl<'a> Driver<'a> {
         let widenings = self.guesses.widenings();
         self.monitor.update(|status| status.widenings = widenings);
         self.look_around((1 + widenings).min(5));
+        Some(misfits)
+    }
+
+    /// Makes room, and looks for a pump on the way to an overflow. Returns `false` if the state really faults.
+    pub fn widen(&mut self, engine: &Engine<'_>, culprit: &[u64]) -> bool {
+        let Some(misfits) = self.make_room(engine, culprit) else { return false };
         let is_cheap = self.monitor.status().search.counts.states <= CHEAP_ROUTE;
         let may_pump = self.pump.is_none() && self.model.property.is_none();
         if may_pump && (is_cheap || misfits.iter().any(|&place| engine.layout.range(place).max >= 255)) {

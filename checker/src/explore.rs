@@ -73,6 +73,22 @@ impl Exploration {
         Self::new(monitor, Some(stop), None, None)
     }
 
+    /// What `monitor` has seen of a search under `options`.
+    pub(crate) fn ended(
+        monitor: &Monitor,
+        options: &Options,
+        stopped: Option<Stop>,
+        tokens: Option<TokenMaxima>,
+        store: Option<Statistics>,
+    ) -> Self {
+        let mut exploration = Self::new(monitor, stopped, tokens, store);
+        if let (Some(Stop::Cutoff(Cutoff::States)), Some(limit)) = (&exploration.stopped, options.max_states) {
+            // A search notices the limit only at the end of a batch.
+            exploration.counts.states = limit;
+        }
+        exploration
+    }
+
     fn new(monitor: &Monitor, stopped: Option<Stop>, tokens: Option<TokenMaxima>, store: Option<Statistics>) -> Self {
         let status = monitor.status();
         Self { counts: status.search.counts, stopped, tokens, store, status, peak_bytes: machine::peak_bytes() }
@@ -120,11 +136,6 @@ pub(crate) fn explore_with(
             Ending::Cutoff(cutoff) => Some(Stop::Cutoff(cutoff)),
             _ => store.as_ref().and_then(|store| store.missed).map(|_| Stop::Lossy),
         };
-        let mut exploration = Exploration::new(monitor, stopped, meter.as_ref().map(TokenMeter::maxima), store);
-        if let (Some(Stop::Cutoff(Cutoff::States)), Some(limit)) = (&exploration.stopped, options.max_states) {
-            // A search notices the limit only at the end of a batch.
-            exploration.counts.states = limit;
-        }
-        return Ok(exploration);
+        return Ok(Exploration::ended(monitor, options, stopped, meter.as_ref().map(TokenMeter::maxima), store));
     }
 }

@@ -19,6 +19,7 @@ mod safety;
 mod state_graph;
 #[allow(dead_code, unused_imports)]
 mod stepper;
+mod stubborn;
 mod tokens;
 pub mod trace;
 mod wording;
@@ -32,5 +33,6 @@ pub use options::{Backend, Optimisation, Options};
 pub use package::{Compilation, Precompiled};
 pub use profile::{CommandProfile, Profile, ProfileOptions, profile};
 pub use state_graph::{Node, state_graph};
+pub use stubborn::explore_reduced;
 pub use tokens::TokenMaxima;
 pub use trace::{FaultReport, Trace, TraceStep};

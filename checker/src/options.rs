@@ -60,6 +60,7 @@ optimisations! {
     HugePages "huge-pages" "Put the store on huge pages",
     Quotient "quotient" "Leave out of a slot the bits that picked it",
     Bitmap "bitmap" "Store one bit per possible state where that is smaller than a table",
+    Stubborn "stubborn" "Take only the steps of a stubborn set in each state, where that keeps the answer",
     Sharing "sharing" "Decide several LTL formulas on one state graph, if that can be built",
 }
 

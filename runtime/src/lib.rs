@@ -13,6 +13,7 @@ pub mod memory;
 pub mod search;
 mod stopwatch;
 pub mod store;
+pub mod stubborn;
 mod system;
 
 pub use control::{Control, Crew, Cutoff};

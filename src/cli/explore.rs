@@ -20,6 +20,9 @@ pub struct Arguments {
     /// Print one JSON object
     #[arg(long)]
     json: bool,
+    /// Leave out orders of independent steps, by stubborn sets. Every deadlock is still found
+    #[arg(long)]
+    reduce: bool,
     #[command(flatten)]
     search: SearchFlags,
 }
@@ -27,9 +30,10 @@ pub struct Arguments {
 pub fn run(arguments: Arguments) -> Result<Exit, Failed> {
     let (monitor, options) = (Monitor::default(), arguments.search.options());
     let (flags, watched, mut own) = (arguments.model, monitor.clone(), options.clone());
+    let explore = if arguments.reduce { spelunk::explore_reduced } else { spelunk::explore };
     let work = move || {
         let model = flags.load(&mut own)?.model;
-        Ok((spelunk::explore(&model, &own, &watched).map_err(messages::error)?, model))
+        Ok((explore(&model, &own, &watched).map_err(messages::error)?, model))
     };
     let left_behind = |cutoff| Ok((Exploration::cut_short(&monitor, Stop::Cutoff(cutoff)), Arc::default()));
     let (exploration, model) = supervise(&options, &monitor, |_| {}, work).unwrap_or_else(left_behind)?;

@@ -6,10 +6,10 @@ use std::sync::Arc;
 
 use spelunk_ir::semantics::Semantics;
 use spelunk_ir::{Automaton, Model};
-use spelunk_runtime::Cutoff;
 use spelunk_runtime::cycle::{self, CycleSearch, Lasso, Outcome, Parties};
 use spelunk_runtime::search::Ending;
 use spelunk_runtime::store::Resources;
+use spelunk_runtime::{Cutoff, System};
 
 use crate::driver::{Driver, Engine};
 use crate::finding::{Finding, Path};
@@ -51,24 +51,42 @@ pub(crate) fn find_lasso(
             Ok(engine) => engine,
             Err(cutoff) => return cut_short(cutoff),
         };
-        monitor.update(|status| status.stage = Stage::Searching);
-        let resources = Resources { budget: engine.budget.clone(), tuning: options.store_tuning() };
-        let mut search = CycleSearch::new(engine.system(), &automaton, resources, monitor.progress());
+        let mut search = cycle_search(&engine, engine.system(), &automaton, options, monitor);
         (search.fairness, search.shortest) = (parties.as_ref(), shortest);
-        (search.threads, search.control) = (options.threads, options.control.clone());
-        search.max_states = options.max_states.unwrap_or(u64::MAX);
-        return Ok(match search.run() {
-            Outcome::Empty => Finding::Done(Cycle::None),
-            Outcome::Accepted(lasso) => {
-                Finding::Done(Cycle::Found(lasso.and_then(|lasso| explain(&engine, &search, &lasso, monitor))))
-            }
-            Outcome::Stopped(Ending::Overflow(culprit)) if driver.widen(&engine, &culprit) => continue,
-            Outcome::Stopped(Ending::Overflow(culprit) | Ending::Fault(culprit)) => {
+        return Ok(match conclude(&engine, &search, monitor) {
+            Ok(cycle) => Finding::Done(cycle),
+            Err(Ending::Overflow(culprit)) if driver.widen(&engine, &culprit) => continue,
+            Err(Ending::Overflow(culprit) | Ending::Fault(culprit)) => {
                 Finding::Stopped(Stop::Fault(engine.explain_fault(&culprit)))
             }
-            Outcome::Stopped(Ending::Cutoff(cutoff)) => Finding::Stopped(Stop::Cutoff(cutoff)),
-            Outcome::Stopped(ending) => unreachable!("a cycle search does not stop with {ending:?}"),
+            Err(Ending::Cutoff(cutoff)) => Finding::Stopped(Stop::Cutoff(cutoff)),
+            Err(ending) => unreachable!("a cycle search does not stop with {ending:?}"),
         });
+    }
+}
+
+/// A search of `system`, which is that of `engine` or has some of its steps, as the options have it.
+pub(crate) fn cycle_search<'a>(
+    engine: &Engine<'_>,
+    system: &'a dyn System,
+    automaton: &'a cycle::Automaton,
+    options: &Options,
+    monitor: &'a Monitor,
+) -> CycleSearch<'a> {
+    let resources = Resources { budget: engine.budget.clone(), tuning: options.store_tuning() };
+    let mut search = CycleSearch::new(system, automaton, resources, monitor.progress());
+    (search.threads, search.control) = (options.threads, options.control.clone());
+    search.max_states = options.max_states.unwrap_or(u64::MAX);
+    search
+}
+
+/// Runs `search`, and confirms any lasso.
+pub(crate) fn conclude(engine: &Engine<'_>, search: &CycleSearch<'_>, monitor: &Monitor) -> Result<Cycle, Ending> {
+    monitor.update(|status| status.stage = Stage::Searching);
+    match search.run() {
+        Outcome::Empty => Ok(Cycle::None),
+        Outcome::Accepted(lasso) => Ok(Cycle::Found(lasso.and_then(|lasso| explain(engine, search, &lasso, monitor)))),
+        Outcome::Stopped(ending) => Err(ending),
     }
 }
 

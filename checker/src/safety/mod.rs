@@ -235,7 +235,7 @@ pub(crate) fn glance(net: &Model) -> u64 {
 }
 
 /// Whether a path of so many steps fits in memory, unpacked and in words.
-fn is_affordable(steps: usize, model: &Model, options: &Options) -> bool {
+pub(crate) fn is_affordable(steps: usize, model: &Model, options: &Options) -> bool {
     const BYTES_IN_WORDS: usize = 2048;
     let cells: usize = model.variables.iter().map(|variable| variable.initial.len()).sum();
     steps < 1000 || steps.saturating_mul(8 * cells + BYTES_IN_WORDS) <= options.memory / 2

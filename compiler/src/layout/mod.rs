@@ -10,6 +10,7 @@ use std::fmt::Write;
 pub use guess::Guesses;
 use spelunk_ir::semantics::State;
 use spelunk_ir::{Dependency, IdVec, Model, Range, VarId};
+use spelunk_runtime::stubborn::FieldTest;
 
 /// Some adjacent bits of one word. It may have none.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -120,6 +121,18 @@ impl Layout {
             Storage::Member(_) => Range::new(0, 1),
             Storage::Derived(_, range) => *range,
         }
+    }
+
+    /// How one field tells whether an element has one of `values` or, unless `inside`, none of them; if one field does.
+    pub fn test(&self, variable: VarId, element: usize, values: Range, inside: bool) -> Option<FieldTest> {
+        let (field, offset, Range { min, max }, inside) = match &self.variables[variable] {
+            Storage::Numbers(numbers, _) => (numbers[element].field, numbers[element].range.min, values, inside),
+            Storage::Member(member) if values.contains(0) != values.contains(1) => {
+                (member.field, 0, Range::single(member.code.into()), inside == values.contains(1))
+            }
+            Storage::Member(_) | Storage::Derived(..) => return None,
+        };
+        Some(FieldTest { word: field.word, shift: field.shift, mask: field.top(), offset, min, max, inside })
     }
 
     /// Packs a reachable state, or names the variables that do not fit what was guessed for them.

@@ -27,7 +27,7 @@ pub(super) struct Machine<'m> {
     pub stored: Vec<usize>,
     /// For each cell, all that it started with or that has been stored in it.
     pub held: Vec<Range>,
-    /// Set when an expression may have faulted.
+    /// Set when an expression or a statement may have faulted.
     pub may_fault: bool,
     /// The work left. At zero everything returns early, and no result is to be believed.
     pub fuel: usize,
@@ -94,7 +94,10 @@ impl<'m> Machine<'m> {
                     machine.run(block)
                 })
             }
-            Stmt::Fail(_) => None,
+            Stmt::Fail(_) => {
+                self.may_fault = true;
+                None
+            }
         })
     }
 
@@ -121,7 +124,9 @@ impl<'m> Machine<'m> {
             Some(index) => self.select(self.cells.of(target.variable), index)?,
             None => self.cells.of(target.variable),
         };
-        let stored = self.value(value)?.meet(self.limits[target.variable])?;
+        let (values, limit) = (self.value(value)?, self.limits[target.variable]);
+        self.may_fault |= !limit.covers(values);
+        let stored = values.meet(limit)?;
         self.stored.extend(cells.clone());
         for cell in cells.clone() {
             self.held[cell] = self.held[cell].join(stored);

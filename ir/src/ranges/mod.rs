@@ -8,9 +8,11 @@ mod cells;
 mod fixpoint;
 mod machine;
 mod plan;
+mod risks;
 mod thresholds;
 
 use self::cells::Cells;
+pub use self::risks::Risk;
 use crate::{BinaryOp, Command, CommandId, Expr, IdVec, Model, Range, Role, Stmt, VarId};
 
 /// What values the variables of a model can take.

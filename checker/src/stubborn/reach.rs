@@ -1,0 +1,129 @@
+//! Whether some reachable state satisfies a goal, with sets that are directed at it, after Kristensen, Schmidt and
+//! Valmari (2006) and Bønneland et al. (2019).
+//!
+//! Every path to the goal has a command of the set, and the first of those moves to the front. So the goal stays as
+//! near as it was, and no proviso is needed, other than for faults.
+
+use std::ops::ControlFlow;
+use std::sync::Arc;
+
+use spelunk_ir::semantics::Step;
+use spelunk_ir::{CommandId, Expr, Model};
+use spelunk_runtime::Cutoff;
+use spelunk_runtime::search::{Ending, Hop, Observer, Order, Visit, Watcher};
+use spelunk_runtime::store::Kind;
+use spelunk_runtime::stubborn::{Plan, Reduced, Strategy};
+
+use super::analysis::Analysis;
+use super::reduction::{Bench, Reduction};
+use super::{TRIAL_STATES, WORTHWHILE_SHARE, unless_aside};
+use crate::finding::{Finding, Path};
+use crate::{Error, Monitor, Optimisation, Options, safety};
+
+/// Looks for a state that satisfies `goal` in a verified model without a property, or steps aside.
+///
+/// `Done(None)` proves that there is none, and that no step faults. A path need not be a shortest one, but unless a
+/// limit is reached it is the same on every run. The store is always lossless.
+#[cfg_attr(not(test), allow(dead_code))]
+pub(crate) fn reach(
+    model: &Arc<Model>,
+    goal: &Expr,
+    options: &Options,
+    monitor: &Monitor,
+) -> Result<Option<Finding<Option<Path>>>, Error> {
+    let prepare = || {
+        let mut analysis = Analysis::new(model)?;
+        let goal = analysis.question(goal)?;
+        Some((Reduction::new(analysis, options)?, goal))
+    };
+    let applies = options.uses(Optimisation::Stubborn) && model.property.is_none();
+    let Some((reduction, goal)) = applies.then(prepare).flatten() else { return Ok(None) };
+    let strategy = &reduction.strategy(Plan { goal: Some(goal), ..Plan::default() });
+    let finding = reduction.run(model, options, monitor, |bench| Quest { bench, strategy, options }.decide())?;
+    Ok(unless_aside(finding))
+}
+
+struct Quest<'a> {
+    bench: &'a Bench<'a>,
+    strategy: &'a Strategy,
+    options: &'a Options,
+}
+
+impl Quest<'_> {
+    /// The trial is depth first. That shows it more typical states, and it finds many a distant goal.
+    fn decide(&self) -> Result<Option<Option<Path>>, Ending> {
+        const TOO_MANY: Ending = Ending::Cutoff(Cutoff::States);
+        let (trial, limit) = (self.bench.reduced(self.strategy), self.options.max_states.unwrap_or(u64::MAX));
+        match self.route(&trial, Order::DepthFirst, limit.min(TRIAL_STATES)) {
+            Err(TOO_MANY) if limit > TRIAL_STATES => {}
+            outcome => return outcome.map(Some),
+        }
+        if trial.share_taken() > WORTHWHILE_SHARE {
+            return Ok(None);
+        }
+        let is_endless = self.bench.unbounded.is_some() && self.options.max_states.is_none();
+        let limit = if is_endless { safety::glance(self.bench.engine.model) } else { limit };
+        let outcome = match self.options.threads == 1 || self.is_met(limit)? {
+            true => self.route(&self.bench.reduced(self.strategy), Order::BreadthFirst, limit),
+            false => Ok(None),
+        };
+        if is_endless && outcome == Err(TOO_MANY) { Ok(None) } else { outcome.map(Some) }
+    }
+
+    fn store_kind(&self) -> Kind {
+        if matches!(self.options.store, Kind::Hash | Kind::Bitstate) { Kind::Auto } else { self.options.store }
+    }
+
+    /// Searches on all threads. A fault counts too: the search for a path tells which comes first.
+    fn is_met(&self, max_states: u64) -> Result<bool, Ending> {
+        let system = self.bench.reduced(self.strategy);
+        let mut search = self.bench.search(&system);
+        (search.order, search.max_states) = (Order::BreadthFirst, max_states);
+        match search.run(&mut self.bench.engine.store(self.store_kind())?, &[&Lookout(&system)]) {
+            Ending::Exhausted => Ok(false),
+            Ending::Satisfied | Ending::Fault(_) => Ok(true),
+            ending => Err(ending),
+        }
+    }
+
+    /// Searches on one thread, and keeps the way to each state.
+    fn route(&self, system: &Reduced<'_>, order: Order, max_states: u64) -> Result<Option<Path>, Ending> {
+        let mut search = self.bench.search(system);
+        (search.order, search.max_states) = (order, max_states);
+        let pick = |visit: &Visit<'_>, picks: &mut Vec<usize>| {
+            picks.extend(system.goal().and_then(|goal| visit.states.chunks(goal.len()).position(|it| it == goal)));
+            if picks.is_empty() { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
+        };
+        match search.routes(&mut self.bench.engine.store(self.store_kind())?, pick) {
+            (Ending::Exhausted, _) => Ok(None),
+            (Ending::Satisfied, paths) => self.unpack(&paths[0]).map(Some),
+            (ending, _) => Err(ending),
+        }
+    }
+
+    fn unpack(&self, hops: &[Hop]) -> Result<Path, Ending> {
+        let engine = self.bench.engine;
+        if !safety::is_affordable(hops.len(), engine.model, self.options) {
+            return Err(Cutoff::Memory.into());
+        }
+        let step =
+            |hop: &Hop| Step { command: Some(CommandId(hop.command)), target: engine.layout.unpack(&hop.target) };
+        Ok(Path { steps: hops.iter().map(step).collect(), loop_from: None })
+    }
+}
+
+/// Ends a search once its system has met the goal.
+#[derive(Clone, Copy)]
+struct Lookout<'a>(&'a Reduced<'a>);
+
+impl Observer for Lookout<'_> {
+    fn watcher(&self) -> Box<dyn Watcher + '_> {
+        Box::new(*self)
+    }
+}
+
+impl Watcher for Lookout<'_> {
+    fn expanded(&mut self, _: &Visit<'_>) -> ControlFlow<()> {
+        if self.0.goal().is_some() { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
+    }
+}

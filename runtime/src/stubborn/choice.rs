@@ -1,0 +1,109 @@
+//! Which of the stubborn sets of a state to take: one with few enabled commands.
+//!
+//! A goal gives a base. Where that is not enough, each enabled command is tried as a seed on top of it. An attempt ends
+//! when it is no better than the best so far, or when it takes in a seed that was no better. So most end at once.
+
+use super::closure::Closure;
+use super::commands::ones;
+use super::{Plan, Strategy};
+
+/// So many seeds in a state may fail only for what makes them keys, and still be let into the sets of later ones.
+const SECOND_CHANCES: u32 = 4;
+
+/// Which steps of a state to take.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Choice {
+    /// The goal of the plan holds.
+    Goal,
+    All,
+    /// Those that the chooser [has](Chooser::has).
+    Some,
+}
+
+pub(super) struct Chooser<'a> {
+    pub closure: Closure<'a>,
+    pub strategy: &'a Strategy,
+    pub base: &'a mut [u64],
+    pub best: &'a mut [u64],
+}
+
+impl<'a> Chooser<'a> {
+    #[inline(always)]
+    pub fn has(&self, command: usize) -> bool {
+        self.best[command / 64] >> (command % 64) & 1 != 0
+    }
+
+    #[inline(always)]
+    pub fn choose(&mut self, state: &'a [u64], enabled: impl Iterator<Item = usize>, plan: &'a Plan) -> Choice {
+        let all = self.closure.start(state, enabled, plan);
+        if plan.goal.as_ref().is_some_and(|goal| !self.closure.keep_false(goal)) {
+            return Choice::Goal;
+        }
+        let needs_key = plan.needs_key || self.closure.wants_key;
+        if (needs_key && all <= 1) || !self.closure.close(plan, all) {
+            Choice::All
+        } else if !needs_key && self.hides_no_fault() {
+            self.best.copy_from_slice(self.closure.members);
+            Choice::Some
+        } else if self.try_seeds(plan, needs_key, all) < all {
+            Choice::Some
+        } else {
+            Choice::All
+        }
+    }
+
+    /// Returns how many enabled commands the best set has, or `least` if none has fewer.
+    #[inline(always)]
+    fn try_seeds(&mut self, plan: &Plan, needs_key: bool, mut least: u32) -> u32 {
+        self.base.copy_from_slice(self.closure.members);
+        let (base_size, mut chances) = (self.closure.size, SECOND_CHANCES);
+        // A seed within the base may add nothing at all.
+        for outside in [0, u64::MAX].into_iter().skip(usize::from(base_size == 0)) {
+            for word in 0..self.base.len() {
+                let seeds = self.closure.enabled[word] & !self.closure.avoided[word] & (self.base[word] ^ outside);
+                for bit in ones(if seeds == 0 { 0 } else { seeds & !plan.no_keys.word(word) }) {
+                    self.closure.members.copy_from_slice(self.base);
+                    self.closure.resume(base_size);
+                    self.closure.add_word(word, 1 << bit);
+                    let is_promising = self.closure.close(plan, least);
+                    if is_promising && self.complete(plan, needs_key.then_some(64 * word + bit), least) {
+                        self.best.copy_from_slice(self.closure.members);
+                        least = self.closure.size;
+                        if least <= base_size.max(1) {
+                            return least;
+                        }
+                    } else if is_promising && chances > 0 {
+                        chances -= 1;
+                        continue;
+                    }
+                    self.closure.avoided[word] |= 1 << bit & outside;
+                }
+            }
+        }
+        least
+    }
+
+    /// Makes a member a key, and sees to faults.
+    #[inline(always)]
+    fn complete(&mut self, plan: &Plan, key: Option<usize>, limit: u32) -> bool {
+        if let Some(key) = key {
+            self.closure.add_threats(key);
+        }
+        let mut has_risky = false;
+        while self.closure.close(plan, limit) {
+            if has_risky || self.hides_no_fault() {
+                return true;
+            }
+            self.closure.add(&self.strategy.risky);
+            has_risky = true;
+        }
+        false
+    }
+
+    #[inline(always)]
+    fn hides_no_fault(&self) -> bool {
+        let (Strategy { risky, sticky, .. }, Closure { members, enabled, .. }) = (self.strategy, &self.closure);
+        let taken = members.iter().zip(&**enabled).map(|(members, enabled)| members & enabled);
+        risky.is_empty() || taken.enumerate().any(|(word, taken)| taken != 0 && taken & !sticky.word(word) != 0)
+    }
+}
