@@ -20,6 +20,7 @@ pub mod random;
 pub mod ranges;
 pub mod scout;
 pub mod semantics;
+mod slice;
 pub mod sort;
 mod text;
 mod transfer;
@@ -36,5 +37,6 @@ pub use model::{
 };
 pub use nodes::{ColouredPlace, ColouredTransition, Colouring, Place, Transition};
 pub use outline::{Channel, Move, Outline, Port, Queue};
+pub use slice::{Slice, slice};
 pub use transfer::{Change, Transfer};
 pub use verify::{Flaw, MAX_DEPTH, Site, VerifyError, verify};

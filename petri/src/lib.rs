@@ -17,6 +17,7 @@ mod priority;
 #[cfg(feature = "random")]
 pub mod random;
 mod reduce;
+mod skeleton;
 
 pub use class::Class;
 pub use facts::Invariant;
@@ -28,6 +29,7 @@ pub use net::{
 pub use normal::Flaw;
 pub use priority::MAX_PRIORITY_TESTS;
 pub use reduce::{Preserved, Reduced, reduce};
+pub use skeleton::{Skeleton, skeleton};
 
 /// A net of either kind.
 #[derive(Clone, Debug, PartialEq, Eq)]

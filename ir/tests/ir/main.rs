@@ -7,6 +7,7 @@ mod interval;
 mod random;
 mod ranges;
 mod scout;
+mod slice;
 mod text;
 mod verify;
 

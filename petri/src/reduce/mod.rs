@@ -57,10 +57,30 @@ pub struct Reduced {
 
 /// A smaller net in which questions of the kind `preserved` about `observed` have the same answers as in `model`.
 ///
-/// Gives `None` if `model` is not a net of [firings](Firing), if nothing shrinks, or once `go_on` says no. That is
-/// asked about every millisecond. Places count as unlimited, so one that would overflow may be left out.
+/// Gives `None` if nothing shrinks, or once `go_on` says no. That is asked about every millisecond. Places count as
+/// unlimited, so one that would overflow may be left out.
+///
+/// A model that is not a net of [firings](Firing) is only [sliced](spelunk_ir::slice), and only for
+/// [`Preserved::Reachability`] and [`Preserved::Deadlock`]. Each step then lifts to one step under the same binding.
 pub fn reduce(model: &Model, observed: &[Expr], preserved: Preserved, go_on: &dyn Fn() -> bool) -> Option<Reduced> {
-    reduce_by(&rules::STAGES, |shrinks, _| shrinks, model, observed, preserved, go_on)
+    let meter = Meter::new(go_on);
+    let reduced = match firings(model, &meter) {
+        Some(firings) => reduce_by(&rules::STAGES, |shrinks, _| shrinks, model, firings, observed, preserved, &meter),
+        None => meter.ask().then(|| slice(model, observed, preserved))?,
+    };
+    reduced.filter(|_| meter.ask())
+}
+
+fn slice(model: &Model, observed: &[Expr], preserved: Preserved) -> Option<Reduced> {
+    let also = match preserved {
+        Preserved::Reachability => None,
+        Preserved::Deadlock => Some(Expr::Deadlock),
+        _ => return None,
+    };
+    let mut slice = spelunk_ir::slice(model, &[observed, also.as_slice()].concat())?;
+    slice.observed.truncate(observed.len());
+    let history = History::new(model.commands.len());
+    Some(Reduced { model: slice.model, observed: slice.observed, commands: slice.commands, history, unfinished: None })
 }
 
 /// `is_wanted` hears whether the net has shrunk, and whether it has changed at all.
@@ -68,17 +88,16 @@ fn reduce_by(
     stages: &[&[Entry]],
     is_wanted: fn(bool, bool) -> bool,
     model: &Model,
+    firings: Vec<Firing>,
     observed: &[Expr],
     preserved: Preserved,
-    go_on: &dyn Fn() -> bool,
+    meter: &Meter,
 ) -> Option<Reduced> {
     let preserved = required(model, observed, preserved)?;
-    let meter = Meter::new(go_on);
-    let firings = firings(model, &meter)?;
     let may_lag = matches!(preserved, Preserved::Deadlock | Preserved::Stuttering | Preserved::Branching);
     let unfinished = may_lag.then(|| Game::new(model, firings.clone()));
 
-    let mut net = Graph::new(model, firings, &meter);
+    let mut net = Graph::new(model, firings, meter);
     let sums = Sums::observe(&mut net, observed);
     let has_changed = rules::apply(stages, &mut net, preserved);
     sums.restore(&mut net);
@@ -88,7 +107,7 @@ fn reduce_by(
         return None;
     }
     let (reduced, observed, commands) = emit::model(&net, model);
-    meter.ask().then_some(Reduced { model: reduced, observed, commands, history: net.history, unfinished })
+    Some(Reduced { model: reduced, observed, commands, history: net.history, unfinished })
 }
 
 /// What the rules have to preserve, unless the question is none for them.

@@ -7,12 +7,12 @@ mod space;
 
 use fastrand::Rng;
 use spelunk_ir::semantics::{Semantics, State};
-use spelunk_ir::{CommandId, Expr, Model};
+use spelunk_ir::{CommandId, Expr, Firing, Model};
 
 use self::space::{Label, Space, label};
 use super::Preserved::{self, Branching, Deadlock, Liveness, Next, Reachability, Stuttering};
 use super::rules::{Entry, STAGES};
-use super::{Reduced, reduce, reduce_by};
+use super::{Meter, Reduced, reduce, reduce_by};
 
 const KINDS: [Preserved; 6] = [Reachability, Deadlock, Stuttering, Branching, Next, Liveness];
 
@@ -35,11 +35,9 @@ impl Case {
 
     /// Says whether the rules changed the net.
     fn check(&self, name: &str, stages: &[&[Entry]], preserved: Preserved) -> bool {
-        let Some(reduced) =
-            reduce_by(stages, |_, has_changed| has_changed, &self.model, &self.observed, preserved, &|| true)
-        else {
-            return false;
-        };
+        let (meter, firings) = (Meter::new(&|| true), self.model.commands.iter().filter_map(Firing::of).collect());
+        let reduced = reduce_by(stages, |_, changed| changed, &self.model, firings, &self.observed, preserved, &meter);
+        let Some(reduced) = reduced else { return false };
         let space = Space::of(&reduced.model, &reduced.observed);
         let fault = self.compare(&space, preserved).and_then(|()| self.check_runs(&reduced, &space, preserved));
         if let Err(fault) = fault.and_then(|()| check_facts(&reduced.model, &space)) {
@@ -184,4 +182,24 @@ fn a_refusal_stops_it() {
     let reducible = seeds().map(nets::case).find(|(model, it)| reduce(model, it, Reachability, &|| true).is_some());
     let (model, observed) = reducible.expect("some net shrinks");
     assert!(reduce(&model, &observed, Reachability, &|| false).is_none());
+}
+
+#[test]
+fn other_models_are_sliced() {
+    let mut sliced = 0;
+    for seed in 0..60 {
+        let model = Model { property: None, ..spelunk_ir::random::program(seed) };
+        let observed = Vec::from_iter(model.elements(spelunk_ir::VarId(0)));
+        if Semantics::new(&model).explore(spelunk_ir::random::MAX_STATES).is_ok() {
+            let case = Case { seed, space: Space::of(&model, &observed), model, observed };
+            for preserved in [Reachability, Deadlock] {
+                let Some(reduced) = reduce(&case.model, &case.observed, preserved, &|| true) else { continue };
+                let space = Space::of(&reduced.model, &reduced.observed);
+                assert_eq!(case.compare(&space, preserved), Ok(()), "seed {seed}");
+                assert_eq!(case.check_runs(&reduced, &space, preserved), Ok(()), "seed {seed}");
+                sliced += 1;
+            }
+        }
+    }
+    assert!(sliced > 10, "{sliced}");
 }
