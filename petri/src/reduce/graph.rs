@@ -6,7 +6,7 @@
 use std::collections::VecDeque;
 use std::mem;
 
-use spelunk_ir::{Change, CommandId, Dependency, Expr, Firing, IdVec, MAX_TOKENS, Model, Transfer, VarId};
+use spelunk_ir::{Change, CommandId, Expr, Firing, IdVec, MAX_TOKENS, Model, Transfer, VarId};
 
 use super::history::{History, Recipe};
 use super::meter::Meter;
@@ -14,12 +14,16 @@ use super::meter::Meter;
 /// The bound of a place that has no proved one.
 pub(super) const UNBOUNDED: i64 = i64::MAX;
 
+const FEW_ARCS: i32 = 16;
+
 #[derive(Clone, Default)]
 pub(super) struct Place {
     pub initial: i64,
     /// No reachable marking has more.
     pub bound: i64,
     pub is_observed: bool,
+    /// Whether it has been searched for a cover since the last change around it.
+    pub is_searched: bool,
     /// Whether some of its givers have been agglomerated without it. Doing that again could go round a cycle for ever.
     pub is_bypassed: bool,
     /// How many transitions add to it, subtract from it, need tokens in it and reset it, and how many tests it has.
@@ -62,8 +66,6 @@ pub(super) struct Graph<'m> {
     pub places: IdVec<VarId, Place>,
     transitions: IdVec<CommandId, Transition>,
     observed: Vec<Expr>,
-    /// Equations that hold until places are merged.
-    pub dependencies: &'m [Dependency],
     pub history: History,
     pub meter: &'m Meter<'m>,
     /// Goes up with every change.
@@ -73,7 +75,8 @@ pub(super) struct Graph<'m> {
     first_size: (usize, usize),
     /// The transitions whose places are yet to join the queue.
     changed: Vec<CommandId>,
-    queue: VecDeque<VarId>,
+    /// The places with few arcs, and the others. Rewriting around the first is cheap, and often spares the second.
+    queues: [VecDeque<VarId>; 2],
 }
 
 /// What `firing` does with `place`, which may be nothing.
@@ -99,14 +102,13 @@ impl<'m> Graph<'m> {
             places: model.variables.iter().map(place).collect(),
             transitions: Vec::with_capacity(firings.len()).into(),
             observed: Vec::new(),
-            dependencies: &model.facts.dependencies,
             history: History::new(firings.len()),
             meter,
             version: 0,
             size: (0, 0),
             first_size: (0, 0),
             changed: Vec::new(),
-            queue: VecDeque::new(),
+            queues: Default::default(),
         };
         model.facts.bounds.iter().for_each(|&(place, bound)| net.places[place].bound = bound);
         firings.into_iter().for_each(|firing| _ = net.link(firing));
@@ -246,7 +248,7 @@ impl<'m> Graph<'m> {
             self.meter.spend(2 + arcs.len() / 16);
             let arc = arcs.remove(position);
             self.count_arc(arc, -1);
-            self.enqueue(place);
+            self.touch(place);
             self.note_change(transition);
         }
     }
@@ -264,7 +266,7 @@ impl<'m> Graph<'m> {
         self.transitions[transition].is_gone = true;
         self.count(&firing, -1);
         let places = firing.transfer.changes.iter().map(|arc| arc.variable).chain(tested(&firing));
-        places.chain(firing.resets.iter().copied()).for_each(|place| self.enqueue(place));
+        places.chain(firing.resets.iter().copied()).for_each(|place| self.touch(place));
         self.version += 1;
         firing
     }
@@ -301,15 +303,15 @@ impl<'m> Graph<'m> {
 
     /// A place around which something has changed since it was last given out.
     pub fn dequeue(&mut self) -> Option<VarId> {
-        if self.queue.is_empty() {
+        if self.queues[0].is_empty() {
             for transition in mem::take(&mut self.changed) {
                 self.transitions[transition].is_changed = false;
                 for position in 0..self.arcs(transition).len() {
-                    self.enqueue(self.transitions[transition].firing.transfer.changes[position].variable);
+                    self.touch(self.transitions[transition].firing.transfer.changes[position].variable);
                 }
             }
         }
-        let id = self.queue.pop_front()?;
+        let id = self.queues.iter_mut().find_map(VecDeque::pop_front)?;
         let place = &mut self.places[id];
         place.is_queued = false;
         if place.linked.len() > 2 * (place.givers + place.needers) as usize {
@@ -320,10 +322,15 @@ impl<'m> Graph<'m> {
         Some(id)
     }
 
+    fn touch(&mut self, place: VarId) {
+        self.places[place].is_searched = false;
+        self.enqueue(place);
+    }
+
     fn enqueue(&mut self, id: VarId) {
         let place = &mut self.places[id];
         if !place.is_gone && !mem::replace(&mut place.is_queued, true) {
-            self.queue.push_back(id);
+            self.queues[usize::from(place.givers + place.needers > FEW_ARCS)].push_back(id);
         }
     }
 

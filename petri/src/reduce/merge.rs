@@ -68,7 +68,6 @@ pub(super) fn merge(net: &mut Graph, groups: &[Vec<VarId>], repair: impl Repair)
         }
     }
     net.history.cover(layer);
-    net.dependencies = &[];
     affected.sort_unstable();
     affected.dedup();
     for transition in affected {

@@ -143,9 +143,9 @@ impl Reduced {
     /// The run of the original model that shows what `steps` of the reduced one show, or `None` if it has millions of
     /// steps. With `loop_from`, the steps from that position on repeat for ever, and the result says the same of its own.
     ///
-    /// Unless only [`Preserved::Reachability`] or [`Preserved::Liveness`] was asked for, a run into a deadlock becomes
-    /// one into a deadlock. A loop that returns to its first marking becomes one that does so too, or, only in an
-    /// unbounded net, one that ends with more tokens and can be repeated all the same.
+    /// Except under [`Preserved::Reachability`] and [`Preserved::Liveness`], a run into a deadlock becomes one into a
+    /// deadlock. Except under the former and [`Preserved::Deadlock`], a loop becomes one that returns to its first
+    /// marking or, only in an unbounded net, one that ends with more tokens and can be repeated all the same.
     pub fn lift(&self, steps: &[CommandId], loop_from: Option<usize>) -> Option<(Vec<CommandId>, Option<usize>)> {
         let (stem, cycle) = steps.split_at(loop_from.unwrap_or(steps.len()));
         let [stem, cycle] = [stem, cycle].map(|part| part.iter().map(|&step| self.commands[step]).collect());

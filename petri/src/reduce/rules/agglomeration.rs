@@ -29,7 +29,8 @@ pub(super) fn replace(net: &mut Graph, old: &[CommandId], recipes: &[Recipe]) ->
     Some(())
 }
 
-fn compose(net: &Graph, recipe: Recipe) -> Option<Firing> {
+/// The steps of `recipe` as one, unless a weight gets too large.
+pub(super) fn compose(net: &Graph, recipe: Recipe) -> Option<Firing> {
     let [first, second] = recipe.map(|(transition, _)| net.firing(transition));
     let mut changes = Vec::with_capacity(first.transfer.changes.len() + second.transfer.changes.len());
     for (firing, (_, times)) in [first, second].into_iter().zip(recipe) {

@@ -31,7 +31,7 @@ fn effect(firing: &Firing) -> impl Iterator<Item = (VarId, i64)> {
     firing.transfer.changes.iter().filter(|arc| arc.adds != 0).map(|arc| (arc.variable, arc.adds))
 }
 
-fn dominates(lenient: &Firing, strict: &Firing) -> bool {
+pub(super) fn dominates(lenient: &Firing, strict: &Firing) -> bool {
     lenient.transfer.changes.iter().all(|it| it.needs <= arc(strict, it.variable).needs)
         && lenient.clauses.iter().all(|clause| strict.clauses.binary_search(clause).is_ok())
         && lenient.resets == strict.resets

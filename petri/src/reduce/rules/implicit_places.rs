@@ -11,8 +11,8 @@ use crate::reduce::Preserved;
 use crate::reduce::graph::Graph;
 
 /// The work for one place: a fixed part, and a part for each of its arcs.
-const WORK: usize = 600;
-const WORK_PER_ARC: usize = 40;
+const WORK: usize = 400;
+const WORK_PER_ARC: usize = 16;
 const LARGEST_COVER: usize = 12;
 
 pub(super) struct ImplicitPlaces;
@@ -20,9 +20,12 @@ pub(super) struct ImplicitPlaces;
 impl Rule for ImplicitPlaces {
     const PRESERVES: &'static [Preserved] = EVERYTHING;
     const ACTION: Action = Action::Local(|net, place| {
+        if !net.places[place].is_hidden() || std::mem::replace(&mut net.places[place].is_searched, true) {
+            return;
+        }
         let it = &net.places[place];
         let limit = net.meter.spent() + WORK + WORK_PER_ARC * (it.givers + it.needers) as usize;
-        if it.is_hidden() && (Search { net, place, cover: Vec::new(), limit }).succeeds(it.initial.into()) {
+        if (Search { net, place, cover: Vec::new(), limit }).succeeds(it.initial.into()) {
             net.remove_place(place);
         }
     });

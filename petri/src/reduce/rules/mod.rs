@@ -15,6 +15,7 @@ mod implicit_places;
 mod influence;
 mod post_agglomeration;
 mod pre_agglomeration;
+mod shortcuts;
 mod sink_places;
 
 use spelunk_ir::VarId;
@@ -85,10 +86,12 @@ pub(super) const STAGES: [&[Entry]; 4] = [
         rule::<endless_supplies::EndlessSupplies>(),
         rule::<free_cycles::FreeCycles>(),
         rule::<future_equivalent_places::FutureEquivalentPlaces>(),
+        rule::<shortcuts::Shortcuts>(),
+        rule::<shortcuts::SilentShortcuts>(),
         rule::<implicit_places::ImplicitPlaces>(),
     ],
     &[rule::<post_agglomeration::EarlyChoice>(), rule::<pre_agglomeration::FreeAgglomeration>()],
-    &[rule::<pre_agglomeration::PartialAgglomeration>()],
+    &[rule::<pre_agglomeration::PartialAgglomeration>(), rule::<pre_agglomeration::PartialFreeAgglomeration>()],
 ];
 
 /// Says whether any rule applied.

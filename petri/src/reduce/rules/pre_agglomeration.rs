@@ -35,7 +35,15 @@ pub(super) struct PartialAgglomeration;
 
 impl Rule for PartialAgglomeration {
     const PRESERVES: &'static [Preserved] = &[Reachability, Deadlock, Stuttering, Branching];
-    const ACTION: Action = Action::Local(|net, place| _ = bypass(net, place));
+    const ACTION: Action = Action::Local(|net, place| _ = bypass(net, place, |giver, net| net.is_persistent(giver)));
+}
+
+/// Those givers of any place that can wait at all.
+pub(super) struct PartialFreeAgglomeration;
+
+impl Rule for PartialFreeAgglomeration {
+    const PRESERVES: &'static [Preserved] = &[Reachability];
+    const ACTION: Action = Action::Local(|net, place| _ = bypass(net, place, |_, _| true));
 }
 
 /// Whether `giver` can fire later than it did, and only finitely often in a row.
@@ -76,14 +84,14 @@ fn agglomerate(net: &mut Graph, place: VarId, is_allowed: fn(CommandId, &Graph) 
     Some(())
 }
 
-fn bypass(net: &mut Graph, place: VarId) -> Option<()> {
+fn bypass(net: &mut Graph, place: VarId, is_allowed: fn(CommandId, &Graph) -> bool) -> Option<()> {
     let it = &net.places[place];
-    if !it.is_hidden() || it.is_bypassed {
+    if !it.is_hidden() || it.is_bypassed || it.needers > 1 && it.initial > 0 {
         return None;
     }
     let most_needed = net.needers(place).map(|(_, arc)| arc.needs).max()?;
     let leads = |&(giver, arc): &(CommandId, Change)| {
-        arc.adds >= most_needed && can_wait(net, giver, place) && net.is_persistent(giver)
+        arc.adds >= most_needed && can_wait(net, giver, place) && is_allowed(giver, net)
     };
     let givers = Vec::from_iter(net.givers(place).filter(leads).map(|(giver, _)| giver));
     // If all givers go, the needers die with them, so the place is gained for the transitions that are added.

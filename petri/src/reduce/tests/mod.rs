@@ -72,7 +72,12 @@ impl Case {
         }
         let mut rng = Rng::with_seed(self.seed);
         for (steps, loop_from) in (0..3).map(|_| walk(space, &mut rng)) {
-            self.check_run(reduced, preserved, &steps, loop_from.filter(|_| preserved != Reachability))?;
+            self.check_run(
+                reduced,
+                preserved,
+                &steps,
+                loop_from.filter(|_| !matches!(preserved, Reachability | Deadlock)),
+            )?;
         }
         Ok(())
     }

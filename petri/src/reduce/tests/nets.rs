@@ -97,7 +97,7 @@ impl Builder {
     fn refine(&mut self) {
         let (transition, place, tokens) = (self.any_transition(), self.any_place(), self.few_tokens());
         let old = self.net.transitions[transition].clone();
-        match self.rng.u8(..12) {
+        match self.rng.u8(..13) {
             0..4 => self.split(transition, tokens),
             4 | 5 => {
                 let (twin, is_cycle) = (self.place(tokens), self.rng.bool());
@@ -113,6 +113,12 @@ impl Builder {
                 let (start, outputs) = (self.place(tokens + 1), self.arcs(1));
                 let input = self.arc(start);
                 self.step(vec![input], outputs);
+            }
+            11 => {
+                let place = if self.rng.bool() { self.place(0) } else { place };
+                let by_way_of = Arc { place, weight: 1 };
+                self.step(old.inputs, vec![by_way_of]);
+                self.step(vec![by_way_of], old.outputs);
             }
             10 => _ = self.step(old.inputs.clone(), old.inputs),
             _ => {
