@@ -9,6 +9,8 @@ mod driver;
 mod dump;
 mod explore;
 mod finding;
+#[cfg_attr(not(test), allow(dead_code, unused_imports))]
+mod local;
 mod ltl;
 pub mod machine;
 mod monitor;

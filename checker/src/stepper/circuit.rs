@@ -62,6 +62,11 @@ impl Literal {
     pub fn enabled(command: CommandId) -> Self {
         GateId(command.0).into()
     }
+
+    /// Itself if `value` is true, and else its negation.
+    pub fn is(self, value: bool) -> Self {
+        if value { self } else { !self }
+    }
 }
 
 impl From<GateId> for Literal {
@@ -130,7 +135,8 @@ impl<'m> Circuit<'m> {
         }
     }
 
-    fn all(&mut self, operands: Vec<Literal>) -> Literal {
+    /// The condition that all `operands` hold.
+    pub fn all(&mut self, operands: Vec<Literal>) -> Literal {
         match distinct(operands) {
             operands if operands.len() == 1 => operands[0],
             operands => self.intern(Gate::And(operands)),

@@ -125,6 +125,12 @@ impl Guide {
         ((mixed ^ mixed >> 29).wrapping_mul(0xbf58_476d_1ce4_e5b9) >> 32) as u32
     }
 
+    /// The commands that may bring `literal` nearer. A conjunction has none of its own.
+    pub(super) fn movers(&mut self, stepper: &Stepper<'_>, literal: Literal) -> &[CommandId] {
+        self.find_movers(stepper, literal.gate);
+        &self.movers[literal.gate].as_ref().expect("they have just been found")[usize::from(literal.holds)]
+    }
+
     fn find_movers(&mut self, stepper: &Stepper<'_>, gate: GateId) {
         self.movers[gate].get_or_insert_with(|| {
             let circuit = &stepper.wiring.circuit;

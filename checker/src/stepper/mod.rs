@@ -7,6 +7,7 @@
 
 mod circuit;
 mod guidance;
+mod influence;
 
 use spelunk_ir::semantics::{Semantics, State};
 use spelunk_ir::{CommandId, Firing, Id, IdVec, Model, Range};
@@ -14,6 +15,7 @@ use spelunk_ir::{CommandId, Firing, Id, IdVec, Model, Range};
 use self::circuit::{Cell, Gate, GateId};
 pub(crate) use self::circuit::{Circuit, Literal};
 pub(crate) use self::guidance::Guide;
+pub(crate) use self::influence::{Influence, Seed};
 
 /// What a command adds to cells, if it always adds the same.
 type Additions = Option<Box<[(Cell, i64)]>>;
@@ -210,6 +212,11 @@ impl<'m> Stepper<'m> {
 
     pub fn is_enabled(&self, command: CommandId) -> bool {
         self.holds(Literal::enabled(command))
+    }
+
+    /// What `command` adds to cells, if it always adds the same.
+    pub fn additions(&self, command: CommandId) -> Option<&[(Cell, i64)]> {
+        self.wiring.additions[command].as_deref()
     }
 
     /// Equal states have equal fingerprints, and others almost never.

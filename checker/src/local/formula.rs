@@ -1,0 +1,301 @@
+//! CTL as shared terms over `EX` and one path operator, rewritten so that less has to be searched.
+//!
+//! A term *lasts* if it holds in every successor of a state in which it holds, as `AG f` does. Its negation then *fades*:
+//! once false, it stays so. Most rules follow from that.
+
+use std::ops::{Index, Not};
+
+use foldhash::HashMap;
+use spelunk_ir::{IdVec, define_id};
+use spelunk_logic::AtomId;
+use spelunk_logic::ctl::{Ctl, CtlOp, Quantifier};
+
+define_id! {
+    /// A node of a [`Formula`]. Its operands come before it.
+    pub(super) NodeId
+}
+
+/// A node or its negation.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(super) struct Term {
+    pub node: NodeId,
+    pub holds: bool,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub(super) enum Node {
+    Atom(AtomId),
+    /// The cheapest operands come first. If some are temporal, the others are gathered into one.
+    And(Vec<Term>),
+    Next(Term),
+    Until(Until),
+}
+
+/// Some path stays in `through` until it meets `goal`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(super) struct Until {
+    pub through: Term,
+    pub goal: Term,
+    /// Whether a maximal path in `through` will do as well. If so, `goal` implies `through`.
+    pub is_weak: bool,
+}
+
+#[derive(Clone, Copy, Debug)]
+struct Traits {
+    /// The temporal operators in it, written out as a tree.
+    size: u32,
+    /// Whether its negation lasts, and whether it does.
+    lasts: [bool; 2],
+}
+
+#[derive(Debug)]
+pub(super) struct Formula {
+    pub nodes: IdVec<NodeId, Node>,
+    traits: IdVec<NodeId, Traits>,
+    known: HashMap<Node, NodeId>,
+}
+
+pub(super) const TRUE: Term = Term { node: NodeId(0), holds: true };
+pub(super) const FALSE: Term = Term { node: NodeId(0), holds: false };
+
+impl Not for Term {
+    type Output = Self;
+
+    fn not(self) -> Self {
+        Self { holds: !self.holds, ..self }
+    }
+}
+
+impl From<NodeId> for Term {
+    fn from(node: NodeId) -> Self {
+        Self { node, holds: true }
+    }
+}
+
+impl Term {
+    /// Itself if `value` is true, and else its negation.
+    pub fn is(self, value: bool) -> Self {
+        if value { self } else { !self }
+    }
+}
+
+impl Index<Term> for Formula {
+    type Output = Node;
+
+    fn index(&self, term: Term) -> &Node {
+        &self.nodes[term.node]
+    }
+}
+
+impl Formula {
+    pub fn new() -> Self {
+        let mut formula = Self { nodes: IdVec::default(), traits: IdVec::default(), known: HashMap::default() };
+        formula.intern(Node::And(Vec::new()));
+        formula
+    }
+
+    pub fn size(&self, term: Term) -> u32 {
+        self.traits[term.node].size
+    }
+
+    /// Whether it speaks of one state only.
+    pub fn is_plain(&self, term: Term) -> bool {
+        self.size(term) == 0
+    }
+
+    pub fn lasts(&self, term: Term) -> bool {
+        self.traits[term.node].lasts[usize::from(term.holds)]
+    }
+
+    pub fn fades(&self, term: Term) -> bool {
+        self.lasts(!term)
+    }
+
+    pub fn add(&mut self, ctl: &Ctl) -> Term {
+        match ctl {
+            Ctl::Const(value) => TRUE.is(*value),
+            Ctl::Atom(atom) => self.intern(Node::Atom(*atom)),
+            Ctl::Not(operand) => !self.add(operand),
+            Ctl::And(operands) | Ctl::Or(operands) => {
+                let is_and = matches!(ctl, Ctl::And(_));
+                let operands = Vec::from_iter(operands.iter().map(|it| self.add(it).is(is_and)));
+                self.and(operands).is(is_and)
+            }
+            Ctl::Implies(left, right) => {
+                let operands = [!self.add(left), self.add(right)];
+                self.or(operands)
+            }
+            Ctl::Iff(left, right) => {
+                let (left, right) = (self.add(left), self.add(right));
+                let cases = [self.and([left, right]), self.and([!left, !right])];
+                self.or(cases)
+            }
+            Ctl::Temporal(operator) => self.temporal(operator),
+        }
+    }
+
+    fn temporal(&mut self, operator: &CtlOp) -> Term {
+        let (CtlOp::Next(paths, f) | CtlOp::Finally(paths, f) | CtlOp::Globally(paths, f) | CtlOp::Until(paths, _, f)) =
+            operator;
+        let exists = *paths == Quantifier::Exists;
+        let f = self.add(f).is(exists);
+        let witnesses = match (operator, exists) {
+            (CtlOp::Next(..), _) => self.next(f),
+            (CtlOp::Finally(..), true) | (CtlOp::Globally(..), false) => self.finally(f),
+            (CtlOp::Finally(..) | CtlOp::Globally(..), _) => self.release(FALSE, f),
+            (CtlOp::Until(_, before, _), _) => match self.add(before) {
+                before if exists => self.until(before, f),
+                before => self.release(!before, f),
+            },
+        };
+        witnesses.is(exists)
+    }
+
+    /// Takes over a term of `other`. `copies` has the nodes that are already here, or that are to be replaced.
+    pub fn copy(&mut self, other: &Self, term: Term, copies: &mut HashMap<NodeId, Term>) -> Term {
+        if let Some(copy) = copies.get(&term.node) {
+            return copy.is(term.holds);
+        }
+        let copy = match other[term] {
+            Node::Atom(atom) => self.intern(Node::Atom(atom)),
+            Node::And(ref operands) => {
+                let operands = Vec::from_iter(operands.iter().map(|&it| self.copy(other, it, copies)));
+                self.and(operands)
+            }
+            Node::Next(operand) => {
+                let operand = self.copy(other, operand, copies);
+                self.next(operand)
+            }
+            Node::Until(Until { through, goal, is_weak }) => {
+                let [through, goal] = [through, goal].map(|it| self.copy(other, it, copies));
+                if is_weak { self.release(goal, through) } else { self.until(through, goal) }
+            }
+        };
+        copies.insert(term.node, copy);
+        copy.is(term.holds)
+    }
+
+    /// For each node, whether `root` depends on it.
+    pub fn below(&self, root: Term) -> IdVec<NodeId, bool> {
+        let mut is_needed: IdVec<NodeId, bool> = self.nodes.ids().map(|id| id == root.node).collect();
+        for (id, node) in self.nodes.entries().rev() {
+            if is_needed[id] {
+                node.operands().into_iter().for_each(|it| is_needed[it.node] = true);
+            }
+        }
+        is_needed
+    }
+
+    fn conjuncts(&self, term: Term) -> Vec<Term> {
+        match &self[term] {
+            Node::And(operands) if term.holds => operands.iter().flat_map(|&it| self.conjuncts(it)).collect(),
+            _ => vec![term],
+        }
+    }
+
+    fn disjuncts(&self, term: Term) -> Vec<Term> {
+        self.conjuncts(!term).into_iter().map(Not::not).collect()
+    }
+
+    fn and(&mut self, operands: impl IntoIterator<Item = Term>) -> Term {
+        let mut operands = Vec::from_iter(operands.into_iter().flat_map(|it| self.conjuncts(it)));
+        operands.sort_unstable_by_key(|&it| (self.size(it), it));
+        operands.dedup();
+        if operands.contains(&FALSE) || operands.windows(2).any(|pair| pair[0] == !pair[1]) {
+            return FALSE;
+        }
+        let plain = operands.partition_point(|&it| self.is_plain(it));
+        if 1 < plain && plain < operands.len() {
+            let gathered = self.intern(Node::And(operands.drain(..plain).collect()));
+            operands.insert(0, gathered);
+        }
+        if let [only] = operands[..] { only } else { self.intern(Node::And(operands)) }
+    }
+
+    fn or(&mut self, operands: impl IntoIterator<Item = Term>) -> Term {
+        !self.and(operands.into_iter().map(Not::not))
+    }
+
+    fn next(&mut self, operand: Term) -> Term {
+        if operand == FALSE { FALSE } else { self.intern(Node::Next(operand)) }
+    }
+
+    /// `EF goal`. Each temporal disjunct gets a search of its own.
+    pub fn finally(&mut self, goal: Term) -> Term {
+        if self.fades(goal) {
+            return goal;
+        }
+        match (&self[goal], goal.holds) {
+            (Node::And(operands), false) if !self.is_plain(goal) => {
+                let cases = Vec::from_iter(operands.clone().into_iter().map(|it| self.finally(!it)));
+                self.or(cases)
+            }
+            (&Node::Next(operand), true) if operand != TRUE => {
+                let later = self.finally(operand);
+                self.next(later)
+            }
+            (&Node::Until(Until { goal, is_weak: false, .. }), true) => self.finally(goal),
+            (&Node::Until(Until { through, is_weak: true, .. }), false) => self.finally(!through),
+            _ => self.intern(Node::Until(Until { through: TRUE, goal, is_weak: false })),
+        }
+    }
+
+    /// `E[through U goal]`. What fades and holds at the end of a path holds at its start.
+    fn until(&mut self, through: Term, goal: Term) -> Term {
+        if through == FALSE || through == goal {
+            return goal;
+        }
+        let (mut cases, rest): (Vec<_>, Vec<_>) = self.disjuncts(goal).into_iter().partition(|&it| self.fades(it));
+        let (lasting, others): (Vec<_>, Vec<_>) = self.conjuncts(through).into_iter().partition(|&it| self.lasts(it));
+        let (goal, through) = (self.or(rest), self.and(others));
+        let search = match through == TRUE || through == !goal || goal == FALSE {
+            true => self.finally(goal),
+            false => self.intern(Node::Until(Until { through, goal, is_weak: false })),
+        };
+        cases.extend((!lasting.is_empty()).then_some(goal));
+        cases.push(self.and(lasting.into_iter().chain([search])));
+        self.or(cases)
+    }
+
+    /// `E[release R held]`: on some maximal path `held` holds for ever, or up to and including a state with `release`.
+    fn release(&mut self, release: Term, held: Term) -> Term {
+        let (mut parts, others): (Vec<_>, Vec<_>) = self.conjuncts(held).into_iter().partition(|&it| self.lasts(it));
+        let through = self.and(others);
+        let goal = self.and([release, through]);
+        parts.push(match self[through] {
+            _ if through == TRUE || goal == through => through,
+            Node::Until(inner) if goal == FALSE && through.holds && inner.is_weak => self.release(FALSE, inner.through),
+            _ => self.intern(Node::Until(Until { through, goal, is_weak: true })),
+        });
+        self.and(parts)
+    }
+
+    fn intern(&mut self, node: Node) -> Term {
+        if let Some(&id) = self.known.get(&node) {
+            return id.into();
+        }
+        let own = u32::from(matches!(node, Node::Next(_) | Node::Until(_)));
+        let size = node.operands().into_iter().map(|it| self.size(it)).fold(own, u32::saturating_add);
+        let lasts = match &node {
+            Node::Atom(_) => [false; 2],
+            Node::And(operands) => [false, true].map(|value| operands.iter().all(|it| self.lasts(it.is(value)))),
+            Node::Next(operand) => [self.fades(*operand), false],
+            Node::Until(until) => [until.through == TRUE || until.is_weak && self.fades(until.through), false],
+        };
+        self.traits.push(Traits { size, lasts });
+        let id = self.nodes.push(node.clone());
+        self.known.insert(node, id);
+        id.into()
+    }
+}
+
+impl Node {
+    pub fn operands(&self) -> Vec<Term> {
+        match self {
+            Self::Atom(_) => Vec::new(),
+            Self::And(operands) => operands.clone(),
+            Self::Next(operand) => vec![*operand],
+            Self::Until(until) => vec![until.through, until.goal],
+        }
+    }
+}
