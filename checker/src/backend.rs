@@ -157,10 +157,12 @@ impl Job {
     }
 
     fn is_cancelled(&self) -> bool {
-        self.shared.unwanted.load(Relaxed) || self.options.control.check().is_err()
+        self.shared.unwanted.load(Relaxed) || self.options.control.peek().is_err()
     }
 
+    /// A search with a small share of the time needs longer to reach an age, and many such would each start rustc.
     fn wait_until(&self, age: Duration) -> Result<(), BuildError> {
+        let age = age.saturating_mul(self.options.crowd.saturating_pow(2));
         while let Some(rest) = age.checked_sub(self.started.elapsed()).filter(|_| !self.is_cancelled()) {
             thread::park_timeout(rest);
         }

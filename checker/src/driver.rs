@@ -18,7 +18,7 @@ use spelunk_runtime::store::{Kind, Resources, Store};
 use spelunk_runtime::{Control, Cutoff, System};
 
 use crate::backend::Switch;
-use crate::{FaultReport, Monitor, Optimisation, Options, Stage, Trace, machine};
+use crate::{FaultReport, Monitor, Optimisation, Options, Stage, Trace};
 
 /// The path to an overflow is searched for a pump if that takes no more states than this, or widening has not helped.
 const CHEAP_ROUTE: u64 = 500_000;
@@ -100,18 +100,18 @@ impl<'a> Driver<'a> {
         let Self { model, options, monitor, .. } = *self;
         let program = Arc::new(self.program(&layout, probes)?);
         let skip_sets = options.uses(Optimisation::Skipping).then(|| commutation::skippable(model)).flatten();
-        let mut spare = options.memory.saturating_sub(machine::resident_bytes() as usize);
+        let pool = options.pool();
+        let mut spare = pool.spare();
         let before = spare;
         let system = match (Switch::new(&program, model, options, monitor, &mut spare), options.control.check()) {
             (_, Err(cutoff)) => return Ok(Err(cutoff)),
             (system, Ok(())) => system?,
         };
-        // Stacks, the allocator's slack and the scratch memory of a growth are not counted piece by piece.
+
         let threads = options.threads.min(spare / SPARE_PER_THREAD).max(1);
-        let overhead = (3 << 20) + threads * (768 << 10) + options.memory / 128;
+
         monitor.update(|status| status.threads = threads);
-        let taken = machine::resident_bytes() as usize + (before - spare) + overhead;
-        let budget = Budget::new(options.memory.saturating_sub(taken));
+        let budget = pool.budget(threads, before - spare);
         let skip_sets = skip_sets.unwrap_or_default();
         Ok(Ok(Engine { model, layout, program, budget, threads, options, monitor, system, skip_sets }))
     }

@@ -19,3 +19,9 @@ pub(crate) enum Finding<T> {
     Done(T),
     Stopped(Stop),
 }
+
+impl<T> Finding<T> {
+    pub fn done(self) -> Option<T> {
+        if let Self::Done(answer) = self { Some(answer) } else { None }
+    }
+}

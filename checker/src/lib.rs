@@ -9,25 +9,25 @@ mod driver;
 mod dump;
 mod explore;
 mod finding;
-#[cfg_attr(not(test), allow(dead_code, unused_imports))]
 mod local;
 mod ltl;
 pub mod machine;
 mod monitor;
 mod options;
 mod package;
+mod pool;
 mod profile;
 mod safety;
 mod state_graph;
-#[allow(dead_code, unused_imports)]
 mod stepper;
 mod stubborn;
+mod technique;
 mod tokens;
 pub mod trace;
 mod wording;
 
 pub use branching::is_workflow_net;
-pub use check::{Claim, Doubt, Outcome, Property, Report, Request, Technique, Verdict, check};
+pub use check::{Claim, Doubt, Outcome, Property, Report, Request, Verdict, check};
 pub use driver::Error;
 pub use explore::{Exploration, Stop, Unbounded, explore};
 pub use monitor::{Monitor, Seconds, Stage, Status};
@@ -36,5 +36,6 @@ pub use package::{Compilation, Precompiled};
 pub use profile::{CommandProfile, Profile, ProfileOptions, profile};
 pub use state_graph::{Node, state_graph};
 pub use stubborn::explore_reduced;
+pub use technique::Technique;
 pub use tokens::TokenMaxima;
 pub use trace::{FaultReport, Trace, TraceStep};

@@ -58,8 +58,10 @@ pub struct Monitor(Arc<Shared>);
 
 #[derive(Debug)]
 struct Shared {
-    progress: Progress,
+    progress: Arc<Progress>,
     inner: Mutex<Inner>,
+    /// The run that this one is a part of.
+    whole: Option<Monitor>,
 }
 
 #[derive(Debug)]
@@ -67,19 +69,28 @@ struct Inner {
     status: Status,
     since: Instant,
     notes: Vec<String>,
+    /// Its own, or that of the part which has the turn.
+    shown: Arc<Progress>,
 }
 
 impl Default for Monitor {
     fn default() -> Self {
-        let inner = Inner { status: Status::default(), since: Instant::now(), notes: Vec::new() };
-        Self(Arc::new(Shared { progress: Progress::default(), inner: Mutex::new(inner) }))
+        Self::new(None)
     }
 }
 
 impl Monitor {
+    fn new(whole: Option<Self>) -> Self {
+        let progress = Arc::<Progress>::default();
+        let inner =
+            Inner { status: Status::default(), since: Instant::now(), notes: Vec::new(), shown: progress.clone() };
+        Self(Arc::new(Shared { progress, inner: Mutex::new(inner), whole }))
+    }
+
     /// The run as it is now.
     pub fn status(&self) -> Status {
-        Status { search: self.0.progress.snapshot(), ..self.inner().status.clone() }
+        let inner = self.inner();
+        Status { search: inner.shown.snapshot(), ..inner.status.clone() }
     }
 
     /// What the user should be told, since the last call.
@@ -87,12 +98,34 @@ impl Monitor {
         std::mem::take(&mut self.inner().notes)
     }
 
-    pub(crate) fn note(&self, note: String) {
-        self.inner().notes.push(note);
+    /// A monitor for one of several searches that take turns. Its notes and updates show here too.
+    pub(crate) fn part(&self) -> Self {
+        let part = Self::new(Some(self.clone()));
+        part.inner().status.stage = Stage::Searching;
+        part
     }
 
-    pub(crate) fn update(&self, change: impl FnOnce(&mut Status)) {
-        change(&mut self.inner().status);
+    /// Shows this part in place of the one that had the turn before.
+    pub(crate) fn come_forward(&self) {
+        let own = self.status();
+        for whole in self.outwards().skip(1) {
+            let mut inner = whole.inner();
+            inner.status = Status { seconds: inner.status.seconds, ..own.clone() };
+            inner.shown = self.0.progress.clone();
+        }
+    }
+
+    pub(crate) fn note(&self, note: String) {
+        let notes = &mut self.outwards().last().unwrap_or(self).inner().notes;
+        notes.push(note);
+    }
+
+    pub(crate) fn update(&self, change: impl Fn(&mut Status)) {
+        self.outwards().for_each(|monitor| change(&mut monitor.inner().status));
+    }
+
+    fn outwards(&self) -> impl Iterator<Item = &Self> {
+        std::iter::successors(Some(self), |monitor| monitor.0.whole.as_ref())
     }
 
     pub(crate) fn progress(&self) -> &Progress {

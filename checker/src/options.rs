@@ -1,10 +1,13 @@
 //! How a model is to be run.
 
+use std::sync::Arc;
+
 use spelunk_compiler::native::Cache;
 use spelunk_runtime::search::Order;
 use spelunk_runtime::{Control, store};
 
-use crate::{Precompiled, machine};
+use crate::pool::Pool;
+use crate::{Precompiled, Technique, machine};
 
 /// What runs the successor function.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -60,7 +63,7 @@ optimisations! {
     HugePages "huge-pages" "Put the store on huge pages",
     Quotient "quotient" "Leave out of a slot the bits that picked it",
     Bitmap "bitmap" "Store one bit per possible state where that is smaller than a table",
-    Stubborn "stubborn" "Take only the steps of a stubborn set in each state, where that keeps the answer",
+
     Sharing "sharing" "Decide several LTL formulas on one state graph, if that can be built",
 }
 
@@ -91,10 +94,18 @@ pub struct Options {
     pub control: Control,
     /// The optimisations that are switched off.
     pub disabled: Vec<Optimisation>,
+    /// The techniques that may give verdicts, of those that [can be switched off](Technique::SWITCHES).
+    pub techniques: Vec<Technique>,
+    /// Decides the random choices of techniques that look for witnesses.
+    pub seed: u64,
     /// Where compiled libraries are kept between runs.
     pub cache: Option<Cache>,
     /// A library that may already have the model's code.
     pub precompiled: Option<Precompiled>,
+    /// The memory, where searches that take turns share it.
+    pub(crate) pool: Option<Arc<Pool>>,
+    /// A search has one in this many parts of the time.
+    pub(crate) crowd: u32,
 }
 
 impl Default for Options {
@@ -109,8 +120,12 @@ impl Default for Options {
             max_states: None,
             control: Control::default(),
             disabled: Vec::new(),
+            techniques: Technique::SWITCHES.into(),
+            seed: 0,
             cache: Cache::of_user(),
             precompiled: None,
+            pool: None,
+            crowd: 1,
         }
     }
 }
@@ -119,6 +134,10 @@ impl Options {
     pub(crate) fn uses(&self, optimisation: Optimisation) -> bool {
         let precompiled = self.precompiled.iter().flat_map(|library| &library.disabled);
         !self.disabled.iter().chain(precompiled).any(|&disabled| disabled == optimisation)
+    }
+
+    pub(crate) fn pool(&self) -> Arc<Pool> {
+        self.pool.clone().unwrap_or_else(|| Pool::new(self.memory).into())
     }
 
     pub(crate) fn compiler_tuning(&self) -> spelunk_compiler::Tuning {

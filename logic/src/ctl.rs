@@ -30,6 +30,17 @@ pub enum CtlOp {
     Until(Quantifier, Ctl, Ctl),
 }
 
+impl Ctl {
+    /// Whether it has `EX` or `AX`. One without cannot tell a state from its repetition.
+    pub fn has_next(&self) -> bool {
+        self.any_operator(&|operator| match operator {
+            CtlOp::Next(..) => true,
+            CtlOp::Finally(_, f) | CtlOp::Globally(_, f) => f.has_next(),
+            CtlOp::Until(_, f, g) => f.has_next() || g.has_next(),
+        })
+    }
+}
+
 define_id! {
     /// A set of states in a [`Plan`].
     pub SetId

@@ -42,6 +42,19 @@ pub struct Temporal<F> {
     pub atoms: Atoms,
 }
 
+impl<T> Formula<T> {
+    /// Whether `test` holds for one of the outermost temporal operators.
+    pub(crate) fn any_operator(&self, test: &impl Fn(&T) -> bool) -> bool {
+        match self {
+            Self::Const(_) | Self::Atom(_) => false,
+            Self::Not(operand) => operand.any_operator(test),
+            Self::And(operands) | Self::Or(operands) => operands.iter().any(|operand| operand.any_operator(test)),
+            Self::Implies(left, right) | Self::Iff(left, right) => left.any_operator(test) || right.any_operator(test),
+            Self::Temporal(operator) => test(operator),
+        }
+    }
+}
+
 impl<T> std::ops::Not for Formula<T> {
     type Output = Self;
 

@@ -27,23 +27,36 @@ impl From<OutOfMemory> for Cutoff {
     }
 }
 
+/// Where work waits while other work has its turn.
+pub trait Gate: std::fmt::Debug + Send + Sync {
+    /// Returns when the work may go on, or has to end.
+    fn pass(&self) -> Result<(), Cutoff>;
+}
+
 /// A deadline, and a switch with which another thread ends a run. Clones share the switch.
 #[derive(Clone, Debug, Default)]
 pub struct Control {
     deadline: Option<Instant>,
     interrupted: Arc<AtomicBool>,
+    gate: Option<Arc<dyn Gate>>,
 }
 
 impl Control {
     /// A control whose time is up at `deadline`.
     pub fn until(deadline: Option<Instant>) -> Self {
-        Self { deadline, interrupted: Arc::default() }
+        Self { deadline, ..Self::default() }
     }
 
     /// A control with the same switch, whose time is up at `deadline` if not before.
     #[must_use]
     pub fn sooner(&self, deadline: Instant) -> Self {
         Self { deadline: Some(self.deadline.map_or(deadline, |own| own.min(deadline))), ..self.clone() }
+    }
+
+    /// A control with the same switch and deadline, whose [checks](Self::check) wait at `gate` and at no other.
+    #[must_use]
+    pub fn behind(&self, gate: Arc<dyn Gate>) -> Self {
+        Self { gate: Some(gate), ..self.clone() }
     }
 
     /// When the time is up.
@@ -56,8 +69,14 @@ impl Control {
         self.interrupted.store(true, Relaxed);
     }
 
-    /// Whether work may go on.
+    /// Whether work may go on. It may have to wait for its turn first, so it should hold no lock that other work needs.
     pub fn check(&self) -> Result<(), Cutoff> {
+        self.peek()?;
+        self.gate.as_ref().map_or(Ok(()), |gate| gate.pass())
+    }
+
+    /// Whether the run goes on, whoever has the turn.
+    pub fn peek(&self) -> Result<(), Cutoff> {
         if self.interrupted.load(Relaxed) {
             Err(Cutoff::Interrupt)
         } else if self.deadline.is_some_and(|deadline| Instant::now() >= deadline) {

@@ -16,7 +16,7 @@ pub mod store;
 pub mod stubborn;
 mod system;
 
-pub use control::{Control, Crew, Cutoff};
+pub use control::{Control, Crew, Cutoff, Gate};
 pub use stopwatch::{Phase, PhaseTimes, Stopwatch};
 pub use system::{Expander, Shape, System};
 

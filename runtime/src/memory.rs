@@ -26,12 +26,19 @@ pub struct OutOfMemory;
 pub struct Budget {
     limit: usize,
     used: Arc<AtomicUsize>,
+    whole: Option<Arc<Self>>,
 }
 
 impl Budget {
     /// A budget of `limit` bytes.
     pub fn new(limit: usize) -> Self {
-        Self { limit, used: Arc::default() }
+        Self { limit, used: Arc::default(), whole: None }
+    }
+
+    /// A budget of `limit` bytes, whose leases also count against this one.
+    #[must_use]
+    pub fn part(&self, limit: usize) -> Self {
+        Self { whole: Some(self.clone().into()), ..Self::new(limit) }
     }
 
     /// The bytes that it started with.
@@ -48,6 +55,19 @@ impl Budget {
     pub fn lease(&self) -> Lease {
         Lease { budget: self.clone(), bytes: 0 }
     }
+
+    fn take(&self, bytes: usize) -> Result<(), OutOfMemory> {
+        let more = |used: usize| used.checked_add(bytes).filter(|&used| used <= self.limit);
+        self.used.fetch_update(Relaxed, Relaxed, more).map_err(|_| OutOfMemory)?;
+        self.whole.as_ref().map_or(Ok(()), |whole| whole.take(bytes)).inspect_err(|_| {
+            self.used.fetch_sub(bytes, Relaxed);
+        })
+    }
+
+    fn give_back(&self, bytes: usize) {
+        self.used.fetch_sub(bytes, Relaxed);
+        self.whole.iter().for_each(|whole| whole.give_back(bytes));
+    }
 }
 
 /// Bytes of a [`Budget`], which go back when it is dropped.
@@ -60,8 +80,10 @@ pub struct Lease {
 impl Lease {
     /// Holds `bytes` from now on, or stays as it is.
     pub fn resize(&mut self, bytes: usize) -> Result<(), OutOfMemory> {
-        let changed = |used: usize| (used - self.bytes).checked_add(bytes).filter(|&used| used <= self.budget.limit);
-        self.budget.used.fetch_update(Relaxed, Relaxed, changed).map_err(|_| OutOfMemory)?;
+        match bytes.checked_sub(self.bytes) {
+            Some(more) => self.budget.take(more)?,
+            None => self.budget.give_back(self.bytes - bytes),
+        }
         self.bytes = bytes;
         Ok(())
     }
@@ -74,7 +96,7 @@ impl Lease {
 
 impl Drop for Lease {
     fn drop(&mut self) {
-        self.budget.used.fetch_sub(self.bytes, Relaxed);
+        self.budget.give_back(self.bytes);
     }
 }
 

@@ -8,7 +8,7 @@ use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 use clap::{Args, ValueEnum};
 use spelunk::runtime::search::Order;
 use spelunk::runtime::{Control, store};
-use spelunk::{Backend, Format, LoadOptions, Loaded, Optimisation, Options, Overflow, Setting};
+use spelunk::{Backend, Format, LoadOptions, Loaded, Optimisation, Options, Overflow, Setting, Technique};
 
 use super::initial::{self, Initial};
 use super::{Failed, messages};
@@ -31,9 +31,25 @@ pub struct ModelFlags {
     /// What an out-of-range DVE value does [default: error]
     #[arg(long, value_name = "WHAT")]
     overflow: Option<OverflowFlag>,
-    /// Turn an optimisation off, to measure what it is worth; may be repeated
-    #[arg(long, value_name = "NAME", value_delimiter = ',', value_parser = optimisations())]
-    disable: Vec<Optimisation>,
+    /// Turn an optimisation or a technique off, to measure what it is worth; may be repeated
+    #[arg(long, value_name = "NAME", value_delimiter = ',', value_parser = switches())]
+    disable: Vec<Switch>,
+}
+
+/// What `--disable` takes.
+#[derive(Clone, Copy, PartialEq)]
+enum Switch {
+    Optimisation(Optimisation),
+    Technique(Technique),
+}
+
+/// Which techniques may give verdicts.
+#[derive(Args, Clone)]
+#[command(next_help_heading = "Search")]
+pub struct TechniqueFlags {
+    /// Turn off every technique but these; `--disable` lists them
+    #[arg(long, value_name = "NAME", value_delimiter = ',', value_parser = techniques(), hide_possible_values = true)]
+    only: Vec<Technique>,
 }
 
 /// The limits on a whole run.
@@ -134,7 +150,7 @@ impl ModelFlags {
         how.instance.clone_from(&self.instance);
         how.initial = self.initial.iter().flat_map(|initial| initial.0.clone()).collect();
         how.overflow = self.overflow.map(Overflow::from);
-        how.keep_folded = self.disable.contains(&Optimisation::Unfolding);
+        how.keep_folded = self.disable.contains(&Switch::Optimisation(Optimisation::Unfolding));
         let loaded = spelunk::load(&self.path, &how).map_err(|error| messages::load_error(&self.path, &error))?;
         loaded.warnings.iter().for_each(|warning| messages::remark(&self.path, warning));
         let has_instances = loaded.described.as_ref().is_some_and(|it| !it.description.instances.is_empty());
@@ -144,8 +160,19 @@ impl ModelFlags {
         if let Format::Library(library) = &loaded.format {
             options.precompiled = Some(library.clone());
         }
-        options.disabled.extend(&self.disable);
+        for &switch in &self.disable {
+            match switch {
+                Switch::Optimisation(optimisation) => options.disabled.push(optimisation),
+                Switch::Technique(technique) => options.techniques.retain(|&other| other != technique),
+            }
+        }
         Ok(loaded)
+    }
+}
+
+impl TechniqueFlags {
+    pub fn apply(&self, options: &mut Options) {
+        options.techniques.retain(|technique| self.only.is_empty() || self.only.contains(technique));
     }
 }
 
@@ -166,6 +193,7 @@ impl SearchFlags {
         let mut options = self.limits.options();
         (options.threads, options.max_states) =
             (self.threads.unwrap_or(options.threads), self.max_states.map(u64::from));
+        options.seed = self.seed.unwrap_or_default();
         options.backend = match self.backend {
             BackendFlag::Auto => Backend::Auto,
             BackendFlag::Native => Backend::Native,
@@ -186,9 +214,24 @@ impl SearchFlags {
     }
 }
 
-fn optimisations() -> impl TypedValueParser<Value = Optimisation> {
-    let values = Optimisation::ALL.iter().map(|it| PossibleValue::new(it.name()).help(it.description()));
-    PossibleValuesParser::new(values).try_map(|name| Optimisation::named(&name).ok_or("no such optimisation"))
+fn switches() -> impl TypedValueParser<Value = Switch> {
+    let optimisations = Optimisation::ALL.iter().map(|&it| (it.name(), it.description(), Switch::Optimisation(it)));
+    let techniques = Technique::SWITCHES.iter().map(|&it| (it.name(), it.description(), Switch::Technique(it)));
+    one_of(optimisations.chain(techniques).collect())
+}
+
+fn techniques() -> impl TypedValueParser<Value = Technique> {
+    one_of(Technique::SWITCHES.iter().map(|&it| (it.name(), it.description(), it)).collect())
+}
+
+/// Each choice has a name, a description and a value.
+fn one_of<T: Copy + Send + Sync + 'static>(
+    choices: Vec<(&'static str, &'static str, T)>,
+) -> impl TypedValueParser<Value = T> {
+    let parser = PossibleValuesParser::new(choices.iter().map(|&(name, help, _)| PossibleValue::new(name).help(help)));
+    parser.try_map(move |name| {
+        choices.iter().find(|choice| choice.0 == name).map(|choice| choice.2).ok_or("no such name")
+    })
 }
 
 fn parse_time(text: &str) -> Result<Duration, humantime::DurationError> {

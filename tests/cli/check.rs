@@ -192,7 +192,8 @@ fn the_search_stops_when_all_is_decided() {
 
 #[test]
 fn a_limit_keeps_the_verdicts_that_were_reached() {
-    let run = decides(&switches(), "--deadlock-free --reach P3.on --max-states 5000", 3, json!([null, true]));
+    let run =
+        decides(&switches(), "--deadlock-free --reach P3.on --max-states 5000 --only search", 3, json!([null, true]));
     assert_eq!(labels(&column(&run.reports(json!({"stopped": "states"})), "trace")[1]).len(), 1);
 }
 
@@ -201,7 +202,7 @@ fn hard_claims_leave_time_for_easy_ones() {
     let flags =
         "--deadlock-free --reach P3.on --ctl 'AG EF P0.on' --ltl P0.on --time-limit 3s --backend interpret --threads 1";
     let model = switches().replace("system", "process Z { state s; init s; trans s -> s {}; } system");
-    let run = check(&model, &format!("{flags} --json"));
+    let run = check(&model, &format!("{flags} --only search --json"));
     assert_eq!(
         (&verdicts(&run)[0], &verdicts(&run)[1], &verdicts(&run)[3]),
         (&Value::Null, &json!(true), &json!(false))
@@ -230,12 +231,36 @@ fn an_unbounded_net_gets_what_a_search_or_the_pump_gives() {
     let model = net("on=1; make: on -> on,p; stop: on -> off");
     let flags =
         "--bounded --safe --quasi-live --deadlock-free --bound p --reach p==5000000 --bound on --invariant on+off==1";
-    let run = decides(&model, flags, 1, json!([false, false, true, false, false, true, null, null]));
+    decides(&model, flags, 1, json!([false, false, true, false, false, true, true, true]));
+    let flags = format!("{flags} --only search");
+    let run = decides(&model, &flags, 1, json!([false, false, true, false, false, true, null, null]));
     let pump = &column(&run.reports(json!({"stopped": "unbounded"})), "unbounded")[0];
     assert_eq!((&pump["place"], &pump["cycle"]), (&json!("p"), &json!(["make"])));
-    let run =
-        decides(&model, "--ltl 'G on + off == 1' --ltl 'G off == 0' --ltl 'X p < 2'", 1, json!([null, false, true]));
+    let flags = "--ltl 'G on + off == 1' --ltl 'G off == 0' --ltl 'X p < 2'";
+    decides(&model, flags, 1, json!([true, false, true]));
+    let run = decides(&model, &format!("{flags} --only search"), 1, json!([null, false, true]));
     run.reports(json!({"stopped": "unbounded"}));
+}
+
+#[test]
+fn each_bound_gets_a_pump_of_its_own() {
+    let model = net("on=1; make: on -> on,p; turn: on -> off; other: off -> off,q");
+    let run = decides(&model, "--bound p --bound q --bound off", 1, json!([false, false, true]));
+    let places = Vec::from_iter(column(&run, "unbounded").as_array().unwrap().iter().map(|it| it["place"].clone()));
+    assert_eq!(places, [json!("p"), json!("q"), Value::Null]);
+}
+
+#[test]
+fn a_far_witness_in_a_vast_net_gets_a_short_trace() {
+    let (places, transitions): (Vec<_>, Vec<_>) =
+        (0..60).map(|it| (format!("a{it}=1"), format!("on{it}: a{it} -> b{it}; off{it}: b{it} -> a{it}"))).unzip();
+    let model = net(&format!("{}; {}", places.join(","), transitions.join("; ")));
+    let goal = Vec::from_iter((0..12).map(|it| format!("b{it}"))).join("+");
+    for technique in ["walk", "guided-walk", "best-first", "realisation", "stubborn", "reductions"] {
+        let run = decides(&model, &format!("--reach {goal}==12 --only {technique}"), 0, json!([true]));
+        assert_eq!((labels(&column(&run, "trace")[0]).len(), &column(&run, "technique")[0]), (12, &json!(technique)));
+    }
+    decides(&model, "--deadlock-free --only walk --max-states 100", 3, json!([null]));
 }
 
 #[test]

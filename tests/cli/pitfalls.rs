@@ -1,6 +1,7 @@
 //! Faults that other model checkers have shipped, each with a tiny input that exposes its kind.
 
 use serde_json::{Value, json};
+use spelunk::Technique;
 
 use crate::check::{labels, net, verdicts};
 use crate::support::Sandbox;
@@ -25,7 +26,21 @@ fn answers(model: &str, flags: &str, expected: &[bool]) -> Vec<Value> {
         results
     });
     assert!(runs.iter().all(|results| *results == runs[0]), "{runs:?}");
+    Technique::SWITCHES[1..].iter().for_each(|&technique| alone(&sandbox, flags, technique, expected));
     runs[0].clone()
+}
+
+/// A technique need not answer, but it may not be wrong.
+#[track_caller]
+fn alone(sandbox: &Sandbox, flags: &str, technique: Technique, expected: &[bool]) {
+    let refined = if matches!(technique, Technique::Traps | Technique::Induction) { ",state-equation" } else { "" };
+    let only = format!("--only {}{refined} --max-states 1000 --backend interpret", technique.name());
+    let run = sandbox.run(&format!("check model {flags} --json --trace traces.json {only}"));
+    let results = run.json()["results"].as_array().unwrap().clone();
+    assert!(results.iter().zip(expected).all(|(result, &holds)| result["holds"] != !holds), "{run}");
+    if results.iter().any(|result| !result["trace"].is_null()) {
+        sandbox.run("replay model traces.json").exits(0);
+    }
 }
 
 #[track_caller]
@@ -44,6 +59,9 @@ fn a_full_store_is_not_taken_for_success() {
             sandbox.run(&format!("check model --json --memory 24M --store exact --disable bitmap --threads {threads}"));
         assert_eq!(verdicts(&run), json!([null]), "{run}");
         run.exits(3).reports(json!({"stopped": "memory"}));
+    }
+    for &technique in Technique::SWITCHES {
+        alone(&sandbox, "--memory 200M", technique, &[false]);
     }
 }
 

@@ -23,7 +23,7 @@ use spelunk_ir::{Expr, Model};
 use spelunk_logic::Temporal;
 use spelunk_logic::ctl::Ctl;
 use spelunk_logic::ltl::Ltl;
-use spelunk_runtime::Control;
+
 use spelunk_runtime::graph::Graph;
 use spelunk_runtime::search::Ending;
 use spelunk_runtime::store::Resources;
@@ -52,15 +52,6 @@ pub(crate) enum Question {
     Reversible,
     /// The model is a sound workflow net.
     Sound,
-}
-
-/// How far to go for the answers.
-#[derive(Clone, Copy)]
-pub(crate) struct Terms<'a> {
-    /// Whether a verdict is worth further passes for its path.
-    pub paths: bool,
-    /// The control from when the graph is complete. Building it again would cost more than what remains to be done.
-    pub overtime: &'a Control,
 }
 
 /// Hears the finding for the question with some number, and what gave it.
@@ -102,12 +93,12 @@ enum Task<'q> {
 pub(crate) fn decide(
     model: &Arc<Model>,
     questions: &[Question],
-    terms: Terms<'_>,
+    wants_paths: bool,
     options: &Options,
     monitor: &Monitor,
     listener: Listener<'_>,
 ) -> Result<(), Error> {
-    let inquiry = Inquiry { terms, options, monitor };
+    let inquiry = Inquiry { wants_paths, options, monitor };
     let mut probes = Probes::default();
     let tasks = questions.iter().map(|question| match question {
         Question::Ctl(formula) => Ok(Task::Ctl(Claim::new(formula, &mut probes))),
@@ -127,7 +118,8 @@ pub(crate) fn decide(
 
 /// One call of [`decide`].
 struct Inquiry<'a> {
-    terms: Terms<'a>,
+    /// Whether a verdict is worth further passes for its path.
+    wants_paths: bool,
     options: &'a Options,
     monitor: &'a Monitor,
 }
@@ -155,7 +147,7 @@ impl Inquiry<'_> {
         probes: &Probes,
         mut tell: impl FnMut(usize, Technique, Outcome),
     ) -> Result<(), Error> {
-        let Self { terms, options, monitor } = *self;
+        let Self { wants_paths, options, monitor } = *self;
         let mut finish = |technique, answer: &dyn Fn(&Task<'_>) -> Outcome| {
             tasks.iter().enumerate().for_each(|(number, task)| match task {
                 Task::Settled(technique, outcome) => tell(number, *technique, outcome.clone()),
@@ -181,8 +173,7 @@ impl Inquiry<'_> {
             let resources = Resources { budget: engine.budget.clone(), tuning: options.store_tuning() };
             match Graph::build(&engine.search(), &resources) {
                 Ok(graph) => {
-                    let (graph, control) = (graph.under(terms.overtime.clone()), terms.overtime);
-                    let space = Space { graph, engine: &engine, control, wants_paths: terms.paths };
+                    let space = Space { graph, engine: &engine, control: &options.control, wants_paths };
                     return finish(Technique::Graph, &|task| task.on_graph(&space));
                 }
                 Err(Ending::Overflow(culprit)) if driver.widen(&engine, &culprit) => {}

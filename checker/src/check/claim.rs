@@ -149,4 +149,13 @@ impl Request {
         );
         Self { claims, finals: None, fair: false, shortest: false, traces: 1, warnings: true }
     }
+
+    /// Whether traces are wanted that only the plain search can give.
+    pub(super) fn is_choosy(&self) -> bool {
+        self.traces > 1 || self.traces == 1 && self.shortest
+    }
+
+    pub(super) fn takes_any_trace(&self) -> bool {
+        self.traces == 1 && !self.shortest
+    }
 }

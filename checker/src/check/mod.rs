@@ -1,28 +1,30 @@
-//! Deciding a list of claims: which technique takes which, in what order, and for how long.
+//! Deciding a list of claims.
 //!
-//! Claims about single states share one search, claims about the state graph share one graph, and each claim about runs
-//! has a product of its own. Several LTL formulas also try for one graph, and are all decided on it if it is small enough.
+//! The [`schedule`] lists the methods, each of which has a file in [`methods`]. Their jobs take turns in a [`relay`], and
+//! tell each other what they find through a [`board`].
 
+mod baton;
+mod board;
 mod claim;
-mod graph;
-mod job;
+mod ledger;
+mod methods;
+mod relay;
 mod report;
-mod runs;
 mod schedule;
-mod states;
+mod subjects;
+mod turn;
 mod vacuity;
 
-use std::sync::Arc;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use spelunk_ir::Model;
-use spelunk_runtime::{Control, Cutoff};
 
 pub use self::claim::{Claim, Property, Request};
-use self::job::{Job, Method};
-pub use self::report::{Doubt, Outcome, Report, Technique, Verdict};
-use self::schedule::Worker;
-use self::vacuity::Coverage;
-use crate::{Error, Monitor, Options};
+use self::ledger::Ledger;
+use self::relay::Ending;
+pub use self::report::{Doubt, Outcome, Report, Verdict};
+use crate::safety::{self, End, Findings, Survey};
+use crate::{Error, Monitor, Options, Stop};
 
 /// Decides the claims of `request` about a verified model.
 ///
@@ -33,87 +35,80 @@ pub fn check(
     request: &Request,
     options: &Options,
     monitor: &Monitor,
-    mut keep: impl FnMut(&Report) + Send,
+    keep: impl FnMut(&Report) + Send,
 ) -> Result<Report, Error> {
-    let plain =
-        if model.property.is_some() { Model { property: None, ..(**model).clone() }.into() } else { model.clone() };
-    let (report, coverage) = (Report::new(request), Coverage::new(model, request));
-    let (control, is_faultless) = (&options.control, model.is_net());
-    let mut session =
-        Session { model, plain, request, control, monitor, report, coverage, is_faultless, keep: &mut keep };
-    schedule::share_time(&mut session, Job::all(request, options), options)?;
-    if request.warnings {
-        session.warn_of_vacuity(options)?;
-    }
-    if let Err(cutoff) = options.control.check() {
-        session.report.cut_short(cutoff);
-    }
-    Ok(session.report)
+    Session::run(model, request, options, false, monitor, keep)
 }
 
-/// One call of [`check`].
+/// The work on one request.
 struct Session<'a> {
     model: &'a Arc<Model>,
     /// The model without its property process.
-    plain: Arc<Model>,
+    plain: &'a Arc<Model>,
     request: &'a Request,
-    /// That of the whole run, not of one turn.
-    control: &'a Control,
-    monitor: &'a Monitor,
-    report: Report,
-    coverage: Coverage,
-    /// Whether it is known that no step faults.
-    is_faultless: bool,
-    keep: &'a mut (dyn FnMut(&Report) + Send),
+    options: Options,
+    /// Whether the model stands in for that of another session.
+    is_nested: bool,
+    is_net: bool,
+    ledger: Mutex<Ledger<'a>>,
 }
 
-impl Worker for Session<'_> {
-    type Job = Job;
-
-    /// Each claim has the same right to time. A guest has half of that here, and one alone has nobody to share with.
-    fn weight(&self, job: &Job) -> u32 {
-        let own = job.claims.iter().filter(|&&claim| self.is_unfinished(claim)).count() as u32;
-        let guests = job.guests.iter().filter(|&&claim| self.is_open(claim)).count() as u32;
-        if own == 0 && guests < 2 { 0 } else { 2 * own + guests }
-    }
-
-    /// Leaves in the job the claims that more time would help.
-    fn work(&mut self, job: &mut Job, turn: &Options) -> Result<(), Error> {
-        job.guests.retain(|&claim| self.is_open(claim));
-        match job.method {
-            Method::States => self.decide_states(&job.claims, turn)?,
-            Method::Graph => self.decide_graph(job, turn)?,
-            Method::Runs => job.claims.iter().try_for_each(|&claim| self.decide_runs(claim, turn))?,
+impl<'a> Session<'a> {
+    fn run(
+        model: &Arc<Model>,
+        request: &Request,
+        options: &Options,
+        is_nested: bool,
+        monitor: &Monitor,
+        mut keep: impl FnMut(&Report) + Send,
+    ) -> Result<Report, Error> {
+        let plain = &if model.property.is_some() {
+            Model { property: None, ..(**model).clone() }.into()
+        } else {
+            model.clone()
+        };
+        let options = Options { pool: Some(options.pool()), techniques: schedule::usable(options), ..options.clone() };
+        let ledger = Ledger::new(plain, request, &options, &mut keep).into();
+        let session = Session { model, plain, request, options, is_nested, is_net: plain.is_net(), ledger };
+        relay::run(&session, &session.options, monitor)?;
+        if request.warnings {
+            session.warn_of_vacuity(monitor)?;
         }
-        let is_late = turn.control.check().is_err();
-        job.claims.retain(|&claim| self.is_unfinished(claim) && (is_late || self.is_open(claim)));
-        Ok(())
-    }
-}
-
-impl Session<'_> {
-    /// Whether nothing but a limit has kept a claim from its verdict.
-    fn is_open(&self, claim: usize) -> bool {
-        self.report.outcomes[claim].cutoff().is_some()
-    }
-
-    /// Whether a claim waits for time, or for a trace.
-    fn is_unfinished(&self, claim: usize) -> bool {
-        let outcome = &self.report.outcomes[claim];
-        outcome.cutoff() == Some(Cutoff::Time) || outcome.lacks_trace
+        let mut report = std::mem::take(&mut session.ledger().report);
+        report.close(
+            session
+                .options
+                .control
+                .check()
+                .map_or_else(|cutoff| Doubt::Stopped(Stop::Cutoff(cutoff)), |()| Doubt::Undecided),
+        );
+        Ok(report)
     }
 
-    /// A later attempt that reaches a limit takes nothing from an earlier one.
-    fn record(&mut self, outcomes: impl IntoIterator<Item = (usize, Outcome)>) {
-        let states = self.monitor.status().search.counts.states;
-        for (claim, outcome) in outcomes {
-            let known = &mut self.report.outcomes[claim];
-            if outcome.cutoff().is_none() || known.cutoff().is_some() {
-                let lacks_trace = outcome.lacks_trace && self.request.traces > 0;
-                *known = Outcome { states, lacks_trace, ..outcome };
-            }
+    /// A job that holds this must not check its control, since it may then wait for one that needs it.
+    fn ledger(&self) -> MutexGuard<'_, Ledger<'a>> {
+        self.ledger.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    /// Runs a survey, and keeps what it shows on the way about faults and about success that may be empty.
+    fn survey(
+        &self,
+        mut survey: Survey,
+        options: &Options,
+        monitor: &Monitor,
+        news: impl FnMut(&Findings) + Send,
+    ) -> Result<Findings, Error> {
+        let own = survey.goals.len();
+        survey.goals.extend(self.ledger().coverage.goals(self.request));
+        let mut findings = safety::survey(self.plain, &survey, options, monitor, news)?;
+        let mut ledger = self.ledger();
+        ledger.coverage.learn(&findings.sightings.split_off(own), &findings);
+        match &findings.end {
+            End::Exhausted => ledger.is_faultless = true,
+            End::Stopped(Stop::Fault(fault)) => ledger.report.fault = Some(fault.clone()),
+            _ => {}
         }
-        (self.keep)(&self.report);
+        Ok(findings)
     }
 }
 

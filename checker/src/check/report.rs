@@ -5,7 +5,7 @@ use spelunk_logic::Refusal;
 use spelunk_runtime::Cutoff;
 
 use super::Request;
-use crate::{FaultReport, Stop, Trace, Unbounded};
+use crate::{FaultReport, Stop, Technique, Trace, Unbounded};
 
 /// The answers to a [`Request`].
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -27,6 +27,8 @@ pub struct Outcome {
     pub verdict: Verdict,
     /// What gave the verdict, if there is one.
     pub technique: Option<Technique>,
+    /// What made the claim or the model simpler for that technique.
+    pub aids: Vec<Technique>,
     /// For a bound, the greatest value that was seen. It is the greatest of all only if the claim holds.
     pub greatest: Option<i64>,
     /// Witnesses if the claim holds, counterexamples if it fails, and the way to a state where it is undefined.
@@ -39,22 +41,6 @@ pub struct Outcome {
     pub unbounded: Option<Unbounded>,
     /// The states that the search for it had found when it ended.
     pub states: u64,
-}
-
-/// A way to reach a verdict.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum Technique {
-    /// A search of the reachable states.
-    Search,
-    /// A search for a cycle, in a product with an automaton that is built on the fly.
-    Product,
-    /// A computation on the whole state graph.
-    Graph,
-    /// A firing sequence that can be repeated for ever, and adds tokens each time.
-    Pump,
-    /// A look at the arcs of a net.
-    Structure,
 }
 
 /// Whether a claim is true.
@@ -78,19 +64,8 @@ pub enum Doubt {
     Undefined(FaultKind),
     /// Its automaton is too large.
     Refused(Refusal),
-}
-
-impl Technique {
-    /// One word for it, in lower case.
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::Search => "search",
-            Self::Product => "product",
-            Self::Graph => "graph",
-            Self::Pump => "pump",
-            Self::Structure => "structure",
-        }
-    }
+    /// The plain search is switched off, and no other technique has found the answer.
+    Undecided,
 }
 
 impl Report {
@@ -101,8 +76,12 @@ impl Report {
 
     /// Gives `cutoff` as the reason for every claim that has only lacked time so far.
     pub fn cut_short(&mut self, cutoff: Cutoff) {
+        self.close(Doubt::Stopped(Stop::Cutoff(cutoff)));
+    }
+
+    pub(super) fn close(&mut self, reason: Doubt) {
         let waiting = self.outcomes.iter_mut().filter(|outcome| outcome.cutoff() == Some(Cutoff::Time));
-        waiting.for_each(|outcome| outcome.verdict = Stop::Cutoff(cutoff).into());
+        waiting.for_each(|outcome| outcome.verdict = reason.clone().into());
     }
 }
 
@@ -122,6 +101,16 @@ impl Outcome {
         Self { technique: self.holds().and(Some(technique)), ..self }
     }
 
+    /// Whether some technique might still find a verdict.
+    pub(super) fn is_open(&self) -> bool {
+        self.doubt().is_some_and(|doubt| !matches!(doubt, Doubt::Stopped(Stop::Fault(_)) | Doubt::Undefined(_)))
+    }
+
+    /// Whether the claim is settled, and the path that shows why is still to be found.
+    pub(super) fn awaits_trace(&self) -> bool {
+        self.lacks_trace || matches!(self.doubt(), Some(Doubt::Stopped(Stop::Fault(FaultReport { trace: None, .. }))))
+    }
+
     pub(super) fn cutoff(&self) -> Option<Cutoff> {
         if let Doubt::Stopped(Stop::Cutoff(cutoff)) = self.doubt()? { Some(*cutoff) } else { None }
     }
@@ -133,6 +122,7 @@ impl<V: Into<Verdict>> From<V> for Outcome {
         Self {
             verdict,
             technique: None,
+            aids: Vec::new(),
             greatest: None,
             traces,
             lacks_trace: false,

@@ -1,81 +1,188 @@
-//! Sharing time among jobs, so that a hard one does not cost the others their answers.
-//!
-//! Nobody knows beforehand which jobs are cheap, and a job that is stopped has to start again. So there are few turns,
-//! each much longer than the one before: a quick one, an eighth of the job's share of the time, and then its share of
-//! what the others have left. A job that nobody waits for gets all the time at once.
+//! Which methods there are, which jobs they make of the open claims, and how much time each deserves.
 
-use std::collections::VecDeque;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
-use crate::{Error, Options};
+use spelunk_runtime::Cutoff;
+use spelunk_runtime::store::Kind;
 
-const QUICK_TURN: Duration = Duration::from_millis(250);
-/// The second turn where there is no deadline, and so no share.
-const SECOND_TURN: Duration = Duration::from_secs(2);
+use super::board::PartId;
+use super::ledger::Ledger;
+use super::methods::*;
+use super::relay::{Demand, Ending, Habits, Team};
+use super::turn::Turn;
+use super::{Outcome, Property, Session};
+use crate::{Error, Monitor, Options, Technique};
 
-/// What does jobs.
-pub(super) trait Worker {
-    type Job;
+/// The cheap ones first. A weight counts for each claim or part that the method works on, and a delay is in milliseconds.
+const METHODS: &[Method] = &[
+    states::METHOD.weight(2).wide(),
+    graph::METHOD.weight(2).wide(),
+    rewriting::METHOD.weight(64),
+    walk::METHOD.weight(2).endless(),
+    guided_walk::METHOD.weight(3).endless(),
+    best_first::METHOD.weight(2).endless().after(30),
+    lasso::METHOD.weight(3).endless(),
+    state_equation::METHOD.weight(4).endless().after(30),
+    realisation::METHOD.weight(1).endless().after(200),
+    skeleton::METHOD.weight(2).wide().after(100),
+    reductions::METHOD.weight(10).wide().after(200),
+    local::METHOD.weight(8).endless().after(250),
+    stubborn::METHOD.weight(4).wide().after(300),
+    runs::METHOD.weight(4).wide().after(400),
+];
 
-    /// The right of `job` to time, beside other jobs. It is 0 if more time would not help.
-    fn weight(&self, job: &Self::Job) -> u32;
+/// A search that serves all claims at once deserves time for itself too, as if it had so many more.
+const SHARED_SEARCH: u32 = 6;
+/// Few techniques apply to a model that is no net, and they seldom win. There the plain search has so many times its weight.
+const PLAIN_FAVOUR: u32 = 16;
+/// The plain search goes first for about so many commands tried, which is enough for a small model. A count, unlike a
+/// time, gives such a model the same traces on every run.
+const HEAD_START: u64 = 1 << 27;
 
-    /// Works on `job` until the deadline of `turn`.
-    fn work(&mut self, job: &mut Self::Job, turn: &Options) -> Result<(), Error>;
+/// The tables of the other techniques are not counted piece by piece, so with less memory only the plain search runs.
+const LEAST_MEMORY: usize = 128 << 20;
+
+/// The techniques that `options` allow. Whoever chooses a lossy store wants to see what that search gives.
+pub(super) fn usable(options: &Options) -> Vec<Technique> {
+    let is_plain = options.memory < LEAST_MEMORY || matches!(options.store, Kind::Hash | Kind::Bitstate);
+    options.techniques.iter().copied().filter(|technique| !is_plain || technique.is_plain()).collect()
 }
 
-/// Has `worker` take turns on `jobs`, until none has weight or more time can be had for none.
-pub(super) fn share_time<W: Worker>(worker: &mut W, jobs: Vec<W::Job>, options: &Options) -> Result<(), Error> {
-    let mut queue: VecDeque<_> = jobs.into_iter().map(|job| (job, Duration::ZERO)).collect();
-    let mut preparation = Duration::ZERO;
-    while let Some((mut job, last_turn)) = queue.pop_front().filter(|_| options.control.check().is_ok()) {
-        let weight @ 1.. = worker.weight(&job) else { continue };
-        let (now, others) = (Instant::now(), queue.iter().map(|(job, _)| worker.weight(job)).sum::<u32>());
-        let share =
-            options.control.deadline().map(|end| end.saturating_duration_since(now) / (weight + others) * weight);
-        let Some(turn) = turn(share, others > 0, last_turn, preparation) else { continue };
-        let control = now.checked_add(turn).map_or_else(|| options.control.clone(), |end| options.control.sooner(end));
-        worker.work(&mut job, &Options { control, ..options.clone() })?;
-        if worker.weight(&job) > 0 {
-            // Laying out a large model cannot be cut short, and shows as an overrun.
-            preparation = preparation.max(now.elapsed().saturating_sub(turn));
-            queue.push_back((job, turn));
+/// A way to work on claims.
+#[derive(Clone, Copy)]
+pub(super) struct Method {
+    /// The switch that turns it off.
+    technique: Technique,
+    scope: Scope,
+    weight: u32,
+    habits: Habits,
+}
+
+#[derive(Clone, Copy)]
+pub(super) enum Scope {
+    /// One job works on all the unfinished claims that it takes.
+    Claims { takes: fn(&Ledger<'_>, usize) -> bool, run: fn(&Turn<'_, '_>) -> Result<Ending, Error> },
+    /// Each part to which it applies has a job, which may step aside without an outcome.
+    Parts {
+        applies: fn(&Session<'_>, &Property) -> bool,
+        run: fn(&Turn<'_, '_>, &Property) -> Result<Option<Outcome>, Error>,
+    },
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(super) struct Job {
+    method: usize,
+    pub part: Option<PartId>,
+}
+
+impl Method {
+    pub const fn new(technique: Technique, scope: Scope) -> Self {
+        Self {
+            technique,
+            scope,
+            weight: 1,
+            habits: Habits { delay: Duration::ZERO, is_wide: false, is_endless: false },
         }
     }
-    Ok(())
-}
 
-/// How long a job may run. A short turn is only worth it if it is well above the `last` one and the `preparation`, and
-/// there is no turn that is hardly longer than one that was too short.
-fn turn(share: Option<Duration>, others_wait: bool, last: Duration, preparation: Duration) -> Option<Duration> {
-    let (second, all) = share.map_or((SECOND_TURN, Duration::MAX), |share| (share / 8, share));
-    let short = [second.min(QUICK_TURN), second].into_iter().find(|&turn| turn / 4 > last.max(preparation));
-    short.filter(|_| others_wait).or((all.saturating_sub(last) > last / 4).then_some(all))
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    /// The turns of a job whose share stays the same.
-    fn turns(share: Option<u64>, others_wait: bool, preparation: u64) -> Vec<u128> {
-        let next = |last| turn(share.map(Duration::from_secs), others_wait, last, Duration::from_secs(preparation));
-        Vec::from_iter(std::iter::successors(next(Duration::ZERO), |&last| next(last)).map(|turn| turn.as_millis()))
+    const fn weight(self, weight: u32) -> Self {
+        Self { weight, ..self }
     }
 
-    #[test]
-    fn turns_grow_to_the_share_and_those_before_cost_a_fraction_of_it() {
-        let endless = Duration::MAX.as_millis();
-        assert_eq!(turns(None, false, 0), [endless]);
-        assert_eq!(turns(None, true, 0), [250, 2000, endless]);
-        assert_eq!(turns(Some(240), false, 0), [240_000]);
-        assert_eq!(turns(Some(240), true, 0), [250, 30_000, 240_000]);
-        assert_eq!(turns(Some(1), true, 0), [125, 1000]);
+    const fn after(self, milliseconds: u64) -> Self {
+        Self { habits: Habits { delay: Duration::from_millis(milliseconds), ..self.habits }, ..self }
     }
 
-    #[test]
-    fn no_turn_goes_into_preparing_alone() {
-        assert_eq!(turns(Some(240), true, 1), [30_000, 240_000]);
-        assert_eq!(turns(Some(240), true, 10), [240_000]);
+    const fn wide(self) -> Self {
+        Self { habits: Habits { is_wide: true, ..self.habits }, ..self }
+    }
+
+    const fn endless(self) -> Self {
+        Self { habits: Habits { is_endless: true, ..self.habits }, ..self }
+    }
+}
+
+impl Job {
+    pub fn technique(self) -> Technique {
+        METHODS[self.method].technique
+    }
+
+    pub fn claims(self, ledger: &Ledger<'_>) -> Vec<usize> {
+        let is_meant = |&claim: &usize| match (METHODS[self.method].scope, self.part) {
+            (Scope::Claims { takes, .. }, _) => takes(ledger, claim),
+            (_, part) => part.is_some_and(|part| ledger.board.parts(claim).contains(&part)),
+        };
+        ledger.unfinished().filter(is_meant).collect()
+    }
+}
+
+impl Team for Session<'_> {
+    type Job = Job;
+
+    fn demands(&self) -> Vec<Demand<Job>> {
+        let ledger = self.ledger();
+        let mut parts = Vec::from_iter(ledger.unfinished().flat_map(|claim| ledger.board.parts(claim).iter().copied()));
+        parts.sort_unstable();
+        parts.dedup();
+        let is_on =
+            |technique| !Technique::SWITCHES.contains(&technique) || self.options.techniques.contains(&technique);
+        let mut demands = Vec::new();
+        for (number, method) in METHODS.iter().enumerate().filter(|(_, method)| is_on(method.technique)) {
+            let job = |part| Job { method: number, part };
+            match method.scope {
+                Scope::Claims { .. } => {
+                    let claims = job(None).claims(&ledger).len() as u32;
+                    demands.extend((claims > 0).then(|| self.demand(job(None), claims)));
+                }
+                Scope::Parts { applies, .. } => {
+                    let is_left = |part| {
+                        !ledger.delegated.contains(part)
+                            || matches!(method.technique, Technique::Reductions | Technique::Skeleton)
+                    };
+                    let own = parts.iter().filter(|&part| is_left(part) && applies(self, ledger.board.property(*part)));
+                    demands.extend(own.map(|&part| self.demand(job(Some(part)), 1)));
+                }
+            }
+        }
+        demands
+    }
+
+    fn run(&self, job: Job, options: Options, monitor: &Monitor) -> Result<Ending, Error> {
+        let turn = Turn::new(self, job, options, monitor);
+        let (ending, lacks_memory) = match (METHODS[job.method].scope, job.part) {
+            (Scope::Parts { run, .. }, Some(part)) => {
+                let property = self.ledger().board.property(part).clone();
+                let outcome = run(&turn, &property)?;
+                let lacks_memory = outcome.as_ref().is_some_and(|outcome| outcome.cutoff() == Some(Cutoff::Memory));
+                outcome.into_iter().for_each(|outcome| turn.settle(part, outcome));
+                (Ending::Done, lacks_memory)
+            }
+            (Scope::Claims { run, .. }, _) => {
+                let (ending, ledger) = (run(&turn)?, self.ledger());
+                let lacks_memory = |claim: usize| ledger.report.outcomes[claim].cutoff() == Some(Cutoff::Memory);
+                (ending, job.technique().is_plain() && job.claims(&ledger).into_iter().any(lacks_memory))
+            }
+            (Scope::Parts { .. }, None) => unreachable!("such a job has a part"),
+        };
+        Ok(if lacks_memory && self.options.pool().is_crowded() { Ending::Crowded } else { ending })
+    }
+}
+
+impl Session<'_> {
+    fn demand(&self, job: Job, claims: u32) -> Demand<Job> {
+        let Method { technique, weight, mut habits, .. } = METHODS[job.method];
+        if !technique.is_plain() {
+            return Demand { job, weight: weight * claims, head_start: 0, habits };
+        }
+        let weight = weight * (claims + if job.part.is_none() { SHARED_SEARCH } else { 0 });
+        let favour = if self.is_net { 1 } else { PLAIN_FAVOUR };
+        habits.delay *= u32::from(self.is_net);
+        let opens = job.part.is_none() || self.request.traces > 0;
+        Demand { job, weight: weight * favour, head_start: if opens { self.head_start() } else { 0 }, habits }
+    }
+
+    fn head_start(&self) -> u64 {
+        let work = HEAD_START * if self.request.traces > 0 { 8 } else { 1 } / if self.is_nested { 16 } else { 1 };
+        1 + work / (128 + self.plain.commands.len() + self.plain.variables.len()) as u64
     }
 }

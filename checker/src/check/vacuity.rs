@@ -8,10 +8,11 @@ use std::collections::{BTreeMap, HashMap, HashSet};
 use spelunk_ir::{BinaryOp, Expr, Model, Role, UnaryOp, VarId};
 use spelunk_logic::Atom;
 
+use super::ledger::Ledger;
 use super::{Claim, Property, Request, Session};
 use crate::safety::{Aim, Effect, End, Findings, Goal, Sighting, Survey};
 use crate::wording;
-use crate::{Backend, Error, Options};
+use crate::{Backend, Error, Monitor, Options, Technique};
 
 /// The states that are worth searching only to see every command fire.
 const PATIENCE: u64 = 200_000;
@@ -37,18 +38,33 @@ impl Coverage {
         Self { premises, fired: vec![false; model.transitions().len()], is_complete: false }
     }
 
-    /// A goal for each premise that has not held yet.
+    /// A goal for each premise. One that has held is not worth searching for.
     pub fn goals(&self, request: &Request) -> Vec<Goal> {
-        let open = premises(request).zip(&self.premises).filter(|(_, (held, _))| !held);
-        open.map(|((_, premise), &(_, aim))| Goal { expr: premise.expr.clone(), aim }).collect()
+        let goal = |((_, premise), &(held, aim)): ((_, &Atom), _)| Goal {
+            expr: premise.expr.clone(),
+            aim: if held { Aim::InPassing } else { aim },
+        };
+        premises(request).zip(&self.premises).map(goal).collect()
     }
 
     /// `sightings` are those of [`Coverage::goals`].
     pub fn learn(&mut self, sightings: &[Sighting], findings: &Findings) {
-        let open = self.premises.iter_mut().filter(|(held, _)| !held);
-        open.zip(sightings).for_each(|((held, _), sighting)| *held = sighting.hit.is_some());
+        self.premises.iter_mut().zip(sightings).for_each(|((held, _), sighting)| *held |= sighting.hit.is_some());
         self.fired.iter_mut().zip(&findings.fired).for_each(|(fired, now)| *fired |= now);
         self.is_complete |= findings.end == End::Exhausted;
+    }
+
+    fn warnings(&self, model: &Model, request: &Request) -> Vec<String> {
+        let empty = self.idle_premises(request).filter(|_| self.is_complete).map(|(claim, premise)| {
+            let formula = request.claims[claim].formula.as_ref().unwrap_or(&request.claims[claim].name);
+            format!("`{}` never holds, so an implication in `{formula}` says nothing", premise.text)
+        });
+        let mut warnings = Vec::from_iter(empty);
+        warnings.dedup();
+        if self.knows_firings() {
+            warnings.extend(idle_parts(model, &self.fired, &request.claims));
+        }
+        warnings
     }
 
     fn knows_firings(&self) -> bool {
@@ -62,33 +78,29 @@ impl Coverage {
 }
 
 impl Session<'_> {
-    pub(super) fn warn_of_vacuity(&mut self, options: &Options) -> Result<(), Error> {
-        let claims = &self.request.claims;
-        let succeeded: Vec<bool> = self.report.outcomes.iter().map(|it| it.holds() == Some(true)).collect();
-        if !claims.iter().zip(&succeeded).any(|(claim, &holds)| holds && can_be_empty(&claim.property)) {
+    pub(super) fn warn_of_vacuity(&self, monitor: &Monitor) -> Result<(), Error> {
+        let Self { request, options, .. } = self;
+        let mut ledger = self.ledger();
+        let Ledger { coverage, report, .. } = &mut *ledger;
+        let succeeded: Vec<bool> = report.outcomes.iter().map(|it| it.holds() == Some(true)).collect();
+        if !request.claims.iter().zip(&succeeded).any(|(claim, &holds)| holds && can_be_empty(&claim.property)) {
             return Ok(());
         }
-        let of_successes =
-            premises(self.request).zip(&mut self.coverage.premises).filter(|((it, _), _)| succeeded[*it]);
+        let of_successes = premises(request).zip(&mut coverage.premises).filter(|((it, _), _)| succeeded[*it]);
         of_successes.for_each(|(_, (_, aim))| *aim = Aim::Existence);
-        let is_settled = self.coverage.knows_firings() && self.coverage.idle_premises(self.request).next().is_none();
-        if !self.coverage.is_complete && !is_settled && options.control.check().is_ok() {
+        let is_settled =
+            coverage.is_complete || coverage.knows_firings() && coverage.idle_premises(request).next().is_none();
+        let may_be_vast = report.outcomes.iter().filter_map(|it| it.technique).any(|technique| !technique.is_plain());
+        drop(ledger);
+        if !is_settled && options.control.check().is_ok() && options.techniques.contains(&Technique::Search) {
             // A warning is not worth waiting for rustc.
             let backend = if options.backend == Backend::Native { Backend::Auto } else { options.backend };
+            let max_states = options.max_states.into_iter().chain(may_be_vast.then_some(PATIENCE)).min();
             let survey = Survey { patience: PATIENCE, ..Survey::default() };
-            self.survey(survey, &Options { backend, ..options.clone() }, |_, _| {})?;
+            self.survey(survey, &Options { backend, max_states, ..options.clone() }, &monitor.part(), |_| {})?;
         }
-        let Self { coverage, report, .. } = self;
-        if coverage.is_complete {
-            report.warnings.extend(coverage.idle_premises(self.request).map(|(claim, premise)| {
-                let formula = claims[claim].formula.as_ref().unwrap_or(&claims[claim].name);
-                format!("`{}` never holds, so an implication in `{formula}` says nothing", premise.text)
-            }));
-            report.warnings.dedup();
-        }
-        if coverage.knows_firings() {
-            report.warnings.extend(idle_parts(&self.plain, &coverage.fired, claims));
-        }
+        let Ledger { coverage, report, .. } = &mut *self.ledger();
+        report.warnings = coverage.warnings(self.plain, request);
         Ok(())
     }
 }

@@ -16,7 +16,6 @@ mod witness;
 use std::rc::Rc;
 
 use foldhash::HashMap;
-use spelunk_ir::ranges::{Ranges, Risk};
 use spelunk_ir::{CommandId, Firing, Model};
 use spelunk_logic::ctl::Ctl;
 use spelunk_logic::{Atoms, Temporal};
@@ -63,7 +62,6 @@ pub(crate) fn decide(model: &Model, formula: &Temporal<Ctl>, limits: &Limits<'_>
 /// A place that overflows does not count here. It ends the search that meets it.
 fn is_faultless(model: &Model) -> bool {
     model.commands.iter().all(|command| Firing::on_places(model, command).is_some())
-        || Ranges::of(model).risks(model).iter().all(|&risk| risk == Risk::None)
 }
 
 fn finding<T>(outcome: Result<T, Halt>) -> Option<Finding<T>> {

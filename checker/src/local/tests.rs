@@ -1,6 +1,6 @@
 //! Random models and formulas against the naive checker, and nets that are too large for it.
 
-use spelunk_ir::random;
+use spelunk_ir::random::{self, MAX_STATES};
 use spelunk_ir::semantics::Semantics;
 use spelunk_logic::Scope;
 use spelunk_logic::ctl::{CtlOp, Quantifier};
@@ -17,7 +17,7 @@ fn models(count: u64) -> impl Iterator<Item = (u64, Model, Kripke)> {
     (0..count).filter_map(move |seed| {
         let model =
             Model { property: None, ..[random::net, special, random::net, random::program][seed as usize % 4](seed) };
-        let kripke = Kripke::new(&model, &Atoms::default(), 300).ok()?;
+        let kripke = Kripke::new(&model, &Atoms::default(), MAX_STATES).ok()?;
         Some((seed, model, kripke))
     })
 }
@@ -60,7 +60,8 @@ fn shows(kripke: &Kripke, formula: &Ctl, value: bool, states: &[usize], is_lasso
 #[test]
 fn random_verdicts_are_those_of_the_naive_checker() {
     let (mut verdicts, mut paths, mut lassos) = ([0; 2], 0, 0);
-    for (seed, model, mut kripke) in models(300) {
+    let count = std::env::var("SEEDS").map_or(300, |it| it.parse().unwrap());
+    for (seed, model, mut kripke) in models(count) {
         let semantics = Semantics::new(&model);
         for number in 0..16 {
             let text = spelunk_logic::random::ctl(&model, 16 * seed + number, 1 + number as usize / 2);
@@ -82,13 +83,14 @@ fn random_verdicts_are_those_of_the_naive_checker() {
             lassos += usize::from(knot.is_some());
         }
     }
-    assert!(verdicts.iter().all(|&count| count > 500) && paths > 150 && lassos > 15, "{verdicts:?} {paths} {lassos}");
+    assert!(verdicts.iter().all(|&count| count > 1000) && paths > 300 && lassos > 30, "{verdicts:?} {paths} {lassos}");
 }
 
 /// The root is often decided early, so here every subformula is asked in many states, with one memory.
 #[test]
 fn every_attempt_is_right_in_every_state() {
-    for (seed, model, mut kripke) in models(200).filter(|it| is_faultless(&it.1)) {
+    let count = std::env::var("SEEDS").map_or(200, |it| it.parse().unwrap());
+    for (seed, model, mut kripke) in models(count).filter(|it| is_faultless(&it.1)) {
         let semantics = Semantics::new(&model);
         for number in 0..6 {
             let text = spelunk_logic::random::ctl(&model, 6 * seed + number, 1 + number as usize);

@@ -20,6 +20,7 @@ use spelunk_runtime::search::{Ending, Order};
 
 pub(crate) use self::drift::Effect;
 use self::probes::Probes;
+pub(crate) use self::pump::pump_raising;
 use self::tally::Tally;
 use crate::driver::{Driver, Engine};
 use crate::finding::Path;

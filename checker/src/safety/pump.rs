@@ -2,13 +2,13 @@
 
 use std::collections::BTreeSet;
 
-use spelunk_ir::scout::Pump;
+use spelunk_ir::scout::{Pump, pump_on};
 use spelunk_ir::semantics::{Semantics, State, Step};
 use spelunk_ir::{BinaryOp, CommandId, Expr, Id, MAX_TOKENS, Model};
 
 use super::{Aim, Effect, Findings, Hit, Survey, is_affordable};
-use crate::Options;
 use crate::finding::Path;
+use crate::{Options, Unbounded};
 
 /// For each goal, at most this many numbers of rounds are tried.
 const TRIES: usize = 256;
@@ -24,13 +24,24 @@ struct Rounds<'a> {
 
 /// Notes the transitions of the pump as fired, and the values that every round raises as unbounded.
 pub(super) fn raise(model: &Model, pump: &Pump, survey: &Survey, findings: &mut Findings) {
-    pump.prefix.iter().chain(&pump.cycle).for_each(|command| findings.fired[command.index()] = true);
-    let round = Effect::adding(model.variables.ids().zip(pump.gain.iter().copied()).collect());
+    let transitions = model.transition_of_each_command();
+    pump.prefix.iter().chain(&pump.cycle).for_each(|it| findings.fired[transitions[it.index()] as usize] = true);
+
     for (goal, sighting) in survey.goals.iter().zip(&mut findings.sightings) {
-        if goal.aim == Aim::Greatest && !goal.expr.may_fault(&|_| 1) && round.drift(model, &goal.expr).least > 0 {
+        if goal.aim == Aim::Greatest && raises(model, pump, &goal.expr) {
             (sighting.hit, sighting.is_pumped) = (Some(Hit::Unbounded), true);
         }
     }
+}
+
+/// A pump at the end of `path` that raises `value` without end.
+pub(crate) fn pump_raising(model: &Model, path: &[CommandId], value: &Expr) -> Option<Unbounded> {
+    pump_on(model, path).filter(|pump| raises(model, pump, value)).map(|pump| Unbounded::new(model, &pump))
+}
+
+fn raises(model: &Model, pump: &Pump, value: &Expr) -> bool {
+    let gains = model.variables.ids().zip(pump.gain.iter().copied()).filter(|&(_, gain)| gain != 0);
+    !value.may_fault(&|_| 1) && Effect::adding(gains.collect()).drift(model, value).least > 0
 }
 
 /// Meets the goals that the search left open, where enough rounds do.

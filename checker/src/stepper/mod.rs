@@ -5,17 +5,21 @@
 //! it changes. Each gate has a *level*, which is not negative exactly while the gate holds: a sum less its threshold,
 //! or minus the number of false operands.
 
+mod chooser;
 mod circuit;
 mod guidance;
 mod influence;
+mod shorten;
 
 use spelunk_ir::semantics::{Semantics, State};
 use spelunk_ir::{CommandId, Firing, Id, IdVec, Model, Range};
 
+pub(crate) use self::chooser::Chooser;
 use self::circuit::{Cell, Gate, GateId};
 pub(crate) use self::circuit::{Circuit, Literal};
 pub(crate) use self::guidance::Guide;
 pub(crate) use self::influence::{Influence, Seed};
+pub(crate) use self::shorten::shorten;
 
 /// What a command adds to cells, if it always adds the same.
 type Additions = Option<Box<[(Cell, i64)]>>;
@@ -190,10 +194,6 @@ impl<'m> Stepper<'m> {
         self.wiring.circuit.model
     }
 
-    pub fn semantics(&self) -> &Semantics<'m> {
-        &self.wiring.semantics
-    }
-
     pub fn state(&self) -> &State {
         &self.now.state
     }
@@ -312,11 +312,13 @@ impl<'m> Stepper<'m> {
         self.flipped.pop().map(|gate| Literal { gate, holds: self.now.levels[gate] >= 0 })
     }
 
-    /// Moves the threshold of a [meter](Circuit::meter) that holds to just above its present value.
-    pub fn raise(&mut self, meter: Literal) {
+    /// Moves the threshold of a [meter](Circuit::meter) that holds to just above its present value, and
+    /// returns by how much.
+    pub fn raise(&mut self, meter: Literal) -> i64 {
         let excess = self.now.levels[meter.gate] + 1;
         self.now.levels[meter.gate] -= excess;
         self.start.levels[meter.gate] -= excess;
+        excess
     }
 }
 

@@ -9,12 +9,12 @@ use spelunk_runtime::stubborn::Plan;
 use super::analysis::Analysis;
 use super::reduction::Reduction;
 use crate::finding::Finding;
-use crate::{Error, Exploration, Monitor, Optimisation, Options, Stop, explore};
+use crate::{Error, Exploration, Monitor, Options, Stop, Technique, explore};
 
 /// Like [`explore`], but takes only the steps of a stubborn set in each state. It finds every deadlock, and a fault if
 /// there is one. Where stubborn sets do not apply it takes all steps, and the monitor gets a note.
 pub fn explore_reduced(model: &Arc<Model>, options: &Options, monitor: &Monitor) -> Result<Exploration, Error> {
-    let applies = options.uses(Optimisation::Stubborn) && model.property.is_none();
+    let applies = options.techniques.contains(&Technique::Stubborn) && model.property.is_none();
     let Some(reduction) = applies.then(|| Reduction::new(Analysis::new(model)?, options)).flatten() else {
         monitor.note(
             "nothing is reduced: stubborn sets are off, or the model has a property, is folded or is too large".into(),

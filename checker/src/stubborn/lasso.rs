@@ -22,17 +22,17 @@ use super::sticky::sticky;
 use super::{TRIAL_STATES, WORTHWHILE_SHARE, reach, unless_aside};
 use crate::finding::Finding;
 use crate::ltl::{self, Cycle};
-use crate::{Error, Monitor, Optimisation, Options, Stop};
+use crate::{Error, Monitor, Options, Stop};
 
-/// Like [`ltl::find_lasso`] without fairness, for a property that cannot tell a state from its repetition. It may step
-/// aside. [`Cycle::None`] also proves that no step of the model faults.
-#[cfg_attr(not(test), allow(dead_code))]
+/// Like [`ltl::find_lasso`] without fairness, for a property that can tell a state from its repetition only if it
+/// `has_next`. It may step aside. [`Cycle::None`] also proves that no step of the model faults.
 pub(crate) fn find_lasso(
     product: &Arc<Model>,
+    has_next: bool,
     options: &Options,
     monitor: &Monitor,
 ) -> Result<Option<Finding<Cycle>>, Error> {
-    find_lasso_by(&[guided, stuttering], product, options, monitor)
+    find_lasso_by(if has_next { &[guided] } else { &[guided, stuttering] }, product, options, monitor)
 }
 
 /// A way to reduce a product, given the guard of each edge of its automaton.
@@ -45,7 +45,7 @@ pub(super) fn find_lasso_by(
     monitor: &Monitor,
 ) -> Result<Option<Finding<Cycle>>, Error> {
     let property = product.property.as_ref().expect("the caller has added a property");
-    if !options.uses(Optimisation::Stubborn) || !only_watches(product, property) {
+    if !only_watches(product, property) {
         return Ok(None);
     }
     let plain = Arc::new(Model { property: None, ..Model::clone(product) });

@@ -14,7 +14,6 @@ mod rules;
 mod sticky;
 
 pub use self::explore::explore_reduced;
-#[cfg_attr(not(test), allow(unused_imports))]
 pub(crate) use self::{lasso::find_lasso, reach::reach};
 
 use crate::finding::Finding;

@@ -18,13 +18,13 @@ use super::analysis::Analysis;
 use super::reduction::{Bench, Reduction};
 use super::{TRIAL_STATES, WORTHWHILE_SHARE, unless_aside};
 use crate::finding::{Finding, Path};
-use crate::{Error, Monitor, Optimisation, Options, safety};
+use crate::{Error, Monitor, Options, safety};
 
 /// Looks for a state that satisfies `goal` in a verified model without a property, or steps aside.
 ///
 /// `Done(None)` proves that there is none, and that no step faults. A path need not be a shortest one, but unless a
 /// limit is reached it is the same on every run. The store is always lossless.
-#[cfg_attr(not(test), allow(dead_code))]
+
 pub(crate) fn reach(
     model: &Arc<Model>,
     goal: &Expr,
@@ -36,7 +36,7 @@ pub(crate) fn reach(
         let goal = analysis.question(goal)?;
         Some((Reduction::new(analysis, options)?, goal))
     };
-    let applies = options.uses(Optimisation::Stubborn) && model.property.is_none();
+    let applies = model.property.is_none();
     let Some((reduction, goal)) = applies.then(prepare).flatten() else { return Ok(None) };
     let strategy = &reduction.strategy(Plan { goal: Some(goal), ..Plan::default() });
     let finding = reduction.run(model, options, monitor, |bench| Quest { bench, strategy, options }.decide())?;

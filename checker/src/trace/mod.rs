@@ -7,6 +7,7 @@ mod blocking;
 pub mod file;
 mod lasso;
 mod replay;
+mod run;
 mod values;
 mod walk;
 
@@ -14,6 +15,7 @@ use std::sync::Arc;
 
 pub use blocking::{Blocked, Deadlock, Obstacle, Waiting};
 pub use replay::{Cause, Misfit, Replayer, Spot};
+pub(crate) use run::Run;
 use serde::Serialize;
 use spelunk_compiler::Layout;
 use spelunk_ir::semantics::{Fault, Step};
@@ -61,6 +63,8 @@ pub struct TraceStep {
     pub message: Option<Vec<i64>>,
     /// The values that changed.
     pub changes: Values,
+    #[serde(skip)]
+    command: Option<CommandId>,
 }
 
 /// The part of one process in a step.

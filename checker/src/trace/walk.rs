@@ -170,6 +170,15 @@ impl<'m> Walk<'m> {
         self.push(Taken::new(choice, &self.state, &target));
     }
 
+    /// Takes a command without binders, in a model without a property. Returns whether it is enabled and does not fault.
+    pub(super) fn fire(&mut self, command: CommandId) -> bool {
+        let choice = Choice { command: Some(command), binding: Binding::default(), edge: None };
+        let command = self.main_part(choice);
+        command.binders.is_empty()
+            && self.semantics.enabled(command, &self.state) == Ok(true)
+            && self.take(choice).is_ok()
+    }
+
     pub(super) fn push(&mut self, taken: Taken) {
         taken.flip(&mut self.state);
         self.history.push(taken);
@@ -250,7 +259,7 @@ impl<'m> Walk<'m> {
         let message = ports.find_map(|port| self.message(port, state));
         taken.flip(state);
         let changes = self.slots.values(taken.changed(&self.slots), state);
-        TraceStep { label, line: command.line, movers, message, changes }
+        TraceStep { label, line: command.line, movers, message, changes, command: taken.choice.command }
     }
 
     /// What passes through `port` in a step from `state`. At a rendezvous only the sender knows.

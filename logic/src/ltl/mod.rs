@@ -47,6 +47,17 @@ pub fn translate(formula: &Ltl, budget: Budget) -> Result<Buchi, Refusal> {
     Buchi::new(graph, &mut bdds)
 }
 
+impl Ltl {
+    /// Whether it has `X`. One without cannot tell a state from its repetition.
+    pub fn has_next(&self) -> bool {
+        self.any_operator(&|operator| match operator {
+            LtlOp::Next(_) => true,
+            LtlOp::Finally(f) | LtlOp::Globally(f) => f.has_next(),
+            LtlOp::Until(f, g) | LtlOp::Release(f, g) | LtlOp::WeakUntil(f, g) => f.has_next() || g.has_next(),
+        })
+    }
+}
+
 impl Temporal<Ltl> {
     /// An automaton that accepts exactly the runs that violate the formula.
     pub fn violations(&self, budget: Budget) -> Result<Buchi, Refusal> {

@@ -31,10 +31,15 @@ impl Kripke {
         let numbers: HashMap<_, _> = states.iter().zip(0..).collect();
         let targets = |state| Ok(semantics.successors(state)?.iter().map(|step| numbers[&step.target]).collect());
         let successors = states.iter().map(targets).collect::<Result<_, Fault>>()?;
+        Ok(Self::of(&semantics, atoms, states, successors))
+    }
+
+    /// A graph of any `states` of a model, such as one of its runs.
+    pub fn of(semantics: &Semantics<'_>, atoms: &Atoms, states: Vec<State>, successors: Vec<Vec<usize>>) -> Self {
         let holds =
             |atom: &Atom, state| semantics.evaluate(&atom.expr, state).expect("a test's atoms do not fault") != 0;
         let letters = states.iter().map(|state| atoms.iter().map(|atom| holds(atom, state)).collect()).collect();
-        Ok(Self { states, successors, letters })
+        Self { states, successors, letters }
     }
 }
 

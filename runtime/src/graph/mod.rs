@@ -33,7 +33,7 @@ use self::backward::Predecessors;
 use crate::memory::{Array, OutOfMemory};
 use crate::search::{Ending, Search};
 use crate::store::{Resources, StateId};
-use crate::{Control, Cutoff, Expander, System};
+use crate::{Cutoff, Expander, System};
 
 /// The id of the initial state.
 pub const INITIAL: StateId = 0;
@@ -74,13 +74,6 @@ impl<'a> Graph<'a> {
         let count = edges.close_gaps(|old, new| states.copy_within(old * words..(old + 1) * words, new * words));
         states.truncate(count * words);
         Ok(Self { system, states, edges, predecessors: OnceLock::new() })
-    }
-
-    /// This graph, with `control` in place of its search's.
-    #[must_use]
-    pub fn under(mut self, control: Control) -> Self {
-        self.edges.means.control = control;
-        self
     }
 
     /// The number of states; at least one.

@@ -6,11 +6,11 @@ use std::ops::ControlFlow;
 use fastrand::Rng;
 
 use super::*;
+use crate::Shape;
 use crate::batch::{Batch, Edge, Expansion, Query, Status, Successors};
 use crate::memory::Budget;
 use crate::search::Progress;
 use crate::store::Tuning;
-use crate::Shape;
 
 /// A state is the number of a node, and a command the position of an edge in its list. Edges come out last first.
 struct Lists {

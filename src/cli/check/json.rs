@@ -40,6 +40,7 @@ fn result(claim: &Claim, outcome: &Outcome) -> Value {
         "formula": claim.formula,
         "holds": holds,
         "technique": outcome.technique.map(Technique::name),
+        "aids": Vec::from_iter(outcome.aids.iter().map(|aid| aid.name())),
         "bound": outcome.greatest.filter(|_| holds.is_some()),
         "at_least": outcome.greatest,
         "stopped": outcome.doubt().map(doubt_name),

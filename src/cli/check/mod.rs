@@ -18,7 +18,7 @@ use spelunk::{Doubt, FaultReport, Loaded, Monitor, Outcome, Property, Report, Re
 
 use self::questions::Questions;
 pub(super) use self::text::reason;
-use super::flags::{ModelFlags, SearchFlags};
+use super::flags::{ModelFlags, SearchFlags, TechniqueFlags};
 use super::output::Draft;
 use super::supervisor::supervise;
 use super::{Exit, Failed, messages, output, trace_file};
@@ -39,6 +39,8 @@ pub struct Arguments {
     showing: TraceFlags,
     #[command(flatten)]
     search: SearchFlags,
+    #[command(flatten)]
+    techniques: TechniqueFlags,
 }
 
 const EXAMPLES: &str = "\
@@ -94,8 +96,9 @@ struct Checked {
 }
 
 pub fn run(arguments: Arguments) -> Result<Exit, Failed> {
-    let Arguments { model: flags, json, questions, meaning, showing, search } = arguments;
-    let (monitor, options) = (Monitor::default(), search.options());
+    let Arguments { model: flags, json, questions, meaning, showing, search, techniques } = arguments;
+    let (monitor, mut options) = (Monitor::default(), search.options());
+    techniques.apply(&mut options);
     let open = |path: &Path| match questions.reads(path) {
         true => Err(messages::error(format!("cannot write {}: it holds a property", path.display()))),
         false => Draft::new(path, &flags.path),

@@ -52,6 +52,7 @@ pub fn reason(doubt: &Doubt) -> String {
         }
         Doubt::Undefined(fault) => format!("the formula has no value in a reachable state: {fault}"),
         Doubt::Refused(refusal) => refusal.to_string(),
+        Doubt::Undecided => "none of the techniques that are switched on has settled it".into(),
         _ => "the store is lossy, and may have missed a state that settles it".into(),
     }
 }

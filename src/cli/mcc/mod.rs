@@ -16,7 +16,7 @@ use spelunk::{Claim, Doubt, Monitor, Options, Request};
 use self::examination::Examination;
 use self::sheet::Sheet;
 use super::check::reason;
-use super::flags::{ModelFlags, SearchFlags};
+use super::flags::{ModelFlags, SearchFlags, TechniqueFlags};
 use super::supervisor::supervise;
 use super::{Exit, Failed, messages};
 
@@ -31,6 +31,8 @@ pub struct Arguments {
     examination: Option<Examination>,
     #[command(flatten)]
     search: SearchFlags,
+    #[command(flatten)]
+    techniques: TechniqueFlags,
 }
 
 const INSTANCE: &str = "A contest instance (folder or .tgz), or any model with its formulas in the same folder";
@@ -54,6 +56,7 @@ struct Sitting {
 
 pub fn run(arguments: Arguments) -> Result<Exit, Failed> {
     let (monitor, mut options) = (Monitor::default(), arguments.search.options());
+    arguments.techniques.apply(&mut options);
     benchkit::confine(&mut options)?;
     let examination = arguments.examination.map_or_else(benchkit::examination, |it| Ok(Some(it)))?;
     let sitting = Sitting { instance: arguments.instance, examination, monitor, sheet: Arc::default() };

@@ -69,7 +69,7 @@ impl Sheet {
             Some(stop) => return Err(stop),
         };
         let figures = ["STATES", "TRANSITIONS", "MAX_TOKEN_IN_PLACE", "MAX_TOKEN_PER_MARKING"].iter().zip(values);
-        let line = |(name, value)| format!("STATE_SPACE {name} {value} TECHNIQUES {}\n", words(technique));
+        let line = |(name, value)| format!("STATE_SPACE {name} {value} TECHNIQUES {}\n", words(technique, &[]));
         self.print(&figures.map(line).collect::<String>());
         Ok(())
     }
@@ -110,14 +110,22 @@ impl Row {
             (Verdict::Holds, false) => "TRUE".into(),
             (Verdict::Fails, false) => "FALSE".into(),
         };
-        Some(format!("FORMULA {} {value} TECHNIQUES {}\n", self.id, words(outcome.technique?)))
+        Some(format!("FORMULA {} {value} TECHNIQUES {}\n", self.id, words(outcome.technique?, &outcome.aids)))
     }
 }
 
-/// The contest's word for the family of a technique, and then its own name.
-fn words(technique: Technique) -> String {
-    let family = if technique == Technique::Structure { "TOPOLOGICAL" } else { "EXPLICIT" };
-    format!("{family} {}", technique.name().to_uppercase())
+/// The contest's word for the family of a technique, its own name, and the names of its aids.
+fn words(technique: Technique, aids: &[Technique]) -> String {
+    use Technique::*;
+    let family = match technique {
+        Structure | Rewriting | InitialState => "TOPOLOGICAL",
+        StateEquation | Traps | Induction | Realisation => "SAT_SMT",
+        Reductions | Skeleton => "STRUCTURAL_REDUCTION",
+        _ => "EXPLICIT",
+    };
+    let names =
+        [technique].into_iter().chain(aids.iter().copied()).map(|it| it.name().to_uppercase().replace('-', "_"));
+    format!("{family} {}", Vec::from_iter(names).join(" "))
 }
 
 /// An id as one word, so that it cannot pass for an answer.

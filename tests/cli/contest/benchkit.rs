@@ -5,15 +5,25 @@ use std::os::unix::process::ExitStatusExt;
 use std::path::Path;
 use std::process::{Command, Stdio};
 
-use super::{countdown, switches, xml};
+use super::{countdown, instance, switches, xml};
 use crate::support::{Run, Sandbox, repository};
 
-/// The second holds, but only 2^60 markings show that, unless one thinks.
+/// The second fails, but only after 2^59 steps.
 const EASY_AND_HARD: [&str; 3] = [
     "exists-path(finally(integer-le(2 tokens-count(b0 b1))))",
-    "all-paths(globally(integer-le(tokens-count(a0 b0) 1)))",
     "all-paths(globally(integer-le(tokens-count(b59) 0)))",
+    "all-paths(globally(integer-le(tokens-count(b2) 0)))",
 ];
+
+/// A binary counter of sixty bits, each of which is a token in `a` or in `b`. It stops when all are set.
+fn counter() -> Sandbox {
+    let names = Vec::from_iter((0..60).map(|at| [format!("a{at}"), format!("b{at}")]));
+    let places = Vec::from_iter(names.iter().flat_map(|[a, b]| [(&a[..], 1), (&b[..], 0)]));
+    let side =
+        |bit: usize, own: usize| Vec::from_iter((0..=bit).map(|at| (&names[at][own ^ usize::from(at < bit)][..], 1)));
+    let sides = Vec::from_iter((0..60).map(|bit| [side(bit, 0), side(bit, 1)]));
+    instance(&places, &Vec::from_iter(sides.iter().map(|[takes, gives]| (&takes[..], &gives[..]))))
+}
 
 fn head(instance: &Sandbox, examination: &str, seconds: &str) -> Command {
     let folder = Path::new(env!("CARGO_BIN_EXE_spelunk")).parent().unwrap();
@@ -27,7 +37,7 @@ fn head(instance: &Sandbox, examination: &str, seconds: &str) -> Command {
 
 #[test]
 fn answers_that_were_printed_survive_a_kill() {
-    let instance = switches();
+    let instance = counter();
     instance.write("ReachabilityCardinality.xml", xml(&EASY_AND_HARD));
     let mut command = head(&instance, "ReachabilityCardinality", "3600");
     let mut child = command.stdout(Stdio::piped()).stderr(Stdio::null()).spawn().unwrap();
@@ -42,8 +52,9 @@ fn answers_that_were_printed_survive_a_kill() {
 
 #[test]
 fn the_confinement_is_kept_to() {
-    let instance = switches();
-    Run::of(&mut head(&instance, "ReachabilityDeadlock", "1")).exits(0).answers("CANNOT_COMPUTE").says("time limit");
+    let (instance, counter) = (switches(), counter());
+    counter.write("ReachabilityCardinality.xml", xml(&EASY_AND_HARD[1..2]));
+    Run::of(&mut head(&counter, "ReachabilityCardinality", "1")).exits(0).answers("CANNOT_COMPUTE").says("time limit");
     let run = Run::of(head(&instance, "StateSpace", "3600").env("BK_MEMORY_CONFINEMENT", "48"));
     run.exits(0).answers("CANNOT_COMPUTE").says("memory limit");
 }

@@ -61,7 +61,7 @@ fn the_bounds_of_one_condition_may_be_reached_in_different_markings() {
     ];
     countdown().sit("ReachabilityBounds", &formulas, "").answers("TRUE FALSE FALSE TRUE");
     let formulas = ["integer-le(1 place-bound(b0))", "integer-le(place-bound(b0) 1)"];
-    switches().sit("ReachabilityBounds", &formulas, "--max-states 500").answers("TRUE CANNOT_COMPUTE");
+    switches().sit("ReachabilityBounds", &formulas, "--max-states 500 --only search").answers("TRUE CANNOT_COMPUTE");
 }
 
 #[test]
@@ -180,7 +180,7 @@ fn a_formula_that_is_unreadable_or_too_hard_costs_the_others_nothing() {
         "all-paths(sometimes(true()))",
         "all-paths(until(before(is-fireable(t0)) reach(is-fireable(t2))))",
     ];
-    let run = switches().sit("LTLFireability", &formulas, "--max-states 20000");
+    let run = switches().sit("LTLFireability", &formulas, "--max-states 20000 --only search");
     run.answers("CANNOT_COMPUTE CANNOT_COMPUTE TRUE CANNOT_COMPUTE TRUE").says("line 3: unknown transition `t999`");
 }
 

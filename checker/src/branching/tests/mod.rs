@@ -23,8 +23,8 @@ fn decide(
     options: &Options,
     monitor: &Monitor,
 ) -> Result<Vec<Finding<Answer>>, Error> {
-    let (mut findings, terms) = (Vec::new(), Terms { paths: true, overtime: &options.control });
-    super::decide(model, questions, terms, options, monitor, &mut |number, _, it| findings.insert(number, it))?;
+    let mut findings = Vec::new();
+    super::decide(model, questions, true, options, monitor, &mut |number, _, it| findings.insert(number, it))?;
     Ok(findings)
 }
 

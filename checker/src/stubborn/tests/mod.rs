@@ -16,7 +16,7 @@ use super::lasso::{Method, find_lasso_by, guided, stuttering};
 use super::*;
 use crate::finding::Path;
 use crate::ltl::Cycle;
-use crate::{Backend, Monitor, Optimisation, Options, Stop};
+use crate::{Backend, Monitor, Options, Stop};
 
 /// More seeds can be asked for with `SPELUNK_SEEDS`.
 fn seeds(usual: u64) -> std::ops::Range<u64> {
@@ -180,7 +180,7 @@ fn independent_steps_are_taken_in_one_order() {
         reach(&model, &goal(&model, "deadlock && a7 == 1"), &options(2), &monitor).unwrap(),
         Some(Finding::Done(None))
     );
-    let proof = find_lasso(&product(&model, "F G b3 == 1"), &options(2), &monitor).unwrap();
+    let proof = find_lasso(&product(&model, "F G b3 == 1"), false, &options(2), &monitor).unwrap();
     assert_eq!(proof, Some(Finding::Done(Cycle::None)));
 }
 
@@ -248,7 +248,7 @@ fn it_steps_aside_where_it_does_not_apply_or_prunes_nothing() {
     assert!(aside(&model, &goal(&model, "w0 * w1 * w2 * w3 * w4 * w5 * w6 == 11"), &options(1)));
     assert!(states(&monitor) < 2 * TRIAL_STATES);
     assert!(aside(&model, &goal(&model, "7 / w0 == 9"), &options(1)));
-    assert!(aside(&model, &Expr::Deadlock, &Options { disabled: vec![Optimisation::Stubborn], ..options(1) }));
+
     let folded = (0..).map(spelunk_ir::random::program_with_binders);
     let folded =
         folded.filter(|it| it.property.is_none()).find(|it| it.commands.iter().any(|it| !it.binders.is_empty()));

@@ -1,78 +1,54 @@
 //! Claims about single states, as the goals of one survey.
 
 use spelunk_ir::semantics::Semantics;
-use spelunk_ir::{BinaryOp, Expr, Model, Place, Range, UnaryOp};
+use spelunk_ir::{Expr, Model, Range, UnaryOp};
 use spelunk_logic::contest::Bounds;
 
-use super::{Doubt, Outcome, Property, Request, Session, Technique};
-use crate::safety::{self, Aim, End, Findings, Goal, Hit, Sighting, Survey};
-use crate::wording;
-use crate::{Error, Options, Stop, Trace};
+use crate::check::ledger::Ledger;
+use crate::check::schedule::{Method, Scope};
+use crate::check::turn::Turn;
+use crate::check::{Doubt, Ending, Outcome, Property, Request, subjects};
+use crate::safety::{Aim, End, Findings, Goal, Hit, Sighting, Survey};
+use crate::{Error, Stop, Technique, Trace};
 
-impl Session<'_> {
-    pub(super) fn decide_states(&mut self, claims: &[usize], options: &Options) -> Result<(), Error> {
-        let (model, request) = (self.plain.clone(), self.request);
-        let properties = || claims.iter().map(|&claim| &request.claims[claim].property);
-        let (mut all_goals, mut spans) = (Vec::new(), Vec::new());
-        for goals in properties().map(|property| goals(property, &model, request)) {
-            spans.push(all_goals.len()..all_goals.len() + goals.len());
-            all_goals.extend(goals);
-        }
-        let survey = Survey {
-            goals: all_goals,
-            whole: properties().any(|property| *property == Property::Bounded),
-            patience: if properties().any(|property| *property == Property::QuasiLive) { u64::MAX } else { 0 },
-            paths: request.traces,
-            shortest: request.shortest,
-        };
-        let record = |session: &mut Self, findings: &Findings| {
-            let sightings = spans.iter().map(|span| &findings.sightings[span.clone()]);
-            let outcomes = properties().zip(sightings).map(|(it, seen)| judge(it, seen, findings, &model));
-            session.record(claims.iter().copied().zip(outcomes));
-        };
-        let findings = self.survey(survey, options, record)?;
-        record(self, &findings);
-        Ok(())
-    }
+pub const METHOD: Method = Method::new(Technique::Search, Scope::Claims { takes, run });
 
-    /// Runs a survey, and keeps what it shows on the way about faults and about success that may be empty.
-    pub(super) fn survey(
-        &mut self,
-        mut survey: Survey,
-        options: &Options,
-        mut news: impl FnMut(&mut Self, &Findings) + Send,
-    ) -> Result<Findings, Error> {
-        let (model, own) = (self.plain.clone(), survey.goals.len());
-        survey.goals.extend(self.coverage.goals(self.request));
-        let mut findings = safety::survey(&model, &survey, options, self.monitor, |it| news(self, it))?;
-        self.coverage.learn(&findings.sightings.split_off(own), &findings);
-        match &findings.end {
-            End::Exhausted => self.is_faultless = true,
-            End::Stopped(Stop::Fault(fault)) => self.report.fault = Some(fault.clone()),
-            _ => {}
-        }
-        Ok(findings)
-    }
+fn takes(ledger: &Ledger<'_>, claim: usize) -> bool {
+    use Property::*;
+    let property = ledger.property(claim);
+    matches!(property, DeadlockFree | Reach(_) | Invariant(_) | Assertion(_) | Bound(_) | Bounds(_))
+        || matches!(property, Bounded | Safe | QuasiLive | StableMarking)
 }
 
-fn is_crowded(place: &Place<'_>) -> Expr {
-    Expr::binary(BinaryOp::Gt, place.tokens.clone(), Expr::Const(1))
-}
-
-/// For each place, that it has another number of tokens than at first.
-fn changes(model: &Model) -> Vec<Goal> {
-    let semantics = Semantics::new(model);
-    let initial = semantics.initial();
-    let change = |Place { tokens, .. }| {
-        let at_first = semantics.evaluate(&tokens, &initial).expect("counting tokens cannot fault");
-        Goal { expr: Expr::binary(BinaryOp::Ne, tokens, Expr::Const(at_first)), aim: Aim::Existence }
+fn run(turn: &Turn<'_, '_>) -> Result<Ending, Error> {
+    let (model, request, claims) = (turn.session.plain, turn.session.request, turn.claims());
+    let properties = || claims.iter().map(|&claim| &request.claims[claim].property);
+    let (mut all_goals, mut spans) = (Vec::new(), Vec::new());
+    for goals in properties().map(|property| goals(property, model, request)) {
+        spans.push(all_goals.len()..all_goals.len() + goals.len());
+        all_goals.extend(goals);
+    }
+    let survey = Survey {
+        goals: all_goals,
+        whole: properties().any(|property| *property == Property::Bounded),
+        patience: if properties().any(|property| *property == Property::QuasiLive) { u64::MAX } else { 0 },
+        paths: request.traces,
+        shortest: request.shortest,
     };
-    model.places().into_iter().map(change).collect()
+    let record = |findings: &Findings| {
+        let sightings = spans.iter().map(|span| &findings.sightings[span.clone()]);
+        let outcomes = properties().zip(sightings).map(|(it, seen)| judge(it, seen, findings, model));
+        turn.record(claims.iter().copied().zip(outcomes));
+    };
+    record(&turn.session.survey(survey, &turn.options, turn.monitor, record)?);
+    Ok(Ending::Done)
 }
 
 fn goals(property: &Property, model: &Model, request: &Request) -> Vec<Goal> {
     match property {
-        Property::StableMarking => changes(model),
+        Property::StableMarking => {
+            subjects::conditions(property, model).into_iter().map(|expr| Goal { expr, aim: Aim::Existence }).collect()
+        }
         Property::Bounds(it) => it.values().iter().map(|it| Goal { expr: it.clone(), aim: Aim::Greatest }).collect(),
         _ => vec![goal(property, model, request)],
     }
@@ -82,12 +58,10 @@ fn goals(property: &Property, model: &Model, request: &Request) -> Vec<Goal> {
 fn goal(property: &Property, model: &Model, request: &Request) -> Goal {
     let not = |condition: &Expr| Expr::unary(UnaryOp::Not, condition.clone());
     let expr = match property {
-        Property::DeadlockFree => {
-            Expr::And([Expr::Deadlock].into_iter().chain(request.finals.iter().map(not)).collect())
-        }
+        Property::DeadlockFree => subjects::unintended_stop(request),
         Property::Reach(condition) => condition.clone(),
         Property::Invariant(condition) | Property::Assertion(condition) => not(condition),
-        Property::Safe => Expr::Or(model.places().iter().map(is_crowded).collect()),
+        Property::Safe => Expr::Or(subjects::conditions(property, model)),
         Property::Bound(value) => return Goal { expr: value.clone(), aim: Aim::Greatest },
         _ => return Goal { expr: Expr::Or(Vec::new()), aim: Aim::InPassing },
     };
@@ -106,16 +80,13 @@ fn judge(property: &Property, sightings: &[Sighting], findings: &Findings, model
 }
 
 fn stability(changes: &[Sighting], findings: &Findings, model: &Model) -> Outcome {
-    let stable = model.places().into_iter().zip(changes).filter(|(_, change)| change.hit.is_none());
-    let stable = Vec::from_iter(stable.map(|(place, _)| place.name));
+    let stable = Vec::from_iter((0..changes.len()).filter(|&place| changes[place].hit.is_none()));
     match &findings.end {
         _ if stable.is_empty() => false.into(),
         End::Stopped(stop) => stop.clone().into(),
         End::Satisfied => unreachable!("a survey is not satisfied while a claim is open"),
         End::Exhausted => {
-            let culprits =
-                vec![format!("the number of tokens never changes in {}", wording::group("place", stable.into_iter()))];
-            Outcome { culprits, ..true.into() }
+            Outcome { culprits: vec![subjects::finding(&Property::StableMarking, model, &stable)], ..true.into() }
         }
     }
 }
@@ -148,21 +119,17 @@ fn outcome(property: &Property, sighting: &Sighting, findings: &Findings, model:
         (_, Some(Hit::Unbounded), _) => unbounded(),
         (Property::Safe, Some(Hit::State(state)), _) => {
             let semantics = Semantics::new(model);
-            let mut crowded = model.places();
-            crowded.retain(|place| semantics.evaluate(&is_crowded(place), state) == Ok(1));
-            let culprits = vec![format!(
-                "more than one token gets into {}",
-                wording::group("place", crowded.iter().map(|it| it.name))
-            )];
+            let conditions = subjects::conditions(property, model);
+            let crowded = (0..conditions.len()).filter(|&place| semantics.evaluate(&conditions[place], state) == Ok(1));
+            let culprits = vec![subjects::finding(property, model, &Vec::from_iter(crowded))];
             shown(Outcome { culprits, ..false.into() }, sighting, model)
         }
         (_, Some(Hit::State(_) | Hit::Met), _) => shown(is_reach.into(), sighting, model),
         (Property::Bounded, ..) if findings.unbounded.is_some() => unbounded(),
         (Property::QuasiLive, ..) if !findings.fired.contains(&false) => true.into(),
         (Property::QuasiLive, _, End::Exhausted) => {
-            let dead = wording::transitions_without(model, &findings.fired);
-            let culprits = Vec::from_iter(dead.map(|dead| format!("no reachable marking enables {dead}")));
-            Outcome { culprits, ..false.into() }
+            let dead = Vec::from_iter((0..findings.fired.len()).filter(|&transition| !findings.fired[transition]));
+            Outcome { culprits: vec![subjects::finding(property, model, &dead)], ..false.into() }
         }
         (Property::Bound(_), _, End::Exhausted) => {
             shown(Outcome { greatest: sighting.greatest.or(Some(i64::MIN)), ..true.into() }, sighting, model)

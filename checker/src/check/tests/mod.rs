@@ -1,5 +1,8 @@
 //! `check` against the naive checkers, on seeded random models and formulas.
 
+mod techniques;
+mod turns;
+
 use std::collections::HashSet;
 
 use spelunk_ir::random::{self, Halt};
@@ -12,7 +15,7 @@ use spelunk_runtime::search::Order;
 
 use super::*;
 use crate::trace::{Replayer, file};
-use crate::{Backend, Stop};
+use crate::{Backend, Technique};
 
 const MOST_STATES: usize = 400;
 
@@ -22,8 +25,16 @@ fn model(seed: u64) -> Arc<Model> {
 
 fn run(model: &Arc<Model>, request: &Request, threads: usize, order: Order) -> Report {
     let max_states = Some(20 * random::MAX_STATES as u64);
-    let options = Options { backend: Backend::Interpret, threads, order, max_states, ..Options::default() };
-    let report = check(model, request, &options, &Monitor::default(), |_| {}).unwrap();
+    run_with(model, request, &Options { threads, order, max_states, ..only(&[Technique::Search]) })
+}
+
+fn only(techniques: &[Technique]) -> Options {
+    Options { backend: Backend::Interpret, techniques: techniques.into(), ..Options::default() }
+}
+
+/// Every trace is saved and replayed.
+fn run_with(model: &Arc<Model>, request: &Request, options: &Options) -> Report {
+    let report = check(model, request, options, &Monitor::default(), |_| {}).unwrap();
     let traces = report.outcomes.iter().flat_map(|outcome| &outcome.traces);
     let traces = traces.chain(report.fault.iter().flat_map(|fault| &fault.trace));
     let mut saved = Vec::new();
@@ -169,7 +180,7 @@ fn without_traces_the_verdicts_are_the_same_and_none_that_was_told_is_taken_back
         let request = Request::new(&model, claims);
         let expected = run(&model, &request, 1, Order::BreadthFirst).outcomes;
         let (request, mut told) = (Request { traces: 0, warnings: false, ..request }, Vec::new());
-        let options = Options { backend: Backend::Interpret, ..Options::default() };
+        let options = only(&[Technique::Search]);
         let report = check(&model, &request, &options, &Monitor::default(), |it| told.push(it.clone())).unwrap();
         // Which of a witness and a fault of its formula counts is left to the search for paths.
         for (claim, expected) in expected.iter().enumerate().filter(|(_, it)| it.holds().is_some()) {
