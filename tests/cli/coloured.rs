@@ -167,7 +167,7 @@ fn info_gives_the_coloured_nodes_and_says_whether_they_are_unfolded() {
 
 #[test]
 fn a_net_past_the_limits_of_unfolding_is_explored_folded_and_not_exported() {
-    let sort = "<finiteintrange start='1' end='2000'/>";
+    let sort = "<finiteintrange start='1' end='1500'/>";
     let declared = |name| format!("<variabledecl id='{name}'>{sort}</variabledecl>");
     let [y, z] = ["y", "z"].map(|name| format!("<subterm><variable refvariable='{name}'/></subterm>"));
     let nodes = [
@@ -180,5 +180,5 @@ fn a_net_past_the_limits_of_unfolding_is_explored_folded_and_not_exported() {
     let reason = r#"line 5: transition "t": the unfolding exceeds the limit of 1048576 transitions"#;
     sandbox.run("info m.pnml --json").exits(0).reports(json!({"unfolded": false, "folded_because": reason}));
     sandbox.run("export m.pnml --to pnml").refuses(reason);
-    assert_eq!(counts(&sandbox, "m.pnml"), [2, 2000 * 1999 / 2, 1, 1, 1].map(Value::from));
+    assert_eq!(counts(&sandbox, "m.pnml"), [2, 1500 * 1499 / 2, 1, 1, 1].map(Value::from));
 }

@@ -38,7 +38,7 @@ const PIPE: Dialect = Dialect {
         Word(Element, &[Transition], &["rate"], Gives(Field::Rate)),
         Word(Element, &[Transition], &["infiniteServer"], Ignored("rates")),
         Word(Element, &[Transition], &["orientation"], Ignored("graphics")),
-        Word(Element, &[Arc], &["tagged"], Only(&["false"], "it follows one token among others")),
+        Word(Element, &[Arc], &["tagged"], Only(&["", "false"], "it follows one token among others")),
     ],
     ..PLAIN
 };

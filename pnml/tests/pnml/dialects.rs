@@ -119,6 +119,14 @@ fn an_inhibitor_of_pipe_5_needs_an_empty_place() {
 }
 
 #[test]
+fn an_arc_of_pipe_is_tagged_only_if_it_says_so() {
+    let arc = |tag| format!("{NODES}<arc source='p' target='t'>{}</arc>", label("tagged", tag));
+    check(&arc(""), "p=0; t: p ->");
+    check(&arc("false"), "p=0; t: p ->");
+    refuse(&arc("true"), "it follows one token among others");
+}
+
+#[test]
 fn classes_of_tokens_stay_apart() {
     let place = |more: &str| format!("<place id='p'>{}{more}</place>", label("initialMarking", "A,1,B,2"));
     let arc = format!("<transition id='t'/><arc source='p' target='t'>{}</arc>", label("inscription", "B,1,A,0"));
