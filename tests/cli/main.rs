@@ -10,6 +10,7 @@ mod contest;
 mod descriptions;
 mod examples;
 mod explanations;
+mod export_dve;
 mod export_graphs;
 mod export_nets;
 mod faults;

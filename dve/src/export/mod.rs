@@ -1,7 +1,12 @@
 //! Writes a DVE model in other notations.
 
+mod diagram;
+mod promela;
+
 use std::io::{self, Write};
 
+pub use self::diagram::{Diagram, Location, diagrams};
+pub use self::promela::Promela;
 use crate::Instance;
 
 /// Writes the plain DVE of `instance`, without the runs of empty lines that definitions leave behind.

@@ -42,7 +42,9 @@ enum Notation {
     Net,
     /// Plain DVE, with macros expanded and parameters filled in
     Dve,
-    /// A picture of a net or a state graph, for Graphviz
+    /// A DVE model for Spin, with the same states
+    Promela,
+    /// A picture of a net, of DVE processes or of a state graph, for Graphviz
     Dot,
     /// A state graph with the values of each state
     Json,
@@ -109,8 +111,10 @@ fn write(arguments: &Arguments, mut options: Options, monitor: &Monitor, out: &m
         notation if arguments.graph => graph::write(&loaded.model, notation, options, monitor, out),
         Notation::Pnml => net::pnml(&loaded, out),
         Notation::Net => net::tina(&loaded, out),
+        Notation::Dot if loaded.instance.is_some() => dve::picture(&loaded, out),
         Notation::Dot => net::picture(&loaded, out),
         Notation::Dve => dve::dve(&loaded, out),
+        Notation::Promela => dve::promela(&loaded, out),
         Notation::Json | Notation::Aut => Err(messages::error("this notation needs `--graph`").into()),
     }
 }
