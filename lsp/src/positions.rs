@@ -45,13 +45,13 @@ impl Encoding {
 impl<'t> Lines<'t> {
     pub fn new(text: &'t str, encoding: Encoding) -> Self {
         let (mut starts, mut surplus, mut total) = (vec![0], Vec::new(), 0);
-        for (at, character) in text.char_indices().filter(|(_, character)| !matches!(character, ' '..='~')) {
-            let end = at + character.len_utf8();
-            if character == '\n' || character == '\r' && !text[end..].starts_with('\n') {
-                starts.push(end);
-            } else if !character.is_ascii() {
+        let line_ends = memchr::memchr2_iter(b'\n', b'\r', text.as_bytes());
+        starts.extend(line_ends.filter(|&at| !text[at..].starts_with("\r\n")).map(|at| at + 1));
+        // Nearly every text is ASCII, and that is much quicker to check than to decode.
+        if !text.is_ascii() {
+            for (at, character) in text.char_indices().filter(|(_, character)| !character.is_ascii()) {
                 total += character.len_utf8() - encoding.columns(character);
-                surplus.push((end, total));
+                surplus.push((at + character.len_utf8(), total));
             }
         }
         Self { text, encoding, starts, surplus }

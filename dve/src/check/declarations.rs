@@ -79,6 +79,7 @@ impl<'t> Checker<'_, 't> {
         let first = *scope.entry(name.text).or_insert(symbol);
         if first != symbol && !self.in_doubt(name) {
             self.error(name.span.clone(), format!("there is already a {} named `{}`", noun(first), name.text));
+            self.doubtful.insert(name.text);
         }
     }
 

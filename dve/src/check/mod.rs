@@ -27,7 +27,7 @@ struct ProcessScope<'t> {
 struct Checker<'r, 't> {
     report: &'r mut Report,
     symbols: Symbols,
-    doubtful: &'r HashSet<&'t str>,
+    doubtful: HashSet<&'t str>,
     /// Variables, channels and processes, which share one name space.
     globals: Scope<'t>,
     processes: IdVec<ProcessId, ProcessScope<'t>>,
@@ -47,7 +47,7 @@ pub fn check(file: &File, report: &mut Report) -> Symbols {
     let mut checker = Checker {
         report,
         symbols,
-        doubtful: &file.doubtful,
+        doubtful: file.doubtful.clone(),
         globals: Scope::default(),
         processes: IdVec::default(),
         current: None,
@@ -78,7 +78,7 @@ impl Checker<'_, '_> {
         self.report.add(Diagnostic::error(span, message));
     }
 
-    /// Whether an error about `name` may only be the echo of a syntax error.
+    /// Whether an error about `name` may only be the echo of a syntax error, or of its being declared twice.
     fn in_doubt(&self, name: &Name) -> bool {
         name.is_missing() || self.doubtful.contains(name.text)
     }

@@ -18,6 +18,16 @@ enum Wanted {
 }
 
 impl Wanted {
+    fn fits(self, symbol: Symbol) -> bool {
+        matches!(
+            (self, symbol),
+            (Self::Variable | Self::LocalOf(_), Symbol::Variable(_))
+                | (Self::Channel, Symbol::Channel(_))
+                | (Self::Process, Symbol::Process(_))
+                | (Self::LocationOf(_), Symbol::Location(_))
+        )
+    }
+
     fn noun(self) -> &'static str {
         match self {
             Self::Variable | Self::LocalOf(_) => "variable",
@@ -77,10 +87,23 @@ impl<'t> Checker<'_, 't> {
     }
 
     /// Whether `name` is what it is wanted to be.
+    #[inline]
     fn resolve(&mut self, name: &Name, wanted: Wanted) -> bool {
-        let found = self.scopes(wanted).find_map(|scope| scope.get(name.text)).copied();
+        let [inner, outer] = self.scopes(wanted);
+        let look = |scope: Option<&Scope>| scope?.get(name.text).copied();
+        let found = look(inner).or_else(|| look(outer));
+        let fits = found.is_some_and(|symbol| wanted.fits(symbol));
+        if fits {
+            self.symbols.meanings[name.id] = found;
+        } else {
+            self.complain(name, wanted, found);
+        }
+        fits
+    }
+
+    #[cold]
+    fn complain(&mut self, name: &Name, wanted: Wanted, found: Option<Symbol>) {
         match found {
-            Some(symbol) if noun(symbol) == wanted.noun() => self.symbols.meanings[name.id] = found,
             _ if self.in_doubt(name) => {}
             // A process without locations has been reported as such.
             _ if matches!(wanted, Wanted::LocationOf(process) if self.processes[process].locations.is_empty()) => {}
@@ -93,18 +116,16 @@ impl<'t> Checker<'_, 't> {
             None if self.report.is_full() => {}
             None => self.report.add(self.unknown(name, wanted)),
         }
-        self.symbols.meanings[name.id].is_some()
     }
 
     /// From the innermost.
-    fn scopes(&self, wanted: Wanted) -> impl Iterator<Item = &Scope<'t>> {
-        let scopes = match wanted {
+    fn scopes(&self, wanted: Wanted) -> [Option<&Scope<'t>>; 2] {
+        match wanted {
             Wanted::Variable => [self.current.map(|process| &self.processes[process].locals), Some(&self.globals)],
             Wanted::Channel | Wanted::Process => [None, Some(&self.globals)],
             Wanted::LocalOf(process) => [Some(&self.processes[process].locals), None],
             Wanted::LocationOf(process) => [Some(&self.processes[process].locations), None],
-        };
-        scopes.into_iter().flatten()
+        }
     }
 
     fn unknown(&self, name: &Name, wanted: Wanted) -> Diagnostic {
@@ -114,7 +135,8 @@ impl<'t> Checker<'_, 't> {
             }
             _ => format!("unknown {} `{}`", wanted.noun(), name.text),
         };
-        let candidates = self.scopes(wanted).flatten().filter(|&(_, &symbol)| noun(symbol) == wanted.noun());
+        let candidates =
+            self.scopes(wanted).into_iter().flatten().flatten().filter(|&(_, &symbol)| wanted.fits(symbol));
         let help = self.elsewhere(name.text, wanted).or_else(|| suggestion(name.text, candidates.map(|(&it, _)| it)));
         let too_early = || "a size or an initial value can only use what is declared before it".to_owned();
         let help = help.or_else(|| self.declaring.then(too_early));
