@@ -11,15 +11,15 @@ use std::sync::Arc;
 
 use spelunk_ir::access::Access;
 use spelunk_ir::{Automaton, Expr, Model};
+use spelunk_runtime::cycle;
 use spelunk_runtime::search::Ending;
 use spelunk_runtime::stubborn::{Commands, Condition, Plan, Strategy};
-use spelunk_runtime::{Cutoff, cycle};
 
 use super::analysis::{Analysis, Movers};
 use super::atoms::join;
 use super::reduction::{Bench, Reduction};
 use super::sticky::sticky;
-use super::{TRIAL_STATES, WORTHWHILE_SHARE, reach, unless_aside};
+use super::{TOO_MANY, TRIALS, reach, unless_aside};
 use crate::finding::Finding;
 use crate::ltl::{self, Cycle};
 use crate::{Error, Monitor, Options, Stop};
@@ -81,7 +81,7 @@ fn only_watches(product: &Model, property: &Automaton) -> bool {
     property.edges.iter().all(|edge| edge.effect.is_empty()) && reads.all(|cell| cell.variable != property.location)
 }
 
-/// Gives each strategy a trial, and goes on with the one that took the fewest steps.
+/// Gives each strategy its trials, and goes on with the one that took the fewest steps.
 fn decide(
     bench: &Bench<'_>,
     automaton: &cycle::Automaton,
@@ -95,15 +95,19 @@ fn decide(
         search.max_states = max_states;
         (ltl::conclude(bench.engine, &search, monitor), system.share_taken())
     };
-    let (limit, mut best) = (options.max_states.unwrap_or(u64::MAX), (WORTHWHILE_SHARE, None));
-    for strategy in strategies {
-        match search(strategy, limit.min(TRIAL_STATES)) {
-            (Err(Ending::Cutoff(Cutoff::States)), share) if share <= best.0 => best = (share, Some(strategy)),
-            (Err(Ending::Cutoff(Cutoff::States)), _) => {}
-            (outcome, _) => return outcome.map(Some),
+    let (limit, mut hopefuls) = (options.max_states.unwrap_or(u64::MAX), Vec::from_iter(strategies));
+    for (states, most) in TRIALS {
+        let mut passed = Vec::new();
+        for strategy in hopefuls {
+            match search(strategy, limit.min(states)) {
+                (Err(TOO_MANY), share) if limit > states => passed.extend((share <= most).then_some((share, strategy))),
+                (outcome, _) => return outcome.map(Some),
+            }
         }
+        passed.sort_by(|a, b| a.0.total_cmp(&b.0));
+        hopefuls = passed.into_iter().map(|(_, strategy)| strategy).collect();
     }
-    best.1.map(|strategy| search(strategy, limit).0).transpose()
+    hopefuls.first().map(|strategy| search(strategy, limit).0).transpose()
 }
 
 pub(super) fn guided(reduction: &Reduction<'_>, property: &Automaton, guards: &[Condition]) -> Option<Strategy> {
@@ -120,7 +124,7 @@ pub(super) fn guided(reduction: &Reduction<'_>, property: &Automaton, guards: &[
         let harmless = Commands::union([&waits.lower], [&moves.raise]);
         let sees_deadlock = asks_deadlock(reduction, &waiting) || asks_deadlock(reduction, &goal.atoms());
         let barred = Commands::union([&waits.lower], (!sees_deadlock).then_some(&harmless));
-        let (needs_key, goal) = (property.accepting.contains(&location), Some(goal));
+        let needs_key = property.accepting.contains(&location);
         Plan { goal, needs_key, no_keys: waits.lower, barred, triggers: harmless, implied: waits.raise }
     };
     let plan_of_edge = property.edges.iter().map(|edge| edge.from as usize).collect();

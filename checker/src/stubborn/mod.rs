@@ -13,16 +13,20 @@ mod reduction;
 mod rules;
 mod sticky;
 
+use spelunk_runtime::Cutoff;
+use spelunk_runtime::search::Ending;
+
 pub use self::explore::explore_reduced;
 pub(crate) use self::{lasso::find_lasso, reach::reach};
 
 use crate::finding::Finding;
 
-/// The states after which a reduction is judged.
-const TRIAL_STATES: u64 = 20_000;
+/// After so many states, a reduction that takes more than this share of the steps saves less than it costs.
+/// The first trial is short, since a set that grows to all commands is the dearest.
+const TRIALS: [(u64, f64); 2] = [(1_500, 0.97), (20_000, 0.75)];
 
-/// A reduction that takes a greater share of the steps saves less than it costs.
-const WORTHWHILE_SHARE: f64 = 0.75;
+/// How a search ends at its limit on states.
+const TOO_MANY: Ending = Ending::Cutoff(Cutoff::States);
 
 /// Moves the mark for stepping aside to the outside.
 fn unless_aside<T>(finding: Finding<Option<T>>) -> Option<Finding<T>> {

@@ -16,7 +16,7 @@ use spelunk_runtime::stubborn::{Plan, Reduced, Strategy};
 
 use super::analysis::Analysis;
 use super::reduction::{Bench, Reduction};
-use super::{TRIAL_STATES, WORTHWHILE_SHARE, unless_aside};
+use super::{TOO_MANY, TRIALS, unless_aside};
 use crate::finding::{Finding, Path};
 use crate::{Error, Monitor, Options, safety};
 
@@ -38,7 +38,7 @@ pub(crate) fn reach(
     };
     let applies = model.property.is_none();
     let Some((reduction, goal)) = applies.then(prepare).flatten() else { return Ok(None) };
-    let strategy = &reduction.strategy(Plan { goal: Some(goal), ..Plan::default() });
+    let strategy = &reduction.strategy(Plan { goal, ..Plan::default() });
     let finding = reduction.run(model, options, monitor, |bench| Quest { bench, strategy, options }.decide())?;
     Ok(unless_aside(finding))
 }
@@ -50,16 +50,18 @@ struct Quest<'a> {
 }
 
 impl Quest<'_> {
-    /// The trial is depth first. That shows it more typical states, and it finds many a distant goal.
+    /// The trials are depth first. That shows them more typical states, and finds many a distant goal.
     fn decide(&self) -> Result<Option<Option<Path>>, Ending> {
-        const TOO_MANY: Ending = Ending::Cutoff(Cutoff::States);
-        let (trial, limit) = (self.bench.reduced(self.strategy), self.options.max_states.unwrap_or(u64::MAX));
-        match self.route(&trial, Order::DepthFirst, limit.min(TRIAL_STATES)) {
-            Err(TOO_MANY) if limit > TRIAL_STATES => {}
-            outcome => return outcome.map(Some),
-        }
-        if trial.share_taken() > WORTHWHILE_SHARE {
-            return Ok(None);
+        let limit = self.options.max_states.unwrap_or(u64::MAX);
+        for (states, share) in TRIALS {
+            let trial = self.bench.reduced(self.strategy);
+            match self.route(&trial, Order::DepthFirst, limit.min(states)) {
+                Err(TOO_MANY) if limit > states => {}
+                outcome => return outcome.map(Some),
+            }
+            if trial.share_taken() > share {
+                return Ok(None);
+            }
         }
         let is_endless = self.bench.unbounded.is_some() && self.options.max_states.is_none();
         let limit = if is_endless { safety::glance(self.bench.engine.model) } else { limit };

@@ -1,11 +1,15 @@
 //! Which of the stubborn sets of a state to take: one with few enabled commands.
 //!
-//! A goal gives a base. Where that is not enough, each enabled command is tried as a seed on top of it. An attempt ends
-//! when it is no better than the best so far, or when it takes in a seed that was no better. So most end at once.
+//! Each false conjunct of the goal gives a base. Where that is not enough, each enabled command is tried as a seed on top
+//! of it. An attempt ends when it is no better than the best so far, or when it takes in a seed that was no better. So
+//! most end at once.
 
 use super::closure::Closure;
 use super::commands::ones;
-use super::{Plan, Strategy};
+use super::{Condition, Plan, Strategy};
+
+/// Of a goal with more conjuncts than this, only the one that seems cheapest gives a base.
+const MOST_BASES: usize = 8;
 
 /// So many seeds in a state may fail only for what makes them keys, and still be let into the sets of later ones.
 const SECOND_CHANCES: u32 = 4;
@@ -36,23 +40,37 @@ impl<'a> Chooser<'a> {
     #[inline(always)]
     pub fn choose(&mut self, state: &'a [u64], enabled: impl Iterator<Item = usize>, plan: &'a Plan) -> Choice {
         let all = self.closure.start(state, enabled, plan);
-        if plan.goal.as_ref().is_some_and(|goal| !self.closure.keep_false(goal)) {
-            return Choice::Goal;
+        let parts = match &plan.goal {
+            Condition::All(parts) if parts.len() <= MOST_BASES => parts,
+            whole => std::slice::from_ref(whole),
+        };
+        let mut least = None;
+        for part in parts {
+            if least == Some(0) {
+                break;
+            }
+            self.closure.empty();
+            if self.closure.keep_false(part) {
+                least = Some(self.try_base(plan, least.unwrap_or(all)));
+            }
         }
-        let needs_key = plan.needs_key || self.closure.wants_key;
-        if (needs_key && all <= 1) || !self.closure.close(plan, all) {
-            Choice::All
-        } else if !needs_key && self.hides_no_fault() {
-            self.best.copy_from_slice(self.closure.members);
-            Choice::Some
-        } else if self.try_seeds(plan, needs_key, all) < all {
-            Choice::Some
-        } else {
-            Choice::All
-        }
+        least.map_or(Choice::Goal, |least| if least < all { Choice::Some } else { Choice::All })
     }
 
     /// Returns how many enabled commands the best set has, or `least` if none has fewer.
+    #[inline(always)]
+    fn try_base(&mut self, plan: &Plan, least: u32) -> u32 {
+        let needs_key = plan.needs_key || self.closure.wants_key;
+        if (needs_key && least <= 1) || !self.closure.close(plan, least) {
+            least
+        } else if !needs_key && self.hides_no_fault() {
+            self.best.copy_from_slice(self.closure.members);
+            self.closure.size
+        } else {
+            self.try_seeds(plan, needs_key, least)
+        }
+    }
+
     #[inline(always)]
     fn try_seeds(&mut self, plan: &Plan, needs_key: bool, mut least: u32) -> u32 {
         self.base.copy_from_slice(self.closure.members);

@@ -6,6 +6,7 @@
 use super::worklist::Worklist;
 use super::{Commands, Condition, Plan, Reduced, Remedy, Test};
 use crate::batch::Query;
+use crate::cpu;
 
 /// What a scapegoat costs for each enabled command that it adds, where a disabled one costs 1.
 const ENABLED_COST: u64 = 1 << 16;
@@ -63,18 +64,24 @@ impl<'a> Closure<'a> {
         }
     }
 
-    /// Starts on an empty set for `state`, and returns how many commands are enabled.
+    /// Turns to `state`, and returns how many commands are enabled.
     #[inline(always)]
     pub fn start(&mut self, state: &'a [u64], enabled: impl Iterator<Item = usize>, plan: &Plan) -> u32 {
-        for bits in [&mut self.enabled, &mut self.members, &mut self.avoided, &mut self.asked] {
+        for bits in [&mut self.enabled, &mut self.avoided, &mut self.asked] {
             bits.fill(0);
         }
         enabled.for_each(|command| self.enabled[command / 64] |= 1 << (command % 64));
         plan.barred.words().for_each(|(word, bits)| self.avoided[word] = bits & self.enabled[word]);
         let count = self.enabled.iter().map(|word| word.count_ones()).sum();
-        (self.state, self.is_deadlock, self.wants_key) = (state, count == 0, false);
-        self.resume(0);
+        (self.state, self.is_deadlock) = (state, count == 0);
         count
+    }
+
+    #[inline(always)]
+    pub fn empty(&mut self) {
+        self.members.fill(0);
+        self.wants_key = false;
+        self.resume(0);
     }
 
     /// Takes the members, of which `size` are enabled, to have had their turn.
@@ -130,23 +137,34 @@ impl<'a> Closure<'a> {
         false
     }
 
-    /// Adds commands without which `condition` stays false, unless it is true.
+    /// Adds commands without which `condition` stays false. If it is true, the set is of no use afterwards.
     #[inline(always)]
     pub fn keep_false(&mut self, condition: &'a Condition) -> bool {
-        let parts = if let Condition::All(parts) = condition { parts } else { std::slice::from_ref(condition) };
-        let Some((_, scapegoat)) = self.cheapest(parts) else { return false };
-        match scapegoat {
-            Scapegoat::Atom(remedy, asks_deadlock) => self.apply(remedy, asks_deadlock),
-            Scapegoat::Nested(condition) => self.keep_nested_false(condition),
+        let parts = match condition {
+            Condition::All(parts) => parts,
+            Condition::Any(parts) => return self.keep_all_false(parts),
+            Condition::Atom(_) => std::slice::from_ref(condition),
+        };
+        match self.cheapest(parts) {
+            Some((_, Scapegoat::Atom(remedy, asks_deadlock))) => self.apply(remedy, asks_deadlock),
+            Some((_, Scapegoat::Nested(nested))) => return self.keep_all_false(std::slice::from_ref(nested)),
+            None => return false,
         }
         true
     }
 
-    fn keep_nested_false(&mut self, condition: &'a Condition) {
-        let parts = if let Condition::Any(parts) = condition { parts } else { std::slice::from_ref(condition) };
-        for part in parts {
-            self.keep_false(part);
-        }
+    fn keep_all_false(&mut self, parts: &'a [Condition]) -> bool {
+        cpu::accelerated(
+            #[inline(always)]
+            || {
+                for part in parts {
+                    if !self.keep_false(part) {
+                        return false;
+                    }
+                }
+                true
+            },
+        )
     }
 
     #[inline(always)]

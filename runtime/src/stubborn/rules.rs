@@ -96,7 +96,7 @@ pub struct Strategy {
 #[derive(Clone, Debug, Default)]
 pub struct Plan {
     /// Every path to a state with this condition has a command of the set.
-    pub goal: Option<Condition>,
+    pub goal: Condition,
     /// Whether the set has a key: a command that stays enabled until one of the set fires.
     pub needs_key: bool,
     /// These do not count as keys.
@@ -107,6 +107,13 @@ pub struct Plan {
     pub triggers: Commands,
     /// See `triggers`.
     pub implied: Commands,
+}
+
+impl Default for Condition {
+    /// The one that is never true.
+    fn default() -> Self {
+        Self::constant(false)
+    }
 }
 
 impl Condition {

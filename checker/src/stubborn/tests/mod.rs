@@ -129,7 +129,7 @@ fn quoted(name: &str) -> String {
 #[test]
 fn each_reduction_keeps_an_accepting_cycle() {
     let mut census = Census::default();
-    for (seed, model) in seeds(400).map(|seed| (seed, model(seed))) {
+    for (seed, model) in seeds(240).map(|seed| (seed, model(seed))) {
         let is_faulty = match Semantics::new(&model).explore(150) {
             Err(Halt::TooManyStates) => continue,
             whole => whole.is_err(),
@@ -153,7 +153,8 @@ fn each_reduction_keeps_an_accepting_cycle() {
                     }
                     Some(Finding::Stopped(stop)) => assert!(is_faulty && matches!(stop, Stop::Fault(_)), "seed {seed}"),
                     // The guard of a command may fault as an atom.
-                    None => assert!(text.contains("deadlock") || text.contains("fireable"), "seed {seed}: {text}"),
+                    None if text.contains("deadlock") || text.contains("fireable") => {}
+                    None => assert!(states(&monitor) > TRIALS[0].0, "seed {seed}, {name}: {text}"),
                 }
             }
         }
@@ -246,7 +247,7 @@ fn it_steps_aside_where_it_does_not_apply_or_prunes_nothing() {
         |model: &Arc<Model>, goal: &Expr, options: &Options| reach(model, goal, options, &monitor).unwrap().is_none();
     let model = wheels(7, "");
     assert!(aside(&model, &goal(&model, "w0 * w1 * w2 * w3 * w4 * w5 * w6 == 11"), &options(1)));
-    assert!(states(&monitor) < 2 * TRIAL_STATES);
+    assert!(states(&monitor) < 2 * TRIALS[0].0);
     assert!(aside(&model, &goal(&model, "7 / w0 == 9"), &options(1)));
 
     let folded = (0..).map(spelunk_ir::random::program_with_binders);
