@@ -88,6 +88,19 @@ fn compiled_with_each_optimisation_off() {
 }
 
 #[test]
+fn reduced_with_all_their_deadlocks() {
+    let (sandbox, mut halved) = (Sandbox::new(), 0);
+    for Example { name, expected } in examples().iter().filter(|it| it.is_small() && it.expected["stopped"].is_null()) {
+        let explore =
+            |flags| sandbox.run(&format!("explore models/{name} --json --backend interpret {flags}")).exits(0);
+        let (whole, reduced) = (explore("").json(), explore("--reduce").json());
+        assert_eq!(reduced["deadlocks"], whole["deadlocks"], "{name}");
+        halved += usize::from(2 * reduced["states"].as_u64().unwrap() <= expected["states"].as_u64().unwrap());
+    }
+    assert!(halved >= 2);
+}
+
+#[test]
 fn large_ones_with_the_defaults() {
     examples().iter().filter(|example| !example.is_small()).for_each(|example| example.check(&Sandbox::new(), ""));
 }
