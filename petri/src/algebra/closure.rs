@@ -6,7 +6,7 @@
 
 use spelunk_ir::{CommandId, Firing, IdVec, VarId};
 
-use super::net::{Structure, changes, leaves, moved, needs};
+use super::net::{Marking, Structure, changes, leaves, moved, needs};
 use crate::lists::Lists;
 
 /// A larger set is not worth the quadratic work of making it minimal.
@@ -47,9 +47,10 @@ impl Closure {
         Self::new(Arcs::new(net, emptied), Arcs::new(net, |firing| leaves(firing).map(|it| it.0)))
     }
 
-    pub fn siphons(net: &Structure) -> Self {
+    /// The siphons of runs that start from `marking`.
+    pub fn siphons(net: &Structure, marking: &Marking) -> Self {
         let fed = |firing| changes(firing).filter(|it| it.adds > 0).map(|it| it.variable);
-        let lacking = |firing| needs(firing).filter(|it| it.needs > net.initial[it.variable]).map(|it| it.variable);
+        let lacking = |firing| needs(firing).filter(|it| it.needs > marking[it.variable]).map(|it| it.variable);
         Self::new(Arcs::new(net, fed), Arcs::new(net, lacking))
     }
 

@@ -9,6 +9,8 @@ use super::solver::Junction;
 /// With no more than this in all coefficients and in the constant, a sum cannot wrap in any marking.
 const MAX_WEIGHT: i128 = 1 << 19;
 const MAX_CONSTANT: i128 = 1 << 59;
+/// A gate with more operands stays whole inside one of its kind, so that it is recognised where it comes again.
+const MAX_FLATTENED: usize = 16;
 
 /// `Σ coefficient · tokens`, in the order of the places and without zeros.
 pub type Sum = Vec<(VarId, i64)>;
@@ -28,8 +30,13 @@ pub enum Formula {
 
 /// The sum and the constant that `expr` adds up, if it is linear and cannot wrap.
 pub fn linear(expr: &Expr) -> Option<(Sum, i64)> {
+    difference(expr, &Expr::Const(0))
+}
+
+fn difference(left: &Expr, right: &Expr) -> Option<(Sum, i64)> {
     let (mut sum, mut constant) = (Vec::new(), 0);
-    collect(expr, 1, &mut sum, &mut constant)?;
+    collect(left, 1, &mut sum, &mut constant)?;
+    collect(right, -1, &mut sum, &mut constant)?;
     let weight: i128 = sum.iter().map(|term| i128::from(term.1).abs()).sum();
     sum.sort_unstable();
     (weight <= MAX_WEIGHT).then_some(())?;
@@ -123,7 +130,7 @@ impl Formula {
 
     /// A formula that holds wherever the truth of `expr` is `positive`. It holds nowhere else if all of `expr` is linear.
     pub fn of(expr: &Expr, positive: bool, net: &Structure, meter: &mut Meter) -> Result<Self, GaveUp> {
-        meter.spend(200)?;
+        meter.spend(100)?;
         let mut of = |operand, positive| Self::of(operand, positive, net, meter);
         Ok(match expr {
             Expr::Unary(UnaryOp::Not, operand) => of(operand, !positive)?,
@@ -134,7 +141,7 @@ impl Formula {
             }
             Expr::Deadlock => {
                 let guard = |firing: &Firing| {
-                    meter.spend(200 * firing.transfer.changes.len()).map(|()| Self::guard(firing, !positive))
+                    meter.spend(60 * firing.transfer.changes.len()).map(|()| Self::guard(firing, !positive))
                 };
                 Self::join(Junction::All.under(positive), net.firings.iter().map(guard).collect::<Result<Vec<_>, _>>()?)
             }
@@ -150,8 +157,7 @@ impl Formula {
 
     fn comparison(op: BinaryOp, left: &Expr, right: &Expr, positive: bool) -> Self {
         // Neither side may wrap on its own.
-        let difference = Expr::binary(BinaryOp::Sub, left.clone(), right.clone());
-        let Some((sum, constant)) = linear(left).and(linear(&difference)) else { return Self::TRUE };
+        let Some((sum, constant)) = linear(left).and_then(|_| difference(left, right)) else { return Self::TRUE };
         let from =
             |least: i64, holds: bool| Self::from(Atom { sum: sum.clone(), least: least - constant }.under(holds));
         match op {
@@ -174,12 +180,12 @@ impl Formula {
         Self::join(Junction::All.under(positive), needs.chain(clauses))
     }
 
-    /// The junction of `parts`, flat, sorted and without constants.
+    /// The junction of `parts`, sorted and without constants.
     pub fn join(junction: Junction, parts: impl IntoIterator<Item = Self>) -> Self {
         let mut flat = Vec::new();
         for part in parts {
             match part {
-                Self::Gate(inner, parts) if inner == junction => flat.extend(parts),
+                Self::Gate(inner, parts) if inner == junction && parts.len() <= MAX_FLATTENED => flat.extend(parts),
                 Self::Gate(_, ref parts) if parts.is_empty() => return part,
                 _ => flat.push(part),
             }
@@ -226,6 +232,13 @@ impl Formula {
                 let true_parts = parts.iter().filter(|part| part.is_true(value));
                 true_parts.min_by_key(|part| part.size()).into_iter().for_each(|part| part.implicant(value, cube));
             }
+        }
+    }
+
+    pub fn for_each_atom<'a>(&'a self, visit: &mut impl FnMut(&'a Atom)) {
+        match self {
+            Self::Atom(atom) => visit(atom),
+            Self::Gate(_, parts) => parts.iter().for_each(|part| part.for_each_atom(visit)),
         }
     }
 

@@ -11,11 +11,14 @@ use spelunk_ir::{CommandId, IdVec, define_id};
 
 use super::formula::{Atom, Formula};
 use super::meter::{GaveUp, Meter};
-use super::net::fire;
-use super::relaxation::{Rigour, encode, is_met};
+use super::net::{changes, fire, leaves};
+use super::relaxation::{Rigour, count, encode, is_met, tokens};
 use super::samples::SampleId;
 use super::solver::{Junction, Lit};
 use super::{Workshop, bits};
+
+/// The steps between the samples that are taken beyond a cube that was too wide.
+const SPACING: usize = 20;
 
 define_id! {
     /// A cube of the set.
@@ -33,16 +36,38 @@ struct Duty {
 type Cubes = IdVec<CubeId, (Formula, Duty)>;
 
 impl Workshop {
+    /// Whether no step can end in `goal`, which the initial marking does not satisfy. This settles large goals, which
+    /// would take too many cubes: a net cannot stop, say, if each transition enables another.
+    pub(super) fn is_never_entered(&mut self, goal: &Formula, meter: &mut Meter) -> Result<bool, GaveUp> {
+        let (goals, mut atoms) = (self.relaxation.assume(goal, meter)?, BTreeSet::new());
+        goal.for_each_atom(&mut |atom| atoms.extend([atom]));
+        meter.spend(50 * goal.size())?;
+        for transition in self.entrances(atoms, meter)? {
+            let (firing, mut goals) = (&self.net.firings[transition], goals.clone());
+            goals.extend(leaves(firing).map(|(place, least)| tokens(place).at_least(least)));
+            goals.extend(changes(firing).filter(|change| change.adds < 0).filter_map(|change| {
+                let most = self.relaxation.solver.trail().most(tokens(change.variable).plus())?;
+                Some(tokens(change.variable).at_most(most + change.adds))
+            }));
+            goals.push(count(&self.net, self.net.class_of[transition]).at_least(1));
+            if self.relaxation.satisfy(&self.net, &goals, Rigour::Rough, meter)? {
+                return Ok(false);
+            }
+        }
+        Ok(!goal.holds(&self.net.initial))
+    }
+
     /// Whether it has shown `goal` unreachable. If not, the goal is reachable or there is no room for more samples.
     pub(super) fn induct(&mut self, goal: &Formula, meter: &mut Meter) -> Result<bool, GaveUp> {
         while !self.samples.is_full() && self.samples.find(goal, meter)?.is_none() {
-            let switch = self.relaxation.solver.add_unknown(0.0, Some(0), Some(1)).at_least(1);
+            let switch = self.relaxation.solver.add_switch();
             let cubes = self.cover(goal, switch, meter)?;
             self.relaxation.solver.retire(switch);
             if let Some(cubes) = cubes {
-                cubes.iter().for_each(|(cube, _)| self.relaxation.learn(&self.net, &cube.negated()));
+                cubes.iter().for_each(|(cube, _)| self.relaxation.learn(&self.net, &cube.negated(), true));
                 return Ok(true);
             }
+            self.wander(SPACING, meter)?;
         }
         Ok(false)
     }
@@ -54,7 +79,7 @@ impl Workshop {
         while let Some(Reverse((depth, duty))) = duties.pop() {
             let mut goals = self.relaxation.assume(&duty.markings, meter)?;
             goals.insert(0, switch);
-            if !self.relaxation.satisfy(&self.net, &goals, Rigour::Marking, meter)? {
+            if !self.relaxation.satisfy(&self.net, &goals, Rigour::Rough, meter)? {
                 continue;
             }
             let mut atoms = Vec::new();
@@ -75,7 +100,7 @@ impl Workshop {
                 let before = atoms.iter().map(|atom| atom.before(firing).map(Formula::from).ok_or(GaveUp));
                 let parts = before.chain([Ok(Formula::guard(firing, true))]).collect::<Result<Vec<_>, _>>()?;
                 let duty = Duty { markings: Formula::join(Junction::All, parts), step: Some((transition, id)) };
-                meter.spend(300 + 100 * duty.markings.size())?;
+                meter.spend(100 + 40 * duty.markings.size())?;
                 if let Some(sample) = self.samples.find(&duty.markings, meter)? {
                     return self.replay(sample, &duty, &cubes, meter).map(|()| None);
                 }
@@ -86,12 +111,16 @@ impl Workshop {
     }
 
     /// The transitions that can make one of the `atoms` true.
-    fn entrances(&self, atoms: &[Atom], meter: &mut Meter) -> Result<BTreeSet<CommandId>, GaveUp> {
+    fn entrances<'a>(
+        &self,
+        atoms: impl IntoIterator<Item = &'a Atom>,
+        meter: &mut Meter,
+    ) -> Result<BTreeSet<CommandId>, GaveUp> {
         let mut found = BTreeSet::new();
         for atom in atoms {
             for &(place, _) in &atom.sum {
                 let movers = &self.net.movers[place];
-                meter.spend(50 * movers.len())?;
+                meter.spend(20 * movers.len())?;
                 let live = movers.iter().filter(|&&id| !self.relaxation.knowledge.is_dead[id]);
                 found.extend(live.filter(|&&id| atom.may_rise(&self.net.firings[id])));
             }
@@ -127,7 +156,7 @@ impl Workshop {
             fire(&self.net.firings[transition], &mut marking).then_some(()).ok_or(GaveUp)?;
             sample = self.samples.add(sample, vec![transition], &marking);
             duty = &cubes[cube].1;
-            meter.spend(10 * marking.len())?;
+            meter.spend(2 * marking.len())?;
         }
         Ok(())
     }

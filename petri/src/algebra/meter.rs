@@ -1,7 +1,7 @@
 //! Work is counted, not timed, so that an answer does not depend on the machine.
 
 /// Units of work, each about one step of an inner loop, in an effort of 1.
-const EFFORT: u64 = 1_000_000;
+const EFFORT: u64 = 350_000;
 /// Units of work between two calls of `go_on`.
 const SLICE: u64 = EFFORT / 4;
 
@@ -36,6 +36,19 @@ impl<'a> Meter<'a> {
             self.stopped = !(self.go_on)();
         }
         if self.stopped { Err(GaveUp) } else { Ok(()) }
+    }
+
+    /// Runs `job` on so much `work` that serves all questions, and so is not charged to this one.
+    pub fn grant(&mut self, work: usize, job: impl FnOnce(&mut Self)) -> Result<(), GaveUp> {
+        let kept = std::mem::replace(&mut self.left, work as u64);
+        job(self);
+        self.left = kept;
+        self.pass(0)
+    }
+
+    /// Whether one of so many `parts` of what is left is at least `work`.
+    pub fn affords(&self, parts: u64, work: usize) -> bool {
+        self.left / parts >= work as u64
     }
 
     /// Runs `job` on one of so many `parts` of what is left.

@@ -15,6 +15,7 @@ mod bound;
 mod closure;
 mod formula;
 mod induction;
+mod liveness;
 mod meter;
 mod net;
 mod order;
@@ -24,20 +25,18 @@ mod refine;
 mod relaxation;
 mod samples;
 mod solver;
+mod walk;
+mod workshop;
 
-use fastrand::Rng;
-use foldhash::HashMap;
 use spelunk_ir::semantics::{Semantics, State};
 use spelunk_ir::{CommandId, Expr, Model};
 
-use self::formula::{Atom, Formula, Sum};
+use self::formula::{Atom, Formula};
 use self::meter::{GaveUp, Meter};
-use self::net::Structure;
-use self::relaxation::{Relaxation, Rigour};
-use self::samples::Samples;
+use self::workshop::Workshop;
 
-/// The effort that reading one learnt fact may take.
-const LEARNING_EFFORT: u64 = 20;
+/// A learnt fact that takes more work than this to read is left out.
+const LEARNING_WORK: usize = 10_000_000;
 
 /// What came of trying to show a goal unreachable.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -86,7 +85,7 @@ impl Default for Settings {
 ///
 /// `effort` is a budget of work, where 1 is about a millisecond. The same calls always get the same answers. `go_on` is
 /// called about four times for each unit of effort, and ends the call by returning `false`. The first call also reads
-/// the net, which takes linear time and is not charged to its effort.
+/// the net and walks it a little, which takes linear time and is not charged to its effort.
 pub struct Prover<'m> {
     /// After a change, the prover starts afresh.
     pub settings: Settings,
@@ -96,16 +95,6 @@ pub struct Prover<'m> {
     is_no_net: bool,
     /// Unreachable conditions that the workshop has not seen yet.
     news: Vec<Expr>,
-}
-
-/// A net, and all that is known about it.
-struct Workshop {
-    net: Structure,
-    relaxation: Relaxation,
-    samples: Samples,
-    proofs: HashMap<Formula, Argument>,
-    bounds: HashMap<Sum, i64>,
-    rng: Rng,
 }
 
 impl<'m> Prover<'m> {
@@ -136,7 +125,7 @@ impl<'m> Prover<'m> {
             let mut best = shop.bounds.get(&sum).copied();
             let _ = shop.tighten(&sum, reached, &mut best, meter);
             if let Some(most) = best.filter(|&most| shop.bounds.insert(sum.clone(), most) != Some(most)) {
-                shop.relaxation.learn(&shop.net, &Atom { sum: sum.clone(), least: most + 1 }.under(false).into());
+                shop.relaxation.learn(&shop.net, &Atom { sum: sum.clone(), least: most + 1 }.under(false).into(), true);
             }
             Ok(best)
         });
@@ -159,6 +148,17 @@ impl<'m> Prover<'m> {
         result.ok()?
     }
 
+    /// Whether from every reachable marking each transition can fire again, if the structure shows it. A coloured
+    /// transition may do so under any binding.
+    pub fn structurally_live(&mut self, effort: u64, go_on: &dyn Fn() -> bool) -> Option<bool> {
+        self.ask(effort, go_on, Workshop::is_live).ok()?
+    }
+
+    /// Whether the structure shows that the net is bounded. `false` proves nothing.
+    pub fn is_structurally_bounded(&mut self, effort: u64, go_on: &dyn Fn() -> bool) -> bool {
+        matches!(self.ask(effort, go_on, |shop, meter| shop.is_bounded(meter).map(Some)), Ok(Some(true)))
+    }
+
     /// Takes it as proved that no reachable marking satisfies `condition`.
     pub fn learn_unreachable(&mut self, condition: &Expr) {
         self.news.push(condition.clone());
@@ -178,86 +178,13 @@ impl<'m> Prover<'m> {
         }
         let Some(shop) = &mut self.workshop else { return Ok(None) };
         while let Some(condition) = self.news.last() {
-            meter.pass(10_000)?;
-            if let Ok(invariant) = Formula::of(condition, false, &shop.net, &mut Meter::new(LEARNING_EFFORT, go_on)) {
-                shop.relaxation.learn(&shop.net, &invariant);
-            }
+            meter.grant(LEARNING_WORK, |meter| {
+                if let Ok(invariant) = Formula::of(condition, false, &shop.net, meter) {
+                    shop.relaxation.learn(&shop.net, &invariant, true);
+                }
+            })?;
             self.news.pop();
         }
         question(shop, meter)
-    }
-}
-
-impl Workshop {
-    fn new(model: &Model, settings: Settings, meter: &mut Meter) -> Result<Option<Self>, GaveUp> {
-        let Some(net) = Structure::read(model, meter)? else { return Ok(None) };
-        let mut rng = Rng::with_seed(0);
-        let relaxation = Relaxation::new(&net, &model.facts, settings, meter)?;
-        let samples = Samples::gather(&net, &mut rng, meter)?;
-        Ok(Some(Self { net, relaxation, samples, proofs: HashMap::default(), bounds: HashMap::default(), rng }))
-    }
-
-    /// Runs `job` as one question to the solver, on one of so many `parts` of the effort.
-    fn question<T>(
-        &mut self,
-        parts: u64,
-        meter: &mut Meter,
-        job: impl FnOnce(&mut Self, &mut Meter) -> Result<T, GaveUp>,
-    ) -> Result<(T, Argument), GaveUp> {
-        let result = meter.share(parts, |meter| job(self, meter));
-        let argument = self.relaxation.end_question();
-        result.map(|value| (value, argument))
-    }
-
-    /// Spends up to half the effort on the concurrency relation, and says whether that has just completed it.
-    fn close_pairs(&mut self, meter: &mut Meter) -> bool {
-        self.relaxation.awaits_pairs() && meter.share(2, |meter| self.relaxation.close_pairs(&self.net, meter)).is_ok()
-    }
-
-    /// How `goal` is shown to be unreachable, or `None` if that is hopeless.
-    fn refute(&mut self, goal: &Formula, meter: &mut Meter) -> Result<Option<Argument>, GaveUp> {
-        if let Some(&argument) = self.proofs.get(goal) {
-            return Ok(Some(argument));
-        }
-        if self.samples.find(goal, meter)?.is_some() {
-            return Ok(None);
-        }
-        let proof = self.prove(goal, meter)?;
-        if let Some(argument) = proof {
-            self.proofs.insert(goal.clone(), argument);
-            if argument > Argument::Invariants {
-                self.relaxation.learn(&self.net, &goal.negated());
-            }
-        }
-        Ok(proof)
-    }
-
-    fn prove(&mut self, goal: &Formula, meter: &mut Meter) -> Result<Option<Argument>, GaveUp> {
-        let Settings { induction, .. } = self.relaxation.knowledge.settings;
-        self.close_pairs(meter);
-        let solved = self.question(if induction { 2 } else { 1 }, meter, |shop, meter| {
-            let goals = shop.relaxation.assume(goal, meter)?;
-            let is_possible = shop.relaxation.satisfy(&shop.net, &goals, Rigour::Run, meter)?;
-            Ok(is_possible.then(|| matches!(shop.follow(goal, 3, meter), Ok(None))))
-        });
-        match solved {
-            Ok((None, argument)) => return Ok(Some(argument)),
-            Ok((Some(true), _)) => return Ok(None),
-            _ => {}
-        }
-        if induction && self.question(1, meter, |shop, meter| shop.induct(goal, meter))?.0 {
-            return Ok(Some(Argument::Induction));
-        }
-        let is_settled = solved.is_ok() && !self.relaxation.awaits_pairs();
-        if is_settled || self.samples.find(goal, meter)?.is_some() { Ok(None) } else { Err(GaveUp) }
-    }
-
-    fn realise(&mut self, goal: &Formula, meter: &mut Meter) -> Result<Option<samples::SampleId>, GaveUp> {
-        let known = self.samples.find(goal, meter)?;
-        if known.is_some() || self.proofs.contains_key(goal) || !self.relaxation.knowledge.settings.state_equation {
-            return Ok(known);
-        }
-        let (is_found, _) = self.question(1, meter, |shop, meter| shop.pursue(goal, meter))?;
-        Ok(is_found.then(|| self.samples.last()))
     }
 }

@@ -23,6 +23,8 @@ pub struct Structure {
     pub testers: Lists<VarId, CommandId>,
     /// The transitions that can change each place.
     pub movers: Lists<VarId, CommandId>,
+    /// The commands of each transition as the user knows it: several if it is coloured.
+    pub groups: Vec<Vec<CommandId>>,
     /// The number of places, transitions and arcs.
     pub size: usize,
 }
@@ -52,9 +54,14 @@ impl Structure {
             testers: Lists::group(places, tests.iter().copied()),
             movers: Lists::group(places, moves.iter().copied()),
             size: places + firings.len() + tests.len() + moves.len(),
+            groups: model.transitions().iter().map(|transition| transition.commands().collect()).collect(),
             firings,
             class_of,
         }))
+    }
+
+    pub fn is_uncoloured(&self) -> bool {
+        self.groups.iter().all(|group| group.len() == 1)
     }
 
     /// The effect that all members of `class` have.

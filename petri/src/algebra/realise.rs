@@ -32,21 +32,20 @@ impl Workshop {
                 goals.truncate(if self.rng.u8(..8) == 0 { fixed } else { goals.len() - 1 });
                 continue;
             }
-            let Some(stuck) = self.follow(goal, 8, meter)? else { return Ok(true) };
+            let attempt = self.follow(goal, 8, meter)?;
+            if goal.holds(&attempt.marking) {
+                self.samples.add(SampleId::INITIAL, attempt.steps, &attempt.marking);
+                return Ok(true);
+            }
             if goals.len() >= fixed + MAX_GUESSES {
                 goals.truncate(fixed);
             }
-            goals.extend(self.guess(&stuck));
+            goals.extend(self.guess(&attempt));
         }
     }
 
-    /// Tries to fire the solver's counts. Adds a sample that satisfies `goal`, or returns the attempt that got furthest.
-    pub(super) fn follow(
-        &mut self,
-        goal: &Formula,
-        patience: u32,
-        meter: &mut Meter,
-    ) -> Result<Option<Attempt>, GaveUp> {
+    /// Tries to fire the solver's counts. Returns an attempt that ends in `goal`, or else the one that got furthest.
+    pub(super) fn follow(&mut self, goal: &Formula, patience: u32, meter: &mut Meter) -> Result<Attempt, GaveUp> {
         let classes = (0..self.net.classes.len()).map(ClassId::new);
         let counts = Vec::from_iter(classes.map(|class| (class, self.count(class) as u64)).filter(|it| it.1 > 0));
         meter.spend(3 * self.net.classes.len())?;
@@ -54,17 +53,13 @@ impl Workshop {
             return Err(GaveUp);
         }
         let mut timetable = Timetable::new(&self.net, &counts, &mut self.rng);
-        let (mut best, mut failures) = (None::<Attempt>, 0);
-        while failures < patience {
+        let (mut best, mut failures) = (timetable.attempt(&mut self.rng, meter)?, 1);
+        while failures < patience && !best.left.is_empty() && !goal.holds(&best.marking) {
+            meter.spend(4 * goal.size())?;
             let attempt = timetable.attempt(&mut self.rng, meter)?;
-            if goal.holds(&attempt.marking) {
-                self.samples.add(SampleId::INITIAL, attempt.steps, &attempt.marking);
-                return Ok(None);
-            }
-            meter.spend(2 * goal.size())?;
             failures += 1;
-            if best.as_ref().is_none_or(|best| attempt.steps.len() > best.steps.len()) {
-                (best, failures) = (Some(attempt), 1);
+            if attempt.steps.len() > best.steps.len() || goal.holds(&attempt.marking) {
+                (best, failures) = (attempt, 1);
             }
         }
         Ok(best)

@@ -18,7 +18,7 @@ use super::relaxation::{Knowledge, Rigour, count, encode, is_met, terms, tokens}
 use super::solver::{Junction, Solver, TOLERANCE, Terms};
 
 /// The most constraints of one kind that are added before the point moves.
-const BATCH: usize = 32;
+const BATCH: usize = 16;
 
 pub struct Refiner {
     traps: Closure,
@@ -28,17 +28,17 @@ pub struct Refiner {
 }
 
 /// The point, with all that it is judged by.
-struct Scene<'a> {
-    net: &'a Structure,
-    knowledge: &'a mut Knowledge,
-    solver: &'a mut Solver,
+pub struct Scene<'a> {
+    pub net: &'a Structure,
+    pub knowledge: &'a mut Knowledge,
+    pub solver: &'a mut Solver,
 }
 
 impl Refiner {
     pub fn new(net: &Structure, meter: &mut Meter) -> Result<Self, GaveUp> {
         let traps = Closure::traps(net);
         meter.pass(30 * net.size)?;
-        Ok(Self { traps, siphons: Closure::siphons(net), enforced: HashSet::default() })
+        Ok(Self { traps, siphons: Closure::siphons(net, &net.initial), enforced: HashSet::default() })
     }
 
     pub fn end_question(&mut self) {
@@ -46,19 +46,15 @@ impl Refiner {
     }
 
     /// Rules out the point if it can, and says whether it did.
-    pub fn refine(
-        &mut self,
-        net: &Structure,
-        knowledge: &mut Knowledge,
-        solver: &mut Solver,
-        rigour: Rigour,
-        meter: &mut Meter,
-    ) -> Result<bool, GaveUp> {
-        let settings = knowledge.settings;
-        let scene = &mut Scene { net, knowledge, solver };
-        if self.enforce_invariants(scene, meter)? || separate_exclusions(scene, meter)? {
-            return Ok(true);
-        }
+    pub fn refine(&mut self, scene: &mut Scene, rigour: Rigour, meter: &mut Meter) -> Result<bool, GaveUp> {
+        let with_cuts = rigour != Rigour::Rough;
+        Ok(separate_exclusions(scene, meter)?
+            || self.enforce_invariants(scene, with_cuts, meter)?
+            || with_cuts && self.discover(scene, rigour, meter)?)
+    }
+
+    fn discover(&mut self, scene: &mut Scene, rigour: Rigour, meter: &mut Meter) -> Result<bool, GaveUp> {
+        let settings = scene.knowledge.settings;
         let by_counts = rigour == Rigour::Run && settings.state_equation;
         let found = settings.traps
             && (self.fill_traps(scene, meter)?
@@ -71,9 +67,11 @@ impl Refiner {
         Ok(found)
     }
 
-    fn enforce_invariants(&mut self, scene: &mut Scene, meter: &mut Meter) -> Result<bool, GaveUp> {
+    fn enforce_invariants(&mut self, scene: &mut Scene, with_cuts: bool, meter: &mut Meter) -> Result<bool, GaveUp> {
         let before = self.enforced.len();
-        for (index, invariant) in scene.knowledge.invariants.iter().enumerate() {
+        let invariants = scene.knowledge.invariants.iter().enumerate();
+        meter.spend(invariants.len())?;
+        for (index, invariant) in invariants.filter(|(_, it)| with_cuts || matches!(it, Formula::Gate(..))) {
             meter.spend(5 + 2 * invariant.size())?;
             if invariant.is_true(&|atom| is_met(scene.solver, atom)) || self.enforced.contains(&index) {
                 continue;
@@ -111,7 +109,7 @@ impl Refiner {
         for trap in found.iter() {
             scene.knowledge.remember(&Atom { sum: weighted(trap, 1), least: 1 }.into());
         }
-        Ok(!found.is_empty() && self.enforce_invariants(scene, meter)?)
+        Ok(!found.is_empty() && self.enforce_invariants(scene, true, meter)?)
     }
 }
 

@@ -12,13 +12,17 @@ use super::formula::{Atom, Formula, Sum};
 use super::meter::{GaveUp, Meter};
 use super::net::{ClassId, Structure, changes, needs};
 use super::pairs::{self, Pairs};
-use super::refine::Refiner;
+use super::refine::{Refiner, Scene};
 use super::solver::{Equation, Junction, Lit, MAX_COEFFICIENT, Solver, TOLERANCE, Terms, Var};
 use super::{Argument, Settings};
 
+/// Each solution is checked against all invariants, so the oldest are forgotten when they are larger than this together.
+const MAX_INVARIANTS_SIZE: usize = 1 << 17;
 /// How hard a solution is looked at.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Rigour {
+    /// It satisfies the known invariants that need no further equation. This is much the quickest.
+    Rough,
     /// Its marking is whole and satisfies the invariants.
     Marking,
     /// Its counts are whole too, and each transition that they count can get its tokens from the others.
@@ -39,6 +43,7 @@ pub struct Knowledge {
     /// Formulas that hold in every reachable marking.
     pub invariants: Vec<Formula>,
     known: HashSet<Formula>,
+    size: usize,
     pub is_dead: IdVec<CommandId, bool>,
     /// The strongest technique that this question has used, apart from the simplex method.
     pub argument: Argument,
@@ -47,7 +52,17 @@ pub struct Knowledge {
 impl Knowledge {
     pub fn remember(&mut self, invariant: &Formula) {
         if self.known.insert(invariant.clone()) {
+            self.size += invariant.size();
             self.invariants.push(invariant.clone());
+        }
+    }
+
+    fn make_room(&mut self) {
+        while self.size > MAX_INVARIANTS_SIZE {
+            for old in self.invariants.drain(..self.invariants.len().div_ceil(4)) {
+                self.size -= old.size();
+                self.known.remove(&old);
+            }
         }
     }
 
@@ -116,6 +131,7 @@ impl Relaxation {
             settings,
             invariants: Vec::new(),
             known: HashSet::default(),
+            size: 0,
             is_dead: vec![false; net.firings.len()].into(),
             argument: Argument::Invariants,
         };
@@ -149,15 +165,17 @@ impl Relaxation {
         }
     }
 
-    /// Takes in that `invariant` holds in every reachable marking.
-    pub fn learn(&mut self, net: &Structure, invariant: &Formula) {
+    /// Takes in that `invariant` holds in every reachable marking. Unless it `is_hard` to prove, it only yields bounds
+    /// and dead transitions.
+    pub fn learn(&mut self, net: &Structure, invariant: &Formula, is_hard: bool) {
         for part in invariant.parts(Junction::All) {
             match part {
                 Formula::Atom(Atom { sum, least }) if sum.len() == 1 => {
                     let bound = self.solver.at_least(terms(sum), *least);
                     self.solver.add_fact(bound);
                 }
-                _ => self.knowledge.remember(part),
+                _ if is_hard => self.knowledge.remember(part),
+                _ => {}
             }
             if let Some(Formula::Atom(first)) = part.parts(Junction::Any).first() {
                 let testers = net.testers[first.sum[0].0].iter().copied();
@@ -189,15 +207,21 @@ impl Relaxation {
         meter: &mut Meter,
     ) -> Result<bool, GaveUp> {
         let Self { solver, knowledge, refiner, .. } = self;
-        let counts = if rigour == Rigour::Run { net.classes.len() } else { 0 };
-        let mut object = |solver: &mut Solver, meter: &mut Meter| refiner.refine(net, knowledge, solver, rigour, meter);
-        solver.satisfy(goals, 1 + net.initial.len() + counts, meter, &mut object)
+        let integers = match rigour {
+            Rigour::Rough => 0,
+            Rigour::Marking => 1 + net.initial.len(),
+            Rigour::Run => 1 + net.initial.len() + net.classes.len(),
+        };
+        solver.satisfy(goals, integers, meter, &mut |solver, meter| {
+            refiner.refine(&mut Scene { net, knowledge, solver }, rigour, meter)
+        })
     }
 
     /// Forgets what only the last question needed, and says what it took.
     pub fn end_question(&mut self) -> Argument {
         self.solver.end_question();
         self.refiner.end_question();
+        self.knowledge.make_room();
         if std::mem::take(&mut self.solver.simplex_helped) && self.knowledge.settings.state_equation {
             self.knowledge.used(Argument::StateEquation);
         }

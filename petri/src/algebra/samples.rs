@@ -1,19 +1,16 @@
 //! Markings that are known to be reachable, each with a way to it. A formula is evaluated on all of them at once.
 
-use fastrand::Rng;
 use spelunk_ir::{CommandId, Id, IdVec, VarId, define_id};
 
 use super::bits;
 use super::formula::{Atom, Formula};
 use super::meter::{GaveUp, Meter};
-use super::net::{Marking, Structure, fire, is_enabled, moved};
+use super::net::Marking;
 use super::solver::Junction;
 
 /// The most samples, and the most of their tokens and steps, beyond which only witnesses are added.
 const MAX_SAMPLES: usize = 8192;
 const MAX_SIZE: usize = 1 << 22;
-/// The first walks do about this much work for each place, transition and arc.
-const WALK_WORK: usize = 300;
 
 define_id! {
     /// A reachable marking.
@@ -34,72 +31,14 @@ pub struct Samples {
 }
 
 impl Samples {
-    /// The initial marking, and those on some short random walks that enable a new transition or set a record.
-    pub fn gather(net: &Structure, rng: &mut Rng, meter: &mut Meter) -> Result<Self, GaveUp> {
-        let mut samples = Self {
-            initial: net.initial.clone(),
-            columns: net.initial.iter().map(|_| Vec::new()).collect(),
-            ways: vec![(SampleId::INITIAL, Vec::new())].into(),
-            size: 0,
-        };
-        let mut records = Records { enabled: vec![false; net.firings.len()].into(), peaks: net.initial.clone() };
-        let mut left = WALK_WORK * net.size.min(100_000);
-        while left > 0 && samples.ways.len() < MAX_SAMPLES / 8 && samples.size < MAX_SIZE / 8 {
-            let work = samples.walk(net, &mut records, left.min(WALK_WORK * net.size / 16), rng, meter)?;
-            left = left.saturating_sub(work);
-        }
-        Ok(samples)
+    pub fn new(initial: &Marking) -> Self {
+        let (columns, ways) = (initial.iter().map(|_| Vec::new()).collect(), vec![(SampleId::INITIAL, Vec::new())]);
+        Self { initial: initial.clone(), columns, ways: ways.into(), size: 0 }
     }
 
-    /// Walks on from some sample, and returns the work done.
-    fn walk(
-        &mut self,
-        net: &Structure,
-        records: &mut Records,
-        limit: usize,
-        rng: &mut Rng,
-        meter: &mut Meter,
-    ) -> Result<usize, GaveUp> {
-        let mut last = SampleId::new(rng.usize(..self.ways.len()));
-        let (mut marking, mut steps, mut work) = (self.marking(last), Vec::new(), 3 * net.size + 10);
-        // It has every enabled transition, and some that no longer are.
-        let mut open = Vec::from_iter(net.firings.ids().filter(|&id| is_enabled(&net.firings[id], &marking)));
-        let mut is_open: IdVec<CommandId, bool> = vec![false; net.firings.len()].into();
-        open.iter().for_each(|&id| is_open[id] = true);
-        meter.pass(work)?;
-        while work < limit && !open.is_empty() {
-            let index = rng.usize(..open.len());
-            let (firing, before) = (&net.firings[open[index]], work);
-            if !is_enabled(firing, &marking) || !fire(firing, &mut marking) {
-                is_open[open.swap_remove(index)] = false;
-                continue;
-            }
-            steps.push(open[index]);
-            let mut is_new = false;
-            for place in moved(firing) {
-                if marking[place] > records.peaks[place] * 3 / 2 {
-                    (records.peaks[place], is_new) = (marking[place], true);
-                }
-                work += 10 + 8 * net.testers[place].len();
-                for &id in &net.testers[place] {
-                    if !is_open[id] && is_enabled(&net.firings[id], &marking) {
-                        is_open[id] = true;
-                        is_new |= !std::mem::replace(&mut records.enabled[id], true);
-                        open.push(id);
-                    }
-                }
-            }
-            if is_new {
-                last = self.add(last, std::mem::take(&mut steps), &marking);
-                work += marking.len() / 4;
-            }
-            work += 20;
-            meter.pass(work - before)?;
-        }
-        if !steps.is_empty() {
-            self.add(last, steps, &marking);
-        }
-        Ok(work)
+    /// Whether the room that is left should be kept for samples that are known to be of use.
+    pub fn is_crowded(&self) -> bool {
+        self.ways.len() >= MAX_SAMPLES / 2 || self.size >= MAX_SIZE / 2
     }
 
     pub fn is_full(&self) -> bool {
@@ -191,10 +130,4 @@ impl Samples {
         }
         Ok(found)
     }
-}
-
-/// What the walks have seen.
-struct Records {
-    enabled: IdVec<CommandId, bool>,
-    peaks: Marking,
 }

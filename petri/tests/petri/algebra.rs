@@ -1,11 +1,11 @@
 //! The prover against the reference semantics, and on nets that need one technique each.
 
 use std::cell::Cell;
-use std::collections::HashSet;
+use std::collections::HashMap;
 
 use fastrand::Rng;
 use spelunk_ir::semantics::{Semantics, State};
-use spelunk_ir::{BinaryOp, CommandId, Expr, Facts, Id, Model, UnaryOp, VarId};
+use spelunk_ir::{BinaryOp, ColouredTransition, Colouring, CommandId, Expr, Facts, Id, Model, UnaryOp, VarId};
 use spelunk_petri::algebra::{Argument, Prover, Refutation, Settings};
 use spelunk_petri::{PlaceId, lower, random};
 
@@ -18,6 +18,8 @@ const MAX_STATES: usize = 600;
 struct Case {
     model: Model,
     states: Vec<State>,
+    /// The steps between them, by their numbers.
+    steps: Vec<(usize, CommandId, usize)>,
     is_complete: bool,
 }
 
@@ -31,14 +33,35 @@ impl Case {
         if seed.is_multiple_of(3) {
             model.facts = Facts::default();
         }
+        Self::of(model)
+    }
+
+    fn of(model: Model) -> Self {
         let semantics = Semantics::new(&model);
-        let (mut states, mut seen, mut next) = (vec![semantics.initial()], HashSet::from([semantics.initial()]), 0);
+        let (mut states, mut numbers) = (vec![semantics.initial()], HashMap::from([(semantics.initial(), 0)]));
+        let (mut steps, mut next) = (Vec::new(), 0);
         while next < states.len() && states.len() < MAX_STATES {
-            let targets = semantics.successors(&states[next]).unwrap().into_iter().map(|step| step.target);
-            states.extend(targets.filter(|target| seen.insert(target.clone())));
+            for step in semantics.successors(&states[next]).unwrap() {
+                let target = numbers.entry(step.target).or_insert_with_key(|target| {
+                    states.push(target.clone());
+                    states.len() - 1
+                });
+                steps.push((next, step.command.unwrap(), *target));
+            }
             next += 1;
         }
-        Self { is_complete: next == states.len(), states, model }
+        Self { is_complete: next == states.len(), states, steps, model }
+    }
+
+    fn is_live(&self) -> bool {
+        self.model.transitions().iter().all(|transition| {
+            let mut leads_to_it = vec![false; self.states.len()];
+            let mut spread = |&(from, command, to): &(usize, CommandId, usize)| {
+                (transition.has(command) || leads_to_it[to]) && !std::mem::replace(&mut leads_to_it[from], true)
+            };
+            while self.steps.iter().rev().filter(|step| spread(step)).count() > 0 {}
+            !leads_to_it.contains(&false)
+        })
     }
 
     fn greatest(&self, value: &Expr) -> i64 {
@@ -82,6 +105,30 @@ fn tangle(seed: u64) -> Builder {
         net.step(&inputs, &outputs);
     }
     net
+}
+
+/// An ordinary net whose transitions share all their inputs or none, but for some that need one more place.
+fn clusters(seed: u64) -> Model {
+    let (mut rng, mut net) = (Rng::with_seed(seed), Builder::default());
+    let mut places = Vec::from_iter((0..rng.usize(2..7)).map(|_| net.place(rng.i64(0..2))));
+    for inputs in places.clone().chunks(rng.usize(1..3)) {
+        for _ in 0..[1, 1, 2][rng.usize(..3)] {
+            let extra = rng.choice(&places).filter(|place| !inputs.contains(place) && rng.u8(..6) == 0);
+            let inputs = Vec::from_iter(inputs.iter().chain(extra).copied());
+            rng.shuffle(&mut places);
+            net.step(&inputs, &places[..inputs.len()]);
+        }
+    }
+    lower(&net.0)
+}
+
+/// `model` with each two commands as the bindings of one coloured transition.
+fn paired(model: Model) -> Model {
+    let end = model.commands.len() as u32;
+    let pair =
+        |first: u32| ColouredTransition { name: format!("c{first}"), alias: None, commands: first..end.min(first + 2) };
+    let transitions = (0..end).step_by(2).map(pair).collect();
+    Model { colouring: Some(Colouring { places: Vec::new(), transitions }), ..model }
 }
 
 fn settings(state_equation: bool, traps: bool, induction: bool) -> Settings {
@@ -152,6 +199,38 @@ fn bounds_are_true_and_mostly_exact() {
         }
     }
     assert!(asked > 500 && exact * 100 > asked * 90, "{exact} of {asked}");
+}
+
+#[test]
+fn liveness_is_judged_rightly_and_mostly() {
+    let (mut asked, mut judged) = ([0; 2], [0; 2]);
+    for seed in 0..2000 {
+        let case = match seed % 10 {
+            0 => Case::new(seed / 10),
+            1 | 2 => Case::of(paired(clusters(seed))),
+            _ => Case::of(clusters(seed)),
+        };
+        if case.is_complete {
+            let verdict = prover(&case.model, Settings::default()).structurally_live(EFFORT, &|| true);
+            let is_live = case.is_live();
+            assert_ne!(verdict, Some(!is_live), "seed {seed}");
+            asked[usize::from(is_live)] += 1;
+            judged[usize::from(is_live)] += u32::from(verdict.is_some());
+        }
+    }
+    assert!(asked[1] > 100 && judged[0] * 10 > asked[0] * 9 && judged[1] * 2 > asked[1], "{judged:?} of {asked:?}");
+}
+
+#[test]
+fn a_net_is_bounded_unless_some_firings_only_add() {
+    for (gives, is_bounded) in [(1, true), (2, true), (3, false)] {
+        let mut net = Builder::default();
+        let [small, large] = [net.place(0), net.place(7)];
+        net.step(&[small, small], &[large]);
+        net.step(&[large], &vec![small; gives]);
+        let model = Model { facts: Facts::default(), ..lower(&net.0) };
+        assert_eq!(prover(&model, Settings::default()).is_structurally_bounded(EFFORT, &|| true), is_bounded);
+    }
 }
 
 #[test]

@@ -26,11 +26,20 @@ struct Gate {
     inputs: Vec<Lit>,
 }
 
+/// A gate or a lemma, by its number.
+#[derive(Clone, Copy)]
+pub enum Disjunction {
+    Gate(usize),
+    Lemma(usize),
+}
+
 /// The gates of one question. Inputs come before the gates that they feed, and no gate is used negated.
 #[derive(Default)]
 pub struct Circuit {
     gates: Vec<(Var, Gate)>,
     outputs: HashMap<Gate, Var>,
+    /// For the output of a gate, that of the gate for its negation, if there is one.
+    duals: HashMap<Lit, Lit>,
     /// Disjunctions that hold in any case, and that the point must be made to satisfy.
     lemmas: Vec<Vec<Lit>>,
     /// How far the point is from satisfying each gate.
@@ -45,11 +54,7 @@ impl Solver {
         let mut open = Vec::new();
         for input in inputs {
             match (self.trail().is_fact(input), self.trail().is_fact(!input)) {
-                (false, false) => match self.gate_of(input).filter(|it| it.junction == junction && it.inputs.len() < 9)
-                {
-                    Some(gate) => open.extend(&gate.inputs),
-                    None => open.push(input),
-                },
+                (false, false) => open.push(input),
                 (value, _) if value == is_all => {}
                 _ => return absorbing,
             }
@@ -68,16 +73,30 @@ impl Solver {
         if let Some(&var) = self.circuit.outputs.get(&gate) {
             return var;
         }
-        let var = self.add_unknown(0.0, Some(0), Some(1));
+        let var = self.add_switch().var();
         let off = var.at_most(0);
         self.engine.work += 300 + 100 * gate.inputs.len();
         match gate.junction {
             Junction::All => gate.inputs.iter().for_each(|&input| self.engine.add_clause(vec![off, input])),
             Junction::Any => self.engine.add_clause(gate.inputs.iter().copied().chain([off]).collect()),
         }
+        if let Some(dual) = self.dual(&gate) {
+            // Search would need a conflict for each input to find this out.
+            self.engine.add_clause(vec![off, !dual]);
+            self.circuit.duals.extend([(!off, dual), (dual, !off)]);
+        }
         self.circuit.outputs.insert(gate.clone(), var);
         self.circuit.gates.push((var, gate));
         var
+    }
+
+    /// The output of the gate that negates `gate`, if there is one.
+    fn dual(&self, gate: &Gate) -> Option<Lit> {
+        let negated =
+            |lit: &Lit| if self.gate_of(*lit).is_some() { self.circuit.duals.get(lit).copied() } else { Some(!*lit) };
+        let mut inputs: Vec<Lit> = gate.inputs.iter().map(negated).collect::<Option<_>>()?;
+        inputs.sort_unstable();
+        self.circuit.outputs.get(&Gate { junction: gate.junction.under(false), inputs }).map(|var| var.at_least(1))
     }
 
     /// The gate whose output is `lit`, if there is one.
@@ -111,8 +130,8 @@ impl Solver {
         if miss <= 2.0 * TOLERANCE || self.trail().holds(lit) { 0.0 } else { miss }
     }
 
-    /// A case to try of a disjunction that must hold and that the point violates, if there is one.
-    pub(super) fn split(&mut self) -> Option<Lit> {
+    /// The `most` urgent of the disjunctions that must hold and that the point violates, the most urgent last.
+    pub(super) fn violated(&mut self, most: usize) -> Vec<Disjunction> {
         let mut work = self.circuit.distances.len();
         while self.circuit.distances.len() < self.circuit.gates.last().map_or(0, |gate| gate.0.index() + 1) {
             self.circuit.distances.push(None);
@@ -127,16 +146,38 @@ impl Solver {
             self.circuit.distances[*var] = Some(distance);
             work += 6 * gate.inputs.len();
         }
-        let is_due = |(var, gate): &&(Var, Gate)| {
+        let is_due = |&(_, (var, gate)): &(usize, &(Var, Gate))| {
             gate.junction == Junction::Any
                 && self.trail().holds(var.at_least(1))
                 && self.circuit.distances[*var] != Some(0.0)
         };
-        let due = self.circuit.gates.iter().filter(is_due).map(|(_, gate)| &gate.inputs).chain(&self.circuit.lemmas);
-        let cases = due.inspect(|inputs| work += 6 * inputs.len()).filter_map(|inputs| self.case(inputs));
-        let best = cases.max_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, lit)| lit);
-        self.engine.work += work;
-        best
+        let gates = self.circuit.gates.iter().enumerate().filter(is_due).map(|(index, _)| Disjunction::Gate(index));
+        let due = gates.chain((0..self.circuit.lemmas.len()).map(Disjunction::Lemma));
+        let mut cases = Vec::from_iter(due.filter_map(|disjunction| {
+            work += 4 * self.inputs(disjunction).len();
+            Some((self.case(self.inputs(disjunction))?.0, disjunction))
+        }));
+        cases.sort_by(|a, b| a.0.total_cmp(&b.0));
+        self.engine.work += work + 20 * cases.len();
+        cases[cases.len().saturating_sub(most)..].iter().map(|case| case.1).collect()
+    }
+
+    fn inputs(&self, disjunction: Disjunction) -> &[Lit] {
+        match disjunction {
+            Disjunction::Gate(index) => &self.circuit.gates[index].1.inputs,
+            Disjunction::Lemma(index) => &self.circuit.lemmas[index],
+        }
+    }
+
+    /// Tries a case of `disjunction`, unless it is no longer due, and says whether it did.
+    pub(super) fn take_case(&mut self, disjunction: Disjunction) -> bool {
+        self.engine.work += 10 + 4 * self.inputs(disjunction).len();
+        let is_due = match disjunction {
+            Disjunction::Gate(index) => self.trail().holds(self.circuit.gates[index].0.at_least(1)),
+            Disjunction::Lemma(_) => true,
+        };
+        let case = self.case(self.inputs(disjunction)).filter(|_| is_due);
+        case.inspect(|&(_, lit)| self.engine.decide(lit)).is_some()
     }
 
     /// The nearest open literal of a violated disjunction, and how urgent it is: few cases and recent conflicts count.

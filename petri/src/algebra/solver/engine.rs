@@ -149,7 +149,7 @@ impl Engine {
         loop {
             while let Some(&event) = self.trail.events.get(self.propagated) {
                 self.propagated += 1;
-                self.work += 10 + self.occurrences[event.side].len() + 4 * self.watches[event.side].len();
+                self.work += 10 + 2 * self.occurrences[event.side].len() + 4 * self.watches[event.side].len();
                 for &index in &self.occurrences[event.side] {
                     if !std::mem::replace(&mut self.is_queued[index as usize], true) {
                         self.queue.push_back(index);
@@ -217,7 +217,7 @@ impl Engine {
 
     fn visit_inequality(&mut self, index: u32) -> Result<(), Conflict> {
         let Inequality { terms, most } = &self.inequalities[index as usize];
-        self.work += 4 * terms.len();
+        self.work += 5 + 4 * terms.len();
         let (mut slack, mut unbounded) = (*most, None);
         for (position, &(side, coefficient)) in terms.iter().enumerate() {
             match self.trail.lower(side) {

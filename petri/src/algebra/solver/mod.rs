@@ -15,8 +15,8 @@ mod trail;
 use foldhash::HashMap;
 use spelunk_ir::Id;
 
+use self::certificate::gcd;
 pub use self::certificate::{Equation, MAX_COEFFICIENT};
-use self::certificate::{Inequality, gcd};
 use self::circuit::Circuit;
 pub use self::circuit::Junction;
 use self::engine::Engine;
@@ -37,6 +37,8 @@ pub struct Solver {
     simplex: Simplex,
     circuit: Circuit,
     sums: HashMap<Terms, Var>,
+    /// The goals of the last search. The lowest levels, as far as they still stand, are theirs.
+    goals: Vec<Lit>,
     /// The unknowns below this one describe a state. Inequalities among them are worth keeping whole.
     state_end: Var,
     /// Whether the simplex method has ruled anything out since this was last cleared.
@@ -46,9 +48,9 @@ pub struct Solver {
 impl Solver {
     /// A solver in which the first `state_size` unknowns to be added describe a state.
     pub fn new(state_size: usize) -> Self {
-        let (engine, simplex, circuit, sums) = Default::default();
+        let (engine, simplex, circuit, sums, goals) = Default::default();
         let state_end = Var::new(state_size + 1);
-        let mut solver = Self { engine, simplex, circuit, sums, state_end, simplex_helped: false };
+        let mut solver = Self { engine, simplex, circuit, sums, goals, state_end, simplex_helped: false };
         solver.add_unknown(0.0, Some(0), Some(0));
         solver
     }
@@ -60,6 +62,11 @@ impl Solver {
         let bounds = least.map(|least| var.at_least(least)).into_iter().chain(most.map(|most| var.at_most(most)));
         bounds.for_each(|bound| self.engine.trail.declare(bound));
         var
+    }
+
+    /// A new Boolean.
+    pub fn add_switch(&mut self) -> Lit {
+        self.add_unknown(0.0, Some(0), Some(1)).at_least(1)
     }
 
     /// States that `var`, which is in no equation yet, is `constant` plus `terms`. Only the simplex method reads that.
@@ -92,9 +99,8 @@ impl Solver {
     /// States that every solution has `terms ≥ least`, without taking back a decision.
     pub fn add_cut(&mut self, terms: &[(Var, i64)], least: i64) {
         let var = self.add_unknown(0.0, Some(least), None);
-        self.define(var, 0, terms);
-        let negated = |&(var, a): &(Var, i64)| (if a > 0 { -var.plus() } else { var.plus() }, a.abs());
-        self.engine.add_inequality(Inequality { terms: terms.iter().map(negated).collect(), most: (-least).into() });
+        let [lower, _] = self.define(var, 0, terms).halves();
+        self.engine.add_inequality(lower);
     }
 
     /// A side and a positive factor whose product is `terms`.
@@ -164,12 +170,16 @@ impl Solver {
         meter: &mut Meter,
         object: &mut dyn FnMut(&mut Self, &mut Meter) -> Result<bool, GaveUp>,
     ) -> Result<bool, GaveUp> {
-        self.engine.backtrack(0);
-        let mut conflicts = 0;
+        self.engine.backtrack(goals.iter().zip(&self.goals).take_while(|(new, old)| new == old).count() as u32);
+        goals.clone_into(&mut self.goals);
+        // Moving the point costs a pass over all unknowns. So while nothing fails, ever more cases are taken in between.
+        let (mut conflicts, mut streak, mut cases) = (0, 0, Vec::new());
+        let mut latest = None;
         loop {
             if let Err(conflict) = self.engine.propagate() {
                 self.engine.learn(conflict).then_some(()).ok_or(GaveUp)?;
-                conflicts += 1;
+                (conflicts, streak) = (conflicts + 1, streak / 2);
+                cases = Vec::from_iter(latest.take());
                 if conflicts % CONFLICTS_PER_RESTART == 0 {
                     self.engine.backtrack(0);
                 }
@@ -179,10 +189,12 @@ impl Solver {
                     return Ok(false);
                 }
                 self.engine.decide(goal);
+            } else if let Some(disjunction) = cases.pop() {
+                latest = self.take_case(disjunction).then_some(disjunction);
             } else if self.move_point(meter)? {
-                if let Some(case) = self.split() {
-                    self.engine.decide(case);
-                } else if !object(self, meter)? && !self.branch(integers, meter)? {
+                cases = self.violated(1 + streak / 2);
+                streak += cases.len();
+                if cases.is_empty() && !object(self, meter)? && !self.branch(integers, meter)? {
                     return Ok(true);
                 }
             }
@@ -222,7 +234,10 @@ impl Solver {
     fn branch(&mut self, integers: usize, meter: &mut Meter) -> Result<bool, GaveUp> {
         meter.spend(2 * integers)?;
         let is_fractional = |&var: &Var| (self.value(var) - self.value(var).round()).abs() > 10.0 * TOLERANCE;
-        let Some(var) = (0..integers).map(Var::new).find(is_fractional) else { return Ok(false) };
+        // Branching on the first could raise it for ever, while the cause lies with another.
+        let fractional = (0..integers).map(Var::new).filter(is_fractional);
+        let smallest = fractional.min_by(|&a, &b| self.value(a).total_cmp(&self.value(b)));
+        let Some(var) = smallest else { return Ok(false) };
         let row = self.simplex.multipliers_of(var).and_then(|multipliers| self.combine(&multipliers));
         if let Some(clause) = row.and_then(|row| row.indivisible(self.trail())) {
             self.simplex_helped = true;
