@@ -5,7 +5,7 @@
 
 use std::ops::{Index, Not};
 
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 use spelunk_ir::{IdVec, define_id};
 use spelunk_logic::AtomId;
 use spelunk_logic::ctl::{Ctl, CtlOp, Quantifier};
@@ -53,6 +53,23 @@ pub(super) struct Formula {
     pub nodes: IdVec<NodeId, Node>,
     traits: IdVec<NodeId, Traits>,
     known: HashMap<Node, NodeId>,
+    /// Whether all reachable states reach each other, so that what fades also lasts.
+    is_reversible: bool,
+}
+
+/// What has been learnt about all reachable states.
+#[derive(Debug, Default)]
+pub(super) struct Findings {
+    pub constants: HashMap<NodeId, bool>,
+    /// The weak operators that only their goal can make true.
+    pub strong: HashSet<NodeId>,
+    pub is_reversible: bool,
+}
+
+impl Findings {
+    pub fn is_empty(&self) -> bool {
+        self.constants.is_empty() && self.strong.is_empty() && !self.is_reversible
+    }
 }
 
 pub(super) const TRUE: Term = Term { node: NodeId(0), holds: true };
@@ -89,7 +106,8 @@ impl Index<Term> for Formula {
 
 impl Formula {
     pub fn new() -> Self {
-        let mut formula = Self { nodes: IdVec::default(), traits: IdVec::default(), known: HashMap::default() };
+        let (nodes, traits, known) = Default::default();
+        let mut formula = Self { nodes, traits, known, is_reversible: false };
         formula.intern(Node::And(Vec::new()));
         formula
     }
@@ -104,7 +122,8 @@ impl Formula {
     }
 
     pub fn lasts(&self, term: Term) -> bool {
-        self.traits[term.node].lasts[usize::from(term.holds)]
+        let lasts = self.traits[term.node].lasts;
+        lasts[usize::from(term.holds)] || self.is_reversible && lasts[usize::from(!term.holds)]
     }
 
     pub fn fades(&self, term: Term) -> bool {
@@ -151,39 +170,51 @@ impl Formula {
         witnesses.is(exists)
     }
 
-    /// Takes over a term of `other`. `copies` has the nodes that are already here, or that are to be replaced.
-    pub fn copy(&mut self, other: &Self, term: Term, copies: &mut HashMap<NodeId, Term>) -> Term {
+    /// A formula with just `root`, made simpler by `findings`.
+    pub fn rewritten(&self, root: Term, findings: &Findings) -> (Self, Term) {
+        let mut formula = Self { is_reversible: self.is_reversible || findings.is_reversible, ..Self::new() };
+        let mut copies = findings.constants.iter().map(|(&node, &value)| (node, TRUE.is(value))).collect();
+        let root = formula.copy((self, findings), root, &mut copies);
+        (formula, root)
+    }
+
+    fn copy(&mut self, source: (&Self, &Findings), term: Term, copies: &mut HashMap<NodeId, Term>) -> Term {
+        let (other, findings) = source;
         if let Some(copy) = copies.get(&term.node) {
             return copy.is(term.holds);
         }
         let copy = match other[term] {
             Node::Atom(atom) => self.intern(Node::Atom(atom)),
             Node::And(ref operands) => {
-                let operands = Vec::from_iter(operands.iter().map(|&it| self.copy(other, it, copies)));
+                let operands = Vec::from_iter(operands.iter().map(|&it| self.copy(source, it, copies)));
                 self.and(operands)
             }
             Node::Next(operand) => {
-                let operand = self.copy(other, operand, copies);
+                let operand = self.copy(source, operand, copies);
                 self.next(operand)
             }
             Node::Until(Until { through, goal, is_weak }) => {
-                let [through, goal] = [through, goal].map(|it| self.copy(other, it, copies));
-                if is_weak { self.release(goal, through) } else { self.until(through, goal) }
+                let [through, goal] = [through, goal].map(|it| self.copy(source, it, copies));
+                if is_weak && !findings.strong.contains(&term.node) {
+                    self.release(goal, through)
+                } else {
+                    self.until(through, goal)
+                }
             }
         };
         copies.insert(term.node, copy);
         copy.is(term.holds)
     }
 
-    /// For each node, whether `root` depends on it.
-    pub fn below(&self, root: Term) -> IdVec<NodeId, bool> {
+    /// The nodes that `root` depends on, with its own and without that of [`TRUE`].
+    pub fn below(&self, root: Term) -> Vec<NodeId> {
         let mut is_needed: IdVec<NodeId, bool> = self.nodes.ids().map(|id| id == root.node).collect();
         for (id, node) in self.nodes.entries().rev() {
             if is_needed[id] {
                 node.operands().into_iter().for_each(|it| is_needed[it.node] = true);
             }
         }
-        is_needed
+        self.nodes.ids().skip(1).filter(|&id| is_needed[id]).collect()
     }
 
     fn conjuncts(&self, term: Term) -> Vec<Term> {

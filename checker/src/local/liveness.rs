@@ -94,7 +94,7 @@ impl Prover<'_> {
                 let step = self.choose(TRUE, &style)?;
                 self.fire(step)?;
             }
-            (0..self.stepper.path().len()).for_each(|_| _ = self.undo());
+            self.rewind(0);
         }
         Ok(None)
     }

@@ -50,6 +50,8 @@ pub(super) struct Notes {
     pub fixed: Option<bool>,
     /// How the last search for a witness succeeded.
     pub style: Option<Style>,
+    /// The steps of an earlier witness. From a state nearby, much the same ones may do.
+    pub plan: Vec<CommandId>,
     pub reducer: Reducer,
     /// The commands that may make it true, and those that may make it false, once that has been asked.
     pub threats: [Option<Rc<IdVec<CommandId, bool>>>; 2],
@@ -65,8 +67,9 @@ pub(super) struct Prover<'a> {
     pub rng: Rng,
     /// The successors that the open attempts have yet to try, those of the innermost last.
     pub untried: Vec<CommandId>,
-    /// How often each command has been taken.
+    /// How often each command has been taken, in all and on the present path.
     pub uses: IdVec<CommandId, u32>,
+    pub taken: IdVec<CommandId, u32>,
     /// How many visits the searches have made.
     pub visits: u64,
     /// How many states have been stored, those included that were forgotten since.
@@ -110,6 +113,7 @@ impl<'a> Prover<'a> {
             rng: Rng::with_seed(limits.seed ^ salt.rotate_left(32)),
             untried: Vec::new(),
             uses: vec![0; model.commands.len()].into(),
+            taken: vec![0; model.commands.len()].into(),
             visits: 0,
             stored: 0,
             trail: Vec::new(),
@@ -160,6 +164,7 @@ impl<'a> Prover<'a> {
         self.stepper.charge(20);
         self.memory.note(command);
         self.uses[command] = self.uses[command].saturating_add(1);
+        self.taken[command] += 1;
         self.here = None;
         Ok(())
     }
@@ -167,13 +172,32 @@ impl<'a> Prover<'a> {
     /// Takes back the last step, and returns it.
     pub fn undo(&mut self) -> CommandId {
         let (&command, before) = self.stepper.path().split_last().expect("there is a step to take back");
-        while let Some((_, node)) = self.trail.pop_if(|(length, _)| *length > before.len()) {
+        self.leave(before.len());
+        self.stepper.undo();
+        command
+    }
+
+    /// Takes back all but the first `depth` steps. It may be quicker to take those again.
+    pub fn rewind(&mut self, depth: usize) {
+        self.leave(depth);
+        if self.stepper.path().len() > 2 * depth + 8 + self.uses.len() / 100 {
+            let steps = self.stepper.path()[..depth].to_vec();
+            self.stepper.restart();
+            steps.into_iter().for_each(|step| _ = self.stepper.fire(step));
+        }
+        (depth..self.stepper.path().len()).for_each(|_| self.stepper.undo());
+    }
+
+    /// Drops what rests on the steps after the first `depth`.
+    fn leave(&mut self, depth: usize) {
+        while let Some((_, node)) = self.trail.pop_if(|(length, _)| *length > depth) {
             self.notes[node].fixed = None;
         }
-        self.stepper.undo();
-        self.memory.note(command);
-        self.here = None;
-        command
+        for &command in &self.stepper.path()[depth..] {
+            self.memory.note(command);
+            self.taken[command] -= 1;
+            self.here = None;
+        }
     }
 
     /// Looks at the limits, if that is due.
@@ -206,9 +230,7 @@ impl<'a> Prover<'a> {
 
     /// Goes back to the initial state, and forgets the states without a value, or all.
     pub fn forget(&mut self, keeps_values: bool) {
-        while !self.stepper.path().is_empty() {
-            self.undo();
-        }
+        self.rewind(0);
         self.stepper.charge(4 * self.memory.len());
         self.memory.forget(keeps_values);
         (self.here, self.untried) = (None, Vec::new());

@@ -87,11 +87,11 @@ impl Prover<'_> {
         }
         if !must_lead && style.trusts_harmless | until.is_weak | goals.is_empty() {
             let threatens = |it| to_through[it] || to_goal[it];
-            let mut seeds = Vec::from_iter(self.stepper.enabled().iter().rev().copied().filter(|&it| !threatens(it)));
+            let mut seeds = Vec::from_iter(self.stepper.enabled().iter().copied().filter(|&it| !threatens(it)));
             self.stepper.charge(2 * count);
             for _ in 0..SEEDS.min(seeds.len()) {
                 if self.untried.len() - start > 1 {
-                    let seed = seeds.remove(style.favourite(&seeds));
+                    let seed = seeds.remove(style.favourite(&seeds, &self.taken));
                     is_harmless |= self.narrow(start, Seed::Command(seed), threatens);
                 }
             }

@@ -11,6 +11,9 @@ use super::memory::{Mark, StateId};
 use super::prover::{Attempt, Halt, LEAST, Prover, Work};
 use super::style::Style;
 
+/// How many steps of a plan may wait to be enabled.
+const LOOKAHEAD: usize = 64;
+
 /// A state on the path.
 struct Frame {
     state: StateId,
@@ -66,6 +69,9 @@ struct Search<'p, 'a> {
     is_thorough: bool,
     /// The work from which on the goal may be examined again.
     next_try: Work,
+    /// The next steps of the node's plan, and how many of its steps have been there.
+    agenda: Vec<CommandId>,
+    planned: usize,
 }
 
 impl Prover<'_> {
@@ -74,7 +80,10 @@ impl Prover<'_> {
         let (mut length, mut proven) = (4 * LEAST, self.notes[node].style.filter(|_| self.rng.u8(..8) > 0));
         while self.work() < end {
             let (start, left) = (self.work(), end - self.work());
-            let style = proven.take().unwrap_or_else(|| Style::random(&mut self.rng, length.min(left)));
+            let mut style = proven.take().unwrap_or_else(|| Style::random(&mut self.rng, length.min(left)));
+            if style.replays {
+                style.length = style.length.max(LEAST * self.notes[node].plan.len() as Work);
+            }
             let value = Search::new(self, node, until, style, true, end.min(start + style.length)).run(end)?;
             if value.is_some() {
                 self.notes[node].style = Some(Style { length: style.length.max(2 * (self.work() - start)), ..style });
@@ -120,6 +129,8 @@ impl<'p, 'a> Search<'p, 'a> {
             open,
             is_thorough: true,
             next_try: 0,
+            agenda: Vec::new(),
+            planned: 0,
         }
     }
 
@@ -139,9 +150,7 @@ impl<'p, 'a> Search<'p, 'a> {
                 Turn::Confirm { knot } => break self.confirm(knot, last)?.then_some(true),
             }
         };
-        while self.prover.stepper.path().len() > self.depth {
-            self.prover.undo();
-        }
+        self.prover.rewind(self.depth);
         self.prover.untried.truncate(self.untried);
         Ok(value.or_else(|| self.prover.glance(self.node.into())))
     }
@@ -234,15 +243,38 @@ impl<'p, 'a> Search<'p, 'a> {
         self.arrive()
     }
 
-    fn next_step(&mut self) -> Result<Option<CommandId>, Halt> {
-        let Self { prover, node, until, style, .. } = self;
-        let frame = self.frames.last_mut().expect("a search advances from a frame");
-        if frame.steps == Steps::None && !style.reduces {
-            let home = style.homes.then(|| prover.homeward(*node, if until.is_weak { self.since } else { u64::MAX }));
-            let command = home.flatten().map_or_else(|| prover.choose(until.goal, style), Ok)?;
-            frame.steps = Steps::First(command);
-            return Ok(Some(command));
+    /// The step to try before any are listed.
+    fn first_step(&mut self) -> Result<CommandId, Halt> {
+        let since = if self.until.is_weak { self.since } else { u64::MAX };
+        let step = self.style.homes.then(|| self.prover.homeward(self.node, since)).flatten();
+        let step = step.or_else(|| self.style.replays.then(|| self.planned_step()).flatten());
+        step.map_or_else(|| self.prover.choose(self.until.goal, &self.style), Ok)
+    }
+
+    /// The earliest step of the plan that is enabled and has not been taken.
+    fn planned_step(&mut self) -> Option<CommandId> {
+        let mut rest = self.prover.notes[self.node].plan.iter().skip(self.planned).take(LOOKAHEAD);
+        let mut position = self.agenda.iter().position(|&it| self.prover.stepper.is_enabled(it));
+        while let (None, Some(&step)) = (position, rest.next()) {
+            position = self.prover.stepper.is_enabled(step).then_some(self.agenda.len());
+            self.agenda.push(step);
+            self.planned += 1;
         }
+        let step = position.map(|it| self.agenda.remove(it));
+        self.agenda.drain(..self.agenda.len().saturating_sub(LOOKAHEAD));
+        self.prover.stepper.charge(2 * self.agenda.len());
+        step
+    }
+
+    fn next_step(&mut self) -> Result<Option<CommandId>, Halt> {
+        let last = self.frames.len() - 1;
+        if self.frames[last].steps == Steps::None && !self.style.reduces {
+            let step = self.first_step()?;
+            self.frames[last].steps = Steps::First(step);
+            return Ok(Some(step));
+        }
+        let Self { prover, node, until, style, .. } = self;
+        let frame = &mut self.frames[last];
         if frame.steps != Steps::Listed {
             frame.is_fair |= !prover.expand(*node, *until, style, false);
             let tried = prover.untried[frame.untried..].iter().position(|&it| Steps::First(it) == frame.steps);
@@ -286,6 +318,11 @@ impl<'p, 'a> Search<'p, 'a> {
     /// Goes back along the path, and marks the states that it is a witness for. Returns whether the first is one.
     fn confirm(&mut self, knot: Option<usize>, end: Work) -> Result<bool, Halt> {
         let (through, mut steps, mut is_implied) = (self.until.through, Vec::new(), false);
+        let (path, plan) = (&self.prover.stepper.path()[self.depth..], &mut self.prover.notes[self.node].plan);
+        // A much shorter path has most likely just joined the old one.
+        if 2 * path.len() > plan.len() {
+            path.clone_into(plan);
+        }
         while let Some(frame) = self.frames.pop() {
             steps.push((frame.state, self.prover.undo()));
             if !frame.is_passable && !is_implied && self.prover.prove(through, end)? != Some(true) {

@@ -1,7 +1,7 @@
 //! The ways in which one search differs from the next, and the choice of a step.
 
 use fastrand::Rng;
-use spelunk_ir::CommandId;
+use spelunk_ir::{CommandId, IdVec};
 
 use super::formula::{Node, NodeId, Term, Until};
 use super::memory::Mark;
@@ -21,6 +21,8 @@ pub(super) enum Order {
     Ranked,
     /// The one that has been taken least.
     Rare,
+    /// The one that is on the path least often. Taking each once leads back to the start in many nets.
+    Even,
     /// One that the guide finds on the way to the goal.
     Helpful,
     /// The one after which the goal is nearest.
@@ -38,6 +40,8 @@ pub(super) struct Style {
     pub noise: u8,
     /// Whether a step to a state that ends the search comes before all others.
     pub homes: bool,
+    /// Whether it follows the node's plan as far as it can.
+    pub replays: bool,
     /// Whether it takes stubborn sets, and harmless ones even where it knows a leading one.
     pub reduces: bool,
     pub trusts_harmless: bool,
@@ -55,16 +59,17 @@ pub(super) struct Style {
 
 impl Style {
     pub fn random(rng: &mut Rng, length: Work) -> Self {
-        use Order::{Choking, Helpful, Nearest, Random, Ranked, Rare, Recent};
+        use Order::{Choking, Even, Helpful, Nearest, Random, Ranked, Rare, Recent};
         let patience = LEAST << rng.u32(..=(length / LEAST).max(1).ilog2());
         Self {
             order: pick(
                 rng,
-                [Random, Random, Recent, Ranked, Ranked, Rare, Helpful, Helpful, Helpful, Nearest, Choking],
+                [Random, Random, Recent, Ranked, Ranked, Rare, Even, Even, Helpful, Helpful, Helpful, Nearest, Choking],
             ),
             preference: rng.u64(..),
             noise: pick(rng, [0, 0, 4, 40]),
             homes: rng.bool(),
+            replays: rng.u8(..4) == 0,
             reduces: rng.u8(..6) == 0,
             trusts_harmless: rng.bool(),
             is_wary: rng.u8(..3) > 0,
@@ -80,12 +85,13 @@ impl Style {
         (mixed ^ mixed >> 29).wrapping_mul(0xbf58_476d_1ce4_e5b9)
     }
 
-    /// The position of the command to build a stubborn set on, among `commands` with the most recent first.
-    pub fn favourite(&self, commands: &[CommandId]) -> usize {
-        let rank = |&index: &usize| match self.order {
-            Order::Recent | Order::Helpful => index as u64,
-            Order::Ranked => u64::from(commands[index].0),
-            _ => self.rank(commands[index].0),
+    /// The position of the best of `commands` by a fixed rule. `taken` counts those on the path.
+    pub fn favourite(&self, commands: &[CommandId], taken: &IdVec<CommandId, u32>) -> usize {
+        let rank = |&index: &usize| match (self.order, commands[index]) {
+            (Order::Recent | Order::Helpful, _) => (0, !(index as u64)),
+            (Order::Even | Order::Rare, command) => (taken[command], self.rank(command.0)),
+            (Order::Choking, command) => (command.0, 0),
+            (_, command) => (0, self.rank(command.0)),
         };
         (0..commands.len()).min_by_key(rank).unwrap_or(0)
     }
@@ -153,9 +159,9 @@ impl Prover<'_> {
             (Order::Nearest, Some(wish)) => self.best(|it| it.guide.distance(&mut it.stepper, wish))?,
             (Order::Choking | Order::Nearest, _) => self.best(|it| it.stepper.enabled().len() as u64)?,
             (Order::Recent, _) => last,
-            (Order::Ranked, _) => {
+            (Order::Ranked | Order::Even, _) => {
                 self.stepper.charge(count);
-                self.stepper.enabled().iter().copied().min_by_key(|it| style.rank(it.0)).unwrap_or(any)
+                self.stepper.enabled()[style.favourite(self.stepper.enabled(), &self.taken)]
             }
             (Order::Rare, _) => self.sample().into_iter().min_by_key(|&it| self.uses[it]).unwrap_or(any),
             (Order::Random | Order::Helpful, _) => any,

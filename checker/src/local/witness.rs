@@ -45,7 +45,7 @@ impl Prover<'_> {
             (&Node::Until(until), true) => {
                 let depth = self.stepper.path().len();
                 let trail = self.follow(term, until)?;
-                (depth..self.stepper.path().len()).for_each(|_| _ = self.undo());
+                self.rewind(depth);
                 Ok(trail)
             }
             _ => Ok(None),
