@@ -23,11 +23,11 @@ fn each_template_has_properties_that_hold() {
 fn parameters_decide_the_verdicts() {
     let sandbox = Sandbox::new();
     check(&sandbox, "filter_lock", "-D N=4").exits(0);
-    check(&sandbox, "filter_lock", "-D LEVELS=1").exits(1).prints("fails    invariant exclusion");
+    check(&sandbox, "filter_lock", "-D LEVELS=1").exits(1).prints("FAILS    invariant exclusion");
     check(&sandbox, "ring_election", "-DN=5 -DSLOTS=1").exits(0);
     check(&sandbox, "go_back_n", "-D WINDOW=3").exits(0);
-    check(&sandbox, "go_back_n", "-D NUMBERS=2").exits(1).prints("fails    invariant in_order");
-    check(&sandbox, "queens", "-D N=6 -D N=3").exits(1).prints("fails    reach solved");
+    check(&sandbox, "go_back_n", "-D NUMBERS=2").exits(1).prints("FAILS    invariant in_order");
+    check(&sandbox, "queens", "-D N=6 -D N=3").exits(1).prints("FAILS    reach solved");
 }
 
 #[test]

@@ -23,6 +23,7 @@ const METHODS: &[Method] = &[
     best_first::METHOD.weight(2).endless().after(30),
     lasso::METHOD.weight(3).endless(),
     state_equation::METHOD.weight(4).endless().after(30),
+    structure::METHOD.weight(3).endless().after(100),
     realisation::METHOD.weight(1).endless().after(200),
     skeleton::METHOD.weight(2).wide().after(100),
     reductions::METHOD.weight(10).wide().after(200),

@@ -35,9 +35,6 @@ use self::formula::{Atom, Formula};
 use self::meter::{GaveUp, Meter};
 use self::workshop::Workshop;
 
-/// A learnt fact that takes more work than this to read is left out.
-const LEARNING_WORK: usize = 10_000_000;
-
 /// What came of trying to show a goal unreachable.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Refutation {
@@ -93,8 +90,6 @@ pub struct Prover<'m> {
     workshop: Option<Workshop>,
     /// Set when a command has turned out to be no firing.
     is_no_net: bool,
-    /// Unreachable conditions that the workshop has not seen yet.
-    news: Vec<Expr>,
 }
 
 impl<'m> Prover<'m> {
@@ -105,7 +100,7 @@ impl<'m> Prover<'m> {
             && model.variables.iter().all(|place| !place.is_array)
             && model.commands.iter().all(|command| command.binders.is_empty());
         let settings = Settings::default();
-        is_plain.then_some(Self { settings, model, workshop: None, is_no_net: false, news: Vec::new() })
+        is_plain.then_some(Self { settings, model, workshop: None, is_no_net: false })
     }
 
     /// Tries to show that no reachable marking satisfies `goal`. Its parts that are not linear may have any value.
@@ -159,11 +154,6 @@ impl<'m> Prover<'m> {
         matches!(self.ask(effort, go_on, |shop, meter| shop.is_bounded(meter).map(Some)), Ok(Some(true)))
     }
 
-    /// Takes it as proved that no reachable marking satisfies `condition`.
-    pub fn learn_unreachable(&mut self, condition: &Expr) {
-        self.news.push(condition.clone());
-    }
-
     fn ask<T>(
         &mut self,
         effort: u64,
@@ -177,14 +167,6 @@ impl<'m> Prover<'m> {
             self.is_no_net = self.workshop.is_none();
         }
         let Some(shop) = &mut self.workshop else { return Ok(None) };
-        while let Some(condition) = self.news.last() {
-            meter.grant(LEARNING_WORK, |meter| {
-                if let Ok(invariant) = Formula::of(condition, false, &shop.net, meter) {
-                    shop.relaxation.learn(&shop.net, &invariant, true);
-                }
-            })?;
-            self.news.pop();
-        }
         question(shop, meter)
     }
 }

@@ -175,7 +175,6 @@ fn refutes_most_unreachable_goals_and_realises_most_others() {
                 (reachable, realised) = (reachable + counts, realised + counts * u32::from(steps.is_some()));
             } else if case.is_complete {
                 (unreachable, proved) = (unreachable + counts, proved + counts * u32::from(is_proved));
-                prover.learn_unreachable(&goal);
             }
         }
     }
@@ -283,10 +282,7 @@ fn a_threshold_that_is_only_read_needs_induction() {
     let (model, goal) = (lower(&net.0), Expr::with_constant(BinaryOp::Lt, VarId(0), 3));
     let answer = |chosen| prover(&model, chosen).refute(&goal, EFFORT, &|| true);
     assert_eq!(answer(Settings::default()), Refutation::Proved(Argument::Induction));
-    let mut told = prover(&model, settings(true, true, false));
-    assert_eq!(told.refute(&goal, EFFORT, &|| true), Refutation::Hopeless);
-    told.learn_unreachable(&goal);
-    assert_eq!(told.refute(&goal, EFFORT, &|| true), Refutation::Proved(Argument::Invariants));
+    assert_eq!(answer(settings(true, true, false)), Refutation::Hopeless);
 }
 
 #[test]

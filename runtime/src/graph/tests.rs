@@ -117,7 +117,7 @@ fn a_listing_numbers_the_states_breadth_first_without_gaps() {
     let lists = Lists::random(40_000, &mut Rng::with_seed(2));
     let resources = Resources { budget: Budget::new(1 << 30), tuning: Tuning::default() };
     let (mut order, mut numbers, mut shown) = (vec![0], HashMap::from([(0, 0)]), 0);
-    let ending = list(&lists, &resources, &Control::default(), |entry| {
+    let ending = list(&lists, &resources, &crate::Control::default(), |entry| {
         assert_eq!((entry.number, entry.state), (shown, &[order[shown as usize] as u64][..]));
         let nodes = &lists.edges[order[shown as usize]];
         let number = |&node: &usize| {
@@ -185,7 +185,7 @@ fn any_number_of_threads_find_the_same_components() {
         let lists = ragged_lists(&mut Rng::with_seed(seed));
         let leaders = |threads| {
             let resources = Resources { budget: Budget::new(1 << 30), tuning: Tuning::default() };
-            let means = Means { resources, control: Control::default(), threads, grain: 1 };
+            let means = Means { resources, control: crate::Control::default(), threads, grain: 1 };
             let edges = Edges::of_lists(&lists, means).unwrap();
             let all = !edges.empty_set().unwrap();
             let components = edges.components(&all, &all).unwrap();

@@ -18,9 +18,13 @@ pub(super) enum Attempt {
     Hopeless,
 }
 
+pub(super) fn most_effort(turn: &Turn<'_, '_>) -> u64 {
+    turn.options.max_states.map_or(MOST_EFFORT, |states| states / STATES_PER_EFFORT).max(8)
+}
+
 /// A goal that decides a claim gets more effort than one that may simplify it.
 pub(super) fn escalate(turn: &Turn<'_, '_>, mut attempt: impl FnMut(&Lead, u64) -> Attempt) -> Ending {
-    let most = turn.options.max_states.map_or(MOST_EFFORT, |states| states / STATES_PER_EFFORT).max(8);
+    let most = most_effort(turn);
     let mut rounds = HashMap::<GoalId, u32>::default();
     while turn.goes_on() {
         let ((leads, version), mut found) = (turn.leads(), Vec::new());

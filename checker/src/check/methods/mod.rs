@@ -12,6 +12,7 @@ pub mod runs;
 pub mod skeleton;
 pub mod state_equation;
 pub mod states;
+pub mod structure;
 pub mod stubborn;
 pub mod walk;
 

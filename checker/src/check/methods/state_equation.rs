@@ -16,10 +16,16 @@ fn takes(ledger: &Ledger<'_>, claim: usize) -> bool {
     ledger.board.needs(claim, Technique::StateEquation).next().is_some()
 }
 
-fn run(turn: &Turn<'_, '_>) -> Result<Ending, Error> {
-    let Some(mut prover) = Prover::new(turn.session.plain) else { return Ok(Ending::Done) };
+/// One with the refinements that are switched on.
+pub(super) fn prover<'a>(turn: &Turn<'_, 'a>) -> Option<Prover<'a>> {
+    let mut prover = Prover::new(turn.session.plain)?;
     prover.settings.traps = turn.options.techniques.contains(&Technique::Traps);
     prover.settings.induction = turn.options.techniques.contains(&Technique::Induction);
+    Some(prover)
+}
+
+fn run(turn: &Turn<'_, '_>) -> Result<Ending, Error> {
+    let Some(mut prover) = prover(turn) else { return Ok(Ending::Done) };
     let go_on = || turn.goes_on();
     Ok(escalate(turn, |lead, effort| {
         if !lead.is_open() {

@@ -36,7 +36,7 @@ fn case(seed: u64) -> Case {
         claims.push(scope.property(Kind::Ctl, &formulas::ctl(&model, seed, 4)).unwrap().into());
         claims.push(scope.property(Kind::Ltl, &formulas::ltl(&model, seed, 4)).unwrap().into());
     }
-    claims.extend(model.is_net().then(|| Property::Live.into()));
+    claims.extend([Property::Live, Property::Bounded].into_iter().filter(|_| model.is_net()).map(Claim::from));
     let request = Request { traces: (seed / 10 % 2) as usize, warnings: false, ..Request::new(&model, claims) };
     let expected =
         run_with(&model, &request, &Options { max_states: Some(3000), threads: 1, ..only(&[Search]) }).outcomes;
