@@ -10,7 +10,8 @@ const THREADS: [usize; 3] = [1, 2, 4];
 const LOOP: &str = "a=1; t1: a -> b; t2: b -> a";
 const ONE_STEP: &str = "p=1; t: p -> q";
 
-/// Checks the model at each thread count, and replays the traces. Returns the results, which must not differ.
+/// Checks the model at each thread count, and replays the traces. Returns the results, which may differ only in how
+/// they were found.
 #[track_caller]
 fn answers(model: &str, flags: &str, expected: &[bool]) -> Vec<Value> {
     let sandbox = Sandbox::with("model", model);
@@ -22,7 +23,9 @@ fn answers(model: &str, flags: &str, expected: &[bool]) -> Vec<Value> {
         if results.iter().any(|result| !result["trace"].is_null()) {
             sandbox.run("replay model traces.json").exits(0);
         }
-        results.iter_mut().for_each(|result| result["states"] = Value::Null);
+        for field in ["states", "technique", "aids"] {
+            results.iter_mut().for_each(|result| result[field] = Value::Null);
+        }
         results
     });
     assert!(runs.iter().all(|results| *results == runs[0]), "{runs:?}");

@@ -50,6 +50,8 @@ struct Session<'a> {
     /// Whether the model stands in for that of another session.
     is_nested: bool,
     is_net: bool,
+    /// The variables, conjuncts and statements of the model.
+    size: u64,
     ledger: Mutex<Ledger<'a>>,
 }
 
@@ -69,7 +71,9 @@ impl<'a> Session<'a> {
         };
         let options = Options { pool: Some(options.pool()), techniques: schedule::usable(options), ..options.clone() };
         let ledger = Ledger::new(plain, request, &options, &mut keep).into();
-        let session = Session { model, plain, request, options, is_nested, is_net: plain.is_net(), ledger };
+        let parts = plain.commands.iter().map(|command| command.guard.len() + command.effect.len());
+        let size = (plain.variables.len() + parts.sum::<usize>()) as u64;
+        let session = Session { model, plain, request, options, is_nested, is_net: plain.is_net(), size, ledger };
         relay::run(&session, &session.options, monitor)?;
         if request.warnings {
             session.warn_of_vacuity(monitor)?;

@@ -41,6 +41,8 @@ pub(super) struct Demand<Job> {
     pub weight: u32,
     /// Until it has found so many states, no other job gets a turn.
     pub head_start: u64,
+    /// About how long it takes to get going, during which it cannot wait. It starts when its share would pay for that.
+    pub set_up: Duration,
     pub habits: Habits,
 }
 
@@ -151,8 +153,13 @@ impl<'s, T: Team> Relay<'s, '_, T> {
 
     /// The job that is furthest behind, and others beside it while there are threads.
     fn pick(&self, demands: &[Demand<T::Job>]) -> Vec<Demand<T::Job>> {
-        let soonest = demands.iter().map(|demand| demand.habits.delay).min().unwrap_or_default();
-        let mut due = Vec::from_iter(demands.iter().copied().filter(|it| it.habits.delay <= self.spent.max(soonest)));
+        let total_weight: u32 = demands.iter().map(|demand| demand.weight).sum();
+        let start = |it: &Demand<_>| match self.runners.contains_key(&it.job) {
+            true => Duration::ZERO,
+            false => it.habits.delay.max(it.set_up * total_weight / it.weight),
+        };
+        let now = demands.iter().map(start).min().unwrap_or_default().max(self.spent);
+        let mut due = Vec::from_iter(demands.iter().copied().filter(|it| start(it) <= now));
         due.sort_by_key(|demand| self.runners.get(&demand.job).map_or(self.clock, |runner| runner.pass));
         if due[0].habits.is_wide {
             return vec![due[0]];

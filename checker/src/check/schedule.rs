@@ -56,6 +56,8 @@ pub(super) struct Method {
     technique: Technique,
     scope: Scope,
     weight: u32,
+    /// The nanoseconds that it takes to get going, for each unit of the model's size.
+    set_up: u32,
     habits: Habits,
 }
 
@@ -82,6 +84,7 @@ impl Method {
             technique,
             scope,
             weight: 1,
+            set_up: 0,
             habits: Habits { delay: Duration::ZERO, is_wide: false, is_endless: false },
         }
     }
@@ -92,6 +95,10 @@ impl Method {
 
     const fn after(self, milliseconds: u64) -> Self {
         Self { habits: Habits { delay: Duration::from_millis(milliseconds), ..self.habits }, ..self }
+    }
+
+    const fn set_up(self, set_up: u32) -> Self {
+        Self { set_up, ..self }
     }
 
     const fn wide(self) -> Self {
@@ -171,15 +178,17 @@ impl Team for Session<'_> {
 
 impl Session<'_> {
     fn demand(&self, job: Job, claims: u32) -> Demand<Job> {
-        let Method { technique, weight, mut habits, .. } = METHODS[job.method];
+        let Method { technique, weight, set_up, mut habits, .. } = METHODS[job.method];
+        let set_up = Duration::from_nanos(self.size * u64::from(set_up));
         if !technique.is_plain() {
-            return Demand { job, weight: weight * claims, head_start: 0, habits };
+            return Demand { job, weight: weight * claims, head_start: 0, set_up, habits };
         }
         let weight = weight * (claims + if job.part.is_none() { SHARED_SEARCH } else { 0 });
         let favour = if self.is_net { 1 } else { PLAIN_FAVOUR };
         habits.delay *= u32::from(self.is_net);
         let opens = job.part.is_none() || self.request.traces > 0;
-        Demand { job, weight: weight * favour, head_start: if opens { self.head_start() } else { 0 }, habits }
+        let head_start = if opens { self.head_start() } else { 0 };
+        Demand { job, weight: weight * favour, head_start, set_up, habits }
     }
 
     fn head_start(&self) -> u64 {

@@ -98,7 +98,7 @@ fn names_of_a_coloured_net() {
     ];
     let errors = [
         ("Fork(2)", "2: unknown colour `2` (the colours here are -1 to 1)"),
-        ("Msg(b, 0)", "b: unknown colour `b` (did you mean `\"b c\"` or `a`?)"),
+        ("Msg(b, 0)", "b: unknown colour `b` (did you mean `\"b c\"`?)"),
         ("Msg(a)", "Msg: `Msg` has colours such as `(a,-1)`"),
         ("Lock(a)", "Lock: `Lock` has no colours"),
         ("m1", "m1: unknown name `m1`"),

@@ -8,12 +8,15 @@ use std::process::{Command, Stdio};
 use super::{countdown, instance, switches, xml};
 use crate::support::{Run, Sandbox, repository};
 
-/// The second fails, but only after 2^59 steps.
-const EASY_AND_HARD: [&str; 3] = [
-    "exists-path(finally(integer-le(2 tokens-count(b0 b1))))",
-    "all-paths(globally(integer-le(tokens-count(b59) 0)))",
-    "all-paths(globally(integer-le(tokens-count(b2) 0)))",
-];
+/// The second fails, but only in the last state. It names every bit, so that no reduction can take one away.
+fn easy_and_hard() -> [String; 3] {
+    let bits = Vec::from_iter((0..60).map(|at| format!("b{at}"))).join(" ");
+    [
+        "exists-path(finally(integer-le(2 tokens-count(b0 b1))))".into(),
+        format!("all-paths(globally(integer-le(tokens-count({bits}) 59)))"),
+        "all-paths(globally(integer-le(tokens-count(b2) 0)))".into(),
+    ]
+}
 
 /// A binary counter of sixty bits, each of which is a token in `a` or in `b`. It stops when all are set.
 fn counter() -> Sandbox {
@@ -38,7 +41,7 @@ fn head(instance: &Sandbox, examination: &str, seconds: &str) -> Command {
 #[test]
 fn answers_that_were_printed_survive_a_kill() {
     let instance = counter();
-    instance.write("ReachabilityCardinality.xml", xml(&EASY_AND_HARD));
+    instance.write("ReachabilityCardinality.xml", xml(&easy_and_hard().each_ref().map(String::as_str)));
     let mut command = head(&instance, "ReachabilityCardinality", "3600");
     let mut child = command.stdout(Stdio::piped()).stderr(Stdio::null()).spawn().unwrap();
     let (mut stdout, mut printed) = (BufReader::new(child.stdout.take().unwrap()), String::new());
@@ -53,7 +56,7 @@ fn answers_that_were_printed_survive_a_kill() {
 #[test]
 fn the_confinement_is_kept_to() {
     let (instance, counter) = (switches(), counter());
-    counter.write("ReachabilityCardinality.xml", xml(&EASY_AND_HARD[1..2]));
+    counter.write("ReachabilityCardinality.xml", xml(&[&easy_and_hard()[1]]));
     Run::of(&mut head(&counter, "ReachabilityCardinality", "1")).exits(0).answers("CANNOT_COMPUTE").says("time limit");
     let run = Run::of(head(&instance, "StateSpace", "3600").env("BK_MEMORY_CONFINEMENT", "48"));
     run.exits(0).answers("CANNOT_COMPUTE").says("memory limit");

@@ -19,7 +19,7 @@ impl Team for Pair {
     fn demands(&self) -> Vec<Demand<usize>> {
         let habits = |job| Habits { delay: Duration::ZERO, is_wide: true, is_endless: job == 0 };
         let jobs = (0..2).filter(|_| self.starts[1].load(Relaxed) < self.wanted_starts);
-        jobs.map(|job| Demand { job, weight: 1, head_start: 0, habits: habits(job) }).collect()
+        jobs.map(|job| Demand { job, weight: 1, head_start: 0, set_up: Duration::ZERO, habits: habits(job) }).collect()
     }
 
     fn run(&self, job: usize, options: Options, _: &Monitor) -> Result<Ending, Error> {

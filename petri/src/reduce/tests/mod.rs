@@ -192,7 +192,7 @@ fn a_refusal_stops_it() {
 #[test]
 fn other_models_are_sliced() {
     let mut sliced = 0;
-    for seed in 0..60 {
+    for seed in 0..300 {
         let model = Model { property: None, ..spelunk_ir::random::program(seed) };
         let observed = Vec::from_iter(model.elements(spelunk_ir::VarId(0)));
         if Semantics::new(&model).explore(spelunk_ir::random::MAX_STATES).is_ok() {
