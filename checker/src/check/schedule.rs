@@ -15,21 +15,21 @@ use crate::{Error, Monitor, Options, Technique};
 
 /// The cheap ones first. A weight counts for each claim or part that the method works on, and a delay is in milliseconds.
 const METHODS: &[Method] = &[
-    states::METHOD.weight(2).wide(),
-    graph::METHOD.weight(2).wide(),
+    states::METHOD.weight(2).wide().set_up(4),
+    graph::METHOD.weight(2).wide().set_up(4),
     rewriting::METHOD.weight(64),
     walk::METHOD.weight(2).endless(),
     guided_walk::METHOD.weight(3).endless(),
     best_first::METHOD.weight(2).endless().after(30),
-    lasso::METHOD.weight(3).endless(),
+    lasso::METHOD.weight(6).endless(),
     state_equation::METHOD.weight(4).endless().after(30),
     structure::METHOD.weight(3).endless().after(100),
     realisation::METHOD.weight(1).endless().after(200),
     skeleton::METHOD.weight(2).wide().after(100),
     reductions::METHOD.weight(10).wide().after(200),
     local::METHOD.weight(8).endless().after(250),
-    stubborn::METHOD.weight(4).wide().after(300),
-    runs::METHOD.weight(4).wide().after(400),
+    stubborn::METHOD.weight(4).wide().set_up(8).after(300),
+    runs::METHOD.weight(3).wide().set_up(8).after(400),
 ];
 
 /// A search that serves all claims at once deserves time for itself too, as if it had so many more.
@@ -56,7 +56,7 @@ pub(super) struct Method {
     technique: Technique,
     scope: Scope,
     weight: u32,
-    /// The nanoseconds that it takes to get going, for each unit of the model's size.
+    /// The microseconds that it takes to get going, for each unit of the model's size.
     set_up: u32,
     habits: Habits,
 }
@@ -179,11 +179,11 @@ impl Team for Session<'_> {
 impl Session<'_> {
     fn demand(&self, job: Job, claims: u32) -> Demand<Job> {
         let Method { technique, weight, set_up, mut habits, .. } = METHODS[job.method];
-        let set_up = Duration::from_nanos(self.size * u64::from(set_up));
+        let set_up = Duration::from_micros(self.size * u64::from(set_up));
         if !technique.is_plain() {
             return Demand { job, weight: weight * claims, head_start: 0, set_up, habits };
         }
-        let weight = weight * (claims + if job.part.is_none() { SHARED_SEARCH } else { 0 });
+        let weight = weight * (claims + if job.part.is_none() && !self.is_nested { SHARED_SEARCH } else { 0 });
         let favour = if self.is_net { 1 } else { PLAIN_FAVOUR };
         habits.delay *= u32::from(self.is_net);
         let opens = job.part.is_none() || self.request.traces > 0;

@@ -30,8 +30,14 @@ pub fn explain(text: &str, error: &Error<Rule>) -> Diagnostic {
     error
 }
 
+fn last_word(text: &str) -> &str {
+    text.rsplit(|c| !is_letter(c)).next().unwrap_or_default()
+}
+
 fn advice(before: &str, found: &str) -> Option<String> {
-    let previous = before.rsplit(|c| !is_letter(c)).next().unwrap_or_default();
+    // `E(a U b)` reads as a place with a colour, up to the `U`.
+    let quantified = before.rsplit_once('(').map(|(head, _)| last_word(head.trim_end()));
+    let previous = quantified.filter(|&word| found == "U" && matches!(word, "A" | "E")).unwrap_or(last_word(before));
     Some(match (previous, found) {
         _ if is_temporal_word(previous) => format!("`{previous}` is an operator; as a name it is `\"{previous}\"`"),
         (_, "&" | "|") => format!("write `{found}{found}`"),
