@@ -35,6 +35,7 @@ pub use spelunk_checker::*;
 pub use spelunk_dve::description;
 pub use spelunk_dve::{Instance, Overflow, Parameter, Setting};
 pub use spelunk_ir as ir;
+pub use spelunk_lab as lab;
 pub use spelunk_logic as logic;
 pub use spelunk_petri as petri;
 pub use spelunk_pnml::read_beside;

@@ -8,7 +8,7 @@ use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 use clap::{Args, ValueEnum};
 use spelunk::runtime::search::Order;
 use spelunk::runtime::{Control, store};
-use spelunk::{Backend, Format, LoadOptions, Loaded, Optimisation, Options, Overflow, Setting, Technique};
+use spelunk::{Backend, Examination, Format, LoadOptions, Loaded, Optimisation, Options, Overflow, Setting, Technique};
 
 use super::initial::{self, Initial};
 use super::{Failed, messages};
@@ -212,6 +212,11 @@ impl SearchFlags {
         };
         options
     }
+}
+
+pub fn examinations() -> impl TypedValueParser<Value = Examination> {
+    PossibleValuesParser::new(Examination::ALL.map(|(_, name)| name))
+        .try_map(|name| Examination::named(&name).ok_or("no such name"))
 }
 
 fn switches() -> impl TypedValueParser<Value = Switch> {

@@ -2,10 +2,8 @@
 
 use std::time::{Duration, Instant};
 
-use clap::ValueEnum;
-use spelunk::Options;
+use spelunk::{Examination, Options};
 
-use super::examination::Examination;
 use crate::cli::{Failed, messages};
 
 /// The run ends this long before it would be killed, or a tenth of its time if that is less.
@@ -15,8 +13,11 @@ const MARGIN: Duration = Duration::from_secs(2);
 pub fn examination() -> Result<Option<Examination>, Failed> {
     let name = variable("BK_EXAMINATION");
     let name = name.ok_or_else(|| messages::error("name an examination, with --examination or in BK_EXAMINATION"))?;
-    let unknown = |_: &String| messages::warning(format!("BK_EXAMINATION is {name:?}, which is no known examination"));
-    Ok(Examination::from_str(&name, true).inspect_err(unknown).ok())
+    let examination = Examination::named(&name);
+    if examination.is_none() {
+        messages::warning(format!("BK_EXAMINATION is {name:?}, which is no known examination"));
+    }
+    Ok(examination)
 }
 
 /// Lowers the limits of `options` to the confinement, whose memory has to hold rustc too.

@@ -3,7 +3,6 @@
 //! An examination becomes claims, `check` decides them, and each outcome becomes a line.
 
 mod benchkit;
-mod examination;
 mod sheet;
 
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
@@ -11,12 +10,11 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use clap::Args;
 use spelunk::ir::Model;
 use spelunk::logic::{Scope, contest};
-use spelunk::{Claim, Doubt, Monitor, Options, Request};
+use spelunk::{Claim, Doubt, Examination, Monitor, Options, Request};
 
-use self::examination::Examination;
 use self::sheet::Sheet;
 use super::check::reason;
-use super::flags::{ModelFlags, SearchFlags, TechniqueFlags};
+use super::flags::{self, ModelFlags, SearchFlags, TechniqueFlags};
 use super::supervisor::supervise;
 use super::{Exit, Failed, messages};
 
@@ -27,7 +25,7 @@ pub struct Arguments {
     #[command(flatten)]
     instance: ModelFlags,
     /// What to answer [default: $BK_EXAMINATION]
-    #[arg(long, value_name = "NAME", ignore_case = true)]
+    #[arg(long, value_name = "NAME", ignore_case = true, value_parser = flags::examinations())]
     examination: Option<Examination>,
     #[command(flatten)]
     search: SearchFlags,

@@ -3,7 +3,7 @@
 use std::fmt::Display;
 
 use spelunk::runtime::Cutoff;
-use spelunk::{Claim, Exploration, Outcome, Property, Report, Request, Stop, Technique, Verdict};
+use spelunk::{Claim, Examination, Exploration, Outcome, Property, Report, Request, Stop, Technique, Verdict};
 
 use crate::cli::check::reason;
 use crate::cli::output::{self, printable};
@@ -68,7 +68,7 @@ impl Sheet {
             Some(Stop::Unbounded(_)) => ([&UNBOUNDED; 4], Technique::Pump),
             Some(stop) => return Err(stop),
         };
-        let figures = ["STATES", "TRANSITIONS", "MAX_TOKEN_IN_PLACE", "MAX_TOKEN_PER_MARKING"].iter().zip(values);
+        let figures = Examination::FIGURES.iter().zip(values);
         let line = |(name, value)| format!("STATE_SPACE {name} {value} TECHNIQUES {}\n", words(technique, &[]));
         self.print(&figures.map(line).collect::<String>());
         Ok(())
