@@ -94,6 +94,11 @@ impl Examination {
         self == Self::ReachabilityDeadlock || self.needs_file()
     }
 
+    /// Whether its values are numbers, and not `TRUE` or `FALSE`.
+    pub fn asks_for_numbers(self) -> bool {
+        matches!(self, Self::StateSpace | Self::UpperBounds | Self::ReachabilityComputeBounds)
+    }
+
     /// How its formulas are read.
     pub fn time(self) -> Time {
         match self {

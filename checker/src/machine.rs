@@ -22,6 +22,16 @@ pub fn available_memory() -> usize {
     usize::try_from(limits.chain(groups).fold(free, u64::min)).unwrap_or(usize::MAX)
 }
 
+/// All the memory of the machine.
+pub fn total_memory() -> u64 {
+    kilobytes("/proc/meminfo", "MemTotal:").unwrap_or(0)
+}
+
+/// The bytes that the process with this id has resident, or 0 if it has ended.
+pub fn resident_bytes_of(process: i32) -> u64 {
+    kilobytes(&format!("/proc/{process}/status"), "VmRSS:").unwrap_or(0)
+}
+
 /// The bytes of this process that are resident now.
 pub fn resident_bytes() -> u64 {
     kilobytes("/proc/self/status", "VmRSS:").unwrap_or(0)
@@ -33,7 +43,9 @@ pub fn peak_bytes() -> u64 {
 }
 
 fn kilobytes(file: &str, field: &str) -> Option<u64> {
-    let text = read_to_string(file).ok()?;
+    // The name of a process need not be UTF-8.
+    let bytes = std::fs::read(file).ok()?;
+    let text = String::from_utf8_lossy(&bytes);
     let value = text.lines().find_map(|line| line.strip_prefix(field))?;
     Some(1024 * value.split_whitespace().next()?.parse::<u64>().ok()?)
 }

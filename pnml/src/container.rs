@@ -65,6 +65,33 @@ pub fn read_beside<T>(
     }
 }
 
+/// Makes `folder` an instance: writes the model at `path` to it as plain `model.pnml`, and those of `others` that
+/// [`read_beside`] would find. No other name is written, whatever an archive holds.
+pub fn unpack(path: &Path, others: &[&str], folder: &Path) -> Result<(), Error> {
+    let write = |name: &str, content: &mut dyn Read| io::copy(content, &mut File::create(folder.join(name))?).map(drop);
+    if let Some(mut unpacked) = open_archive(path)? {
+        for entry in tar::Archive::new(&mut unpacked).entries().map_err(damage)? {
+            let mut entry = entry.map_err(damage)?;
+            let inner = entry.path().map_err(damage)?.into_owned();
+            others
+                .iter()
+                .chain([&MODEL])
+                .filter(|name| inner.ends_with(name))
+                .try_for_each(|it| write(it, &mut entry))?;
+        }
+        io::copy(&mut unpacked, &mut io::sink())?;
+    } else {
+        let model = if path.is_dir() { path.join(MODEL) } else { path.to_owned() };
+        match sniff(BufReader::new(File::open(&model)?), 0, GZIP_MAGIC)? {
+            (true, packed) => write(MODEL, &mut Gunzip::new(packed))?,
+            (false, mut plain) => write(MODEL, &mut plain)?,
+        }
+        let mut present = others.iter().filter(|name| model.with_file_name(name).is_file());
+        present.try_for_each(|name| write(name, &mut File::open(model.with_file_name(name))?))?;
+    }
+    if folder.join(MODEL).exists() { Ok(()) } else { Err(ErrorKind::NotAnInstance.into()) }
+}
+
 /// The tar archive in the file at `path`, if that is a gzipped one.
 fn open_archive(path: &Path) -> io::Result<Option<impl BufRead + use<>>> {
     if !path.is_file() {

@@ -34,7 +34,7 @@ mod vocabulary;
 mod write;
 mod xml;
 
-pub use container::{read, read_beside, read_path, recognises};
+pub use container::{read, read_beside, read_path, recognises, unpack};
 pub use error::{Error, ErrorKind, Warning};
 pub use limit::Limit;
 pub use write::write;

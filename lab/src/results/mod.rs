@@ -1,10 +1,16 @@
 //! What a campaign measured: plain data, and the SQLite file that keeps it.
 
-use std::path::PathBuf;
+mod database;
+mod load;
+#[cfg(test)]
+pub(crate) mod tests;
+
+use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 use spelunk_ir::{IdVec, define_id};
 
+pub use self::database::{Database, Error};
 use crate::Examination;
 use crate::score::Rules;
 
@@ -66,6 +72,8 @@ pub struct Instance {
     pub path: PathBuf,
     /// Names and values, as for `-D`.
     pub parameters: Vec<(String, String)>,
+    /// Changes when the model or its formulas do.
+    pub fingerprint: String,
 }
 
 /// A computer, and the spelunk that measured on it.
@@ -163,6 +171,17 @@ pub struct Usage {
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Sample(pub u64, pub u64);
 
+/// What a run printed. Of a long text, the middle is left out.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Output {
+    /// What became of its first process, such as `exit status: 0`.
+    pub status: String,
+    /// Its standard output.
+    pub stdout: String,
+    /// Its standard error.
+    pub stderr: String,
+}
+
 /// How a run ended.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 #[non_exhaustive]
@@ -205,4 +224,14 @@ impl Outcome {
     }
 }
 
-// To come: `impl Results { pub fn load(path: &Path) -> Result<Self, Error> }`, where `Error` is `Display`.
+impl Results {
+    /// Reads the file at `path`.
+    pub fn load(path: &Path) -> Result<Self, Error> {
+        Database::open(path)?.results()
+    }
+
+    /// Whether there is a tool or an instance of this name.
+    pub fn has(&self, name: &str) -> bool {
+        self.tools.iter().any(|it| it.name == name) || self.instances.iter().any(|it| it.name == name)
+    }
+}

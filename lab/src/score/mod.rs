@@ -1,4 +1,15 @@
 //! Scores, by the rules of the Model Checking Contest of 2015.
+//!
+//! There are four passes: find the values that are known or have a majority, measure the tools'
+//! reliability on those, settle the other values by that reliability, and give points.
+
+mod line;
+mod settle;
+#[cfg(test)]
+mod tests;
+
+use std::collections::BTreeMap;
+use std::ops::AddAssign;
 
 use serde::{Deserialize, Serialize};
 use spelunk_ir::IdVec;
@@ -8,7 +19,7 @@ use crate::results::{InstanceId, Outcome, Results, RunId, ToolId};
 
 /// The settings of the scoring. The defaults are those of 2015.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(default, deny_unknown_fields)]
+#[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
 #[non_exhaustive]
 pub struct Rules {
     /// The points for each of [`Examination::FIGURES`].
@@ -114,7 +125,7 @@ pub struct Entry {
     pub cpu: Spread,
     /// Peak memory in bytes.
     pub memory: Spread,
-    /// Whether it has every value of the line that is settled, and there is one. Only then can it have a bonus.
+    /// Whether it has every value of the line that is settled, and there is one.
     pub is_complete: bool,
     /// What it earned here.
     pub standing: Standing,
@@ -170,6 +181,86 @@ impl Question {
 impl Scores {
     /// Scores `results` by their own rules.
     pub fn new(results: &Results) -> Self {
-        todo!("{}", results.name)
+        let mut lines = line::tabulate(results);
+        let (rules, blank) = (&results.rules, IdVec::from(vec![Standing::default(); results.tools.len()]));
+        let mut tests = blank.clone();
+        for line in &mut lines {
+            line.questions.iter_mut().for_each(|question| question.settle_by_majority(rules));
+            line.mark(rules);
+            line.entries.iter().for_each(|entry| tests[entry.tool] += entry.standing);
+        }
+        let (mut totals, mut examinations) = (blank.clone(), BTreeMap::new());
+        for line in &mut lines {
+            line.questions.iter_mut().for_each(|question| question.settle_by_reliability(&tests, rules));
+            line.mark(rules);
+            let standings = examinations.entry(line.examination).or_insert_with(|| blank.clone());
+            for entry in &line.entries {
+                standings[entry.tool] += entry.standing;
+                totals[entry.tool] += entry.standing;
+            }
+        }
+        Self { lines, totals, examinations: examinations.into_iter().collect() }
+    }
+
+    /// Every question on which tools differ from each other, or from the known answer.
+    pub fn disagreements(&self) -> impl Iterator<Item = (&Line, &Question)> {
+        self.lines.iter().flat_map(|line| line.questions.iter().filter(|it| it.is_disputed()).map(move |it| (line, it)))
+    }
+}
+
+impl Basis {
+    /// One word for it.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Known => "known",
+            Self::Majority => "majority",
+            Self::Reliability(_) => "reliability",
+            Self::Insecure(_) => "insecure",
+        }
+    }
+}
+
+impl Rules {
+    pub(crate) fn check(&self) -> Result<(), String> {
+        let others = [self.deadlock, self.formula, self.fastest, self.smallest, self.penalty];
+        let is_sane = self.state_space.iter().chain(&others).all(|points| (0.0..=1e6).contains(points));
+        let demands = [
+            (is_sane, "points and the penalty must be from 0 to a million"),
+            (self.majority > 0, "`majority` must be at least 1"),
+            (self.confidence > 0.5 && self.confidence <= 1.0, "`confidence` must be above 0.5, and at most 1"),
+        ];
+        demands.iter().find(|(is_met, _)| !is_met).map_or(Ok(()), |&(_, demand)| Err(demand.into()))
+    }
+
+    /// The points for the right value of a question.
+    fn worth(&self, examination: Examination, question: &str) -> f64 {
+        match (examination, Examination::FIGURES.iter().position(|&figure| figure == question)) {
+            (Examination::StateSpace, Some(figure)) => self.state_space[figure],
+            (Examination::ReachabilityDeadlock, _) => self.deadlock,
+            _ => self.formula,
+        }
+    }
+}
+
+impl Spread {
+    /// There is at least one value.
+    fn of(values: impl Iterator<Item = f64>) -> Self {
+        let mut values = Vec::from_iter(values);
+        values.sort_by(f64::total_cmp);
+        let last = values.len() - 1;
+        Self { median: values[last / 2].midpoint(values[last.div_ceil(2)]), least: values[0], most: values[last] }
+    }
+}
+
+impl AddAssign for Standing {
+    fn add_assign(&mut self, other: Self) {
+        self.points += other.points;
+        self.right += other.right;
+        self.wrong += other.wrong;
+        self.insecure += other.insecure;
+        self.fastest += other.fastest;
+        self.smallest += other.smallest;
+        self.tested += other.tested;
+        self.passed += other.passed;
     }
 }

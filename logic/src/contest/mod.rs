@@ -83,6 +83,13 @@ pub fn read(mut input: impl BufRead, scope: &Scope<'_>, time: Option<Time>) -> F
     file
 }
 
+/// The ids of a `<property-set>`, up to where it cannot be read. This needs no model.
+pub fn ids(mut input: impl BufRead) -> Vec<String> {
+    let Ok(mut stream) = Stream::open(&mut input) else { return Vec::new() };
+    let properties = std::iter::from_fn(|| stream.next().ok()?);
+    properties.filter_map(|(element, _)| id(&element).ok().map(String::from)).collect()
+}
+
 impl File {
     fn fill(&mut self, input: &mut dyn BufRead, scope: &Scope<'_>, time: Option<Time>) -> Result<(), Error> {
         let mut stream = Stream::open(input)?;
