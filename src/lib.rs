@@ -30,7 +30,7 @@ mod load;
 mod marking;
 
 pub use described::{Described, template_of};
-pub use load::{Format, LoadError, LoadOptions, Loaded, Remark, load, read_definition};
+pub use load::{Format, LoadError, LoadOptions, Loaded, Remark, is_pnml, load, read_definition};
 pub use spelunk_checker::*;
 pub use spelunk_dve::description;
 pub use spelunk_dve::{Instance, Overflow, Parameter, Setting};

@@ -159,6 +159,18 @@ pub fn load(path: &Path, options: &LoadOptions) -> Result<Loaded, LoadError> {
     }
 }
 
+/// Whether [`load`] would read `path` as PNML, be it plain, gzipped or in a contest instance. Only its start is read.
+pub fn is_pnml(path: &Path) -> Result<bool, LoadError> {
+    if path.is_dir() {
+        let has_model = path.join("model.pnml").is_file();
+        return has_model
+            .then_some(true)
+            .ok_or(spelunk_pnml::Error::from(spelunk_pnml::ErrorKind::NotAnInstance).into());
+    }
+    let head = read_up_to(File::open(path)?, HEAD_BYTES)?;
+    Ok(spelunk_pnml::recognises(&head) && !Description::recognises(&encoding_rs::UTF_8.decode(&head).0))
+}
+
 fn read(path: &Path, options: &LoadOptions) -> Result<Loaded, LoadError> {
     let name = path.file_name().unwrap_or(path.as_os_str()).to_string_lossy();
     let mut loaded = if path.is_dir() {

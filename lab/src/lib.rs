@@ -2,7 +2,15 @@
 
 #![forbid(unsafe_code)]
 
+pub mod campaign;
+pub mod compare;
+pub mod export;
+pub mod formulas;
+pub mod keeper;
+mod protocol;
+pub mod quantity;
 pub mod results;
 pub mod score;
+pub mod suite;
 
 pub use spelunk_checker::Examination;

@@ -6,6 +6,7 @@ use std::time::{Duration, Instant};
 
 use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 use clap::{Args, ValueEnum};
+use spelunk::lab::quantity;
 use spelunk::runtime::search::Order;
 use spelunk::runtime::{Control, store};
 use spelunk::{Backend, Examination, Format, LoadOptions, Loaded, Optimisation, Options, Overflow, Setting, Technique};
@@ -57,10 +58,10 @@ pub struct TechniqueFlags {
 #[command(next_help_heading = "Limits")]
 pub struct LimitFlags {
     /// For the whole run, loading and compiling too: 90, 500ms, 60s, 5m, 2h
-    #[arg(long, value_name = "TIME", value_parser = parse_time)]
+    #[arg(long, value_name = "TIME", value_parser = quantity::time)]
     time_limit: Option<Duration>,
     /// For the whole process: 512M, 4G [default: most of what the machine or its cgroup allows]
-    #[arg(long, value_name = "SIZE", value_parser = parse_size)]
+    #[arg(long, value_name = "SIZE", value_parser = quantity::size)]
     memory: Option<usize>,
 }
 
@@ -237,20 +238,6 @@ fn one_of<T: Copy + Send + Sync + 'static>(
     parser.try_map(move |name| {
         choices.iter().find(|choice| choice.0 == name).map(|choice| choice.2).ok_or("no such name")
     })
-}
-
-fn parse_time(text: &str) -> Result<Duration, humantime::DurationError> {
-    let unit = if text.ends_with(|last: char| last.is_ascii_digit()) { "s" } else { "" };
-    humantime::parse_duration(&format!("{text}{unit}"))
-}
-
-fn parse_size(text: &str) -> Result<usize, String> {
-    let bytes =
-        parse_size::Config::new().with_binary().parse_size(text).map_err(|_| "expected a size such as 512M or 4G")?;
-    if bytes < 1 << 20 {
-        return Err("that is less than 1M; a size needs its unit, as in 512M or 4G".into());
-    }
-    Ok(usize::try_from(bytes).unwrap_or(usize::MAX))
 }
 
 fn parse_threads(text: &str) -> Result<usize, String> {

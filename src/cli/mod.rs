@@ -1,5 +1,6 @@
 //! The commands, one file each, and what they share. Results go to stdout; progress, warnings and errors to stderr.
 
+mod bench;
 mod chart;
 mod check;
 mod compile;
@@ -9,6 +10,7 @@ mod explore;
 mod export;
 mod flags;
 mod fmt;
+mod formulas;
 mod info;
 mod initial;
 mod lint;
@@ -66,6 +68,12 @@ enum Command {
     Info(info::Arguments),
     /// Show where the time goes: successor generation against storage
     Profile(profile::Arguments),
+    /// Run tools on a suite of models, and score their answers
+    Bench(bench::Arguments),
+    #[command(name = spelunk::lab::keeper::SUBCOMMAND, hide = true)]
+    Keeper(bench::keeper::Arguments),
+    /// Generate random formulas about a net
+    Formulas(formulas::Arguments),
     /// Find mistakes in DVE files without exploring them
     Lint(lint::Arguments),
     /// Give DVE files the standard layout
@@ -98,6 +106,9 @@ pub fn run() -> ExitCode {
         Command::Export(arguments) => export::run(arguments),
         Command::Info(arguments) => info::run(arguments),
         Command::Profile(arguments) => profile::run(arguments),
+        Command::Bench(arguments) => bench::run(arguments),
+        Command::Keeper(arguments) => bench::keeper::run(arguments),
+        Command::Formulas(arguments) => formulas::run(arguments),
         Command::Lint(arguments) => lint::run(arguments),
         Command::Fmt(arguments) => fmt::run(arguments),
         Command::Lsp(arguments) => lsp::run(arguments),

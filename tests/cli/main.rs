@@ -1,6 +1,7 @@
 //! The command line from end to end, one module for each topic.
 
 mod bad_input;
+mod bench;
 mod cache;
 mod chart;
 mod check;

@@ -5,7 +5,7 @@ mod json;
 mod page;
 mod plot;
 mod split;
-mod table;
+pub mod table;
 mod tables;
 mod text;
 mod timeline;

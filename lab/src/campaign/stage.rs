@@ -1,0 +1,128 @@
+//! The files that a tool finds in its folder: those of a contest instance, or one of plain DVE.
+
+use std::collections::BTreeSet;
+use std::fs::{self, File};
+use std::io::{self, BufRead, BufReader, Read};
+use std::path::Path;
+
+use spelunk_logic::contest;
+use tempfile::TempDir;
+use xxhash_rust::xxh3::Xxh3;
+
+use super::Error;
+use super::launch::Launcher;
+use crate::Examination;
+use crate::results::Instance;
+use crate::suite::Input;
+
+const DVE: &str = "model.dve";
+const PNML: &str = "model.pnml";
+/// What else a contest instance may say about itself. Its published verdicts are not among these.
+const NOTES: [&str; 6] = ["iscolored", "instance", "equiv_col", "equiv_pt", "large_marking", "unfinite"];
+
+/// The files of one line. Each run gets copies, so none can spoil those of the next.
+pub struct Stage {
+    pub instance: String,
+    pub examination: Examination,
+    /// The name of the model's file.
+    pub model: &'static str,
+    /// The questions.
+    pub asked: BTreeSet<String>,
+    folder: TempDir,
+}
+
+impl Stage {
+    /// The inner error is about this line alone.
+    pub fn new(
+        launcher: &Launcher<'_>,
+        instance: &Instance,
+        examination: Examination,
+    ) -> Result<Result<Self, String>, Error> {
+        let folder = launcher.folder.scratch()?;
+        let model = match write_model(launcher, instance, examination, folder.path()) {
+            Ok(model) => model,
+            Err(cause) => return Ok(Err(cause.to_string())),
+        };
+        let formulas = folder.path().join(format!("{examination}.xml"));
+        if examination.needs_file()
+            && !formulas.exists()
+            && let Err(cause) = launcher.formulas(&instance.name, examination, PNML, folder.path())?
+        {
+            return Ok(Err(cause));
+        }
+        let asked: BTreeSet<_> = match examination {
+            Examination::StateSpace => {
+                Examination::FIGURES[..if model == DVE { 2 } else { 4 }].iter().map(|&it| it.into()).collect()
+            }
+            _ if formulas.exists() => {
+                let ids = contest::ids(BufReader::new(File::open(&formulas)?));
+                ids.iter().map(|id| id.replace(char::is_whitespace, "_")).collect()
+            }
+            _ => [examination.name().into()].into(),
+        };
+        Ok(match asked.is_empty() {
+            true => Err(format!("its {examination}.xml has no formula that can be read")),
+            false => Ok(Self { instance: instance.name.clone(), examination, model, asked, folder }),
+        })
+    }
+
+    pub fn copy_to(&self, folder: &Path) -> io::Result<()> {
+        fs::read_dir(&self.folder)?
+            .try_for_each(|entry| entry.and_then(|it| fs::copy(it.path(), folder.join(it.file_name()))).map(drop))
+    }
+}
+
+/// Returns the name of the model's file.
+fn write_model(
+    launcher: &Launcher<'_>,
+    instance: &Instance,
+    examination: Examination,
+    folder: &Path,
+) -> Result<&'static str, Box<dyn std::error::Error>> {
+    let (xml, text) = (format!("{examination}.xml"), format!("{examination}.txt"));
+    let formulas: &[&str] = if examination.may_have_file() { &[&xml, &text] } else { &[] };
+    match launcher.host.input(instance)? {
+        Input::Dve(text) => return Ok(fs::write(folder.join(DVE), text).map(|()| DVE)?),
+        Input::Pnml => spelunk_pnml::unpack(&instance.path, &[&NOTES, formulas].concat(), folder)?,
+        Input::Net(text) => {
+            fs::write(folder.join(PNML), text)?;
+            for name in formulas.iter().filter(|name| instance.path.with_file_name(name).is_file()) {
+                fs::copy(instance.path.with_file_name(name), folder.join(name))?;
+            }
+        }
+    }
+    // The scripts of the contest's tools begin by reading this.
+    if !folder.join(NOTES[0]).exists() {
+        let mut head = Vec::new();
+        File::open(folder.join(PNML))?.take(1 << 16).read_to_end(&mut head)?;
+        let head = String::from_utf8_lossy(&head);
+        let is_coloured = head.contains("/symmetricnet") || head.contains("/highlevelnet");
+        fs::write(folder.join(NOTES[0]), if is_coloured { "TRUE\n" } else { "FALSE\n" })?;
+    }
+    Ok(PNML)
+}
+
+/// Of all that decides what tools are asked about `instance`.
+pub fn fingerprint(launcher: &Launcher<'_>, instance: &Instance) -> io::Result<String> {
+    let (path, mut hash) = (&instance.path, Xxh3::new());
+    let model = if path.is_dir() { path.join(PNML) } else { path.clone() };
+    match launcher.host.input(instance).map_err(io::Error::other)? {
+        Input::Dve(text) => return Ok(format!("{:016x}", xxhash_rust::xxh3::xxh3_64(&text))),
+        Input::Net(text) => hash.update(&text),
+        Input::Pnml => absorb(&model, &mut hash)?,
+    }
+    let files = Examination::ALL.map(|(_, name)| model.with_file_name(format!("{name}.xml")));
+    files.iter().filter(|file| file.is_file()).try_for_each(|file| absorb(file, &mut hash))?;
+    hash.update(launcher.suite.formulas.flags().join(" ").as_bytes());
+    Ok(format!("{:016x}", hash.digest()))
+}
+
+fn absorb(file: &Path, hash: &mut Xxh3) -> io::Result<()> {
+    let mut reader = BufReader::with_capacity(1 << 16, File::open(file)?);
+    while let bytes @ [_, ..] = reader.fill_buf()? {
+        let count = bytes.len();
+        hash.update(bytes);
+        reader.consume(count);
+    }
+    Ok(())
+}

@@ -1,0 +1,74 @@
+//! The readers and the flags of this program, as a suite needs them.
+
+use std::path::{Path, PathBuf};
+
+use clap::Parser;
+use spelunk::lab::results::Instance;
+use spelunk::lab::suite::{Host, Input};
+use spelunk::{LoadError, LoadOptions, Remark, Setting};
+
+use crate::cli::sources::place_after;
+use crate::cli::{Cli, Failed, messages};
+
+pub struct Spelunk(PathBuf);
+
+impl Spelunk {
+    pub fn new() -> Result<Self, Failed> {
+        std::env::current_exe().map(Self).map_err(|error| messages::error(format!("cannot find this program: {error}")))
+    }
+}
+
+impl Host for Spelunk {
+    fn program(&self) -> &Path {
+        &self.0
+    }
+
+    fn input(&self, instance: &Instance) -> Result<Input, String> {
+        let is_pnml = spelunk::is_pnml(&instance.path).map_err(|error| error.to_string())?;
+        let mut how = LoadOptions::default();
+        let setting = |(name, value): &(String, String)| {
+            format!("{name}={value}").parse::<Setting>().map_err(|_| format!("`{name}` is no name of a parameter"))
+        };
+        how.settings = instance.parameters.iter().map(setting).collect::<Result<_, _>>()?;
+        let loaded = (!is_pnml).then(|| spelunk::load(&instance.path, &how)).transpose().map_err(|it| explain(&it))?;
+        let mut text = Vec::new();
+        match loaded.map(|it| (it.instance, it.net)) {
+            Some((Some(dve), _)) => {
+                // A sweep over a misspelt parameter would measure one instance many times.
+                dve.warnings().into_iter().next().map_or(Ok(()), Err)?;
+                spelunk_dve::export::dve(&dve, &mut text).map(|()| Input::Dve(text)).map_err(|it| it.to_string())
+            }
+            Some((None, None)) => Err("it is a compiled library, and tools need a model's source".into()),
+            _ if !how.settings.is_empty() => Err("it is a net, and only DVE has parameters".into()),
+            Some((None, Some(net))) => {
+                spelunk_pnml::write(&net, &mut text).map(|()| Input::Net(text)).map_err(|it| it.to_string())
+            }
+            None => Ok(Input::Pnml),
+        }
+    }
+
+    fn check_flags(&self, flags: &[String]) -> Result<(), String> {
+        let line = ["spelunk", "mcc", "model"].into_iter().chain(flags.iter().map(String::as_str));
+        let first = |error: clap::Error| match error.to_string().strip_prefix("error: ") {
+            Some(text) => text.lines().next().unwrap_or_default().into(),
+            None => "with these flags spelunk would answer nothing".into(),
+        };
+        Cli::try_parse_from(line).map(drop).map_err(first)
+    }
+}
+
+/// The first error of a model, in one line.
+fn explain(error: &LoadError) -> String {
+    let located = |remark: &Remark| match remark {
+        Remark::At { diagnostic, text } if diagnostic.severity == spelunk::ir::Severity::Error => {
+            Some(format!("line {}: {diagnostic}", place_after(text.get(..diagnostic.span.start)?).0))
+        }
+        _ => None,
+    };
+    let first = match error {
+        LoadError::Dve(remarks) => remarks.iter().find_map(located),
+        LoadError::Tina(remark) => located(remark),
+        _ => None,
+    };
+    first.unwrap_or_else(|| error.to_string())
+}

@@ -1,0 +1,89 @@
+//! `spelunk formulas`: seeded random formulas about a net.
+
+use std::path::PathBuf;
+
+use clap::{Args, ValueEnum};
+use spelunk::lab::formulas::{Formulas, Settings};
+use spelunk::{Examination, Monitor, Options};
+
+use super::flags::{self, LimitFlags, ModelFlags};
+use super::output::{self, Draft, counted};
+use super::supervisor::supervise;
+use super::{Exit, Failed, messages};
+
+#[derive(Args)]
+pub struct Arguments {
+    #[command(flatten)]
+    model: ModelFlags,
+    /// The kind of formulas
+    #[arg(long, value_name = "NAME", ignore_case = true, value_parser = flags::examinations())]
+    examination: Examination,
+    /// How many
+    #[arg(long, value_name = "N", default_value_t = Settings::default().count)]
+    count: usize,
+    /// Decides which
+    #[arg(long, value_name = "N", default_value_t = Settings::default().seed)]
+    seed: u64,
+    /// How deep operators nest below the root
+    #[arg(long, value_name = "N", default_value_t = Settings::default().depth)]
+    depth: u32,
+    /// Drop the formulas that a search of so many markings decides
+    #[arg(long, value_name = "N", default_value_t = Settings::default().search)]
+    search: usize,
+    /// What ids start with [default: the name of the model's file]
+    #[arg(long)]
+    name: Option<String>,
+    /// The notation [default: xml for a file that ends in .xml, else text]
+    #[arg(long, value_name = "FORMAT")]
+    to: Option<Notation>,
+    /// The file to write [default: stdout]
+    #[arg(short, long, value_name = "FILE")]
+    output: Option<PathBuf>,
+    #[command(flatten)]
+    limits: LimitFlags,
+}
+
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+enum Notation {
+    /// The contest's
+    Xml,
+    /// A file for `check --properties`
+    Text,
+}
+
+pub fn run(arguments: Arguments) -> Result<Exit, Failed> {
+    let draft = arguments.output.as_ref().map(|path| Draft::new(path, &arguments.model.path)).transpose()?;
+    let options = arguments.limits.options();
+    let own = options.clone();
+    let text = supervise(&options, &Monitor::default(), |_| {}, move || generate(&arguments, own));
+    match text.unwrap_or_else(|cutoff| Ok(Err(cutoff.to_string())))? {
+        Ok(text) => {
+            draft.map_or_else(|| output::print(&text), |it| it.finish(text.as_bytes())).map(|()| Exit::Finished)
+        }
+        Err(cause) => {
+            messages::error(format!("there are no formulas: {cause}"));
+            Ok(Exit::NoAnswer)
+        }
+    }
+}
+
+/// The text, or why there is none although the input is good.
+fn generate(arguments: &Arguments, mut options: Options) -> Result<Result<String, String>, Failed> {
+    let model = arguments.model.load(&mut options)?.model;
+    let mut settings = Settings::default();
+    (settings.count, settings.seed) = (arguments.count, arguments.seed);
+    (settings.depth, settings.search) = (arguments.depth, arguments.search);
+    let name = arguments.name.clone().unwrap_or_else(|| spelunk::lab::suite::instance_name(&arguments.model.path));
+    let formulas = Formulas::generate(&model, &name, arguments.examination, &settings).map_err(messages::error)?;
+    let decided = format!("a short search decides {}", counted(formulas.dropped(), "formula"));
+    if formulas.is_empty() {
+        return Ok(Err(format!("{decided}, and no other was found")));
+    } else if formulas.len() < settings.count {
+        messages::warning(format!("only {} of {} were found; {decided}", formulas.len(), settings.count));
+    }
+    let is_xml = |path: &PathBuf| path.extension().is_some_and(|it| it == "xml");
+    match arguments.to.map_or(arguments.output.iter().any(is_xml), |notation| notation == Notation::Xml) {
+        true => Ok(Ok(formulas.xml())),
+        false => formulas.text().map(Ok).map_err(messages::error),
+    }
+}
