@@ -27,7 +27,7 @@ const METHODS: &[Method] = &[
     realisation::METHOD.weight(1).endless().after(200),
     skeleton::METHOD.weight(2).wide().after(100),
     reductions::METHOD.weight(10).wide().after(200),
-    local::METHOD.weight(8).endless().after(250),
+    local::METHOD.weight(10).endless().after(100),
     stubborn::METHOD.weight(4).wide().set_up(8).after(300),
     runs::METHOD.weight(3).wide().set_up(8).after(400),
 ];
@@ -39,6 +39,9 @@ const PLAIN_FAVOUR: u32 = 16;
 /// The plain search goes first for about so many commands tried, which is enough for a small model. A count, unlike a
 /// time, gives such a model the same traces on every run.
 const HEAD_START: u64 = 1 << 27;
+
+/// A session on a smaller model has a fraction of the time, so its head start and its delays are so much shorter.
+const HASTE: u32 = 16;
 
 /// The tables of the other techniques are not counted piece by piece, so with less memory only the plain search runs.
 const LEAST_MEMORY: usize = 128 << 20;
@@ -139,8 +142,10 @@ impl Team for Session<'_> {
             let job = |part| Job { method: number, part };
             match method.scope {
                 Scope::Claims { .. } => {
-                    let claims = job(None).claims(&ledger).len() as u32;
-                    demands.extend((claims > 0).then(|| self.demand(job(None), claims)));
+                    let parts =
+                        |claim| if method.technique.is_plain() { 1 } else { ledger.board.parts(claim).len().max(1) };
+                    let count = job(None).claims(&ledger).into_iter().map(parts).sum::<usize>() as u32;
+                    demands.extend((count > 0).then(|| self.demand(job(None), count)));
                 }
                 Scope::Parts { applies, .. } => {
                     let is_left = |part| {
@@ -180,6 +185,7 @@ impl Session<'_> {
     fn demand(&self, job: Job, claims: u32) -> Demand<Job> {
         let Method { technique, weight, set_up, mut habits, .. } = METHODS[job.method];
         let set_up = Duration::from_micros(self.size * u64::from(set_up));
+        habits.delay /= if self.is_nested { HASTE } else { 1 };
         if !technique.is_plain() {
             return Demand { job, weight: weight * claims, head_start: 0, set_up, habits };
         }
@@ -192,7 +198,8 @@ impl Session<'_> {
     }
 
     fn head_start(&self) -> u64 {
-        let work = HEAD_START * if self.request.traces > 0 { 8 } else { 1 } / if self.is_nested { 16 } else { 1 };
+        let work =
+            HEAD_START * if self.request.traces > 0 { 8 } else { 1 } / if self.is_nested { HASTE.into() } else { 1 };
         1 + work / (128 + self.plain.commands.len() + self.plain.variables.len()) as u64
     }
 }

@@ -4,7 +4,7 @@
 //! a bias, as in swarm testing (Groce et al., 2012). Lengths double with half the chance, so that each gets the same time.
 
 use fastrand::Rng;
-use spelunk_ir::{CommandId, IdVec, Model};
+use spelunk_ir::{CommandId, Id, IdVec, Model};
 
 use super::Stepper;
 use crate::Options;
@@ -35,6 +35,8 @@ enum Bias {
     Ranked(usize),
     /// The one of so many candidates that has been fired least.
     Rarest(usize),
+    /// The next in the model's order, round and round. Like processes, or the bindings of one transition, then keep pace.
+    Sweep,
 }
 
 impl Chooser {
@@ -56,7 +58,7 @@ impl Chooser {
 
     pub fn change_bias(&mut self) {
         use Bias::*;
-        let biases = [Uniform, Uniform, Newest, Newest, Ranked(2), Ranked(6), Ranked(32), Rarest(3), Rarest(16)];
+        let biases = [Uniform, Uniform, Newest, Newest, Ranked(2), Ranked(6), Ranked(32), Rarest(3), Rarest(16), Sweep];
         self.bias = biases[self.dice.usize(..biases.len())];
         self.persistence = [1, 1, 1, 4, 64, 1 << 16][self.dice.usize(..6)];
         self.salt = self.dice.u64(..);
@@ -75,7 +77,11 @@ impl Chooser {
     /// An enabled command, if there is one.
     pub fn pick(&mut self, stepper: &mut Stepper<'_>) -> Option<CommandId> {
         let repeated = self.repeated(stepper).filter(|&last| stepper.is_enabled(last));
-        let (command, work) = repeated.map_or_else(|| self.draw(stepper.enabled()), |last| (Some(last), 0));
+        let (command, work) = match (repeated, self.bias) {
+            (Some(_), _) => (repeated, 0),
+            (None, Bias::Sweep) => sweep(stepper),
+            (None, _) => self.draw(stepper.enabled()),
+        };
         stepper.charge(work);
         command
     }
@@ -97,11 +103,18 @@ impl Chooser {
         let back = dice.u32(..).trailing_zeros() as usize / 3;
         let mut any = || dice.choice(candidates).copied();
         match *bias {
-            Bias::Uniform => (any(), 2),
+            Bias::Uniform | Bias::Sweep => (any(), 2),
             Bias::Newest => (candidates.iter().nth_back(back).copied().or_else(any), 2),
             Bias::Ranked(usize::MAX) => (candidates.iter().copied().min_by_key(rank), candidates.len()),
             Bias::Ranked(count) => ((0..count).filter_map(|_| any()).min_by_key(rank), count),
             Bias::Rarest(count) => ((0..count).filter_map(|_| any()).min_by_key(|&command| firings[command]), count),
         }
     }
+}
+
+/// The first enabled command after the last step, and the work that finding it took.
+fn sweep(stepper: &Stepper<'_>) -> (Option<CommandId>, usize) {
+    let (count, start) = (stepper.model().commands.len(), stepper.path().last().map_or(0, |last| last.index() + 1));
+    let mut round = (start..count).chain(0..start).map(CommandId::new).enumerate();
+    round.find(|&(_, command)| stepper.is_enabled(command)).map_or((None, count), |(work, it)| (Some(it), work))
 }
