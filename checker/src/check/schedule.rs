@@ -18,7 +18,7 @@ const METHODS: &[Method] = &[
     states::METHOD.weight(2).wide().set_up(4),
     graph::METHOD.weight(2).wide().set_up(4),
     rewriting::METHOD.weight(64),
-    walk::METHOD.weight(2).endless(),
+    walk::METHOD.weight(3).endless(),
     guided_walk::METHOD.weight(3).endless(),
     best_first::METHOD.weight(2).endless().after(30),
     lasso::METHOD.weight(6).endless(),
