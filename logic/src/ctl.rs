@@ -31,6 +31,21 @@ pub enum CtlOp {
 }
 
 impl Ctl {
+    /// Whether its having the value `holds` says that some path exists, and nothing beside.
+    pub fn is_about_one_path(&self, holds: bool) -> bool {
+        match self {
+            Self::Not(operand) => operand.is_about_one_path(!holds),
+            Self::Temporal(operator) => {
+                let (CtlOp::Next(paths, _)
+                | CtlOp::Finally(paths, _)
+                | CtlOp::Globally(paths, _)
+                | CtlOp::Until(paths, ..)) = **operator;
+                holds == (paths == Quantifier::Exists)
+            }
+            _ => false,
+        }
+    }
+
     /// Whether it has `EX` or `AX`. One without cannot tell a state from its repetition.
     pub fn has_next(&self) -> bool {
         self.any_operator(&|operator| match operator {

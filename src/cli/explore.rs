@@ -38,9 +38,12 @@ pub fn run(arguments: Arguments) -> Result<Exit, Failed> {
     let left_behind = |cutoff| Ok((Exploration::cut_short(&monitor, Stop::Cutoff(cutoff)), Arc::default()));
     let (exploration, model) = supervise(&options, &monitor, |_| {}, work).unwrap_or_else(left_behind)?;
     if arguments.json {
-        output::print_json(&to_json(&exploration, &model, &options))?;
+        let mut report = to_json(&exploration, &model, &options);
+        report["reduced"] = arguments.reduce.into();
+        output::print_json(&report)?;
     } else {
-        output::print(to_text(&exploration, &model))?;
+        let caveat = if arguments.reduce { "Reduced: only the deadlocks are counted in full.\n\n" } else { "" };
+        output::print(format!("{caveat}{}", to_text(&exploration, &model)))?;
     }
     Ok(exit(&exploration))
 }

@@ -173,7 +173,9 @@ impl ModelFlags {
 
 impl TechniqueFlags {
     pub fn apply(&self, options: &mut Options) {
-        options.techniques.retain(|technique| self.only.is_empty() || self.only.contains(technique));
+        let refines = self.only.iter().any(|it| matches!(it, Technique::Traps | Technique::Induction));
+        let is_named = |it: &Technique| self.only.contains(it) || refines && *it == Technique::StateEquation;
+        options.techniques.retain(|technique| self.only.is_empty() || is_named(technique));
     }
 }
 

@@ -31,5 +31,6 @@ mod replay;
 mod simulate;
 mod spellings;
 mod support;
+mod techniques;
 mod templates;
 mod widening;

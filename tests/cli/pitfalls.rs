@@ -36,8 +36,7 @@ fn answers(model: &str, flags: &str, expected: &[bool]) -> Vec<Value> {
 /// A technique need not answer, but it may not be wrong.
 #[track_caller]
 fn alone(sandbox: &Sandbox, flags: &str, technique: Technique, expected: &[bool]) {
-    let refined = if matches!(technique, Technique::Traps | Technique::Induction) { ",state-equation" } else { "" };
-    let only = format!("--only {}{refined} --max-states 1000 --backend interpret", technique.name());
+    let only = format!("--only {} --max-states 1000 --backend interpret", technique.name());
     let run = sandbox.run(&format!("check model {flags} --json --trace traces.json {only}"));
     let results = run.json()["results"].as_array().unwrap().clone();
     assert!(results.iter().zip(expected).all(|(result, &holds)| result["holds"] != !holds), "{run}");

@@ -69,7 +69,12 @@ impl<'a> Session<'a> {
         } else {
             model.clone()
         };
-        let options = Options { pool: Some(options.pool()), techniques: schedule::usable(options), ..options.clone() };
+        let techniques = schedule::usable(options);
+        if techniques.is_empty() && !options.techniques.is_empty() {
+            monitor
+                .note("with a lossy store or little memory only the plain search runs, and it is switched off".into());
+        }
+        let options = Options { pool: Some(options.pool()), techniques, ..options.clone() };
         let ledger = Ledger::new(plain, request, &options, &mut keep).into();
         let parts = plain.commands.iter().map(|command| command.guard.len() + command.effect.len());
         let size = (plain.variables.len() + parts.sum::<usize>()) as u64;

@@ -25,8 +25,8 @@ const METHODS: &[Method] = &[
     state_equation::METHOD.weight(4).endless().after(30),
     structure::METHOD.weight(3).endless().after(100),
     realisation::METHOD.weight(1).endless().after(200),
-    skeleton::METHOD.weight(2).wide().after(100),
-    reductions::METHOD.weight(10).wide().after(200),
+    skeleton::METHOD.weight(2).wide().nesting().after(100),
+    reductions::METHOD.weight(10).wide().nesting().after(200),
     local::METHOD.weight(10).endless().after(100),
     stubborn::METHOD.weight(4).wide().set_up(8).after(300),
     runs::METHOD.weight(3).wide().set_up(8).after(400),
@@ -61,6 +61,8 @@ pub(super) struct Method {
     weight: u32,
     /// The microseconds that it takes to get going, for each unit of the model's size.
     set_up: u32,
+    /// It works on a model of its own, and so goes on when a smaller model has taken its part over.
+    is_nesting: bool,
     habits: Habits,
 }
 
@@ -88,6 +90,7 @@ impl Method {
             scope,
             weight: 1,
             set_up: 0,
+            is_nesting: false,
             habits: Habits { delay: Duration::ZERO, is_wide: false, is_endless: false },
         }
     }
@@ -102,6 +105,10 @@ impl Method {
 
     const fn set_up(self, set_up: u32) -> Self {
         Self { set_up, ..self }
+    }
+
+    const fn nesting(self) -> Self {
+        Self { is_nesting: true, ..self }
     }
 
     const fn wide(self) -> Self {
@@ -148,10 +155,7 @@ impl Team for Session<'_> {
                     demands.extend((count > 0).then(|| self.demand(job(None), count)));
                 }
                 Scope::Parts { applies, .. } => {
-                    let is_left = |part| {
-                        !ledger.delegated.contains(part)
-                            || matches!(method.technique, Technique::Reductions | Technique::Skeleton)
-                    };
+                    let is_left = |part| method.is_nesting || !ledger.delegated.contains(part);
                     let own = parts.iter().filter(|&part| is_left(part) && applies(self, ledger.board.property(*part)));
                     demands.extend(own.map(|&part| self.demand(job(Some(part)), 1)));
                 }

@@ -4,10 +4,10 @@ use spelunk_ir::Expr;
 
 use super::board::{Fact, GoalId, Lead, PartId};
 use super::schedule::Job;
-use super::{Outcome, Session, subjects};
+use super::{Outcome, Property, Session, subjects};
 use crate::stepper::shorten;
 use crate::trace::Run;
-use crate::{Monitor, Options, Technique, Trace};
+use crate::{FaultReport, Monitor, Options, Stop, Technique, Trace};
 
 /// What a step of a run takes in the usual model: while it is replayed, and once it is spelt out in names.
 const BYTES_PER_STEP: usize = 128;
@@ -101,6 +101,19 @@ impl<'t, 'a> Turn<'t, 'a> {
         };
         let shorter = lead.wants_trace.then(|| shorten(model, &lead.condition(), &run.steps, &|| self.goes_on()));
         shorter.and_then(|steps| shown(&Run::finite(steps))).or_else(|| shown(&run))
+    }
+
+    /// Tells the user of the fault at the end of `run`. It takes every proof away, so only witnesses are still sought.
+    pub fn report_fault(&self, run: &Run) {
+        let walk = self.can_keep(run, BYTES_PER_SHOWN_STEP).then(|| run.replay(self.session.plain)).flatten();
+        let Some((fault, walk)) = walk.and_then(|it| Some((it.semantics().successors(it.state()).err()?, it))) else {
+            return;
+        };
+        let (report, mut ledger) = (FaultReport { fault, trace: Some(walk.trace()) }, self.session.ledger());
+        ledger.report.fault.get_or_insert_with(|| report.clone());
+        let is_lost = |&claim: &usize| ledger.is_open(claim) && !matches!(ledger.property(claim), Property::Reach(_));
+        let lost = Vec::from_iter(ledger.unfinished().filter(is_lost));
+        ledger.record(lost.into_iter().map(|claim| (claim, Stop::Fault(report.clone()).into())), 0);
     }
 
     /// The trace of a run, if it replays and fits the memory.

@@ -93,7 +93,7 @@ pub struct Mover {
 pub struct FaultReport {
     /// What went wrong, and in which command.
     pub fault: Fault,
-    /// A shortest path to the state in which it does, unless the limits did not allow finding one.
+    /// A path to the state in which it does, unless the limits did not allow finding one. A search gives a shortest.
     pub trace: Option<Trace>,
 }
 

@@ -110,7 +110,8 @@ impl Planner<'_> {
         Number { field, range: Range::new(proved.min, proved.min + field.top() as i64), guessed: true }
     }
 
-    /// Bounds a dependent place by what its terms can hold.
+    /// Bounds a dependent place by what its terms can hold. One that might overflow is stored after all, for no step
+    /// checks a place that has no field.
     fn narrow(&mut self, dependency: &Dependency) {
         let range_of = |term| match &self.variables[term] {
             Storage::Numbers(numbers, _) => numbers[0].range,
@@ -119,9 +120,12 @@ impl Planner<'_> {
         let terms =
             dependency.terms.iter().map(|&(factor, term)| BinaryOp::Mul.range(Range::single(factor), range_of(term)));
         let sum = terms.fold(Range::single(dependency.constant), |sum, term| BinaryOp::Add.range(sum, term));
-        if let Storage::Derived(_, range) = &mut self.variables[dependency.variable] {
-            *range = range.meet(sum).unwrap_or(*range);
-        }
+        let (place, held) = (dependency.variable, self.ranges.held(dependency.variable));
+        let range = held.meet(sum).unwrap_or(held);
+        self.variables[place] = match range.max < self.model.variables[place].range.max {
+            true => Storage::Derived(dependency.clone(), range),
+            false => self.numbers(place, false),
+        };
     }
 }
 

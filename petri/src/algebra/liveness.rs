@@ -66,8 +66,10 @@ impl Workshop {
         let (net, mut solver) = (&self.net, Solver::new(0));
         let mut rows: IdVec<VarId, Terms> = net.initial.iter().map(|_| Vec::new()).collect();
         let mut may_grow: IdVec<VarId, bool> = net.initial.ids().map(|place| !self.has_bound(place)).collect();
-        let counts: IdVec<ClassId, Var> =
-            net.classes.entries().map(|_| solver.add_unknown(1.0, Some(0), None)).collect();
+        let mut most: IdVec<ClassId, Option<i64>> = net.classes.entries().map(|_| Some(0)).collect();
+        let alive = net.class_of.entries().filter(|&(id, _)| !self.relaxation.knowledge.is_dead[id]);
+        alive.for_each(|(_, &class)| most[class] = None);
+        let counts: IdVec<ClassId, Var> = most.iter().map(|&most| solver.add_unknown(1.0, Some(0), most)).collect();
         for (class, &firings) in counts.entries() {
             changes(net.effect(class)).for_each(|change| rows[change.variable].push((firings, change.adds)));
             // What a reset takes is missing from the sum.

@@ -61,19 +61,35 @@ fn details(claim: &Claim, outcome: &Outcome) -> String {
     let mut clauses = Vec::from_iter(outcome.doubt().map(reason));
     clauses.extend(outcome.doubt().and(outcome.greatest).map(|greatest| format!("it is at least {greatest}")));
     clauses.extend(outcome.culprits.iter().cloned());
+    clauses.extend(credit(outcome));
     clauses.extend(outcome.lacks_trace.then(|| "the limits did not allow finding a trace".into()));
     let pump = outcome.unbounded.iter().map(explain::unbounded).collect::<String>();
     let lines = clauses.iter().map(|clause| sentence(clause)).chain(pump.lines().map(String::from));
     let traces = outcome.traces.iter().enumerate().map(|(number, trace)| {
-        let advice = advice(&claim.property, trace).map(|advice| format!("  {advice}\n")).unwrap_or_default();
+        let advice = advice(&claim.property, trace)
+            .filter(|_| outcome.holds() == Some(false))
+            .map(|advice| format!("  {advice}\n"))
+            .unwrap_or_default();
         format!("\n  {}:\n{}{advice}", caption(outcome, number, trace), explain::trace(trace))
     });
     lines.map(|line| format!("  {}\n", printable(&line))).chain(traces).collect()
 }
 
-/// The flag for those to whom this counterexample is none.
+/// The techniques behind a verdict, unless it is the plain search's.
+fn credit(outcome: &Outcome) -> Option<String> {
+    let technique = outcome.technique.filter(|technique| !technique.is_plain())?.name();
+    Some(match Vec::from_iter(outcome.aids.iter().map(|aid| aid.name())).join(", ") {
+        aids if aids.is_empty() => format!("decided by {technique}"),
+        aids => format!("decided by {technique}, with the help of {aids}"),
+    })
+}
+
+/// How to read a counterexample, or the flag for those to whom it is none.
 fn advice(property: &Property, trace: &Trace) -> Option<&'static str> {
     match property {
+        Property::Ltl(_) | Property::Automaton(_) if trace.loop_from.is_none() => {
+            Some("Every run that begins like this is a counterexample.")
+        }
         Property::Ltl(_) | Property::Automaton(_) | Property::Process => {
             (!trace.starved.is_empty()).then_some("`--fair` rules out such runs.")
         }

@@ -10,6 +10,8 @@ use crate::cli::output::counted;
 
 /// So many values of one state or step, or names in a sentence, are printed. JSON has them all.
 pub const LISTED: usize = 60;
+/// Those that a loop starves stand in one sentence, so fewer are named.
+const STARVED: usize = 8;
 
 /// The initial state, the steps, and the loop or the deadlock at the end.
 pub fn trace(trace: &Trace) -> String {
@@ -113,7 +115,7 @@ fn loop_notes(trace: &Trace) -> Vec<Row> {
         first => format!("Steps {first} to {end} repeat for ever."),
     }];
     if !trace.starved.is_empty() {
-        let names = wrapped(&Vec::from_iter(trace.starved.iter().map(Name::to_string)), LISTED).join(" ");
+        let names = wrapped(&Vec::from_iter(trace.starved.iter().map(Name::to_string)), STARVED).join(" ");
         let who = if trace.starved.len() == 1 { "it" } else { "each" };
         notes.push(format!("The loop starves {names}: {who} is enabled all along and never moves."));
     }

@@ -11,7 +11,8 @@ use foldhash::HashMap;
 use spelunk_ir::semantics::{Semantics, State};
 use spelunk_ir::{BinaryOp, Expr, IdVec, Model, Range, UnaryOp, define_id};
 
-use crate::{Technique, Trace, Unbounded};
+use super::Growth;
+use crate::{Technique, Trace};
 
 define_id! {
     /// A goal of a board.
@@ -44,7 +45,7 @@ pub(super) struct Goal {
     pub known: Range,
     /// A path to the least value of that range.
     pub trace: Option<Trace>,
-    pub pump: Option<Unbounded>,
+    pub growth: Option<Growth>,
     /// The techniques that can do no more for it.
     pub given_up: Vec<Technique>,
 }
@@ -208,10 +209,10 @@ impl<'m> Goals<'m> {
     }
 
     fn intern(&mut self, shape: Shape, initially: bool, known: Range) -> GoalId {
-        let (expr, trace, pump, given_up) = Default::default();
+        let (expr, trace, growth, given_up) = Default::default();
         let goals = &mut self.goals;
         *self.ids.entry(shape).or_insert_with_key(|shape| {
-            goals.push(Goal { shape: shape.clone(), initially, expr, known, trace, pump, given_up })
+            goals.push(Goal { shape: shape.clone(), initially, expr, known, trace, growth, given_up })
         })
     }
 }

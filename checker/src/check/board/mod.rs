@@ -33,9 +33,6 @@ define_id! {
 /// Of the conditions that might simplify a claim, only so many become leads: the outermost.
 const MOST_HOPES: usize = 256;
 
-/// What is known of a value that grows without end.
-const ENDLESS: Range = Range::new(i64::MAX, i64::MAX);
-
 /// What it would do for a claim to settle a goal, from the least to the most.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Need {
@@ -67,7 +64,13 @@ pub(super) struct Fact {
     pub within: Range,
     /// A path to the least value of that range.
     pub trace: Option<Trace>,
-    /// What shows that a value is [endless](ENDLESS).
+    pub growth: Option<Growth>,
+}
+
+/// That a value grows without end.
+#[derive(Clone, Debug)]
+pub(super) struct Growth {
+    /// One that was found on a smaller model is none of this one.
     pub pump: Option<Unbounded>,
 }
 
@@ -131,15 +134,15 @@ impl Lead {
 
 impl Fact {
     pub fn at_least(goal: GoalId, value: i64, trace: Option<Trace>) -> Self {
-        Self { goal, within: Range::new(value, i64::MAX), trace, pump: None }
+        Self { goal, within: Range::new(value, i64::MAX), trace, growth: None }
     }
 
     pub fn at_most(goal: GoalId, value: i64) -> Self {
-        Self { goal, within: Range::new(i64::MIN, value), trace: None, pump: None }
+        Self { goal, within: Range::new(i64::MIN, value), trace: None, growth: None }
     }
 
     pub fn endless(goal: GoalId, pump: Option<Unbounded>) -> Self {
-        Self { goal, within: ENDLESS, trace: None, pump }
+        Self { goal, within: Range::single(i64::MAX), trace: None, growth: Some(Growth { pump }) }
     }
 }
 
@@ -172,7 +175,7 @@ impl<'a> Board<'a> {
     /// Returns the outcomes that follow from `facts`.
     pub fn learn(&mut self, facts: Vec<Fact>, technique: Technique) -> Vec<(usize, Outcome)> {
         let mut changed = HashSet::default();
-        for Fact { goal: id, within, trace, pump } in facts {
+        for Fact { goal: id, within, trace, growth } in facts {
             let goal = &mut self.goals[id];
             let known =
                 goal.known.meet(within).unwrap_or_else(|| panic!("{} contradicts another technique", technique.name()));
@@ -181,7 +184,7 @@ impl<'a> Board<'a> {
             changed.extend((known != goal.known || is_shown).then_some(id));
             goal.known = known;
             if is_shown {
-                (goal.trace, goal.pump) = (trace, pump);
+                (goal.trace, goal.growth) = (trace, growth);
             }
         }
         self.version += u64::from(!changed.is_empty());
@@ -306,8 +309,7 @@ impl<'a> Board<'a> {
     /// `technique` has brought the news.
     fn review(&mut self, claim: usize, technique: Technique) -> Option<Outcome> {
         let (property, rewriter) = (self.property_of(claim), Rewriter { goals: &mut self.goals, hopes: Vec::new() });
-        let (takes_prefixes, notes) = (self.request.traces == 0, Notes::default());
-        let mut review = Review { rewriter, settled: &self.parts, rewrites: self.rewrites, takes_prefixes, notes };
+        let mut review = Review { rewriter, settled: &self.parts, rewrites: self.rewrites, notes: Notes::default() };
         let verdict = review.verdict(&mut self.entries[claim].plan, property);
         let (mut notes, hopes) = (review.notes, review.rewriter.hopes);
         self.version += 1;
@@ -336,8 +338,9 @@ impl<'a> Board<'a> {
         let evidence = match (property, notes.evidence) {
             (Property::Ltl(_), _) if holds => None,
             (Property::Ltl(_), evidence) => {
-                evidence.filter(|it| matches!(it, Evidence::Trace(_))).or(Some(Evidence::Trace(None)))
+                evidence.filter(|it| !matches!(it, Evidence::InitialState)).or(Some(Evidence::Trace(None)))
             }
+            (Property::Ctl(it), _) if !it.formula.is_about_one_path(holds) => None,
             (_, evidence) => evidence,
         };
         let needs = if let Some(Evidence::Goal(goal)) = evidence { vec![(goal, Need::Witness)] } else { Vec::new() };
@@ -368,5 +371,5 @@ fn fact(goal: GoalId, is_value: bool, mut outcome: Outcome) -> Option<Fact> {
         (true, false) => return Some(Fact::endless(goal, outcome.unbounded)),
         (false, is_reached) => is_reached.into(),
     };
-    Some(Fact { goal, within: Range::single(greatest), trace: outcome.traces.pop(), pump: None })
+    Some(Fact { goal, within: Range::single(greatest), trace: outcome.traces.pop(), growth: None })
 }

@@ -3,11 +3,11 @@
 use spelunk_ir::Expr;
 use spelunk_logic::contest::Bounds;
 
-use super::goals::{Condition, GoalId};
+use super::goals::{Condition, Goal, GoalId};
 use super::plan::Plan;
 use super::rewrite::Rewriter;
 use super::term::{Paths, Term};
-use super::{ENDLESS, Need, Part, Parts};
+use super::{Growth, Need, Part, Parts};
 use crate::check::Property;
 use crate::{Technique, Trace, Unbounded};
 
@@ -19,8 +19,6 @@ pub(super) struct Review<'a, 'm> {
     pub settled: &'a Parts,
     /// Whether conditions may be simplified.
     pub rewrites: bool,
-    /// Whether a path to a state may refute an LTL formula. It cannot be shown as a lasso.
-    pub takes_prefixes: bool,
     pub notes: Notes,
 }
 
@@ -87,12 +85,14 @@ impl Review<'_, '_> {
         let open = values.iter().zip(&known).filter(|(_, known)| known.min < known.max);
         open.for_each(|(&goal, _)| self.want(goal, Need::Verdict));
         if let Property::Bounds(bounds) = property {
-            return bounds
-                .decide(&Vec::from_iter(known.into_iter().map(|it| if it == ENDLESS { Bounds::ENDLESS } else { it })));
+            let range = |goal: &Goal| if goal.growth.is_some() { Bounds::ENDLESS } else { goal.known };
+            return bounds.decide(&Vec::from_iter(values.iter().map(|&goal| range(&self.rewriter.goals[goal]))));
         }
-        if known[0] == ENDLESS {
-            self.notes.pump.clone_from(&self.rewriter.goals[values[0]].pump);
-            self.notes.culprits.extend(self.notes.pump.is_none().then(|| "it grows without end".into()));
+        if let Some(Growth { pump }) = &self.rewriter.goals[values[0]].growth {
+            self.notes.pump.clone_from(pump);
+            self.notes
+                .culprits
+                .extend(pump.is_none().then(|| "it grows without end, by a pump of a reduced net".into()));
             return Some(false);
         }
         (self.notes.greatest, self.notes.evidence) = (known[0].as_single(), Some(Evidence::Goal(values[0])));
@@ -141,7 +141,9 @@ impl Review<'_, '_> {
             }
             Term::Next(..) => term.clone(),
             Term::Until(_, left, right) => {
-                let (waits, arrives) = (self.at_start(left), self.at_start(right));
+                let (before, waits) = (self.notes.evidence.take(), self.at_start(left));
+                self.notes.evidence = before;
+                let arrives = self.at_start(right);
                 if arrives.as_constant() == Some(true) || waits.as_constant() == Some(false) {
                     self.notes.evidence =
                         self.notes.evidence.take().or(arrives.as_constant().map(|_| Evidence::InitialState));
@@ -183,9 +185,7 @@ impl Review<'_, '_> {
                 let operands = operands.into_iter().map(|operand| self.linear(operand)).collect();
                 self.rewriter.all(operands)
             }
-            _ if self.takes_prefixes
-                && (!term.clone()).as_finally(Paths::Own).is_some_and(|bad| self.is_witnessed(bad)) =>
-            {
+            _ if (!term.clone()).as_finally(Paths::Own).is_some_and(|bad| self.is_witnessed(bad)) => {
                 Term::constant(false)
             }
             _ => self.part(Part::Ltl(term.clone())).map_or(term, Term::constant),

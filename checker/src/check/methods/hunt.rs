@@ -29,6 +29,7 @@ pub(super) struct Hunt<'h, 'a> {
     target: usize,
     version: u64,
     next_poll: u64,
+    has_faulted: bool,
     state: State,
 }
 
@@ -117,6 +118,7 @@ impl<'h, 'a> Hunt<'h, 'a> {
             target: 0,
             version,
             next_poll: 0,
+            has_faulted: false,
             state,
         };
         (0..hunt.quarry.len()).for_each(|position| hunt.catch(position));
@@ -147,6 +149,9 @@ impl<'h, 'a> Hunt<'h, 'a> {
     pub fn step(&mut self, command: CommandId) -> bool {
         let has_fired = self.stepper.fire(command);
         self.chooser.count(command);
+        if !has_fired && !std::mem::replace(&mut self.has_faulted, true) {
+            self.turn.report_fault(&Run::finite(self.stepper.path().to_vec()));
+        }
         while let Some(literal) = self.stepper.take_flipped() {
             for index in 0..self.watchers.get(&literal).map_or(0, Vec::len) {
                 self.catch(self.watchers[&literal][index]);

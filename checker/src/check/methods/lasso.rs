@@ -38,7 +38,6 @@ fn run(turn: &Turn<'_, '_>, property: &Property) -> Result<Option<Outcome>, Erro
         return Ok(None);
     };
     let Some(mut best) = diver.search(u64::MAX) else { return Ok(None) };
-    let Run { loop_from: Some(_), .. } = best else { return Ok(Some(Outcome::from(false).by(Technique::Lasso))) };
     let until = diver.stepper.work() + if turn.session.request.traces > 0 { SHORTENING } else { 0 };
     while let Some(shorter) = best.steps.len().checked_sub(1).and_then(|most| diver.search_within(most, until)) {
         best = shorter;
@@ -57,7 +56,7 @@ fn asks_guards(expr: &Expr) -> bool {
 /// A location of the automaton.
 struct Location {
     is_accepting: bool,
-    /// Whether every run from here is accepted, and that need not be shown.
+    /// Whether every run from here is accepted. Only in a net is there sure to be one, which meets no fault.
     is_final: bool,
     /// Those that lead soonest to an accepting location on a cycle come first.
     edges: Vec<(Literal, StateId)>,
@@ -103,7 +102,7 @@ struct Course {
 impl<'d, 'a> Diver<'d, 'a> {
     fn new(turn: &'d Turn<'d, 'a>, automaton: &Buchi, atoms: &Atoms) -> Option<Self> {
         let mut circuit = Circuit::new(turn.session.plain).filter(|_| !automaton.is_empty())?;
-        let (distances, takes_prefix) = (distances(automaton), turn.session.is_net && turn.session.request.traces == 0);
+        let (distances, takes_prefix) = (distances(automaton), turn.session.is_net);
         let locations = automaton.states().entries().map(|(id, state)| {
             let mut edges =
                 Vec::from_iter(state.edges.iter().map(|edge| (circuit.literal(&label(edge, atoms)), edge.to)));

@@ -37,7 +37,9 @@ fn run(turn: &Turn<'_, '_>, property: &Property) -> Result<Option<Outcome>, Erro
     turn.session.ledger().delegated.extend(part.filter(|_| delegates));
     let outcome = stand_in::check(turn, model, restate(property, &reduced.observed), request.traces.min(1))?;
     turn.session.ledger().delegated.retain(|&it| Some(it) != part);
-    Ok(outcome.holds().map(|_| lift(outcome, &reduced, turn)))
+    let dies = *property == Property::Live && outcome.holds() == Some(false);
+    let culprits = Vec::from_iter(dies.then(|| super::structure::SOME_DIES.into()));
+    Ok(outcome.holds().map(|_| Outcome { culprits, ..lift(outcome, &reduced, turn) }))
 }
 
 fn observation(property: &Property) -> (Vec<Expr>, Preserved) {

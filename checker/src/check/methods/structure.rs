@@ -10,6 +10,8 @@ use crate::{Error, Technique};
 
 pub const METHOD: Method = Method::new(Technique::StateEquation, Scope::Claims { takes, run });
 
+pub(super) const SOME_DIES: &str = "some transition can become dead for good";
+
 fn takes(ledger: &Ledger<'_>, claim: usize) -> bool {
     matches!(ledger.property(claim), Property::Live | Property::Bounded) && ledger.is_open(claim)
 }
@@ -30,6 +32,6 @@ fn run(turn: &Turn<'_, '_>) -> Result<Ending, Error> {
 }
 
 fn outcome(holds: bool) -> Outcome {
-    let culprits = (!holds).then(|| "by the structure of the net, some transition can become dead for good".into());
+    let culprits = (!holds).then(|| SOME_DIES.into());
     Outcome { culprits: Vec::from_iter(culprits), ..holds.into() }.by(Technique::StateEquation)
 }

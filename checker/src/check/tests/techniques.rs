@@ -94,9 +94,25 @@ fn shows(model: &Model, property: &Property, outcome: &Outcome, run: &Run) -> bo
         Property::DeadlockFree => value(&Expr::Deadlock) == 1,
         Property::Bound(expr) => Some(value(expr)) == outcome.greatest,
         Property::Safe => walk.state().0.iter().any(|&tokens| tokens > 1),
-        Property::Ltl(it) => !satisfies(model, run, &it.formula, &it.atoms),
+        Property::Ltl(it) => (0..4)
+            .filter_map(|seed| closed(model, run, seed))
+            .all(|lasso| !satisfies(model, &lasso, &it.formula, &it.atoms)),
         _ => true,
     }
+}
+
+/// A lasso that begins with `run`, unless a random continuation finds none.
+fn closed(model: &Model, run: &Run, seed: u64) -> Option<Run> {
+    let (mut walk, mut steps, mut rng) = (run.replay(model)?, run.steps.clone(), fastrand::Rng::with_seed(seed));
+    let mut seen = Vec::new();
+    while run.loop_from.is_none() && !seen.contains(walk.state()) {
+        seen.push(walk.state().clone());
+        let successors = walk.semantics().successors(walk.state()).ok().filter(|_| seen.len() < 100)?;
+        let command = rng.choice(successors).and_then(|step| step.command);
+        steps.extend(command.filter(|&command| walk.fire(command)));
+    }
+    let repeats = seen.iter().position(|state| state == walk.state()).map(|position| run.steps.len() + position);
+    Some(Run { steps, loop_from: run.loop_from.or(repeats) })
 }
 
 /// Judges a lasso as a graph in which each state has one successor.
