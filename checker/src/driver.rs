@@ -155,11 +155,12 @@ impl Engine<'_> {
         &self.system
     }
 
+    pub fn resources(&self) -> Resources {
+        Resources { budget: self.budget.clone(), tuning: self.options.store_tuning() }
+    }
+
     pub fn store(&self, kind: Kind) -> Result<Box<dyn Store>, OutOfMemory> {
-        kind.create(
-            self.system.shape(),
-            &Resources { budget: self.budget.clone(), tuning: self.options.store_tuning() },
-        )
+        kind.create(self.system.shape(), &self.resources())
     }
 
     /// A search as the options have it, which the monitor follows.

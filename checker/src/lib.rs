@@ -36,7 +36,7 @@ pub use monitor::{Monitor, Seconds, Stage, Status};
 pub use options::{Backend, Optimisation, Options};
 pub use package::{Compilation, Precompiled};
 pub use profile::{CommandProfile, Profile, ProfileOptions, profile};
-pub use state_graph::{Node, state_graph};
+pub use state_graph::{Node, examine_graph, state_graph};
 pub use stubborn::explore_reduced;
 pub use technique::Technique;
 pub use tokens::TokenMaxima;

@@ -1,6 +1,6 @@
-//! A model's state graph as a stream, in the model's own names.
+//! A model's state graph: whole in memory, or as a stream in the model's own names.
 //!
-//! An exploration on all threads comes first. It meets any fault, outgrown width or limit on states before a single
+//! Before a stream comes an exploration on all threads. It meets any fault, outgrown width or limit on states before a single
 //! state has been shown, and gives the size of the graph, with which some formats start.
 
 use std::borrow::Cow;
@@ -9,15 +9,16 @@ use std::sync::Arc;
 
 use spelunk_ir::semantics::{Semantics, State};
 use spelunk_ir::{CommandId, Model};
+use spelunk_runtime::Cutoff;
 use spelunk_runtime::batch::NO_COMMAND;
-use spelunk_runtime::graph::{self, Entry};
+use spelunk_runtime::graph::{self, Entry, Graph};
 use spelunk_runtime::search::{Counts, Ending};
-use spelunk_runtime::store::{Kind, Resources};
+use spelunk_runtime::store::Kind;
 
 use crate::driver::Engine;
 use crate::explore::{explore_with, search};
 use crate::trace::{Slots, Values};
-use crate::{Error, Monitor, Options, Stop};
+use crate::{Error, Exploration, Monitor, Options, Stop};
 
 /// A state of a graph, with its steps.
 pub struct Node<'a> {
@@ -87,11 +88,27 @@ pub fn state_graph(
         (Ending::Exhausted, store) => {
             let counts = &monitor.status().search.counts;
             let (semantics, slots) = (&Semantics::new(model), &Slots::new(model));
-            let resources = Resources { budget: engine.budget.clone(), tuning: options.store_tuning() };
             let show = |entry: Entry<'_>| visit(&Node { entry, counts, engine, semantics, slots });
-            Ok((graph::list(engine.system(), &resources, &options.control, show), store))
+            Ok((graph::list(engine.system(), &engine.resources(), &options.control, show), store))
         }
         cut_short => Ok(cut_short),
     })?;
     Ok(exploration.stopped)
+}
+
+/// Builds the graph of the states that [`explore`](crate::explore) counts, with all its edges, and hands it to `examine`.
+/// There is a result exactly if the exploration was not stopped. That has no store and no maxima of tokens.
+pub fn examine_graph<T>(
+    model: &Arc<Model>,
+    options: &Options,
+    monitor: &Monitor,
+    examine: impl Fn(&Graph<'_>) -> Result<T, Cutoff>,
+) -> Result<(Exploration, Option<T>), Error> {
+    let mut result = None;
+    let exploration = explore_with(model, options, monitor, |engine, _| {
+        let examined = Graph::build(&engine.search(), &engine.resources()).and_then(|graph| Ok(examine(&graph)?));
+        let outcome = examined.map(|it| result = Some(it));
+        Ok((outcome.err().unwrap_or(Ending::Exhausted), None))
+    })?;
+    Ok((Exploration { tokens: None, ..exploration }, result))
 }

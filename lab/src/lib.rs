@@ -7,10 +7,12 @@ pub mod compare;
 pub mod export;
 pub mod formulas;
 pub mod keeper;
+pub mod page;
 mod protocol;
 pub mod quantity;
 pub mod results;
 pub mod score;
+pub mod stats;
 pub mod suite;
 
 pub use spelunk_checker::Examination;

@@ -6,6 +6,7 @@ use clap::Args;
 use indicatif::{HumanBytes, HumanCount};
 use serde_json::{Value, json};
 use spelunk::ir::Model;
+use spelunk::lab::page::{Cell, Page, Table};
 use spelunk::runtime::Cutoff;
 use spelunk::{Exploration, Monitor, Options, Stop};
 
@@ -121,6 +122,15 @@ pub fn to_text(exploration: &Exploration, model: &Model) -> String {
         Some(Stop::Unbounded(_)) => verdict(exploration, model),
         _ => verdict(exploration, model) + &output::table(&rows(exploration)),
     }
+}
+
+/// The start of a page about `topic`.
+pub fn to_page(topic: &str, exploration: &Exploration, model: &Model) -> Page {
+    let name = &model.source.name;
+    let mut page = Page::new(if name.is_empty() { topic.into() } else { format!("{topic} of {name}") });
+    let facts = rows(exploration).into_iter().map(|(name, value)| (name, Cell::Prose(value)));
+    page.verbatim(&verdict(exploration, model)).table(&Table::facts("", facts));
+    page
 }
 
 /// Why the counts are not those of the whole state space, if they are not.

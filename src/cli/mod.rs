@@ -15,7 +15,6 @@ mod info;
 mod initial;
 mod lint;
 mod lsp;
-mod markup;
 mod mcc;
 mod messages;
 mod output;
@@ -23,6 +22,7 @@ mod profile;
 mod replay;
 mod simulate;
 mod sources;
+mod stats;
 mod supervisor;
 mod trace_file;
 
@@ -74,6 +74,8 @@ enum Command {
     Keeper(bench::keeper::Arguments),
     /// Generate random formulas about a net
     Formulas(formulas::Arguments),
+    /// Show the structure of a state space: levels, degrees, components, cycles
+    Stats(stats::Arguments),
     /// Find mistakes in DVE files without exploring them
     Lint(lint::Arguments),
     /// Give DVE files the standard layout
@@ -109,6 +111,7 @@ pub fn run() -> ExitCode {
         Command::Bench(arguments) => bench::run(arguments),
         Command::Keeper(arguments) => bench::keeper::run(arguments),
         Command::Formulas(arguments) => formulas::run(arguments),
+        Command::Stats(arguments) => stats::run(arguments),
         Command::Lint(arguments) => lint::run(arguments),
         Command::Fmt(arguments) => fmt::run(arguments),
         Command::Lsp(arguments) => lsp::run(arguments),

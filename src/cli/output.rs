@@ -6,6 +6,8 @@ use std::io::{self, Write};
 use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 
+pub use spelunk::lab::page::{counted, printable};
+
 use super::{Failed, messages};
 
 /// Prints a result. A reader that has seen enough and closed the pipe is no error.
@@ -103,21 +105,6 @@ pub fn table(rows: &[(&str, String)]) -> String {
         writeln!(text, "{name:width$}  {value}").expect("a string takes any text");
         text
     })
-}
-
-/// A model's text, with control characters spelt out so that it cannot drive the terminal.
-pub fn printable(text: &str) -> String {
-    let spelt = |character: char| match character {
-        '\t' => " ".to_owned(),
-        _ if character.is_control() => character.escape_default().to_string(),
-        _ => character.to_string(),
-    };
-    text.chars().map(spelt).collect()
-}
-
-/// A count with its noun, such as `1 step` or `1,200 steps`.
-pub fn counted(count: usize, noun: &str) -> String {
-    format!("{} {noun}{}", indicatif::HumanCount(count as u64), if count == 1 { "" } else { "s" })
 }
 
 /// A rate or a large count in three digits or so, such as `31.4 M`.

@@ -30,6 +30,7 @@ mod profile;
 mod replay;
 mod simulate;
 mod spellings;
+mod stats;
 mod support;
 mod techniques;
 mod templates;

@@ -26,7 +26,6 @@ use spelunk_logic::ltl::Ltl;
 
 use spelunk_runtime::graph::Graph;
 use spelunk_runtime::search::Ending;
-use spelunk_runtime::store::Resources;
 
 use self::fixpoints::Claim;
 use self::probes::Probes;
@@ -170,7 +169,7 @@ impl Inquiry<'_> {
                 Ok(engine) => engine,
                 Err(cutoff) => break Stop::Cutoff(cutoff),
             };
-            let resources = Resources { budget: engine.budget.clone(), tuning: options.store_tuning() };
+            let resources = engine.resources();
             match Graph::build(&engine.search(), &resources) {
                 Ok(graph) => {
                     let space = Space { graph, engine: &engine, control: &options.control, wants_paths };

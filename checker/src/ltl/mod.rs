@@ -8,7 +8,7 @@ use spelunk_ir::semantics::Semantics;
 use spelunk_ir::{Automaton, Model};
 use spelunk_runtime::cycle::{self, CycleSearch, Lasso, Outcome, Parties};
 use spelunk_runtime::search::Ending;
-use spelunk_runtime::store::Resources;
+
 use spelunk_runtime::{Cutoff, System};
 
 use crate::driver::{Driver, Engine};
@@ -73,7 +73,7 @@ pub(crate) fn cycle_search<'a>(
     options: &Options,
     monitor: &'a Monitor,
 ) -> CycleSearch<'a> {
-    let resources = Resources { budget: engine.budget.clone(), tuning: options.store_tuning() };
+    let resources = engine.resources();
     let mut search = CycleSearch::new(system, automaton, resources, monitor.progress());
     (search.threads, search.control) = (options.threads, options.control.clone());
     search.max_states = options.max_states.unwrap_or(u64::MAX);

@@ -3,11 +3,11 @@
 use indicatif::HumanBytes;
 use spelunk::lab::compare::{Change, Comparison, Kind};
 use spelunk::lab::export::Export;
+use spelunk::lab::page::{Cell, Table};
 use spelunk::lab::results::{Outcome, Results, ToolId};
 use spelunk::lab::score::{Entry, Line, Question, Scores, Standing};
 
 use crate::cli::output::{counted, printable};
-use crate::cli::profile::table::{Cell, Table};
 
 pub fn text(Export { results, scores }: Export<'_>, comparison: Option<&Comparison>, details: bool) -> String {
     let tables = [
@@ -26,7 +26,8 @@ pub fn text(Export { results, scores }: Export<'_>, comparison: Option<&Comparis
 
 /// `otherwise` is said if there is no row.
 fn table(title: &str, headings: &'static [&'static str], rows: Vec<Vec<Cell>>, otherwise: &str) -> Table {
-    Table { title: title.into(), headings, notes: Vec::from_iter(rows.is_empty().then(|| otherwise.into())), rows }
+    let note = rows.is_empty().then_some(otherwise);
+    Table::new(title, headings, rows).with_notes(note)
 }
 
 fn word(text: impl ToString) -> Cell {
@@ -54,9 +55,8 @@ fn totals(results: &Results, scores: &Scores) -> Table {
     let mut table = table("Scores", headings, ranking(&scores.totals).into_iter().map(row).collect(), "None.");
     if scores.totals.iter().any(|standing| standing.tested == 0 && standing.insecure > 0) {
         let majority = counted(results.rules.majority, "tool");
-        table
-            .notes
-            .push(format!("A tool is only believed once known answers, or {majority} that agree, have tested it."));
+        let note = format!("A tool is only believed once known answers, or {majority} that agree, have tested it.");
+        table = table.with_notes([note]);
     }
     table
 }
@@ -128,10 +128,9 @@ fn changes(results: &Results, comparison: &Comparison) -> Table {
     changes.sort_by_key(|change| ["changed", "lost", "slower"].map(|worst| worst != change.kind.name()));
     let (headings, rows) = (&["", "instance", "examination", "tool", ""], changes.into_iter().map(row).collect());
     let otherwise = if comparison.compared > 0 { "None." } else { "No tool ran on the same instance in both." };
-    let mut table = table("Changes", headings, rows, otherwise);
+    let table = table("Changes", headings, rows, otherwise);
     let edited = |&instance| {
         format!("{} is not compared: its model or its formulas differ.", printable(&results.instances[instance].name))
     };
-    table.notes.extend(comparison.edited.iter().map(edited));
-    table
+    table.with_notes(comparison.edited.iter().map(edited))
 }

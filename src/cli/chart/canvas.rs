@@ -2,8 +2,8 @@
 
 use unicode_width::UnicodeWidthStr;
 
-use crate::cli::markup::escape;
 use crate::cli::output::printable;
+use spelunk::lab::page::escape;
 
 pub const MARGIN: i32 = 16;
 /// The distance between two lines of text.

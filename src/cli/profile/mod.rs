@@ -3,9 +3,7 @@
 mod compare;
 mod json;
 mod page;
-mod plot;
 mod split;
-pub mod table;
 mod tables;
 mod text;
 mod timeline;

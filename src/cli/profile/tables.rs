@@ -3,14 +3,13 @@
 use std::cmp::Reverse;
 
 use indicatif::{HumanBytes, HumanCount};
+use spelunk::lab::page::{Cell, Table, counted};
 use spelunk::runtime::store::Statistics;
 use spelunk::{Exploration, Profile};
 
 use super::compare::{Comparison, Row, seconds};
 use super::split::{Slice, split};
-use super::table::{Cell, Table};
 use super::{Report, ratio};
-use crate::cli::output::counted;
 
 /// So many commands are listed, unless all are asked for.
 const TOP_COMMANDS: usize = 10;
@@ -34,7 +33,7 @@ fn time(report: &Report) -> Option<Table> {
     let row = |name: Cell, slice: &Slice| {
         vec![
             name,
-            Cell::Number(percent(slice.share)),
+            Cell::percent(Some(slice.share)),
             Cell::figure(slice.nanos_per(counts.states), 1),
             Cell::figure(slice.nanos_per(counts.transitions), 1),
             Cell::Bar(slice.share),
@@ -54,24 +53,22 @@ fn time(report: &Report) -> Option<Table> {
     if report.options.threads > 1 {
         notes.push(format!("Nanoseconds are summed over {} threads.", report.options.threads));
     }
-    Some(Table { title: "Search time".into(), headings: &["", "share", "ns/state", "ns/edge", ""], rows, notes })
+    Some(Table::new("Search time", &["", "share", "ns/state", "ns/edge", ""], rows).with_notes(notes))
 }
 
 fn store(store: &Statistics, profile: &Profile) -> Table {
     let Exploration { counts, status, .. } = &profile.exploration;
     let per_state = |bytes: u64| Cell::figure(ratio(bytes as f64, counts.states as f64), 2);
-    let share = |share: Option<f64>| Cell::Number(share.map_or("-".into(), percent));
     let rows = [
         ("bytes per state, used", per_state(store.used_bytes as u64)),
         ("bytes per state, allocated", per_state(store.allocated_bytes as u64)),
         ("bytes per state in the queue", per_state(status.search.queue_bytes)),
-        ("load", share(Some(store.load))),
+        ("load", Cell::percent(Some(store.load))),
         ("probes per insert", Cell::figure(ratio(store.probes as f64, store.inserts as f64), 2)),
-        ("growths", count(store.growths)),
-        ("edges with their probe skipped", share(ratio(profile.skipped as f64, counts.transitions as f64))),
+        ("growths", Cell::count(store.growths)),
+        ("edges with their probe skipped", Cell::percent(ratio(profile.skipped as f64, counts.transitions as f64))),
     ];
-    let rows = rows.into_iter().map(|(name, value)| vec![Cell::Text(name.into()), value]).collect();
-    Table { title: format!("Store: {} ({})", store.name, store.structure), headings: &[], rows, notes: Vec::new() }
+    Table::facts(format!("Store: {} ({})", store.name, store.structure), rows)
 }
 
 fn commands(Report { model, profile, .. }: &Report, all: bool) -> Table {
@@ -82,7 +79,7 @@ fn commands(Report { model, profile, .. }: &Report, all: bool) -> Table {
     let sampled = |count: u64| Cell::Number(format!("{mark}{}", HumanCount(count)));
     let rows = commands[..shown].iter().map(|(command, it)| {
         let line = if command.line == 0 { String::new() } else { format!(" (line {})", command.line) };
-        vec![sampled(it.tried), sampled(it.fired), count(it.new), Cell::Text(format!("{}{line}", command.label))]
+        vec![sampled(it.tried), sampled(it.fired), Cell::count(it.new), Cell::Text(format!("{}{line}", command.label))]
     });
     let mut notes = Vec::new();
     if shown < commands.len() {
@@ -96,7 +93,7 @@ fn commands(Report { model, profile, .. }: &Report, all: bool) -> Table {
     } else if idle > 0 {
         notes.push(format!("{} never fired.", counted(idle, "command")));
     }
-    Table { title: "Commands".into(), headings: &["tried", "fired", "new", "command"], rows: rows.collect(), notes }
+    Table::new("Commands", &["tried", "fired", "new", "command"], rows).with_notes(notes)
 }
 
 fn compared(comparison: &Comparison) -> Table {
@@ -129,13 +126,5 @@ fn compared(comparison: &Comparison) -> Table {
         notes.push("Complete searches disagree about the counts. That is a bug in spelunk: trust none of them.".into());
     }
     let (headings, rows) = (&["", "search, ms", "ratio", "", "store", "queue", ""], comparison.rows.iter().map(row));
-    Table { title: "Comparison".into(), headings, rows: rows.collect(), notes }
-}
-
-fn count(count: u64) -> Cell {
-    Cell::Number(HumanCount(count).to_string())
-}
-
-fn percent(share: f64) -> String {
-    format!("{:.1} %", 100.0 * share)
+    Table::new("Comparison", headings, rows).with_notes(notes)
 }
