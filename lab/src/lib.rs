@@ -8,6 +8,7 @@ pub mod export;
 pub mod formulas;
 pub mod keeper;
 pub mod page;
+pub mod portal;
 mod protocol;
 pub mod quantity;
 pub mod results;

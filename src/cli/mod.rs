@@ -18,6 +18,7 @@ mod lsp;
 mod mcc;
 mod messages;
 mod output;
+mod portal;
 mod profile;
 mod replay;
 mod simulate;
@@ -76,6 +77,8 @@ enum Command {
     Formulas(formulas::Arguments),
     /// Show the structure of a state space: levels, degrees, components, cycles
     Stats(stats::Arguments),
+    /// Write a web site about models and the results of `bench`
+    Portal(portal::Arguments),
     /// Find mistakes in DVE files without exploring them
     Lint(lint::Arguments),
     /// Give DVE files the standard layout
@@ -112,6 +115,7 @@ pub fn run() -> ExitCode {
         Command::Keeper(arguments) => bench::keeper::run(arguments),
         Command::Formulas(arguments) => formulas::run(arguments),
         Command::Stats(arguments) => stats::run(arguments),
+        Command::Portal(arguments) => portal::run(arguments),
         Command::Lint(arguments) => lint::run(arguments),
         Command::Fmt(arguments) => fmt::run(arguments),
         Command::Lsp(arguments) => lsp::run(arguments),

@@ -13,7 +13,7 @@ use spelunk::{Monitor, Options, Stage, Status, machine};
 use super::{messages, output};
 
 /// Parsers and generators recurse as deep as a model nests.
-const STACK_BYTES: usize = 64 << 20;
+pub const STACK_BYTES: usize = 64 << 20;
 /// How long a search or rustc gets to stop by itself.
 const GRACE: Duration = Duration::from_millis(500);
 /// A run shorter than this shows no progress line.

@@ -26,6 +26,7 @@ mod lsp;
 mod manual;
 mod nets;
 mod pitfalls;
+mod portal;
 mod profile;
 mod replay;
 mod simulate;

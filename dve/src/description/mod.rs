@@ -35,6 +35,10 @@ const TAGS: [&str; 10] = [
 pub struct Description {
     /// What the model is, in a line.
     pub summary: Option<String>,
+    /// What it is, at length.
+    pub details: Option<String>,
+    /// What kind of system it is, such as `mutex` or `puzzle`.
+    pub category: Option<String>,
     /// The names that formulas use.
     pub propositions: Vec<Proposition>,
     /// The questions.
@@ -108,6 +112,8 @@ impl Description {
         }
         Ok(Self {
             summary: root.prose("short-description"),
+            details: root.prose("long-description"),
+            category: root.attribute("type").map(String::from),
             propositions: distinct(root.all("ap"), proposition, |it| &it.name)?,
             properties: distinct(root.all("property"), property, |it| &it.id)?,
             instances: distinct(root.all("instance"), preset, |it| &it.id)?,

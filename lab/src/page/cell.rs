@@ -37,7 +37,7 @@ pub enum Cell {
 /// How a cell differs from its neighbours.
 #[derive(Clone, Copy, Debug)]
 pub enum Tone {
-    Best,
+    Strong,
     Wrong,
     Faint,
 }
@@ -92,7 +92,7 @@ impl Cell {
         }
     }
 
-    pub(super) fn plain(&self) -> String {
+    pub(crate) fn plain(&self) -> String {
         match self {
             Self::Text(text) | Self::Prose(text) | Self::Number(text) => printable(text),
             Self::Detail(text) => format!("  {}", printable(text)),
@@ -138,7 +138,7 @@ impl Cell {
             Self::Course(points) => sparkline(points),
             Self::Linked(inner, target) => super::anchor(target, &inner.markup()),
             Self::Ranked(inner, _) => inner.markup(),
-            Self::Toned(inner, Tone::Best) => format!("<b>{}</b>", inner.markup()),
+            Self::Toned(inner, Tone::Strong) => format!("<b>{}</b>", inner.markup()),
             Self::Toned(inner, Tone::Wrong) => format!("<mark>{}</mark>", inner.markup()),
             Self::Toned(inner, Tone::Faint) => format!("<i>{}</i>", inner.markup()),
         }

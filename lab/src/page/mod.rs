@@ -69,14 +69,9 @@ impl Page {
         self.add(if lines.is_empty() { lines } else { format!("<pre>{lines}</pre>\n") })
     }
 
-    /// Adds a table as a section of its own.
+    /// Adds a table as a section of its own, unless it has nothing to say.
     pub fn section(&mut self, table: &Table) -> &mut Self {
-        self.heading(&table.title).table(table)
-    }
-
-    /// Adds a table with its title, within the present section.
-    pub(crate) fn subsection(&mut self, table: &Table) -> &mut Self {
-        self.add(subheading(&table.title)).table(table)
+        if table.is_blank() { self } else { self.heading(&table.title).table(table) }
     }
 
     /// Adds a table without its title.
@@ -93,9 +88,14 @@ impl Page {
     pub(crate) fn panels<'a>(&mut self, panels: impl IntoIterator<Item = (&'a Table, &'a [Plot])>) -> &mut Self {
         for (table, plots) in panels {
             let parts = [format!("<div>{}</div>\n", table.html())].into_iter().chain(plots.iter().map(Plot::html));
-            self.add(subheading(&table.title)).add(grid("plots", parts));
+            self.add(subheading(&table.title)).add(grid("panel", parts));
         }
         self
+    }
+
+    /// Adds tables with their titles, side by side where there is room.
+    pub(crate) fn tables(&mut self, tables: &[Table]) -> &mut Self {
+        self.add(grid("tables", tables.iter().map(|it| format!("<div>{}{}</div>\n", subheading(&it.title), it.html()))))
     }
 
     /// Adds drawings, side by side where there is room.

@@ -37,6 +37,10 @@ impl Table {
         Self { filters: filters.into(), ..self }
     }
 
+    pub(super) fn is_blank(&self) -> bool {
+        self.rows.is_empty() && self.notes.is_empty()
+    }
+
     pub(crate) fn is_empty(&self) -> bool {
         self.rows.is_empty()
     }

@@ -52,7 +52,7 @@ function filter(table, form) {
 
 for (const heading of document.querySelectorAll("th")) {
   const table = heading.closest("table");
-  if (!heading.textContent || table.rows.length < 3) continue;
+  if (!heading.textContent || table.rows.length < 5) continue;
   const button = document.createElement("button");
   button.append(...heading.childNodes);
   button.addEventListener("click", () => sort(table, heading));

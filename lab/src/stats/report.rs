@@ -21,7 +21,7 @@ impl Stats {
     /// Adds the same to the present section of `page`.
     pub fn show(&self, page: &mut Page, all_commands: bool) {
         page.panels(self.panels().iter().map(|(table, plots)| (table, &plots[..])));
-        page.subsection(&self.firings(all_commands));
+        page.tables(&[self.firings(all_commands)]);
     }
 
     fn panels(&self) -> [Panel; 5] {

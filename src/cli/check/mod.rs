@@ -17,6 +17,7 @@ use spelunk::trace::file::{Entry, Failure};
 use spelunk::{Doubt, FaultReport, Loaded, Monitor, Outcome, Property, Report, Request, Stop};
 
 use self::questions::Questions;
+pub(super) use self::reading::claims_of;
 pub(super) use self::text::reason;
 use super::flags::{ModelFlags, SearchFlags, TechniqueFlags};
 use super::output::Draft;

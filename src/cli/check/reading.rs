@@ -42,6 +42,13 @@ pub fn request(
     Ok(request)
 }
 
+/// The properties of the description at `path`.
+pub fn claims_of(model: &Model, path: &Path, described: &Described, control: &Control) -> Result<Vec<Claim>, Failed> {
+    let mut reader = Reader { model, scope: Scope::new(model), control };
+    reader.define_propositions(path, described);
+    reader.description(path, described)
+}
+
 /// It stands still while other properties are checked, so an answer about it would mislead.
 fn refuse_property_process(model: &Model, request: &Request) -> Result<(), Failed> {
     let Some(process) = &model.property else { return Ok(()) };

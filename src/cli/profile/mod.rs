@@ -17,6 +17,7 @@ use spelunk::ir::Model;
 use spelunk::{Backend, Exploration, Monitor, Options, Profile, ProfileOptions, Stop};
 
 use self::compare::Comparison;
+pub(super) use self::split::shares;
 use self::timeline::Timeline;
 use super::flags::{ModelFlags, SearchFlags};
 use super::output::{self, Draft};

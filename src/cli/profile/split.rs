@@ -44,6 +44,11 @@ pub fn split(times: &PhaseTimes, steps: u32) -> [(Slice, Vec<Slice>); 3] {
     })
 }
 
+/// The share of each part. They add up to exactly 1.
+pub fn shares(times: &PhaseTimes) -> [f64; 3] {
+    split(times, 1024).map(|(part, _)| part.share)
+}
+
 impl Slice {
     /// Nanoseconds for each of `count` things, if there are any.
     pub fn nanos_per(&self, count: u64) -> Option<f64> {

@@ -1,7 +1,7 @@
 //! Coordinates for the layers of a drawing.
 
 use super::layers::Layers;
-use super::{Drawing, LOOP, NODE_HEIGHT};
+use super::{Arrow, Drawing, LOOP, LOOP_LABEL, NODE_HEIGHT};
 
 /// From the middle of one layer to that of the next.
 const PITCH: f64 = NODE_HEIGHT + 36.0;
@@ -24,8 +24,8 @@ impl Layout {
         let layers = Layers::new(drawing);
         // How far each reaches to its left and right.
         let mut reach = Vec::from_iter(drawing.nodes.iter().map(|node| [node.width() / 2.0; 2]));
-        for [node, _] in drawing.arrows.iter().map(|arrow| arrow.ends).filter(|[from, to]| from == to) {
-            reach[node][1] = reach[node][0] + LOOP;
+        for Arrow { ends: [node, _], label, .. } in drawing.arrows.iter().filter(|it| it.ends[0] == it.ends[1]) {
+            reach[*node][1] = reach[*node][0] + LOOP + if label.is_empty() { 0.0 } else { LOOP_LABEL };
         }
         reach.resize(layers.layer.len(), [0.0; 2]);
         let mut x = balance(&layers, &reach);
@@ -104,7 +104,7 @@ mod tests {
     use fastrand::Rng;
 
     use super::*;
-    use crate::page::{Arrow, Node, Shape};
+    use crate::page::{Node, Shape};
 
     fn random(rng: &mut Rng) -> Drawing {
         let count = rng.usize(1..15);

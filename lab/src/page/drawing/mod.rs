@@ -13,6 +13,8 @@ const NODE_HEIGHT: f64 = 24.0;
 const MOST_CHARACTERS: usize = 24;
 /// How far a loop reaches out to the right of its node.
 const LOOP: f64 = 22.0;
+/// The room for its label, beyond that.
+const LOOP_LABEL: f64 = 24.0;
 
 /// A directed graph that is laid out from top to bottom.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -105,8 +107,8 @@ impl Drawing {
     }
 
     fn arrow(&self, arrow: &Arrow, route: &[Point]) -> String {
-        let (start, end) = (route[0], route[route.len() - 1]);
-        let (path, angle) = match arrow.ends[0] == arrow.ends[1] {
+        let (start, end, is_loop) = (route[0], route[route.len() - 1], arrow.ends[0] == arrow.ends[1]);
+        let (path, angle) = match is_loop {
             true => (format!("c{0} -12 {0} 22 0 10", LOOP + 4.0), 205),
             false => (route.windows(2).map(bend).collect(), if end.1 > start.1 { 90 } else { 270 }),
         };
@@ -118,7 +120,8 @@ impl Drawing {
             Head::Ring => r#"class="hollow" d="M0 0a3.5 3.5 0 00-7 0a3.5 3.5 0 007 0""#,
         };
         let (before, after) = (route[route.len() / 2 - 1], route[route.len() / 2]);
-        let (x, y) = (before.0.midpoint(after.0), before.1.midpoint(after.1));
+        let beside = if is_loop { LOOP + LOOP_LABEL / 2.0 } else { 0.0 };
+        let (x, y) = (before.0.midpoint(after.0) + beside, before.1.midpoint(after.1));
         let hint = Vec::from_iter(arrow.hint.lines().map(escape)).join("\n");
         format!(
             "<g class=\"arrow\"><title>{hint}</title><path class=\"reach\" d=\"{path}\"/><path d=\"{path}\"/>\

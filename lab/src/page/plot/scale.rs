@@ -70,7 +70,7 @@ impl Scale {
 }
 
 fn label(value: f64, (size, suffix): (f64, &str)) -> String {
-    format!("{}{suffix}", (value / size * 10.0).round() / 10.0)
+    if value == 0.0 { "0".into() } else { format!("{}{suffix}", (value / size * 10.0).round() / 10.0) }
 }
 
 #[cfg(test)]
@@ -85,9 +85,9 @@ mod tests {
     #[test]
     fn ticks_are_round_in_their_unit() {
         let labels = |most, units| labels(Axis::new("", units), &[most]);
-        assert_eq!(labels(27e6, COUNT), ["0 M", "10 M", "20 M", "30 M"]);
-        assert_eq!(labels(1300.0, BYTES), ["0 KiB", "0.5 KiB", "1 KiB", "1.5 KiB"]);
-        assert_eq!(labels(1.0 + 1e-12, PERCENT), ["0 %", "20 %", "40 %", "60 %", "80 %", "100 %"]);
+        assert_eq!(labels(27e6, COUNT), ["0", "10 M", "20 M", "30 M"]);
+        assert_eq!(labels(1300.0, BYTES), ["0", "0.5 KiB", "1 KiB", "1.5 KiB"]);
+        assert_eq!(labels(1.0 + 1e-12, PERCENT), ["0", "20 %", "40 %", "60 %", "80 %", "100 %"]);
         assert_eq!(labels(0.0, COUNT), ["0", "1"]);
     }
 

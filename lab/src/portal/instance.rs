@@ -1,0 +1,72 @@
+//! The page of an instance: its verdicts, its state space, and each run on it.
+
+use super::site::{Item, Shelf, Site, examination_file, value};
+use super::{Verdict, plots, standings};
+use crate::page::{BYTES, Cell, Page, SECONDS, Table, Tone, count};
+use crate::results::{Results, RunId};
+use crate::score::{Line, Question};
+
+pub fn page(site: &Site<'_>, shelf: &Shelf<'_>, item: &Item<'_>) -> Page {
+    let mut page = Page::new(&item.specimen.name);
+    page.table(&Table::facts("", [("model", shelf.link())].into_iter().chain(facts(item))));
+    show(&mut page, site, item);
+    page
+}
+
+pub fn facts(item: &Item<'_>) -> Vec<(&'static str, Cell)> {
+    let [states, transitions] = item.sizes().map(|cell| cell.plain());
+    let space = [(states, "state"), (transitions, "transition")].into_iter().filter(|(size, _)| size != "-");
+    let space = space.map(|(size, noun)| format!("{size} {noun}{}", if size == "1" { "" } else { "s" }));
+    let mut facts = vec![("parameters", item.parameters())];
+    facts.extend(item.specimen.study.sizes.iter().map(|&(name, size)| (name, count(size as u64))));
+    facts.push(("state space", Vec::from_iter(space).join(", ")));
+    facts.into_iter().filter(|(_, text)| !text.is_empty()).map(|(name, text)| (name, Cell::Prose(text))).collect()
+}
+
+/// All but the facts.
+pub fn show(page: &mut Page, site: &Site<'_>, item: &Item<'_>) {
+    let row = |it: &Verdict| vec![Cell::text(&it.name), verdict(it.holds), Cell::Prose(it.claim.clone())];
+    page.section(&Table::new("Verdicts", &[], item.verdicts.iter().map(row))).heading("State space");
+    match &item.specimen.study.stats {
+        Ok(stats) => stats.show(page, false),
+        Err(gap) => _ = page.paragraph(&format!("It was not measured, since {gap}.")),
+    }
+    let results = &site.portal.results;
+    for line in site.portal.lines(item.specimen.instance) {
+        let (name, ids) = (line.examination.name(), || line.entries.iter().flat_map(|entry| &entry.runs).copied());
+        let headings = ["tool", "repeat", "outcome", "wall time", "CPU time", "peak memory", "memory over time"];
+        page.heading(&format!("Runs of {name}")).table(&answers(results, line));
+        page.table(&Table::new("", &headings, ids().map(|id| run(results, id))));
+        page.plots(plots::memory(results, ids()).as_slice());
+        page.links("All instances are on the page of", &[(name.into(), examination_file(line.examination))]);
+    }
+}
+
+pub fn verdict(holds: Option<bool>) -> Cell {
+    match holds {
+        Some(true) => Cell::text("✓ holds"),
+        Some(false) => Cell::text("✗ fails").toned(Tone::Strong),
+        None => Cell::text("unknown").toned(Tone::Faint),
+    }
+}
+
+fn answers(results: &Results, line: &Line) -> Table {
+    let row = |question: &Question| {
+        let settled = question.value.as_deref().map_or_else(Cell::dash, value);
+        vec![Cell::text(&question.name), settled, standings::basis(question), standings::votes(results, question)]
+    };
+    Table::new("", &["question", "value", "settled by", "answers"], line.questions.iter().map(row))
+}
+
+fn run(results: &Results, id: RunId) -> Vec<Cell> {
+    let (run, usage) = (&results.runs[id], &results.runs[id].record.usage);
+    vec![
+        Cell::text(&results.tools[run.tool].name),
+        Cell::count(u64::from(run.repeat) + 1),
+        Cell::text(run.record.outcome.name()),
+        Cell::measure(usage.wall_seconds, SECONDS),
+        Cell::measure(usage.cpu_seconds, SECONDS),
+        Cell::measure(usage.peak_bytes as f64, BYTES),
+        Cell::Course(plots::course(usage)),
+    ]
+}

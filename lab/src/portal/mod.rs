@@ -1,0 +1,94 @@
+//! A static site about models, and about the results of a campaign on them.
+//!
+//! All files lie side by side and link to each other by name, so the site opens from a folder and can be moved. This
+//! module reads no model: its caller brings what is to be said about each.
+
+mod catalogue;
+mod examination;
+mod exhibit;
+mod folder;
+mod instance;
+mod model;
+mod plots;
+mod report;
+mod site;
+mod standings;
+
+use std::io;
+
+use foldhash::HashMap;
+
+pub use self::exhibit::{Exhibit, Gap, Portrait, Specimen, Split, Study, Verdict};
+pub use self::folder::Folder;
+use self::site::Site;
+use crate::Examination;
+use crate::page::{ASSETS, Page};
+use crate::results::{InstanceId, Results};
+use crate::score::{Line, Scores};
+
+/// The results that a site reports, with their scores.
+#[derive(Debug)]
+pub struct Portal {
+    results: Results,
+    scores: Scores,
+    /// The positions of each instance's lines.
+    lines: HashMap<InstanceId, Vec<usize>>,
+}
+
+impl Portal {
+    /// The results may be empty. Their name is the site's.
+    pub fn new(results: Results) -> Self {
+        let (scores, mut lines) = (Scores::new(&results), HashMap::<_, Vec<_>>::default());
+        scores
+            .lines
+            .iter()
+            .enumerate()
+            .for_each(|(position, line)| lines.entry(line.instance).or_default().push(position));
+        Self { results, scores, lines }
+    }
+
+    /// What it was made from.
+    pub fn results(&self) -> &Results {
+        &self.results
+    }
+
+    /// The number of states on which the campaign has settled, if it has.
+    pub fn states(&self, instance: InstanceId) -> Option<f64> {
+        self.figure(Some(instance), 0)?.parse().ok()
+    }
+
+    /// Writes the site about `exhibits`, among which is every instance of the results. Returns the number of pages.
+    pub fn write(&self, exhibits: &[Exhibit], mut folder: Folder) -> io::Result<usize> {
+        let site = Site::new(self, exhibits);
+        // The index comes first, since it marks the folder as a portal's even if the rest is cut short.
+        folder.write(folder::INDEX, &format!("{:#}\n", catalogue::index(&site)))?;
+        ASSETS.iter().try_for_each(|(name, content)| folder.write(name, content))?;
+        let mut pages = 0;
+        let mut publish = |file: &str, page: Page| {
+            pages += 1;
+            folder.write(file, &site.frame(&page, file))
+        };
+        for shelf in &site.shelves {
+            publish(&shelf.file, model::page(&site, shelf))?;
+            for item in shelf.items.iter().filter(|item| item.file != shelf.file) {
+                publish(&item.file, instance::page(&site, shelf, item))?;
+            }
+        }
+        for (examination, standings) in &self.scores.examinations {
+            publish(&site::examination_file(*examination), examination::page(&site, *examination, standings))?;
+        }
+        publish(site::REPORT, report::page(&site))?;
+        publish(site::CATALOGUE, catalogue::page(&site))?;
+        folder.remove_stale_pages().map(|()| pages)
+    }
+
+    fn lines(&self, instance: Option<InstanceId>) -> impl Iterator<Item = &Line> {
+        instance.and_then(|id| self.lines.get(&id)).into_iter().flatten().map(|&position| &self.scores.lines[position])
+    }
+
+    /// The settled value of one of [`Examination::FIGURES`].
+    fn figure(&self, instance: Option<InstanceId>, figure: usize) -> Option<&str> {
+        let line = self.lines(instance).find(|line| line.examination == Examination::StateSpace)?;
+        line.questions.iter().find(|it| it.name == Examination::FIGURES[figure])?.value.as_deref()
+    }
+}

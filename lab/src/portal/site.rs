@@ -1,0 +1,172 @@
+//! The file of each page, and what is known of each instance from its study and from the results together.
+
+use foldhash::HashMap;
+
+use super::{Exhibit, Gap, Portal, Specimen, Verdict};
+use crate::Examination;
+use crate::page::{Cell, Page, count, grouped, slug};
+use crate::results::InstanceId;
+use crate::stats::Stats;
+
+pub const CATALOGUE: &str = "index.html";
+pub const REPORT: &str = "report.html";
+/// What the files of models, instances and examinations start with.
+pub const PREFIXES: [&str; 3] = ["model-", "instance-", "examination-"];
+
+/// The examinations that ask for a standard property, and the answer that means that it holds.
+const STANDARD: [(Examination, &str, &str); 5] = [
+    (Examination::ReachabilityDeadlock, "deadlock-free", "FALSE"),
+    (Examination::OneSafe, "safe", "TRUE"),
+    (Examination::QuasiLiveness, "quasi-live", "TRUE"),
+    (Examination::Liveness, "live", "TRUE"),
+    (Examination::StableMarking, "stable-marking", "TRUE"),
+];
+
+/// The verdicts that the catalogue shows, and the word for each.
+const TAGS: [(&str, bool, &str); 7] = [
+    ("deadlock-free", true, "deadlock-free"),
+    ("deadlock-free", false, "deadlock"),
+    ("bounded", false, "unbounded"),
+    ("safe", true, "safe"),
+    ("live", true, "live"),
+    ("reversible", true, "reversible"),
+    ("sound", true, "sound"),
+];
+
+/// A number of more digits is shown rounded.
+const MOST_DIGITS: usize = 15;
+
+pub struct Site<'a> {
+    pub portal: &'a Portal,
+    pub shelves: Vec<Shelf<'a>>,
+    files: HashMap<InstanceId, String>,
+}
+
+/// A model in a site.
+pub struct Shelf<'a> {
+    pub exhibit: &'a Exhibit,
+    pub file: String,
+    pub items: Vec<Item<'a>>,
+}
+
+/// An instance in a site.
+pub struct Item<'a> {
+    pub specimen: &'a Specimen,
+    /// That of its model, if that has no other instance.
+    pub file: String,
+    /// Whole numbers of any size, or `+inf`.
+    pub states: Option<String>,
+    pub transitions: Option<String>,
+    pub verdicts: Vec<Verdict>,
+}
+
+pub fn examination_file(examination: Examination) -> String {
+    format!("{}{}.html", PREFIXES[2], slug(examination.name()))
+}
+
+impl<'a> Site<'a> {
+    pub fn new(portal: &'a Portal, exhibits: &'a [Exhibit]) -> Self {
+        let mut uses = HashMap::<String, usize>::default();
+        let mut file = |prefix: &str, name: &str| {
+            let stem = format!("{prefix}{}", slug(name));
+            match *uses.entry(stem.clone()).and_modify(|uses| *uses += 1).or_insert(1) {
+                1 => format!("{stem}.html"),
+                nth => format!("{stem}_{nth}.html"),
+            }
+        };
+        let shelves = Vec::from_iter(exhibits.iter().map(|exhibit| {
+            let (own, is_alone) = (file(PREFIXES[0], &exhibit.name), exhibit.specimens.len() == 1);
+            let item = |it: &'a Specimen| {
+                Item::new(portal, it, if is_alone { own.clone() } else { file(PREFIXES[1], &it.name) })
+            };
+            Shelf { exhibit, items: exhibit.specimens.iter().map(item).collect(), file: own }
+        }));
+        let items = shelves.iter().flat_map(|shelf| &shelf.items);
+        let files = items.filter_map(|item| Some((item.specimen.instance?, item.file.clone()))).collect();
+        Self { portal, shelves, files }
+    }
+
+    /// `page` with the site's menu, as the file `own`.
+    pub fn frame(&self, page: &Page, own: &str) -> String {
+        let menu = [("Catalogue", CATALOGUE), ("Report", REPORT)].map(|(text, file)| (text.into(), file.into()));
+        let name = &self.portal.results.name;
+        page.in_site(if name.is_empty() { "spelunk" } else { name }, &menu, own)
+    }
+
+    /// The name of an instance of the results, which leads to its page.
+    pub fn instance(&self, id: InstanceId) -> Cell {
+        let name = Cell::text(&self.portal.results.instances[id].name);
+        self.files.get(&id).into_iter().fold(name, Cell::linked)
+    }
+
+    pub fn items(&self) -> impl Iterator<Item = (&Shelf<'a>, &Item<'a>)> {
+        self.shelves.iter().flat_map(|shelf| shelf.items.iter().map(move |item| (shelf, item)))
+    }
+}
+
+impl Shelf<'_> {
+    pub fn link(&self) -> Cell {
+        Cell::text(&self.exhibit.name).linked(&self.file)
+    }
+}
+
+impl<'a> Item<'a> {
+    /// What spelunk found itself goes first, and the results fill the gaps.
+    fn new(portal: &Portal, specimen: &'a Specimen, file: String) -> Self {
+        let size = |figure: usize, own: fn(&Stats) -> u64| match &specimen.study.stats {
+            Ok(stats) => Some(own(stats).to_string()),
+            Err(Gap::Unbounded(_)) => Some("+inf".into()),
+            Err(_) => portal.figure(specimen.instance, figure).map(String::from),
+        };
+        let mut verdicts = specimen.study.verdicts.clone();
+        for line in portal.lines(specimen.instance) {
+            let Some(&(_, name, yes)) = STANDARD.iter().find(|it| it.0 == line.examination) else { continue };
+            let [question] = &line.questions[..] else { continue };
+            let holds = question.value.as_ref().map(|value| value == yes);
+            match verdicts.iter_mut().find(|it| it.name == name) {
+                Some(own) => own.holds = own.holds.or(holds),
+                None => verdicts.push(Verdict { name: name.into(), claim: String::new(), holds }),
+            }
+        }
+        Self { specimen, file, states: size(0, |it| it.states), transitions: size(1, |it| it.transitions), verdicts }
+    }
+
+    pub fn link(&self) -> Cell {
+        Cell::text(&self.specimen.name).linked(&self.file)
+    }
+
+    /// Such as `N = 3, ERROR = 1`.
+    pub fn parameters(&self) -> String {
+        Vec::from_iter(self.specimen.parameters.iter().map(|(name, value)| format!("{name} = {value}"))).join(", ")
+    }
+
+    /// Its states and its transitions.
+    pub fn sizes(&self) -> [Cell; 2] {
+        let unknown = match self.specimen.study.stats {
+            Err(Gap::Large(limit)) => Cell::Number(format!("> {}", count(limit))).ranked(limit as f64 + 1.0),
+            _ => Cell::dash(),
+        };
+        [self.states.as_deref().map_or(unknown, value), self.transitions.as_deref().map_or_else(Cell::dash, value)]
+    }
+
+    /// Its properties, each in a word.
+    pub fn tags(&self) -> Vec<String> {
+        let is_found = |name: &str, holds| self.verdicts.iter().any(|it| it.name == name && it.holds == Some(holds));
+        let of_verdicts = TAGS.iter().filter(|(name, holds, _)| is_found(name, *holds)).map(|it| it.2);
+        let of_graph = match &self.specimen.study.stats {
+            Ok(stats) => (stats.dfs.back_edges == 0).then_some("acyclic"),
+            Err(gap) => matches!(gap, Gap::Faulty(_)).then_some("faulty"),
+        };
+        of_verdicts.chain(of_graph).map(String::from).collect()
+    }
+}
+
+/// A value of the contest's protocol.
+pub fn value(value: &str) -> Cell {
+    let shown = match value.len() > MOST_DIGITS && value.bytes().all(|it| it.is_ascii_digit()) {
+        true => format!("{}.{}e{}", &value[..1], &value[1..3], value.len() - 1),
+        false if value == "+inf" => "∞".into(),
+        false => grouped(value),
+    };
+    value.parse::<f64>().into_iter().fold(Cell::Number(shown), |cell, rank| cell.ranked(rank.min(f64::MAX)))
+}

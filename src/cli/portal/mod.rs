@@ -1,0 +1,113 @@
+//! `spelunk portal`: models and results as a static site.
+
+mod pictures;
+mod portrait;
+mod sources;
+mod study;
+mod survey;
+
+use std::path::{Path, PathBuf};
+
+use clap::Args;
+use spelunk::lab::portal::{Exhibit, Folder, Gap, Portal};
+use spelunk::lab::results::{Database, Results};
+use spelunk::runtime::Cutoff;
+
+use self::sources::Source;
+use super::flags::SearchFlags;
+use super::output::{self, counted};
+use super::{Exit, Failed, messages};
+
+/// Of so many models that cannot be read, each gets a warning.
+const MOST_WARNINGS: usize = 5;
+
+#[derive(Args)]
+#[command(after_help = EXAMPLES)]
+#[command(mut_arg("store", |it| it.hide(true)), mut_arg("order", |it| it.hide(true)))]
+#[command(mut_arg("seed", |it| it.help("For the random walks")))]
+#[command(mut_arg("threads", |it| it.help("Instances that are measured at once [default: all cores]")))]
+#[command(mut_arg("backend", |it| it.help("What runs the timed searches; `auto` is native code if there is rustc")))]
+#[command(mut_arg("max_states", |it| it.default_value("100000").help("Measure no instance with more states")))]
+#[command(mut_arg("time_limit", |it| it.default_value("40s").help("For measuring; the rest are listed without figures")))]
+pub struct Arguments {
+    /// Models, folders of models, and at most one file of results, which brings its own models
+    #[arg(value_name = "INPUT", required = true)]
+    inputs: Vec<PathBuf>,
+    /// The folder to write: a new or empty one, or that of an earlier portal
+    #[arg(short, long, value_name = "FOLDER", default_value = "portal")]
+    output: PathBuf,
+    /// The name above each page [default: that of the suite]
+    #[arg(long, value_name = "TEXT")]
+    title: Option<String>,
+    #[command(flatten)]
+    search: SearchFlags,
+}
+
+const EXAMPLES: &str = "\
+Examples:
+  spelunk portal models                       a catalogue, in portal/index.html
+  spelunk portal results.db -o site       with the report on a campaign";
+
+pub fn run(arguments: Arguments) -> Result<Exit, Failed> {
+    let Arguments { inputs, output: path, title, search } = arguments;
+    let options = search.options();
+    let cannot_write = |error| messages::error(format!("cannot write {}: {error}", path.display()));
+    let folder = Folder::new(&path).map_err(cannot_write)?;
+    let (files, models): (Vec<_>, Vec<_>) =
+        inputs.iter().map(PathBuf::as_path).partition(|it| Database::recognises(it));
+    let mut results = read_results(&files)?;
+    results.name = title.unwrap_or(results.name);
+    let portal = Portal::new(results);
+    let sources = sources::gather(&models, &portal)?;
+    let (exhibits, cutoff) = survey::run(sources.clone(), &options);
+    if cutoff == Some(Cutoff::Interrupt) {
+        messages::error("nothing was written: the run was interrupted");
+        return Ok(Exit::NoAnswer);
+    }
+    refuse_unreadable(&sources, &exhibits)?;
+    let pages = portal.write(&exhibits, folder).map_err(cannot_write)?;
+    warn_of_gaps(&exhibits, cutoff);
+    let instances = counted(exhibits.iter().map(|it| it.specimens.len()).sum(), "instance");
+    let [models, runs] = [counted(exhibits.len(), "model"), counted(portal.results().runs.len(), "run")];
+    let start = path.join("index.html");
+    output::print(format!(
+        "{models}, {instances} and {runs} on {}. Open {}\n",
+        counted(pages, "page"),
+        start.display()
+    ))?;
+    Ok(Exit::Finished)
+}
+
+fn read_results(files: &[&Path]) -> Result<Results, Failed> {
+    match files {
+        [] => Ok(Results::default()),
+        [file] => Results::load(file).map_err(|error| messages::error(format!("{}: {error}", file.display()))),
+        _ => Err(messages::error("a portal takes one file of results; `spelunk bench` can merge several")),
+    }
+}
+
+/// A model that was named itself is read once more, to show its mistakes in full.
+fn refuse_unreadable(sources: &[Vec<Source>], exhibits: &[Exhibit]) -> Result<(), Failed> {
+    let pairs = sources.iter().flatten().zip(exhibits.iter().flat_map(|exhibit| &exhibit.specimens));
+    let mut unreadable =
+        pairs.filter(|(source, it)| source.is_named && matches!(it.study.stats, Err(Gap::Unreadable(_))));
+    unreadable.try_for_each(|(it, _)| it.load().map(drop).map_err(|error| messages::load_error(it.file(), &error)))
+}
+
+fn warn_of_gaps(exhibits: &[Exhibit], cutoff: Option<Cutoff>) {
+    let specimens = exhibits.iter().flat_map(|exhibit| &exhibit.specimens);
+    let gaps = specimens.filter_map(|it| Some((&it.name, it.study.stats.as_ref().err()?)));
+    let mut unreadable = gaps.clone().filter(|(_, gap)| matches!(gap, Gap::Unreadable(_)));
+    unreadable.by_ref().take(MOST_WARNINGS).for_each(|(name, gap)| messages::warning(format!("{name}: {gap}")));
+    if let rest @ 1.. = unreadable.count() {
+        messages::warning(format!("{} cannot be read either", counted(rest, "other instance")));
+    }
+    match (gaps.filter(|(_, gap)| **gap == Gap::Skipped).count(), cutoff) {
+        (0, None) => {}
+        (0, Some(cutoff)) => messages::warning(format!("not every search was timed: {cutoff}")),
+        (skipped, _) => {
+            let skipped = counted(skipped, "instance");
+            messages::warning(format!("{skipped} went unmeasured; a higher --time-limit or --memory would help"));
+        }
+    }
+}

@@ -1,0 +1,139 @@
+//! What spelunk finds out about one instance.
+
+use std::io::ErrorKind;
+use std::time::{Duration, Instant};
+
+use spelunk::ir::{Model, Severity};
+use spelunk::lab::portal::{Gap, Split, Study, Verdict};
+use spelunk::lab::stats::{Stats, stats};
+use spelunk::runtime::Cutoff;
+use spelunk::{Backend, Claim, LoadError, Loaded, Monitor, Options, ProfileOptions, Property, Remark, Request, Stop};
+
+use super::sources::Source;
+use crate::cli::{check, profile};
+
+/// For the verdicts of one instance. On an unbounded net, the search for some would never end.
+const TIME_TO_CHECK: Duration = Duration::from_secs(2);
+/// A timed search ends after so many states, which is enough to outgrow the processor's caches.
+const STATES_TO_TIME: u64 = 2_000_000;
+
+pub fn of(source: &Source, loaded: &Result<Loaded, LoadError>, options: &Options) -> Study {
+    let loaded = match loaded {
+        Ok(loaded) => loaded,
+        Err(error) => return Study { stats: Err(Gap::Unreadable(cause(error))), ..Study::default() },
+    };
+    let stats = measure(source, loaded, options);
+    let is_decidable = matches!(stats, Ok(_) | Err(Gap::Unbounded(_)));
+    let verdicts = if is_decidable { verdicts(source, loaded, options) } else { None };
+    Study { sizes: sizes(&loaded.model), stats, verdicts: verdicts.unwrap_or_default() }
+}
+
+/// It names no path, since the page may be published.
+fn cause(error: &LoadError) -> String {
+    match error {
+        LoadError::Template { cause: inner, .. } => cause(inner),
+        LoadError::Io(error) if error.kind() == ErrorKind::NotFound => "its file is not there".into(),
+        LoadError::Dve(remarks) => remarks.iter().find_map(located).unwrap_or_else(|| error.to_string()),
+        LoadError::Tina(remark) => located(remark).unwrap_or_else(|| error.to_string()),
+        _ => error.to_string(),
+    }
+}
+
+/// An error, with its line.
+fn located(remark: &Remark) -> Option<String> {
+    let Remark::At { diagnostic, text } = remark else { return None };
+    let line = 1 + text.bytes().take(diagnostic.span.start).filter(|&byte| byte == b'\n').count();
+    (diagnostic.severity == Severity::Error).then(|| format!("{diagnostic}, in line {line}"))
+}
+
+fn sizes(model: &Model) -> Vec<(&'static str, usize)> {
+    match model.is_net() {
+        true => vec![("places", model.places().len()), ("transitions", model.transitions().len())],
+        false => vec![("processes", model.processes.len()), ("commands", model.commands.len())],
+    }
+}
+
+fn measure(source: &Source, loaded: &Loaded, options: &Options) -> Result<Stats, Gap> {
+    let limit = options.max_states.unwrap_or(u64::MAX);
+    if source.states.is_some_and(|states| states.is_finite() && states > limit as f64) {
+        return Err(Gap::Large(limit));
+    }
+    let measured = stats(&loaded.model, options, &Monitor::default());
+    let (exploration, stats) = measured.map_err(|error| Gap::Unreadable(error.to_string()))?;
+    stats.ok_or_else(|| match exploration.stopped {
+        Some(Stop::Cutoff(Cutoff::States)) => Gap::Large(limit),
+        Some(Stop::Unbounded(proof)) => Gap::Unbounded(proof.place),
+        Some(Stop::Fault(report)) => Gap::Faulty(report.fault.to_string()),
+        _ => Gap::Skipped,
+    })
+}
+
+fn verdicts(source: &Source, loaded: &Loaded, options: &Options) -> Option<Vec<Verdict>> {
+    let (model, mut options) = (&loaded.model, options.clone());
+    options.control = options.control.sooner(Instant::now() + TIME_TO_CHECK);
+    let described = source.described_in.as_deref().zip(loaded.described.as_deref());
+    let own = described.and_then(|(path, described)| check::claims_of(model, path, described, &options.control).ok());
+    let mut request = Request::new(model, standard_claims(model).chain(own.into_iter().flatten()).collect());
+    (request.traces, request.warnings) = (0, false);
+    let report = spelunk::check(model, &request, &options, &Monitor::default(), |_| {}).ok()?;
+    let mut verdicts: Vec<Verdict> = Vec::new();
+    for (claim, outcome) in request.claims.iter().zip(&report.outcomes) {
+        let (name, text) = wording(claim, loaded);
+        match verdicts.last_mut().filter(|last| last.name == name) {
+            Some(all) if all.holds == Some(true) || outcome.holds() == Some(false) => all.holds = outcome.holds(),
+            Some(_) => {}
+            None => verdicts.push(Verdict { name, claim: text, holds: outcome.holds() }),
+        }
+    }
+    Some(verdicts)
+}
+
+fn standard_claims(model: &Model) -> impl Iterator<Item = Claim> {
+    let of_nets = [Property::Bounded, Property::Safe, Property::QuasiLive, Property::Live, Property::Reversible];
+    let properties = [Property::DeadlockFree].into_iter().chain(of_nets.into_iter().filter(|_| model.is_net()));
+    let sound = (model.is_net() && spelunk::is_workflow_net(model)).then_some(Property::Sound);
+    properties.chain(sound).chain(model.property.as_ref().map(|_| Property::Process)).map(Claim::from)
+}
+
+/// The name of a claim, and what it says. All assertions have the same, and so become one verdict.
+fn wording(claim: &Claim, loaded: &Loaded) -> (String, String) {
+    let meaning = match &claim.property {
+        Property::Assertion(_) => return ("assertions".into(), "Every assertion holds.".into()),
+        Property::DeadlockFree => "Every reachable state has a step.",
+        Property::Process => "The property process accepts no run.",
+        Property::Bounded => "No place grows without end.",
+        Property::Safe => "No place ever has two tokens.",
+        Property::QuasiLive => "Every transition can fire.",
+        Property::Live => "Every transition can always fire again.",
+        Property::Reversible => "The initial marking can always be reached again.",
+        Property::Sound => "It is a sound workflow net.",
+        property => {
+            let mut described = loaded.described.iter().flat_map(|it| &it.description.properties);
+            let words = described.find(|it| it.id == claim.name).and_then(|it| it.comment.as_deref());
+            let formula = claim.formula.as_deref().unwrap_or_default();
+            let text = words.map_or(formula.into(), |words| format!("{words} ({formula})"));
+            return (format!("{} {}", property.kind(), claim.name), text);
+        }
+    };
+    (claim.name.clone(), meaning.into())
+}
+
+/// Times a search on one thread, unless it cannot be run or meets another limit than its own.
+pub fn split(source: &Source, options: &Options) -> Option<Split> {
+    let (model, mut options) = (source.load().ok()?.model, options.clone());
+    (options.threads, options.max_states) = (1, Some(STATES_TO_TIME));
+    let is_native_wanted = options.backend != Backend::Interpret;
+    let mut run = |backend| {
+        options.backend = backend;
+        spelunk::profile(&model, &options, ProfileOptions::default(), &Monitor::default()).ok()
+    };
+    let native = if is_native_wanted { run(Backend::Native) } else { None };
+    let exploration = native.or_else(|| run(Backend::Interpret))?.exploration;
+    matches!(exploration.stopped, None | Some(Stop::Cutoff(Cutoff::States))).then(|| Split {
+        instance: source.instance.name.clone(),
+        states: exploration.counts.states,
+        seconds: exploration.status.seconds.search.as_secs_f64(),
+        native: exploration.status.native,
+        shares: profile::shares(&exploration.status.search.times),
+    })
+}
