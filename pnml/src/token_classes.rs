@@ -16,13 +16,8 @@ use crate::{Error, ErrorKind, Limit};
 
 define_id! {
     /// A class of tokens. Every place has the first.
+    #[derive(Default)]
     pub(crate) ClassId
-}
-
-impl Default for ClassId {
-    fn default() -> Self {
-        Self(0)
-    }
 }
 
 #[derive(Default)]

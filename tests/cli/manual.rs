@@ -53,5 +53,8 @@ fn the_readme_shows_what_happens() {
 #[test]
 fn the_manual_shows_what_happens() {
     let pages = files("docs").into_iter().filter(|path| path.extension().is_some_and(|it| it == "md"));
-    assert!(pages.map(|page| check(&page)).sum::<usize>() > 0);
+    // A thread to a page, so that one run shows every page that is wrong.
+    let checks: Vec<_> = pages.map(|page| std::thread::spawn(move || check(&page))).collect();
+    let results: Vec<_> = checks.into_iter().map(|check| check.join().ok()).collect();
+    assert!(results.into_iter().sum::<Option<usize>>() > Some(0));
 }

@@ -24,7 +24,6 @@ use crate::{Error, Monitor, Options, safety};
 ///
 /// `Done(None)` proves that there is none, and that no step faults. A path need not be a shortest one, but unless a
 /// limit is reached it is the same on every run. The store is always lossless.
-
 pub(crate) fn reach(
     model: &Arc<Model>,
     goal: &Expr,

@@ -171,7 +171,7 @@ impl<'m> Walk<'m> {
     }
 
     /// Takes a command without binders, in a model without a property. Returns whether it is enabled and does not fault.
-    pub(super) fn fire(&mut self, command: CommandId) -> bool {
+    pub(crate) fn fire(&mut self, command: CommandId) -> bool {
         let choice = Choice { command: Some(command), binding: Binding::default(), edge: None };
         let command = self.main_part(choice);
         command.binders.is_empty()

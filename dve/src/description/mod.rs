@@ -124,7 +124,7 @@ impl Description {
 
 fn unknown(element: &Element) -> Diagnostic {
     let mut warning = Diagnostic::warning(element.span.clone(), format!("<{}> is passed over", element.name));
-    warning.help = suggestion(&element.name, TAGS.into_iter());
+    warning.help = suggestion(&element.name, TAGS);
     warning
 }
 

@@ -80,7 +80,9 @@ impl Sitting {
 
     fn count(&self, model: &Arc<Model>, options: &Options) -> Result<(), Failed> {
         let exploration = spelunk::explore(model, options, &self.monitor).map_err(messages::error)?;
-        self.sheet().state_space(exploration).unwrap_or_else(|stop| messages::note(reason(&Doubt::Stopped(stop))));
+        if let Some(stop) = self.sheet().state_space(exploration) {
+            messages::note(reason(&Doubt::Stopped(stop)));
+        }
         Ok(())
     }
 

@@ -60,18 +60,18 @@ impl Sheet {
     }
 
     /// Prints the figures of a state space, or returns why there are none. Those of tokens are unknown in DVE.
-    pub fn state_space(&mut self, exploration: Exploration) -> Result<(), Stop> {
+    pub fn state_space(&mut self, exploration: Exploration) -> Option<Stop> {
         let Exploration { counts, tokens, stopped, .. } = exploration;
         let (in_place, per_marking) = tokens.map_or((-1, -1), |most| (most.in_place, most.per_marking));
         let (values, technique): ([&dyn Display; 4], _) = match stopped {
             None => ([&counts.states, &counts.transitions, &in_place, &per_marking], Technique::Search),
             Some(Stop::Unbounded(_)) => ([&UNBOUNDED; 4], Technique::Pump),
-            Some(stop) => return Err(stop),
+            Some(stop) => return Some(stop),
         };
         let figures = Examination::FIGURES.iter().zip(values);
         let line = |(name, value)| format!("STATE_SPACE {name} {value} TECHNIQUES {}\n", words(technique, &[]));
         self.print(&figures.map(line).collect::<String>());
-        Ok(())
+        None
     }
 
     /// Gives up on what is still open, and on the instance if there is nothing else to say. `cutoff` is the limit at

@@ -11,6 +11,7 @@ use crate::check::turn::Turn;
 const STATES_PER_EFFORT: u64 = 1000;
 const MOST_EFFORT: u64 = 1 << 24;
 
+#[expect(clippy::large_enum_variant, reason = "an attempt is taken apart at once, and never stored")]
 pub(super) enum Attempt {
     Found(Fact, Technique),
     /// More effort may help.
