@@ -185,7 +185,7 @@ fn read(path: &Path, options: &LoadOptions) -> Result<Loaded, LoadError> {
             library(path, content)?
         } else if Description::recognises(&encoding_rs::UTF_8.decode(&head).0) {
             return described::load(path, content, options);
-        } else if spelunk_pnml::recognises(&head) {
+        } else if spelunk_pnml::recognises(&head) || path.extension().is_some_and(|it| it == "pnml") {
             pnml(&name, spelunk_pnml::read(BufReader::with_capacity(1 << 16, content))?, options)?
         } else if is_tina(path, &head) {
             tina(&name, content, options)?
@@ -225,10 +225,13 @@ fn is_tina(path: &Path, head: &[u8]) -> bool {
 
 fn tina(name: &str, content: impl Read, options: &LoadOptions) -> Result<Loaded, LoadError> {
     let bytes = read_up_to(content, 2 * spelunk_tina::MAX_BYTES as u64 + 8)?;
-    let text = encoding_rs::UTF_8.decode(&bytes).0;
-    let refuse = |diagnostic| LoadError::Tina(Remark::At { diagnostic, text: Arc::from(&*text) });
-    let reading = spelunk_tina::read(&text).map_err(refuse)?;
-    net(name, AnyNet::Plain(reading.net), "Tina .net, place/transition net".into(), reading.ignored, options)
+    let text: Arc<str> = encoding_rs::UTF_8.decode(&bytes).0.into();
+    let at = |diagnostic| Remark::At { diagnostic, text: text.clone() };
+    let reading = spelunk_tina::read(&text).map_err(|error| LoadError::Tina(at(error)))?;
+    let dialect = "Tina .net, place/transition net".into();
+    let mut loaded = net(name, AnyNet::Plain(reading.net), dialect, reading.ignored, options)?;
+    loaded.warnings.splice(..0, reading.warnings.into_iter().map(at));
+    Ok(loaded)
 }
 
 fn net(

@@ -12,15 +12,12 @@ use crate::{Error, ErrorKind, Limit};
 
 /// How PIPE ranks a transition. The greater goes first.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) struct Level {
-    pub is_immediate: bool,
-    pub priority: i64,
-}
-
-impl Default for Level {
-    fn default() -> Self {
-        Self { is_immediate: true, priority: 1 }
-    }
+pub(crate) enum Level {
+    /// These race each other, whatever priority the file gives them.
+    Timed,
+    Immediate {
+        priority: i64,
+    },
 }
 
 /// The id in an `idref`, and its line.

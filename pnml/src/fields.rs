@@ -195,7 +195,7 @@ impl Parser<'_> {
             _ => {
                 self.notes.ignore(&format!("toolspecific {tool:?}"));
                 self.xml.scan(|child, text| {
-                    let warning = dialect::doubt(&tool, child, text.trim()).filter(|_| !text.trim().is_empty());
+                    let warning = dialect::doubt(&tool, child, text.trim());
                     warning.into_iter().for_each(|warning| self.notes.warn(element.line, warning));
                 })
             }

@@ -17,12 +17,16 @@ impl Parser<'_> {
         let id = fields.required(Field::Id, "id", element)?;
         let key = self.components.key(id).into_owned();
         match self.graph.nodes().place(&key) {
-            Some(known) if self.components.is_shared(id, NodeKind::Place) || self.subprocesses.borrows(known) => {
-                self.coloured.forget();
-                Ok(())
+            Some(_) if self.components.is_shared(id, NodeKind::Place) => _ = self.coloured.forget(),
+            Some(known) if self.subprocesses.borrows(known) => {
+                if self.coloured.forget() || fields.text(Field::Marking).is_some_and(|tokens| tokens != "0") {
+                    self.notes
+                        .warn(element.line, "only the outer net gives tokens to a place that a subprocess shares");
+                }
             }
-            _ => self.new_place(&key, id, &fields, element.line),
+            _ => self.new_place(&key, id, &fields, element.line)?,
         }
+        Ok(())
     }
 
     /// Declares the place that arcs call `key`.
@@ -34,6 +38,9 @@ impl Parser<'_> {
         for (class, tokens) in fields.get(Field::Marking).map(|it| self.amounts(it, 0)).transpose()?.unwrap_or_default()
         {
             self.graph.mark(place, class, tokens);
+            if tokens > 0 && self.coloured.has_term() {
+                self.notes.warn(line, "where a place has an <hlinitialMarking>, its <initialMarking> is ignored");
+            }
         }
         if let Some(tokens) = fields.get(Field::FinalMarking) {
             self.extras.end_with(place, tokens.count(0)?);
@@ -79,6 +86,9 @@ impl Parser<'_> {
             None if ignores_weight => vec![(Default::default(), 1)],
             None => vec![(self.classes.unnamed(), 1)],
         };
+        if self.coloured.has_term() && amounts.iter().any(|&(_, weight)| weight != 1) {
+            self.notes.warn(element.line, "where an arc has an <hlinscription>, its <inscription> is ignored");
+        }
         let source = fields.required(Field::Source, "source", element)?;
         let target = fields.required(Field::Target, "target", element)?;
         let stops = [source].into_iter().chain(fields.text(Field::Through)).chain([target]);
@@ -114,15 +124,15 @@ fn capacity(value: &Value<'_>) -> Result<Option<i64>, Error> {
 }
 
 fn level(fields: &Fields<'_>) -> Result<Level, Error> {
-    let default = Level::default();
     let priority = match fields.get(Field::Priority) {
         Some(value) if !value.is_pipe => {
             return Err(value.refuse("editors differ on whether a high <priority> goes first"));
         }
         Some(value) => value.count(0)?,
-        None => default.priority,
+        None => 1,
     };
-    Ok(Level { is_immediate: fields.flag(Field::IsTimed)?.map_or(default.is_immediate, |timed| !timed), priority })
+    let is_timed = fields.flag(Field::IsTimed)?.unwrap_or_default();
+    Ok(if is_timed { Level::Timed } else { Level::Immediate { priority } })
 }
 
 fn arc_type(spelt: &Value<'_>, of_element: ArcType) -> Result<ArcType, Error> {

@@ -67,6 +67,9 @@ impl TokenClasses {
                 (part.id, part.name, part.line) = (with_class(&id), name.as_ref().map(with_class), line);
             }
         }
+        // A file may show whose it is only after its arcs.
+        let inhibitors = net.transitions.iter_mut().flat_map(|transition| &mut transition.inhibitors);
+        inhibitors.filter(|_| inhibit_all).for_each(|arc| arc.weight = 1);
         let others = |place| parts_of(place).map(|(_, &part)| part);
         for transition in net.transitions.iter_mut().filter(|_| !self.parts.is_empty()) {
             transition.resets.extend(Vec::from_iter(transition.resets.iter().copied().flat_map(others)));

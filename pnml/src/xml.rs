@@ -112,7 +112,10 @@ impl<'r> Xml<'r> {
         while self.depth >= depth {
             let is_direct = self.depth == depth;
             match self.token()?.0 {
-                Token::Open(tag) if is_direct => tag.local_name().into_inner().clone_into(&mut child),
+                Token::Open(tag) if is_direct => {
+                    tag.local_name().into_inner().clone_into(&mut child);
+                    visit(&child, "");
+                }
                 Token::Text(text) => visit(if is_direct { "" } else { &child }, &text),
                 _ => {}
             }

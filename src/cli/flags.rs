@@ -154,6 +154,9 @@ impl ModelFlags {
         how.keep_folded = self.disable.contains(&Switch::Optimisation(Optimisation::Unfolding));
         let loaded = spelunk::load(&self.path, &how).map_err(|error| messages::load_error(&self.path, &error))?;
         loaded.warnings.iter().for_each(|warning| messages::remark(&self.path, warning));
+        if let Some(reason) = &loaded.not_unfolded {
+            messages::note(format!("the net stays folded, which is slower and leaves fewer techniques: {reason}"));
+        }
         let has_instances = loaded.described.as_ref().is_some_and(|it| !it.description.instances.is_empty());
         if has_instances && self.instance.is_none() && self.settings.is_empty() {
             messages::note("without --instance, the parameters have the template's defaults");

@@ -10,6 +10,7 @@
 
 mod read;
 mod scanner;
+mod slips;
 mod write;
 
 pub use read::{Reading, read};

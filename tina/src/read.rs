@@ -11,6 +11,7 @@ use spelunk_petri::{
 
 use crate::MAX_BYTES;
 use crate::scanner::{Name, Parsed, Scanner};
+use crate::slips::Slips;
 
 /// A net, and what the reader has to say about its text.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -20,6 +21,8 @@ pub struct Reading {
     pub net: Net,
     /// The kinds of content that were skipped.
     pub ignored: Vec<String>,
+    /// Names that are probably slips, although the format allows them.
+    pub warnings: Vec<Diagnostic>,
 }
 
 /// Reads a net. Time intervals other than `[0,w[` and stopwatch arcs are refused.
@@ -46,6 +49,7 @@ struct Builder<'t> {
     priorities: Vec<[Vec<Name<'t>>; 2]>,
     labels: Vec<[Name<'t>; 2]>,
     has_notes: bool,
+    slips: Slips<'t>,
 }
 
 impl<'t> Builder<'t> {
@@ -91,7 +95,9 @@ impl<'t> Builder<'t> {
         let id = self.transition(name(input, "the name of a transition")?)?;
         let transition = &mut self.net.transitions[id];
         if input.eat(":") {
-            transition.name = label(&name(input, "a label")?, &transition.id);
+            let text = name(input, "a label")?;
+            transition.name = label(&text, &transition.id);
+            self.slips.label(id, text);
         }
         let start = input.position();
         if input.is_at(&['[', ']']) && !["[", "0", ",", "w", "["].iter().all(|sign| input.eat(sign)) {
@@ -99,14 +105,24 @@ impl<'t> Builder<'t> {
             return Err(error.with_help("only the interval [0,w[ restricts nothing"));
         }
         for (place, kind, weight) in arcs(input, [ArcKind::Input, ArcKind::Output])? {
-            let place = self.place(place)?;
+            let place = self.place_on_arc(place)?;
             self.net.transitions[id].add(kind, Arc { place, weight });
         }
         Ok(())
     }
 
+    fn place_on_arc(&mut self, name: Name<'t>) -> Parsed<PlaceId> {
+        let is_new = !self.places.contains_key(&name.text);
+        let place = self.place(name.clone())?;
+        if is_new {
+            self.slips.introduce(place, &name);
+        }
+        Ok(place)
+    }
+
     fn place(&mut self, name: Name<'t>) -> Parsed<PlaceId> {
         if let Some(&known) = self.places.get(&name.text) {
+            self.slips.confirm(known);
             return Ok(known);
         }
         let place = Place { id: new_id(&name, self.places.len(), MAX_PLACES)?, line: name.line, ..Place::default() };
@@ -123,7 +139,7 @@ impl<'t> Builder<'t> {
     }
 
     fn finish(self) -> Parsed<Reading> {
-        let Self { mut net, places, transitions, spans, priorities, labels, has_notes } = self;
+        let Self { mut net, places, transitions, spans, priorities, labels, has_notes, slips } = self;
         let unknown = |name: &Name, kind| Diagnostic::error(name.span.clone(), format!("no {kind} has this name"));
         for [node, text] in &labels {
             match (transitions.get(&node.text), places.get(&node.text)) {
@@ -146,7 +162,8 @@ impl<'t> Builder<'t> {
             };
             Diagnostic::error(span.cloned().unwrap_or_default(), flaw.to_string())
         })?;
-        Ok(Reading { net, ignored: has_notes.then(|| "notes".into()).into_iter().collect() })
+        let warnings = slips.warnings(&net, |name| places.contains_key(name));
+        Ok(Reading { net, ignored: has_notes.then(|| "notes".into()).into_iter().collect(), warnings })
     }
 }
 
@@ -196,7 +213,12 @@ fn arcs<'t>(input: &mut Scanner<'t>, [before, after]: [ArcKind; 2]) -> Parsed<Ve
     if arcs.is_empty() && !input.is_at(&['-']) {
         return Ok(arcs);
     }
-    input.expect("->")?;
+    let advice = match arcs.last() {
+        _ if input.is_at(&[',']) => Some("only blanks stand between names"),
+        Some((name, ..)) if name.is_number() => Some("tokens are written `pl p (2)`, and weights `p*2`"),
+        _ => None,
+    };
+    input.expect("->").map_err(|error| advice.into_iter().fold(error, Diagnostic::with_help))?;
     while let Some(node) = input.name()? {
         arcs.push(arc(input, node, after)?);
     }

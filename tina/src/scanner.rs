@@ -25,6 +25,13 @@ pub(crate) struct Name<'t> {
     pub text: Cow<'t, str>,
     pub span: Range<usize>,
     pub line: u32,
+    pub starts_line: bool,
+}
+
+impl Name<'_> {
+    pub fn is_number(&self) -> bool {
+        self.span.len() == self.text.len() && self.text.bytes().all(|byte| byte.is_ascii_digit())
+    }
 }
 
 /// It always stands at the start of a token, or at the end.
@@ -75,12 +82,13 @@ impl<'t> Scanner<'t> {
     /// The next name, if one comes.
     pub fn name(&mut self) -> Parsed<Option<Name<'t>>> {
         let (start, line, word) = (self.position, self.line, self.word());
+        let starts_line = self.text[self.end..start].contains(['\n', '\r']);
         let text = match word {
             _ if self.is_at(&['{']) => self.braces()?.into(),
             _ if word.is_empty() || KEYWORDS.contains(&word) => return Ok(None),
             _ => self.take(word.len()).into(),
         };
-        Ok(Some(Name { text, span: self.since(start), line }))
+        Ok(Some(Name { text, span: self.since(start), line, starts_line }))
     }
 
     /// A marking or a weight.

@@ -69,6 +69,20 @@ fn a_refusal_points_at_its_cause() {
 }
 
 #[test]
+fn likely_slips_are_warnings() {
+    for (text, expected) in [
+        ("tr t a -> b\nplace c", &["place"][..]),
+        ("tr t a -> 2 b", &["2"]),
+        ("pl a (1) tr t: a -> c", &["a"]),
+        ("tr t a ->\n b\ntr u b -> 2 {3}\npl 2", &[]),
+    ] {
+        assert_eq!(Vec::from_iter(read(text).unwrap().warnings.iter().map(|it| &text[it.span.clone()])), expected);
+    }
+    assert!(read("pl a 2").unwrap_err().help.unwrap().contains("pl p (2)"));
+    assert!(read("tr t a, b ->").unwrap_err().help.unwrap().contains("blanks"));
+}
+
+#[test]
 fn a_written_net_is_read_back_or_refused() {
     let mut kept = 0;
     for seed in 0..600 {

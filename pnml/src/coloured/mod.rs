@@ -81,6 +81,11 @@ impl Labels {
         Ok(())
     }
 
+    /// Whether the current node or arc has a marking, a guard or an inscription.
+    pub fn has_term(&self) -> bool {
+        self.current.term.is_some()
+    }
+
     /// Gives the labels that were just read to `place`.
     pub fn end_place(&mut self, place: PlaceId) {
         self.places.extend(self.current.take().map(|own| (place, own)));

@@ -21,7 +21,7 @@ impl Tree {
         let (mut content, mut has_text) = (Vec::new(), false);
         while let Some(child) = xml.child()? {
             match child.name() {
-                "structure" => content.extend(Self::forest(xml, false, kept)?),
+                "structure" => content.extend(Self::forest(xml, Some(&mut has_text), kept)?),
                 "text" => has_text |= !xml.text()?.is_empty(),
                 name if is_remark(name) => xml.skip()?,
                 _ => return Err(child.unsupported()),
@@ -38,16 +38,23 @@ impl Tree {
     }
 
     /// Elements keep their data in attributes, so stray text inside one is only noise. Published nets have some.
-    fn forest(xml: &mut Xml<'_>, is_inner: bool, kept: &mut u64) -> Result<Vec<Self>, Error> {
-        let mut trees = Vec::new();
+    ///
+    /// The top of a `<structure>` has `has_text`, which learns of a `<text>` there.
+    fn forest(xml: &mut Xml<'_>, mut has_text: Option<&mut bool>, kept: &mut u64) -> Result<Vec<Self>, Error> {
+        let (mut trees, is_inner) = (Vec::new(), has_text.is_none());
         while let Some(element) = if is_inner { xml.child_amid(&mut String::new())? } else { xml.child()? } {
+            if let (Some(has_text), "text") = (&mut has_text, element.name()) {
+                **has_text |= !xml.text()?.is_empty();
+                continue;
+            }
             if is_remark(element.name()) {
                 xml.skip()?;
                 continue;
             }
             *kept += 1;
             Limit::TermElements.check(*kept).map_err(|kind| kind.at(element.line))?;
-            let mut tree = Self { children: Self::forest(xml, true, kept)?, element };
+            let mut tree = Self { children: Self::forest(xml, None, kept)?, element };
+            tree.check_leaf()?;
             if tree.name() == "subterm" {
                 if tree.children.len() != 1 {
                     return Err(tree.ill_formed(format!("<subterm> holds {} terms, not 1", tree.children.len())));
@@ -58,6 +65,16 @@ impl Tree {
         }
         trees.shrink_to_fit();
         Ok(trees)
+    }
+
+    /// Refuses an operand where it would never be looked at.
+    fn check_leaf(&self) -> Result<(), Error> {
+        let is_leaf = matches!(self.name(), "variable" | "dotconstant" | "booleanconstant" | "numberconstant");
+        let mut operands = self.children.iter().filter(|it| !matches!(it.name(), "positive" | "natural" | "integer"));
+        match operands.next().filter(|_| is_leaf) {
+            Some(operand) => Err(operand.ill_formed(format!("<{}> takes no operand", self.name()))),
+            None => Ok(()),
+        }
     }
 
     pub(super) fn name(&self) -> &str {

@@ -195,11 +195,19 @@ pub(crate) fn arc_type(name: &str) -> Option<ArcType> {
     dialects().flat_map(|dialect| dialect.arc_types).find(|(spelling, _)| *spelling == name).map(|&(_, it)| it)
 }
 
+/// Elements that earn a warning in the section of a tool about which nothing is known.
+const BEHAVIOURAL: [&str; 10] =
+    ["priority", "guard", "condition", "delay", "interval", "capacity", "arctype", "inhibitor", "reset", "weight"];
+
 /// The warning for an `element` directly inside the section of `tool`, if it holds `text`.
 pub(crate) fn doubt(tool: &str, element: &str, text: &str) -> Option<&'static str> {
-    let mut asides = dialects().flat_map(|dialect| dialect.asides);
-    let aside = asides.find(|aside| aside.tool == tool && aside.elements.contains(&element))?;
-    (text != "false" && text.parse() != Ok(0.0)).then_some(aside.warning)
+    let mut asides = dialects().flat_map(|dialect| dialect.asides).filter(|aside| aside.tool == tool).peekable();
+    if asides.peek().is_none() {
+        let warning = "a <toolspecific> section is ignored although it seems to speak of behaviour";
+        return BEHAVIOURAL.iter().any(|word| word.eq_ignore_ascii_case(element)).then_some(warning);
+    }
+    let aside = asides.find(|aside| aside.elements.contains(&element))?;
+    (!matches!(text, "" | "false") && text.parse() != Ok(0.0)).then_some(aside.warning)
 }
 
 #[cfg(test)]

@@ -148,9 +148,42 @@ fn immediate_transitions_go_first_and_then_high_priorities() {
     };
     assert_eq!(firing(&[(true, 9), (false, 1), (false, 1)]), [1, 2]);
     assert_eq!(firing(&[(false, 2), (false, 10), (true, 1)]), [1]);
-    assert_eq!(firing(&[(true, 1), (true, 1)]), [0, 1]);
+    assert_eq!(firing(&[(true, 1), (true, 5)]), [0, 1]);
     refuse("<transition id='t'><priority><text>1</text></priority></transition>", "editors differ");
     refuse("<transition id='t' priority='2'/>", r#"the attribute priority="2" is not supported"#);
+}
+
+#[test]
+fn pipe_5_is_known_even_after_its_arcs() {
+    let arc = format!("<arc source='p' target='t'><type value='inhibitor'/>{}</arc>", label("inscription", "3"));
+    let reading = file(&format!("<net><place id='p'/><transition id='t'/>{arc}<token id='Default'/></net>"));
+    assert_eq!(sketch(&reading.net.plain().unwrap()), "p=0; t: p?-1 ->");
+}
+
+#[test]
+fn what_is_passed_over_but_may_matter_is_a_warning() {
+    let warnings = |objects: &str| crate::accepted(objects).warnings.len();
+    let section =
+        |content| format!("<transition id='t'><toolspecific tool='Other'>{content}</toolspecific></transition>");
+    assert_eq!(warnings(&section("<Priority value='2'/>")), 1);
+    assert_eq!(warnings(&section("<colour>red</colour>")), 0);
+    let dot = "<structure><dotconstant/></structure>";
+    assert_eq!(
+        warnings(&format!("<place id='p' initialMarking='2'><hlinitialMarking>{dot}</hlinitialMarking></place>")),
+        1
+    );
+    let nodes = "<place id='p'/><transition id='t'/>";
+    let arc = format!("<arc source='p' target='t' weight='2'><hlinscription>{dot}</hlinscription></arc>");
+    assert_eq!(warnings(&format!("{nodes}{arc}")), 1);
+    let page = "<page id='t'><net><place id='p' initialMarking='1'/></net></page>";
+    assert_eq!(warnings(&format!("{nodes}<arc source='p' target='t'/>{page}")), 1);
+}
+
+#[test]
+fn no_part_of_a_term_is_dropped() {
+    let guard = |term| format!("<transition id='t'><condition><structure>{term}</structure></condition></transition>");
+    refuse(&guard("<text>x = y</text>"), "a term is never read from its <text>");
+    refuse(&guard("<booleanconstant value='true'><subterm><not/></subterm></booleanconstant>"), "takes no operand");
 }
 
 #[test]

@@ -84,9 +84,9 @@ fn refusal(error: io::Error) -> Setback {
 
 /// The place/transition net that was read.
 fn net(loaded: &Loaded) -> Result<&Net, Failed> {
-    let refuse = || match &loaded.not_unfolded {
-        Some(reason) => messages::error(reason),
-        None => messages::error("this notation is for Petri nets, and needs the net's own file and its unfolding"),
+    let refuse = || match &loaded.coloured {
+        Some(_) => messages::error("a coloured net is exported as its unfolding, and this one stays folded"),
+        None => messages::error("this notation is for Petri nets, and needs the net's own file"),
     };
     loaded.net.as_deref().ok_or_else(refuse)
 }
