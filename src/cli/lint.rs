@@ -60,7 +60,10 @@ fn lint(path: &Path, arguments: &Arguments, findings: &mut Findings) -> Result<(
     let text = encoding_rs::UTF_8.decode(&bytes).0;
     let diagnostics = match Instance::new(&name, &text, &arguments.settings) {
         Ok(instance) => {
-            instance.warnings().iter().for_each(|unused| messages::warning(format!("{name}: {unused}")));
+            for unused in instance.warnings() {
+                findings.warnings += 1;
+                messages::warning(format!("{name}: {unused}"));
+            }
             instance.lint(&Options::default().with_overflow(arguments.overflow.into()))
         }
         Err(error) => vec![error],

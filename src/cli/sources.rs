@@ -29,7 +29,10 @@ pub fn read(path: &Path) -> Result<Vec<u8>, Failed> {
     };
     read.map_err(|error| messages::load_error(path, &LoadError::Io(error)))?;
     if spelunk_pnml::recognises(&bytes) {
-        return Err(messages::error(format!("{}: this command is for DVE, and this looks like a net", name(path))));
+        return Err(messages::error(format!(
+            "{}: this command is for DVE, and this looks like XML or an archive",
+            name(path)
+        )));
     }
     Ok(bytes)
 }

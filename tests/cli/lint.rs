@@ -43,6 +43,7 @@ fn the_status_is_that_of_the_worst_file() {
     sandbox.run("lint doubtful.dve").exits(0).says("warning: 256 does not fit");
     sandbox.run("lint --deny-warnings doubtful.dve").exits(1);
     sandbox.run("lint --deny-warnings --overflow wrap doubtful.dve").exits(0);
+    sandbox.run("lint --deny-warnings --overflow wrap -D TYPO=1 doubtful.dve").exits(1);
     sandbox.run("lint wrong.dve absent.dve doubtful.dve").exits(2).says("`y`").says("no such file").says("256");
     sandbox.run("lint models/conveyor.pnml").refuses("this command is for DVE");
 }

@@ -26,8 +26,10 @@ impl Analysis<'_> {
 
     fn has_obscure_mention(&self, name: &str) -> bool {
         let text = self.file.text;
-        let mut mentions = Lexer::new(text).filter(|token| &text[token.span()] == name);
-        mentions.any(|token| self.name_at(token.start) != Some(token.span()))
+        Lexer::new(text).any(|token| match token.kind {
+            Kind::UnclosedComment => text[token.span()].contains(name),
+            _ => &text[token.span()] == name && self.name_at(token.start) != Some(token.span()),
+        })
     }
 }
 

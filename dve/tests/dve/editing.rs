@@ -130,6 +130,8 @@ fn an_error_stops_only_the_renames_that_it_obscures() {
     let analysis = Analysis::new(&broken);
     assert!(analysis.rename(place("int ‸x"), "y").unwrap_err().contains("an error hides"));
     assert_eq!(analysis.rename(place("byte ‸N"), "M").unwrap().len(), 4);
+    let unclosed = MODEL.replace("guard Q.idle;", "/* N guard Q.idle;");
+    assert!(Analysis::new(&unclosed).rename(place("byte ‸N"), "M").unwrap_err().contains("an error hides"));
 }
 
 #[test]

@@ -70,9 +70,17 @@ impl Code<'_> {
         if !allowed.covers(possible) {
             lines.push(format!("assert({})", self.condition(&Vec::from_iter(low.into_iter().chain(high)))));
         }
-        let index = index.as_ref().map_or(String::new(), |index| format!("[{}]", self.expr(index)));
+        let name = &self.names.variables[variable];
+        let target = index.as_ref().map_or_else(|| name.clone(), |index| self.element(name, index));
         let value = if let &Expr::Const(value) = value { self.value(variable, value) } else { self.expr(value) };
-        lines.push(format!("{}{index} = {value}", self.names.variables[variable]));
+        lines.push(format!("{target} = {value}"));
+    }
+
+    /// Spin refuses `a[a[i]]`, but not `a[a[i] + 0]`.
+    fn element(&self, array: &str, index: &Expr) -> String {
+        let index = self.expr(index);
+        let disguise = if index.starts_with(&format!("{array}[")) && index.ends_with(']') { " + 0" } else { "" };
+        format!("{array}[{index}{disguise}]")
     }
 
     /// Covers the values of `expr`, judged by the types alone.
@@ -90,7 +98,7 @@ impl Code<'_> {
     }
 
     fn print(&self, expr: &Expr) -> (String, Level) {
-        let element = |array: &str, index| (format!("{array}[{}]", self.expr(index)), Level::Atom);
+        let element = |array: &str, index| (self.element(array, index), Level::Atom);
         match expr {
             Expr::Const(value) => number(*value),
             Expr::Var(variable) => (self.names.variables[*variable].clone(), Level::Atom),
