@@ -27,7 +27,7 @@ fn a_prefix_refutes_ltl_on_a_net_without_cycles() {
     let sandbox = Sandbox::with("m.net", "pl a (1) tr t a -> a b");
     for only in ["lasso", "walk,rewriting"] {
         let run = sandbox.run(&format!("check m.net --ltl 'G b==0' --only {only} --trace t.json"));
-        run.exits(1).prints("Counterexample, 1 step").prints("Every run that begins like this").prints("Decided by");
+        run.exits(1).prints("1.  t  b = 1").prints("Every run that begins like this").prints("Decided by");
         sandbox.run("replay m.net t.json").exits(0);
     }
 }

@@ -65,8 +65,9 @@ pub fn gather(paths: &[&Path], portal: &Portal) -> Result<Vec<Vec<Source>>, Fail
             let (file, instance) = (identity(&source).0, &mut source.instance);
             // Files of the same name are told apart by their paths.
             if *owners.entry(instance.name.clone()).or_insert_with(|| file.clone()) != file {
-                instance.model = instance.path.display().to_string();
-                instance.name = format!("{} in {}", instance.name, instance.model);
+                for name in [&mut instance.model, &mut instance.name] {
+                    *name += &format!(" in {}", instance.path.display());
+                }
             }
             sources.push(source);
         }

@@ -90,11 +90,11 @@ fn what_cannot_be_measured_is_listed_with_the_reason() {
     sandbox.write("all/large.net", "pl p (1)\ntr t p -> p\n");
     sandbox.write("all/notes.txt", "no model");
     build(&sandbox, "all --max-states 100").exits(0).says("warning: broken: it cannot be read");
-    assert_eq!(column(&sandbox, "name"), json!(["a9", "a10", "large in all/large.net", "broken", "fault", "large"]));
-    assert_eq!(column(&sandbox, "states"), json!(["+inf", 2, 1, null, null, null]));
+    assert_eq!(column(&sandbox, "name"), json!(["a9", "a10", "broken", "fault", "large", "large in all/large.net"]));
+    assert_eq!(column(&sandbox, "states"), json!(["+inf", 2, null, null, null, 1]));
     let properties = column(&sandbox, "properties");
     assert_eq!(
-        (&properties[1], &properties[4]),
+        (&properties[1], &properties[3]),
         (&json!(["deadlock", "safe", "sound", "acyclic"]), &json!(["faulty"]))
     );
     assert!(page(&sandbox, "model-large.html").contains("since it has more than 100 states"));
@@ -109,11 +109,12 @@ fn the_report_has_the_scores_and_every_run() {
     // On all 24 lines, `quick` is right and gets both bonuses. `liar` is wrong about every third deadlock.
     let report = page(&sandbox, "report.html");
     assert_has_row(&report, &format!("quick|{}||100.0 %|36|0|0|24|24|", 12 * (10 + 2 + 16) + 24 * 4));
-    assert_has_row(&report, &format!("liar|{}||88.8 %|32|4|", 12 * (10 + 2) + 8 * 16));
-    assert_has_row(&report, "ReachabilityDeadlock|100.0 %|100.0 %|66.6 %|100.0 %|");
+    // Only two tools agree on its last lie, so that one does not count against its reliability: 32 of 35, and 8 of 11.
+    assert_has_row(&report, &format!("liar|{}||91.4 %|32|4|", 12 * (10 + 2) + 8 * 16));
+    assert_has_row(&report, "ReachabilityDeadlock|100.0 %|100.0 %|72.7 %|100.0 %|");
     assert_has_row(
         &report,
-        "count-N=3|ReachabilityDeadlock|FALSE from liar; TRUE from quick, slow, &lt;i&gt;steady|TRUE|",
+        "count-N=3|ReachabilityDeadlock|TRUE from &lt;i&gt;steady, quick, slow; FALSE from liar|TRUE|",
     );
     assert_has_row(
         &page(&sandbox, "examination-reachabilitydeadlock.html"),
