@@ -65,7 +65,7 @@ impl Comparison {
         for line in &new.1.lines {
             let Line { instance, examination, .. } = *line;
             let Some(before) = earlier.get(&(&new.0.instances[instance].name, examination)) else { continue };
-            if old.0.instances[before.instance].fingerprint != new.0.instances[instance].fingerprint {
+            if !new.0.instances[instance].asks_the_same(&old.0.instances[before.instance].fingerprint, examination) {
                 comparison.edited.push(instance);
                 continue;
             }

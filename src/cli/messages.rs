@@ -9,6 +9,7 @@ use spelunk::ir::{Diagnostic, Severity};
 use spelunk::{LoadError, Remark};
 
 use super::Failed;
+use super::sources::place_after;
 
 pub fn error(message: impl Display) -> Failed {
     print(Group::with_title(Level::ERROR.primary_title(message.to_string())));
@@ -34,6 +35,24 @@ pub fn load_error(path: &Path, cause: &LoadError) -> Failed {
         _ => return error(format!("{}: {cause}", path.display())),
     }
     Failed
+}
+
+/// The first error of a model, in one line. It names no path, since it may be published.
+pub fn cause(error: &LoadError) -> String {
+    let located = |remark: &Remark| match remark {
+        Remark::At { diagnostic, text } if diagnostic.severity == Severity::Error => {
+            Some(format!("line {}: {diagnostic}", place_after(text.get(..diagnostic.span.start)?).0))
+        }
+        _ => None,
+    };
+    let first = match error {
+        LoadError::Template { cause: inner, .. } => Some(cause(inner)),
+        LoadError::Io(error) if error.kind() == ErrorKind::NotFound => Some("its file is not there".into()),
+        LoadError::Dve(remarks) => remarks.iter().find_map(located),
+        LoadError::Tina(remark) => located(remark),
+        _ => None,
+    };
+    first.unwrap_or_else(|| error.to_string())
 }
 
 pub fn remark(path: &Path, remark: &Remark) {

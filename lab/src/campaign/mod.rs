@@ -20,8 +20,9 @@ use self::folder::Folder;
 use self::launch::Launcher;
 pub use self::shard::Shard;
 use self::stage::Stage;
+pub use self::stage::is_edited;
 use crate::Examination;
-use crate::results::{self, Database, InstanceId, Known, MachineId, Output, Results, Run, ToolId};
+use crate::results::{self, Database, InstanceId, Known, MachineId, Obsolete, Output, Results, Run, ToolId};
 use crate::suite::{Host, Subject, Suite};
 
 /// How to run a suite.
@@ -32,7 +33,7 @@ pub struct Options {
     pub jobs: NonZeroUsize,
     /// The part to run, if it is not all.
     pub shard: Option<Shard>,
-    /// The tools and instances whose runs are dropped first.
+    /// The tools, instances and examinations whose runs are dropped first.
     pub redo: Vec<String>,
     /// Whether all runs are.
     pub fresh: bool,
@@ -52,7 +53,11 @@ pub enum Event<'a> {
         done: usize,
         /// Those that it lacks.
         left: usize,
+        /// Those that it has, but that are not asked for.
+        others: usize,
     },
+    /// A known answer is about a question that its line does not have.
+    Unasked(&'a Results, &'a Known),
     /// A run is in the file. Its ids are those of the results, which have no runs.
     Recorded(&'a Results, &'a Run, &'a Output),
     /// The files of a line could not be made, so its runs are left out.
@@ -122,14 +127,11 @@ pub fn run(
     let parts = shard::parts(suite, options.shard);
     let plan = plan(&launcher, &parts)?;
     options.control.check().map_err(|_| Error::Interrupted)?;
-    if options.fresh {
-        database.clear()?;
-    }
-    options.redo.iter().try_for_each(|name| database.forget(name))?;
-    database.refuse_other_limits(launcher.limits())?;
-    database.add(&plan, |_| Ok(Output::default()))?;
-    let (done, jobs) = jobs(suite, &parts, &database.results()?);
-    observe(Event::Planned { done, left: jobs.len() });
+    let obsolete = if options.fresh { Obsolete::All } else { Obsolete::Named(&options.redo) };
+    database.prepare(obsolete, &plan, launcher.limits())?;
+    let stored = database.results()?;
+    let (done, jobs) = jobs(suite, &parts, &stored);
+    observe(Event::Planned { done, left: jobs.len(), others: stored.runs.len() - done });
     let threads = options.jobs.get().min(jobs.len());
     let crew = Crew { launcher, plan, database: database.into(), jobs: jobs.into_iter().into(), observe };
     crew.muster(threads, tether, &options.control)
@@ -210,10 +212,20 @@ impl Crew<'_> {
         Ok(())
     }
 
+    fn report_unasked(&self, line: &Line, stage: &Stage) {
+        let known = &self.plan.known[self.plan.known.partition_point(|it| it.instance < line.instance)..];
+        let mut known = known.iter().take_while(|it| it.instance == line.instance);
+        let unasked = known.find(|it| it.examination == line.examination && !stage.asked.contains(&it.answer.question));
+        unasked.into_iter().for_each(|it| (self.observe)(Event::Unasked(&self.plan, it)));
+    }
+
     fn stage<'l>(&self, line: &'l Line) -> Result<Option<&'l Stage>, Error> {
         let (instance, examination, mut failure) = (&self.plan.instances[line.instance], line.examination, None);
         let stage = line.stage.get_or_init(|| match Stage::new(&self.launcher, instance, examination) {
-            Ok(Ok(stage)) => Some(stage),
+            Ok(Ok(stage)) => {
+                self.report_unasked(line, &stage);
+                Some(stage)
+            }
             Ok(Err(cause)) => {
                 (self.observe)(Event::Skipped { instance: &instance.name, examination, cause: &cause });
                 None

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::fs::{self, File};
 use std::io::{self, BufRead, BufReader, Read};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use spelunk_logic::contest;
 use tempfile::TempDir;
@@ -13,7 +13,7 @@ use super::Error;
 use super::launch::Launcher;
 use crate::Examination;
 use crate::results::Instance;
-use crate::suite::Input;
+use crate::suite::{Host, Input};
 
 const DVE: &str = "model.dve";
 const PNML: &str = "model.pnml";
@@ -104,17 +104,42 @@ fn write_model(
 
 /// Of all that decides what tools are asked about `instance`.
 pub fn fingerprint(launcher: &Launcher<'_>, instance: &Instance) -> io::Result<String> {
-    let (path, mut hash) = (&instance.path, Xxh3::new());
-    let model = if path.is_dir() { path.join(PNML) } else { path.clone() };
-    match launcher.host.input(instance).map_err(io::Error::other)? {
-        Input::Dve(text) => return Ok(format!("{:016x}", xxhash_rust::xxh3::xxh3_64(&text))),
-        Input::Net(text) => hash.update(&text),
-        Input::Pnml => absorb(&model, &mut hash)?,
+    let (model, is_net) = model_hash(launcher.host, instance)?;
+    if !is_net {
+        return Ok(model);
     }
-    let files = Examination::ALL.map(|(_, name)| model.with_file_name(format!("{name}.xml")));
-    files.iter().filter(|file| file.is_file()).try_for_each(|file| absorb(file, &mut hash))?;
+    let mut hash = Xxh3::new();
+    absorb_formulas(instance, Examination::needs_file, &mut hash)?;
     hash.update(launcher.suite.formulas.flags().join(" ").as_bytes());
-    Ok(format!("{:016x}", hash.digest()))
+    Ok(format!("{model}/{:016x}", hash.digest()))
+}
+
+/// Whether the file of `instance` can be read, and is no longer the model that was run.
+pub fn is_edited(host: &dyn Host, instance: &Instance) -> bool {
+    let recorded = instance.fingerprint.split('/').next().unwrap_or_default();
+    !recorded.is_empty() && model_hash(host, instance).is_ok_and(|(now, _)| now != recorded)
+}
+
+/// With whether it is a net.
+fn model_hash(host: &dyn Host, instance: &Instance) -> io::Result<(String, bool)> {
+    let mut hash = Xxh3::new();
+    match host.input(instance).map_err(io::Error::other)? {
+        Input::Dve(text) => return Ok((format!("{:016x}", xxhash_rust::xxh3::xxh3_64(&text)), false)),
+        Input::Net(text) => hash.update(&text),
+        Input::Pnml => absorb(&model_file(instance), &mut hash)?,
+    }
+    absorb_formulas(instance, |it| it.may_have_file() && !it.needs_file(), &mut hash)?;
+    Ok((format!("{:016x}", hash.digest()), true))
+}
+
+fn model_file(instance: &Instance) -> PathBuf {
+    if instance.path.is_dir() { instance.path.join(PNML) } else { instance.path.clone() }
+}
+
+fn absorb_formulas(instance: &Instance, counts: fn(Examination) -> bool, hash: &mut Xxh3) -> io::Result<()> {
+    let names = Examination::ALL.into_iter().filter(|it| counts(it.0)).map(|(_, name)| format!("{name}.xml"));
+    let files = names.map(|name| model_file(instance).with_file_name(name));
+    files.filter(|file| file.is_file()).try_for_each(|file| absorb(&file, hash))
 }
 
 fn absorb(file: &Path, hash: &mut Xxh3) -> io::Result<()> {

@@ -6,12 +6,12 @@ use super::standings::{self, Standings};
 use crate::Examination;
 use crate::page::{Cell, Filter, Page, SECONDS, Table, Tone, measure};
 use crate::results::ToolId;
-use crate::score::{Entry, Line};
+use crate::score::{self, Entry, Line};
 
 pub fn page(site: &Site<'_>, examination: Examination, standings: &Standings) -> Page {
     let (results, scores) = (&site.portal.results, &site.portal.scores);
     let lines = Vec::from_iter(scores.lines.iter().filter(|line| line.examination == examination));
-    let (mut page, tools) = (Page::new(examination.name()), standings::ranking(standings));
+    let (mut page, tools) = (Page::new(examination.name()), score::ranking(standings));
     page.section(&standings::scores(results, standings));
     compare(&mut page, site, &lines, &tools, "instances");
     page.section(&matrix(site, &lines, &tools));
@@ -24,7 +24,7 @@ pub fn page(site: &Site<'_>, examination: Examination, standings: &Standings) ->
 pub fn compare(page: &mut Page, site: &Site<'_>, lines: &[&Line], tools: &[ToolId], noun: &str) {
     let results = &site.portal.results;
     page.heading("Cactus plots").plots(&plots::cactus(results, lines, noun));
-    page.note("To solve is to give every settled value without a mistake. Each tool's are in order of their cost, so lower and further right is better.");
+    page.note("To solve is to give every settled value without a mistake. Each curve sorts one tool's solutions by cost, so lower and further right is better.");
     let scatters = tools.iter().skip(1).flat_map(|&other| plots::scatter(results, lines, [tools[0], other]));
     let scatters = Vec::from_iter(scatters);
     if !scatters.is_empty() {

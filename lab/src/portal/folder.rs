@@ -11,6 +11,8 @@ use super::catalogue::FORMAT;
 use super::site::PREFIXES;
 
 pub(super) const INDEX: &str = "index.json";
+/// Every page of a portal links to it.
+const STYLE_SHEET: &str = "href=\"portal.css\"";
 
 /// Where a site may be written.
 #[derive(Debug)]
@@ -27,7 +29,7 @@ impl Folder {
             Err(error) if error.kind() == ErrorKind::NotFound => false,
             Err(error) => return Err(io::Error::from(error.kind())),
         };
-        if is_foreign && !is_index(&path.join(INDEX)) {
+        if is_foreign && !starts_like(&path.join(INDEX), FORMAT) {
             return Err(io::Error::other("it has other files, and no earlier portal"));
         }
         Ok(Self { path: path.into(), written: HashSet::default() })
@@ -49,7 +51,7 @@ impl Folder {
         for entry in fs::read_dir(&self.path)? {
             let Ok(name) = entry?.file_name().into_string() else { continue };
             let is_page = name.ends_with(".html") && PREFIXES.iter().any(|prefix| name.starts_with(prefix));
-            if is_page && !self.written.contains(&name) {
+            if is_page && !self.written.contains(&name) && starts_like(&self.path.join(&name), STYLE_SHEET) {
                 fs::remove_file(self.path.join(name))?;
             }
         }
@@ -57,8 +59,9 @@ impl Folder {
     }
 }
 
-fn is_index(path: &Path) -> bool {
+/// Whether `mark` stands near the start of a file.
+fn starts_like(path: &Path, mark: &str) -> bool {
     let mut head = Vec::new();
-    let is_read = path.is_file() && File::open(path).and_then(|file| file.take(64).read_to_end(&mut head)).is_ok();
-    is_read && String::from_utf8_lossy(&head).contains(FORMAT)
+    let is_read = path.is_file() && File::open(path).and_then(|file| file.take(4096).read_to_end(&mut head)).is_ok();
+    is_read && String::from_utf8_lossy(&head).contains(mark)
 }

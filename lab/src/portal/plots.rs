@@ -58,8 +58,7 @@ pub fn scatter(results: &Results, lines: &[&Line], [best, other]: [ToolId; 2]) -
         let (both, one): (Vec<_>, Vec<_>) = solved.partition(|(x, y)| x.max(*y).is_finite());
         let is_empty = both.is_empty() && one.is_empty();
         let [best, other] = [best, other].map(|tool| &results.tools[tool].name);
-        let series = [("solved by both".into(), both), ("by one only".into(), one)];
-        let series = series.into_iter().filter(|(_, points)| !points.is_empty());
+        let series = [("solved by both".into(), both), ("by one only, on the edge".into(), one)];
         let title = format!("{}: {other} against {best}", cost.name);
         (!is_empty).then(|| Plot::new(title, Kind::Scatter, [cost.axis(best), cost.axis(other)], series))
     })

@@ -5,8 +5,8 @@ use super::site::{Shelf, Site, examination_file};
 use super::standings::{self, Standings};
 use crate::Examination;
 use crate::page::{BYTES, Cell, Page, SECONDS, Table, counted, measure};
-use crate::results::{Machine, Results, Tool, ToolId};
-use crate::score::{Rules, Standing};
+use crate::results::{Limits, Machine, Results, Tool, ToolId};
+use crate::score::{self, Rules, Standing};
 
 /// The report lists so many disagreements, and the pages of the examinations all.
 const MOST_DISAGREEMENTS: usize = 50;
@@ -27,7 +27,11 @@ fn campaign(page: &mut Page, site: &Site<'_>) {
     let (runs, tools) = (counted(results.runs.len(), "run"), counted(results.tools.len(), "tool"));
     let pages = Vec::from_iter(scores.examinations.iter().map(|&(it, _)| (it.name().into(), examination_file(it))));
     page.links(&format!("{runs} of {tools} on {}, in", counted(results.instances.len(), "instance")), &pages);
-    let tools = standings::ranking(&scores.totals);
+    if let Some(Limits { seconds, memory_bytes }) = results.runs.first().map(|run| run.record.limits) {
+        let (time, memory) = (measure(seconds, SECONDS), measure(memory_bytes as f64, BYTES));
+        page.paragraph(&format!("Each run had {time} and {memory}."));
+    }
+    let tools = score::ranking(&scores.totals);
     page.section(&standings::scores(results, &scores.totals).with_notes([rules(&results.rules)]));
     page.tables(&[
         by_examination(site, "Points by examination", &tools, |it| standings::points(it.points)),

@@ -5,16 +5,9 @@ use spelunk_ir::IdVec;
 use super::site::Site;
 use crate::page::{Cell, Table, Tone, grouped, percent};
 use crate::results::{Results, ToolId};
-use crate::score::{Basis, Line, Question, Standing};
+use crate::score::{Basis, Line, Question, Standing, ranking};
 
 pub type Standings = IdVec<ToolId, Standing>;
-
-/// The tools by their points, the best first.
-pub fn ranking(standings: &Standings) -> Vec<ToolId> {
-    let mut tools = Vec::from_iter(standings.ids());
-    tools.sort_by(|&one, &other| standings[other].points.total_cmp(&standings[one].points));
-    tools
-}
 
 pub fn points(points: f64) -> Cell {
     let whole = points.fract() == 0.0 && points >= 0.0;
@@ -36,13 +29,15 @@ pub fn scores(results: &Results, standings: &Standings) -> Table {
         let rest = [it.insecure, it.fastest, it.smallest].map(Cell::count);
         first.into_iter().chain([Cell::count(it.right), wrong]).chain(rest).collect()
     };
+    let is_puzzling = standings.iter().any(|it| it.wrong > it.tested - it.passed);
+    let note = is_puzzling.then_some("Only mistakes against a known answer or a majority lower a tool's reliability.");
     let headings = ["tool", "points", "", "reliability", "right", "wrong", "insecure", "fastest", "smallest"];
-    Table::new("Scores", &headings, ranking(standings).into_iter().map(row))
+    Table::new("Scores", &headings, ranking(standings).into_iter().map(row)).with_notes(note)
 }
 
 pub fn disagreements<'a>(site: &Site<'_>, disputed: impl Iterator<Item = (&'a Line, &'a Question)>) -> Table {
     let row = |(line, question): (&Line, &Question)| {
-        let settled = Cell::Prose(question.value.as_deref().map_or("none".into(), grouped));
+        let settled = Cell::Number(question.value.as_deref().map_or("none".into(), grouped));
         let (name, votes) = (Cell::text(&question.name), votes(&site.portal.results, question));
         vec![site.instance(line.instance), name, votes, settled, basis(question)]
     };

@@ -11,6 +11,7 @@ use std::time::Duration;
 use rusqlite::{Connection, OpenFlags, OptionalExtension, TransactionBehavior, params};
 
 use super::{Limits, Machine, Output, Results, Run, load};
+use crate::Examination;
 
 /// Marks a file as ours: "splk".
 const APPLICATION: i32 = 0x7370_6c6b;
@@ -148,14 +149,8 @@ impl Database {
     /// [Adds](Self::add) all that `other` has, unless the runs of the two had different limits.
     pub fn merge(&mut self, other: &Self) -> Result<(), Error> {
         let results = other.results()?;
-        results.runs.first().map_or(Ok(()), |run| self.refuse_other_limits(run.record.limits))?;
+        results.runs.first().map_or(Ok(()), |run| refuse_other_limits(&self.0, run.record.limits))?;
         self.add(&results, |run| other.output(&results, run))
-    }
-
-    pub(crate) fn refuse_other_limits(&self, limits: Limits) -> Result<(), Error> {
-        let query = "SELECT tool FROM runs WHERE limit_seconds != ? OR limit_bytes != ?";
-        let tool = self.0.query_row(query, (limits.seconds, limits.memory_bytes.cast_signed()), |row| row.get(0));
-        tool.optional()?.map_or(Ok(()), |name| Err(Error::Conflict { name, difference: "other limits" }))
     }
 
     /// Adds one run, whose ids are those of `results`. These have been [added](Self::add).
@@ -165,27 +160,46 @@ impl Database {
         Ok(transaction.commit()?)
     }
 
-    /// Drops the tool and the instance of this name, with their runs.
-    pub(crate) fn forget(&mut self, name: &str) -> Result<(), Error> {
+    /// Drops what is `obsolete` and describes a `plan` that has no runs, or else changes nothing.
+    pub(crate) fn prepare(&mut self, obsolete: Obsolete<'_>, plan: &Results, limits: Limits) -> Result<(), Error> {
         let transaction = self.0.transaction_with_behavior(TransactionBehavior::Immediate)?;
-        transaction.execute("DELETE FROM tools WHERE name = ?", [name])?;
-        transaction.execute("DELETE FROM instances WHERE name = ?", [name])?;
-        Ok(transaction.commit()?)
-    }
-
-    /// Drops everything.
-    pub(crate) fn clear(&mut self) -> Result<(), Error> {
-        let transaction = self.0.transaction_with_behavior(TransactionBehavior::Immediate)?;
-        transaction.execute_batch("DELETE FROM instances; DELETE FROM tools; DELETE FROM machines")?;
+        match obsolete {
+            Obsolete::All => {
+                transaction.execute_batch("DELETE FROM instances; DELETE FROM tools; DELETE FROM machines")?
+            }
+            Obsolete::Named(names) => {
+                for name in names {
+                    transaction.execute("DELETE FROM tools WHERE name = ?", [name])?;
+                    transaction.execute("DELETE FROM instances WHERE name = ?", [name])?;
+                    transaction.execute("DELETE FROM runs WHERE examination = ?", [name])?;
+                }
+            }
+        }
+        refuse_other_limits(&transaction, limits)?;
+        refuse_conflicts(&transaction, plan)?;
+        describe(&transaction, plan)?;
         Ok(transaction.commit()?)
     }
 }
 
+/// The runs that a campaign drops before it starts.
+pub(crate) enum Obsolete<'a> {
+    All,
+    /// Those of these tools, instances and examinations.
+    Named(&'a [String]),
+}
+
+fn refuse_other_limits(connection: &Connection, limits: Limits) -> Result<(), Error> {
+    let query = "SELECT tool FROM runs WHERE limit_seconds != ? OR limit_bytes != ?";
+    let tool = connection.query_row(query, (limits.seconds, limits.memory_bytes.cast_signed()), |row| row.get(0));
+    tool.optional()?.map_or(Ok(()), |name| Err(Error::Conflict { name, difference: "other limits" }))
+}
+
 /// One name must stand for one thing, or a median would be taken over runs that have nothing in common.
 fn refuse_conflicts(connection: &Connection, results: &Results) -> Result<(), Error> {
-    let check = |table: &str, column: &str, name: &str, value: &str, difference| {
+    let check = |column: &str, name: &str, value: &str, difference| {
         let query = format!(
-            "SELECT 1 FROM {table}s WHERE name = ?1 AND {column} != ?2 AND EXISTS (SELECT 1 FROM runs WHERE {table} = ?1)"
+            "SELECT 1 FROM tools WHERE name = ?1 AND {column} != ?2 AND EXISTS (SELECT 1 FROM runs WHERE tool = ?1)"
         );
         match connection.prepare_cached(&query)?.exists([name, value])? {
             true => Err(Error::Conflict { name: name.into(), difference }),
@@ -193,11 +207,21 @@ fn refuse_conflicts(connection: &Connection, results: &Results) -> Result<(), Er
         }
     };
     for tool in results.tools.iter() {
-        check("tool", "command", &tool.name, &json(&tool.command), "another command")?;
-        check("tool", "version", &tool.name, &tool.version, "another version")?;
+        check("command", &tool.name, &json(&tool.command), "another command")?;
+        check("version", &tool.name, &tool.version, "another version")?;
     }
-    let difference = "another model or other formulas";
-    results.instances.iter().try_for_each(|it| check("instance", "fingerprint", &it.name, &it.fingerprint, difference))
+    let query = "SELECT DISTINCT fingerprint, examination FROM instances JOIN runs ON instance = name
+                 WHERE name = ? AND fingerprint != ?";
+    for it in results.instances.iter() {
+        let mut select = connection.prepare_cached(query)?;
+        for row in select.query_map([&it.name, &it.fingerprint], |row| <(String, String)>::try_from(row))? {
+            let (stored, examination) = row?;
+            if !Examination::named(&examination).is_some_and(|examination| it.asks_the_same(&stored, examination)) {
+                return Err(Error::Conflict { name: it.name.clone(), difference: "another model or other formulas" });
+            }
+        }
+    }
+    Ok(())
 }
 
 fn describe(connection: &Connection, results: &Results) -> Result<(), Error> {

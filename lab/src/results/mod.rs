@@ -10,6 +10,7 @@ use std::path::{Path, PathBuf};
 use serde::{Deserialize, Serialize};
 use spelunk_ir::{IdVec, define_id};
 
+pub(crate) use self::database::Obsolete;
 pub use self::database::{Database, Error};
 use crate::Examination;
 use crate::score::Rules;
@@ -72,7 +73,7 @@ pub struct Instance {
     pub path: PathBuf,
     /// Names and values, as for `-D`.
     pub parameters: Vec<(String, String)>,
-    /// Changes when the model or its formulas do.
+    /// A hash of the model and, for a net, `/` and a hash of its formulas.
     pub fingerprint: String,
 }
 
@@ -203,6 +204,14 @@ pub enum Outcome {
     Crashed,
     /// It ended by itself, with nothing that the protocol knows or with answers that contradict each other.
     Nonsense,
+}
+
+impl Instance {
+    /// Whether `examination` asks the same of it as of an instance with this `fingerprint`.
+    pub(crate) fn asks_the_same(&self, fingerprint: &str, examination: Examination) -> bool {
+        let parts = if examination.needs_file() { 2 } else { 1 };
+        self.fingerprint.split('/').take(parts).eq(fingerprint.split('/').take(parts))
+    }
 }
 
 impl Outcome {

@@ -94,13 +94,22 @@ fn a_name_with_runs_keeps_its_meaning_until_it_is_forgotten() {
     changed.tools[ToolId(0)].version = "2.0".into();
     changed.tools[ToolId(4)].version = "2.0".into();
     changed.instances[InstanceId(1)].fingerprint = "g".into();
-    for name in ["t0", "i1"] {
-        let error = database.add(&changed, output).unwrap_err().to_string();
+    let (names, limits) = (["t0", "i1"].map(String::from), example().runs.first().unwrap().record.limits);
+    for (count, name) in names.iter().enumerate() {
+        let error = database.prepare(Obsolete::Named(&names[..count]), &changed, limits).unwrap_err().to_string();
         assert!(error.starts_with(&format!("it has runs of `{name}` with another")), "{error}");
-        database.forget(name).unwrap();
+        assert_eq!(database.results().unwrap(), example());
     }
-    database.add(&changed, output).unwrap();
+    database.prepare(Obsolete::Named(&names), &changed, limits).unwrap();
     assert_eq!(database.results().unwrap(), changed);
+}
+
+#[test]
+fn other_formulas_matter_only_to_examinations_that_have_formulas() {
+    let instance = Instance { fingerprint: "net/old".into(), ..Instance::default() };
+    assert!(instance.asks_the_same("net/new", Examination::ReachabilityDeadlock));
+    assert!(!instance.asks_the_same("net/new", Examination::UpperBounds));
+    assert!(!instance.asks_the_same("other/old", Examination::StateSpace));
 }
 
 #[test]

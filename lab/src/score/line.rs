@@ -40,7 +40,11 @@ fn questions(runs: &[(RunId, &Run)], known: &[&Answer]) -> Vec<Question> {
 }
 
 fn entry(repeats: &[(RunId, &Run)]) -> Entry {
-    let spread = |measure: fn(&Usage) -> f64| Spread::of(repeats.iter().map(|(_, run)| measure(&run.record.usage)));
+    // A repeat that crashed early must not make the tool look fast.
+    let records = repeats.iter().map(|(_, run)| &run.record);
+    let most = records.clone().map(|record| record.answers.len()).max();
+    let fullest = records.filter(|record| Some(record.answers.len()) == most);
+    let spread = |measure: fn(&Usage) -> f64| Spread::of(fullest.clone().map(|record| measure(&record.usage)));
     let mut outcomes = Vec::from_iter(repeats.iter().map(|(_, run)| run.record.outcome));
     outcomes.sort();
     Entry {

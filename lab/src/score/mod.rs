@@ -178,6 +178,13 @@ impl Question {
     }
 }
 
+/// The tools by their points, the best first.
+pub fn ranking(standings: &IdVec<ToolId, Standing>) -> Vec<ToolId> {
+    let mut tools = Vec::from_iter(standings.ids());
+    tools.sort_by(|&one, &other| standings[other].points.total_cmp(&standings[one].points));
+    tools
+}
+
 impl Scores {
     /// Scores `results` by their own rules.
     pub fn new(results: &Results) -> Self {

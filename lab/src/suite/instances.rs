@@ -125,7 +125,7 @@ pub fn instance_name(path: &Path) -> String {
 }
 
 /// The model of an instance that is named as in BEEM, `peterson.3`, or as in the contest, `Kanban-PT-00005`.
-fn family(stem: &str) -> &str {
+pub fn family(stem: &str) -> &str {
     let numbered = stem.rsplit_once('.').filter(|(_, number)| number.parse::<u32>().is_ok()).map(|(model, _)| model);
     let typed = ["-PT-", "-COL-"].iter().find_map(|kind| Some(&stem[..stem.find(kind)? + kind.len() - 1]));
     typed.or(numbered).unwrap_or(stem)

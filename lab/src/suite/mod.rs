@@ -13,7 +13,7 @@ use std::time::Duration;
 use spelunk_ir::Diagnostic;
 use toml::Spanned;
 
-pub use self::instances::instance_name;
+pub use self::instances::{family, instance_name};
 pub(crate) use self::tools::{Places, Tool};
 use crate::keeper::Bounds;
 use crate::results::{Answer, Instance};

@@ -1,5 +1,7 @@
 //! The tools of a suite, as command lines.
 
+use std::fs::File;
+use std::io::{BufRead, BufReader, Read};
 use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 
@@ -66,6 +68,12 @@ impl Tool {
     }
 }
 
+fn is_dos_script(path: &Path) -> bool {
+    let mut line = Vec::new();
+    let read = |file: File| BufReader::new(file.take(256)).read_until(b'\n', &mut line);
+    path.is_file() && File::open(path).and_then(read).is_ok() && line.starts_with(b"#!") && line.ends_with(b"\r\n")
+}
+
 impl Places<'_> {
     /// The program and the arguments of a command.
     pub fn fill(&self, command: &[String]) -> (PathBuf, Vec<String>) {
@@ -94,12 +102,20 @@ impl Places<'_> {
             let help = "there are `{model}`, `{suite}` and `{spelunk}`; the rest is in the environment";
             return Err(refuse(format!("unknown placeholder in `{word}`")).with_help(help));
         }
+        if let Some(sign) = words.iter().find(|word| matches!(word.as_str(), ">" | "<" | "|" | "&&" | "2>&1")) {
+            return Err(refuse(format!("`{sign}` means nothing here, since no shell runs the command"))
+                .with_help("put the line in a script"));
+        }
         let (program, path) = (self.fill(&words).0, std::env::var_os("PATH").unwrap_or_default());
         let can_run =
             |file: &Path| file.metadata().is_ok_and(|it| it.is_file() && it.permissions().mode() & 0o111 != 0);
         let mut folders = std::env::split_paths(&path).filter(|folder| folder.is_absolute());
         match words.first() {
             None => Err(refuse("the command is empty".into())),
+            Some(word) if program.is_absolute() && is_dos_script(&program) => {
+                Err(refuse(format!("the system cannot start `{word}`, whose `#!` line ends with CRLF"))
+                    .with_help("save it with LF line ends"))
+            }
             Some(_) if program.is_absolute() && can_run(&program) => Ok(words),
             Some(_) if folders.any(|folder| can_run(&folder.join(&program))) => Ok(words),
             Some(word) if !program.is_absolute() => Err(refuse(format!("there is no program `{word}` on the path"))

@@ -5,9 +5,8 @@ use std::path::{Path, PathBuf};
 use clap::Parser;
 use spelunk::lab::results::Instance;
 use spelunk::lab::suite::{Host, Input};
-use spelunk::{LoadError, LoadOptions, Remark, Setting};
+use spelunk::{LoadOptions, Setting};
 
-use crate::cli::sources::place_after;
 use crate::cli::{Cli, Failed, messages};
 
 pub struct Spelunk(PathBuf);
@@ -30,7 +29,8 @@ impl Host for Spelunk {
             format!("{name}={value}").parse::<Setting>().map_err(|_| format!("`{name}` is no name of a parameter"))
         };
         how.settings = instance.parameters.iter().map(setting).collect::<Result<_, _>>()?;
-        let loaded = (!is_pnml).then(|| spelunk::load(&instance.path, &how)).transpose().map_err(|it| explain(&it))?;
+        let loaded =
+            (!is_pnml).then(|| spelunk::load(&instance.path, &how)).transpose().map_err(|it| messages::cause(&it))?;
         let mut text = Vec::new();
         match loaded.map(|it| (it.instance, it.net)) {
             Some((Some(dve), _)) => {
@@ -55,20 +55,4 @@ impl Host for Spelunk {
         };
         Cli::try_parse_from(line).map(drop).map_err(first)
     }
-}
-
-/// The first error of a model, in one line.
-fn explain(error: &LoadError) -> String {
-    let located = |remark: &Remark| match remark {
-        Remark::At { diagnostic, text } if diagnostic.severity == spelunk::ir::Severity::Error => {
-            Some(format!("line {}: {diagnostic}", place_after(text.get(..diagnostic.span.start)?).0))
-        }
-        _ => None,
-    };
-    let first = match error {
-        LoadError::Dve(remarks) => remarks.iter().find_map(located),
-        LoadError::Tina(remark) => located(remark),
-        _ => None,
-    };
-    first.unwrap_or_else(|| error.to_string())
 }

@@ -18,9 +18,9 @@ use spelunk::lab::export::{Export, Rows};
 use spelunk::lab::results::{self, Database, Results};
 use spelunk::lab::score::Scores;
 use spelunk::lab::suite::{self, Suite};
-use spelunk::{LoadError, machine};
+use spelunk::{Examination, LoadError, machine};
 
-use self::host::Spelunk;
+pub(super) use self::host::Spelunk;
 use self::progress::Progress;
 use super::{Exit, Failed, messages};
 
@@ -48,7 +48,7 @@ struct RunFlags {
     /// Run only part I of N, counted from 1
     #[arg(long, value_name = "I/N")]
     shard: Option<Shard>,
-    /// First drop the runs of this tool or instance; may be repeated
+    /// First drop the runs of this tool, instance or examination; may be repeated
     #[arg(long, value_name = "NAME")]
     redo: Vec<String>,
     /// First drop all runs
@@ -137,8 +137,10 @@ fn run_suite(file: &Path, path: &Path, flags: RunFlags) -> Result<bool, Failed> 
         other => about(file)(other),
     })?;
     let is_stored = |name: &String| Results::load(path).is_ok_and(|it| it.has(name));
-    if let Some(name) = flags.redo.iter().find(|name| !suite.has(name) && !is_stored(name)) {
-        return Err(messages::error(format!("--redo: no tool and no instance is called `{name}`")));
+    if let Some(name) =
+        flags.redo.iter().find(|name| !suite.has(name) && Examination::named(name).is_none() && !is_stored(name))
+    {
+        return Err(messages::error(format!("--redo: no tool, instance or examination is called `{name}`")));
     }
     let mut options = campaign::Options::default();
     options.jobs = flags.jobs.and_then(|jobs| NonZeroUsize::new(jobs.into())).unwrap_or(options.jobs);

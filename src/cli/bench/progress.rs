@@ -22,7 +22,11 @@ impl<'a> Progress<'a> {
 
     pub fn show(&self, event: Event<'_>) {
         match event {
-            Event::Planned { done, left } => {
+            Event::Planned { done, left, others } => {
+                if others > 0 {
+                    let (path, others) = (self.path.display(), counted(others, "other run"));
+                    messages::note(format!("the scores include {others} in {path}; --redo or --fresh drops runs"));
+                }
                 if done > 0 {
                     let (path, all) = (self.path.display(), counted(done + left, "run"));
                     messages::note(format!("{path} already has {done} of {all}"));
@@ -42,6 +46,13 @@ impl<'a> Progress<'a> {
                 }
                 self.bar.set_message(summary);
                 self.bar.inc(1);
+            }
+            Event::Unasked(plan, known) => {
+                let (instance, question) = (&plan.instances[known.instance].name, &known.answer.question);
+                let line = format!("{instance}, {}", known.examination);
+                self.warn(&printable(&format!(
+                    "{line} has no question `{question}`, so no tool can give its known answer"
+                )));
             }
             Event::Skipped { instance, examination, cause } => {
                 self.warn(&printable(&format!("{instance}, {examination} is left out: {cause}")));

@@ -5,7 +5,7 @@ use spelunk::lab::compare::{Change, Comparison, Kind};
 use spelunk::lab::export::Export;
 use spelunk::lab::page::{Cell, Table};
 use spelunk::lab::results::{Outcome, Results, ToolId};
-use spelunk::lab::score::{Entry, Line, Question, Scores, Standing};
+use spelunk::lab::score::{Entry, Line, Question, Scores, Standing, ranking};
 
 use crate::cli::output::{counted, printable};
 
@@ -34,12 +34,6 @@ fn word(text: impl ToString) -> Cell {
     Cell::Text(text.to_string())
 }
 
-fn ranking(standings: &[Standing]) -> Vec<(ToolId, &Standing)> {
-    let mut ranking = Vec::from_iter((0..).map(ToolId).zip(standings));
-    ranking.sort_by(|a, b| b.1.points.total_cmp(&a.1.points));
-    ranking
-}
-
 fn figures(it: &Standing) -> Vec<Cell> {
     let counts = [it.right, it.wrong, it.insecure, it.fastest, it.smallest].map(|count| count.to_string());
     // It is rounded down, so that only a tool without a mistake has 100%.
@@ -50,7 +44,7 @@ fn figures(it: &Standing) -> Vec<Cell> {
 }
 
 fn totals(results: &Results, scores: &Scores) -> Table {
-    let row = |(tool, standing)| [word(&results.tools[tool].name)].into_iter().chain(figures(standing)).collect();
+    let row = |tool| [word(&results.tools[tool].name)].into_iter().chain(figures(&scores.totals[tool])).collect();
     let headings = &["tool", "points", "right", "wrong", "insecure", "fastest", "smallest", "reliability"];
     let mut table = table("Scores", headings, ranking(&scores.totals).into_iter().map(row).collect(), "None.");
     if scores.totals.iter().any(|standing| standing.tested == 0 && standing.insecure > 0) {
@@ -64,9 +58,9 @@ fn totals(results: &Results, scores: &Scores) -> Table {
 fn examinations(results: &Results, scores: &Scores) -> Table {
     let mut rows = Vec::new();
     for (examination, standings) in &scores.examinations {
-        for (rank, (tool, standing)) in ranking(standings).into_iter().enumerate() {
+        for (rank, tool) in ranking(standings).into_iter().enumerate() {
             let names = [word(if rank == 0 { examination.name() } else { "" }), word(&results.tools[tool].name)];
-            rows.push(names.into_iter().chain(figures(standing)).collect());
+            rows.push(names.into_iter().chain(figures(&standings[tool])).collect());
         }
     }
     let headings = &["", "tool", "points", "right", "wrong", "insecure", "fastest", "smallest", "reliability"];

@@ -55,6 +55,10 @@ pub fn run(arguments: Arguments) -> Result<Exit, Failed> {
     let folder = Folder::new(&path).map_err(cannot_write)?;
     let (files, models): (Vec<_>, Vec<_>) =
         inputs.iter().map(PathBuf::as_path).partition(|it| Database::recognises(it));
+    if let Some(suite) = models.iter().find(|it| it.extension().is_some_and(|it| it == "toml")) {
+        let advice = "a portal takes the results of a suite, which `spelunk bench` writes";
+        return Err(messages::error(format!("{}: {advice}", suite.display())));
+    }
     let mut results = read_results(&files)?;
     results.name = title.unwrap_or(results.name);
     let portal = Portal::new(results);

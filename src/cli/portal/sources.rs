@@ -5,11 +5,13 @@ use std::path::{Path, PathBuf};
 use std::{fs, io};
 
 use spelunk::description::Description;
+use spelunk::lab::campaign::is_edited;
 use spelunk::lab::portal::Portal;
 use spelunk::lab::results::{Instance, InstanceId};
-use spelunk::lab::suite::instance_name;
+use spelunk::lab::suite::{family, instance_name};
 use spelunk::{LoadError, LoadOptions, Setting};
 
+use crate::cli::bench::Spelunk;
 use crate::cli::{Failed, messages};
 
 /// In a folder, these are taken for models.
@@ -30,6 +32,9 @@ pub struct Source {
 
 impl Source {
     pub fn load(&self) -> Result<spelunk::Loaded, LoadError> {
+        if Spelunk::new().is_ok_and(|host| is_edited(&host, &self.instance)) {
+            return Err(io::Error::other("its file has changed since the runs").into());
+        }
         let mut how = LoadOptions::default();
         let setting = |(name, value): &(String, String)| format!("{name}={value}").parse::<Setting>();
         how.settings =
@@ -121,13 +126,6 @@ fn instances(file: &Path) -> Vec<Source> {
         ..plain.clone()
     });
     of_preset.chain(presets.is_empty().then(|| plain.clone())).map(source).collect()
-}
-
-/// The model of an instance, as a suite names it: `peterson` for `peterson.3`, and `Kanban-PT` for `Kanban-PT-00005`.
-fn family(name: &str) -> &str {
-    let typed = ["-PT-", "-COL-"].iter().find_map(|kind| Some(name.find(kind)? + kind.len() - 1));
-    let numbered = name.rfind('.').filter(|dot| name[dot + 1..].parse::<u32>().is_ok());
-    &name[..typed.or(numbered).unwrap_or(name.len())]
 }
 
 fn description_of(file: &Path) -> Option<PathBuf> {

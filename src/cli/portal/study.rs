@@ -1,16 +1,15 @@
 //! What spelunk finds out about one instance.
 
-use std::io::ErrorKind;
 use std::time::{Duration, Instant};
 
-use spelunk::ir::{Model, Severity};
+use spelunk::ir::Model;
 use spelunk::lab::portal::{Gap, Split, Study, Verdict};
 use spelunk::lab::stats::{Stats, stats};
 use spelunk::runtime::Cutoff;
-use spelunk::{Backend, Claim, LoadError, Loaded, Monitor, Options, ProfileOptions, Property, Remark, Request, Stop};
+use spelunk::{Backend, Claim, LoadError, Loaded, Monitor, Options, ProfileOptions, Property, Request, Stop};
 
 use super::sources::Source;
-use crate::cli::{check, profile};
+use crate::cli::{check, messages, profile};
 
 /// For the verdicts of one instance. On an unbounded net, the search for some would never end.
 const TIME_TO_CHECK: Duration = Duration::from_secs(2);
@@ -20,30 +19,12 @@ const STATES_TO_TIME: u64 = 2_000_000;
 pub fn of(source: &Source, loaded: &Result<Loaded, LoadError>, options: &Options) -> Study {
     let loaded = match loaded {
         Ok(loaded) => loaded,
-        Err(error) => return Study { stats: Err(Gap::Unreadable(cause(error))), ..Study::default() },
+        Err(error) => return Study { stats: Err(Gap::Unreadable(messages::cause(error))), ..Study::default() },
     };
     let stats = measure(source, loaded, options);
     let is_decidable = matches!(stats, Ok(_) | Err(Gap::Unbounded(_)));
     let verdicts = if is_decidable { verdicts(source, loaded, options) } else { None };
     Study { sizes: sizes(&loaded.model), stats, verdicts: verdicts.unwrap_or_default() }
-}
-
-/// It names no path, since the page may be published.
-fn cause(error: &LoadError) -> String {
-    match error {
-        LoadError::Template { cause: inner, .. } => cause(inner),
-        LoadError::Io(error) if error.kind() == ErrorKind::NotFound => "its file is not there".into(),
-        LoadError::Dve(remarks) => remarks.iter().find_map(located).unwrap_or_else(|| error.to_string()),
-        LoadError::Tina(remark) => located(remark).unwrap_or_else(|| error.to_string()),
-        _ => error.to_string(),
-    }
-}
-
-/// An error, with its line.
-fn located(remark: &Remark) -> Option<String> {
-    let Remark::At { diagnostic, text } = remark else { return None };
-    let line = 1 + text.bytes().take(diagnostic.span.start).filter(|&byte| byte == b'\n').count();
-    (diagnostic.severity == Severity::Error).then(|| format!("{diagnostic}, in line {line}"))
 }
 
 fn sizes(model: &Model) -> Vec<(&'static str, usize)> {
@@ -112,7 +93,8 @@ fn wording(claim: &Claim, loaded: &Loaded) -> (String, String) {
             let words = described.find(|it| it.id == claim.name).and_then(|it| it.comment.as_deref());
             let formula = claim.formula.as_deref().unwrap_or_default();
             let text = words.map_or(formula.into(), |words| format!("{words} ({formula})"));
-            return (format!("{} {}", property.kind(), claim.name), text);
+            let lead = if matches!(property, Property::Reach(_)) { "This can happen: " } else { "" };
+            return (format!("{} {}", property.kind(), claim.name), format!("{lead}{text}"));
         }
     };
     (claim.name.clone(), meaning.into())

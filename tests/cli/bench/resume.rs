@@ -82,10 +82,13 @@ fn runs_of_another_setup_are_not_mixed_in() {
     sandbox.run("bench suite.db -o old.db").refuses("runs of `a` with another command");
 
     edit("bank.dve", "system async", "process Q { state q; init q; } system async");
+    sandbox.run("portal suite.db --backend interpret").exits(0).says("its file has changed since the runs");
     sandbox.run("bench suite.toml").refuses("runs of `bank` with another model");
     sandbox.run("bench suite.toml --redo bank --against old.db").exits(0).prints("bank is not compared");
 
     edit("suite.toml", "repeats = 2", "time-limit = '99s'");
     sandbox.run("bench suite.toml").refuses("with other limits");
+    sandbox.run("bench suite.toml --redo a").refuses("with other limits");
+    sandbox.run("bench suite.db").exits(0).prints("12 runs");
     sandbox.run("bench suite.toml --fresh").exits(0).prints("6 runs");
 }

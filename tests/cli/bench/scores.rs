@@ -108,3 +108,21 @@ fn the_shipped_suite_has_no_mistake() {
     assert!(rows(&report["scores"], "wrong insecure").iter().all(|row| row == "0 0"), "{}", report["scores"]);
     assert!(report["scores"][0]["right"].as_u64().unwrap() > 10, "{}", report["scores"]);
 }
+
+#[test]
+fn a_repeat_without_an_answer_does_not_count_in_the_median() {
+    let answer = "echo FORMULA ReachabilityDeadlock TRUE";
+    let once = format!("mkdir \"$BK_BIN_PATH/ran\" || exit 1; sleep 0.2; {answer}");
+    let sandbox = laboratory(&deadlocks("repeats = 3", &["hanoi"]), &[("flaky", &once)]);
+    let csv = sandbox.run("bench suite.toml --csv entries").exits(0).stdout;
+    let [headings, row] = [0, 1].map(|line| csv.lines().nth(line).unwrap().split(','));
+    let (_, median) = headings.zip(row).find(|(heading, _)| heading.starts_with("wall")).unwrap();
+    assert!(median.parse::<f64>().unwrap() >= 0.2, "{csv}");
+}
+
+#[test]
+fn a_known_answer_to_no_question_is_a_warning() {
+    let sandbox = laboratory(&deadlocks("known = 'known.txt'", &["hanoi"]), &[("mute", "true")]);
+    sandbox.write("known.txt", "hanoi ReachabilityDeadlock\nFORMULA hanoi-0 FALSE\n");
+    sandbox.run("bench suite.toml").exits(0).says("has no question `hanoi-0`");
+}

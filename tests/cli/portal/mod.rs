@@ -70,7 +70,7 @@ fn a_description_gives_instances_and_their_verdicts() {
     assert_has_row(&page, "filter_lock.3|✓ holds|✓ holds|");
     for part in [
         "<p>Peterson&#39;s filter lock for N processes",
-        "reach 1: Two are inside",
+        "reach 1: This can happen: Two are inside",
         "process P0 and 1 other",
         "default(N, 3)",
     ] {
@@ -157,9 +157,10 @@ fn only_a_portal_s_own_files_are_replaced() {
     let sandbox = Sandbox::with("a.net", "pl p");
     sandbox.write("b.net", "pl p");
     build(&sandbox, "a.net").exits(0);
-    sandbox.write("site/mine.html", "kept");
+    sandbox.write("site/model-mine.html", "kept");
     build(&sandbox, "b.net").exits(0);
-    let expected = ["index.html", "index.json", "mine.html", "model-b.html", "portal.css", "portal.js", "report.html"];
+    let expected =
+        ["index.html", "index.json", "model-b.html", "model-mine.html", "portal.css", "portal.js", "report.html"];
     assert_eq!(Vec::from_iter(listing(&sandbox)), expected);
     sandbox.run("portal a.net -o .").refuses("it has other files");
     sandbox.run("portal a.net -o b.net").refuses("cannot write b.net");
@@ -171,6 +172,7 @@ fn bad_input_writes_nothing() {
     sandbox.write("other.db", b"SQLite format 3\0 and no more");
     fs::create_dir(sandbox.path("empty")).unwrap();
     build(&sandbox, "absent").refuses("no such file");
+    build(&sandbox, "models/suite.toml").refuses("which `spelunk bench` writes");
     build(&sandbox, "empty").refuses("it has no models");
     build(&sandbox, "bad.net").refuses("bad.net:1");
     build(&sandbox, "other.db").refuses("other.db: ");

@@ -42,7 +42,7 @@ impl Scale {
         }
     }
 
-    /// Ticks are at 1, 10 and 100 of each unit, and go on by tens in the last.
+    /// Ticks are at 1, 10 and 100 of each unit, and go on by tens in the last. A single decade also has them at 2 and 5.
     fn logarithmic(least: f64, most: f64, units: Units) -> Self {
         let powers = units.iter().enumerate().flat_map(|(index, &(size, _))| {
             (0..if index + 1 < units.len() { 3 } else { 16 }).map(move |exponent| size * 10_f64.powi(exponent))
@@ -50,8 +50,12 @@ impl Scale {
         let powers = Vec::from_iter(powers);
         let first = powers.partition_point(|&it| it <= least).clamp(1, powers.len() - 1) - 1;
         let last = powers.partition_point(|&it| it < most).clamp(first + 1, powers.len() - 1);
-        let ticks = powers[first..=last].iter().step_by((last - first + 1).div_ceil(MOST_TICKS));
-        let ticks = ticks.map(|&it| (it, label(it, unit(it, units)))).collect();
+        let mut ticks =
+            Vec::from_iter(powers[first..=last].iter().copied().step_by((last - first + 1).div_ceil(MOST_TICKS)));
+        if let [low, high] = ticks[..] {
+            ticks = vec![low, 2.0 * low, 5.0 * low, high];
+        }
+        let ticks = ticks.into_iter().map(|it| (it, label(it, unit(it, units)))).collect();
         Self { start: powers[first], end: powers[last], is_logarithmic: true, ticks }
     }
 
@@ -96,6 +100,6 @@ mod tests {
         let labels = |values: &[f64], units| labels(Axis::new("", units).logarithmic(), values);
         assert_eq!(labels(&[0.0, 0.02, 3.0], SECONDS), ["10 ms", "100 ms", "1 s", "10 s"]);
         assert_eq!(labels(&[2e7, 5e8], BYTES), ["10 MiB", "100 MiB", "1 GiB"]);
-        assert_eq!(labels(&[f64::NAN], COUNT), ["1", "10"]);
+        assert_eq!(labels(&[f64::NAN], COUNT), ["1", "2", "5", "10"]);
     }
 }
