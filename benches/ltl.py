@@ -17,6 +17,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 PAN_FLAGS = "-O3 -march=native -w -DNOREDUCE -DNOFAIR -DNOBOUNDCHECK -DMURMUR -DMEMLIM=20000"
+ROUNDS = 5
 HUGE_PAGES = {"GLIBC_TUNABLES": "glibc.malloc.hugetlb=1"}
 
 # The edges of a Büchi automaton, with guards in DVE. It starts at location 0 and accepts at location 1.
@@ -102,11 +103,15 @@ def race(case: Case, spelunk: str, beem: Path, folder: Path) -> None:
 
     states = json.loads(run("explore").output)["states"]
     run("check")  # fills the cache, and exits with 0 only if the property holds
-    one, two = (run("check", "--threads", threads) for threads in "12")
-
     measure("spin -a -o1 -o2 -o3 m.pml".split(), folder)
     measure(f"gcc {PAN_FLAGS} -o pan pan.c".split(), folder)
-    spin = measure(["./pan", "-a", "-n", f"-w{states.bit_length()}", f"-m{case.depth}"], folder, **HUGE_PAGES)
+    pan = ["./pan", "-a", "-n", f"-w{states.bit_length()}", f"-m{case.depth}"]
+    # The three take turns, so that a machine whose speed drifts favours none.
+    rounds = [
+        (measure(pan, folder, **HUGE_PAGES), run("check", "--threads", "1"), run("check", "--threads", "2"))
+        for _ in range(ROUNDS)
+    ]
+    spin, one, two = (sorted(runs, key=lambda run: run.seconds)[ROUNDS // 2] for runs in zip(*rounds))
     if "errors: 0" not in spin.output or not re.search(rf"\b{states} states, stored", spin.output):
         sys.exit(f"{spin.output}Spin does not find {states} states without an error")
     print(
