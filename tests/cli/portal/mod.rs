@@ -118,7 +118,7 @@ fn the_report_has_the_scores_and_every_run() {
     );
     assert_has_row(
         &page(&sandbox, "examination-reachabilitydeadlock.html"),
-        "count-N=12|120 ms|240 ms|1 wrong|timeout|",
+        "count-N=12|120 ms|240 ms|timeout|1 wrong|",
     );
     assert_eq!(page(&sandbox, "instance-count-n-5.html").matches("class=\"course\"").count(), 16);
     // The results stand in for a model that has gone.
