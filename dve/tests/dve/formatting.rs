@@ -109,7 +109,7 @@ mod judges {
 
     #[test]
     fn formatting_changes_only_the_layout_of_the_corpus() {
-        let corpus = path("../../../shared/corpus");
+        let corpus = path("../../shared/corpus");
         if corpus.is_dir() {
             let files = check_folder(&corpus);
             println!("{files} files");

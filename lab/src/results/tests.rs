@@ -89,16 +89,18 @@ fn version_1_is_read() {
 fn a_name_with_runs_keeps_its_meaning_until_it_is_forgotten() {
     let file = tempfile::NamedTempFile::new().unwrap();
     let mut database = Database::create(file.path()).unwrap();
-    database.add(&example(), output).unwrap();
+    let (mut before, limits) = (example(), Limits::default());
+    before.runs.iter_mut().for_each(|run| run.record.limits = limits);
+    database.add(&before, output).unwrap();
     let mut changed = Results { runs: IdVec::default(), ..example() };
     changed.tools[ToolId(0)].version = "2.0".into();
     changed.tools[ToolId(4)].version = "2.0".into();
     changed.instances[InstanceId(1)].fingerprint = "g".into();
-    let (names, limits) = (["t0", "i1"].map(String::from), example().runs.first().unwrap().record.limits);
+    let names = ["t0", "i1"].map(String::from);
     for (count, name) in names.iter().enumerate() {
         let error = database.prepare(Obsolete::Named(&names[..count]), &changed, limits).unwrap_err().to_string();
         assert!(error.starts_with(&format!("it has runs of `{name}` with another")), "{error}");
-        assert_eq!(database.results().unwrap(), example());
+        assert_eq!(database.results().unwrap(), before);
     }
     database.prepare(Obsolete::Named(&names), &changed, limits).unwrap();
     assert_eq!(database.results().unwrap(), changed);
