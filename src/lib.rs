@@ -32,6 +32,7 @@ mod marking;
 pub use described::{Described, template_of};
 pub use load::{Format, LoadError, LoadOptions, Loaded, Remark, is_pnml, load, read_definition};
 pub use spelunk_checker::*;
+pub use spelunk_cluster as cluster;
 pub use spelunk_dve::description;
 pub use spelunk_dve::{Instance, Overflow, Parameter, Setting};
 pub use spelunk_ir as ir;

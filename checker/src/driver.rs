@@ -2,9 +2,10 @@
 //!
 //! A search starts over after a widening. Widths at least double, and most are outgrown in the first levels.
 
-use std::ops::ControlFlow;
+use std::path::PathBuf;
 use std::sync::Arc;
 
+use spelunk_cluster::Refusal;
 use spelunk_compiler::native::BuildError;
 use spelunk_compiler::{Guesses, Layout, Program, TooLarge};
 use spelunk_ir::access::Access;
@@ -13,12 +14,14 @@ use spelunk_ir::semantics::Semantics;
 use spelunk_ir::{CommandId, Expr, Model, Role, VarId, commutation};
 use spelunk_runtime::library::LibraryError;
 use spelunk_runtime::memory::{Budget, OutOfMemory};
-use spelunk_runtime::search::{Ending, Hop, Order, Progress, Route, Search, Visit};
+use spelunk_runtime::search::{Ending, Hop, Order, Progress, Route, Search};
 use spelunk_runtime::store::{Kind, Resources, Store};
 use spelunk_runtime::{Control, Cutoff, System};
 
 use crate::backend::Switch;
-use crate::{FaultReport, Monitor, Optimisation, Options, Stage, Trace};
+use crate::checkpoint::Folder;
+use crate::spread::{self, Picking};
+use crate::{FaultReport, Monitor, Optimisation, Options, Stage, Trace, Unusable};
 
 /// The path to an overflow is searched for a pump if that takes no more states than this, or widening has not helped.
 const CHEAP_ROUTE: u64 = 500_000;
@@ -41,6 +44,12 @@ pub enum Error {
     Library(#[from] LibraryError),
     #[error("the dump cannot be written: {0}")]
     Dump(std::io::Error),
+    #[error("{}: {cause}", folder.display())]
+    Checkpoint { folder: PathBuf, cause: Unusable },
+    #[error("rank 0 has turned this process away: {0}")]
+    Refused(#[from] Refusal),
+    #[error("{0}")]
+    Unsupported(String),
 }
 
 pub(crate) struct Driver<'a> {
@@ -50,6 +59,7 @@ pub(crate) struct Driver<'a> {
     guesses: Guesses,
     /// A proof that the model is unbounded, once one is known.
     pub pump: Option<Pump>,
+    folder: Option<Arc<Folder>>,
 }
 
 /// A model on one layout, ready to be searched.
@@ -58,9 +68,14 @@ pub(crate) struct Engine<'a> {
     pub layout: Layout,
     pub program: Arc<Program>,
     pub budget: Budget,
-    threads: usize,
-    options: &'a Options,
-    monitor: &'a Monitor,
+    pub threads: usize,
+    pub options: &'a Options,
+    pub monitor: &'a Monitor,
+    pub guesses: Guesses,
+    /// Where its search of all states is saved.
+    pub folder: Option<Arc<Folder>>,
+    /// On several processes, what their engines must agree on.
+    pub task: String,
     system: Switch,
     skip_sets: Vec<u64>,
 }
@@ -68,9 +83,17 @@ pub(crate) struct Engine<'a> {
 impl<'a> Driver<'a> {
     pub fn new(model: &'a Arc<Model>, options: &'a Options, monitor: &'a Monitor) -> Self {
         monitor.update(|status| status.stage = Stage::Compiling);
-        let mut driver = Self { model, options, monitor, guesses: Guesses::new(model), pump: None };
+        let mut driver = Self { model, options, monitor, guesses: Guesses::new(model), pump: None, folder: None };
         driver.look_around(1);
         driver
+    }
+
+    /// Has the search of all states saved, if the options ask for that. `question` says what the search is for.
+    pub fn open_checkpoints(&mut self, question: impl FnOnce() -> String) -> Result<(), Error> {
+        let Self { model, options, monitor, .. } = *self;
+        let open = |settings| Folder::open(settings, question(), model, &mut self.guesses, options, monitor);
+        self.folder = options.checkpoints.as_ref().map(open).transpose()?.map(Arc::new);
+        Ok(())
     }
 
     fn look_around(&mut self, effort: u32) {
@@ -113,7 +136,22 @@ impl<'a> Driver<'a> {
         monitor.update(|status| status.threads = threads);
         let budget = pool.budget(threads, before - spare);
         let skip_sets = skip_sets.unwrap_or_default();
-        Ok(Ok(Engine { model, layout, program, budget, threads, options, monitor, system, skip_sets }))
+        let (guesses, folder) = (self.guesses.clone(), self.folder.clone());
+        let task = options.cluster.as_ref().map(|_| spread::task(model, &layout, probes)).unwrap_or_default();
+        Ok(Ok(Engine {
+            model,
+            layout,
+            program,
+            budget,
+            threads,
+            options,
+            monitor,
+            guesses,
+            folder,
+            task,
+            system,
+            skip_sets,
+        }))
     }
 
     /// Makes room for the successors of `culprit`, and returns what did not fit, unless the state really faults.
@@ -135,7 +173,7 @@ impl<'a> Driver<'a> {
         let is_cheap = self.monitor.status().search.counts.states <= CHEAP_ROUTE;
         let may_pump = self.pump.is_none() && self.model.property.is_none();
         if may_pump && (is_cheap || misfits.iter().any(|&place| engine.layout.range(place).max >= 255)) {
-            let path: Vec<CommandId> = engine.route(|_| None).hops.iter().map(|hop| CommandId(hop.command)).collect();
+            let path: Vec<CommandId> = engine.route().hops.iter().map(|hop| CommandId(hop.command)).collect();
             self.pump = pump_on(self.model, &path);
         }
         true
@@ -178,37 +216,38 @@ impl Engine<'_> {
         search
     }
 
-    /// A shortest path to the first state that `goal` picks, or that faults or overflows. It is the same on every run.
-    pub fn route(&self, goal: impl FnMut(&Visit<'_>) -> Option<usize> + Send) -> Route {
-        self.monitor.update(|status| status.stage = Stage::Tracing);
-        match self.store(Kind::Auto) {
-            Ok(mut store) => match self.search_with(&Progress::default()).route(&mut store, goal) {
-                route if route.hops.len() > self.budget.limit() / BYTES_PER_STEP => Route::cut_short(Cutoff::Memory),
-                route => route,
-            },
-            Err(OutOfMemory) => Route::cut_short(Cutoff::Memory),
+    /// A shortest path to the first state that faults or overflows. On one process it is the same on every run.
+    fn route(&self) -> Route {
+        let (ending, mut paths) = self.routes(self.options.control.clone(), Order::BreadthFirst, u64::MAX, &mut ());
+        match paths.pop().unwrap_or_default() {
+            hops if hops.len() > self.budget.limit() / BYTES_PER_STEP => Route::cut_short(Cutoff::Memory),
+            hops => Route::new(ending, hops),
         }
     }
 
-    /// Paths to all the states that `goal` picks, as [`Search::routes`] gives them, under limits of their own.
+    /// Paths to all the states that `picker` picks, as [`Search::routes`] gives them, under limits of their own.
     pub fn routes(
         &self,
         control: Control,
         order: Order,
         max_states: u64,
-        goal: impl FnMut(&Visit<'_>, &mut Vec<usize>) -> ControlFlow<()> + Send,
+        picker: &mut impl Picking,
     ) -> (Ending, Vec<Vec<Hop>>) {
         self.monitor.update(|status| status.stage = Stage::Tracing);
-        let Ok(mut store) = self.store(Kind::Auto) else { return (Ending::Cutoff(Cutoff::Memory), Vec::new()) };
         let progress = Progress::default();
         let mut search = self.search_with(&progress);
         (search.control, search.order, search.max_states) = (control, order, max_states);
-        search.routes(&mut store, goal)
+        if let Some(cluster) = &self.options.cluster {
+            search.threads = self.threads;
+            return spread::routes(self, cluster, &search, picker);
+        }
+        let Ok(mut store) = self.store(Kind::Auto) else { return (Ending::Cutoff(Cutoff::Memory), Vec::new()) };
+        search.routes(&mut store, |visit, positions| picker.pick(visit, positions))
     }
 
     /// The nearest fault, with the steps to it. If the limits do not allow finding those, the fault of `culprit`.
     pub fn explain_fault(&self, culprit: &[u64]) -> FaultReport {
-        let (semantics, route) = (Semantics::new(self.model), self.route(|_| None));
+        let (semantics, route) = (Semantics::new(self.model), self.route());
         let (culprit, trace) = match &route.ending {
             Ending::Fault(nearest) => (&nearest[..], Some(Trace::of_hops(self.model, &self.layout, &route.hops))),
             _ => (culprit, None),

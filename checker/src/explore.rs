@@ -9,8 +9,9 @@ use spelunk_runtime::search::{Counts, Ending, Observer};
 use spelunk_runtime::store::Statistics;
 
 use crate::driver::{Driver, Engine};
+use crate::sweep::{Memo, Searched};
 use crate::tokens::TokenMeter;
-use crate::{Error, FaultReport, Monitor, Options, Status, TokenMaxima, machine};
+use crate::{Error, FaultReport, Monitor, Options, Status, TokenMaxima, machine, spread};
 
 /// What an exploration found.
 #[derive(Clone, Debug, PartialEq)]
@@ -97,17 +98,7 @@ impl Exploration {
 
 /// Visits every reachable state of a verified model, in the product with its property if it has one.
 pub fn explore(model: &Arc<Model>, options: &Options, monitor: &Monitor) -> Result<Exploration, Error> {
-    explore_with(model, options, monitor, |engine, observers| Ok(search(engine, options, false, observers)))
-}
-
-/// How a search ended, and its store then.
-pub(crate) type Searched = (Ending, Option<Statistics>);
-
-pub(crate) fn search(engine: &Engine<'_>, options: &Options, timed: bool, observers: &[&dyn Observer]) -> Searched {
-    let Ok(mut store) = engine.store(options.store) else { return (Ending::Cutoff(Cutoff::Memory), None) };
-    let mut search = engine.search();
-    search.timed = timed;
-    (search.run(&mut store, observers), Some(store.statistics()))
+    explore_with(model, options, monitor, |engine, observers, memo| engine.sweep(&engine.search(), observers, memo))
 }
 
 /// Has `search` run with the given observers, on wider and wider layouts until one holds.
@@ -115,9 +106,12 @@ pub(crate) fn explore_with(
     model: &Arc<Model>,
     options: &Options,
     monitor: &Monitor,
-    mut search: impl FnMut(&Engine<'_>, &[&dyn Observer]) -> Result<Searched, Error>,
+    mut search: impl FnMut(&Engine<'_>, &[&dyn Observer], &dyn Memo) -> Result<Searched, Error>,
 ) -> Result<Exploration, Error> {
+    options.require_levels()?;
+    spread::join(model, || "explore".into(), options)?;
     let mut driver = Driver::new(model, options, monitor);
+    driver.open_checkpoints(|| "explore".into())?;
     loop {
         if let Some(pump) = &driver.pump {
             return Ok(Exploration::cut_short(monitor, Stop::Unbounded(Unbounded::new(model, pump))));
@@ -129,7 +123,8 @@ pub(crate) fn explore_with(
             Err(cutoff) => return Ok(Exploration::cut_short(monitor, Stop::Cutoff(cutoff))),
         };
         let metering = meter.as_ref().map(|meter| meter.on(engine.system()));
-        let (ending, store) = search(&engine, &Vec::from_iter(metering.as_ref().map(|it| it as &dyn Observer)))?;
+        let (ending, store) =
+            search(&engine, &Vec::from_iter(metering.as_ref().map(|it| it as &dyn Observer)), &meter)?;
         let stopped = match ending {
             Ending::Overflow(culprit) if driver.widen(&engine, &culprit) => continue,
             Ending::Overflow(culprit) | Ending::Fault(culprit) => Some(Stop::Fault(engine.explain_fault(&culprit))),

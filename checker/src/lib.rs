@@ -5,6 +5,7 @@
 mod backend;
 mod branching;
 mod check;
+mod checkpoint;
 mod driver;
 mod dump;
 mod examination;
@@ -19,9 +20,11 @@ mod package;
 mod pool;
 mod profile;
 mod safety;
+mod spread;
 mod state_graph;
 mod stepper;
 mod stubborn;
+mod sweep;
 mod technique;
 mod tokens;
 pub mod trace;
@@ -29,6 +32,7 @@ mod wording;
 
 pub use branching::is_workflow_net;
 pub use check::{Claim, Doubt, Outcome, Property, Report, Request, Verdict, check};
+pub use checkpoint::{Checkpoints, Unusable};
 pub use driver::Error;
 pub use examination::Examination;
 pub use explore::{Exploration, Stop, Unbounded, explore};

@@ -3,6 +3,7 @@
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
+use spelunk_cluster::Share;
 use spelunk_runtime::search::{Progress, Snapshot};
 
 /// What a run is busy with.
@@ -50,6 +51,12 @@ pub struct Status {
     pub native: bool,
     /// How often a guessed width was outgrown, and the search began again.
     pub widenings: u32,
+    /// The states of the checkpoint from which the run has carried on.
+    pub resumed: Option<u64>,
+    /// How many checkpoints it has saved.
+    pub checkpoints: u32,
+    /// On several processes, the part of each in the latest search of all states that has ended.
+    pub ranks: Vec<Share>,
 }
 
 /// A window on one run. Its clock starts when it is made, and clones show the same run.
@@ -69,6 +76,7 @@ struct Inner {
     status: Status,
     since: Instant,
     notes: Vec<String>,
+    warnings: Vec<String>,
     /// Its own, or that of the part which has the turn.
     shown: Arc<Progress>,
 }
@@ -82,8 +90,13 @@ impl Default for Monitor {
 impl Monitor {
     fn new(whole: Option<Self>) -> Self {
         let progress = Arc::<Progress>::default();
-        let inner =
-            Inner { status: Status::default(), since: Instant::now(), notes: Vec::new(), shown: progress.clone() };
+        let inner = Inner {
+            status: Status::default(),
+            since: Instant::now(),
+            notes: Vec::new(),
+            warnings: Vec::new(),
+            shown: progress.clone(),
+        };
         Self(Arc::new(Shared { progress, inner: Mutex::new(inner), whole }))
     }
 
@@ -96,6 +109,11 @@ impl Monitor {
     /// What the user should be told, since the last call.
     pub fn take_notes(&self) -> Vec<String> {
         std::mem::take(&mut self.inner().notes)
+    }
+
+    /// What has gone wrong without ending the run, since the last call.
+    pub fn take_warnings(&self) -> Vec<String> {
+        std::mem::take(&mut self.inner().warnings)
     }
 
     /// A monitor for one of several searches that take turns. Its notes and updates show here too.
@@ -118,6 +136,10 @@ impl Monitor {
     pub(crate) fn note(&self, note: String) {
         let notes = &mut self.outwards().last().unwrap_or(self).inner().notes;
         notes.push(note);
+    }
+
+    pub(crate) fn warn(&self, warning: String) {
+        self.outwards().last().unwrap_or(self).inner().warnings.push(warning);
     }
 
     pub(crate) fn update(&self, change: impl Fn(&mut Status)) {

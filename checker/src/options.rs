@@ -2,12 +2,13 @@
 
 use std::sync::Arc;
 
+use spelunk_cluster::Cluster;
 use spelunk_compiler::native::Cache;
 use spelunk_runtime::search::Order;
 use spelunk_runtime::{Control, store};
 
 use crate::pool::Pool;
-use crate::{Precompiled, Technique, machine};
+use crate::{Checkpoints, Error, Precompiled, Technique, machine};
 
 /// What runs the successor function.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -102,6 +103,10 @@ pub struct Options {
     pub cache: Option<Cache>,
     /// A library that may already have the model's code.
     pub precompiled: Option<Precompiled>,
+    /// Where an exploration, or the search for claims about single states, is saved.
+    pub checkpoints: Option<Checkpoints>,
+    /// The processes among which the states are split. Each has to make the same call.
+    pub cluster: Option<Arc<Cluster>>,
     /// The memory, where searches that take turns share it.
     pub(crate) pool: Option<Arc<Pool>>,
     /// A search has one in this many parts of the time.
@@ -124,6 +129,8 @@ impl Default for Options {
             seed: 0,
             cache: Cache::of_user(),
             precompiled: None,
+            checkpoints: None,
+            cluster: None,
             pool: None,
             crowd: 1,
         }
@@ -134,6 +141,25 @@ impl Options {
     pub(crate) fn uses(&self, optimisation: Optimisation) -> bool {
         let precompiled = self.precompiled.iter().flat_map(|library| &library.disabled);
         !self.disabled.iter().chain(precompiled).any(|&disabled| disabled == optimisation)
+    }
+
+    /// Whether the run is saved or shared among processes, which only the plain search can be.
+    pub(crate) fn is_large(&self) -> bool {
+        self.checkpoints.is_some() || self.cluster.is_some()
+    }
+
+    /// The error for something that a [large](Self::is_large) run does not do.
+    pub(crate) fn cannot(&self, what: &str) -> Error {
+        let how = if self.checkpoints.is_some() { "with checkpoints" } else { "on several processes" };
+        Error::Unsupported(format!("{what} is not possible {how}"))
+    }
+
+    pub(crate) fn require_levels(&self) -> Result<(), Error> {
+        if self.is_large() && self.order != Order::BreadthFirst {
+            Err(self.cannot("a depth-first search"))
+        } else {
+            Ok(())
+        }
     }
 
     pub(crate) fn pool(&self) -> Arc<Pool> {

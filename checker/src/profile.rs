@@ -8,9 +8,10 @@ use spelunk_compiler::{Program, Tallier, Tally};
 use spelunk_ir::{CommandId, IdVec, Model};
 use spelunk_runtime::search::{Insertion, Observer, Visit, Watcher};
 
+use crate::driver::Engine;
 use crate::dump::Dump;
-use crate::explore::{explore_with, search};
-use crate::{Backend, Error, Exploration, Monitor, Options, Stop};
+use crate::explore::explore_with;
+use crate::{Backend, Error, Exploration, Monitor, Options, Stop, spread};
 
 /// In the timed search, commands are counted in one of so many states. A prime keeps clear of the model's own rhythms.
 const SAMPLE_STRIDE: usize = 1021;
@@ -67,6 +68,11 @@ pub fn profile(
     what: ProfileOptions<'_>,
     monitor: &Monitor,
 ) -> Result<Profile, Error> {
+    if options.checkpoints.is_some() || options.cluster.is_some() && what.dump.is_some() {
+        return Err(options.cannot(if what.dump.is_some() { "a dump" } else { "a profile" }));
+    }
+    options.require_levels()?;
+    spread::join(model, || format!("profile {}", what.count_all), options)?;
     let mut profile = counted(model, options, monitor, SAMPLE_STRIDE, what.dump)?;
     let timed = &profile.exploration;
     if matches!(timed.stopped, None | Some(Stop::Lossy)) && (what.count_all || timed.counts.states <= SMALL) {
@@ -95,14 +101,16 @@ fn counted(
     dump: Option<&File>,
 ) -> Result<Profile, Error> {
     let (mut commands, mut skipped) = (vec![CommandProfile::default(); model.commands.len()], 0);
-    let exploration = explore_with(model, options, monitor, |engine, observers| {
+    let exploration = explore_with(model, options, monitor, |engine, observers, memo| {
         let census = Census { program: &engine.program, stride, sheets: Mutex::default() };
         let dump = dump.map(|file| Dump::new(file, engine.program.shape())).transpose().map_err(Error::Dump)?;
         let own = [Some(&census as &dyn Observer), dump.as_ref().map(|dump| dump as &dyn Observer)];
+        let mut search = engine.search();
+        search.timed = true;
         let searched =
-            search(engine, options, true, &Vec::from_iter(observers.iter().copied().chain(own.into_iter().flatten())));
+            engine.sweep(&search, &Vec::from_iter(observers.iter().copied().chain(own.into_iter().flatten())), memo)?;
         dump.map_or(Ok(()), Dump::finish).map_err(Error::Dump)?;
-        (commands, skipped) = census.totals();
+        (commands, skipped) = census.totals(engine);
         Ok(searched)
     })?;
     Ok(Profile { exploration, commands: commands.into(), estimated: true, skipped })
@@ -125,21 +133,17 @@ struct Sheet {
 }
 
 impl Census<'_> {
-    /// The counts of each command, and the skipped edges.
-    fn totals(self) -> (Vec<CommandProfile>, u64) {
-        let mut skipped = 0;
-        let mut totals = vec![CommandProfile::default(); self.program.shape().commands];
+    /// The counts of each command, and the skipped edges, on all processes.
+    fn totals(self, engine: &Engine<'_>) -> (Vec<CommandProfile>, u64) {
+        let mut totals = vec![0; 1 + 3 * self.program.shape().commands];
         for sheet in self.sheets.into_inner().unwrap_or_else(PoisonError::into_inner) {
-            skipped += sheet.skipped;
-            for ((total, tally), new) in totals.iter_mut().zip(sheet.tallies).zip(sheet.new) {
-                *total = CommandProfile {
-                    tried: total.tried + tally.tried,
-                    fired: total.fired + tally.enabled,
-                    new: total.new + new,
-                };
-            }
+            let counts = sheet.tallies.iter().zip(sheet.new).flat_map(|(tally, new)| [tally.tried, tally.enabled, new]);
+            totals.iter_mut().zip([sheet.skipped].into_iter().chain(counts)).for_each(|(total, count)| *total += count);
         }
-        (totals, skipped)
+        spread::sum(engine, &mut totals);
+        let commands =
+            totals[1..].as_chunks().0.iter().map(|&[tried, fired, new]| CommandProfile { tried, fired, new });
+        (commands.collect(), totals[0])
     }
 }
 

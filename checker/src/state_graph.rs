@@ -16,7 +16,7 @@ use spelunk_runtime::search::{Counts, Ending};
 use spelunk_runtime::store::Kind;
 
 use crate::driver::Engine;
-use crate::explore::{explore_with, search};
+use crate::explore::explore_with;
 use crate::trace::{Slots, Values};
 use crate::{Error, Exploration, Monitor, Options, Stop};
 
@@ -84,15 +84,19 @@ pub fn state_graph(
 ) -> Result<Option<Stop>, Error> {
     let is_lossy = matches!(options.store, Kind::Hash | Kind::Bitstate);
     let options = &Options { store: if is_lossy { Kind::Auto } else { options.store }, ..options.clone() };
-    let exploration = explore_with(model, options, monitor, |engine, _| match search(engine, options, false, &[]) {
-        (Ending::Exhausted, store) => {
-            let counts = &monitor.status().search.counts;
-            let (semantics, slots) = (&Semantics::new(model), &Slots::new(model));
-            let show = |entry: Entry<'_>| visit(&Node { entry, counts, engine, semantics, slots });
-            Ok((graph::list(engine.system(), &engine.resources(), &options.control, show), store))
-        }
-        cut_short => Ok(cut_short),
-    })?;
+    if options.is_large() {
+        return Err(options.cannot("listing a state graph"));
+    }
+    let exploration =
+        explore_with(model, options, monitor, |engine, _, memo| match engine.sweep(&engine.search(), &[], memo)? {
+            (Ending::Exhausted, store) => {
+                let counts = &monitor.status().search.counts;
+                let (semantics, slots) = (&Semantics::new(model), &Slots::new(model));
+                let show = |entry: Entry<'_>| visit(&Node { entry, counts, engine, semantics, slots });
+                Ok((graph::list(engine.system(), &engine.resources(), &options.control, show), store))
+            }
+            cut_short => Ok(cut_short),
+        })?;
     Ok(exploration.stopped)
 }
 
@@ -104,8 +108,11 @@ pub fn examine_graph<T>(
     monitor: &Monitor,
     examine: impl Fn(&Graph<'_>) -> Result<T, Cutoff>,
 ) -> Result<(Exploration, Option<T>), Error> {
+    if options.is_large() {
+        return Err(options.cannot("building a state graph"));
+    }
     let mut result = None;
-    let exploration = explore_with(model, options, monitor, |engine, _| {
+    let exploration = explore_with(model, options, monitor, |engine, _, _| {
         let examined = Graph::build(&engine.search(), &engine.resources()).and_then(|graph| Ok(examine(&graph)?));
         let outcome = examined.map(|it| result = Some(it));
         Ok((outcome.err().unwrap_or(Ending::Exhausted), None))

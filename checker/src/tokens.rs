@@ -13,6 +13,8 @@ use spelunk_runtime::System;
 use spelunk_runtime::batch::Query;
 use spelunk_runtime::search::{Observer, Visit, Watcher};
 
+use crate::sweep::{Memo, Notes};
+
 const TOTAL: u32 = 0;
 
 /// The most tokens in the states that were expanded.
@@ -71,6 +73,19 @@ impl TokenMeter {
     /// The observer that keeps the maxima up to date.
     pub fn on<'a>(&'a self, system: &'a dyn System) -> impl Observer + 'a {
         Metering { meter: self, system }
+    }
+}
+
+impl Memo for Option<TokenMeter> {
+    fn notes(&self) -> Notes {
+        let maxima = self.iter().map(TokenMeter::maxima);
+        Notes { greatest: maxima.flat_map(|it| [it.in_place, it.per_marking]).collect(), ..Notes::default() }
+    }
+
+    fn learn(&self, notes: &Notes) {
+        for (most, &seen) in self.iter().flat_map(|it| [&it.in_place, &it.per_marking]).zip(&notes.greatest) {
+            most.fetch_max(seen, Relaxed);
+        }
     }
 }
 

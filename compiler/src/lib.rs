@@ -17,7 +17,7 @@ mod select;
 mod tally;
 
 pub use interpreter::Interpreter;
-pub use layout::{Guesses, Layout};
+pub use layout::{Guesses, Layout, Reading, Term};
 pub use program::{Program, TooLarge};
 pub use tally::{Tallier, Tally};
 // The kernel finds this module at the root, here as in a compiled library.

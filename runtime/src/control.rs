@@ -19,6 +19,8 @@ pub enum Cutoff {
     States,
     #[error("the run was interrupted")]
     Interrupt,
+    #[error("another process of the run was lost")]
+    Peer,
 }
 
 impl From<OutOfMemory> for Cutoff {

@@ -19,14 +19,24 @@ pub enum Phase {
     Growth,
     /// Putting states on the queue and taking them off.
     Queue,
+    /// Sorting states by their owners, and sending and receiving them, in a search on several processes.
+    Exchange,
     /// Waiting for other threads to finish a level.
     Waiting,
 }
 
 impl Phase {
     /// Every phase.
-    pub const ALL: &[Self] =
-        &[Self::Successors, Self::Observing, Self::Hashing, Self::Probing, Self::Growth, Self::Queue, Self::Waiting];
+    pub const ALL: &[Self] = &[
+        Self::Successors,
+        Self::Observing,
+        Self::Hashing,
+        Self::Probing,
+        Self::Growth,
+        Self::Queue,
+        Self::Exchange,
+        Self::Waiting,
+    ];
 }
 
 /// Time per phase, summed over threads.
@@ -70,7 +80,7 @@ pub struct Stopwatch {
 
 impl Stopwatch {
     /// Starts a lap. Until the next start each lap counts `weight` times, to stand for the ones not measured.
-    pub(crate) fn start(&mut self, weight: u32) {
+    pub fn start(&mut self, weight: u32) {
         self.weight = weight;
         self.last = (weight > 0).then(Instant::now);
     }
@@ -85,7 +95,7 @@ impl Stopwatch {
     }
 
     /// The times since the last call.
-    pub(crate) fn take(&mut self) -> PhaseTimes {
+    pub fn take(&mut self) -> PhaseTimes {
         std::mem::take(&mut self.times)
     }
 }

@@ -11,6 +11,7 @@ use spelunk::runtime::Cutoff;
 use spelunk::{Exploration, Monitor, Options, Stop};
 
 use super::flags::{ModelFlags, SearchFlags};
+use super::large::{self, CheckpointFlags, ClusterFlags};
 use super::supervisor::supervise;
 use super::{Exit, Failed, explain, messages, output};
 
@@ -26,10 +27,16 @@ pub struct Arguments {
     reduce: bool,
     #[command(flatten)]
     search: SearchFlags,
+    #[command(flatten)]
+    checkpoints: CheckpointFlags,
+    #[command(flatten)]
+    cluster: ClusterFlags,
 }
 
 pub fn run(arguments: Arguments) -> Result<Exit, Failed> {
-    let (monitor, options) = (Monitor::default(), arguments.search.options());
+    let (monitor, mut options) = (Monitor::default(), arguments.search.options());
+    arguments.checkpoints.apply(&mut options)?;
+    let party = arguments.cluster.start(&arguments.model.path, &arguments.search, &mut options)?;
     let (flags, watched, mut own) = (arguments.model, monitor.clone(), options.clone());
     let explore = if arguments.reduce { spelunk::explore_reduced } else { spelunk::explore };
     let work = move || {
@@ -38,13 +45,18 @@ pub fn run(arguments: Arguments) -> Result<Exit, Failed> {
     };
     let left_behind = |cutoff| Ok((Exploration::cut_short(&monitor, Stop::Cutoff(cutoff)), Arc::default()));
     let (exploration, model) = supervise(&options, &monitor, |_| {}, work).unwrap_or_else(left_behind)?;
-    if arguments.json {
+    if !party.speaks() {
+        return Ok(exit(&exploration));
+    } else if arguments.json {
         let mut report = to_json(&exploration, &model, &options);
         report["reduced"] = arguments.reduce.into();
         output::print_json(&report)?;
     } else {
         let caveat = if arguments.reduce { "Reduced: only the deadlocks are counted in full.\n\n" } else { "" };
         output::print(format!("{caveat}{}", to_text(&exploration, &model)))?;
+    }
+    if matches!(exploration.stopped, Some(Stop::Cutoff(_))) {
+        large::advise(&exploration.status, &options);
     }
     Ok(exit(&exploration))
 }
@@ -107,6 +119,7 @@ pub fn to_json(exploration: &Exploration, model: &Model, options: &Options) -> V
             "search": status.seconds.search.as_secs_f64(),
         },
     });
+    large::extend_json(&mut report, status, options);
     match stopped {
         Some(Stop::Fault(fault)) => report["fault"] = explain::fault_json(fault, model),
         Some(Stop::Unbounded(it)) => {
@@ -169,14 +182,18 @@ pub fn rows(exploration: &Exploration) -> Vec<(&'static str, String)> {
     if status.widenings > 0 {
         rows.push(("restarts", format!("{}, each after a place outgrew the width guessed for it", status.widenings)));
     }
+    rows.extend(status.resumed.map(|states| ("resumed", format!("at {} states", HumanCount(states)))));
     let Some(store) = store else { return rows };
-    let (rate, threads) = (output::roughly(counts.states as f64 / search), output::counted(status.threads, "thread"));
+    let rate = output::roughly(counts.states.saturating_sub(status.resumed.unwrap_or(0)) as f64 / search);
+    let mut threads = output::counted(status.threads, "thread");
+    let (mut peak, mut stores) = (format!("{} at most", HumanBytes(*peak_bytes)), "store");
+    if status.ranks.len() > 1 {
+        threads += &format!(" in each of {} processes", status.ranks.len());
+        (peak, stores) = (peak + " in rank 0", "stores");
+    }
     let code = if status.native { "native code" } else { "interpreted" };
     rows.push(("speed", format!("{rate} states a second on {threads}, {code}")));
     let (bytes, bits) = (HumanBytes(store.allocated_bytes as u64), output::counted(status.state_bits, "bit"));
-    rows.push((
-        "memory",
-        format!("{} at most; {bytes} in the {} store, for states of {bits}", HumanBytes(*peak_bytes), store.name),
-    ));
+    rows.push(("memory", format!("{peak}; {bytes} in the {} {stores}, for states of {bits}", store.name)));
     rows
 }

@@ -194,6 +194,15 @@ impl LimitFlags {
 }
 
 impl SearchFlags {
+    /// Leaves `options` their share of what no flag has set.
+    pub fn divide_defaults(&self, processes: usize, options: &mut Options) {
+        options.threads = self.threads.unwrap_or((options.threads / processes).max(1));
+        options.memory = match self.limits.memory {
+            Some(_) => options.memory.min(spelunk::machine::available_memory() / processes),
+            None => options.memory / processes,
+        };
+    }
+
     /// Options whose clock starts now.
     pub fn options(&self) -> Options {
         let mut options = self.limits.options();

@@ -13,6 +13,7 @@ mod fmt;
 mod formulas;
 mod info;
 mod initial;
+mod large;
 mod lint;
 mod lsp;
 mod mcc;

@@ -34,11 +34,13 @@ pub fn supervise<R: Send + 'static>(
     let (sender, receiver) = mpsc::channel();
     let thread = std::thread::Builder::new().stack_size(STACK_BYTES).spawn(move || sender.send(work()).is_ok());
     let thread = thread.map_err(|_| Cutoff::Memory)?;
-    let (mut line, mut overdue) = (Line::new(), None);
+    let (mut line, mut overdue) = (Line::new(options.cluster.as_ref().is_none_or(|it| it.rank() == 0)), None);
     loop {
         let searching = matches!(monitor.status().stage, Stage::Searching | Stage::Tracing);
         let received = receiver.recv_timeout(Duration::from_millis(if searching { 20 } else { 2 }));
         monitor.take_notes().iter().for_each(|note| line.bar.suspend(|| messages::note(note)));
+        let strangers = options.cluster.iter().flat_map(|cluster| cluster.take_warnings());
+        strangers.chain(monitor.take_warnings()).for_each(|it| line.bar.suspend(|| messages::warning(it)));
         match received {
             Ok(result) => return Ok(result),
             Err(RecvTimeoutError::Disconnected) => {
@@ -51,6 +53,8 @@ pub fn supervise<R: Send + 'static>(
         line.show(&status, resident);
         match (options.control.check(), status.stage) {
             (Err(cutoff), Stage::Loading) => return Err(cutoff),
+            // The last checkpoint takes as long as the disk does.
+            (Err(_), Stage::Searching) if options.checkpoints.is_some() => {}
             (Err(cutoff), _) if overdue.get_or_insert_with(Instant::now).elapsed() > GRACE => return Err(cutoff),
             (_, Stage::Loading | Stage::Compiling) if resident + MEMORY_MARGIN > options.memory as u64 => {
                 return Err(Cutoff::Memory);
@@ -69,8 +73,9 @@ struct Line {
 }
 
 impl Line {
-    fn new() -> Self {
-        let bar = ProgressBar::no_length().with_style(ProgressStyle::with_template("{wide_msg}").expect("it is valid"));
+    fn new(is_wanted: bool) -> Self {
+        let bar = if is_wanted { ProgressBar::no_length() } else { ProgressBar::hidden() };
+        let bar = bar.with_style(ProgressStyle::with_template("{wide_msg}").expect("it is valid"));
         Self { bar, started: Instant::now(), rate: (Instant::now(), 0, 0.0) }
     }
 

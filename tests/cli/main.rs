@@ -19,6 +19,7 @@ mod fmt;
 mod generated;
 #[cfg(feature = "judges")]
 mod judges;
+mod large;
 mod libraries;
 mod limits;
 mod lint;

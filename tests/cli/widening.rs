@@ -5,10 +5,10 @@ use serde_json::json;
 use crate::support::{Run, Sandbox, Tokens, net};
 
 /// More steps than are looked at before widths are guessed.
-const DELAY: u64 = 150_000;
+pub const DELAY: u64 = 150_000;
 
 /// A net in which `last` is marked only after [`DELAY`] steps. A dead transition keeps invariants from bounding it.
-fn late(last: &[Tokens<'_>], more: &str) -> Sandbox {
+pub fn late(last: &[Tokens<'_>], more: &str) -> Sandbox {
     let places = [("fuel", DELAY), ("spent", 0), ("a", 0), ("b", 0), ("c", 0)];
     let transitions: [(&[_], &[_]); 3] = [
         (&[("fuel", 1)], &[("spent", 1)]),

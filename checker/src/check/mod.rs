@@ -6,6 +6,7 @@
 mod baton;
 mod board;
 mod claim;
+mod in_order;
 mod ledger;
 mod methods;
 mod relay;
@@ -18,6 +19,7 @@ mod vacuity;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use spelunk_ir::Model;
+use spelunk_runtime::Cutoff;
 
 pub use self::claim::{Claim, Property, Request};
 use self::ledger::Ledger;
@@ -37,7 +39,8 @@ pub fn check(
     monitor: &Monitor,
     keep: impl FnMut(&Report) + Send,
 ) -> Result<Report, Error> {
-    Session::run(model, request, options, false, monitor, keep)
+    let prepared = options.is_large().then(|| in_order::prepare(model, request, options)).transpose()?;
+    Session::run(model, request, prepared.as_ref().unwrap_or(options), false, monitor, keep)
 }
 
 /// The work on one request.
@@ -79,18 +82,17 @@ impl<'a> Session<'a> {
         let parts = plain.commands.iter().map(|command| command.guard.len() + command.effect.len());
         let size = (plain.variables.len() + parts.sum::<usize>()) as u64;
         let session = Session { model, plain, request, options, is_nested, is_net: plain.is_net(), size, ledger };
-        relay::run(&session, &session.options, monitor)?;
+        match session.options.is_large() {
+            true => in_order::run(&session, monitor)?,
+            false => relay::run(&session, &session.options, monitor)?,
+        }
         if request.warnings {
             session.warn_of_vacuity(monitor)?;
         }
         let mut report = std::mem::take(&mut session.ledger().report);
-        report.close(
-            session
-                .options
-                .control
-                .check()
-                .map_or_else(|cutoff| Doubt::Stopped(Stop::Cutoff(cutoff)), |()| Doubt::Undecided),
-        );
+        // The time may be up on another rank alone.
+        let cutoff = session.options.control.check().err().or(session.options.is_large().then_some(Cutoff::Time));
+        report.close(cutoff.map_or(Doubt::Undecided, |cutoff| Doubt::Stopped(Stop::Cutoff(cutoff))));
         Ok(report)
     }
 

@@ -97,7 +97,12 @@ impl Session<'_> {
             let backend = if options.backend == Backend::Native { Backend::Auto } else { options.backend };
             let max_states = options.max_states.into_iter().chain(may_be_vast.then_some(PATIENCE)).min();
             let survey = Survey { patience: PATIENCE, ..Survey::default() };
-            self.survey(survey, &Options { backend, max_states, ..options.clone() }, &monitor.part(), |_| {})?;
+            self.survey(
+                survey,
+                &Options { backend, max_states, checkpoints: None, ..options.clone() },
+                &monitor.part(),
+                |_| {},
+            )?;
         }
         let Ledger { coverage, report, .. } = &mut *self.ledger();
         report.warnings = coverage.warnings(self.plain, request);

@@ -5,7 +5,7 @@ mod confirm;
 use std::sync::Arc;
 
 use spelunk_ir::semantics::Semantics;
-use spelunk_ir::{Automaton, Model};
+use spelunk_ir::{Automaton, BinaryOp, Expr, Model};
 use spelunk_runtime::cycle::{self, CycleSearch, Lasso, Outcome, Parties};
 use spelunk_runtime::search::Ending;
 
@@ -31,6 +31,7 @@ pub(crate) enum Cycle {
 ///
 /// Of a lasso and a fault, the one that the search meets first is reported. Unless a limit is reached, the result is
 /// the same on every run, for any number of threads and on either back end. The store is always lossless.
+/// None of this holds on several processes, which find some lasso and know no fairness.
 pub(crate) fn find_lasso(
     model: &Arc<Model>,
     fair: bool,
@@ -45,9 +46,10 @@ pub(crate) fn find_lasso(
         Err(cutoff) => return cut_short(cutoff),
     };
     let parties = fair.then(|| Parties::new(movers(model)));
+    let probes = Vec::from_iter(model.property.iter().filter(|_| options.cluster.is_some()).map(accepts));
     let mut driver = Driver::new(model, options, monitor);
     loop {
-        let engine = match driver.engine(driver.layout(&[]), &[])? {
+        let engine = match driver.engine(driver.layout(&probes), &probes)? {
             Ok(engine) => engine,
             Err(cutoff) => return cut_short(cutoff),
         };
@@ -63,6 +65,13 @@ pub(crate) fn find_lasso(
             Err(ending) => unreachable!("a cycle search does not stop with {ending:?}"),
         });
     }
+}
+
+/// Whether a state is accepting, for a search on several processes.
+fn accepts(property: &Automaton) -> Expr {
+    Expr::Or(
+        property.accepting.iter().map(|&it| Expr::with_constant(BinaryOp::Eq, property.location, it.into())).collect(),
+    )
 }
 
 /// A search of `system`, which is that of `engine` or has some of its steps, as the options have it.
@@ -83,7 +92,11 @@ pub(crate) fn cycle_search<'a>(
 /// Runs `search`, and confirms any lasso.
 pub(crate) fn conclude(engine: &Engine<'_>, search: &CycleSearch<'_>, monitor: &Monitor) -> Result<Cycle, Ending> {
     monitor.update(|status| status.stage = Stage::Searching);
-    match search.run() {
+    let outcome = match &engine.options.cluster {
+        Some(cluster) => cluster.find_lasso(&engine.search(), search.resources.tuning, engine.task.as_bytes()),
+        None => search.run(),
+    };
+    match outcome {
         Outcome::Empty => Ok(Cycle::None),
         Outcome::Accepted(lasso) => Ok(Cycle::Found(lasso.and_then(|lasso| explain(engine, search, &lasso, monitor)))),
         Outcome::Stopped(ending) => Err(ending),

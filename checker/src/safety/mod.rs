@@ -102,6 +102,18 @@ pub(crate) enum Hit {
     Unbounded,
 }
 
+impl Aim {
+    /// What checkpoints call it.
+    fn name(self) -> &'static str {
+        match self {
+            Self::Witness => "witness",
+            Self::Existence => "existence",
+            Self::InPassing => "in-passing",
+            Self::Greatest => "greatest",
+        }
+    }
+}
+
 impl Findings {
     /// These findings, as they would be if the time were up.
     fn so_far(&self) -> Self {
@@ -130,6 +142,8 @@ pub(crate) fn survey(
     mut news: impl FnMut(&Findings) + Send,
 ) -> Result<Findings, Error> {
     let mut driver = Driver::new(model, options, monitor);
+    let spell = |goal: &Goal| format!("{} {}\n", goal.aim.name(), model.display(&goal.expr));
+    driver.open_checkpoints(|| survey.goals.iter().map(spell).collect())?;
     let sightings = vec![Sighting::default(); survey.goals.len()];
     let fired = vec![false; model.transitions().len()];
     let mut findings = Findings { sightings, fired, unbounded: None, end: End::Satisfied };
@@ -151,7 +165,7 @@ pub(crate) fn survey(
             }
         };
         let run = Run { engine: &engine, probes: &probes, survey, options, pump: driver.pump.as_ref() };
-        let outgrown = (if searched { Ok(()) } else { run.search(&mut findings, &mut news) }).and_then(|()| {
+        let outgrown = (if searched { Ok(()) } else { run.search(&mut findings, &mut news)? }).and_then(|()| {
             searched = true;
             news(&findings);
             run.find_paths(&mut findings)
@@ -180,7 +194,11 @@ struct Run<'a> {
 
 impl Run<'_> {
     /// Adds to `findings`, which may come from a narrower layout.
-    fn search(&self, findings: &mut Findings, news: impl FnMut(&Findings) + Send) -> Result<(), Outgrown> {
+    fn search(
+        &self,
+        findings: &mut Findings,
+        news: impl FnMut(&Findings) + Send,
+    ) -> Result<Result<(), Outgrown>, Error> {
         let told = Mutex::new((findings.so_far(), news));
         let tell = |goal: usize, hit: &Hit| {
             let (so_far, news) = &mut *told.lock().expect("a panic ends the search");
@@ -188,20 +206,22 @@ impl Run<'_> {
             news(so_far);
         };
         let tally = Tally::new(self, findings, &tell);
-        let (ending, is_lossy) = match self.engine.store(self.options.store) {
-            _ if tally.is_satisfied() => (Ending::Satisfied, false),
-            Ok(mut store) => {
-                let mut search = self.engine.search();
-                search.max_states = self.max_states();
-                search.order = if self.pump.is_some() { Order::BreadthFirst } else { search.order };
-                (search.run(&mut store, &[&tally]), store.statistics().missed.is_some())
-            }
-            Err(error) => (Ending::Cutoff(error.into()), false),
+        let (ending, is_lossy) = if tally.is_satisfied() {
+            (Ending::Satisfied, false)
+        } else {
+            let mut search = self.engine.search();
+            search.max_states = self.max_states();
+            search.order = if self.pump.is_some() { Order::BreadthFirst } else { search.order };
+            let (ending, store) = self.engine.sweep(&search, &[&tally], &tally)?;
+            (ending, store.is_some_and(|store| store.missed.is_some()))
         };
         let is_satisfied = tally.is_satisfied();
         tally.report(findings);
         findings.end = match (ending, &findings.unbounded) {
-            (Ending::Overflow(culprit) | Ending::Fault(culprit), _) => End::Stopped(Stop::Fault(self.fault(culprit)?)),
+            (Ending::Overflow(culprit) | Ending::Fault(culprit), _) => match self.fault(culprit) {
+                Ok(fault) => End::Stopped(Stop::Fault(fault)),
+                Err(outgrown) => return Ok(Err(outgrown)),
+            },
             (Ending::Exhausted, None) if !is_lossy => End::Exhausted,
             _ if is_satisfied => End::Satisfied,
             (Ending::Cutoff(Cutoff::States | Cutoff::Memory) | Ending::Exhausted, Some(proof)) => {
@@ -212,7 +232,7 @@ impl Run<'_> {
             // The tally has left the rest of the time to the paths.
             _ => End::Stopped(Stop::Cutoff(Cutoff::Time)),
         };
-        Ok(())
+        Ok(Ok(()))
     }
 
     /// Why a back end refused to expand `culprit`.

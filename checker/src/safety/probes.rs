@@ -91,6 +91,7 @@ fn add_disjuncts(expr: &Expr, wanted: bool, layout: &Layout, disjuncts: &mut Vec
 }
 
 /// One thread's means to ask.
+#[derive(Clone)]
 pub(super) struct Asker<'a> {
     probes: &'a Probes,
     system: &'a dyn System,

@@ -1,22 +1,26 @@
 //! What the threads of the first search have seen between them.
 
+use std::collections::BTreeMap;
 use std::ops::ControlFlow;
-use std::sync::OnceLock;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicBool, AtomicI64, AtomicU64, AtomicUsize};
+use std::sync::{Mutex, OnceLock};
 use std::time::Instant;
 
-use spelunk_ir::semantics::Semantics;
+use spelunk_ir::semantics::{Semantics, State};
 use spelunk_runtime::search::{Observer, Visit, Watcher};
 
 use super::probes::Asker;
 use super::{Aim, Findings, Hit, Run};
+use crate::sweep::{Memo, Notes};
 
 pub(super) struct Tally<'a> {
     run: &'a Run<'a>,
     /// Hears of the first witness of each goal.
     tell: &'a (dyn Fn(usize, &Hit) + Sync),
     hits: Vec<OnceLock<Hit>>,
+    /// For each goal that has no value in some state, such a state.
+    undefined: Mutex<BTreeMap<usize, State>>,
     greatest: Vec<AtomicI64>,
     /// The goals that the search is still for.
     open: AtomicUsize,
@@ -39,6 +43,7 @@ impl<'a> Tally<'a> {
             run,
             tell,
             hits: known.sightings.iter().map(|it| it.hit.clone().map_or_else(OnceLock::new, OnceLock::from)).collect(),
+            undefined: Mutex::default(),
             greatest: known.sightings.iter().map(|it| it.greatest.unwrap_or(i64::MIN).into()).collect(),
             open: goals.filter(|(goal, it)| goal.aim != Aim::InPassing && it.hit.is_none()).count().into(),
             fired: known.fired.iter().map(|&fired| fired.into()).collect(),
@@ -68,8 +73,10 @@ impl<'a> Tally<'a> {
     fn note_hit(&self, number: usize, state: &[u64], faults: bool) {
         let Run { engine, survey, options, .. } = self.run;
         let goal = &survey.goals[number];
-        self.hits[number].get_or_init(|| {
-            self.open.fetch_sub((goal.aim != Aim::InPassing).into(), Relaxed);
+        if faults {
+            self.undefined.lock().expect("no panic").entry(number).or_insert_with(|| engine.layout.unpack(state));
+        }
+        self.settle(number, || {
             if goal.aim != Aim::Witness && !faults {
                 return Hit::Met;
             }
@@ -83,12 +90,24 @@ impl<'a> Tally<'a> {
         });
     }
 
+    /// Gives a goal its first hit.
+    fn settle(&self, number: usize, hit: impl FnOnce() -> Hit) {
+        self.hits[number].get_or_init(|| {
+            self.open.fetch_sub((self.run.survey.goals[number].aim != Aim::InPassing).into(), Relaxed);
+            hit()
+        });
+    }
+
+    #[inline]
+    fn note_firing(&self, fired: &AtomicBool) {
+        if !fired.load(Relaxed) && !fired.swap(true, Relaxed) {
+            self.unfired.fetch_sub(1, Relaxed);
+        }
+    }
+
     fn note_firings(&self, visit: &Visit<'_>) {
         for edge in visit.edges {
-            let fired = &self.fired[self.transition_of[edge.command as usize] as usize];
-            if !fired.load(Relaxed) && !fired.swap(true, Relaxed) {
-                self.unfired.fetch_sub(1, Relaxed);
-            }
+            self.note_firing(&self.fired[self.transition_of[edge.command as usize] as usize]);
         }
         if self.states.load(Relaxed) < self.run.survey.patience {
             self.states.fetch_add(visit.via.len() as u64, Relaxed);
@@ -99,6 +118,47 @@ impl<'a> Tally<'a> {
         let reserve = u128::from(self.reserve.load(Relaxed));
         let is_near = |deadline: Instant| deadline.saturating_duration_since(Instant::now()).as_micros() < reserve;
         reserve > 0 && self.run.options.control.deadline().is_some_and(is_near)
+    }
+}
+
+impl Memo for Tally<'_> {
+    fn notes(&self) -> Notes {
+        let hits = || self.hits.iter().enumerate().filter_map(|(goal, hit)| Some((goal, hit.get()?)));
+        let mut shown = self.undefined.lock().expect("no panic").clone();
+        shown.extend(
+            hits().filter_map(|(goal, hit)| if let Hit::State(it) = hit { Some((goal, it.clone())) } else { None }),
+        );
+        Notes {
+            greatest: self.greatest.iter().map(|greatest| greatest.load(Relaxed)).collect(),
+            met: hits().filter(|(_, hit)| matches!(hit, Hit::Met)).map(|(goal, _)| goal).collect(),
+            shown: shown.into_iter().map(|(goal, state)| (goal, state.0)).collect(),
+            fired: (0..self.fired.len()).filter(|&transition| self.fired[transition].load(Relaxed)).collect(),
+            expanded: self.states.load(Relaxed),
+        }
+    }
+
+    fn learn(&self, notes: &Notes) {
+        let (semantics, goals) = (Semantics::new(self.run.engine.model), &self.run.survey.goals);
+        for (number, state) in notes.shown.iter().map(|(number, state)| (*number, State(state.clone()))) {
+            let Some(hit) = goals.get(number).and_then(|goal| goal.hit(&semantics, state.clone())) else { continue };
+            if matches!(hit, Hit::Fault(_)) {
+                self.undefined.lock().expect("no panic").entry(number).or_insert(state);
+            }
+            self.settle(number, || {
+                (self.tell)(number, &hit);
+                hit
+            });
+        }
+        notes.met.iter().filter(|&&goal| goal < goals.len()).for_each(|&goal| self.settle(goal, || Hit::Met));
+        for (greatest, &seen) in self.greatest.iter().zip(&notes.greatest) {
+            greatest.fetch_max(seen, Relaxed);
+        }
+        notes.fired.iter().filter_map(|&it| self.fired.get(it)).for_each(|fired| self.note_firing(fired));
+        self.states.fetch_max(notes.expanded, Relaxed);
+    }
+
+    fn has_enough(&self) -> bool {
+        self.is_satisfied() || self.is_time_for_paths()
     }
 }
 
@@ -133,10 +193,6 @@ impl Watcher for Teller<'_> {
         if tally.unfired.load(Relaxed) > 0 {
             tally.note_firings(visit);
         }
-        if tally.is_satisfied() || tally.is_time_for_paths() {
-            ControlFlow::Break(())
-        } else {
-            ControlFlow::Continue(())
-        }
+        if tally.has_enough() { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
     }
 }

@@ -11,6 +11,7 @@ use spelunk_runtime::{Control, Cutoff};
 use super::probes::Asker;
 use super::{Aim, End, Findings, Hit, Outgrown, Run, Sighting, is_affordable};
 use crate::finding::Path;
+use crate::spread::Picking;
 use crate::{FaultReport, Stop, Trace};
 
 /// What the search for paths gets after the time is up or the run was interrupted. Most take less.
@@ -21,6 +22,7 @@ const GRACE: Duration = Duration::from_millis(150);
 const SHALLOW: u64 = 1 << 20;
 
 /// Picks the states that paths are wanted to.
+#[derive(Clone)]
 struct Picker<'a> {
     run: &'a Run<'a>,
     asker: Asker<'a>,
@@ -49,9 +51,8 @@ impl Run<'_> {
             Ok(()) => self.options.control.clone(),
             Err(_) => Control::until(Some(Instant::now() + GRACE)),
         };
-        let search = |picker: &mut Picker<'_>, order, max_states| {
-            self.engine.routes(control.clone(), order, max_states, |visit, positions| picker.pick(visit, positions))
-        };
+        let search =
+            |picker: &mut Picker<'_>, order, max_states| self.engine.routes(control.clone(), order, max_states, picker);
         let may_dive = self.options.order == Order::DepthFirst && !self.survey.shortest && self.pump.is_none();
         let (mut ending, mut routes) =
             search(&mut picker, Order::BreadthFirst, if may_dive { SHALLOW } else { u64::MAX });
@@ -138,6 +139,12 @@ impl<'a> Picker<'a> {
             self.missing -= std::mem::take(&mut self.wanted[goal]);
             self.asker.close(goal);
         }
+    }
+}
+
+impl Picking for Picker<'_> {
+    fn hear_of(&mut self, states: u64) {
+        self.states = states;
     }
 
     fn pick(&mut self, visit: &Visit<'_>, positions: &mut Vec<usize>) -> ControlFlow<()> {

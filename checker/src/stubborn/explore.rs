@@ -14,6 +14,9 @@ use crate::{Error, Exploration, Monitor, Options, Stop, Technique, explore};
 /// Like [`explore`], but takes only the steps of a stubborn set in each state. It finds every deadlock, and a fault if
 /// there is one. Where stubborn sets do not apply it takes all steps, and the monitor gets a note.
 pub fn explore_reduced(model: &Arc<Model>, options: &Options, monitor: &Monitor) -> Result<Exploration, Error> {
+    if options.is_large() {
+        return Err(options.cannot("a reduced search"));
+    }
     let applies = options.techniques.contains(&Technique::Stubborn) && model.property.is_none();
     let Some(reduction) = applies.then(|| Reduction::new(Analysis::new(model)?, options)).flatten() else {
         monitor.note(

@@ -58,6 +58,21 @@ impl Guesses {
         }
     }
 
+    /// Makes room for the states of an earlier search, which had widened so often. In them no variable exceeds its
+    /// `most`, and the `units` hold.
+    pub fn inherit(&mut self, model: &Model, most: &[i64], units: &[Vec<VarId>], widenings: u32) {
+        let width = |most: i64| bits_for(most.clamp(1, MAX_TOKENS) as u64);
+        self.bits.iter_mut().zip(most).for_each(|(bits, &most)| *bits = width(most).max(*bits));
+        let units = std::collections::HashSet::<_>::from_iter(units);
+        self.units.iter_mut().zip(&model.facts.units).for_each(|(believed, unit)| *believed &= units.contains(unit));
+        self.widenings = widenings;
+    }
+
+    /// The units that are still believed.
+    pub fn units<'m>(&self, model: &'m Model) -> impl Iterator<Item = &'m Vec<VarId>> {
+        model.facts.units.iter().zip(&self.units).filter(|(_, believed)| **believed).map(|(unit, _)| unit)
+    }
+
     /// How often they have been widened.
     pub fn widenings(&self) -> u32 {
         self.widenings

@@ -3,11 +3,13 @@
 mod guess;
 mod order;
 mod plan;
+mod reading;
 mod space;
 
 use std::fmt::Write;
 
 pub use guess::Guesses;
+pub use reading::{Reading, Term};
 use spelunk_ir::semantics::State;
 use spelunk_ir::{Dependency, IdVec, Model, Range, VarId};
 use spelunk_runtime::stubborn::FieldTest;

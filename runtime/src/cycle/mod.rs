@@ -86,6 +86,13 @@ pub struct Lasso {
     pub is_shortest: bool,
 }
 
+impl Lasso {
+    /// One that may not be the shortest.
+    pub fn new(hops: Vec<Hop>, loop_from: usize) -> Self {
+        Self { hops, loop_from, is_shortest: false }
+    }
+}
+
 /// An accepting cycle exists. The way to it is known if the limits allowed finding that.
 struct Witness(Option<Trail>);
 

@@ -23,7 +23,7 @@ impl<T: Pod> Array<T> {
     }
 
     /// `len` zeros, which cost no time until they are touched.
-    pub(crate) fn zeros(len: usize, resources: &Resources) -> Result<Self, OutOfMemory> {
+    pub fn zeros(len: usize, resources: &Resources) -> Result<Self, OutOfMemory> {
         Ok(Self::in_region(resources.region((len * size_of::<T>()).div_ceil(8))?, len))
     }
 

@@ -3,22 +3,20 @@
 use std::sync::Mutex;
 
 use super::Search;
-use super::frontier::Queue;
 use crate::store::{Access, Fresh, Replacement, Store};
 use crate::{Crew, Cutoff, Stopwatch};
 
-/// Copies every state of `old` into the empty `new`. If that is small enough, gives `queue` its handles and returns it.
+/// Copies every state of `old` into the empty `new`. If that is small enough, gives `lists` its handles and returns it.
 pub(super) fn attempt(
     search: &Search<'_>,
     old: &dyn Store,
     Replacement { store: mut new, most_bytes }: Replacement,
-    queue: &mut Queue,
+    lists: &mut [&mut Vec<u64>],
 ) -> Result<Option<Box<dyn Store>>, Cutoff> {
     assert_eq!(old.handle_words(), new.handle_words(), "the queue's chunks are made for one size of handle");
-    match copy(search, old, &mut *new, queue) {
+    match copy(search, old, &mut *new, lists) {
         Ok(handles) if new.statistics().used_bytes <= most_bytes => {
-            let chunks = queue.levels.iter_mut().flatten();
-            chunks.zip(handles).for_each(|(chunk, handles)| chunk.handles.copy_from_slice(&handles));
+            lists.iter_mut().zip(handles).for_each(|(list, handles)| list.copy_from_slice(&handles));
             Ok(Some(new))
         }
         Ok(_) | Err(Cutoff::Memory) => Ok(None),
@@ -26,15 +24,18 @@ pub(super) fn attempt(
     }
 }
 
-/// Returns the new handles of each chunk. The queue goes first, because a store tells a handle only when it is fresh.
-fn copy(search: &Search<'_>, old: &dyn Store, new: &mut dyn Store, queue: &Queue) -> Result<Vec<Vec<u64>>, Cutoff> {
-    let chunks: Vec<_> = queue.levels.iter().flatten().collect();
+/// Returns the new handles of each list. Those go first, because a store tells a handle only when it is fresh.
+fn copy(
+    search: &Search<'_>,
+    old: &dyn Store,
+    new: &mut dyn Store,
+    lists: &[&mut Vec<u64>],
+) -> Result<Vec<Vec<u64>>, Cutoff> {
     let mut lease = search.budget.lease();
-    lease.resize(chunks.iter().map(|chunk| 8 * chunk.handles.len() + 64).sum())?;
-    let translated: Vec<_> = chunks.iter().map(|it| Mutex::new(Vec::with_capacity(it.handles.len()))).collect();
-    let of_chunk =
-        |part: usize, handles: &mut Vec<u64>| chunks.get(part).map(|it| handles.extend(&it.handles)).is_some();
-    pour(search, old, new, of_chunk, |part, handles| translated[part].lock().expect("no panic").extend(handles))?;
+    lease.resize(lists.iter().map(|list| 8 * list.len() + 64).sum())?;
+    let translated: Vec<_> = lists.iter().map(|it| Mutex::new(Vec::with_capacity(it.len()))).collect();
+    let of_list = |part: usize, handles: &mut Vec<u64>| lists.get(part).map(|it| handles.extend(it.iter())).is_some();
+    pour(search, old, new, of_list, |part, handles| translated[part].lock().expect("no panic").extend(handles))?;
     pour(search, old, new, |part, handles| old.handles(part, handles), |_, _| {})?;
     Ok(translated.into_iter().map(|handles| handles.into_inner().expect("no panic")).collect())
 }

@@ -7,6 +7,7 @@
 use std::sync::atomic::Ordering::{AcqRel, Acquire, Relaxed, Release};
 use std::sync::atomic::{AtomicBool, AtomicUsize};
 use std::sync::{Arc, OnceLock};
+use std::time::Instant;
 
 use crossbeam_deque::{Injector, Stealer, Worker as Deque};
 use crossbeam_utils::CachePadded;
@@ -64,15 +65,31 @@ pub(super) struct Queue {
 }
 
 impl Queue {
-    pub fn with_first(order: Order, handle: &[u64], via: u32, budget: &Budget) -> Result<Self, OutOfMemory> {
+    pub fn new(order: Order, handle_words: usize, budget: &Budget) -> Self {
         let most = if order == Order::DepthFirst { 32 } else { 1024 };
-        let entries = (4096 / handle.len()).clamp(1, most);
+        let entries = (4096 / handle_words).clamp(1, most);
         let (spare, made) = (Injector::new(), AtomicUsize::new(0));
-        let pool = Pool { entries, handle_words: handle.len(), spare, made, budget: budget.clone() };
-        let mut chunk = pool.take()?;
-        chunk.handles.extend_from_slice(handle);
-        chunk.via.push(via);
-        Ok(Self { order, levels: [vec![chunk], Vec::new()], pool: Arc::new(pool) })
+        let pool = Pool { entries, handle_words, spare, made, budget: budget.clone() };
+        Self { order, levels: Default::default(), pool: Arc::new(pool) }
+    }
+
+    /// Adds states at the depth of the first that were added, or at the next.
+    pub fn push(&mut self, depth: u64, handles: &[u64], via: impl Iterator<Item = u32>) -> Result<(), OutOfMemory> {
+        let is_next = self.levels[0].first().is_some_and(|chunk| chunk.depth != depth);
+        let level = &mut self.levels[usize::from(is_next)];
+        for (handle, via) in handles.chunks_exact(self.pool.handle_words).zip(via) {
+            if level.last().is_none_or(|chunk| chunk.via.len() == self.pool.entries) {
+                level.push(Chunk { depth, ..self.pool.take()? });
+            }
+            let chunk = level.last_mut().expect("there is one now");
+            chunk.handles.extend_from_slice(handle);
+            chunk.via.push(via);
+        }
+        Ok(())
+    }
+
+    pub fn handles(&mut self) -> Vec<&mut Vec<u64>> {
+        self.levels.iter_mut().flatten().map(|chunk| &mut chunk.handles).collect()
     }
 }
 
@@ -98,6 +115,8 @@ pub(super) struct Frontier {
     tickets: CachePadded<Tickets>,
     paused: CachePadded<AtomicBool>,
     ending: OnceLock<Ending>,
+    is_full: AtomicBool,
+    pub rest_at: Option<Instant>,
     pool: Arc<Pool>,
 }
 
@@ -119,7 +138,11 @@ pub(super) struct Lane {
 }
 
 impl Frontier {
-    pub fn open(queue: Queue, threads: usize) -> (Self, Vec<Lane>) {
+    /// Takes over the states of `queue`.
+    pub fn open(queue: &mut Queue, threads: usize, rest_at: Option<Instant>) -> (Self, Vec<Lane>) {
+        if queue.levels[0].is_empty() {
+            queue.levels.swap(0, 1);
+        }
         let deque = || if queue.order == Order::DepthFirst { Deque::new_lifo() } else { Deque::new_fifo() };
         let lane = |index| Lane {
             index,
@@ -136,7 +159,7 @@ impl Frontier {
         let [chunks, next_chunks] = queue.levels.each_ref().map(Vec::len);
         let [width, next_width] =
             queue.levels.each_ref().map(|level| level.iter().map(|it| it.via.len()).sum::<usize>());
-        for (side, level) in queue.levels.into_iter().enumerate() {
+        for (side, level) in std::mem::take(&mut queue.levels).into_iter().enumerate() {
             let share = level.len().div_ceil(threads);
             level.into_iter().enumerate().for_each(|(index, chunk)| lanes[index / share].deques[side].push(chunk));
         }
@@ -154,15 +177,20 @@ impl Frontier {
             tickets: tickets.into(),
             paused: CachePadded::default(),
             ending: OnceLock::new(),
-            pool: queue.pool,
+            is_full: false.into(),
+            rest_at,
+            pool: queue.pool.clone(),
         };
+        if chunks == 0 {
+            frontier.pause(Pause::End(Ending::Exhausted));
+        }
         (frontier, lanes)
     }
 
-    /// Gathers what is left, in the order in which one thread would have gone on.
-    pub fn close(self, lanes: Vec<Lane>) -> (Queue, Pause) {
+    /// Gives `queue` what is left, in the order in which one thread would have gone on.
+    pub fn close(self, lanes: Vec<Lane>, queue: &mut Queue) -> Pause {
         let side = self.tickets.side.load(Relaxed);
-        let mut levels = [Vec::new(), Vec::new()];
+        let levels = &mut queue.levels;
         for lane in lanes {
             let drain = |side: usize| std::iter::from_fn(|| lane.deques[side].pop()).collect::<Vec<_>>();
             let (mut rest, next) = (drain(side), drain(side ^ 1));
@@ -175,13 +203,15 @@ impl Frontier {
             levels[usize::from(self.order == Order::BreadthFirst)].extend(lane.filling);
             lane.spare.into_iter().for_each(|chunk| self.pool.spare.push(chunk));
         }
-        (Queue { order: self.order, levels, pool: self.pool }, self.ending.into_inner().map_or(Pause::Grow, Pause::End))
+        self.ending.into_inner().map_or(if self.is_full.into_inner() { Pause::Grow } else { Pause::Rest }, Pause::End)
     }
 
-    /// Ends the epoch. The first ending counts, and any ending outranks growth.
+    /// Ends the epoch. The first ending counts, any ending outranks growth, and that outranks a rest.
     pub fn pause(&self, pause: Pause) {
-        if let Pause::End(ending) = pause {
-            let _ = self.ending.set(ending);
+        match pause {
+            Pause::End(ending) => drop(self.ending.set(ending)),
+            Pause::Grow => self.is_full.store(true, Relaxed),
+            Pause::Rest => {}
         }
         self.paused.store(true, Relaxed);
     }

@@ -3,6 +3,7 @@
 //! A search runs in epochs. Within one, threads share the store and the queue without locks. It ends when the store is
 //! full; then the search has both to itself, to grow the store or to change over to another.
 
+mod archive;
 mod changeover;
 mod frontier;
 mod progress;
@@ -12,6 +13,7 @@ mod worker;
 use std::ops::ControlFlow;
 use std::time::Instant;
 
+pub use archive::{Archive, Load, Origin};
 pub use progress::{Counts, Progress, Snapshot};
 pub use route::{Hop, Route};
 
@@ -125,6 +127,20 @@ pub struct Visit<'a> {
     pub edges: &'a [Edge],
 }
 
+impl<'a> Insertion<'a> {
+    /// Successors that come from elsewhere, without their sources.
+    pub fn new(targets: &'a [u64], edges: &'a [Edge], fresh: &'a [u32]) -> Self {
+        Self { sources: &[], targets, edges, fresh }
+    }
+}
+
+impl<'a> Visit<'a> {
+    /// States without their successors.
+    pub fn new(states: &'a [u64], via: &'a [u32], degrees: &'a [u32]) -> Self {
+        Self { states, via, degrees, targets: &[], edges: &[] }
+    }
+}
+
 impl<'a> Search<'a> {
     /// A breadth-first search on one thread, limited by `budget` alone.
     pub fn new(system: &'a dyn System, budget: &Budget, progress: &'a Progress) -> Self {
@@ -144,23 +160,36 @@ impl<'a> Search<'a> {
     /// Searches from the initial state, with the empty `store`, which it may replace by one that the store offers.
     pub fn run(&self, store: &mut Box<dyn Store + '_>, observers: &[&dyn Observer]) -> Ending {
         self.progress.reset();
-        self.try_run(store, observers).unwrap_or_else(Ending::Cutoff)
+        let mut queue = Queue::new(self.order, store.handle_words(), &self.budget);
+        match self.start(&mut **store, &mut queue) {
+            Ok(()) => self.proceed(store, &mut queue, observers, None).expect("it has no time to rest at"),
+            Err(cutoff) => Ending::Cutoff(cutoff),
+        }
     }
 
-    fn try_run(&self, store: &mut Box<dyn Store + '_>, observers: &[&dyn Observer]) -> Result<Ending, Cutoff> {
-        let mut queue = self.start(&mut **store)?;
+    /// Searches up to an ending, or until it is time to rest.
+    fn proceed(
+        &self,
+        store: &mut Box<dyn Store + '_>,
+        queue: &mut Queue,
+        observers: &[&dyn Observer],
+        rest_at: Option<Instant>,
+    ) -> Option<Ending> {
         loop {
-            let (frontier, lanes) = Frontier::open(queue, self.threads.max(1));
-            let rests = Crew::each(lanes, |lane| Worker::new(self, &**store, observers, &frontier, lane).run());
-            let pause;
-            (queue, pause) = frontier.close(rests);
-            match pause {
+            let (frontier, lanes) = Frontier::open(queue, self.threads.max(1), rest_at);
+            let lanes = Crew::each(lanes, |lane| Worker::new(self, &**store, observers, &frontier, lane).run());
+            match frontier.close(lanes, queue) {
                 // Threads report now and then, so they may finish before any sees that together they are past the limit.
                 Pause::End(Ending::Exhausted) if self.progress.snapshot().counts.states > self.max_states => {
-                    return Err(Cutoff::States);
+                    return Some(Ending::Cutoff(Cutoff::States));
                 }
-                Pause::End(ending) => return Ok(ending),
-                Pause::Grow => self.make_room(store, &mut queue)?,
+                Pause::End(ending) => return Some(ending),
+                Pause::Rest => return None,
+                Pause::Grow => {
+                    if let Err(cutoff) = self.make_room(store, &mut queue.handles()) {
+                        return Some(Ending::Cutoff(cutoff));
+                    }
+                }
             }
         }
     }
@@ -169,18 +198,20 @@ impl<'a> Search<'a> {
         Crew::new(self.threads, &self.control)
     }
 
-    fn start(&self, store: &mut dyn Store) -> Result<Queue, Cutoff> {
+    fn start(&self, store: &mut dyn Store, queue: &mut Queue) -> Result<(), Cutoff> {
         let mut fresh = Fresh::default();
         while store.access().insert(&self.system.shape().initial, &[], &mut fresh, &mut Stopwatch::default()).is_err() {
             store.grow(self.crew())?;
         }
         self.progress.add(&Counts { states: 1, ..Counts::default() });
-        Ok(Queue::with_first(self.order, &fresh.handles, NO_COMMAND, &self.budget)?)
+        Ok(queue.push(0, &fresh.handles, [NO_COMMAND].into_iter())?)
     }
 
-    fn make_room(&self, store: &mut Box<dyn Store + '_>, queue: &mut Queue) -> Result<(), Cutoff> {
+    /// Grows a full `store`, or changes over to one that it offers. `handles` are lists of the handles that are still
+    /// needed, none of them twice, and are replaced by those of the new store.
+    pub fn make_room(&self, store: &mut Box<dyn Store + '_>, handles: &mut [&mut Vec<u64>]) -> Result<(), Cutoff> {
         let started = Instant::now();
-        let outcome = match store.replacement().map(|other| changeover::attempt(self, &**store, other, queue)) {
+        let outcome = match store.replacement().map(|other| changeover::attempt(self, &**store, other, handles)) {
             Some(Ok(Some(other))) => {
                 *store = other;
                 Ok(())

@@ -58,6 +58,15 @@ impl Progress {
         [&self.states, &self.transitions, &self.deadlocks, &self.depth, &self.queue_bytes]
     }
 
+    /// Shows a search that is counted elsewhere.
+    pub fn set(&self, snapshot: &Snapshot) {
+        let Counts { states, transitions, deadlocks, depth } = snapshot.counts;
+        let values = [states, transitions, deadlocks, depth, snapshot.queue_bytes];
+        self.counters().into_iter().zip(values).for_each(|(counter, value)| counter.store(value, Relaxed));
+        let nanos = Phase::ALL.iter().map(|&phase| snapshot.times[phase].as_nanos() as u64);
+        self.nanos.iter().zip(nanos).for_each(|(counter, value)| counter.store(value, Relaxed));
+    }
+
     pub(crate) fn reset(&self) {
         self.counters().into_iter().chain(&self.nanos).for_each(|counter| counter.store(0, Relaxed));
     }

@@ -34,7 +34,19 @@ pub struct Route {
     pub hops: Vec<Hop>,
 }
 
+impl Hop {
+    /// The step by `command` to `target`.
+    pub fn new(command: u32, target: Vec<u64>) -> Self {
+        Self { command, target }
+    }
+}
+
 impl Route {
+    /// A search that ended so, at the end of `hops`.
+    pub fn new(ending: Ending, hops: Vec<Hop>) -> Self {
+        Self { ending, hops }
+    }
+
     /// The result of a search that reached a limit.
     pub fn cut_short(cutoff: Cutoff) -> Self {
         Self { ending: Ending::Cutoff(cutoff), hops: Vec::new() }
@@ -164,20 +176,8 @@ impl<Goal: FnMut(&Visit<'_>, &mut Vec<usize>) -> ControlFlow<()>> Watcher for Mu
 }
 
 impl Search<'_> {
-    /// Finds a shortest path to the first state that `goal` picks from a visit, or that faults or overflows.
-    /// It searches breadth first on one thread, whatever this search's settings are.
-    pub fn route(&self, store: &mut Box<dyn Store>, mut goal: impl FnMut(&Visit<'_>) -> Option<usize> + Send) -> Route {
-        let (budget, control) = (self.budget.clone(), self.control.clone());
-        let (ending, mut paths) =
-            Search { order: Order::BreadthFirst, budget, control, ..*self }.routes(store, |visit, picks| {
-                picks.extend(goal(visit));
-                if picks.is_empty() { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
-            });
-        Route { ending, hops: paths.pop().unwrap_or_default() }
-    }
-
-    /// Like [`Search::route`], for all the states whose positions in a visit `goal` appends, until it has had enough.
-    /// It keeps this search's order, and only breadth first are the paths shortest.
+    /// Finds paths to all the states whose positions in a visit `goal` appends, until it has had enough. It searches on
+    /// one thread in this search's order, and only breadth first are the paths shortest.
     ///
     /// The paths are in the order of the picks, and the one to a state that faults or overflows comes last. After a
     /// cutoff the last picks may have none.

@@ -131,7 +131,11 @@ fn a_route_is_a_shortest_path_to_its_goal_or_to_a_fault() {
             (Resources { budget: Budget::new(1 << 30), tuning: Tuning::default() }, Progress::default());
         let search = Search { skip_sets: ALL_COMMUTE, ..Search::new(grid, &resources.budget, &progress) };
         let mut store = Kind::Compact.create(&grid.shape, &resources).unwrap();
-        search.route(&mut store, |visit| visit.states.chunks(2).position(|state| grid.counters(state) == goal))
+        let (ending, mut paths) = search.routes(&mut store, |visit, picks| {
+            picks.extend(visit.states.chunks(2).position(|state| grid.counters(state) == goal));
+            if picks.is_empty() { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
+        });
+        Route::new(ending, paths.remove(0))
     };
     let found = route(&grid, &[17, 3, 20, 11]);
     assert_eq!((found.ending, found.hops.len()), (Ending::Satisfied, 51));

@@ -18,6 +18,7 @@ const SMALL_CHUNK: usize = 61;
 /// Why an epoch ends.
 #[derive(Debug)]
 pub(super) enum Pause {
+    Rest,
     Grow,
     End(Ending),
 }
@@ -179,7 +180,9 @@ impl<'a> Worker<'a> {
         let (states, via) = (&states[..count * self.words], &via[..count]);
         let visit =
             Visit { states, via, degrees: expander.degrees(), targets: expander.targets(), edges: expander.edges() };
-        tell(&mut self.watchers, &mut self.clock, |watcher| watcher.expanded(&visit))?;
+        if let Err(pause) = tell(&mut self.watchers, &mut self.clock, |watcher| watcher.expanded(&visit)) {
+            self.frontier.pause(pause);
+        }
         Ok(count)
     }
 
@@ -225,6 +228,8 @@ impl<'a> Worker<'a> {
         let too_many = (states > self.search.max_states).then_some(Cutoff::States);
         if let Some(cutoff) = too_many.or(self.search.control.check().err()) {
             self.frontier.pause(cutoff.into());
+        } else if self.frontier.rest_at.is_some_and(|time| Instant::now() >= time) {
+            self.frontier.pause(Pause::Rest);
         }
     }
 }
@@ -234,7 +239,7 @@ fn tell<'a>(
     clock: &mut Stopwatch,
     mut event: impl FnMut(&mut (dyn Watcher + 'a)) -> ControlFlow<()>,
 ) -> Result<(), Pause> {
-    let flow = watchers.iter_mut().try_for_each(|watcher| event(&mut **watcher));
+    let satisfied = watchers.iter_mut().map(|watcher| event(&mut **watcher)).filter(ControlFlow::is_break).count();
     clock.lap(Phase::Observing);
-    if flow.is_break() { Err(Pause::End(Ending::Satisfied)) } else { Ok(()) }
+    if satisfied > 0 { Err(Pause::End(Ending::Satisfied)) } else { Ok(()) }
 }

@@ -170,7 +170,7 @@ impl IndexedAccess<'_> {
     }
 
     /// Gives back the ids that it has not used, unless later ones are taken. So one thread alone leaves no gaps.
-    pub(crate) fn leave(self) {
+    pub fn leave(self) {
         let is_last = |claimed: u64| claimed.min(self.set.capacity as u64) == u64::from(self.block.end);
         let shortened = |claimed| (!self.block.is_empty() && is_last(claimed)).then_some(self.block.start.into());
         let _ = self.set.claimed.fetch_update(Relaxed, Relaxed, shortened);

@@ -26,7 +26,7 @@ pub trait Store: Send + Sync {
     fn access(&self) -> Box<dyn Access + '_>;
 
     /// Makes room after an insertion found the store [`Full`]. Handles stay valid. After an error only
-    /// [`Store::statistics`] may be called.
+    /// [`Store::statistics`] and [`Access::fetch`] may be called.
     fn grow(&mut self, crew: Crew<'_>) -> Result<(), Cutoff>;
 
     /// What it holds and what that costs.

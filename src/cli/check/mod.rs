@@ -20,6 +20,7 @@ use self::questions::Questions;
 pub(super) use self::reading::claims_of;
 pub(super) use self::text::reason;
 use super::flags::{ModelFlags, SearchFlags, TechniqueFlags};
+use super::large::{self, CheckpointFlags, ClusterFlags};
 use super::output::Draft;
 use super::supervisor::supervise;
 use super::{Exit, Failed, messages, output, trace_file};
@@ -42,6 +43,10 @@ pub struct Arguments {
     search: SearchFlags,
     #[command(flatten)]
     techniques: TechniqueFlags,
+    #[command(flatten)]
+    checkpoints: CheckpointFlags,
+    #[command(flatten)]
+    cluster: ClusterFlags,
 }
 
 const EXAMPLES: &str = "\
@@ -84,7 +89,7 @@ struct TraceFlags {
     #[arg(long, value_name = "FILE")]
     chart: Option<PathBuf>,
     /// Check nothing, and print the automaton for the violations of each --ltl in HOA
-    #[arg(long, conflicts_with_all = ["json", "trace", "chart"])]
+    #[arg(long, conflicts_with_all = ["json", "trace", "chart", "processes", "hosts"])]
     print_hoa: bool,
 }
 
@@ -97,9 +102,15 @@ struct Checked {
 }
 
 pub fn run(arguments: Arguments) -> Result<Exit, Failed> {
-    let Arguments { model: flags, json, questions, meaning, showing, search, techniques } = arguments;
+    let Arguments { model: flags, json, questions, meaning, mut showing, search, techniques, checkpoints, cluster } =
+        arguments;
     let (monitor, mut options) = (Monitor::default(), search.options());
     techniques.apply(&mut options);
+    checkpoints.apply(&mut options)?;
+    let party = cluster.start(&flags.path, &search, &mut options)?;
+    if !party.speaks() {
+        (showing.trace, showing.chart) = (None, None);
+    }
     let open = |path: &Path| match questions.reads(path) {
         true => Err(messages::error(format!("cannot write {}: it holds a property", path.display()))),
         false => Draft::new(path, &flags.path),
@@ -129,16 +140,24 @@ pub fn run(arguments: Arguments) -> Result<Exit, Failed> {
         Ok(outcome) => outcome?,
         Err(cutoff) => match so_far.lock().unwrap_or_else(PoisonError::into_inner).take() {
             Some(checked) => Some(checked.cut_short(cutoff)),
+            None if !party.speaks() => return Ok(Exit::NoAnswer),
             None => return nothing_read(cutoff, json),
         },
     };
     let Some(checked) = checked else { return Ok(Exit::Finished) };
-    if json {
-        output::print_json(&json::report(&checked, &monitor.status()))?;
+    if !party.speaks() {
+        return Ok(checked.exit());
+    } else if json {
+        let mut report = json::report(&checked, &monitor.status());
+        large::extend_json(&mut report, &monitor.status(), &options);
+        output::print_json(&report)?;
     } else {
         output::print(text::report(&checked))?;
     }
     checked.report.warnings.iter().for_each(messages::warning);
+    if checked.doubts().any(|doubt| matches!(doubt, Doubt::Stopped(Stop::Cutoff(_)))) {
+        large::advise(&monitor.status(), &options);
+    }
     draft.map(|draft| trace_file::save(draft, &checked.model, &checked.traces())).transpose()?;
     picture.map(|picture| picture.finish(chart::draw(&checked).as_bytes())).transpose()?;
     Ok(checked.exit())

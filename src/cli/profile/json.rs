@@ -5,6 +5,7 @@ use spelunk::Exploration;
 
 use super::compare::{Comparison, Row, seconds};
 use super::split::{Slice, split};
+use super::traffic::Traffic;
 use super::{Report, ratio};
 use crate::cli::explore;
 
@@ -43,6 +44,14 @@ pub fn report(report: &Report) -> Value {
         "skipped_edges": profile.skipped,
         "skipped_share": ratio(profile.skipped as f64, counts.transitions as f64),
     })));
+    if let Some(Traffic { communication, sent_bytes, bytes_per_edge, balance }) = Traffic::of(&profile.exploration) {
+        json["cluster"] = json!({
+            "communication": communication,
+            "sent_bytes": sent_bytes,
+            "bytes_per_edge": bytes_per_edge,
+            "balance": balance,
+        });
+    }
     json["commands_estimated"] = profile.estimated.into();
     json["commands"] = commands.collect();
     if let Some(comparison) = comparison {

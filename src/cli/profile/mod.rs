@@ -7,6 +7,7 @@ mod split;
 mod tables;
 mod text;
 mod timeline;
+mod traffic;
 
 use std::fs::File;
 use std::path::PathBuf;
@@ -20,6 +21,7 @@ use self::compare::Comparison;
 pub(super) use self::split::shares;
 use self::timeline::Timeline;
 use super::flags::{ModelFlags, SearchFlags};
+use super::large::ClusterFlags;
 use super::output::{self, Draft};
 use super::supervisor::supervise;
 use super::{Exit, Failed, explore, messages};
@@ -48,6 +50,8 @@ pub struct Arguments {
     exact_counts: bool,
     #[command(flatten)]
     search: SearchFlags,
+    #[command(flatten)]
+    cluster: ClusterFlags,
 }
 
 /// All that the text, the JSON and the page show.
@@ -65,11 +69,19 @@ pub fn run(arguments: Arguments) -> Result<Exit, Failed> {
     if place(html).is_some() && place(html) == place(dump) {
         return Err(messages::error("--html and --dump name the same file"));
     }
+    if arguments.cluster.are_used() && (arguments.compare || dump.is_some()) {
+        return Err(messages::error("--compare and --dump are not possible on several processes"));
+    }
+    let mut options = arguments.search.options();
+    let party = arguments.cluster.start(&model.path, &arguments.search, &mut options)?;
+    if !party.speaks() {
+        return Ok(explore::exit(&measure(&arguments, options, None)?.profile.exploration));
+    }
     // A file that cannot be written is refused before the search, not after it.
     let [html, dump] = [html, dump].map(|path| path.as_ref().map(|path| Draft::new(path, &model.path)).transpose());
     let (html, dump) = (html?, dump?);
     let file = dump.as_ref().map(|draft| draft.file().try_clone()).transpose().map_err(messages::error)?;
-    let mut report = measure(&arguments, file)?;
+    let mut report = measure(&arguments, options, file)?;
     match dump {
         Some(draft) if report.profile.exploration.store.is_some() => draft.finish(&[])?,
         Some(_) => messages::note("no dump is written, since no search came to an end"),
@@ -90,8 +102,8 @@ pub fn run(arguments: Arguments) -> Result<Exit, Failed> {
     })
 }
 
-fn measure(arguments: &Arguments, dump: Option<File>) -> Result<Report, Failed> {
-    let (monitor, options) = (Monitor::default(), arguments.search.options());
+fn measure(arguments: &Arguments, options: Options, dump: Option<File>) -> Result<Report, Failed> {
+    let monitor = Monitor::default();
     let (flags, watched, mut own) = (arguments.model.clone(), monitor.clone(), options.clone());
     let (compare, count_all) = (arguments.compare, arguments.exact_counts);
     let work = move || {

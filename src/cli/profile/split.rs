@@ -16,7 +16,10 @@ pub const PARTS: [Part; 3] = [
         name: "storage",
         phases: &[("hashing", Phase::Hashing), ("probing", Phase::Probing), ("growth", Phase::Growth)],
     },
-    Part { name: "queue", phases: &[("queueing", Phase::Queue), ("waiting", Phase::Waiting)] },
+    Part {
+        name: "queue",
+        phases: &[("queueing", Phase::Queue), ("exchanging", Phase::Exchange), ("waiting", Phase::Waiting)],
+    },
 ];
 
 /// The time of a part or a phase.

@@ -9,6 +9,7 @@ use spelunk::{Exploration, Profile};
 
 use super::compare::{Comparison, Row, seconds};
 use super::split::{Slice, split};
+use super::traffic::Traffic;
 use super::{Report, ratio};
 
 /// So many commands are listed, unless all are asked for.
@@ -20,6 +21,7 @@ pub fn tables(report: &Report, all_commands: bool) -> Vec<Table> {
     let Report { profile, comparison, .. } = report;
     let tables = [
         time(report),
+        Traffic::of(&profile.exploration).map(|traffic| processes(&traffic, &profile.exploration)),
         profile.exploration.store.as_ref().map(|it| store(it, profile)),
         profile.exploration.store.as_ref().map(|_| commands(report, all_commands)),
         comparison.as_ref().map(compared),
@@ -42,7 +44,8 @@ fn time(report: &Report) -> Option<Table> {
     let mut rows = Vec::new();
     for (part, phases) in split(&status.search.times, 1000) {
         rows.push(row(Cell::Text(part.name.into()), &part));
-        rows.extend(phases.iter().map(|phase| row(Cell::Detail(phase.name.into()), phase)));
+        let phases = phases.iter().filter(|phase| phase.name != "exchanging" || !status.ranks.is_empty());
+        rows.extend(phases.map(|phase| row(Cell::Detail(phase.name.into()), phase)));
     }
     let mut total = row(Cell::Text("total".into()), &Slice { name: "total", time: measured, share: 1.0 });
     total[4] = Cell::Bar(0.0);
@@ -50,10 +53,28 @@ fn time(report: &Report) -> Option<Table> {
     let [load, compile, search] = [status.seconds.load, status.seconds.compile, status.seconds.search];
     let mut notes =
         vec![format!("Beside {search:.1?} of searching, reading took {load:.1?} and compiling {compile:.1?}.")];
-    if report.options.threads > 1 {
-        notes.push(format!("Nanoseconds are summed over {} threads.", report.options.threads));
+    let threads = report.options.threads * status.ranks.len().max(1);
+    if threads > 1 {
+        notes.push(format!("Nanoseconds are summed over {threads} threads."));
     }
     Some(Table::new("Search time", &["", "share", "ns/state", "ns/edge", ""], rows).with_notes(notes))
+}
+
+fn processes(traffic: &Traffic, exploration: &Exploration) -> Table {
+    let bytes = |bytes: u64| Cell::Number(HumanBytes(bytes).to_string());
+    let ranks = (0..).zip(&exploration.status.ranks);
+    let rows = ranks
+        .map(|(rank, it)| vec![Cell::count(rank), Cell::count(it.states), bytes(it.store_bytes), bytes(it.sent_bytes)]);
+    let figure = |figure: Option<f64>| figure.map_or("-".into(), |it| format!("{it:.2}"));
+    let notes = vec![
+        format!(
+            "Communication, which is exchanging and waiting, takes {}.",
+            traffic.communication.map_or("-".into(), |share| format!("{:.1} %", 100.0 * share))
+        ),
+        format!("{} were sent, {} bytes an edge.", HumanBytes(traffic.sent_bytes), figure(traffic.bytes_per_edge)),
+        format!("The fullest rank has {} times the mean of the states.", figure(traffic.balance)),
+    ];
+    Table::new("Processes", &["rank", "states", "store", "sent"], rows).with_notes(notes)
 }
 
 fn store(store: &Statistics, profile: &Profile) -> Table {

@@ -1,5 +1,6 @@
 //! `check` against the naive checkers, on seeded random models and formulas.
 
+mod large;
 mod techniques;
 mod turns;
 

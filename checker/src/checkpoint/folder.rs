@@ -1,0 +1,138 @@
+//! The folder of a run's checkpoints, in which one manifest takes the place of another.
+
+use std::fs::{self, File, TryLockError};
+use std::io::{self, ErrorKind, Write};
+use std::path::Path;
+
+use spelunk_compiler::Guesses;
+use spelunk_ir::Model;
+use spelunk_runtime::store::Kind;
+
+use super::manifest::{self, Manifest};
+use super::{Checkpoints, Unusable};
+use crate::{Error, Monitor, Options};
+
+const LOCK: &str = "lock";
+const DRAFT: &str = "manifest.new";
+const EXTENSION: &str = ".states";
+pub(super) const KINDS: [&str; 2] = ["expanded", "waiting"];
+
+#[derive(Debug)]
+pub struct Folder {
+    pub(super) settings: Checkpoints,
+    pub(super) question: String,
+    pub(super) is_lossy: bool,
+    /// Only the process that writes manifests has it.
+    lock: Option<File>,
+}
+
+impl Folder {
+    /// Opens the folder for a search of `model`, and makes room in `guesses` for the states that it has.
+    pub fn open(
+        settings: &Checkpoints,
+        question: String,
+        model: &Model,
+        guesses: &mut Guesses,
+        options: &Options,
+        monitor: &Monitor,
+    ) -> Result<Self, Error> {
+        let is_lossy = matches!(options.store, Kind::Hash | Kind::Bitstate);
+        let mut folder = Self { settings: settings.clone(), question, is_lossy, lock: None };
+        let is_used = [LOCK, manifest::FILE].iter().any(|file| folder.path().join(file).exists());
+        if !is_used && !settings.starts {
+            return Err(folder.error(Unusable::Empty));
+        }
+        if options.cluster.as_ref().is_none_or(|cluster| cluster.rank() == 0) {
+            folder.lock = Some(lock(folder.path()).map_err(|cause| folder.error(cause))?);
+        }
+        let Some(manifest) = folder.latest()? else {
+            if !settings.starts {
+                monitor.note("no checkpoint had been saved yet, so the search starts from the beginning".into());
+            }
+            return Ok(folder);
+        };
+        folder.admit(&manifest, model).map_err(|cause| folder.error(cause))?;
+        guesses.inherit(model, &manifest.most, &manifest.units(), manifest.widenings);
+        monitor.update(|status| (status.resumed, status.widenings) = (Some(manifest.states), manifest.widenings));
+        monitor.progress().set(&crate::sweep::snapshot_of(manifest.origin().counts));
+        Ok(folder)
+    }
+
+    fn admit(&self, manifest: &Manifest, model: &Model) -> Result<(), Unusable> {
+        if !self.settings.resumes {
+            return Err(Unusable::Occupied);
+        }
+        manifest.compare(model)?;
+        if manifest.question != self.question {
+            return Err(Unusable::Question);
+        } else if manifest.lossy && !self.is_lossy {
+            return Err(Unusable::Lossy);
+        }
+        for part in manifest.expanded.iter().chain(&manifest.waiting) {
+            let whole = |bytes| if bytes < part.bytes { Err(ErrorKind::UnexpectedEof.into()) } else { Ok(()) };
+            let outcome = fs::metadata(self.path().join(&part.file)).and_then(|file| whole(file.len()));
+            outcome.map_err(|error| Unusable::unreadable(&part.file, &error))?;
+        }
+        Ok(())
+    }
+
+    pub(super) fn path(&self) -> &Path {
+        &self.settings.folder
+    }
+
+    pub(super) fn is_owned(&self) -> bool {
+        self.lock.is_some()
+    }
+
+    pub fn error(&self, cause: Unusable) -> Error {
+        Error::Checkpoint { folder: self.path().into(), cause }
+    }
+
+    pub(super) fn latest(&self) -> Result<Option<Manifest>, Error> {
+        match fs::read(self.path().join(manifest::FILE)) {
+            Err(error) if error.kind() == ErrorKind::NotFound => Ok(None),
+            Err(error) => Err(self.error(Unusable::unreadable(manifest::FILE, &error))),
+            Ok(bytes) => Manifest::from_bytes(&bytes).map(Some).map_err(|cause| self.error(cause)),
+        }
+    }
+
+    /// A name for a file of one of the [`KINDS`] that no other run or process has used.
+    pub(super) fn new_name(kind: &str) -> String {
+        format!("{kind}-{:x}-{:016x}{EXTENSION}", std::process::id(), fastrand::u64(..))
+    }
+
+    /// Makes `manifest` the checkpoint. Until that is on the disk the one before stays, and after an error for good.
+    pub(super) fn commit(&self, manifest: &Manifest) -> io::Result<()> {
+        let (folder, draft) = (File::open(self.path())?, self.path().join(DRAFT));
+        let needed = Vec::from_iter(manifest.expanded.iter().chain(&manifest.waiting).map(|part| &*part.file));
+        if needed.iter().any(|file| File::open(self.path().join(file)).is_err()) {
+            return Err(io::Error::other("a file of it is gone, or the ranks do not share the folder"));
+        }
+        let mut file = File::create(&draft)?;
+        file.write_all(&manifest.to_bytes()).and_then(|()| file.sync_data()).and_then(|()| folder.sync_all())?;
+        fs::rename(draft, self.path().join(manifest::FILE))?;
+        if folder.sync_all().is_ok() {
+            let is_ours = |name: &str| name.ends_with(EXTENSION) && KINDS.iter().any(|kind| name.starts_with(kind));
+            let names = fs::read_dir(self.path()).into_iter().flatten().flatten().map(|entry| entry.file_name());
+            let names = names.filter_map(|name| name.into_string().ok());
+            names.filter(|name| is_ours(name) && !needed.contains(&&**name)).for_each(|name| self.remove(&name));
+        }
+        Ok(())
+    }
+
+    /// A file that stays only takes space, and the next commit tries again.
+    pub(super) fn remove(&self, file: &str) {
+        let _ = fs::remove_file(self.path().join(file));
+    }
+}
+
+/// The system lets go of it when the process ends, however that happens.
+fn lock(folder: &Path) -> Result<File, Unusable> {
+    let file = fs::create_dir_all(folder).and_then(|()| File::create(folder.join(LOCK)));
+    let file = file.map_err(|error| Unusable::Folder(error.to_string()))?;
+    match file.try_lock() {
+        Err(TryLockError::WouldBlock) => Err(Unusable::Locked),
+        // Some network file systems have no locks.
+        Ok(()) | Err(TryLockError::Error(_)) => Ok(file),
+    }
+}

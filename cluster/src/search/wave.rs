@@ -1,0 +1,217 @@
+//! A breadth-first traversal by all workers, after Stern and Dill (CAV 1997).
+//!
+//! A worker expands the states that it owns, and sends each successor to its owner. A level takes one epoch, or several
+//! if it is wide. No worker starts a level before all have ended the one before, which is what skipping needs.
+
+use std::ops::ControlFlow;
+use std::time::Instant;
+
+use spelunk_runtime::batch::{Batch, Edge, NO_COMMAND, Status};
+use spelunk_runtime::search::{Archive, Counts, Ending, Insertion, Search, Visit, Watcher};
+use spelunk_runtime::{Cutoff, Expander, Phase, Stopwatch};
+
+use super::member::{Job, Member};
+use super::post::Post;
+use super::queue::Queue;
+use super::vote::Vote;
+
+/// One worker's states, and the rule by which a wave goes on from them.
+pub trait Keeper {
+    /// Rebuilds the states of `handles`.
+    fn fetch(&mut self, handles: &[u64], states: &mut [u64]);
+
+    /// Takes in `states`. Those from which the wave goes on are added to `queue`, and their positions to `fresh`.
+    fn admit(
+        &mut self,
+        states: &[u64],
+        edges: &[Edge],
+        queue: Option<&mut Queue>,
+        fresh: &mut Vec<u32>,
+        clock: &mut Stopwatch,
+    ) -> Result<(), Cutoff>;
+}
+
+/// One worker's part in a traversal.
+pub struct Wave<'a> {
+    search: &'a Search<'a>,
+    pub queue: Queue,
+    pub depth: u64,
+    pub counts: Counts,
+    /// Why this worker expands no more.
+    pub halt: Option<Ending>,
+    /// Whether a state matters only when it first comes.
+    pub filters: bool,
+    pub watchers: Vec<Box<dyn Watcher + 'a>>,
+    /// Gets the states for which there is no room.
+    pub archive: Option<&'a dyn Archive>,
+    pub confer_at: Option<Instant>,
+    /// Whether the keeper has failed, and must not be given more.
+    is_full: bool,
+    expander: Expander<'a>,
+    /// How many states to expand at once. It follows the number whose successors fit the buffer.
+    batch_size: usize,
+    states: Vec<u64>,
+    fresh: Vec<u32>,
+}
+
+impl<'a> Wave<'a> {
+    /// A wave without states, in which every edge counts.
+    pub fn new(search: &'a Search<'a>, handle_words: usize, keeps_levels: bool) -> Self {
+        Self {
+            search,
+            queue: Queue::new(handle_words, keeps_levels, &search.budget),
+            depth: 0,
+            counts: Counts::default(),
+            halt: None,
+            filters: false,
+            watchers: Vec::new(),
+            archive: None,
+            confer_at: None,
+            is_full: false,
+            expander: Expander::new(search.system, &search.budget),
+            batch_size: 64,
+            states: Vec::new(),
+            fresh: Vec::new(),
+        }
+    }
+
+    /// Makes the initial state the first level.
+    pub fn start(&mut self, member: &mut Member<'_>, keeper: &mut impl Keeper) {
+        let initial = &self.search.system.shape().initial;
+        if member.post.partition.locate(initial).0 == member.index {
+            self.admit(keeper, initial, &[Edge { parent: 0, command: NO_COMMAND }], true, &mut member.clock);
+        }
+        self.queue.turn_over();
+    }
+
+    /// One epoch. In the sum of the votes, the halt is also the end of the states or the limit on them.
+    pub fn advance(&mut self, member: &mut Member<'_>, keeper: &mut impl Keeper) -> Result<Vote, Cutoff> {
+        let mut sum = Vote::tally(&member.epoch(&mut Expansion { wave: self, keeper })?);
+        match sum.halt {
+            None if self.filters && sum.counts.states > self.search.max_states => {
+                sum.halt = Some(Cutoff::States.into())
+            }
+            None if !sum.has_states => sum.halt = Some(Ending::Exhausted),
+            None if !sum.has_rest => {
+                self.queue.turn_over();
+                self.depth += 1;
+            }
+            _ => {}
+        }
+        Ok(sum)
+    }
+
+    /// Epochs up to a halt.
+    pub fn finish(&mut self, member: &mut Member<'_>, keeper: &mut impl Keeper) -> Result<Ending, Cutoff> {
+        loop {
+            if let Some(ending) = self.advance(member, keeper)?.halt {
+                return Ok(ending);
+            }
+        }
+    }
+
+    pub fn vote(&self) -> Vote {
+        let now = Instant::now();
+        Vote {
+            counts: self.counts,
+            has_rest: !self.queue.rest().is_empty(),
+            has_states: self.queue.next().end > self.queue.level_start(),
+            confers: self.confer_at.is_some_and(|time| now >= time),
+            saves: self.archive.is_some_and(|archive| now >= archive.due()),
+            halt: self.halt.clone(),
+        }
+    }
+
+    /// Gives `states` to the keeper, for the next level if they `wait`.
+    pub fn admit(
+        &mut self,
+        keeper: &mut impl Keeper,
+        states: &[u64],
+        edges: &[Edge],
+        wait: bool,
+        clock: &mut Stopwatch,
+    ) {
+        if !self.is_full {
+            self.fresh.clear();
+            let outcome = keeper.admit(states, edges, wait.then_some(&mut self.queue), &mut self.fresh, clock);
+            self.counts.states += self.fresh.len() as u64;
+            let insertion = Insertion::new(states, edges, &self.fresh);
+            tell(&mut self.watchers, &mut self.halt, clock, |watcher| watcher.inserted(&insertion));
+            let Err(cutoff) = outcome else { return };
+            (self.is_full, self.halt) = (true, Some(cutoff.into()));
+        }
+        // Their parents count as expanded, so a checkpoint must have them. Those that are not new drop out when it is read.
+        if let Some(archive) = self.archive {
+            archive.keep(self.depth + 1, states, &Vec::from_iter(edges.iter().map(|edge| edge.command)));
+        }
+    }
+
+    fn expand(&mut self, keeper: &mut impl Keeper, post: &mut Post, clock: &mut Stopwatch) -> Result<(), Ending> {
+        let words = self.search.system.shape().words();
+        let (handles, via) = self.queue.first(self.queue.rest(), self.batch_size);
+        self.states.resize(via.len() * words, 0);
+        keeper.fetch(handles, &mut self.states);
+        clock.lap(Phase::Hashing);
+
+        let batch = Batch { states: &self.states, skip_rows: via, skip_sets: self.search.skip_sets };
+        let expansion = self.expander.expand(batch)?;
+        let count = expansion.states as usize;
+        let culprit = || self.states[count * words..][..words].to_vec();
+        self.batch_size = match expansion.status {
+            Status::Fault => return Err(Ending::Fault(culprit())),
+            Status::Overflow => return Err(Ending::Overflow(culprit())),
+            Status::Full => (count - count / 4).max(1),
+            Status::Done => (self.batch_size + self.batch_size / 8 + 1).min((4096 / words).clamp(1, 512)),
+        };
+        let degrees = self.expander.degrees();
+        self.counts.transitions += degrees.iter().map(|&degree| u64::from(degree)).sum::<u64>();
+        self.counts.deadlocks += degrees.iter().filter(|&&degree| degree == 0).count() as u64;
+        self.counts.depth = self.counts.depth.max(self.depth);
+        clock.lap(Phase::Successors);
+
+        let mut visit = Visit::new(&self.states[..count * words], &via[..count], degrees);
+        (visit.targets, visit.edges) = (self.expander.targets(), self.expander.edges());
+        tell(&mut self.watchers, &mut self.halt, clock, |watcher| watcher.expanded(&visit));
+        post.route(visit.targets, visit.edges, self.filters);
+        self.queue.pop(count);
+        Ok(())
+    }
+}
+
+fn tell<'a>(
+    watchers: &mut [Box<dyn Watcher + 'a>],
+    halt: &mut Option<Ending>,
+    clock: &mut Stopwatch,
+    mut event: impl FnMut(&mut (dyn Watcher + 'a)) -> ControlFlow<()>,
+) {
+    if watchers.iter_mut().map(|watcher| event(&mut **watcher)).filter(ControlFlow::is_break).count() > 0 {
+        halt.get_or_insert(Ending::Satisfied);
+    }
+    clock.lap(Phase::Observing);
+}
+
+struct Expansion<'e, 'a, K> {
+    wave: &'e mut Wave<'a>,
+    keeper: &'e mut K,
+}
+
+impl<K: Keeper> Job for Expansion<'_, '_, K> {
+    fn produce(&mut self, post: &mut Post, clock: &mut Stopwatch) -> bool {
+        let Self { wave, keeper } = self;
+        if wave.halt.is_some() || wave.queue.rest().is_empty() {
+            return false;
+        }
+        wave.expand(*keeper, post, clock).map_err(|ending| wave.halt = Some(ending)).is_ok()
+    }
+
+    fn consume(&mut self, states: &[u64], edges: &[Edge], clock: &mut Stopwatch) {
+        self.wave.admit(self.keeper, states, edges, true, clock);
+    }
+
+    fn vote(&mut self) -> Vec<u64> {
+        if let (None, Err(cutoff)) = (&self.wave.halt, self.wave.search.control.check()) {
+            self.wave.halt = Some(cutoff.into());
+        }
+        self.wave.vote().encode()
+    }
+}

@@ -1,0 +1,171 @@
+//! Runs that outlast a process or outgrow one: their flags, and what they add to a result.
+
+mod launch;
+
+use std::net::TcpListener;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::time::Duration;
+
+use clap::Args;
+use serde_json::{Value, json};
+use spelunk::cluster::{Cluster, Hosts};
+use spelunk::lab::quantity;
+use spelunk::runtime::Control;
+use spelunk::{Checkpoints, Options, Status};
+
+use self::launch::Children;
+use super::flags::SearchFlags;
+use super::{Failed, messages};
+
+const SECRET: &str = "SPELUNK_SECRET";
+const MOST_PROCESSES: i64 = 64;
+
+#[derive(Args, Clone)]
+#[command(next_help_heading = "Checkpoints", group = clap::ArgGroup::new("folder").multiple(true))]
+pub struct CheckpointFlags {
+    /// Save the search in DIR at an interval, and whenever it stops
+    #[arg(long, value_name = "DIR", group = "folder")]
+    checkpoint: Option<PathBuf>,
+    /// Carry on from the checkpoint in DIR, and go on saving there. With --checkpoint too, DIR may be new
+    #[arg(long, value_name = "DIR", group = "folder")]
+    resume: Option<PathBuf>,
+    /// The time between two checkpoints [default: 10m]
+    #[arg(long, value_name = "TIME", value_parser = quantity::time, requires = "folder")]
+    checkpoint_interval: Option<Duration>,
+}
+
+#[derive(Args, Clone)]
+#[command(next_help_heading = "Several processes")]
+pub struct ClusterFlags {
+    /// Split the states among N processes on this machine, which divide the default threads and memory
+    #[arg(long, value_name = "N", conflicts_with = "hosts", value_parser = clap::value_parser!(u8).range(1..=MOST_PROCESSES))]
+    processes: Option<u8>,
+    /// Split the states among the machines in FILE, one HOST or HOST:PORT a line. Start the same command on each
+    #[arg(long, value_name = "FILE", requires = "rank")]
+    hosts: Option<PathBuf>,
+    /// Which of the hosts this is, from 0. Rank 0 prints the result
+    #[arg(long, value_name = "I", requires = "hosts")]
+    rank: Option<usize>,
+    /// The file with the secret that the hosts share [default: $SPELUNK_SECRET]
+    #[arg(long, value_name = "FILE", requires = "hosts")]
+    secret: Option<PathBuf>,
+    /// Give up on a process that has not come, or has not answered, for this long
+    #[arg(long, value_name = "TIME", value_parser = quantity::time, default_value = "60s")]
+    peer_timeout: Duration,
+}
+
+/// This process's place among those of a run. When it is dropped, the others are told.
+pub struct Party {
+    cluster: Option<Arc<Cluster>>,
+    control: Control,
+    children: Children,
+}
+
+impl CheckpointFlags {
+    pub fn apply(&self, options: &mut Options) -> Result<(), Failed> {
+        let Some(folder) = self.resume.as_ref().or(self.checkpoint.as_ref()) else { return Ok(()) };
+        if self.checkpoint.as_ref().is_some_and(|other| other != folder) {
+            return Err(messages::error(
+                "--checkpoint and --resume name different folders; copy the folder to keep it",
+            ));
+        }
+        let mut checkpoints = Checkpoints::new(folder);
+        (checkpoints.resumes, checkpoints.starts) = (self.resume.is_some(), self.checkpoint.is_some());
+        checkpoints.interval = self.checkpoint_interval.unwrap_or(checkpoints.interval);
+        options.checkpoints = Some(checkpoints);
+        Ok(())
+    }
+}
+
+impl ClusterFlags {
+    pub fn are_used(&self) -> bool {
+        self.hosts.is_some() || self.processes.is_some_and(|processes| processes > 1)
+    }
+
+    /// Starts any other processes for `model`, and gives `options` their cluster.
+    pub fn start(&self, model: &Path, search: &SearchFlags, options: &mut Options) -> Result<Party, Failed> {
+        let (cluster, children) = match (&self.hosts, self.rank, self.processes) {
+            (Some(hosts), Some(rank), _) => (Some(self.take_place(hosts, rank)?.into()), Children::default()),
+            (_, _, Some(processes @ 2..)) => {
+                if model.metadata().is_ok_and(|it| !it.is_file() && !it.is_dir()) {
+                    return Err(messages::error("each process reads the model, so it cannot come from a pipe"));
+                }
+                search.divide_defaults(processes.into(), options);
+                let started = launch::start(processes.into(), self.peer_timeout, &options.control);
+                let (cluster, children) =
+                    started.map_err(|it| messages::error(format!("cannot start the processes: {it}")))?;
+                (Some(cluster), children)
+            }
+            _ => (None, Children::default()),
+        };
+        options.cluster.clone_from(&cluster);
+        Ok(Party { cluster, control: options.control.clone(), children })
+    }
+
+    fn take_place(&self, file: &Path, rank: usize) -> Result<Cluster, Failed> {
+        let about =
+            |file: &Path, cause: &dyn std::fmt::Display| messages::error(format!("{}: {cause}", file.display()));
+        let read = |file: &Path| std::fs::read(file).map_err(|error| about(file, &error));
+        let hosts: Hosts = String::from_utf8_lossy(&read(file)?).parse().map_err(|error| about(file, &error))?;
+        let last = hosts.addresses().len() - 1;
+        let address = hosts.addresses().get(rank).cloned();
+        let address =
+            address.ok_or_else(|| about(file, &format!("there is no rank {rank}: they go from 0 to {last}")))?;
+        let secret = match &self.secret {
+            Some(file) => read(file)?,
+            None => std::env::var_os(SECRET).unwrap_or_default().into_encoded_bytes(),
+        };
+        let secret = secret.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&secret).trim_ascii();
+        if secret.is_empty() {
+            return Err(messages::error(format!(
+                "the hosts need a secret that they share: give --secret FILE or set {SECRET}"
+            )));
+        }
+        let cluster =
+            TcpListener::bind(&address).and_then(|it| Cluster::new(it, hosts, rank, secret, self.peer_timeout));
+        cluster.map_err(|error| messages::error(format!("rank {rank} cannot listen on {address}: {error}")))
+    }
+}
+
+impl Party {
+    /// Whether this is the process that gives the result.
+    pub fn speaks(&self) -> bool {
+        self.cluster.as_ref().is_none_or(|cluster| cluster.rank() == 0)
+    }
+}
+
+impl Drop for Party {
+    fn drop(&mut self) {
+        let Some(cluster) = &self.cluster else { return };
+        cluster.leave(self.control.peek().err());
+        let loss = cluster.loss();
+        let last_words = std::mem::take(&mut self.children).end(loss.as_ref().map(|loss| loss.rank));
+        if let Some(loss) = loss {
+            messages::error(format!("{loss}\n{last_words}").trim_end());
+        }
+    }
+}
+
+/// Says how to carry on a run that has no answer yet.
+pub fn advise(status: &Status, options: &Options) {
+    if let Some(checkpoints) =
+        options.checkpoints.as_ref().filter(|_| status.checkpoints > 0 || status.resumed.is_some())
+    {
+        messages::note(format!("--resume {} carries on from the last checkpoint", checkpoints.folder.display()));
+    }
+}
+
+/// Adds the fields that only such runs have.
+pub fn extend_json(report: &mut Value, status: &Status, options: &Options) {
+    if options.checkpoints.is_some() {
+        (report["resumed_from"], report["checkpoints"]) = (status.resumed.into(), status.checkpoints.into());
+    }
+    if let Some(cluster) = &options.cluster {
+        let ranks = status.ranks.iter();
+        let ranks =
+            ranks.map(|it| json!({"states": it.states, "store_bytes": it.store_bytes, "sent_bytes": it.sent_bytes}));
+        (report["processes"], report["ranks"]) = (cluster.ranks().into(), ranks.collect());
+        report["lost_rank"] = cluster.loss().map(|loss| loss.rank).into();
+    }
+}
