@@ -4,12 +4,12 @@ use std::collections::HashSet;
 use std::path::Path;
 use std::sync::Arc;
 
-use spelunk::LoadOptions;
-use spelunk::ir::Model;
-use spelunk::runtime::batch::{Batch, NO_COMMAND, Status};
-use spelunk::runtime::memory::Budget;
-use spelunk::runtime::{Expander, System};
 use spelunk_compiler::{Guesses, Interpreter, Layout, Program, Tuning};
+use spelunk_ir::Model;
+use spelunk_load::LoadOptions;
+use spelunk_runtime::batch::{Batch, NO_COMMAND, Status};
+use spelunk_runtime::memory::Budget;
+use spelunk_runtime::{Expander, System};
 
 /// States in a batch.
 pub const BATCH: usize = 256;
@@ -29,7 +29,7 @@ pub struct Recording {
 impl Recording {
     pub fn new(name: &'static str) -> Self {
         let path = Path::new(env!("CARGO_MANIFEST_DIR")).join("../models").join(name);
-        let model = spelunk::load(&path, &LoadOptions::default()).unwrap().model;
+        let model = spelunk_load::load(&path, &LoadOptions::default()).unwrap().model;
         let layout = Layout::new(&model, &[], &Guesses::new(&model), Tuning::default());
         let program = Arc::new(Program::new(&model, &layout, &[], Tuning::default()).unwrap());
         let (states, stream) = search(&Interpreter::new(program.clone()));

@@ -1,9 +1,9 @@
 //! States offered to each store in a second, from empty and with its growth.
 
 use criterion::{Criterion, Throughput};
-use spelunk::runtime::memory::Budget;
-use spelunk::runtime::store::{Fresh, Kind, Resources, Store, Tuning};
-use spelunk::runtime::{Control, Crew, Stopwatch};
+use spelunk_runtime::memory::Budget;
+use spelunk_runtime::store::{Fresh, Kind, Resources, Store, Tuning};
+use spelunk_runtime::{Control, Crew, Stopwatch};
 
 use crate::recording::{BATCH, Recording};
 

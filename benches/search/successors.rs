@@ -1,11 +1,11 @@
 //! States expanded in a second, by the interpreter and by compiled code.
 
 use criterion::{Criterion, Throughput};
-use spelunk::runtime::library::{Library, Manifest};
-use spelunk::runtime::memory::Budget;
-use spelunk::runtime::{Expander, System};
 use spelunk_compiler::Interpreter;
 use spelunk_compiler::native::{self, Source};
+use spelunk_runtime::library::{Library, Manifest};
+use spelunk_runtime::memory::Budget;
+use spelunk_runtime::{Expander, System};
 
 use crate::recording::{Recording, expand};
 

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use spelunk_ir::scout::Pump;
 use spelunk_ir::{CommandId, Model};
+use spelunk_platform::machine;
 use spelunk_runtime::Cutoff;
 use spelunk_runtime::search::{Counts, Ending, Observer};
 use spelunk_runtime::store::Statistics;
@@ -11,7 +12,7 @@ use spelunk_runtime::store::Statistics;
 use crate::driver::{Driver, Engine};
 use crate::sweep::{Memo, Searched};
 use crate::tokens::TokenMeter;
-use crate::{Error, FaultReport, Monitor, Options, Status, TokenMaxima, machine, spread};
+use crate::{Error, FaultReport, Monitor, Options, Status, TokenMaxima, spread};
 
 /// What an exploration found.
 #[derive(Clone, Debug, PartialEq)]

@@ -13,7 +13,6 @@ mod explore;
 mod finding;
 mod local;
 mod ltl;
-pub mod machine;
 mod monitor;
 mod options;
 mod package;

@@ -4,11 +4,12 @@ use std::sync::Arc;
 
 use spelunk_cluster::Cluster;
 use spelunk_compiler::native::Cache;
+use spelunk_platform::machine;
 use spelunk_runtime::search::Order;
 use spelunk_runtime::{Control, store};
 
 use crate::pool::Pool;
-use crate::{Checkpoints, Error, Precompiled, Technique, machine};
+use crate::{Checkpoints, Error, Precompiled, Technique};
 
 /// What runs the successor function.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]

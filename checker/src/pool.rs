@@ -2,9 +2,8 @@
 
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
+use spelunk_platform::machine;
 use spelunk_runtime::memory::{Budget, Lease};
-
-use crate::machine;
 
 #[derive(Debug)]
 pub(crate) struct Pool {

@@ -2,8 +2,9 @@
 
 use std::sync::Arc;
 
+use spelunk_platform::cpu;
 use spelunk_runtime::batch::{Batch, Expansion, Query, Successors};
-use spelunk_runtime::{Shape, System, cpu};
+use spelunk_runtime::{Shape, System};
 
 use crate::Program;
 use crate::kernel::{self, Tables, Trouble, vm};

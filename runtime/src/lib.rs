@@ -5,7 +5,6 @@
 pub mod abi;
 pub mod batch;
 mod control;
-pub mod cpu;
 pub mod cycle;
 pub mod graph;
 pub mod library;

@@ -6,10 +6,11 @@ use std::fmt::{self, Display};
 use std::path::Path;
 
 use object::{Object, ObjectSegment};
+use spelunk_platform::cpu;
 
 use crate::abi::{self, EvaluateFn, RawBatch, RawShape, SuccessorsFn};
 use crate::batch::{Batch, Expansion, Query, Successors};
-use crate::{Shape, System, cpu};
+use crate::{Shape, System};
 
 const ANY_TARGET: &str = "any";
 

@@ -6,11 +6,11 @@
 
 mod array;
 
-use std::io;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU32, AtomicU64, AtomicUsize, Ordering::Relaxed};
 
 use memmap2::MmapMut;
+use spelunk_platform::machine::lengthen;
 
 pub use array::Array;
 
@@ -151,23 +151,4 @@ impl Region {
     pub fn exclusive(&mut self) -> &mut [u64] {
         bytemuck::cast_slice_mut(&mut self.map[..8 * self.words])
     }
-}
-
-#[cfg(target_os = "linux")]
-fn lengthen(map: &mut MmapMut, bytes: usize, huge_pages: bool) -> io::Result<()> {
-    // SAFETY: the mapping is anonymous, so no file ends before it, and `&mut` shows that nothing points into it.
-    unsafe { map.remap(bytes, memmap2::RemapOptions::new().may_move(true))? };
-    if huge_pages {
-        // A kernel without huge pages refuses the advice, and only speed is lost.
-        let _ = map.advise(memmap2::Advice::HugePage);
-    }
-    Ok(())
-}
-
-#[cfg(not(target_os = "linux"))]
-fn lengthen(map: &mut MmapMut, bytes: usize, _huge_pages: bool) -> io::Result<()> {
-    let mut longer = MmapMut::map_anon(bytes)?;
-    longer[..map.len()].copy_from_slice(map);
-    *map = longer;
-    Ok(())
 }

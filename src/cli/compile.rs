@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use clap::{Args, ValueEnum};
-use spelunk::{Compilation, Monitor, Options};
+use spelunk_checker::{Compilation, Monitor, Options};
 
 use super::flags::{LimitFlags, ModelFlags};
 use super::output::{self, Draft};

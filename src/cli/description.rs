@@ -1,8 +1,8 @@
 //! What `info` lists of a BEEM description.
 
 use serde_json::{Value, json};
-use spelunk::description::{Description, Kind, Preset, Property};
-use spelunk::logic::properties;
+use spelunk_dve::description::{Description, Kind, Preset, Property};
+use spelunk_logic::properties;
 
 use super::output::printable;
 

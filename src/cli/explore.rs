@@ -5,10 +5,10 @@ use std::sync::Arc;
 use clap::Args;
 use indicatif::{HumanBytes, HumanCount};
 use serde_json::{Value, json};
-use spelunk::ir::Model;
-use spelunk::lab::page::{Cell, Page, Table};
-use spelunk::runtime::Cutoff;
-use spelunk::{Exploration, Monitor, Options, Stop};
+use spelunk_checker::{Exploration, Monitor, Options, Stop};
+use spelunk_ir::Model;
+use spelunk_lab::page::{Cell, Page, Table};
+use spelunk_runtime::Cutoff;
 
 use super::flags::{ModelFlags, SearchFlags};
 use super::large::{self, CheckpointFlags, ClusterFlags};
@@ -38,7 +38,7 @@ pub fn run(arguments: Arguments) -> Result<Exit, Failed> {
     arguments.checkpoints.apply(&mut options)?;
     let party = arguments.cluster.start(&arguments.model.path, &arguments.search, &mut options)?;
     let (flags, watched, mut own) = (arguments.model, monitor.clone(), options.clone());
-    let explore = if arguments.reduce { spelunk::explore_reduced } else { spelunk::explore };
+    let explore = if arguments.reduce { spelunk_checker::explore_reduced } else { spelunk_checker::explore };
     let work = move || {
         let model = flags.load(&mut own)?.model;
         Ok((explore(&model, &own, &watched).map_err(messages::error)?, model))

@@ -6,10 +6,12 @@ use std::time::{Duration, Instant};
 
 use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 use clap::{Args, ValueEnum};
-use spelunk::lab::quantity;
-use spelunk::runtime::search::Order;
-use spelunk::runtime::{Control, store};
-use spelunk::{Backend, Examination, Format, LoadOptions, Loaded, Optimisation, Options, Overflow, Setting, Technique};
+use spelunk_checker::{Backend, Examination, Optimisation, Options, Technique};
+use spelunk_dve::{Overflow, Setting};
+use spelunk_lab::quantity;
+use spelunk_load::{Format, LoadOptions, Loaded};
+use spelunk_runtime::search::Order;
+use spelunk_runtime::{Control, store};
 
 use super::initial::{self, Initial};
 use super::{Failed, messages};
@@ -152,7 +154,7 @@ impl ModelFlags {
         how.initial = self.initial.iter().flat_map(|initial| initial.0.clone()).collect();
         how.overflow = self.overflow.map(Overflow::from);
         how.keep_folded = self.disable.contains(&Switch::Optimisation(Optimisation::Unfolding));
-        let loaded = spelunk::load(&self.path, &how).map_err(|error| messages::load_error(&self.path, &error))?;
+        let loaded = spelunk_load::load(&self.path, &how).map_err(|error| messages::load_error(&self.path, &error))?;
         loaded.warnings.iter().for_each(|warning| messages::remark(&self.path, warning));
         if let Some(reason) = &loaded.not_unfolded {
             messages::note(format!("the net stays folded, which is slower and leaves fewer techniques: {reason}"));
@@ -188,7 +190,8 @@ impl LimitFlags {
         let mut options = Options::default();
         options.control = Control::until(self.time_limit.and_then(|limit| Instant::now().checked_add(limit)));
         // A limit above what there is would let the system end the run.
-        options.memory = self.memory.map_or(options.memory, |asked| asked.min(spelunk::machine::available_memory()));
+        options.memory =
+            self.memory.map_or(options.memory, |asked| asked.min(spelunk_platform::machine::available_memory()));
         options
     }
 }
@@ -198,7 +201,7 @@ impl SearchFlags {
     pub fn divide_defaults(&self, processes: usize, options: &mut Options) {
         options.threads = self.threads.unwrap_or((options.threads / processes).max(1));
         options.memory = match self.limits.memory {
-            Some(_) => options.memory.min(spelunk::machine::available_memory() / processes),
+            Some(_) => options.memory.min(spelunk_platform::machine::available_memory() / processes),
             None => options.memory / processes,
         };
     }

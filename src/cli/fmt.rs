@@ -3,8 +3,8 @@
 use std::path::{Path, PathBuf};
 
 use clap::Args;
-use spelunk::Instance;
-use spelunk::ir::Severity;
+use spelunk_dve::Instance;
+use spelunk_ir::Severity;
 
 use super::output::{self, Draft, printable};
 use super::{Exit, Failed, messages, sources};

@@ -3,8 +3,8 @@
 use std::path::PathBuf;
 
 use clap::{Args, ValueEnum};
-use spelunk::lab::formulas::{Formulas, Settings};
-use spelunk::{Examination, Monitor, Options};
+use spelunk_checker::{Examination, Monitor, Options};
+use spelunk_lab::formulas::{Formulas, Settings};
 
 use super::flags::{self, LimitFlags, ModelFlags};
 use super::output::{self, Draft, counted};
@@ -73,7 +73,7 @@ fn generate(arguments: &Arguments, mut options: Options) -> Result<Result<String
     let mut settings = Settings::default();
     (settings.count, settings.seed) = (arguments.count, arguments.seed);
     (settings.depth, settings.search) = (arguments.depth, arguments.search);
-    let name = arguments.name.clone().unwrap_or_else(|| spelunk::lab::suite::instance_name(&arguments.model.path));
+    let name = arguments.name.clone().unwrap_or_else(|| spelunk_lab::suite::instance_name(&arguments.model.path));
     let formulas = Formulas::generate(&model, &name, arguments.examination, &settings).map_err(messages::error)?;
     let decided = format!("a short search decides {}", counted(formulas.dropped(), "formula"));
     if formulas.is_empty() {

@@ -5,8 +5,10 @@ mod net;
 
 use clap::Args;
 use serde_json::{Value, json};
-use spelunk::ir::{Model, Role};
-use spelunk::{Compilation, Format, Monitor, Options, Parameter};
+use spelunk_checker::{Compilation, Monitor, Options};
+use spelunk_dve::Parameter;
+use spelunk_ir::{Model, Role};
+use spelunk_load::Format;
 
 use super::flags::{LimitFlags, ModelFlags};
 use super::output::{self, printable};

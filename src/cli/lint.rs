@@ -4,9 +4,9 @@ use std::path::{Path, PathBuf};
 
 use clap::Args;
 use serde_json::{Value, json};
-use spelunk::ir::{Diagnostic, Severity};
-use spelunk::{Instance, Setting};
 use spelunk_dve::Options;
+use spelunk_dve::{Instance, Setting};
+use spelunk_ir::{Diagnostic, Severity};
 
 use super::flags::OverflowFlag;
 use super::{Exit, Failed, messages, output, sources};

@@ -5,8 +5,8 @@ use std::io::{ErrorKind, Write};
 use std::path::Path;
 
 use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
-use spelunk::ir::{Diagnostic, Severity};
-use spelunk::{LoadError, Remark};
+use spelunk_ir::{Diagnostic, Severity};
+use spelunk_load::{LoadError, Remark};
 
 use super::Failed;
 use super::sources::place_after;

@@ -72,7 +72,7 @@ enum Command {
     Profile(profile::Arguments),
     /// Run tools on a suite of models, and score their answers
     Bench(bench::Arguments),
-    #[command(name = spelunk::lab::keeper::SUBCOMMAND, hide = true)]
+    #[command(name = spelunk_lab::keeper::SUBCOMMAND, hide = true)]
     Keeper(bench::keeper::Arguments),
     /// Generate random formulas about a net
     Formulas(formulas::Arguments),

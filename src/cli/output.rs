@@ -6,7 +6,7 @@ use std::io::{self, Write};
 use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 
-pub use spelunk::lab::page::{counted, printable};
+pub use spelunk_lab::page::{counted, printable};
 
 use super::{Failed, messages};
 
@@ -34,7 +34,7 @@ impl Draft {
     /// Refuses to replace `model`, its template, or anything but a plain file.
     pub fn new(path: &Path, model: &Path) -> Result<Self, Failed> {
         let is_model = |real: PathBuf| {
-            [model, &spelunk::template_of(model)].iter().any(|it| it.canonicalize().is_ok_and(|it| it == real))
+            [model, &spelunk_load::template_of(model)].iter().any(|it| it.canonicalize().is_ok_and(|it| it == real))
         };
         if path.canonicalize().is_ok_and(is_model) {
             return Err(cannot_write(path, "it is the model"));

@@ -4,9 +4,9 @@ use std::path::PathBuf;
 
 use clap::Args;
 use serde_json::{Value, json};
-use spelunk::Options;
-use spelunk::trace::file::{Failure, Saved};
-use spelunk::trace::{Misfit, Replayer, Spot};
+use spelunk_checker::Options;
+use spelunk_checker::trace::file::{Failure, Saved};
+use spelunk_checker::trace::{Misfit, Replayer, Spot};
 
 use super::flags::ModelFlags;
 use super::output::{counted, printable};

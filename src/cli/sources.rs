@@ -4,7 +4,7 @@ use std::fs::File;
 use std::io::{self, Read};
 use std::path::Path;
 
-use spelunk::LoadError;
+use spelunk_load::LoadError;
 
 use super::{Failed, messages};
 

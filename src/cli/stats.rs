@@ -5,9 +5,9 @@ use std::sync::Arc;
 
 use clap::Args;
 use serde_json::{Value, json};
-use spelunk::ir::Model;
-use spelunk::lab::stats::{Stats, stats};
-use spelunk::{Exploration, Monitor, Options, Stop};
+use spelunk_checker::{Exploration, Monitor, Options, Stop};
+use spelunk_ir::Model;
+use spelunk_lab::stats::{Stats, stats};
 
 use super::flags::{ModelFlags, SearchFlags};
 use super::output::{self, Draft};

@@ -7,8 +7,9 @@ use std::sync::mpsc::{self, RecvTimeoutError};
 use std::time::{Duration, Instant};
 
 use indicatif::{HumanBytes, HumanCount, ProgressBar, ProgressStyle};
-use spelunk::runtime::Cutoff;
-use spelunk::{Monitor, Options, Stage, Status, machine};
+use spelunk_checker::{Monitor, Options, Stage, Status};
+use spelunk_platform::machine;
+use spelunk_runtime::Cutoff;
 
 use super::{messages, output};
 

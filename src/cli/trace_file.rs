@@ -5,8 +5,8 @@ use std::fs::File;
 use std::io::{self, BufWriter, Read};
 use std::path::Path;
 
-use spelunk::ir::Model;
-use spelunk::trace::file::{self, Entry, Saved};
+use spelunk_checker::trace::file::{self, Entry, Saved};
+use spelunk_ir::Model;
 
 use super::output::Draft;
 use super::{Failed, messages};

@@ -1,7 +1,7 @@
 //! A compiled library stands alone, and its manifest decides whether its code is run.
 
 use serde_json::json;
-use spelunk::runtime::abi;
+use spelunk_runtime::abi;
 
 use crate::support::{Run, Sandbox};
 

@@ -1,7 +1,7 @@
 //! Faults that other model checkers have shipped, each with a tiny input that exposes its kind.
 
 use serde_json::{Value, json};
-use spelunk::Technique;
+use spelunk_checker::Technique;
 
 use crate::check::{labels, net, verdicts};
 use crate::support::Sandbox;

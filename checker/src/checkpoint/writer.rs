@@ -8,6 +8,8 @@ use std::sync::mpsc::{self, Receiver, SyncSender};
 use std::sync::{Arc, Mutex};
 use std::thread::{self, JoinHandle};
 
+use spelunk_platform::machine::bypass_cache;
+
 use super::block::{Block, Format};
 
 enum Errand {
@@ -129,14 +131,3 @@ impl Output {
         error.to_string()
     }
 }
-
-/// Filling the page cache takes several times the processor time of the writing itself, and memory that the search
-/// wants. Where a file system refuses, only that is lost.
-#[cfg(target_os = "linux")]
-fn bypass_cache(file: &File, bypass: bool) {
-    use rustix::fs::{OFlags, fcntl_setfl};
-    let _ = fcntl_setfl(file, if bypass { OFlags::DIRECT } else { OFlags::empty() });
-}
-
-#[cfg(not(target_os = "linux"))]
-fn bypass_cache(_: &File, _: bool) {}

@@ -258,7 +258,7 @@ fn an_unbounded_net_is_searched_until_a_lasso_or_a_limit() {
 
     let (model, control) = (product(&body, &stays("a0 == 1")), Control::default());
     control.interrupt();
-    let memory = crate::machine::resident_bytes() as usize + (24 << 20);
+    let memory = spelunk_platform::machine::resident_bytes() as usize + (24 << 20);
     for (cutoff, options) in [
         (Cutoff::States, Options { max_states: Some(5000), ..options(4) }),
         (Cutoff::Memory, Options { memory, ..options(4) }),

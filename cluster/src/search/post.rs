@@ -3,8 +3,9 @@
 //! A record is a packed state and the command that led to it, in one word if both fit. A small table without probing
 //! remembers recent states whole, so what it holds back has certainly been sent before.
 
+use spelunk_platform::cpu;
+use spelunk_runtime::Shape;
 use spelunk_runtime::batch::Edge;
-use spelunk_runtime::{Shape, cpu};
 
 use super::exchange::Parcel;
 use super::partition::Partition;

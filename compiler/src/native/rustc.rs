@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use std::process::{Child, Command, ExitStatus, Stdio};
 use std::time::Duration;
 
-use spelunk_runtime::cpu;
+use spelunk_platform::cpu;
 use spelunk_runtime::library::Manifest;
 use tempfile::TempDir;
 

@@ -5,11 +5,12 @@ use std::sync::atomic::Ordering::Relaxed;
 
 use bytemuck::Pod;
 use crossbeam_utils::CachePadded;
+use spelunk_platform::cpu;
 
 use super::StateSet;
 use crate::memory::{Array, OutOfMemory, Region};
 use crate::store::{Resources, StateId};
-use crate::{Control, Crew, Cutoff, cpu};
+use crate::{Control, Crew, Cutoff};
 
 /// What the work on a graph may use.
 #[derive(Clone, Debug)]

@@ -6,11 +6,12 @@ use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::Relaxed;
 
 use crossbeam_utils::CachePadded;
+use spelunk_platform::cpu;
 
 use super::table::Table;
 use super::{Full, Resources, Statistics};
 use crate::memory::{OutOfMemory, Region};
-use crate::{Crew, Cutoff, Phase, Stopwatch, cpu};
+use crate::{Crew, Cutoff, Phase, Stopwatch};
 
 /// The id of a member of an [`IndexedSet`]. Ids are nearly dense, so they can index side arrays.
 pub type StateId = u32;

@@ -11,9 +11,9 @@ use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::{AcqRel, Acquire, Relaxed};
 
 use crossbeam_utils::CachePadded;
+use spelunk_platform::cpu::{self, Line};
 
 use super::{Full, Resources, Statistics};
-use crate::cpu::{self, Line};
 use crate::memory::{OutOfMemory, Region};
 use crate::{Crew, Cutoff};
 

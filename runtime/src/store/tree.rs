@@ -6,11 +6,13 @@
 //! [`WordSet`], where most take four bytes; and a level is folded for a whole batch at once, with prefetching.
 //! As in the paper, only the pairs that differ from the parent's are looked up.
 
+use spelunk_platform::cpu;
+
 use super::word_set::WordSet;
 use super::{Access, Fresh, Full, IndexedAccess, IndexedSet, Resources, StateId, Statistics, Store};
 use crate::batch::Edge;
 use crate::memory::OutOfMemory;
-use crate::{Crew, Cutoff, Phase, Shape, Stopwatch, cpu};
+use crate::{Crew, Cutoff, Phase, Shape, Stopwatch};
 
 /// States of up to this many bits take four bytes in a large [`WordSet`] as they are.
 pub(super) const UNCOMPRESSED_BITS: usize = 45;

@@ -3,11 +3,12 @@
 use std::sync::atomic::Ordering::Relaxed;
 
 use crossbeam_utils::CachePadded;
+use spelunk_platform::cpu;
 
 use super::table::{Counters, Table};
 use super::{Full, Resources, Statistics};
 use crate::memory::{OutOfMemory, Region};
-use crate::{Crew, Cutoff, Phase, Stopwatch, cpu};
+use crate::{Crew, Cutoff, Phase, Stopwatch};
 
 const HIGH_FACTOR: u64 = 0x9e37_79b9_7f4a_7c15;
 const FACTORS: [u32; 2] = [0x21f0_aaad, 0x735a_2d97];

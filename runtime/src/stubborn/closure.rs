@@ -3,10 +3,11 @@
 //! An enabled member brings in its conflicts, and a disabled one the enablers of a false part of its guard: the
 //! scapegoat. Enabled members go first, so that scapegoats are picked when most is known about what they would add.
 
+use spelunk_platform::cpu;
+
 use super::worklist::Worklist;
 use super::{Commands, Condition, Plan, Reduced, Remedy, Test};
 use crate::batch::Query;
-use crate::cpu;
 
 /// What a scapegoat costs for each enabled command that it adds, where a disabled one costs 1.
 const ENABLED_COST: u64 = 1 << 16;

@@ -17,10 +17,12 @@ use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 pub use commands::Commands;
 pub use rules::{Atom, Condition, FieldTest, Plan, Remedy, Rule, Rules, Strategy, Test};
 
+use spelunk_platform::cpu;
+
 use self::choice::{Choice, Chooser};
 use self::closure::Closure;
 use crate::batch::{Batch, Expansion, NO_COMMAND, Query, Status, Successors};
-use crate::{Shape, System, cpu};
+use crate::{Shape, System};
 
 /// A system with fewer steps. Its degrees count only those, and it never skips commuting edges.
 pub struct Reduced<'a> {

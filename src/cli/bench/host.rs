@@ -3,9 +3,10 @@
 use std::path::{Path, PathBuf};
 
 use clap::Parser;
-use spelunk::lab::results::Instance;
-use spelunk::lab::suite::{Host, Input};
-use spelunk::{LoadOptions, Setting};
+use spelunk_dve::Setting;
+use spelunk_lab::results::Instance;
+use spelunk_lab::suite::{Host, Input};
+use spelunk_load::LoadOptions;
 
 use crate::cli::{Cli, Failed, messages};
 
@@ -23,14 +24,16 @@ impl Host for Spelunk {
     }
 
     fn input(&self, instance: &Instance) -> Result<Input, String> {
-        let is_pnml = spelunk::is_pnml(&instance.path).map_err(|error| error.to_string())?;
+        let is_pnml = spelunk_load::is_pnml(&instance.path).map_err(|error| error.to_string())?;
         let mut how = LoadOptions::default();
         let setting = |(name, value): &(String, String)| {
             format!("{name}={value}").parse::<Setting>().map_err(|_| format!("`{name}` is no name of a parameter"))
         };
         how.settings = instance.parameters.iter().map(setting).collect::<Result<_, _>>()?;
-        let loaded =
-            (!is_pnml).then(|| spelunk::load(&instance.path, &how)).transpose().map_err(|it| messages::cause(&it))?;
+        let loaded = (!is_pnml)
+            .then(|| spelunk_load::load(&instance.path, &how))
+            .transpose()
+            .map_err(|it| messages::cause(&it))?;
         let mut text = Vec::new();
         match loaded.map(|it| (it.instance, it.net)) {
             Some((Some(dve), _)) => {

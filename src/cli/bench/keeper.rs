@@ -3,8 +3,8 @@
 use std::io;
 
 use clap::Args;
-use spelunk::lab::keeper;
-use spelunk::runtime::Control;
+use spelunk_lab::keeper;
+use spelunk_runtime::Control;
 
 use crate::cli::{Exit, Failed, messages, output};
 

@@ -12,13 +12,15 @@ use std::path::{Path, PathBuf};
 
 use clap::{Args, ValueEnum};
 use indicatif::HumanBytes;
-use spelunk::lab::campaign::{self, Shard};
-use spelunk::lab::compare::Comparison;
-use spelunk::lab::export::{Export, Rows};
-use spelunk::lab::results::{self, Database, Results};
-use spelunk::lab::score::Scores;
-use spelunk::lab::suite::{self, Suite};
-use spelunk::{Examination, LoadError, machine};
+use spelunk_checker::Examination;
+use spelunk_lab::campaign::{self, Shard};
+use spelunk_lab::compare::Comparison;
+use spelunk_lab::export::{Export, Rows};
+use spelunk_lab::results::{self, Database, Results};
+use spelunk_lab::score::Scores;
+use spelunk_lab::suite::{self, Suite};
+use spelunk_load::LoadError;
+use spelunk_platform::machine;
 
 pub(super) use self::host::Spelunk;
 use self::progress::Progress;

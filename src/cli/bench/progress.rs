@@ -3,8 +3,8 @@
 use std::path::Path;
 
 use indicatif::{ProgressBar, ProgressStyle};
-use spelunk::lab::campaign::Event;
-use spelunk::lab::results::Outcome;
+use spelunk_lab::campaign::Event;
+use spelunk_lab::results::Outcome;
 
 use crate::cli::messages;
 use crate::cli::output::{counted, printable};

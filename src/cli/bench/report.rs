@@ -1,11 +1,11 @@
 //! The scores of a campaign, as text.
 
 use indicatif::HumanBytes;
-use spelunk::lab::compare::{Change, Comparison, Kind};
-use spelunk::lab::export::Export;
-use spelunk::lab::page::{Cell, Table};
-use spelunk::lab::results::{Outcome, Results, ToolId};
-use spelunk::lab::score::{Entry, Line, Question, Scores, Standing, ranking};
+use spelunk_lab::compare::{Change, Comparison, Kind};
+use spelunk_lab::export::Export;
+use spelunk_lab::page::{Cell, Table};
+use spelunk_lab::results::{Outcome, Results, ToolId};
+use spelunk_lab::score::{Entry, Line, Question, Scores, Standing, ranking};
 
 use crate::cli::output::{counted, printable};
 

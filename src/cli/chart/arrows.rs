@@ -2,8 +2,8 @@
 
 use std::collections::{HashMap, VecDeque};
 
-use spelunk::TraceStep;
-use spelunk::trace::Value;
+use spelunk_checker::TraceStep;
+use spelunk_checker::trace::Value;
 
 /// A process in the step with some index.
 #[derive(Clone, Copy)]

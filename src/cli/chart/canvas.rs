@@ -3,7 +3,7 @@
 use unicode_width::UnicodeWidthStr;
 
 use crate::cli::output::printable;
-use spelunk::lab::page::escape;
+use spelunk_lab::page::escape;
 
 pub const MARGIN: i32 = 16;
 /// The distance between two lines of text.

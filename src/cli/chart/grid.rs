@@ -2,8 +2,8 @@
 
 use std::collections::{HashMap, HashSet};
 
-use spelunk::trace::Value;
-use spelunk::{Trace, TraceStep};
+use spelunk_checker::trace::Value;
+use spelunk_checker::{Trace, TraceStep};
 
 use super::arrows::Arrow;
 use super::canvas::{LINE, MARGIN, box_width, text_width};

@@ -7,8 +7,8 @@ mod arrows;
 mod canvas;
 mod grid;
 
-use spelunk::Trace;
-use spelunk::trace::{Value, Values};
+use spelunk_checker::Trace;
+use spelunk_checker::trace::{Value, Values};
 
 use self::arrows::{Arrow, Event};
 use self::canvas::{Canvas, LINE, MARGIN, Point, box_width, text_width};

@@ -1,6 +1,6 @@
 //! Which trace of a run is drawn, and under what heading.
 
-use spelunk::Trace;
+use spelunk_checker::Trace;
 
 use super::{Checked, text};
 use crate::cli::{chart, explain, messages};

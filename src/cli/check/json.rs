@@ -1,8 +1,9 @@
 //! The report as one JSON object.
 
 use serde_json::{Value, json};
-use spelunk::runtime::Cutoff;
-use spelunk::{Claim, Doubt, Outcome, Status, Stop, Technique, machine};
+use spelunk_checker::{Claim, Doubt, Outcome, Status, Stop, Technique};
+use spelunk_platform::machine;
+use spelunk_runtime::Cutoff;
 
 use super::{Checked, text};
 use crate::cli::explain;

@@ -10,11 +10,12 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, PoisonError};
 
 use clap::Args;
-use spelunk::ir::Model;
-use spelunk::logic::{Budget, hoa};
-use spelunk::runtime::Cutoff;
-use spelunk::trace::file::{Entry, Failure};
-use spelunk::{Doubt, FaultReport, Loaded, Monitor, Outcome, Property, Report, Request, Stop};
+use spelunk_checker::trace::file::{Entry, Failure};
+use spelunk_checker::{Doubt, FaultReport, Monitor, Outcome, Property, Report, Request, Stop};
+use spelunk_ir::Model;
+use spelunk_load::Loaded;
+use spelunk_logic::{Budget, hoa};
+use spelunk_runtime::Cutoff;
 
 use self::questions::Questions;
 pub(super) use self::reading::claims_of;
@@ -134,7 +135,7 @@ pub fn run(arguments: Arguments) -> Result<Exit, Failed> {
         let with = |report| Checked { model: model.clone(), request: request.clone(), report };
         let keep = |report: &Report| *kept.lock().unwrap_or_else(PoisonError::into_inner) = Some(with(report.clone()));
         keep(&Report::new(&request));
-        Ok(Some(with(spelunk::check(&model, &request, &own, &watched, keep).map_err(messages::error)?)))
+        Ok(Some(with(spelunk_checker::check(&model, &request, &own, &watched, keep).map_err(messages::error)?)))
     };
     let checked = match supervise(&options, &monitor, |_| {}, work) {
         Ok(outcome) => outcome?,
@@ -189,7 +190,7 @@ impl Checked {
         self
     }
 
-    fn results(&self) -> impl Iterator<Item = (&spelunk::Claim, &Outcome)> {
+    fn results(&self) -> impl Iterator<Item = (&spelunk_checker::Claim, &Outcome)> {
         self.request.claims.iter().zip(&self.report.outcomes)
     }
 

@@ -4,8 +4,8 @@ use std::path::{Path, PathBuf};
 
 use clap::builder::{StringValueParser, TypedValueParser};
 use clap::{Arg, ArgAction, ArgMatches, Args, Command, FromArgMatches};
-use spelunk::Property;
-use spelunk::logic::properties::Kind;
+use spelunk_checker::Property;
+use spelunk_logic::properties::Kind;
 
 /// One flag as it was given.
 #[derive(Clone)]

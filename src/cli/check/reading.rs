@@ -4,12 +4,13 @@ use std::fs::File;
 use std::io::{self, BufRead, BufReader, ErrorKind, Read};
 use std::path::Path;
 
-use spelunk::ir::access::Access;
-use spelunk::ir::{Diagnostic, Model};
-use spelunk::logic::properties::{self, Kind};
-use spelunk::logic::{Atoms, Budget, Parsed, Scope, contest, hoa, limits};
-use spelunk::runtime::Control;
-use spelunk::{Claim, Described, Property, Request};
+use spelunk_checker::{Claim, Property, Request};
+use spelunk_ir::access::Access;
+use spelunk_ir::{Diagnostic, Model};
+use spelunk_load::Described;
+use spelunk_logic::properties::{self, Kind};
+use spelunk_logic::{Atoms, Budget, Parsed, Scope, contest, hoa, limits};
+use spelunk_runtime::Control;
 
 use super::MeaningFlags;
 use super::questions::{Question, Questions};
@@ -161,8 +162,8 @@ impl Reader<'_> {
         Ok(())
     }
 
-    fn expression(&self, scope: &Scope<'_>, text: Text<'_>) -> Result<spelunk::ir::Expr, Failed> {
-        let (expr, diagnostics) = spelunk::read_definition(text.piece, self.model, scope);
+    fn expression(&self, scope: &Scope<'_>, text: Text<'_>) -> Result<spelunk_ir::Expr, Failed> {
+        let (expr, diagnostics) = spelunk_load::read_definition(text.piece, self.model, scope);
         text.show_all(diagnostics);
         expr.ok_or(Failed)
     }

@@ -1,6 +1,6 @@
 //! The report for people: a line for each claim, with what shows its verdict below it.
 
-use spelunk::{Claim, Doubt, Outcome, Property, Stop, Trace, Verdict};
+use spelunk_checker::{Claim, Doubt, Outcome, Property, Stop, Trace, Verdict};
 
 use super::Checked;
 use crate::cli::explain;

@@ -1,8 +1,8 @@
 //! A trace as a numbered list, and what its end means. Every line is indented by two spaces.
 
-use spelunk::ir::semantics::Fault;
-use spelunk::trace::{Blocked, Deadlock, Mover, Name, Value, Values};
-use spelunk::{Trace, TraceStep};
+use spelunk_checker::trace::{Blocked, Deadlock, Mover, Name, Value, Values};
+use spelunk_checker::{Trace, TraceStep};
+use spelunk_ir::semantics::Fault;
 
 use super::ENDS;
 use super::columns::{Row, aligned, wrapped};

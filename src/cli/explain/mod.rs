@@ -4,9 +4,9 @@ mod columns;
 mod listing;
 
 use serde_json::{Value, json};
-use spelunk::ir::Model;
-use spelunk::ir::semantics::Fault;
-use spelunk::{FaultReport, Trace, Unbounded};
+use spelunk_checker::{FaultReport, Trace, Unbounded};
+use spelunk_ir::Model;
+use spelunk_ir::semantics::Fault;
 
 pub use self::listing::{LISTED, changes, choices, deadlock, ending, state, steps, trace};
 use super::output::{counted, printable};

@@ -2,8 +2,9 @@
 
 use std::io::{self, Write};
 
-use spelunk::{Instance, Loaded};
+use spelunk_dve::Instance;
 use spelunk_dve::export::{self, Diagram, Promela};
+use spelunk_load::Loaded;
 
 use super::Setback;
 use super::dot::quoted;

@@ -9,8 +9,8 @@ use std::io::{self, BufWriter, Write};
 use std::path::PathBuf;
 
 use clap::{Args, ValueEnum};
-use spelunk::runtime::Cutoff;
-use spelunk::{Monitor, Options};
+use spelunk_checker::{Monitor, Options};
+use spelunk_runtime::Cutoff;
 
 use super::flags::{ModelFlags, SearchFlags};
 use super::output::Draft;

@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 use std::io::{self, Write};
 
-use spelunk::Loaded;
+use spelunk_load::Loaded;
 use spelunk_petri::{ArcKind, Net};
 
 use super::Setback;

@@ -1,9 +1,9 @@
 //! What `info` says about a coloured net, in that net's own terms.
 
 use serde_json::{Value, json};
-use spelunk::Loaded;
-use spelunk::petri::coloured::ColouredNet;
-use spelunk::trace::{self, Walk};
+use spelunk_checker::trace::{self, Walk};
+use spelunk_load::Loaded;
+use spelunk_petri::coloured::ColouredNet;
 
 use super::plain;
 

@@ -1,8 +1,8 @@
 //! What `info` says about the structure of a place/transition net.
 
 use serde_json::{Value, json};
-use spelunk::ir::Model;
-use spelunk::petri::{ArcKind, Invariant, Net};
+use spelunk_ir::Model;
+use spelunk_petri::{ArcKind, Invariant, Net};
 
 use super::plain;
 use crate::cli::{Failed, messages};
@@ -18,7 +18,7 @@ pub fn structure(net: &Net, model: &Model) -> Vec<(&'static str, Value)> {
         ("priority_rules", net.priorities.len()),
         ("final_markings", net.finals.len()),
     ];
-    let workflow = spelunk::is_workflow_net(model).then(|| "workflow net".to_owned());
+    let workflow = spelunk_checker::is_workflow_net(model).then(|| "workflow net".to_owned());
     let classes = net.classes().into_iter().map(|class| class.to_string()).chain(workflow);
     let counts = counts.into_iter().filter(|&(_, count)| count > 0).map(|(name, count)| (name, json!(count)));
     counts.chain([("classes", classes.collect())]).collect()
@@ -48,7 +48,7 @@ pub fn invariant_text(invariant: &Value) -> String {
         let weight = weight.as_i64().unwrap_or_default();
         let sign = [["", "-"], [" + ", " - "]][usize::from(!text.is_empty())][usize::from(weight < 0)];
         let factor = if weight.unsigned_abs() == 1 { String::new() } else { format!("{} * ", weight.unsigned_abs()) };
-        text += &format!("{sign}{factor}{}", plain(&spelunk::logic::spell(id).into()));
+        text += &format!("{sign}{factor}{}", plain(&spelunk_logic::spell(id).into()));
     }
     format!("{text} == {}", invariant["tokens"])
 }

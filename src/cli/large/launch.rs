@@ -12,8 +12,8 @@ use std::sync::mpsc::{self, Receiver};
 use std::time::{Duration, Instant};
 use std::{env, thread};
 
-use spelunk::cluster::Cluster;
-use spelunk::runtime::Control;
+use spelunk_cluster::Cluster;
+use spelunk_runtime::Control;
 
 const RANK: &str = "SPELUNK_CHILD_RANK";
 /// What a child has said over the network as it left is the better explanation, and gets this long to arrive.

@@ -9,10 +9,10 @@ use std::time::Duration;
 
 use clap::Args;
 use serde_json::{Value, json};
-use spelunk::cluster::{Cluster, Hosts};
-use spelunk::lab::quantity;
-use spelunk::runtime::Control;
-use spelunk::{Checkpoints, Options, Status};
+use spelunk_checker::{Checkpoints, Options, Status};
+use spelunk_cluster::{Cluster, Hosts};
+use spelunk_lab::quantity;
+use spelunk_runtime::Control;
 
 use self::launch::Children;
 use super::flags::SearchFlags;

@@ -2,7 +2,7 @@
 
 use std::time::{Duration, Instant};
 
-use spelunk::{Examination, Options};
+use spelunk_checker::{Examination, Options};
 
 use crate::cli::{Failed, messages};
 

@@ -8,9 +8,9 @@ mod sheet;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use clap::Args;
-use spelunk::ir::Model;
-use spelunk::logic::{Scope, contest};
-use spelunk::{Claim, Doubt, Examination, Monitor, Options, Request};
+use spelunk_checker::{Claim, Doubt, Examination, Monitor, Options, Request};
+use spelunk_ir::Model;
+use spelunk_logic::{Scope, contest};
 
 use self::sheet::Sheet;
 use super::check::reason;
@@ -79,7 +79,7 @@ impl Sitting {
     }
 
     fn count(&self, model: &Arc<Model>, options: &Options) -> Result<(), Failed> {
-        let exploration = spelunk::explore(model, options, &self.monitor).map_err(messages::error)?;
+        let exploration = spelunk_checker::explore(model, options, &self.monitor).map_err(messages::error)?;
         if let Some(stop) = self.sheet().state_space(exploration) {
             messages::note(reason(&Doubt::Stopped(stop)));
         }
@@ -92,7 +92,8 @@ impl Sitting {
         let refuse = |cause: &dyn std::fmt::Display| messages::error(format!("{}: {cause}", path.display()));
         let read = |xml: &mut dyn std::io::BufRead| contest::read(xml, &Scope::new(model), Some(examination.time()));
         let has_file = examination.may_have_file() && model.is_net();
-        let file = if has_file { spelunk::read_beside(path, &name, read).map_err(|it| refuse(&it))? } else { None };
+        let file =
+            if has_file { spelunk_pnml::read_beside(path, &name, read).map_err(|it| refuse(&it))? } else { None };
         let Some(file) = file else {
             let property = examination.global_property().ok_or_else(|| refuse(&format!("there is no {name}")))?;
             return Ok(vec![Claim::from(property).named(examination.name())]);
@@ -116,7 +117,8 @@ impl Sitting {
         let mut request = Request::new(model, Vec::new());
         (request.claims, request.finals, request.traces, request.warnings) = (claims, None, 0, false);
         self.sheet().ask(&request);
-        let report = spelunk::check(model, &request, options, &self.monitor, |report| self.sheet().update(report));
+        let report =
+            spelunk_checker::check(model, &request, options, &self.monitor, |report| self.sheet().update(report));
         self.sheet().update(&report.map_err(messages::error)?);
         Ok(())
     }

@@ -2,8 +2,8 @@
 
 use std::fmt::Display;
 
-use spelunk::runtime::Cutoff;
-use spelunk::{Claim, Examination, Exploration, Outcome, Property, Report, Request, Stop, Technique, Verdict};
+use spelunk_checker::{Claim, Examination, Exploration, Outcome, Property, Report, Request, Stop, Technique, Verdict};
+use spelunk_runtime::Cutoff;
 
 use crate::cli::check::reason;
 use crate::cli::output::{self, printable};

@@ -9,9 +9,9 @@ mod survey;
 use std::path::{Path, PathBuf};
 
 use clap::Args;
-use spelunk::lab::portal::{Exhibit, Folder, Gap, Portal};
-use spelunk::lab::results::{Database, Results};
-use spelunk::runtime::Cutoff;
+use spelunk_lab::portal::{Exhibit, Folder, Gap, Portal};
+use spelunk_lab::results::{Database, Results};
+use spelunk_runtime::Cutoff;
 
 use self::sources::Source;
 use super::flags::SearchFlags;

@@ -1,10 +1,10 @@
 //! Drawings of a model: its processes as automata, or its net.
 
-use spelunk::Loaded;
-use spelunk::lab::page::{Arrow, Drawing, Head, Node, Shape, counted};
-use spelunk::petri::coloured::ColouredNet;
-use spelunk::petri::{ArcKind, Net};
 use spelunk_dve::export::{Diagram, diagrams};
+use spelunk_lab::page::{Arrow, Drawing, Head, Node, Shape, counted};
+use spelunk_load::Loaded;
+use spelunk_petri::coloured::ColouredNet;
+use spelunk_petri::{ArcKind, Net};
 
 /// A page shows so many processes that differ.
 const MOST_AUTOMATA: usize = 12;

@@ -4,9 +4,9 @@ use std::fs::File;
 use std::io::Read;
 use std::path::Path;
 
-use spelunk::lab::portal::Portrait;
-use spelunk::petri::Class;
-use spelunk::{Format, Loaded};
+use spelunk_lab::portal::Portrait;
+use spelunk_load::{Format, Loaded};
+use spelunk_petri::Class;
 
 use super::pictures;
 use super::sources::Source;
@@ -23,7 +23,7 @@ const CLASSES: [(Class, &str); 4] = [
 
 pub fn of(source: &Source, loaded: Option<&Loaded>) -> Portrait {
     let file = match (&source.described_in, &source.instance.path) {
-        (Some(description), _) => spelunk::template_of(description),
+        (Some(description), _) => spelunk_load::template_of(description),
         (_, folder) if folder.is_dir() => folder.join("model.pnml"),
         (_, file) => file.clone(),
     };
@@ -86,7 +86,7 @@ fn language(loaded: &Loaded) -> &'static str {
 fn kind(Loaded { model, net, .. }: &Loaded) -> &'static str {
     let classes = Vec::from_iter(net.iter().flat_map(|net| net.classes()));
     match model.is_net() {
-        true if spelunk::is_workflow_net(model) => "workflow net",
+        true if spelunk_checker::is_workflow_net(model) => "workflow net",
         true => CLASSES.iter().find(|(class, _)| classes.contains(class)).map_or("general net", |(_, name)| name),
         false if !model.outline.channels.is_empty() => "message passing",
         false if model.processes.len() > 1 => "shared variables",

@@ -4,12 +4,13 @@ use std::collections::{BTreeMap, HashMap, HashSet};
 use std::path::{Path, PathBuf};
 use std::{fs, io};
 
-use spelunk::description::Description;
-use spelunk::lab::campaign::is_edited;
-use spelunk::lab::portal::Portal;
-use spelunk::lab::results::{Instance, InstanceId};
-use spelunk::lab::suite::{family, instance_name};
-use spelunk::{LoadError, LoadOptions, Setting};
+use spelunk_dve::Setting;
+use spelunk_dve::description::Description;
+use spelunk_lab::campaign::is_edited;
+use spelunk_lab::portal::Portal;
+use spelunk_lab::results::{Instance, InstanceId};
+use spelunk_lab::suite::{family, instance_name};
+use spelunk_load::{LoadError, LoadOptions};
 
 use crate::cli::bench::Spelunk;
 use crate::cli::{Failed, messages};
@@ -31,7 +32,7 @@ pub struct Source {
 }
 
 impl Source {
-    pub fn load(&self) -> Result<spelunk::Loaded, LoadError> {
+    pub fn load(&self) -> Result<spelunk_load::Loaded, LoadError> {
         if Spelunk::new().is_ok_and(|host| is_edited(&host, &self.instance)) {
             return Err(io::Error::other("its file has changed since the runs").into());
         }
@@ -39,7 +40,7 @@ impl Source {
         let setting = |(name, value): &(String, String)| format!("{name}={value}").parse::<Setting>();
         how.settings =
             self.instance.parameters.iter().map(setting).collect::<Result<_, _>>().map_err(io::Error::other)?;
-        spelunk::load(self.file(), &how)
+        spelunk_load::load(self.file(), &how)
     }
 
     /// What is loaded.
@@ -130,7 +131,7 @@ fn instances(file: &Path) -> Vec<Source> {
 
 fn description_of(file: &Path) -> Option<PathBuf> {
     let xml = file.with_extension("xml");
-    ((file == xml || spelunk::template_of(&xml) == file) && description(&xml).is_some()).then_some(xml)
+    ((file == xml || spelunk_load::template_of(&xml) == file) && description(&xml).is_some()).then_some(xml)
 }
 
 fn description(path: &Path) -> Option<Description> {

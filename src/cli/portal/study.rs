@@ -2,11 +2,12 @@
 
 use std::time::{Duration, Instant};
 
-use spelunk::ir::Model;
-use spelunk::lab::portal::{Gap, Split, Study, Verdict};
-use spelunk::lab::stats::{Stats, stats};
-use spelunk::runtime::Cutoff;
-use spelunk::{Backend, Claim, LoadError, Loaded, Monitor, Options, ProfileOptions, Property, Request, Stop};
+use spelunk_checker::{Backend, Claim, Monitor, Options, ProfileOptions, Property, Request, Stop};
+use spelunk_ir::Model;
+use spelunk_lab::portal::{Gap, Split, Study, Verdict};
+use spelunk_lab::stats::{Stats, stats};
+use spelunk_load::{LoadError, Loaded};
+use spelunk_runtime::Cutoff;
 
 use super::sources::Source;
 use crate::cli::{check, messages, profile};
@@ -56,7 +57,7 @@ fn verdicts(source: &Source, loaded: &Loaded, options: &Options) -> Option<Vec<V
     let own = described.and_then(|(path, described)| check::claims_of(model, path, described, &options.control).ok());
     let mut request = Request::new(model, standard_claims(model).chain(own.into_iter().flatten()).collect());
     (request.traces, request.warnings) = (0, false);
-    let report = spelunk::check(model, &request, &options, &Monitor::default(), |_| {}).ok()?;
+    let report = spelunk_checker::check(model, &request, &options, &Monitor::default(), |_| {}).ok()?;
     let mut verdicts: Vec<Verdict> = Vec::new();
     for (claim, outcome) in request.claims.iter().zip(&report.outcomes) {
         let (name, text) = wording(claim, loaded);
@@ -72,7 +73,7 @@ fn verdicts(source: &Source, loaded: &Loaded, options: &Options) -> Option<Vec<V
 fn standard_claims(model: &Model) -> impl Iterator<Item = Claim> {
     let of_nets = [Property::Bounded, Property::Safe, Property::QuasiLive, Property::Live, Property::Reversible];
     let properties = [Property::DeadlockFree].into_iter().chain(of_nets.into_iter().filter(|_| model.is_net()));
-    let sound = (model.is_net() && spelunk::is_workflow_net(model)).then_some(Property::Sound);
+    let sound = (model.is_net() && spelunk_checker::is_workflow_net(model)).then_some(Property::Sound);
     properties.chain(sound).chain(model.property.as_ref().map(|_| Property::Process)).map(Claim::from)
 }
 
@@ -107,7 +108,7 @@ pub fn split(source: &Source, options: &Options) -> Option<Split> {
     let is_native_wanted = options.backend != Backend::Interpret;
     let mut run = |backend| {
         options.backend = backend;
-        spelunk::profile(&model, &options, ProfileOptions::default(), &Monitor::default()).ok()
+        spelunk_checker::profile(&model, &options, ProfileOptions::default(), &Monitor::default()).ok()
     };
     let native = if is_native_wanted { run(Backend::Native) } else { None };
     let exploration = native.or_else(|| run(Backend::Interpret))?.exploration;

@@ -6,9 +6,10 @@
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::thread;
 
-use spelunk::lab::portal::{Exhibit, Gap, Specimen};
-use spelunk::runtime::Cutoff;
-use spelunk::{Backend, Monitor, Options, machine};
+use spelunk_checker::{Backend, Monitor, Options};
+use spelunk_lab::portal::{Exhibit, Gap, Specimen};
+use spelunk_platform::machine;
+use spelunk_runtime::Cutoff;
 
 use super::sources::Source;
 use super::{portrait, study};

@@ -7,9 +7,9 @@ use std::io::IsTerminal;
 use std::sync::Arc;
 
 use indicatif::HumanCount;
-use spelunk::ir::Model;
-use spelunk::runtime::{Cutoff, store::Kind};
-use spelunk::{Backend, Error, Exploration, Monitor, Optimisation, Options, Stop};
+use spelunk_checker::{Backend, Error, Exploration, Monitor, Optimisation, Options, Stop};
+use spelunk_ir::Model;
+use spelunk_runtime::{Cutoff, store::Kind};
 
 use crate::cli::messages;
 use crate::cli::supervisor::supervise;
@@ -188,7 +188,7 @@ fn best_run(model: &Arc<Model>, options: &Options) -> Result<Result<Exploration,
         options.control.check()?;
         let monitor = Monitor::default();
         let (model, own, watched) = (model.clone(), options.clone(), monitor.clone());
-        match supervise(options, &monitor, |_| {}, move || spelunk::explore(&model, &own, &watched))? {
+        match supervise(options, &monitor, |_| {}, move || spelunk_checker::explore(&model, &own, &watched))? {
             Ok(Exploration { stopped: Some(Stop::Cutoff(cutoff @ (Cutoff::Time | Cutoff::Interrupt))), .. }) => {
                 return Err(cutoff);
             }

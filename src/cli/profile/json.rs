@@ -1,7 +1,7 @@
 //! A profile as JSON. A quotient of nothing is `null`.
 
 use serde_json::{Value, json};
-use spelunk::Exploration;
+use spelunk_checker::Exploration;
 
 use super::compare::{Comparison, Row, seconds};
 use super::split::{Slice, split};

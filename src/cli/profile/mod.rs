@@ -14,8 +14,8 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use clap::Args;
-use spelunk::ir::Model;
-use spelunk::{Backend, Exploration, Monitor, Options, Profile, ProfileOptions, Stop};
+use spelunk_checker::{Backend, Exploration, Monitor, Options, Profile, ProfileOptions, Stop};
+use spelunk_ir::Model;
 
 use self::compare::Comparison;
 pub(super) use self::split::shares;
@@ -110,7 +110,7 @@ fn measure(arguments: &Arguments, options: Options, dump: Option<File>) -> Resul
         let model = flags.load(&mut own)?.model;
         let mut what = ProfileOptions::default();
         (what.count_all, what.dump) = (count_all, dump.as_ref());
-        let profile = |options: &Options| spelunk::profile(&model, options, what, &watched);
+        let profile = |options: &Options| spelunk_checker::profile(&model, options, what, &watched);
         let profile = if compare && own.backend == Backend::Auto {
             compare::on_fastest_backend(&mut own, profile)
         } else {

@@ -1,7 +1,7 @@
 //! A profile as one page, with no script and nothing to fetch.
 
-use spelunk::lab::page::{Axis, BYTES, COUNT, Kind, PERCENT, Page, Plot, SECONDS, Series, Units};
-use spelunk::runtime::Phase;
+use spelunk_lab::page::{Axis, BYTES, COUNT, Kind, PERCENT, Page, Plot, SECONDS, Series, Units};
+use spelunk_runtime::Phase;
 
 use super::split::PARTS;
 use super::tables::tables;

@@ -3,9 +3,9 @@
 use std::cmp::Reverse;
 
 use indicatif::{HumanBytes, HumanCount};
-use spelunk::lab::page::{Cell, Table, counted};
-use spelunk::runtime::store::Statistics;
-use spelunk::{Exploration, Profile};
+use spelunk_checker::{Exploration, Profile};
+use spelunk_lab::page::{Cell, Table, counted};
+use spelunk_runtime::store::Statistics;
 
 use super::compare::{Comparison, Row, seconds};
 use super::split::{Slice, split};

@@ -1,7 +1,8 @@
 //! A search over time, in a bounded number of evenly spaced samples.
 
-use spelunk::runtime::PhaseTimes;
-use spelunk::{Exploration, Stage, Status, machine};
+use spelunk_checker::{Exploration, Stage, Status};
+use spelunk_platform::machine;
+use spelunk_runtime::PhaseTimes;
 
 /// At this many samples every other one is dropped, and they are taken half as often.
 const MOST_SAMPLES: usize = 64;

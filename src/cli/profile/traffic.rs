@@ -1,7 +1,7 @@
 //! What it costs a search to be on several processes.
 
-use spelunk::Exploration;
-use spelunk::runtime::Phase;
+use spelunk_checker::Exploration;
+use spelunk_runtime::Phase;
 
 use super::ratio;
 

@@ -8,10 +8,10 @@ use std::io::{self, BufRead, IsTerminal, Read};
 use std::path::{Path, PathBuf};
 
 use clap::Args;
-use spelunk::Options;
-use spelunk::ir::Model;
-use spelunk::trace::file::Saved;
-use spelunk::trace::{Replayer, Walk};
+use spelunk_checker::Options;
+use spelunk_checker::trace::file::Saved;
+use spelunk_checker::trace::{Replayer, Walk};
+use spelunk_ir::Model;
 
 use self::request::{MOST_STEPS, Request};
 use self::session::Session;
@@ -83,7 +83,7 @@ fn pick(file: &Path, wanted: Option<&str>) -> Result<Saved, Failed> {
 fn resume<'m>(model: &'m Model, saved: &Saved) -> Result<Walk<'m>, Failed> {
     let mut replayer = Replayer::new(model);
     match replayer.replay(saved) {
-        Err(misfit) if misfit.spot == spelunk::trace::Spot::Start => {
+        Err(misfit) if misfit.spot == spelunk_checker::trace::Spot::Start => {
             return Err(messages::error(format!("`{}` does not fit at {misfit}", saved.name)));
         }
         Err(misfit) => messages::note(format!("`{}` fits only up to {misfit}", saved.name)),

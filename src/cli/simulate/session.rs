@@ -4,10 +4,10 @@ use std::path::Path;
 
 use fastrand::Rng;
 use serde_json::json;
-use spelunk::ir::semantics::Fault;
-use spelunk::ir::{Assertion, Model};
-use spelunk::trace::file::Entry;
-use spelunk::trace::{Choice, Walk};
+use spelunk_checker::trace::file::Entry;
+use spelunk_checker::trace::{Choice, Walk};
+use spelunk_ir::semantics::Fault;
+use spelunk_ir::{Assertion, Model};
 
 use super::request::{HELP, Request};
 use super::watch::Watch;

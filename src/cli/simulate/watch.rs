@@ -1,9 +1,9 @@
 //! Expressions whose value is shown as a walk goes on.
 
 use serde_json::{Value, json};
-use spelunk::ir::semantics::FaultKind;
-use spelunk::ir::{Expr, Model};
-use spelunk::trace::Walk;
+use spelunk_checker::trace::Walk;
+use spelunk_ir::semantics::FaultKind;
+use spelunk_ir::{Expr, Model};
 use spelunk_logic::Scope;
 
 use crate::cli::output::printable;

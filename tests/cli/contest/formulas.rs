@@ -1,14 +1,15 @@
 //! Reading the contest's XML.
 
 use serde_json::json;
-use spelunk::logic::contest::{self, File, Time};
-use spelunk::logic::{Scope, limits};
-use spelunk::{Claim, LoadOptions};
+use spelunk_checker::Claim;
+use spelunk_load::LoadOptions;
+use spelunk_logic::contest::{self, File, Time};
+use spelunk_logic::{Scope, limits};
 
 use super::{countdown, xml};
 
 fn read(content: impl AsRef<[u8]>, time: Option<Time>) -> File {
-    let model = spelunk::load(&countdown().path("model.pnml"), &LoadOptions::default()).unwrap().model;
+    let model = spelunk_load::load(&countdown().path("model.pnml"), &LoadOptions::default()).unwrap().model;
     contest::read(content.as_ref(), &Scope::new(&model), time)
 }
 

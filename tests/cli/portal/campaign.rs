@@ -3,8 +3,8 @@
 //! Instance `n` counts up to `n`, and stops. All tools know its size and its deadlock, but that `liar` denies every third
 //! deadlock and `slow` runs out of time on every fourth instance. Each tool takes longer and more than the one before.
 
-use spelunk::lab::Examination;
-use spelunk::lab::results::{
+use spelunk_lab::Examination;
+use spelunk_lab::results::{
     Answer, Database, Instance, InstanceId, Machine, MachineId, Outcome, Output, Record, Results, Run, Sample, Tool,
     ToolId,
 };

@@ -6,11 +6,13 @@
 use std::sync::atomic::AtomicU32;
 use std::sync::atomic::Ordering::Relaxed;
 
+use spelunk_platform::cpu;
+
 use super::bits::Bits;
 use crate::graph::{Edges, StateSet};
 use crate::memory::Array;
 use crate::store::StateId;
-use crate::{Crew, Cutoff, cpu};
+use crate::{Crew, Cutoff};
 
 /// The states that are peeled off at once.
 const BATCH: usize = 128;

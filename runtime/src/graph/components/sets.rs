@@ -13,8 +13,8 @@ use std::sync::atomic::AtomicU32;
 use std::sync::atomic::Ordering::{Acquire, Release, SeqCst};
 
 use crossbeam_utils::Backoff;
+use spelunk_platform::cpu;
 
-use crate::cpu;
 use crate::graph::Means;
 use crate::memory::{OutOfMemory, Region};
 use crate::store::StateId;

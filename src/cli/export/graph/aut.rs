@@ -3,8 +3,8 @@
 use std::fmt::{self, Display, Write as _};
 use std::io::{self, Write};
 
-use spelunk::Node;
-use spelunk::ir::Model;
+use spelunk_checker::Node;
+use spelunk_ir::Model;
 
 use super::Format;
 

@@ -2,8 +2,8 @@
 
 use std::io::{self, Write};
 
-use spelunk::Node;
-use spelunk::ir::Model;
+use spelunk_checker::Node;
+use spelunk_ir::Model;
 
 use super::Format;
 

@@ -9,9 +9,9 @@ use std::ops::ControlFlow;
 use std::sync::Arc;
 
 use indicatif::HumanCount;
-use spelunk::ir::Model;
-use spelunk::runtime::Cutoff;
-use spelunk::{Monitor, Node, Options, Stop};
+use spelunk_checker::{Monitor, Node, Options, Stop};
+use spelunk_ir::Model;
+use spelunk_runtime::Cutoff;
 
 use super::{Notation, Setback};
 use crate::cli::{Exit, Failed, explain, messages};
@@ -51,7 +51,7 @@ pub fn write(
         Ok((format.state)(model, node, out)?)
     };
     let mut written = Ok(());
-    let stopped = spelunk::state_graph(model, &options, monitor, |node| {
+    let stopped = spelunk_checker::state_graph(model, &options, monitor, |node| {
         written = write(node);
         if written.is_ok() { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
     });

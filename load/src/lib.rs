@@ -1,5 +1,10 @@
 //! From a path to a model, whatever kind of file it is. The content decides, not the name.
 
+#![forbid(unsafe_code)]
+
+mod described;
+mod marking;
+
 use std::fs::File;
 use std::io::{self, BufReader, Cursor, Read};
 use std::path::{Path, PathBuf};
@@ -14,8 +19,7 @@ use spelunk_petri::coloured::{self, ColouredNet, Oversized, TooLarge};
 use spelunk_petri::{AnyNet, Net};
 use spelunk_runtime::library::{LibraryError, Manifest};
 
-use crate::described::{self, Described};
-use crate::marking;
+pub use crate::described::{Described, template_of};
 
 /// Enough of a file to tell what it is.
 const HEAD_BYTES: u64 = 4096;

@@ -1,25 +1,17 @@
-//! The memory of this machine and of this process, as Linux tells it. Elsewhere the figures are modest guesses.
+//! Linux.
 
-use std::fs::read_to_string;
+use std::fs::{self, File, read_to_string};
+use std::io;
 use std::path::Path;
 
-use rustix::process::{Resource, getrlimit};
+use memmap2::MmapMut;
+use rustix::fs::{OFlags, fcntl_setfl};
 
-/// Most of the [`available_memory`]. The rest is for rustc and for other programs.
-pub fn usable_memory() -> usize {
-    let available = available_memory();
-    available - (available / 8).max((256 << 20).min(available / 2))
-}
-
-/// The memory that the machine has free, and that the process's control groups and limits allow.
-pub fn available_memory() -> usize {
-    const UNKNOWN: u64 = 4 << 30;
-    let free = kilobytes("/proc/meminfo", "MemAvailable:").unwrap_or(UNKNOWN);
-    // Address space also goes to stacks and to the allocator's reserves, which are never resident.
-    let limits = [Resource::As, Resource::Data].into_iter().filter_map(|it| getrlimit(it).current).map(|it| it / 2);
+/// The memory that the machine has free, and that the process's control groups allow.
+pub(super) fn free_memory() -> Option<u64> {
     let groups =
         control_group_limits(&read_to_string("/proc/self/cgroup").unwrap_or_default(), Path::new("/sys/fs/cgroup"));
-    usize::try_from(limits.chain(groups).fold(free, u64::min)).unwrap_or(usize::MAX)
+    Some(groups.into_iter().fold(kilobytes("/proc/meminfo", "MemAvailable:")?, u64::min))
 }
 
 /// All the memory of the machine.
@@ -42,9 +34,53 @@ pub fn peak_bytes() -> u64 {
     kilobytes("/proc/self/status", "VmHWM:").unwrap_or(0)
 }
 
+/// The name of the processor.
+pub fn processor() -> String {
+    let processors = read_to_string("/proc/cpuinfo").unwrap_or_default();
+    let field = processors.lines().find_map(|line| line.strip_prefix("model name")?.split_once(':'));
+    field.map_or("", |(_, name)| name.trim()).into()
+}
+
+/// Lengthens an anonymous mapping to `bytes`, without a copy.
+#[allow(unsafe_code)]
+pub fn lengthen(map: &mut MmapMut, bytes: usize, huge_pages: bool) -> io::Result<()> {
+    // SAFETY: the mapping is anonymous, so no file ends before it, and `&mut` shows that nothing points into it.
+    unsafe { map.remap(bytes, memmap2::RemapOptions::new().may_move(true))? };
+    if huge_pages {
+        // A kernel without huge pages refuses the advice, and only speed is lost.
+        let _ = map.advise(memmap2::Advice::HugePage);
+    }
+    Ok(())
+}
+
+/// Has writes of whole pages go to the disk directly. Filling the page cache takes several times the processor time of
+/// the writing itself, and memory that a search wants. Where a file system refuses, only that is lost.
+pub fn bypass_cache(file: &File, bypass: bool) {
+    let _ = fcntl_setfl(file, if bypass { OFlags::DIRECT } else { OFlags::empty() });
+}
+
+/// From now on, orphans below this process become its children. It fails unless [`processes`] can find them.
+pub fn adopt_orphans() -> io::Result<()> {
+    rustix::process::set_child_subreaper(Some(rustix::process::getpid()))?;
+    processes().next().map(drop).ok_or_else(|| io::Error::other("benchmarks need /proc"))
+}
+
+/// The ids of all processes.
+pub fn processes() -> impl Iterator<Item = i32> {
+    let entries = fs::read_dir("/proc").into_iter().flatten();
+    entries.filter_map(|entry| entry.ok()?.file_name().to_str()?.parse().ok())
+}
+
+/// The parent of a process, unless that has ended.
+pub fn parent(process: i32) -> Option<i32> {
+    // It reads `id (name) state parent ...`, where the name may hold any bytes.
+    let stat = fs::read(format!("/proc/{process}/stat")).ok()?;
+    String::from_utf8_lossy(&stat).rsplit_once(')')?.1.split_whitespace().nth(1)?.parse().ok()
+}
+
 fn kilobytes(file: &str, field: &str) -> Option<u64> {
     // The name of a process need not be UTF-8.
-    let bytes = std::fs::read(file).ok()?;
+    let bytes = fs::read(file).ok()?;
     let text = String::from_utf8_lossy(&bytes);
     let value = text.lines().find_map(|line| line.strip_prefix(field))?;
     Some(1024 * value.split_whitespace().next()?.parse::<u64>().ok()?)

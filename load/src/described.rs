@@ -9,7 +9,7 @@ use spelunk_dve::description::{Description, Proposition};
 use spelunk_dve::{Instance, limits};
 use spelunk_ir::{Diagnostic, Expr, Model};
 
-use crate::load::{LoadError, LoadOptions, Loaded, Remark, dve, read_up_to};
+use crate::{LoadError, LoadOptions, Loaded, Remark, dve, read_up_to};
 
 /// The description that a model was loaded from.
 #[derive(Clone, Debug)]
