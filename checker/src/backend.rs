@@ -12,7 +12,7 @@ use spelunk_runtime::batch::{Batch, Expansion, Query, Successors};
 use spelunk_runtime::library::{Library, Manifest};
 use spelunk_runtime::{Shape, System};
 
-use crate::{Backend, Error, Monitor, Options};
+use crate::{Backend, Error, Monitor, Options, STACK_BYTES};
 
 /// A search that ends within this time is not worth generating code for, even to find it in the cache.
 const BEFORE_CACHE: Duration = Duration::from_millis(3);
@@ -69,9 +69,8 @@ impl Switch {
             Backend::Auto if options.precompiled.is_some() && job.load_precompiled(&job.source()) => {}
             Backend::Auto if Source::is_worthwhile(&job.program) && bytes <= *spare_bytes / 4 => {
                 *spare_bytes -= bytes;
-                // Generating code recurses as deep as expressions nest.
                 switch.compiling =
-                    thread::Builder::new().stack_size(64 << 20).spawn(move || job.run_beside_search()).ok();
+                    thread::Builder::new().stack_size(STACK_BYTES).spawn(move || job.run_beside_search()).ok();
             }
             _ => {}
         }

@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use spelunk_cluster::Refusal;
-use spelunk_compiler::native::BuildError;
+use spelunk_compiler::native::{BuildError, Inexpressible};
 use spelunk_compiler::{Guesses, Layout, Program, TooLarge};
 use spelunk_ir::access::Access;
 use spelunk_ir::scout::{Pump, pump_on, scout};
@@ -42,6 +42,8 @@ pub enum Error {
     Build(#[from] BuildError),
     #[error(transparent)]
     Library(#[from] LibraryError),
+    #[error(transparent)]
+    Dve2c(#[from] Inexpressible),
     #[error("the dump cannot be written: {0}")]
     Dump(std::io::Error),
     #[error("{}: {cause}", folder.display())]
@@ -56,7 +58,7 @@ pub(crate) struct Driver<'a> {
     pub model: &'a Arc<Model>,
     pub options: &'a Options,
     pub monitor: &'a Monitor,
-    guesses: Guesses,
+    pub guesses: Guesses,
     /// A proof that the model is unbounded, once one is known.
     pub pump: Option<Pump>,
     folder: Option<Arc<Folder>>,
@@ -131,8 +133,7 @@ impl<'a> Driver<'a> {
             (system, Ok(())) => system?,
         };
 
-        let threads = options.threads.min(spare / SPARE_PER_THREAD).max(1);
-
+        let threads = fitting_threads(options, spare);
         monitor.update(|status| status.threads = threads);
         let budget = pool.budget(threads, before - spare);
         let skip_sets = skip_sets.unwrap_or_default();
@@ -155,10 +156,9 @@ impl<'a> Driver<'a> {
     }
 
     /// Makes room for the successors of `culprit`, and returns what did not fit, unless the state really faults.
-    pub fn make_room(&mut self, engine: &Engine<'_>, culprit: &[u64]) -> Option<Vec<VarId>> {
-        let steps = Semantics::new(self.model).successors(&engine.layout.unpack(culprit)).ok()?;
-        let misfits: Vec<VarId> =
-            steps.iter().filter_map(|it| engine.layout.pack(&it.target).err()).flatten().collect();
+    pub fn make_room(&mut self, layout: &Layout, culprit: &[u64]) -> Option<Vec<VarId>> {
+        let steps = Semantics::new(self.model).successors(&layout.unpack(culprit)).ok()?;
+        let misfits: Vec<VarId> = steps.iter().filter_map(|it| layout.pack(&it.target).err()).flatten().collect();
         assert!(!misfits.is_empty(), "a back end reports an overflow only where a successor does not fit");
         self.guesses.widen(self.model, &misfits);
         let widenings = self.guesses.widenings();
@@ -169,7 +169,7 @@ impl<'a> Driver<'a> {
 
     /// Makes room, and looks for a pump on the way to an overflow. Returns `false` if the state really faults.
     pub fn widen(&mut self, engine: &Engine<'_>, culprit: &[u64]) -> bool {
-        let Some(misfits) = self.make_room(engine, culprit) else { return false };
+        let Some(misfits) = self.make_room(&engine.layout, culprit) else { return false };
         let is_cheap = self.monitor.status().search.counts.states <= CHEAP_ROUTE;
         let may_pump = self.pump.is_none() && self.model.property.is_none();
         if may_pump && (is_cheap || misfits.iter().any(|&place| engine.layout.range(place).max >= 255)) {
@@ -178,6 +178,16 @@ impl<'a> Driver<'a> {
         }
         true
     }
+}
+
+/// As many of the threads that are asked for as `spare_bytes` allow.
+pub(crate) fn fitting_threads(options: &Options, spare_bytes: usize) -> usize {
+    options.threads.min(spare_bytes / SPARE_PER_THREAD).max(1)
+}
+
+/// Whether a path would not fit in memory as a trace.
+pub(crate) fn is_too_long(hops: &[Hop], budget: &Budget) -> bool {
+    hops.len() > budget.limit() / BYTES_PER_STEP
 }
 
 /// Of the product of a net, the net, with an isolated place where the property's location was.
@@ -220,7 +230,7 @@ impl Engine<'_> {
     fn route(&self) -> Route {
         let (ending, mut paths) = self.routes(self.options.control.clone(), Order::BreadthFirst, u64::MAX, &mut ());
         match paths.pop().unwrap_or_default() {
-            hops if hops.len() > self.budget.limit() / BYTES_PER_STEP => Route::cut_short(Cutoff::Memory),
+            hops if is_too_long(&hops, &self.budget) => Route::cut_short(Cutoff::Memory),
             hops => Route::new(ending, hops),
         }
     }

@@ -86,7 +86,7 @@ impl Exploration {
         let mut exploration = Self::new(monitor, stopped, tokens, store);
         if let (Some(Stop::Cutoff(Cutoff::States)), Some(limit)) = (&exploration.stopped, options.max_states) {
             // A search notices the limit only at the end of a batch.
-            exploration.counts.states = limit;
+            exploration.counts.states = limit.max(exploration.status.resumed.unwrap_or(0));
         }
         exploration
     }

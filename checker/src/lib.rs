@@ -11,6 +11,7 @@ mod dump;
 mod examination;
 mod explore;
 mod finding;
+mod handwritten;
 mod local;
 mod ltl;
 mod monitor;
@@ -35,6 +36,7 @@ pub use checkpoint::{Checkpoints, Unusable};
 pub use driver::Error;
 pub use examination::Examination;
 pub use explore::{Exploration, Stop, Unbounded, explore};
+pub use handwritten::{Handwritten, explore_handwritten};
 pub use monitor::{Monitor, Seconds, Stage, Status};
 pub use options::{Backend, Optimisation, Options};
 pub use package::{Compilation, Precompiled};
@@ -44,3 +46,6 @@ pub use stubborn::explore_reduced;
 pub use technique::Technique;
 pub use tokens::TokenMaxima;
 pub use trace::{FaultReport, Trace, TraceStep};
+
+/// The stack for a thread that reads, analyses or compiles a model, all of which recurse as deep as the model nests.
+pub const STACK_BYTES: usize = 64 << 20;

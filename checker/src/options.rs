@@ -139,6 +139,9 @@ impl Default for Options {
 }
 
 impl Options {
+    /// The most threads that may be asked for.
+    pub const MOST_THREADS: usize = 1024;
+
     pub(crate) fn uses(&self, optimisation: Optimisation) -> bool {
         let precompiled = self.precompiled.iter().flat_map(|library| &library.disabled);
         !self.disabled.iter().chain(precompiled).any(|&disabled| disabled == optimisation)

@@ -8,36 +8,67 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use spelunk_compiler::native::{self, BuildError, Source};
-use spelunk_compiler::{Layout, Program};
+use spelunk_compiler::{Guesses, Layout, Program};
 use spelunk_ir::Model;
+use spelunk_ir::semantics::{Fault, Semantics};
+use spelunk_runtime::System;
 use spelunk_runtime::library::{LibraryError, Manifest};
-
 use xxhash_rust::xxh3::xxh3_128;
 
+use crate::backend::Switch;
 use crate::driver::Driver;
 use crate::tokens::TokenMeter;
+use crate::trace::{Slots, Values};
 use crate::{Error, Monitor, Optimisation, Options};
 
 const SEAL: &[u8] = b"\nspelunk-seal ";
 /// The hex digits of both checksums.
 const SUMS: usize = 64;
 
-/// A model as an exploration would first compile it.
+/// A model as an exploration would compile it.
 #[derive(Debug)]
-pub struct Compilation<'a> {
-    model: &'a Model,
-    options: &'a Options,
+pub struct Compilation {
+    model: Arc<Model>,
+    options: Options,
+    guesses: Guesses,
     layout: Layout,
-    program: Program,
+    program: Arc<Program>,
 }
 
-impl<'a> Compilation<'a> {
+impl Compilation {
     /// Analyses and lays out a verified model.
-    pub fn new(model: &'a Arc<Model>, options: &'a Options, monitor: &Monitor) -> Result<Self, Error> {
-        let driver = Driver::new(model, options, monitor);
-        let layout = driver.layout(&[]);
-        let probes = TokenMeter::new(model, &layout).map(|meter| meter.probes).unwrap_or_default();
-        Ok(Self { model, options, program: driver.program(&layout, &probes)?, layout })
+    pub fn new(model: &Arc<Model>, options: &Options, monitor: &Monitor) -> Result<Self, Error> {
+        Self::of(Driver::new(model, options, monitor))
+    }
+
+    fn of(driver: Driver<'_>) -> Result<Self, Error> {
+        let (model, options, layout) = (driver.model.clone(), driver.options.clone(), driver.layout(&[]));
+        let probes = TokenMeter::new(&model, &layout).map(|meter| meter.probes).unwrap_or_default();
+        let program = driver.program(&layout, &probes)?.into();
+        Ok(Self { model, options, guesses: driver.guesses, layout, program })
+    }
+
+    /// The same with room for the successors of `culprit`, for which its system has reported an overflow.
+    pub fn widened(&self, culprit: &[u64], options: &Options, monitor: &Monitor) -> Result<Self, Error> {
+        let mut driver = Driver::new(&self.model, options, monitor);
+        driver.guesses.clone_from(&self.guesses);
+        driver.make_room(&self.layout, culprit);
+        Self::of(driver)
+    }
+
+    /// Its successor function, on the back end of its options.
+    pub fn system(&self, monitor: &Monitor) -> Result<impl System + use<>, Error> {
+        Switch::new(&self.program, &self.model, &self.options, monitor, &mut self.options.pool().spare())
+    }
+
+    /// The fault of a step from `state`, if there is one.
+    pub fn fault(&self, state: &[u64]) -> Option<Fault> {
+        Semantics::new(&self.model).successors(&self.layout.unpack(state)).err()
+    }
+
+    /// What a packed state stands for.
+    pub fn values(&self, state: &[u64]) -> Values {
+        Slots::new(&self.model).all_values(&self.layout.unpack(state))
     }
 
     /// Where each variable lives.
@@ -47,14 +78,22 @@ impl<'a> Compilation<'a> {
 
     /// The Rust source of the library, laid out for reading. It asks for no particular processor.
     pub fn rust(&self) -> String {
-        let source = Source::new(&self.program, self.model);
+        let source = Source::new(&self.program, &self.model);
         source.readable(&self.manifest(&source).portable())
     }
 
     /// Has rustc build the library, and returns the content of its file.
     pub fn library(&self) -> Result<Vec<u8>, Error> {
-        let source = Source::new(&self.program, self.model);
-        let built = native::build(&source, &self.manifest(&source), &|| self.options.control.check().is_err())?;
+        self.build(&Source::new(&self.program, &self.model))
+    }
+
+    /// The same for a library that also has the interface of DiVinE 2's `.dve2C` files. That leaves out a property process.
+    pub fn dve2c(&self) -> Result<Vec<u8>, Error> {
+        self.build(&Source::dve2c(&self.model)?)
+    }
+
+    fn build(&self, source: &Source) -> Result<Vec<u8>, Error> {
+        let built = native::build(source, &self.manifest(source), &|| self.options.control.check().is_err())?;
         let library = std::fs::read(built.path()).map_err(BuildError::Io)?;
         let seal = seal(&library, &Manifest::read(&library)?.body).concat();
         Ok([&library, SEAL, seal.as_bytes()].concat())
@@ -63,7 +102,7 @@ impl<'a> Compilation<'a> {
     fn manifest(&self, source: &Source) -> Manifest {
         let disabled = Optimisation::ALL.iter().filter(|&&it| !self.options.uses(it)).flat_map(|it| [" ", it.name()]);
         let (code, disabled, layout) =
-            (source.fingerprint(), String::from_iter(disabled), self.layout.describe(self.model));
+            (source.fingerprint(), String::from_iter(disabled), self.layout.describe(&self.model));
         Manifest::for_host(format!("code {code:032x}\ndisabled{disabled}\nlayout\n{layout}ir\n{}", self.model))
     }
 }

@@ -82,8 +82,8 @@ pub fn state_graph(
     monitor: &Monitor,
     mut visit: impl FnMut(&Node<'_>) -> ControlFlow<()>,
 ) -> Result<Option<Stop>, Error> {
-    let is_lossy = matches!(options.store, Kind::Hash | Kind::Bitstate);
-    let options = &Options { store: if is_lossy { Kind::Auto } else { options.store }, ..options.clone() };
+    let options =
+        &Options { store: if options.store.may_lose() { Kind::Auto } else { options.store }, ..options.clone() };
     if options.is_large() {
         return Err(options.cannot("listing a state graph"));
     }

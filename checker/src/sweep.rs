@@ -57,7 +57,7 @@ impl Engine<'_> {
                 return Ok((Ending::Satisfied, None));
             }
         }
-        let observers = Vec::from_iter(observers.iter().copied().chain(journal.as_ref().map(|it| it as &dyn Observer)));
+        let observers = Vec::from_iter(observers.iter().copied().chain(journal.as_ref().and_then(Journal::observer)));
         let (searched, damage) = match &self.options.cluster {
             Some(cluster) => spread::sweep(self, cluster, search, &observers, memo, journal.as_ref()),
             None => {

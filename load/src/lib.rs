@@ -149,6 +149,9 @@ pub enum LoadError {
     /// It is a coloured net that is too large, unfolded or not.
     #[error(transparent)]
     Coloured(#[from] Oversized),
+    /// It [is written in C](is_handwritten).
+    #[error("a model that is written in C has nothing but its successor function, so only `explore` takes it")]
+    Handwritten,
     /// It is no library that can be used.
     #[error(transparent)]
     Library(#[from] LibraryError),
@@ -157,10 +160,31 @@ pub enum LoadError {
 /// Reads a DVE file or template, a BEEM description, a `.net` file, a PNML file (plain or gzipped), a contest instance
 /// (folder or `.tgz`) or a compiled library.
 pub fn load(path: &Path, options: &LoadOptions) -> Result<Loaded, LoadError> {
+    if is_handwritten(path) {
+        return Err(LoadError::Handwritten);
+    }
     match read(path, options)? {
         Loaded { described: None, .. } if options.instance.is_some() => Err(LoadError::NoDescription),
         loaded => Ok(loaded),
     }
+}
+
+/// Whether `path` is the source of a model in C. Exploring that runs it, so here the name has to say so.
+pub fn is_c_source(path: &Path) -> bool {
+    path.extension().is_some_and(|it| it == "c") && path.is_file()
+}
+
+/// Whether `path` is a model in C, as source or as a library.
+pub fn is_handwritten(path: &Path) -> bool {
+    let start = |bytes| File::open(path).and_then(|file| read_up_to(file, bytes)).unwrap_or_default();
+    let is_library = path.is_file() && Manifest::recognises(&start(HEAD_BYTES));
+    is_c_source(path) || is_library && Manifest::read(&start(LIBRARY_BYTES)).is_ok_and(|it| it.is_handwritten())
+}
+
+/// The line and the column, in characters, that come after `text`. Both count from 1.
+pub fn place_after(text: &str) -> (usize, usize) {
+    let line_ends = text.matches(['\n', '\r']).count() - text.matches("\r\n").count();
+    (line_ends + 1, text.chars().rev().take_while(|it| !matches!(it, '\n' | '\r')).count() + 1)
 }
 
 /// Whether [`load`] would read `path` as PNML, be it plain, gzipped or in a contest instance. Only its start is read.
@@ -301,13 +325,8 @@ fn library(path: &Path, content: impl Read) -> Result<Loaded, LoadError> {
     })
 }
 
-/// A setting that only the texts of `appendix` use gets no warning.
-pub(crate) fn dve(
-    name: &str,
-    content: impl Read,
-    options: &LoadOptions,
-    appendix: &[&str],
-) -> Result<Loaded, LoadError> {
+/// Reads DVE or a template. A setting that only the texts of `appendix` use gets no warning.
+pub fn dve(name: &str, content: impl Read, options: &LoadOptions, appendix: &[&str]) -> Result<Loaded, LoadError> {
     keep_marking(options, "DVE")?;
     // Whatever its encoding, what is cut off here is still too long for the reader, which then says so.
     let bytes = read_up_to(content, 2 * spelunk_dve::limits::FILE_BYTES as u64 + 8)?;

@@ -14,7 +14,7 @@ pub type Tokens = Vec<i64>;
 ///
 /// Each special feature is in about half of the nets.
 pub fn net(seed: u64) -> Net {
-    let (rng, mut net) = (&mut Rng::with_seed(seed), Net { name: "random".into(), ..Net::default() });
+    let (rng, mut net) = (&mut spelunk_ir::random::rng(seed), Net { name: "random".into(), ..Net::default() });
     let machines: Vec<Vec<PlaceId>> = (0..rng.usize(1..4)).map(|_| machine(&mut net, rng)).collect();
     for machine in &machines {
         for (index, &from) in machine.iter().chain(&machine[..rng.usize(..2)]).enumerate() {
@@ -84,7 +84,7 @@ pub fn renamed(mut net: Net, seed: u64) -> Net {
     let parts =
         ["", "p", "tr", "_0_p", "1", "a b", "\"", "'", "\\", "{", "}", "<b>", "&lt;", "]]>", "#", "é", "a\n\tb", ","];
     let (parts, mut rng) =
-        ([&parts[..], &["a\r\nb"][..usize::from(seed.is_multiple_of(4))]].concat(), Rng::with_seed(seed));
+        ([&parts[..], &["a\r\nb"][..usize::from(seed.is_multiple_of(4))]].concat(), spelunk_ir::random::rng(seed));
     let mut text = || [0, 1].map(|_| parts[rng.usize(..parts.len())]).concat();
     let mut rename = |number: usize, id: &mut String, name: &mut Option<String>| {
         *id = format!("{}{number:02}", text());

@@ -98,6 +98,7 @@ pub struct Crew<'a> {
 
 impl<'a> Crew<'a> {
     /// `threads` threads, of which the caller is one.
+    #[doc(hidden)]
     pub fn new(threads: usize, control: &'a Control) -> Self {
         Self { threads: threads.max(1), control }
     }

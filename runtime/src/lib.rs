@@ -21,3 +21,6 @@ pub use system::{Expander, Shape, System};
 
 /// The text of the modules `batch` and `abi`, which a compiler copies into each library so that both sides agree.
 pub const INTERFACE_SOURCES: [(&str, &str); 2] = [("batch", include_str!("batch.rs")), ("abi", include_str!("abi.rs"))];
+
+/// The text of `spelunk.h`, which declares the same for C.
+pub const C_HEADER: &str = include_str!("../include/spelunk.h");

@@ -21,7 +21,7 @@ const ANY_TARGET: &str = "any";
 pub enum LibraryError {
     #[error("the library is truncated or damaged: {0}")]
     Damaged(String),
-    #[error("this library was not compiled by spelunk: it has no `spelunk_manifest`")]
+    #[error("this library was not compiled by spelunk, nor with SPELUNK_MODEL: it has no `spelunk_manifest`")]
     Foreign,
     #[error("the library has ABI version {0}, and this spelunk reads up to version {max}; upgrade spelunk, or compile the model again", max = abi::VERSION)]
     Newer(u32),
@@ -91,6 +91,11 @@ impl Manifest {
         Ok(Self { version, target: field("target ")?.into(), features, body: body.into() })
     }
 
+    /// Whether the library was written by hand against `spelunk.h`, and so is nothing but its code.
+    pub fn is_handwritten(&self) -> bool {
+        self.body.lines().next() == Some("handwritten")
+    }
+
     /// Whether this machine can call the library's code.
     pub fn runs_here(&self) -> bool {
         let host = Self::for_host(String::new());
@@ -125,7 +130,14 @@ impl Library {
             return Err(LibraryError::Incompatible);
         }
         // SAFETY: the manifest promises this ABI and a processor like this one.
-        unsafe { Self::bind(&path) }.map_err(|error| unloadable(&error))
+        let library = unsafe { Self::bind(&path) }.map_err(|error| unloadable(&error))?;
+        let Shape { initial, bits, middle, .. } = &library.shape;
+        let is_sound = !initial.is_empty() && *bits <= 64 * initial.len() && middle <= bits;
+        if is_sound {
+            Ok(library)
+        } else {
+            Err(unloadable(&"its shape needs 1 <= words and middle <= bits <= 64 * words"))
+        }
     }
 
     /// # Safety

@@ -1,4 +1,4 @@
-//! `spelunk compile`: writes a model's library, its Rust source or its IR.
+//! `spelunk compile`: writes a model's library, its Rust source, its IR or a `.dve2C`.
 
 use std::path::PathBuf;
 
@@ -36,12 +36,14 @@ enum Emit {
     Rust,
     /// The model as guarded commands
     Ir,
+    /// A library with the interface of DiVinE 2, for Spot and LTSmin. Give it a name that ends in .dve2C
+    Dve2c,
 }
 
 pub fn run(arguments: Arguments) -> Result<Exit, Failed> {
     let Arguments { model, output: path, emit, json, limits } = arguments;
     let path = path.filter(|path| path != "-");
-    if emit == Emit::Library && path.is_none() {
+    if matches!(emit, Emit::Library | Emit::Dve2c) && path.is_none() {
         return Err(messages::error("a library needs a file: add -o FILE"));
     }
     let draft = path.as_ref().map(|path| Draft::new(path, &model.path)).transpose()?;
@@ -70,6 +72,12 @@ fn produce(flags: &ModelFlags, emit: Emit, mut options: Options, monitor: &Monit
     match emit {
         Emit::Ir => Ok(model.to_string().into()),
         Emit::Rust => Ok(compilation()?.rust().into()),
+        Emit::Dve2c => {
+            if let Some(property) = &model.property {
+                messages::note(format!("the property process `{}` is left out, since Spot refuses one", property.name));
+            }
+            compilation()?.dve2c().map_err(messages::error)
+        }
         Emit::Library => compilation()?.library().map_err(messages::error),
     }
 }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use clap::Args;
 use indicatif::{HumanBytes, HumanCount};
 use serde_json::{Value, json};
-use spelunk_checker::{Exploration, Monitor, Options, Stop};
+use spelunk_checker::{Backend, Exploration, Handwritten, Monitor, Options, Stop};
 use spelunk_ir::Model;
 use spelunk_lab::page::{Cell, Page, Table};
 use spelunk_runtime::Cutoff;
@@ -39,7 +39,11 @@ pub fn run(arguments: Arguments) -> Result<Exit, Failed> {
     let party = arguments.cluster.start(&arguments.model.path, &arguments.search, &mut options)?;
     let (flags, watched, mut own) = (arguments.model, monitor.clone(), options.clone());
     let explore = if arguments.reduce { spelunk_checker::explore_reduced } else { spelunk_checker::explore };
+    let reduce = arguments.reduce;
     let work = move || {
+        if spelunk_load::is_handwritten(&flags.path) {
+            return handwritten(&flags, reduce, own, &watched);
+        }
         let model = flags.load(&mut own)?.model;
         Ok((explore(&model, &own, &watched).map_err(messages::error)?, model))
     };
@@ -59,6 +63,35 @@ pub fn run(arguments: Arguments) -> Result<Exit, Failed> {
         large::advise(&exploration.status, &options);
     }
     Ok(exit(&exploration))
+}
+
+/// The model that it returns has only a name.
+fn handwritten(
+    flags: &ModelFlags,
+    reduce: bool,
+    mut options: Options,
+    monitor: &Monitor,
+) -> Result<(Exploration, Arc<Model>), Failed> {
+    let refuse = |cause: &dyn std::fmt::Display| messages::error(format!("{}: {cause}", flags.path.display()));
+    let (macros, is_source) = (
+        Vec::from_iter(flags.settings.iter().map(|it| (&*it.name, &*it.value))),
+        spelunk_load::is_c_source(&flags.path),
+    );
+    if reduce
+        || options.backend == Backend::Interpret
+        || flags.has_choices_for_readers()
+        || !is_source && !macros.is_empty()
+    {
+        return Err(refuse(
+            &"a model that is written in C cannot be reduced or interpreted, and only -D changes its source",
+        ));
+    }
+    flags.switch_off(&mut options);
+    let code = if is_source { Handwritten::Source(&flags.path, &macros) } else { Handwritten::Library(&flags.path) };
+    let exploration = spelunk_checker::explore_handwritten(code, &options, monitor).map_err(|error| refuse(&error))?;
+    let mut model = Model::default();
+    model.source.name = flags.path.file_name().unwrap_or_default().to_string_lossy().into();
+    Ok((exploration, model.into()))
 }
 
 pub fn exit(exploration: &Exploration) -> Exit {

@@ -1,6 +1,6 @@
 //! The flags that several commands share.
 
-use std::num::{NonZeroU16, NonZeroU64};
+use std::num::NonZeroU64;
 use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
@@ -24,7 +24,7 @@ pub struct ModelFlags {
     pub path: PathBuf,
     /// Set a parameter of a template, or a global const of a DVE file; may be repeated
     #[arg(short = 'D', value_name = "NAME=VALUE")]
-    settings: Vec<Setting>,
+    pub settings: Vec<Setting>,
     /// Take the parameters of this instance of a BEEM description
     #[arg(long, value_name = "ID")]
     instance: Option<String>,
@@ -35,7 +35,7 @@ pub struct ModelFlags {
     #[arg(long, value_name = "WHAT")]
     overflow: Option<OverflowFlag>,
     /// Turn an optimisation or a technique off, to measure what it is worth; may be repeated
-    #[arg(long, value_name = "NAME", value_delimiter = ',', value_parser = switches())]
+    #[arg(long, value_name = "NAME", value_delimiter = ',', value_parser = switches(), hide_short_help = true)]
     disable: Vec<Switch>,
 }
 
@@ -166,13 +166,22 @@ impl ModelFlags {
         if let Format::Library(library) = &loaded.format {
             options.precompiled = Some(library.clone());
         }
+        self.switch_off(options);
+        Ok(loaded)
+    }
+
+    /// Whether a flag other than `-D` says how the model is to be read.
+    pub fn has_choices_for_readers(&self) -> bool {
+        self.instance.is_some() || !self.initial.is_empty() || self.overflow.is_some()
+    }
+
+    pub fn switch_off(&self, options: &mut Options) {
         for &switch in &self.disable {
             match switch {
                 Switch::Optimisation(optimisation) => options.disabled.push(optimisation),
                 Switch::Technique(technique) => options.techniques.retain(|&other| other != technique),
             }
         }
-        Ok(loaded)
     }
 }
 
@@ -258,7 +267,6 @@ fn one_of<T: Copy + Send + Sync + 'static>(
 }
 
 fn parse_threads(text: &str) -> Result<usize, String> {
-    const MOST: u16 = 1024;
-    let threads = text.parse::<NonZeroU16>().ok().filter(|threads| threads.get() <= MOST);
-    threads.map(|threads| threads.get().into()).ok_or(format!("expected a number from 1 to {MOST}"))
+    let threads = text.parse().ok().filter(|threads| (1..=Options::MOST_THREADS).contains(threads));
+    threads.ok_or(format!("expected a number from 1 to {}", Options::MOST_THREADS))
 }

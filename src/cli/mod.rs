@@ -1,10 +1,13 @@
 //! The commands, one file each, and what they share. Results go to stdout; progress, warnings and errors to stderr.
 
 mod bench;
+mod cache;
 mod chart;
 mod check;
+mod companions;
 mod compile;
 mod description;
+mod examples;
 mod explain;
 mod explore;
 mod export;
@@ -30,7 +33,7 @@ mod trace_file;
 
 use std::process::ExitCode;
 
-use clap::{Parser, Subcommand};
+use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 
 /// A model checker that compiles DVE models and Petri nets to native code
 #[derive(Parser)]
@@ -41,12 +44,6 @@ struct Cli {
 }
 
 const AFTER_HELP: &str = "\
-Examples:
-  spelunk explore model.dve                 count the states
-  spelunk explore net.pnml --memory 4G      within a limit
-  spelunk check model.dve --ltl 'F P.cs'    decide a property
-  spelunk compile model.dve -o model.so     then `spelunk explore model.so` needs no rustc
-
 Exit status:
   0 finished   1 a false property or a fault   2 bad usage or input   3 no answer";
 
@@ -86,6 +83,14 @@ enum Command {
     Fmt(fmt::Arguments),
     /// Serve an editor, by the Language Server Protocol
     Lsp(lsp::Arguments),
+    /// Show or clear the cache of compiled models
+    Cache(cache::Arguments),
+    /// Print the completions for a shell
+    Completions(companions::Completions),
+    /// Print the manual page
+    Man,
+    /// Print spelunk.h, the C interface of compiled models
+    Header,
 }
 
 /// How a command ends.
@@ -101,8 +106,13 @@ enum Exit {
 #[derive(Clone, Copy, Debug)]
 struct Failed;
 
+fn command() -> clap::Command {
+    examples::attach(Cli::command())
+}
+
 pub fn run() -> ExitCode {
-    let outcome = match Cli::parse().command {
+    let cli = Cli::from_arg_matches(&command().get_matches()).unwrap_or_else(|error| error.exit());
+    let outcome = match cli.command {
         Command::Explore(arguments) => explore::run(arguments),
         Command::Check(arguments) => check::run(*arguments),
         Command::Mcc(arguments) => mcc::run(arguments),
@@ -120,6 +130,41 @@ pub fn run() -> ExitCode {
         Command::Lint(arguments) => lint::run(arguments),
         Command::Fmt(arguments) => fmt::run(arguments),
         Command::Lsp(arguments) => lsp::run(arguments),
+        Command::Cache(arguments) => cache::run(arguments),
+        Command::Completions(arguments) => companions::completions(arguments),
+        Command::Man => companions::man(),
+        Command::Header => companions::header(),
     };
     ExitCode::from(outcome.unwrap_or(Exit::BadInput) as u8)
+}
+
+#[cfg(test)]
+mod tests {
+    /// A line for each argument of `command` and of those below it.
+    fn describe(path: &str, command: &clap::Command) -> String {
+        let arguments = command.get_arguments().filter(|it| it.get_id() != "help").map(|argument| {
+            let mut words = vec![path.to_owned()];
+            words.extend(argument.get_short().map(|short| format!("-{short},")));
+            words.push(argument.to_string());
+            let choices = Vec::from_iter(argument.get_possible_values().iter().map(|it| it.get_name().to_owned()));
+            words.extend((!choices.is_empty()).then(|| format!("of {}", choices.join(" "))));
+            let default = argument.get_default_values().first().filter(|_| argument.get_action().takes_values());
+            words.extend(default.map(|value| format!("(default {})", value.display())));
+            words.join(" ") + "\n"
+        });
+        let below = command.get_subcommands().filter(|it| !it.is_hide_set() && it.get_name() != "help");
+        let below = below.map(|it| describe(&format!("{path} {}", it.get_name()), it));
+        [format!("{path}\n")].into_iter().chain(arguments).chain(below).collect()
+    }
+
+    /// Scripts rely on every line of the snapshot, so lines may only be added to it.
+    #[test]
+    fn the_flags_are_those_that_are_promised() {
+        let mut command = super::command();
+        command.build();
+        snapbox::assert_data_eq!(
+            describe("spelunk", &command),
+            snapbox::file!["../../tests/snapshots/flags.txt"].raw()
+        );
+    }
 }

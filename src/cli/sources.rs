@@ -5,6 +5,7 @@ use std::io::{self, Read};
 use std::path::Path;
 
 use spelunk_load::LoadError;
+pub use spelunk_load::place_after;
 
 use super::{Failed, messages};
 
@@ -35,10 +36,4 @@ pub fn read(path: &Path) -> Result<Vec<u8>, Failed> {
         )));
     }
     Ok(bytes)
-}
-
-/// The line and the column, in characters, that come after `text`. Both count from 1.
-pub fn place_after(text: &str) -> (usize, usize) {
-    let line_ends = text.matches(['\n', '\r']).count() - text.matches("\r\n").count();
-    (line_ends + 1, text.chars().rev().take_while(|it| !matches!(it, '\n' | '\r')).count() + 1)
 }

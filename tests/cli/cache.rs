@@ -85,3 +85,14 @@ fn the_cache_is_private_or_else_unused() {
     set_mode(&sandbox, 0o777);
     sandbox.run_without_rustc(EXPLORE).refuses("rustc");
 }
+
+#[test]
+fn it_is_shown_and_cleared() {
+    let sandbox = Sandbox::new();
+    sandbox.run("cache clear --json").exits(0).reports(json!({"entries": 0, "bytes": 0}));
+    sandbox.run("explore models/peterson.dve --backend native").exits(0);
+    sandbox.write("cache/libraries/notes", "precious");
+    sandbox.run("cache").exits(0).prints("cache/libraries").prints("entries  1 of");
+    sandbox.run("cache clear --json").exits(0).reports(json!({"entries": 0, "bytes": 0}));
+    assert_eq!(sandbox.read("cache/libraries/notes"), b"precious");
+}

@@ -2,25 +2,30 @@
 
 mod bad_input;
 mod bench;
+mod c;
 mod cache;
 mod chart;
 mod check;
 mod coloured;
 mod commands;
+mod companions;
 mod contest;
 mod descriptions;
+mod dve2c;
 mod examples;
 mod explanations;
 mod export_dve;
 mod export_graphs;
 mod export_nets;
 mod faults;
+mod fields;
 mod fmt;
 mod generated;
 #[cfg(feature = "judges")]
 mod judges;
 mod large;
 mod libraries;
+mod library;
 mod limits;
 mod lint;
 mod lsp;

@@ -9,6 +9,7 @@ use super::Answer;
 use super::walk::Walker;
 use crate::finding::Path;
 use crate::safety::{self, Aim, Goal, Survey};
+use crate::trace::Run;
 use crate::{Error, Monitor, Options};
 
 /// The pump is followed for this many steps at most, and for fewer if they would visit more nodes than `WORK`.
@@ -33,7 +34,8 @@ impl Samples {
         let both = conditions.iter().flat_map(|it| [it.clone(), Expr::unary(UnaryOp::Not, it.clone())]);
         let goals = [Expr::Deadlock].into_iter().chain(both).map(|expr| Goal { expr, aim: Aim::Witness }).collect();
         let findings = safety::survey(net, &Survey { goals, paths: 1, ..Survey::default() }, options, monitor, |_| {})?;
-        let mut paths = findings.sightings.into_iter().map(|mut sighting| sighting.paths.pop());
+        let path = |trace| Some(Walker::along(net, Run::of(trace).steps, options).ok()?.into_path(None));
+        let mut paths = findings.sightings.iter().map(|sighting| sighting.traces.last().and_then(path));
         let steps = (WORK / (net.variables.len() + net.commands.len())).min(MOST_STEPS);
         let pumping = Walker::pumping(net, pump, steps, options).ok().map(|walker| walker.into_path(None));
         Ok(Self { deadlock: paths.next().flatten(), others: paths.chain([pumping]).flatten().collect() })

@@ -1,8 +1,8 @@
 //! Paths, made step by step on the reference semantics, which so confirms them.
 
-use spelunk_ir::Model;
 use spelunk_ir::scout::Pump;
 use spelunk_ir::semantics::{Semantics, State, Step};
+use spelunk_ir::{CommandId, Model};
 use spelunk_runtime::memory::{Budget, Lease};
 use spelunk_runtime::{Control, Cutoff};
 
@@ -24,15 +24,24 @@ impl<'a> Walker<'a> {
         Self { initial: semantics.initial(), semantics, steps: Vec::new(), control, lease: budget.lease() }
     }
 
-    /// Goes through the prefix of `pump` and then round its cycle, for `length` steps or until a place can hold no more.
-    pub fn pumping(model: &'a Model, pump: &Pump, length: usize, options: &'a Options) -> Result<Self, Cutoff> {
+    /// Fires `commands`, or as many of them as it can: a place may hold no more.
+    pub fn along(
+        model: &'a Model,
+        commands: impl IntoIterator<Item = CommandId>,
+        options: &'a Options,
+    ) -> Result<Self, Cutoff> {
         let mut walker = Self::new(model, &Budget::new(options.memory / 2), &options.control);
-        for &command in pump.prefix.iter().chain(pump.cycle.iter().cycle()).take(length) {
+        for command in commands {
             if !walker.advance(|step| step.command == Some(command))? {
                 break;
             }
         }
         Ok(walker)
+    }
+
+    /// Goes through the prefix of `pump` and then round its cycle, for `length` steps at most.
+    pub fn pumping(model: &'a Model, pump: &Pump, length: usize, options: &'a Options) -> Result<Self, Cutoff> {
+        Self::along(model, pump.prefix.iter().chain(pump.cycle.iter().cycle()).take(length).copied(), options)
     }
 
     /// Takes the first step that is `wanted`, and returns whether there is one.

@@ -1,10 +1,13 @@
 //! What can be asked of a model.
 
+use spelunk_ir::access::Access;
 use spelunk_ir::{Expr, Model};
 use spelunk_logic::contest::Bounds;
 use spelunk_logic::ctl::Ctl;
 use spelunk_logic::ltl::Ltl;
-use spelunk_logic::{Atom, Buchi, Parsed, Refusal, Temporal, properties};
+use spelunk_logic::{Atom, Atoms, Buchi, Parsed, Refusal, Temporal, properties};
+
+use crate::Error;
 
 /// A question about a model. All but [`Property::Process`] leave the model's property process out.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -148,6 +151,42 @@ impl Request {
             model.assertions.iter().map(|it| Claim::from(Property::Assertion(it.condition.clone())).named(&it.label)),
         );
         Self { claims, finals: None, fair: false, shortest: false, traces: 1, warnings: true }
+    }
+
+    /// Refuses questions that have no meaning for `model`.
+    pub fn validate(&self, model: &Model) -> Result<(), Error> {
+        use Property::*;
+        let is_about_nets =
+            |it: &&Claim| matches!(it.property, Bounded | Safe | QuasiLive | StableMarking | Live | Reversible | Sound);
+        if let Some(claim) = self.claims.iter().find(is_about_nets).filter(|_| !model.is_net()) {
+            return Err(Error::Unsupported(format!(
+                "`{}` is about nets, and this model is none",
+                claim.property.kind()
+            )));
+        }
+        // It stands still while other properties are checked, so an answer about it would mislead.
+        let Some(spelunk_ir::Automaton { name, .. }) = &model.property else { return Ok(()) };
+        let own = model.property_variables();
+        let mut reads = self.claims.iter().flat_map(|it| self.conditions(it)).flat_map(|it| Access::of_expr(it).reads);
+        if reads.any(|cell| own.contains(&cell.variable)) {
+            return Err(Error::Unsupported(format!(
+                "a formula cannot ask about `{name}`: the property process is left out when other properties are checked"
+            )));
+        }
+        Ok(())
+    }
+
+    /// The expressions that the user has written for `claim`.
+    fn conditions<'a>(&'a self, claim: &'a Claim) -> Vec<&'a Expr> {
+        let atoms = |atoms: &'a Atoms| Vec::from_iter(atoms.iter().map(|atom| &atom.expr));
+        match &claim.property {
+            Property::Reach(it) | Property::Invariant(it) | Property::Bound(it) => vec![it],
+            Property::DeadlockFree => self.finals.iter().collect(),
+            Property::Ltl(it) => atoms(&it.atoms),
+            Property::Ctl(it) => atoms(&it.atoms),
+            Property::Automaton(Ok(it)) => atoms(&it.atoms),
+            _ => Vec::new(),
+        }
     }
 
     /// Whether traces are wanted that only the plain search can give.

@@ -19,7 +19,7 @@ pub(super) struct Ledger<'a> {
     /// The parts that a smaller model has taken over.
     pub delegated: Vec<PartId>,
     request: &'a Request,
-    keep: &'a mut (dyn FnMut(&Report) + Send),
+    keep: &'a mut (dyn FnMut(&Report, &[usize]) + Send),
 }
 
 impl<'a> Ledger<'a> {
@@ -27,7 +27,7 @@ impl<'a> Ledger<'a> {
         model: &'a Model,
         request: &'a Request,
         options: &Options,
-        keep: &'a mut (dyn FnMut(&Report) + Send),
+        keep: &'a mut (dyn FnMut(&Report, &[usize]) + Send),
     ) -> Self {
         Self {
             report: Report::new(request),
@@ -57,7 +57,7 @@ impl<'a> Ledger<'a> {
 
     /// `states` are those that the search which gives the outcomes has found.
     pub fn record(&mut self, outcomes: impl IntoIterator<Item = (usize, Outcome)>, states: u64) {
-        let mut has_news = false;
+        let mut news = Vec::new();
         for (claim, mut outcome) in outcomes {
             if self.request.is_choosy() && !is_plain(&outcome) && !outcome.traces.is_empty() {
                 (outcome.traces, outcome.lacks_trace) = (Vec::new(), true);
@@ -69,11 +69,12 @@ impl<'a> Ledger<'a> {
                 }
                 let lacks_trace = outcome.lacks_trace && self.request.traces > 0;
                 let greatest = outcome.greatest.or(known.greatest.filter(|_| outcome.is_open()));
-                (*known, has_news) = (Outcome { states, lacks_trace, greatest, ..outcome }, true);
+                *known = Outcome { states, lacks_trace, greatest, ..outcome };
+                news.push(claim);
             }
         }
-        if has_news {
-            (self.keep)(&self.report);
+        if !news.is_empty() {
+            (self.keep)(&self.report, &news);
         }
     }
 }

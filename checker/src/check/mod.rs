@@ -30,14 +30,14 @@ use crate::{Error, Monitor, Options, Stop};
 
 /// Decides the claims of `request` about a verified model.
 ///
-/// `keep` sees the report whenever it has news, for a caller that may not wait for the end. It may be called from the
-/// threads of a search.
+/// `keep` sees the report whenever it has news, and the claims that those are about. It is for a caller that may not
+/// wait for the end, and may be called from the threads of a search.
 pub fn check(
     model: &Arc<Model>,
     request: &Request,
     options: &Options,
     monitor: &Monitor,
-    keep: impl FnMut(&Report) + Send,
+    keep: impl FnMut(&Report, &[usize]) + Send,
 ) -> Result<Report, Error> {
     let prepared = options.is_large().then(|| in_order::prepare(model, request, options)).transpose()?;
     Session::run(model, request, prepared.as_ref().unwrap_or(options), false, monitor, keep)
@@ -65,7 +65,7 @@ impl<'a> Session<'a> {
         options: &Options,
         is_nested: bool,
         monitor: &Monitor,
-        mut keep: impl FnMut(&Report) + Send,
+        mut keep: impl FnMut(&Report, &[usize]) + Send,
     ) -> Result<Report, Error> {
         let plain = &if model.property.is_some() {
             Model { property: None, ..(**model).clone() }.into()

@@ -13,16 +13,16 @@ use foldhash::HashMap;
 use spelunk_runtime::Cutoff;
 
 use super::baton::Baton;
-use crate::{Error, Monitor, Options, Stage};
+use crate::{Error, Monitor, Options, STACK_BYTES, Stage};
 
-/// Analyses recurse as deep as expressions nest.
-const STACK_BYTES: usize = 64 << 20;
 const SHORTEST_TURN: Duration = Duration::from_millis(4);
 const LONGEST_TURN: Duration = Duration::from_millis(100);
 /// The longest head start.
 const OPENING: Duration = Duration::from_secs(2);
 /// How long jobs that never end by themselves go on, when they are the last and there is no deadline.
 const PATIENCE: Duration = Duration::from_secs(3);
+/// Each wide job may hold a model and a store of its own, so no more than these are under way at once.
+const MOST_WIDE: usize = 256;
 
 /// What has jobs to be done.
 pub(super) trait Team: Sync {
@@ -135,6 +135,10 @@ impl<'s, T: Team> Relay<'s, '_, T> {
             }
         }
         demands.retain(|demand| !self.ended.contains_key(&demand.job));
+        let is_under_way = |demand: &Demand<_>| self.runners.contains_key(&demand.job);
+        if demands.iter().filter(|demand| demand.habits.is_wide && is_under_way(demand)).count() >= MOST_WIDE {
+            demands.retain(|demand| !demand.habits.is_wide || is_under_way(demand));
+        }
         demands
     }
 

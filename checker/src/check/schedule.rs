@@ -3,7 +3,6 @@
 use std::time::Duration;
 
 use spelunk_runtime::Cutoff;
-use spelunk_runtime::store::Kind;
 
 use super::board::PartId;
 use super::ledger::Ledger;
@@ -48,7 +47,7 @@ const LEAST_MEMORY: usize = 128 << 20;
 
 /// The techniques that `options` allow. Whoever chooses a lossy store wants to see what that search gives.
 pub(super) fn usable(options: &Options) -> Vec<Technique> {
-    let is_plain = options.memory < LEAST_MEMORY || matches!(options.store, Kind::Hash | Kind::Bitstate);
+    let is_plain = options.memory < LEAST_MEMORY || options.store.may_lose();
     options.techniques.iter().copied().filter(|technique| !is_plain || technique.is_plain()).collect()
 }
 

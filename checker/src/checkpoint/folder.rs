@@ -22,6 +22,8 @@ pub struct Folder {
     pub(super) settings: Checkpoints,
     pub(super) question: String,
     pub(super) is_lossy: bool,
+    /// A lossy search leaves an exact checkpoint as it is.
+    pub(super) is_read_only: bool,
     /// Only the process that writes manifests has it.
     lock: Option<File>,
 }
@@ -36,8 +38,11 @@ impl Folder {
         options: &Options,
         monitor: &Monitor,
     ) -> Result<Self, Error> {
-        let is_lossy = matches!(options.store, Kind::Hash | Kind::Bitstate);
-        let mut folder = Self { settings: settings.clone(), question, is_lossy, lock: None };
+        if matches!(options.store, Kind::Own(_)) {
+            return Err(options.cannot("a store of one's own"));
+        }
+        let is_lossy = options.store.may_lose();
+        let mut folder = Self { settings: settings.clone(), question, is_lossy, is_read_only: false, lock: None };
         let is_used = [LOCK, manifest::FILE].iter().any(|file| folder.path().join(file).exists());
         if !is_used && !settings.starts {
             return Err(folder.error(Unusable::Empty));
@@ -52,6 +57,10 @@ impl Folder {
             return Ok(folder);
         };
         folder.admit(&manifest, model).map_err(|cause| folder.error(cause))?;
+        folder.is_read_only = is_lossy && !manifest.lossy;
+        if folder.is_read_only {
+            monitor.warn("the store is lossy, so this run is not saved, and the exact checkpoint stays".into());
+        }
         guesses.inherit(model, &manifest.most, &manifest.units(), manifest.widenings);
         monitor.update(|status| (status.resumed, status.widenings) = (Some(manifest.states), manifest.widenings));
         monitor.progress().set(&crate::sweep::snapshot_of(manifest.origin().counts));
@@ -84,6 +93,11 @@ impl Folder {
         self.lock.is_some()
     }
 
+    /// Whether it is the folder that rank 0 has opened, if that has happened.
+    pub(super) fn is_shared(&self) -> bool {
+        self.path().join(LOCK).exists()
+    }
+
     pub fn error(&self, cause: Unusable) -> Error {
         Error::Checkpoint { folder: self.path().into(), cause }
     }
@@ -112,7 +126,6 @@ impl Folder {
         file.write_all(&manifest.to_bytes()).and_then(|()| file.sync_data()).and_then(|()| folder.sync_all())?;
         fs::rename(draft, self.path().join(manifest::FILE))?;
         if folder.sync_all().is_ok() {
-            let is_ours = |name: &str| name.ends_with(EXTENSION) && KINDS.iter().any(|kind| name.starts_with(kind));
             let names = fs::read_dir(self.path()).into_iter().flatten().flatten().map(|entry| entry.file_name());
             let names = names.filter_map(|name| name.into_string().ok());
             names.filter(|name| is_ours(name) && !needed.contains(&&**name)).for_each(|name| self.remove(&name));
@@ -126,9 +139,17 @@ impl Folder {
     }
 }
 
+/// Whether it could be a [new name](Folder::new_name).
+fn is_ours(name: &str) -> bool {
+    let is_hex = |text: &str| u64::from_str_radix(text, 16).is_ok();
+    let parts = Vec::from_iter(name.strip_suffix(EXTENSION).unwrap_or_default().split('-'));
+    matches!(parts[..], [kind, process, dice] if KINDS.contains(&kind) && is_hex(process) && dice.len() == 16 && is_hex(dice))
+}
+
 /// The system lets go of it when the process ends, however that happens.
 fn lock(folder: &Path) -> Result<File, Unusable> {
-    let file = fs::create_dir_all(folder).and_then(|()| File::create(folder.join(LOCK)));
+    let file =
+        fs::create_dir_all(folder).and_then(|()| File::options().append(true).create(true).open(folder.join(LOCK)));
     let file = file.map_err(|error| Unusable::Folder(error.to_string()))?;
     match file.try_lock() {
         Err(TryLockError::WouldBlock) => Err(Unusable::Locked),

@@ -52,6 +52,8 @@ pub struct Sealed {
     waiting: Option<(String, u64)>,
     depths: BTreeSet<u64>,
     failure: Option<String>,
+    /// Whether expanded states have been lost, so that no later checkpoint can be whole.
+    has_gap: bool,
 }
 
 impl<'a> Journal<'a> {
@@ -83,43 +85,57 @@ impl<'a> Journal<'a> {
         self.next.lock().expect("no panic")
     }
 
+    /// What logs the expanded states, unless nothing is saved.
+    pub fn observer(&self) -> Option<&dyn Observer> {
+        (!self.folder.is_read_only).then_some(self)
+    }
+
     /// What the earlier search had seen.
     pub fn notes(&self) -> Option<&Notes> {
         self.earlier.as_ref().map(|(reader, _)| &reader.manifest.notes)
     }
 
-    /// Why reading has stopped, if it has.
+    /// Why the search cannot go on with this folder, if it cannot. All ranks must have opened it.
     pub fn damage(&self) -> Option<&Unusable> {
+        if self.engine.options.cluster.is_some() && !self.folder.is_shared() {
+            self.damage.get_or_init(|| Unusable::Unshared);
+        }
         self.damage.get()
     }
 
     /// Puts on the disk what this process adds to the next checkpoint. No watcher may be left.
     pub fn seal(&self) -> Sealed {
-        let (mut next, mut failure) = (self.next(), None);
-        let mut sync =
-            |writer: &Writer| (writer.name.clone(), writer.sync().map_err(|it| failure = Some(it)).unwrap_or(0));
+        let mut next = self.next();
+        let sync = |writer: &Writer| (writer.name.clone(), writer.sync());
         let waiting = next.waiting.take().map(|(writer, mut block)| {
             writer.flush(&mut block);
             sync(&writer)
         });
-        Sealed { expanded: sync(&self.log), waiting, depths: std::mem::take(&mut next.depths), failure }
+        let expanded = sync(&self.log);
+        let failure = [&expanded].into_iter().chain(&waiting).find_map(|(_, size)| size.clone().err());
+        let (has_gap, sized) = (expanded.1.is_err(), |(file, size): (_, Result<u64, _>)| (file, size.unwrap_or(0)));
+        let depths = std::mem::take(&mut next.depths);
+        Sealed { expanded: sized(expanded), waiting: waiting.map(sized), depths, failure, has_gap }
     }
 
     /// Makes a checkpoint of what all processes have sealed. If that fails, the search goes on with a warning.
     pub fn commit(&self, all: &[Sealed], notes: Notes) {
         let (monitor, mut next) = (self.engine.monitor, self.next());
-        if self.folder.is_owned() {
+        if self.folder.is_owned() && !self.folder.is_read_only {
             let manifest = self.manifest(all, monitor.progress().snapshot().counts, notes);
             let failure = all.iter().find_map(|sealed| sealed.failure.clone());
             let failure = failure.or_else(|| self.folder.commit(&manifest).err().map(|error| error.to_string()));
+            let outlook =
+                if all.iter().any(|sealed| sealed.has_gap) { ", nor can any later one of this run be" } else { "" };
+            let folder = self.folder.path().display();
+            let failure =
+                failure.map(|it| format!("no checkpoint was saved in {folder}{outlook}; any earlier one stays: {it}"));
             match &failure {
                 None => monitor.update(|status| status.checkpoints += 1),
-                Some(cause) => {
+                Some(warning) => {
                     all.iter().flat_map(|sealed| &sealed.waiting).for_each(|(file, _)| self.folder.remove(file));
                     if next.failure != failure {
-                        let folder = self.folder.path().display();
-                        monitor
-                            .warn(format!("no checkpoint was saved in {folder}, and any earlier one stays: {cause}"));
+                        monitor.warn(warning.clone());
                     }
                 }
             }
@@ -166,7 +182,7 @@ impl<'a> Journal<'a> {
 }
 
 fn due(folder: &Folder) -> Instant {
-    Instant::now() + folder.settings.interval.min(FOR_EVER)
+    Instant::now() + if folder.is_read_only { FOR_EVER } else { folder.settings.interval.min(FOR_EVER) }
 }
 
 impl Archive for Journal<'_> {
@@ -175,7 +191,7 @@ impl Archive for Journal<'_> {
     }
 
     fn read(&self, depth: Option<u64>, load: &mut Load) -> Result<bool, Cutoff> {
-        let (Some((reader, _)), None) = (&self.earlier, self.damage()) else { return Err(Cutoff::Interrupt) };
+        let (Some((reader, _)), None) = (&self.earlier, self.damage.get()) else { return Err(Cutoff::Interrupt) };
         reader.read(depth, load).map_err(|damage| {
             self.damage.get_or_init(|| damage);
             Cutoff::Interrupt
@@ -187,6 +203,9 @@ impl Archive for Journal<'_> {
     }
 
     fn keep(&self, depth: u64, states: &[u64], via: &[u32]) {
+        if self.folder.is_read_only {
+            return;
+        }
         let mut next = self.next();
         next.depths.extend(via.first().map(|_| depth));
         let open = || (Writer::new(self.folder.path(), Folder::new_name(KINDS[1]), self.backlog), Block::default());

@@ -49,6 +49,8 @@ pub enum Unusable {
     Folder(String),
     #[error("another run is using it")]
     Locked,
+    #[error("some rank does not see this folder; all need the same one, as on a shared file system")]
+    Unshared,
     #[error("it has no checkpoint to resume")]
     Empty,
     #[error("it has a checkpoint already: resume that, or delete the folder")]
@@ -59,7 +61,7 @@ pub enum Unusable {
     Damaged { file: String, flaw: String },
     #[error("its checkpoint is of another model: the {part} differ from those of {name:?} when it was saved")]
     Model { name: String, part: String },
-    #[error("its checkpoint was saved by another command, or for other properties")]
+    #[error("its checkpoint was saved by another command, or for other properties or another order of them")]
     Question,
     #[error("its checkpoint comes from a lossy store, so it can only go on in one")]
     Lossy,

@@ -2,7 +2,8 @@
 //!
 //! A first search, with all threads and any store, learns which goals are met. A second, on one thread and breadth
 //! first, finds the paths to those. It also has the last word on whether a goal or a fault comes first, so that a
-//! faulty model gets the same answers on every run.
+//! faulty model gets the same answers on every run. Several processes keep no order within a level, so there a goal
+//! and a fault of one level may come either way round.
 
 mod drift;
 mod probes;
@@ -23,8 +24,7 @@ use self::probes::Probes;
 pub(crate) use self::pump::pump_raising;
 use self::tally::Tally;
 use crate::driver::{Driver, Engine};
-use crate::finding::Path;
-use crate::{Error, FaultReport, Monitor, Options, Stop, Unbounded};
+use crate::{Error, FaultReport, Monitor, Options, Stop, Trace, Unbounded};
 
 /// What one search is to find out.
 #[derive(Clone, Debug, Default)]
@@ -84,7 +84,7 @@ pub(crate) enum End {
 pub(crate) struct Sighting {
     pub hit: Option<Hit>,
     pub greatest: Option<i64>,
-    pub paths: Vec<Path>,
+    pub traces: Vec<Trace>,
     /// Whether the hit comes from the pump.
     pub is_pumped: bool,
 }
@@ -244,8 +244,15 @@ impl Run<'_> {
     }
 
     fn max_states(&self) -> u64 {
-        self.options.max_states.or(self.pump.map(|_| glance(self.engine.model))).unwrap_or(u64::MAX)
+        state_limit(self.engine.model, self.pump.is_some(), self.options).unwrap_or(u64::MAX)
     }
+}
+
+/// The user's limit, or else that for a net which `is_unbounded`.
+pub(crate) fn state_limit(net: &Model, is_unbounded: bool, options: &Options) -> Option<u64> {
+    // Such a net often has a level for each state, and a level costs several processes a round of messages.
+    let most = if options.cluster.is_some() { 1 << 14 } else { u64::MAX };
+    options.max_states.or(is_unbounded.then(|| glance(net).min(most)))
 }
 
 /// How many states of an unbounded net are searched, unless the user sets a limit.

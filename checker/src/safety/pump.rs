@@ -3,11 +3,11 @@
 use std::collections::BTreeSet;
 
 use spelunk_ir::scout::{Pump, pump_on};
-use spelunk_ir::semantics::{Semantics, State, Step};
+use spelunk_ir::semantics::{Semantics, State};
 use spelunk_ir::{BinaryOp, CommandId, Expr, Id, MAX_TOKENS, Model};
 
 use super::{Aim, Effect, Findings, Hit, Survey, is_affordable};
-use crate::finding::Path;
+use crate::trace::Run;
 use crate::{Options, Unbounded};
 
 /// For each goal, at most this many numbers of rounds are tried.
@@ -56,7 +56,8 @@ pub(super) fn follow(model: &Model, pump: &Pump, survey: &Survey, options: &Opti
         let length = pump.cycle.len().saturating_mul(count as usize).saturating_add(pump.prefix.len());
         let wants_path = goal.aim == Aim::Witness && survey.paths > 0 && !survey.shortest;
         if wants_path && length <= LONGEST && is_affordable(length, model, options) {
-            sighting.paths.push(rounds.path(pump.prefix.iter().chain(pump.cycle.iter().cycle()).take(length)));
+            let steps = pump.prefix.iter().chain(pump.cycle.iter().cycle()).take(length);
+            sighting.traces.extend(Run::finite(steps.copied().collect()).trace(model));
         }
     }
 }
@@ -86,13 +87,5 @@ impl Rounds<'_> {
             }
         });
         points
-    }
-
-    fn path<'c>(&self, commands: impl Iterator<Item = &'c CommandId>) -> Path {
-        let steps = commands.scan(self.semantics.initial(), |state, &command| {
-            *state = self.semantics.fire(&self.semantics.model().commands[command], state).ok()?;
-            Some(Step { command: Some(command), target: state.clone() })
-        });
-        Path { steps: steps.collect(), loop_from: None }
     }
 }

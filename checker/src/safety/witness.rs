@@ -3,14 +3,12 @@
 use std::ops::ControlFlow;
 use std::time::{Duration, Instant};
 
-use spelunk_ir::CommandId;
-use spelunk_ir::semantics::{Semantics, Step};
+use spelunk_ir::semantics::Semantics;
 use spelunk_runtime::search::{Ending, Hop, Order, Visit};
 use spelunk_runtime::{Control, Cutoff};
 
 use super::probes::Asker;
 use super::{Aim, End, Findings, Hit, Outgrown, Run, Sighting, is_affordable};
-use crate::finding::Path;
 use crate::spread::Picking;
 use crate::{FaultReport, Stop, Trace};
 
@@ -64,7 +62,7 @@ impl Run<'_> {
             (ending, deep) = search(&mut picker, Order::DepthFirst, u64::MAX);
             routes.extend(deep);
         }
-        let mut paths = routes.iter().map(|hops| self.path(hops));
+        let mut traces = routes.iter().map(|hops| self.trace(hops));
         let fault = match &ending {
             Ending::Fault(culprit) | Ending::Overflow(culprit) => Some((self.fault(culprit.clone())?, culprit)),
             _ => None,
@@ -72,13 +70,12 @@ impl Run<'_> {
         for (goal, hit) in picker.picks {
             let sighting = &mut findings.sightings[goal];
             sighting.hit = hit.or(sighting.hit.take());
-            sighting.paths.extend(paths.next().flatten());
+            sighting.traces.extend(traces.next().flatten());
         }
         if let Some((fault, culprit)) = fault {
-            let path = paths.next().flatten();
+            let trace = traces.next().flatten();
             let unmet = findings.sightings.iter_mut().enumerate().filter(|(goal, _)| picker.picked[*goal] == 0);
-            unmet.for_each(|(goal, sighting)| *sighting = self.at_fault(goal, culprit, path.as_ref()));
-            let trace = path.map(|path| Trace::of(self.engine.model, &path));
+            unmet.for_each(|(goal, sighting)| *sighting = self.at_fault(goal, culprit, trace.as_ref()));
             findings.end = End::Stopped(Stop::Fault(FaultReport { trace, ..fault }));
         } else if ending == Ending::Satisfied && matches!(findings.end, End::Stopped(Stop::Fault(_))) {
             findings.end = End::Satisfied;
@@ -87,18 +84,16 @@ impl Run<'_> {
     }
 
     /// No search visits the state in which a step faults, but it is reachable, and may meet a goal.
-    fn at_fault(&self, goal: usize, culprit: &[u64], path: Option<&Path>) -> Sighting {
+    fn at_fault(&self, goal: usize, culprit: &[u64], trace: Option<&Trace>) -> Sighting {
         let hit = self.survey.goals[goal].hit(&Semantics::new(self.engine.model), self.engine.layout.unpack(culprit));
         // A fault here may be the model's own, which asking for a deadlock has run into.
         let hit = hit.filter(|hit| matches!(hit, Hit::State(_) | Hit::Met));
-        Sighting { paths: Vec::from_iter(path.filter(|_| hit.is_some()).cloned()), hit, ..Sighting::default() }
+        Sighting { traces: Vec::from_iter(trace.filter(|_| hit.is_some()).cloned()), hit, ..Sighting::default() }
     }
 
-    fn path(&self, hops: &[Hop]) -> Option<Path> {
-        let step =
-            |hop: &Hop| Step { command: Some(CommandId(hop.command)), target: self.engine.layout.unpack(&hop.target) };
-        is_affordable(hops.len(), self.engine.model, self.options)
-            .then(|| Path { steps: hops.iter().map(step).collect(), loop_from: None })
+    fn trace(&self, hops: &[Hop]) -> Option<Trace> {
+        let (model, layout) = (self.engine.model, self.engine.layout);
+        is_affordable(hops.len(), model, self.options).then(|| Trace::of_hops(model, layout, hops))
     }
 }
 

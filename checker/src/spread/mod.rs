@@ -23,15 +23,24 @@ use crate::{Error, Optimisation, Options};
 /// Waits for the other ranks, if there are any. They must have the same model and the same `purpose`.
 pub(crate) fn join(model: &Model, purpose: impl FnOnce() -> String, options: &Options) -> Result<(), Error> {
     let Some(cluster) = &options.cluster else { return Ok(()) };
-    let model = Model { source: Default::default(), ..model.clone() };
+    let model = without_lines(model);
     let used = Vec::from_iter(Optimisation::ALL.iter().map(|&it| options.uses(it)));
     let settings = (used, options.store, options.max_states, options.checkpoints.is_some());
     Ok(cluster.join(format!("{model}{settings:?}{}", purpose()).as_bytes(), &options.control)?)
 }
 
+/// The copies of a model on two machines may differ in their names and comments.
+fn without_lines(model: &Model) -> Model {
+    let mut model = Model { source: Default::default(), outline: Default::default(), ..model.clone() };
+    model.commands.iter_mut().for_each(|command| command.line = 0);
+    model.assertions.iter_mut().for_each(|assertion| assertion.line = 0);
+    model.property.iter_mut().flat_map(|property| &mut property.edges).for_each(|edge| edge.line = 0);
+    model
+}
+
 /// What ranks that have joined must also agree on, for the searches of one engine.
 pub(crate) fn task(model: &Model, layout: &Layout, probes: &[Expr]) -> String {
-    format!("{:?}{:?}{probes:?}", model.property, layout.readings())
+    format!("{:?}{:?}{probes:?}", without_lines(model).property, layout.readings())
 }
 
 /// Also returns why some rank could not read the checkpoint.
@@ -101,9 +110,9 @@ impl Host for Delegate<'_> {
             sealed.extend(report.sealed);
             report.damage.into_iter().for_each(|damage| drop(self.damage.set(damage)));
         }
-        if let Some(journal) = self.journal.filter(|_| saves) {
+        if let Some(journal) = self.journal.filter(|_| saves && self.damage.get().is_none()) {
             journal.commit(&sealed, self.memo.notes());
         }
-        Decision { has_enough: has_enough || self.memo.has_enough(), picks: Vec::new() }
+        Decision { has_enough: has_enough || self.damage.get().is_some() || self.memo.has_enough(), picks: Vec::new() }
     }
 }

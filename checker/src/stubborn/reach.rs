@@ -72,7 +72,7 @@ impl Quest<'_> {
     }
 
     fn store_kind(&self) -> Kind {
-        if matches!(self.options.store, Kind::Hash | Kind::Bitstate) { Kind::Auto } else { self.options.store }
+        if self.options.store.may_lose() { Kind::Auto } else { self.options.store }
     }
 
     /// Searches on all threads. A fault counts too: the search for a path tells which comes first.

@@ -1,6 +1,6 @@
 //! Paths in the model's own names, and why they end as they do.
 //!
-//! Every [`Trace`] comes from a [`Walk`], which takes its steps on the reference semantics. [`file`](mod@file) saves traces, and
+//! Every [`Trace`] of the IR comes from a [`Walk`], which takes its steps on the reference semantics. [`file`](mod@file) saves traces, and
 //! [`Replayer`] holds saved ones against a model.
 
 mod blocking;
@@ -105,6 +105,7 @@ impl Trace {
     ///
     /// # Panics
     /// If the path is not one of the model, which means that a search has a bug.
+    #[doc(hidden)]
     pub fn of(model: &Model, path: &Path) -> Self {
         let mut walk = Walk::new(model);
         path.steps.iter().for_each(|step| walk.follow(step));
@@ -119,6 +120,27 @@ impl Trace {
             walk.follow(&Step { command, target: layout.unpack(&hop.target) });
         }
         walk.trace()
+    }
+
+    /// A path of a model that has neither names nor reference semantics, in the words of its states.
+    pub(crate) fn of_words(initial: &[u64], hops: &[Hop]) -> Self {
+        let words = |state: &[u64], before: &[u64]| {
+            let changed = state.iter().enumerate().filter(|&(index, word)| before.get(index) != Some(word));
+            Values(
+                changed.map(|(index, &word)| (format!("state[{index}]").into(), Value::Number(word as i64))).collect(),
+            )
+        };
+        let sources = [initial].into_iter().chain(hops.iter().map(|hop| &hop.target[..]));
+        let steps = hops.iter().zip(sources).map(|(hop, source)| TraceStep {
+            label: format!("command {}", hop.command).into(),
+            line: 0,
+            movers: Arc::default(),
+            message: None,
+            changes: words(&hop.target, source),
+            command: None,
+        });
+        let (initial, steps) = (words(initial, &[]), steps.collect());
+        Self { initial, steps, loop_from: None, automaton: None, deadlock: None, starved: Vec::new() }
     }
 }
 

@@ -48,7 +48,7 @@ fn ask(model: &Arc<Model>, seed: u64) -> (Request, Report) {
     claims.extend([DeadlockFree, Bounded, Safe, StableMarking, QuasiLive, Live, Reversible, Sound].map(Claim::from));
     let mut request = Request::new(model, claims);
     request.fair = seed.is_multiple_of(3);
-    let report = check(model, &request, &options(seed, Backend::Interpret), &Monitor::default(), |_| {}).unwrap();
+    let report = check(model, &request, &options(seed, Backend::Interpret), &Monitor::default(), |_, _| {}).unwrap();
     (request, report)
 }
 

@@ -1,5 +1,6 @@
 //! Making connections: each rank calls those below it, and is called by those above.
 
+use std::io::{self, ErrorKind};
 use std::net::{TcpListener, TcpStream, ToSocketAddrs};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
@@ -58,7 +59,7 @@ impl Shared {
                     state.warnings.push(format!("a call from {caller} was turned away: {refusal}"));
                 }
             }
-            Err(Failure::Broken) => {}
+            Err(Failure::Broken(_)) => {}
         }
     }
 
@@ -87,7 +88,12 @@ impl Shared {
             match self.call(Call { from: self.rank, to: rank, search }) {
                 Ok(stream) => return Ok(Some(stream)),
                 Err(Failure::Refused(refusal)) if rank == 0 && refusal != Refusal::Stranger => return Err(refusal),
-                Err(_) if Instant::now() >= deadline => {
+                Err(failure) if Instant::now() >= deadline => {
+                    let cause = match failure {
+                        Failure::Refused(refusal) => refusal.to_string(),
+                        Failure::Broken(error) => error.to_string(),
+                    };
+                    self.state().warnings.push(format!("the last call to rank {rank} failed: {cause}"));
                     self.note(Trouble { rank, cause: Cause::Absent });
                     break;
                 }
@@ -99,9 +105,11 @@ impl Shared {
     }
 
     fn call(&self, call: Call) -> Result<TcpStream, Failure> {
-        let mut addresses = self.hosts.addresses()[call.to].to_socket_addrs()?;
-        let mut stream =
-            addresses.find_map(|it| TcpStream::connect_timeout(&it, CONNECTING).ok()).ok_or(Failure::Broken)?;
+        let mut stream = Err(ErrorKind::AddrNotAvailable.into());
+        for address in self.hosts.addresses()[call.to].to_socket_addrs()? {
+            stream = stream.or_else(|_: io::Error| TcpStream::connect_timeout(&address, CONNECTING));
+        }
+        let mut stream = stream?;
         stream.set_nodelay(true)?;
         handshake::call(&mut stream, &self.terms(), call).map(|()| stream)
     }

@@ -33,7 +33,9 @@ pub enum Refusal {
     Version,
     #[error("the lists of hosts differ")]
     Hosts,
-    #[error("the models differ, or the commands, properties or optimisations")]
+    #[error(
+        "the models differ, or the commands, properties, optimisations, stores, limits on states or use of checkpoints"
+    )]
     Subject,
     #[error("another process has that rank")]
     Taken,
@@ -43,12 +45,12 @@ pub enum Refusal {
 #[derive(Debug)]
 pub enum Failure {
     Refused(Refusal),
-    Broken,
+    Broken(io::Error),
 }
 
 impl From<io::Error> for Failure {
-    fn from(_: io::Error) -> Self {
-        Self::Broken
+    fn from(error: io::Error) -> Self {
+        Self::Broken(error)
     }
 }
 

@@ -40,7 +40,7 @@ impl FromStr for Hosts {
 
     fn from_str(text: &str) -> Result<Self, BadHosts> {
         let mut addresses = Vec::new();
-        for (line, number) in text.trim_start_matches('\u{feff}').lines().zip(1..) {
+        for (line, number) in text.lines().zip(1..) {
             let entry = line.split('#').next().unwrap_or(line).trim();
             if entry.is_empty() {
                 continue;
@@ -78,8 +78,7 @@ mod tests {
 
     #[test]
     fn a_list_reads_as_people_save_it() {
-        let hosts: Hosts =
-            "\u{feff}# ours\r\nnode7\r\n\r\n node7:80 # twice\r\n::1\r\n[::1]:9\r\n127.0.0.1".parse().unwrap();
+        let hosts: Hosts = "# ours\r\nnode7\r\n\r\n node7:80 # twice\r\n::1\r\n[::1]:9\r\n127.0.0.1".parse().unwrap();
         assert_eq!(hosts.addresses(), ["node7:7415", "node7:80", "[::1]:7415", "[::1]:9", "127.0.0.1:7415"]);
     }
 

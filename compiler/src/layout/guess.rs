@@ -30,6 +30,15 @@ impl Guesses {
         Self { bits, units: model.facts.units.iter().map(|unit| tokens(unit) <= 1).collect(), widenings: 0 }
     }
 
+    /// So many bits for each place, and no units.
+    pub(crate) fn uniform(model: &Model, bits: u8) -> Self {
+        Self {
+            bits: vec![bits; model.variables.len()].into(),
+            units: vec![false; model.facts.units.len()],
+            widenings: 0,
+        }
+    }
+
     /// Makes room for what some walks have seen.
     pub fn learn(&mut self, sighting: &Sighting) {
         self.bits.iter_mut().zip(sighting.most.iter()).for_each(|(bits, &most)| *bits = width_for(most).max(*bits));

@@ -15,9 +15,7 @@ use xxhash_rust::xxh3::xxh3_128;
 
 use super::{Built, Source, rustc};
 
-/// Beyond either limit, the entries that were used longest ago go.
-const MOST_BYTES: u64 = 512 << 20;
-const MOST_ENTRIES: usize = 1000;
+const DRAFT: &str = ".spelunk-draft";
 
 /// A folder of compiled libraries.
 #[derive(Clone, Debug)]
@@ -25,7 +23,19 @@ pub struct Cache {
     folder: PathBuf,
 }
 
+/// How much a cache holds.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Usage {
+    /// Its libraries.
+    pub entries: usize,
+    /// Their size.
+    pub bytes: u64,
+}
+
 impl Cache {
+    /// Beyond either limit, the entries that were used longest ago go.
+    pub const CAPACITY: Usage = Usage { entries: 1000, bytes: 512 << 20 };
+
     /// The cache in `SPELUNK_CACHE`, or else in the user's cache folder.
     pub fn of_user() -> Option<Self> {
         let chosen = std::env::var_os("SPELUNK_CACHE").filter(|it| !it.is_empty()).map(PathBuf::from);
@@ -35,6 +45,22 @@ impl Cache {
     /// The cache below `root`.
     pub fn at(root: &Path) -> Self {
         Self { folder: root.join("libraries") }
+    }
+
+    /// Where its entries are.
+    pub fn folder(&self) -> &Path {
+        &self.folder
+    }
+
+    /// What it holds.
+    pub fn usage(&self) -> io::Result<Usage> {
+        let libraries = self.libraries()?;
+        Ok(Usage { entries: libraries.len(), bytes: libraries.iter().map(|(metadata, _)| metadata.len()).sum() })
+    }
+
+    /// Removes every entry.
+    pub fn clear(&self) -> io::Result<()> {
+        self.libraries()?.into_iter().try_for_each(|(_, path)| remove(&path))
     }
 
     /// The sound library for `source`, if there is one.
@@ -53,8 +79,10 @@ impl Cache {
         DirBuilder::new().recursive(true).mode(0o700).create(&self.folder)?;
         self.evict()?;
         let bytes = fs::read(built.path())?;
-        let (path, mut file) =
-            (self.folder.join(name(&key(source), &bytes)), tempfile::NamedTempFile::new_in(&self.folder)?);
+        let (path, mut file) = (
+            self.folder.join(name(&key(source), &bytes)),
+            tempfile::NamedTempFile::with_prefix_in(DRAFT, &self.folder)?,
+        );
         file.write_all(&bytes)?;
         file.persist(&path)?;
         Ok(path)
@@ -64,21 +92,28 @@ impl Cache {
     fn entries(&self) -> io::Result<impl Iterator<Item = fs::DirEntry>> {
         let folder = fs::metadata(&self.folder)?;
         if folder.uid() != rustix::process::geteuid().as_raw() || folder.mode() & 0o022 != 0 {
-            return Err(io::ErrorKind::PermissionDenied.into());
+            return Err(io::Error::other("it is not used, since it belongs to someone else or others can write to it"));
         }
         Ok(fs::read_dir(&self.folder)?.flatten())
     }
 
+    /// The entries and their drafts, but nothing else that the folder may have.
+    fn libraries(&self) -> io::Result<Vec<(fs::Metadata, PathBuf)>> {
+        let entries = match self.entries() {
+            Err(error) if error.kind() == io::ErrorKind::NotFound => return Ok(Vec::new()),
+            entries => entries?.filter(|entry| is_ours(&entry.file_name().to_string_lossy())),
+        };
+        Ok(entries.filter_map(|entry| Some((entry.metadata().ok()?, entry.path()))).collect())
+    }
+
     fn evict(&self) -> io::Result<()> {
-        let mut entries: Vec<_> =
-            self.entries()?.filter_map(|entry| Some((entry.metadata().ok()?, entry.path()))).collect();
+        let mut entries = self.libraries()?;
         entries.sort_by_key(|(metadata, _)| Reverse(metadata.modified().ok()));
         let mut bytes = 0;
         for (nth, (metadata, path)) in entries.into_iter().enumerate() {
             bytes += metadata.len();
-            if bytes > MOST_BYTES || nth + 1 >= MOST_ENTRIES {
-                // Another run may have removed it already.
-                let _ = fs::remove_file(path);
+            if bytes > Self::CAPACITY.bytes || nth + 1 >= Self::CAPACITY.entries {
+                remove(&path)?;
             }
         }
         Ok(())
@@ -97,6 +132,16 @@ fn name(key: &str, library: &[u8]) -> String {
     format!("{key}-{:032x}.{}", xxh3_128(library), std::env::consts::DLL_EXTENSION)
 }
 
+fn is_ours(name: &str) -> bool {
+    let is_hash = |part: &str| part.len() == 32 && u128::from_str_radix(part, 16).is_ok();
+    name.starts_with(DRAFT) || name.split(['-', '.']).take_while(|part| is_hash(part)).count() == 2
+}
+
+/// Another run may have removed it already.
+fn remove(path: &Path) -> io::Result<()> {
+    fs::remove_file(path).or_else(|error| if error.kind() == io::ErrorKind::NotFound { Ok(()) } else { Err(error) })
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -106,14 +151,14 @@ mod tests {
         let root = tempfile::tempdir().unwrap();
         let cache = Cache::at(root.path());
         DirBuilder::new().mode(0o700).create(&cache.folder).unwrap();
-        for (name, age) in [("old", 30), ("new", 10), ("middling", 20)] {
+        let names = [b"0", b"1", b"2"].map(|library| name(&"0".repeat(32), library));
+        for (name, age) in [(&*names[0], 30), (&names[1], 10), (&names[2], 20), ("a stranger", 40)] {
             let file = File::create(cache.folder.join(name)).unwrap();
-            file.set_len(MOST_BYTES / 2).unwrap();
+            file.set_len(Cache::CAPACITY.bytes / 2).unwrap();
             file.set_modified(SystemTime::now() - std::time::Duration::from_secs(age)).unwrap();
         }
         cache.evict().unwrap();
-        let mut left: Vec<_> = cache.entries().unwrap().map(|entry| entry.file_name()).collect();
-        left.sort();
-        assert_eq!(left, ["middling", "new"]);
+        assert_eq!(names.map(|name| cache.folder.join(name).exists()), [false, true, true]);
+        assert!(cache.folder.join("a stranger").exists());
     }
 }

@@ -1,11 +1,18 @@
-//! The native back end: Rust source for a [`Program`](crate::Program), rustc, and a cache of its libraries.
+//! The native back end: Rust source for a [`Program`](crate::Program), rustc, and a cache of its libraries. Models
+//! that are written in C are built here too.
 
+mod built;
+mod c;
 mod cache;
+mod dve2c;
 mod routine;
 mod rustc;
 mod source;
 mod tables;
 
-pub use cache::Cache;
-pub use rustc::{BuildError, Built, build};
+pub use built::{BuildError, Built};
+pub use c::build_c;
+pub use cache::{Cache, Usage};
+pub use dve2c::Inexpressible;
+pub use rustc::build;
 pub use source::Source;

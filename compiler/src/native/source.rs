@@ -68,6 +68,13 @@ impl Source {
         Self { model: tokens.to_string(), files }
     }
 
+    /// This source with more `items`, which refer to `statics`, and with the module `extension`.
+    pub(super) fn with(mut self, items: TokenStream, statics: Statics, extension: &str) -> Self {
+        self.model += &format!("{items}{}\npub mod extension {{\n{extension}}}\n", statics.definitions);
+        self.files.extend(statics.files);
+        self
+    }
+
     /// Whether compiled code would be faster than the interpreter. It is not where it too is an index and bytecode.
     pub fn is_worthwhile(program: &Program) -> bool {
         program.has_sieve() || choose(program, BUDGET).contains(&true)

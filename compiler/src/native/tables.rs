@@ -28,7 +28,7 @@ impl Statics {
         })
     }
 
-    fn numbers(&mut self, name: &str, values: &[u32]) -> TokenStream {
+    pub fn numbers(&mut self, name: &str, values: &[u32]) -> TokenStream {
         let list = || values.iter().map(|&value| routine(value)).collect();
         self.define(name, quote! { u32 }, values.len(), list, || {
             values.iter().flat_map(|it| it.to_ne_bytes()).collect()

@@ -13,8 +13,19 @@ struct Form {
     constant: i64,
     /// The factor of each field that holds a number, and the greatest value in it.
     numbers: BTreeMap<Field, (i64, i64)>,
-    /// What each code of a unit adds.
-    units: BTreeMap<Field, Vec<i64>>,
+    units: BTreeMap<Field, Weights>,
+}
+
+/// What the codes of a unit add. A sum seldom has more than a few members of a large one.
+struct Weights {
+    last_code: u32,
+    by_code: BTreeMap<u32, i64>,
+}
+
+impl Weights {
+    fn of(&self, code: u32) -> i64 {
+        self.by_code.get(&code).copied().unwrap_or(0)
+    }
 }
 
 impl Lowering<'_> {
@@ -24,8 +35,8 @@ impl Lowering<'_> {
         cells.for_each(|cell| self.add(&mut form, 1, cell));
         let mut parts = vec![Value::constant(form.constant)];
         for (field, weights) in form.units {
-            match *weights {
-                [_, weight] => drop(form.numbers.insert(field, (weight, 1))),
+            match weights.last_code {
+                1 => drop(form.numbers.insert(field, (weights.of(1), 1))),
                 _ => parts.push(self.unit(field, &weights)),
             }
         }
@@ -59,8 +70,10 @@ impl Lowering<'_> {
                 *sum = sum.wrapping_add(factor);
             }
             Storage::Member(member) => {
-                let weights = form.units.entry(member.field).or_insert_with(|| vec![0; member.members as usize + 1]);
-                weights[member.code as usize] = weights[member.code as usize].wrapping_add(factor);
+                let none = || Weights { last_code: member.members, by_code: BTreeMap::new() };
+                let weight =
+                    form.units.entry(member.field).or_insert_with(none).by_code.entry(member.code).or_default();
+                *weight = weight.wrapping_add(factor);
             }
             Storage::Derived(dependency, _) => {
                 add_constant(dependency.constant);
@@ -73,14 +86,16 @@ impl Lowering<'_> {
     }
 
     /// The entry of `weights` at the code in `field`: a comparison where one run of codes has one weight.
-    fn unit(&mut self, field: Field, weights: &[i64]) -> Value {
-        let Some(first) = weights.iter().position(|&weight| weight != 0) else { return Value::constant(0) };
-        let last = weights.iter().rposition(|&weight| weight != 0).unwrap_or(first);
-        if weights[first..=last].iter().all(|&weight| weight == weights[first]) {
-            let high = if last + 1 == weights.len() { field.top() as u32 } else { last as u32 };
-            return Self::scaled(Value::within(field, first as u32, high), weights[first]);
+    fn unit(&mut self, field: Field, weights: &Weights) -> Value {
+        let mut codes = weights.by_code.iter().filter(|&(_, &weight)| weight != 0).map(|(&code, _)| code);
+        let Some(first) = codes.next() else { return Value::constant(0) };
+        let last = codes.next_back().unwrap_or(first);
+        if (first..=last).all(|code| weights.of(code) == weights.of(first)) {
+            let high = if last == weights.last_code { field.top() as u32 } else { last };
+            return Self::scaled(Value::within(field, first, high), weights.of(first));
         }
-        self.lookup(weights, Value::new(Term::Field(field), Range::new(0, weights.len() as i64 - 1), false))
+        let table = Vec::from_iter((0..=weights.last_code).map(|code| weights.of(code)));
+        self.lookup(&table, Value::new(Term::Field(field), Range::new(0, weights.last_code.into()), false))
     }
 }
 

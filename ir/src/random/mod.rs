@@ -28,11 +28,17 @@ pub const BINARY_OPS: [BinaryOp; 16] = {
 /// No [`program`] has more states than this, and most of the [nets](net) that have more are unbounded.
 pub const MAX_STATES: usize = 4000;
 
+/// The generator for a seed. A number in `SPELUNK_ROUND` gives every seed another meaning, and so every test new cases.
+pub fn rng(seed: u64) -> fastrand::Rng {
+    let round = std::env::var("SPELUNK_ROUND").map_or(0, |round| round.parse::<u64>().expect("a round is a number"));
+    fastrand::Rng::with_seed(seed ^ round << 32)
+}
+
 struct Dice(fastrand::Rng);
 
 impl Dice {
     fn new(seed: u64) -> Self {
-        Self(fastrand::Rng::with_seed(seed))
+        Self(rng(seed))
     }
 
     fn one_in(&mut self, cases: u32) -> bool {

@@ -37,7 +37,7 @@ struct Writer {
 
 impl Writer {
     fn new(model: &Model, seed: u64, prefixes: &'static [&'static str], temporal: &[Infix]) -> Self {
-        let mut rng = Rng::with_seed(seed);
+        let mut rng = spelunk_ir::random::rng(seed);
         let atoms = std::array::from_fn(|_| atom(model, &mut rng));
         let infixes = ["&&", "||", "&&", "||", "->", "<->"].map(|it| ("(", it, ")"));
         Self { rng, atoms, prefixes, infixes: [&infixes, temporal, temporal].concat() }

@@ -20,7 +20,7 @@ pub struct Lasso {
 impl Lasso {
     /// A short random word over `atoms` atoms.
     pub fn random(atoms: usize, seed: u64) -> Self {
-        let mut rng = fastrand::Rng::with_seed(seed);
+        let mut rng = spelunk_ir::random::rng(seed);
         let length = rng.u32(1..8);
         // An uneven chance for each atom makes words on which it nearly always holds.
         let chances: Vec<_> = (0..atoms).map(|_| rng.u32(1..6)).collect();

@@ -130,8 +130,12 @@ impl Statistics {
     }
 }
 
-/// The stores of this crate.
+/// Makes an empty store for states of a shape, which takes its memory from the budget.
+pub type MakeStore = fn(&Shape, &Budget) -> Result<Box<dyn Store>, OutOfMemory>;
+
+/// What keeps the visited states.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[allow(unpredictable_function_pointer_comparisons, reason = "a kind is only compared with those that have a name")]
 #[non_exhaustive]
 pub enum Kind {
     /// The fastest lossless store that fits, changing over when memory gets short.
@@ -145,6 +149,8 @@ pub enum Kind {
     Hash,
     /// A Bloom filter; lossy.
     Bitstate,
+    /// A store of one's own. If it is lossy, it must say so in [`Statistics::missed`].
+    Own(MakeStore),
 }
 
 /// The optimisations of the stores, which are there to be switched off for measurement.
@@ -196,10 +202,17 @@ impl Kind {
             Self::Compact => "compact",
             Self::Hash => "hash",
             Self::Bitstate => "bitstate",
+            Self::Own(_) => "own",
         }
     }
 
+    /// Whether it is not known to tell all states apart.
+    pub fn may_lose(self) -> bool {
+        !matches!(self, Self::Auto | Self::Exact | Self::Compact)
+    }
+
     /// An empty store for states of `shape`.
+    #[doc(hidden)]
     pub fn create(self, shape: &Shape, resources: &Resources) -> Result<Box<dyn Store>, OutOfMemory> {
         match self {
             Self::Auto => auto::create(shape, resources),
@@ -210,6 +223,7 @@ impl Kind {
             Self::Compact => Ok(Box::new(tree::Tree::new(shape, resources)?)),
             Self::Hash => Ok(Box::new(lossy::Lossy::fingerprints(shape, resources)?)),
             Self::Bitstate => Ok(Box::new(lossy::Lossy::bloom_filter(shape, resources)?)),
+            Self::Own(make) => make(shape, &resources.budget),
         }
     }
 }

@@ -3,9 +3,11 @@
 use std::io;
 
 use clap::Args;
+use signal_hook::consts::{SIGHUP, SIGINT, SIGTERM};
 use spelunk_lab::keeper;
 use spelunk_runtime::Control;
 
+use crate::cli::supervisor::interrupt_on;
 use crate::cli::{Exit, Failed, messages, output};
 
 #[derive(Args)]
@@ -16,8 +18,8 @@ pub struct Arguments {
 pub fn run(arguments: Arguments) -> Result<Exit, Failed> {
     let order = serde_json::from_str(&arguments.order).map_err(messages::error)?;
     let control = Control::default();
-    let (signalled, abandoned) = (control.clone(), control.clone());
-    ctrlc::set_handler(move || signalled.interrupt()).map_err(messages::error)?;
+    let abandoned = control.clone();
+    interrupt_on(&[SIGINT, SIGTERM, SIGHUP], &control);
     std::thread::spawn(move || {
         let _ = io::copy(&mut io::stdin(), &mut io::sink());
         abandoned.interrupt();

@@ -12,6 +12,7 @@ use std::path::{Path, PathBuf};
 
 use clap::{Args, ValueEnum};
 use indicatif::HumanBytes;
+use signal_hook::consts::{SIGINT, SIGTERM};
 use spelunk_checker::Examination;
 use spelunk_lab::campaign::{self, Shard};
 use spelunk_lab::compare::Comparison;
@@ -24,10 +25,10 @@ use spelunk_platform::machine;
 
 pub(super) use self::host::Spelunk;
 use self::progress::Progress;
+use super::supervisor::interrupt_on;
 use super::{Exit, Failed, messages};
 
 #[derive(Args)]
-#[command(after_help = EXAMPLES)]
 pub struct Arguments {
     /// A suite to run, or files of results to report or to merge
     #[arg(value_name = "FILE", required = true)]
@@ -91,14 +92,6 @@ enum CsvFlag {
     Entries,
 }
 
-const EXAMPLES: &str = "\
-Examples:
-  spelunk bench models/suite.toml               run what suite.db still lacks, and score it
-  spelunk bench suite.toml --shard 3/8          one job of an array, into suite.3-of-8.db
-  spelunk bench suite.*-of-8.db -o suite.db     merge them
-  spelunk bench new.db --against old.db         what got slower or changed its answer
-  spelunk bench suite.db --csv runs > runs.csv";
-
 pub fn run(arguments: Arguments) -> Result<Exit, Failed> {
     let Arguments { files, output, running, report } = arguments;
     // It is read first: a mistake should not show after hours, and it may be the file that is about to change.
@@ -154,8 +147,8 @@ fn run_suite(file: &Path, path: &Path, flags: RunFlags) -> Result<bool, Failed> 
             HumanBytes(needed)
         ));
     }
-    let (control, progress) = (options.control.clone(), Progress::new(path));
-    ctrlc::set_handler(move || control.interrupt()).map_err(messages::error)?;
+    let progress = Progress::new(path);
+    interrupt_on(&[SIGINT, SIGTERM], &options.control);
     let outcome = campaign::run(&suite, &host, path, &options, &|event| progress.show(event));
     drop(progress);
     match outcome {

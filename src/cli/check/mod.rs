@@ -27,7 +27,7 @@ use super::supervisor::supervise;
 use super::{Exit, Failed, messages, output, trace_file};
 
 #[derive(Args)]
-#[command(after_help = EXAMPLES)]
+#[command(after_help = AFTER_HELP)]
 pub struct Arguments {
     #[command(flatten)]
     model: ModelFlags,
@@ -50,15 +50,9 @@ pub struct Arguments {
     cluster: ClusterFlags,
 }
 
-const EXAMPLES: &str = "\
+const AFTER_HELP: &str = "\
 Without a property, those of a BEEM description are checked, or the model's property process, or else deadlock freedom. \
-Assertions always are.
-
-Examples:
-  spelunk check model.dve --invariant 'not (P.critical and Q.critical)'
-  spelunk check model.dve --ltl 'G (P.wait -> F P.critical)' --fair
-  spelunk check peterson.xml --instance 2
-  spelunk check net.pnml --bounded --live --bound 'buffer'";
+Assertions always are.";
 
 #[derive(Args, Clone)]
 #[command(next_help_heading = "What properties mean")]
@@ -121,7 +115,7 @@ pub fn run(arguments: Arguments) -> Result<Exit, Failed> {
     if draft.as_ref().zip(picture.as_ref()).is_some_and(|(draft, picture)| draft.collides_with(picture)) {
         return Err(messages::error("--trace and --chart name the same file"));
     }
-    let so_far = Arc::new(Mutex::new(None));
+    let so_far = Arc::new(Mutex::new(None::<Checked>));
     let (watched, mut own, kept, showing) = (monitor.clone(), options.clone(), so_far.clone(), showing.clone());
     let work = move || {
         let Loaded { model, described, .. } = flags.load(&mut own)?;
@@ -133,8 +127,9 @@ pub fn run(arguments: Arguments) -> Result<Exit, Failed> {
         }
         let request = Arc::new(request);
         let with = |report| Checked { model: model.clone(), request: request.clone(), report };
-        let keep = |report: &Report| *kept.lock().unwrap_or_else(PoisonError::into_inner) = Some(with(report.clone()));
-        keep(&Report::new(&request));
+        let kept = || kept.lock().unwrap_or_else(PoisonError::into_inner);
+        *kept() = Some(with(Report::new(&request)));
+        let keep = |report: &Report, news: &[usize]| kept().iter_mut().for_each(|it| it.report.catch_up(report, news));
         Ok(Some(with(spelunk_checker::check(&model, &request, &own, &watched, keep).map_err(messages::error)?)))
     };
     let checked = match supervise(&options, &monitor, |_| {}, work) {

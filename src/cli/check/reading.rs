@@ -5,11 +5,10 @@ use std::io::{self, BufRead, BufReader, ErrorKind, Read};
 use std::path::Path;
 
 use spelunk_checker::{Claim, Property, Request};
-use spelunk_ir::access::Access;
 use spelunk_ir::{Diagnostic, Model};
 use spelunk_load::Described;
 use spelunk_logic::properties::{self, Kind};
-use spelunk_logic::{Atoms, Budget, Parsed, Scope, contest, hoa, limits};
+use spelunk_logic::{Budget, Parsed, Scope, contest, hoa, limits};
 use spelunk_runtime::Control;
 
 use super::MeaningFlags;
@@ -34,7 +33,7 @@ pub fn request(
     };
     let mut request = Request::new(model, claims.into_iter().collect::<Result<Vec<_>, _>>()?.concat());
     (request.finals, request.fair) = (finals.transpose()?.map(|finals| finals.value), meaning.fair);
-    refuse_property_process(model, &request)?;
+    request.validate(model).map_err(messages::error)?;
     warn_of_idle_flags(&request);
     if request.finals.is_none() && model.finals.is_some() && asks(&request, |it| *it == Property::DeadlockFree) {
         messages::note("a stop in a final marking that the net declares is no deadlock; `--final false` makes it one");
@@ -48,28 +47,6 @@ pub fn claims_of(model: &Model, path: &Path, described: &Described, control: &Co
     let mut reader = Reader { model, scope: Scope::new(model), control };
     reader.define_propositions(path, described);
     reader.description(path, described)
-}
-
-/// It stands still while other properties are checked, so an answer about it would mislead.
-fn refuse_property_process(model: &Model, request: &Request) -> Result<(), Failed> {
-    let Some(process) = &model.property else { return Ok(()) };
-    let own = model.property_variables();
-    let atoms = |atoms: &Atoms| Vec::from_iter(atoms.iter().map(|atom| Access::of_expr(&atom.expr)));
-    let accesses = request.claims.iter().flat_map(|claim| match &claim.property {
-        Property::Reach(it) | Property::Invariant(it) | Property::Bound(it) => vec![Access::of_expr(it)],
-        Property::DeadlockFree => request.finals.iter().map(Access::of_expr).collect(),
-        Property::Ltl(it) => atoms(&it.atoms),
-        Property::Ctl(it) => atoms(&it.atoms),
-        Property::Automaton(Ok(it)) => atoms(&it.atoms),
-        _ => Vec::new(),
-    });
-    if accesses.flat_map(|access| access.reads).any(|cell| own.contains(&cell.variable)) {
-        let name = &process.name;
-        return Err(messages::error(format!(
-            "a formula cannot ask about `{name}`: the property process is left out when other properties are checked"
-        )));
-    }
-    Ok(())
 }
 
 fn asks(request: &Request, is_meant: fn(&Property) -> bool) -> bool {
@@ -171,10 +148,7 @@ impl Reader<'_> {
     fn claims(&self, question: &Question) -> Result<Vec<Claim>, Failed> {
         match question {
             Question::Formula(kind, text) => Ok(vec![self.formula(*kind, text)?]),
-            Question::AboutNets(property) if self.model.is_net() => Ok(vec![property.clone().into()]),
-            Question::AboutNets(property) => {
-                Err(messages::error(format!("--{} is about nets, and this model is none", property.kind())))
-            }
+            Question::AboutNets(property) => Ok(vec![property.clone().into()]),
             Question::Automaton(path) => Ok(vec![self.automaton(path)?]),
             Question::File(path) => self.file(path),
         }

@@ -26,7 +26,8 @@ pub fn fault(report: &FaultReport, model: &Model) -> String {
 /// What went wrong, and on which line.
 pub fn fault_site(fault: &Fault, model: &Model) -> String {
     let source = &model.source;
-    let mut lines = vec![format!("Fault: {fault}"), format!("  at {}:{}, in {}", source.name, fault.line, fault.label)];
+    let line = if fault.line == 0 { String::new() } else { format!(":{}", fault.line) };
+    let mut lines = vec![format!("Fault: {fault}"), format!("  at {}{line}, in {}", source.name, fault.label)];
     lines.extend(source.lines.get(&fault.line).map(|text| format!("  {} | {}", fault.line, text.trim())));
     lines.iter().map(|line| printable(line) + "\n").collect()
 }

@@ -2,7 +2,7 @@
 
 mod launch;
 
-use std::net::TcpListener;
+use std::net::{TcpListener, ToSocketAddrs};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
@@ -65,7 +65,11 @@ pub struct Party {
 impl CheckpointFlags {
     pub fn apply(&self, options: &mut Options) -> Result<(), Failed> {
         let Some(folder) = self.resume.as_ref().or(self.checkpoint.as_ref()) else { return Ok(()) };
-        if self.checkpoint.as_ref().is_some_and(|other| other != folder) {
+        if self
+            .checkpoint
+            .as_ref()
+            .is_some_and(|other| std::path::absolute(other).ok() != std::path::absolute(folder).ok())
+        {
             return Err(messages::error(
                 "--checkpoint and --resume name different folders; copy the folder to keep it",
             ));
@@ -107,11 +111,16 @@ impl ClusterFlags {
         let about =
             |file: &Path, cause: &dyn std::fmt::Display| messages::error(format!("{}: {cause}", file.display()));
         let read = |file: &Path| std::fs::read(file).map_err(|error| about(file, &error));
-        let hosts: Hosts = String::from_utf8_lossy(&read(file)?).parse().map_err(|error| about(file, &error))?;
+        let hosts: Hosts = encoding_rs::UTF_8.decode(&read(file)?).0.parse().map_err(|error| about(file, &error))?;
         let last = hosts.addresses().len() - 1;
         let address = hosts.addresses().get(rank).cloned();
         let address =
             address.ok_or_else(|| about(file, &format!("there is no rank {rank}: they go from 0 to {last}")))?;
+        if is_loopback(&address) == Some(true) && hosts.addresses().iter().any(|it| is_loopback(it) == Some(false)) {
+            let cause =
+                format!("{address} means loopback here, which other machines cannot reach: list its IP address");
+            return Err(about(file, &cause));
+        }
         let secret = match &self.secret {
             Some(file) => read(file)?,
             None => std::env::var_os(SECRET).unwrap_or_default().into_encoded_bytes(),
@@ -126,6 +135,11 @@ impl ClusterFlags {
             TcpListener::bind(&address).and_then(|it| Cluster::new(it, hosts, rank, secret, self.peer_timeout));
         cluster.map_err(|error| messages::error(format!("rank {rank} cannot listen on {address}: {error}")))
     }
+}
+
+/// Debian has a machine's own name stand for a loopback address.
+fn is_loopback(address: &str) -> Option<bool> {
+    Some(address.to_socket_addrs().ok()?.next()?.ip().is_loopback())
 }
 
 impl Party {

@@ -19,7 +19,7 @@ use super::supervisor::supervise;
 use super::{Exit, Failed, messages};
 
 #[derive(Args)]
-#[command(after_help = EXAMPLES)]
+#[command(after_help = AFTER_HELP)]
 #[command(mut_arg("path", |it| it.required(false).default_value(".").value_name("INSTANCE").help(INSTANCE)))]
 pub struct Arguments {
     #[command(flatten)]
@@ -35,13 +35,8 @@ pub struct Arguments {
 
 const INSTANCE: &str = "A contest instance (folder or .tgz), or any model with its formulas in the same folder";
 
-const EXAMPLES: &str = "\
-BK_TIME_CONFINEMENT (seconds) and BK_MEMORY_CONFINEMENT (megabytes) are kept to, if they are set.
-
-Examples:
-  spelunk mcc instance.tgz --examination CTLFireability --time-limit 60s
-  spelunk mcc model.dve --examination StateSpace
-  BK_EXAMINATION=UpperBounds spelunk mcc";
+const AFTER_HELP: &str = "\
+BK_TIME_CONFINEMENT (seconds) and BK_MEMORY_CONFINEMENT (megabytes) are kept to, if they are set.";
 
 /// One examination of one instance.
 #[derive(Clone)]
@@ -118,7 +113,7 @@ impl Sitting {
         (request.claims, request.finals, request.traces, request.warnings) = (claims, None, 0, false);
         self.sheet().ask(&request);
         let report =
-            spelunk_checker::check(model, &request, options, &self.monitor, |report| self.sheet().update(report));
+            spelunk_checker::check(model, &request, options, &self.monitor, |report, _| self.sheet().update(report));
         self.sheet().update(&report.map_err(messages::error)?);
         Ok(())
     }

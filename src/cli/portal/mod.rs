@@ -22,7 +22,6 @@ use super::{Exit, Failed, messages};
 const MOST_WARNINGS: usize = 5;
 
 #[derive(Args)]
-#[command(after_help = EXAMPLES)]
 #[command(mut_arg("store", |it| it.hide(true)), mut_arg("order", |it| it.hide(true)))]
 #[command(mut_arg("seed", |it| it.help("For the random walks")))]
 #[command(mut_arg("threads", |it| it.help("Instances that are measured at once [default: all cores]")))]
@@ -42,11 +41,6 @@ pub struct Arguments {
     #[command(flatten)]
     search: SearchFlags,
 }
-
-const EXAMPLES: &str = "\
-Examples:
-  spelunk portal models                       a catalogue, in portal/index.html
-  spelunk portal results.db -o site       with the report on a campaign";
 
 pub fn run(arguments: Arguments) -> Result<Exit, Failed> {
     let Arguments { inputs, output: path, title, search } = arguments;

@@ -57,7 +57,7 @@ fn verdicts(source: &Source, loaded: &Loaded, options: &Options) -> Option<Vec<V
     let own = described.and_then(|(path, described)| check::claims_of(model, path, described, &options.control).ok());
     let mut request = Request::new(model, standard_claims(model).chain(own.into_iter().flatten()).collect());
     (request.traces, request.warnings) = (0, false);
-    let report = spelunk_checker::check(model, &request, &options, &Monitor::default(), |_| {}).ok()?;
+    let report = spelunk_checker::check(model, &request, &options, &Monitor::default(), |_, _| {}).ok()?;
     let mut verdicts: Vec<Verdict> = Vec::new();
     for (claim, outcome) in request.claims.iter().zip(&report.outcomes) {
         let (name, text) = wording(claim, loaded);

@@ -6,14 +6,14 @@
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::thread;
 
-use spelunk_checker::{Backend, Monitor, Options};
+use spelunk_checker::{Backend, Monitor, Options, STACK_BYTES};
 use spelunk_lab::portal::{Exhibit, Gap, Specimen};
 use spelunk_platform::machine;
 use spelunk_runtime::Cutoff;
 
 use super::sources::Source;
 use super::{portrait, study};
-use crate::cli::supervisor::{STACK_BYTES, supervise};
+use crate::cli::supervisor::supervise;
 
 /// In a search of fewer states, starting it outweighs the work.
 const FEWEST_TO_TIME: u64 = 10_000;

@@ -115,8 +115,46 @@ fn a_checkpoint_is_only_for_its_own_model_and_question() {
     sandbox.write("other.dve", model.replacen("< 9", "< 8", 1));
     sandbox.run("explore other.dve --resume saved").refuses("another model: the transitions differ");
     sandbox.write("same.dve", format!("// A comment moves every line.\n{model}"));
-    sandbox.run("explore same.dve --resume saved --store hash").exits(3).prints("No proof");
-    sandbox.run(&format!("{EXPLORE} --resume saved")).refuses("lossy");
+    sandbox.run("explore same.dve --resume ./saved --checkpoint saved").exits(0);
+}
+
+#[test]
+fn a_lossy_store_neither_spoils_a_checkpoint_nor_leads_to_a_proof() {
+    let sandbox = grid(4);
+    sandbox.run(&format!("{EXPLORE} --checkpoint saved --max-states 100")).exits(3);
+    let before = saved_states(&sandbox);
+    for flags in ["--store hash", "--store bitstate --memory 64M --processes 2"] {
+        sandbox.run(&format!("{EXPLORE} --resume saved {flags}")).exits(3).says("the exact checkpoint stays");
+    }
+    sandbox.run(&format!("{EXPLORE} --resume saved --max-states 1")).reports(json!({"states": before}));
+    sandbox.run(&format!("{EXPLORE} --resume saved")).exits(0).reports(counts(4));
+    sandbox.run(&format!("{EXPLORE} --checkpoint lossy --store hash --max-states 100")).exits(3);
+    sandbox.run(&format!("{EXPLORE} --resume lossy")).refuses("comes from a lossy store");
+}
+
+#[test]
+fn other_files_in_the_folder_are_left_alone() {
+    let (sandbox, names) = (grid(3), ["saved/lock", "saved/waiting-room.states"]);
+    fs::create_dir(sandbox.path("saved")).unwrap();
+    names.iter().for_each(|name| sandbox.write(name, "precious"));
+    sandbox.run(&format!("{EXPLORE} --checkpoint saved")).exits(0);
+    assert!(names.iter().all(|name| sandbox.read(name) == b"precious"));
+}
+
+#[test]
+fn a_run_under_nohup_outlives_its_terminal() {
+    let sandbox = grid(12);
+    let mut command = sandbox.program("sh");
+    let script = format!("trap '' HUP; exec \"$0\" {EXPLORE} --checkpoint saved --checkpoint-interval 0");
+    command.args(["-c", &script, env!("CARGO_BIN_EXE_spelunk")]);
+    let running = Running::start(command);
+    for _ in 0..20 {
+        let before = saved_states(&sandbox);
+        wait_until(|| saved_states(&sandbox) > before);
+        running.signal(Signal::HUP);
+    }
+    running.signal(Signal::KILL);
+    assert_eq!(running.finish().code, None);
 }
 
 #[test]
@@ -153,7 +191,7 @@ fn a_full_disk_is_a_warning_and_leaves_the_last_checkpoint() {
     for flags in ["--threads 2", "--processes 2"] {
         let script = format!("trap '' XFSZ; ulimit -f 32; exec \"$0\" {EXPLORE} --resume saved {flags}");
         let run = Run::of(sandbox.program("sh").args(["-c", &script, env!("CARGO_BIN_EXE_spelunk")]));
-        run.exits(0).says("warning: no checkpoint was saved").reports(counts(5));
+        run.exits(0).says("warning: no checkpoint was saved in saved, nor can any later one").reports(counts(5));
     }
     sandbox.run(&format!("{EXPLORE} --resume saved")).reports(counts(5)).reports(json!({"resumed_from": before}));
 }

@@ -9,7 +9,7 @@ use super::*;
 fn hosts(sandbox: &Sandbox) -> [String; 3] {
     let listeners = [(); 3].map(|()| TcpListener::bind("127.0.0.1:0").unwrap());
     let addresses = listeners.map(|listener| listener.local_addr().unwrap().to_string());
-    sandbox.write("hosts", addresses.join("\r\n"));
+    sandbox.write("hosts", format!("\u{feff}{}", addresses.join("\r\n")));
     sandbox.write("secret", "open sesame\n");
     addresses
 }
@@ -24,7 +24,8 @@ fn rank(sandbox: &Sandbox, rank: usize, flags: &str) -> Running {
 fn ranks_come_in_any_order_and_only_the_first_speaks() {
     let sandbox = grid(5);
     hosts(&sandbox);
-    let mut command = sandbox.command(&format!("{EXPLORE} --hosts hosts --rank 2 --threads 3"));
+    sandbox.write("copy.dve", [&b"// A comment moves every line.\n"[..], &sandbox.read("grid.dve")].concat());
+    let mut command = sandbox.command("explore copy.dve --hosts hosts --rank 2 --threads 3 --backend interpret");
     command.env("SPELUNK_SECRET", "open sesame");
     let [last, second, first] = [Running::start(command), rank(&sandbox, 1, ""), rank(&sandbox, 0, "--threads 2")];
     first.finish().exits(0).reports(counts(5)).reports(json!({"processes": 3, "threads": 1}));
@@ -91,4 +92,13 @@ fn a_rank_that_dies_or_hangs_ends_the_others_and_the_checkpoint_goes_on() {
     let before = saved_states(&sandbox);
     let run = sandbox.run(&format!("{EXPLORE} --resume saved --processes 2")).exits(0);
     run.reports(counts(6)).reports(json!({"resumed_from": before}));
+}
+
+#[test]
+fn ranks_that_do_not_share_the_folder_are_refused() {
+    let sandbox = grid(12);
+    hosts(&sandbox);
+    let ranks = [(0, "saved"), (1, "saved"), (2, "other")]
+        .map(|(it, folder)| rank(&sandbox, it, &format!("--checkpoint {folder}")));
+    ranks.into_iter().for_each(|rank| drop(rank.finish().refuses("some rank does not see this folder")));
 }

@@ -83,7 +83,7 @@ impl Turn<'_, '_> {
     /// The product of an unbounded net may be finite or have a lasso nearby, but is not searched for long.
     fn find_lasso(&self, product: &Arc<Model>) -> Result<Finding<Cycle>, Error> {
         let pump = scout(self.session.plain, SCOUTING).and_then(|sighting| sighting.pump);
-        let max_states = self.options.max_states.or(pump.as_ref().map(|_| safety::glance(self.session.plain)));
+        let max_states = safety::state_limit(self.session.plain, pump.is_some(), &self.options);
         let options = Options { max_states, ..self.options.clone() };
         Ok(
             match (
@@ -110,9 +110,7 @@ impl Turn<'_, '_> {
         let all_atoms = in_atom.then(|| Expr::Sum(atoms.iter().map(|atom| atom.expr.clone()).collect()));
         let Findings { sightings, end, .. } = self.look_for_fault(all_atoms)?;
         Ok(match (sightings.first().map(|it| (it, &it.hit)), end) {
-            (Some((sighting, Some(Hit::Fault(fault)))), _) => {
-                shown(Doubt::Undefined(fault.clone()).into(), sighting, self.session.plain)
-            }
+            (Some((sighting, Some(Hit::Fault(fault)))), _) => shown(Doubt::Undefined(fault.clone()).into(), sighting),
             (_, End::Stopped(stop @ Stop::Fault(_))) => stop.into(),
             _ if in_atom => Outcome { lacks_trace: true, ..Doubt::Undefined(met.fault.kind).into() },
             _ => Stop::Fault(FaultReport { trace: None, ..met }).into(),

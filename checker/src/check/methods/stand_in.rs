@@ -14,5 +14,5 @@ pub(super) fn check(turn: &Turn<'_, '_>, model: Model, property: Property, trace
         Request { claims: vec![property.into()], finals: None, fair: false, shortest: false, traces, warnings: false };
     let techniques = turn.options.techniques.iter().copied().chain([Technique::Search]).collect();
     let options = Options { techniques, precompiled: None, ..turn.options.clone() };
-    Ok(Session::run(&Arc::new(model), &request, &options, true, turn.monitor, |_| {})?.outcomes.remove(0))
+    Ok(Session::run(&Arc::new(model), &request, &options, true, turn.monitor, |_, _| {})?.outcomes.remove(0))
 }

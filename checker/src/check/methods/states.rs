@@ -9,7 +9,7 @@ use crate::check::schedule::{Method, Scope};
 use crate::check::turn::Turn;
 use crate::check::{Doubt, Ending, Outcome, Property, Request, subjects};
 use crate::safety::{Aim, End, Findings, Goal, Hit, Sighting, Survey};
-use crate::{Error, Stop, Technique, Trace};
+use crate::{Error, Stop, Technique};
 
 pub const METHOD: Method = Method::new(Technique::Search, Scope::Claims { takes, run });
 
@@ -115,16 +115,16 @@ fn outcome(property: &Property, sighting: &Sighting, findings: &Findings, model:
     let unbounded = || Outcome { unbounded: findings.unbounded.clone(), ..false.into() };
 
     match (property, &sighting.hit, &findings.end) {
-        (_, Some(Hit::Fault(fault)), _) => shown(Doubt::Undefined(fault.clone()).into(), sighting, model),
+        (_, Some(Hit::Fault(fault)), _) => shown(Doubt::Undefined(fault.clone()).into(), sighting),
         (_, Some(Hit::Unbounded), _) => unbounded(),
         (Property::Safe, Some(Hit::State(state)), _) => {
             let semantics = Semantics::new(model);
             let conditions = subjects::conditions(property, model);
             let crowded = (0..conditions.len()).filter(|&place| semantics.evaluate(&conditions[place], state) == Ok(1));
             let culprits = vec![subjects::finding(property, model, &Vec::from_iter(crowded))];
-            shown(Outcome { culprits, ..false.into() }, sighting, model)
+            shown(Outcome { culprits, ..false.into() }, sighting)
         }
-        (_, Some(Hit::State(_) | Hit::Met), _) => shown(is_reach.into(), sighting, model),
+        (_, Some(Hit::State(_) | Hit::Met), _) => shown(is_reach.into(), sighting),
         (Property::Bounded, ..) if findings.unbounded.is_some() => unbounded(),
         (Property::QuasiLive, ..) if !findings.fired.contains(&false) => true.into(),
         (Property::QuasiLive, _, End::Exhausted) => {
@@ -132,7 +132,7 @@ fn outcome(property: &Property, sighting: &Sighting, findings: &Findings, model:
             Outcome { culprits: vec![subjects::finding(property, model, &dead)], ..false.into() }
         }
         (Property::Bound(_), _, End::Exhausted) => {
-            shown(Outcome { greatest: sighting.greatest.or(Some(i64::MIN)), ..true.into() }, sighting, model)
+            shown(Outcome { greatest: sighting.greatest.or(Some(i64::MIN)), ..true.into() }, sighting)
         }
         (_, _, End::Exhausted) => (!is_reach).into(),
         (_, _, End::Stopped(stop)) => Outcome { greatest: sighting.greatest, ..stop.clone().into() },
@@ -140,8 +140,7 @@ fn outcome(property: &Property, sighting: &Sighting, findings: &Findings, model:
     }
 }
 
-/// `outcome` with the paths of `sighting`.
-pub(super) fn shown(outcome: Outcome, sighting: &Sighting, model: &Model) -> Outcome {
-    let traces: Vec<Trace> = sighting.paths.iter().map(|path| Trace::of(model, path)).collect();
-    Outcome { lacks_trace: traces.is_empty(), traces, ..outcome }
+/// `outcome` with the traces of `sighting`.
+pub(super) fn shown(outcome: Outcome, sighting: &Sighting) -> Outcome {
+    Outcome { lacks_trace: sighting.traces.is_empty(), traces: sighting.traces.clone(), ..outcome }
 }

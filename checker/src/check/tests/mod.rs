@@ -35,7 +35,7 @@ fn only(techniques: &[Technique]) -> Options {
 
 /// Every trace is saved and replayed.
 fn run_with(model: &Arc<Model>, request: &Request, options: &Options) -> Report {
-    let report = check(model, request, options, &Monitor::default(), |_| {}).unwrap();
+    let report = check(model, request, options, &Monitor::default(), |_, _| {}).unwrap();
     let traces = report.outcomes.iter().flat_map(|outcome| &outcome.traces);
     let traces = traces.chain(report.fault.iter().flat_map(|fault| &fault.trace));
     let mut saved = Vec::new();
@@ -182,7 +182,7 @@ fn without_traces_the_verdicts_are_the_same_and_none_that_was_told_is_taken_back
         let expected = run(&model, &request, 1, Order::BreadthFirst).outcomes;
         let (request, mut told) = (Request { traces: 0, warnings: false, ..request }, Vec::new());
         let options = only(&[Technique::Search]);
-        let report = check(&model, &request, &options, &Monitor::default(), |it| told.push(it.clone())).unwrap();
+        let report = check(&model, &request, &options, &Monitor::default(), |it, _| told.push(it.clone())).unwrap();
         // Which of a witness and a fault of its formula counts is left to the search for paths.
         for (claim, expected) in expected.iter().enumerate().filter(|(_, it)| it.holds().is_some()) {
             let (outcome, context) = (&report.outcomes[claim], format!("seed {seed}: {:?}", request.claims[claim]));

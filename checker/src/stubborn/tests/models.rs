@@ -7,7 +7,7 @@ use spelunk_ir::{Model, random};
 
 /// A net with every kind of arc, or a program.
 pub fn model(seed: u64) -> Arc<Model> {
-    let rng = &mut Rng::with_seed(seed);
+    let rng = &mut spelunk_ir::random::rng(seed);
     let model = match seed % 16 {
         0 => random::net(seed),
         1 => Model { property: None, ..random::program(seed) },

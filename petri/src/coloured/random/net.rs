@@ -14,7 +14,7 @@ const MOST_VARIABLES: usize = 4;
 
 /// A net of a few nodes over sorts of a few values. Most are bounded, since transitions tend to give what they take.
 pub fn net(seed: u64) -> ColouredNet {
-    let mut generator = Generator { rng: Rng::with_seed(seed), sorts: Vec::new(), variables: None };
+    let mut generator = Generator { rng: spelunk_ir::random::rng(seed), sorts: Vec::new(), variables: None };
     generator.sorts = (0..generator.rng.u32(1..=2)).map(|index| generator.sort(index)).collect();
     let mut net = ColouredNet { name: format!("random {seed}"), ..ColouredNet::default() };
     net.places = (0..generator.rng.u32(2..=4)).map(|index| generator.place(index)).collect();

@@ -14,7 +14,7 @@ struct Builder {
 
 /// A net, and some observations of it.
 pub fn case(seed: u64) -> (Model, Vec<Expr>) {
-    let mut builder = Builder { net: Net::default(), rng: Rng::with_seed(seed) };
+    let mut builder = Builder { net: Net::default(), rng: spelunk_ir::random::rng(seed) };
     if seed.is_multiple_of(4) {
         builder.net = crate::random::net(seed);
     } else {

@@ -1,0 +1,118 @@
+//! Libraries with the interface of DiVinE 2's `.dve2C` files, which Spot and LTSmin load.
+//!
+//! A state there is a vector of `int`s, its slots. Such a library is one of ours with `dve2c_exports.rs` on top, which
+//! packs a vector, calls the kernel and unpacks the targets. LTSmin fires single commands on vectors of which only the
+//! slots that they read are meaningful, so the layout assumes nothing about which states are reachable.
+
+use proc_macro2::{Literal, TokenStream};
+use quote::quote;
+use spelunk_ir::access::{Access, Cell};
+use spelunk_ir::{Expr, IdVec, Model, Role, VarId, Variable};
+
+use super::Source;
+use super::routine::decimal;
+use super::tables::Statics;
+use crate::{Guesses, Layout, Program, Reading, TooLarge, Tuning};
+
+const EXPORTS: &str = include_str!("dve2c_exports.rs");
+
+/// Why a model has no `.dve2C`.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+#[allow(missing_docs, reason = "the messages say it")]
+pub enum Inexpressible {
+    #[error("a .dve2C cannot be made of a coloured net that stays folded")]
+    Binders,
+    #[error("a .dve2C keeps values in 32 bits, and `{0}` needs more")]
+    Wide(String),
+    #[error(transparent)]
+    TooLarge(#[from] TooLarge),
+}
+
+impl Source {
+    /// The source of such a library for `model` without its property.
+    pub fn dve2c(model: &Model) -> Result<Self, Inexpressible> {
+        let model = &Model { property: None, ..model.clone() };
+        if model.commands.iter().any(|command| !command.binders.is_empty()) {
+            return Err(Inexpressible::Binders);
+        } else if let Some(variable) = model.variables.iter().find(|variable| !fits_an_int(variable)) {
+            return Err(Inexpressible::Wide(variable.name.clone()));
+        }
+        let tuning = Tuning { ranges: false, invariants: false, units: false, ..Tuning::default() };
+        let layout = Layout::new(model, &[], &Guesses::uniform(model, i32::BITS as u8 - 1), tuning);
+        let guards = Vec::from_iter(model.commands.iter().map(|command| Expr::And(command.guard.clone())));
+        let mut statics = Statics::default();
+        let interface = interface(model, &layout, &mut statics);
+        Ok(Self::new(&Program::new(model, &layout, &guards, tuning)?, model).with(interface, statics, EXPORTS))
+    }
+}
+
+/// A place is held to that by the library.
+fn fits_an_int(variable: &Variable) -> bool {
+    let ends = [variable.range.min, variable.range.max];
+    let values = if variable.role == Role::Tokens { &variable.initial[..] } else { &ends };
+    values.iter().all(|&value| i32::try_from(value).is_ok())
+}
+
+fn interface(model: &Model, layout: &Layout, statics: &mut Statics) -> TokenStream {
+    let (mut names, mut slot_types, mut types) = (Vec::new(), Vec::new(), vec![("int", &[][..])]);
+    for variable in model.variables.iter() {
+        let mut own_type = 0;
+        if let Role::Location(locations) = &variable.role {
+            own_type = types.len() as u32;
+            types.push((&variable.name, locations));
+        }
+        for element in 0..variable.initial.len() {
+            let name = variable.element_name(element);
+            names.push(c_string(&if model.is_net() { name } else { name.replacen("->", ".", 1) }));
+            slot_types.push(own_type);
+        }
+    }
+    let types = types.into_iter().map(|(name, values)| {
+        let (name, values) = (c_string(name), values.iter().map(|value| c_string(value)));
+        quote! { (#name, &[#(#values),*]) }
+    });
+    let fields = statics.numbers("SLOT_FIELDS", Vec::from_iter(layout.readings().iter().map(field)).as_flattened());
+    let (slots, slot_types) = (decimal(names.len() as u64), statics.numbers("SLOT_TYPES", &slot_types));
+    let (first_spans, spans) = spans(model);
+    let (first_spans, spans) = (statics.numbers("FIRST_SPANS", &first_spans), statics.numbers("SPANS", &spans));
+    quote! {
+        const SLOTS: usize = #slots;
+        static INTERFACE: extension::Interface = extension::Interface {
+            names: &[#(#names),*], types: &[#(#types),*], slot_types: #slot_types, fields: #fields,
+            first_spans: #first_spans, spans: #spans,
+        };
+    }
+}
+
+fn c_string(text: &str) -> Literal {
+    Literal::c_string(&std::ffi::CString::new(text.replace('\0', "\\0")).expect("it has no zero left"))
+}
+
+/// Without invariants and units, a value is a constant plus at most one field.
+fn field(reading: &Reading) -> [u32; 4] {
+    let [word, shift, bits] = reading.terms.first().map_or([0; 3], |it| [it.word, it.shift.into(), it.bits.into()]);
+    [word, shift, bits, reading.constant as u32]
+}
+
+/// The slots that each command touches and those that it writes, as `Interface` has them.
+fn spans(model: &Model) -> (Vec<u32>, Vec<u32>) {
+    let next = |end: &mut u32, variable: &Variable| {
+        let start = std::mem::replace(end, *end + variable.initial.len() as u32);
+        Some([start, *end])
+    };
+    let whole: IdVec<VarId, [u32; 2]> = model.variables.iter().scan(0, next).collect();
+    let span = |cell: &Cell| {
+        let [start, end] = whole[cell.variable];
+        cell.element.filter(|&element| element < end - start).map_or([start, end], |it| [start + it, start + it + 1])
+    };
+    let (mut firsts, mut spans) = (vec![0], Vec::new());
+    for Access { reads, writes } in model.commands.iter().map(Access::of) {
+        // A write may not happen, and the slot then keeps the value that it had.
+        for cells in [[reads, writes.clone()].concat(), writes] {
+            spans.extend(cells.iter().flat_map(span));
+            firsts.push(spans.len() as u32);
+        }
+    }
+    (firsts, spans)
+}
