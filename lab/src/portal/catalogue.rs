@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use super::folder::INDEX;
-use super::site::{Item, Shelf, Site};
+use super::site::{InstancePage, ModelPage, Site};
 use crate::page::{Cell, Filter, Page, Table, counted};
 
 /// What the index calls itself.
@@ -12,39 +12,39 @@ pub const FORMAT: &str = "spelunk-portal";
 const VERSION: u32 = 1;
 
 pub fn page(site: &Site<'_>) -> Page {
-    let row = |(shelf, item): (&Shelf<'_>, &Item<'_>)| {
-        let (portrait, [states, transitions]) = (&shelf.exhibit.portrait, item.sizes());
-        let (language, kind) = (Cell::text(&portrait.language), Cell::text(&portrait.kind));
-        vec![item.link(), states, transitions, language, kind, Cell::Tags(item.tags()), shelf.link()]
+    let row = |(model, instance): (&ModelPage<'_>, &InstancePage<'_>)| {
+        let (overview, [states, transitions]) = (&model.about.overview, instance.sizes());
+        let (language, kind) = (Cell::text(&overview.language), Cell::text(&overview.kind));
+        vec![instance.link(), states, transitions, language, kind, Cell::Tags(instance.tags()), model.link()]
     };
     let headings = ["instance", "states", "transitions", "language", "kind", "properties", "model"];
     let filters = [Filter::Search, Filter::Choice(3), Filter::Choice(4), Filter::Magnitude(1), Filter::Tags(5)];
-    let [instances, models] = [counted(site.items().count(), "instance"), counted(site.shelves.len(), "model")];
+    let [instances, models] = [counted(site.instances().count(), "instance"), counted(site.models.len(), "model")];
     let mut page = Page::new("Catalogue");
     page.links(&format!("{instances} of {models}. For scripts there is"), &[(INDEX.into(), INDEX.into())]);
-    page.table(&Table::new("", &headings, site.items().map(row)).with_filters(&filters));
+    page.table(&Table::new("", &headings, site.instances().map(row)).with_filters(&filters));
     page
 }
 
 pub fn index(site: &Site<'_>) -> Value {
-    let models = Value::from_iter(site.shelves.iter().map(|Shelf { exhibit, file, items }| {
+    let models = Value::from_iter(site.models.iter().map(|ModelPage { about: model, file, instances }| {
         json!({
-            "name": exhibit.name,
+            "name": model.name,
             "page": file,
-            "language": Some(&exhibit.portrait.language).filter(|it| !it.is_empty()),
-            "kind": Some(&exhibit.portrait.kind).filter(|it| !it.is_empty()),
-            "description": exhibit.portrait.description,
-            "split": exhibit.split,
-            "instances": Value::from_iter(items.iter().map(instance)),
+            "language": Some(&model.overview.language).filter(|it| !it.is_empty()),
+            "kind": Some(&model.overview.kind).filter(|it| !it.is_empty()),
+            "description": model.overview.description,
+            "split": model.split,
+            "instances": Value::from_iter(instances.iter().map(instance)),
         })
     }));
     json!({"format": FORMAT, "version": VERSION, "name": site.portal.results.name, "models": models})
 }
 
-fn instance(item @ Item { specimen, .. }: &Item<'_>) -> Value {
+fn instance(instance @ InstancePage { about, .. }: &InstancePage<'_>) -> Value {
     // Beyond 64 bits, the digits stay text.
     let number = |digits: &String| digits.parse::<u64>().map_or_else(|_| json!(digits), Value::from);
-    let structure = specimen.study.stats.as_ref().ok().map(|it| {
+    let structure = about.findings.stats.as_ref().ok().map(|it| {
         json!({
             "deadlocks": it.deadlocks,
             "levels": it.bfs.levels,
@@ -56,15 +56,15 @@ fn instance(item @ Item { specimen, .. }: &Item<'_>) -> Value {
         })
     });
     json!({
-        "name": specimen.name,
-        "page": item.file,
-        "parameters": Value::from_iter(specimen.parameters.iter().cloned()),
-        "sizes": Value::from_iter(specimen.study.sizes.iter().copied()),
-        "states": item.states.as_ref().map(number),
-        "transitions": item.transitions.as_ref().map(number),
-        "properties": item.tags(),
-        "verdicts": item.verdicts,
+        "name": about.name,
+        "page": instance.file,
+        "parameters": Value::from_iter(about.parameters.iter().cloned()),
+        "sizes": Value::from_iter(about.findings.sizes.iter().copied()),
+        "states": instance.states.as_ref().map(number),
+        "transitions": instance.transitions.as_ref().map(number),
+        "properties": instance.tags(),
+        "verdicts": instance.verdicts,
         "structure": structure,
-        "gap": specimen.study.stats.as_ref().err().map(ToString::to_string),
+        "gap": about.findings.stats.as_ref().err().map(ToString::to_string),
     })
 }

@@ -1,38 +1,38 @@
 //! The page of an instance: its verdicts, its state space, and each run on it.
 
-use super::site::{Item, Shelf, Site, examination_file, value};
+use super::site::{InstancePage, ModelPage, Site, examination_file, value};
 use super::{Verdict, plots, standings};
 use crate::page::{BYTES, Cell, Page, SECONDS, Table, Tone, count};
 use crate::results::{Results, RunId};
 use crate::score::{Line, Question};
 
-pub fn page(site: &Site<'_>, shelf: &Shelf<'_>, item: &Item<'_>) -> Page {
-    let mut page = Page::new(&item.specimen.name);
-    page.table(&Table::facts("", [("model", shelf.link())].into_iter().chain(facts(item))));
-    show(&mut page, site, item);
+pub fn page(site: &Site<'_>, model: &ModelPage<'_>, instance: &InstancePage<'_>) -> Page {
+    let mut page = Page::new(&instance.about.name);
+    page.table(&Table::facts("", [("model", model.link())].into_iter().chain(facts(instance))));
+    show(&mut page, site, instance);
     page
 }
 
-pub fn facts(item: &Item<'_>) -> Vec<(&'static str, Cell)> {
-    let [states, transitions] = item.sizes().map(|cell| cell.plain());
+pub fn facts(instance: &InstancePage<'_>) -> Vec<(&'static str, Cell)> {
+    let [states, transitions] = instance.sizes().map(|cell| cell.plain());
     let space = [(states, "state"), (transitions, "transition")].into_iter().filter(|(size, _)| size != "-");
     let space = space.map(|(size, noun)| format!("{size} {noun}{}", if size == "1" { "" } else { "s" }));
-    let mut facts = vec![("parameters", item.parameters())];
-    facts.extend(item.specimen.study.sizes.iter().map(|&(name, size)| (name, count(size as u64))));
+    let mut facts = vec![("parameters", instance.parameters())];
+    facts.extend(instance.about.findings.sizes.iter().map(|&(name, size)| (name, count(size as u64))));
     facts.push(("state space", Vec::from_iter(space).join(", ")));
     facts.into_iter().filter(|(_, text)| !text.is_empty()).map(|(name, text)| (name, Cell::Prose(text))).collect()
 }
 
 /// All but the facts.
-pub fn show(page: &mut Page, site: &Site<'_>, item: &Item<'_>) {
+pub fn show(page: &mut Page, site: &Site<'_>, instance: &InstancePage<'_>) {
     let row = |it: &Verdict| vec![Cell::text(&it.name), verdict(it.holds), Cell::Prose(it.claim.clone())];
-    page.section(&Table::new("Verdicts", &[], item.verdicts.iter().map(row))).heading("State space");
-    match &item.specimen.study.stats {
+    page.section(&Table::new("Verdicts", &[], instance.verdicts.iter().map(row))).heading("State space");
+    match &instance.about.findings.stats {
         Ok(stats) => stats.show(page, false),
         Err(gap) => _ = page.paragraph(&format!("It was not measured, since {gap}.")),
     }
     let results = &site.portal.results;
-    for line in site.portal.lines(item.specimen.instance) {
+    for line in site.portal.lines(instance.about.id) {
         let (name, ids) = (line.examination.name(), || line.entries.iter().flat_map(|entry| &entry.runs).copied());
         let headings = ["tool", "repeat", "outcome", "wall time", "CPU time", "peak memory", "memory over time"];
         page.heading(&format!("Runs of {name}")).table(&answers(results, line));

@@ -4,8 +4,8 @@
 //! module reads no model: its caller brings what is to be said about each.
 
 mod catalogue;
+mod content;
 mod examination;
-mod exhibit;
 mod folder;
 mod instance;
 mod model;
@@ -18,7 +18,7 @@ use std::io;
 
 use foldhash::HashMap;
 
-pub use self::exhibit::{Exhibit, Gap, Portrait, Specimen, Split, Study, Verdict};
+pub use self::content::{Findings, Gap, Instance, Model, Overview, Split, Verdict};
 pub use self::folder::Folder;
 use self::site::Site;
 use crate::Examination;
@@ -57,9 +57,9 @@ impl Portal {
         self.figure(Some(instance), 0)?.parse().ok()
     }
 
-    /// Writes the site about `exhibits`, among which is every instance of the results. Returns the number of pages.
-    pub fn write(&self, exhibits: &[Exhibit], mut folder: Folder) -> io::Result<usize> {
-        let site = Site::new(self, exhibits);
+    /// Writes the site about `models`, among which is every instance of the results. Returns the number of pages.
+    pub fn write(&self, models: &[Model], mut folder: Folder) -> io::Result<usize> {
+        let site = Site::new(self, models);
         // The index comes first, since it marks the folder as a portal's even if the rest is cut short.
         folder.write(folder::INDEX, &format!("{:#}\n", catalogue::index(&site)))?;
         ASSETS.iter().try_for_each(|(name, content)| folder.write(name, content))?;
@@ -68,10 +68,10 @@ impl Portal {
             pages += 1;
             folder.write(file, &site.frame(&page, file))
         };
-        for shelf in &site.shelves {
-            publish(&shelf.file, model::page(&site, shelf))?;
-            for item in shelf.items.iter().filter(|item| item.file != shelf.file) {
-                publish(&item.file, instance::page(&site, shelf, item))?;
+        for model in &site.models {
+            publish(&model.file, model::page(&site, model))?;
+            for instance in model.instances.iter().filter(|instance| instance.file != model.file) {
+                publish(&instance.file, instance::page(&site, model, instance))?;
             }
         }
         for (examination, standings) in &self.scores.examinations {

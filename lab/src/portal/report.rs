@@ -1,7 +1,7 @@
 //! The report on a whole campaign, and on where spelunk's time goes in each model.
 
 use super::examination::compare;
-use super::site::{Shelf, Site, examination_file};
+use super::site::{ModelPage, Site, examination_file};
 use super::standings::{self, Standings};
 use crate::Examination;
 use crate::page::{BYTES, Cell, Page, SECONDS, Table, counted, measure};
@@ -66,14 +66,13 @@ fn rules(rules: &Rules) -> String {
 }
 
 fn split(site: &Site<'_>) -> Table {
-    let mut splits =
-        Vec::from_iter(site.shelves.iter().filter_map(|shelf| Some((shelf, shelf.exhibit.split.as_ref()?))));
+    let mut splits = Vec::from_iter(site.models.iter().filter_map(|model| Some((model, model.about.split.as_ref()?))));
     splits.sort_by(|one, other| other.1.shares[0].total_cmp(&one.1.shares[0]));
-    let row = |&(shelf, split): &(&Shelf<'_>, &super::Split)| {
+    let row = |&(model, split): &(&ModelPage<'_>, &super::Split)| {
         let [successors, storage, queue] = split.shares.map(|share| Cell::percent(Some(share)));
         let (states, time) = (Cell::count(split.states), Cell::measure(split.seconds, SECONDS));
         let (bar, code) = (Cell::Split(split.shares.into()), if split.native { "native" } else { "interpreted" });
-        let instance = Cell::text(&split.instance).linked(&shelf.file);
+        let instance = Cell::text(&split.instance).linked(&model.file);
         vec![instance, bar, successors, storage, queue, states, time, Cell::text(code)]
     };
     let headings = ["instance", "", "successors", "storage", "queue", "states", "time", "code"];

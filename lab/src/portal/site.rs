@@ -1,8 +1,8 @@
-//! The file of each page, and what is known of each instance from its study and from the results together.
+//! The file of each page, and what is known of each instance from the findings and from the results together.
 
 use foldhash::HashMap;
 
-use super::{Exhibit, Gap, Portal, Specimen, Verdict};
+use super::{Gap, Instance, Model, Portal, Verdict};
 use crate::Examination;
 use crate::page::{Cell, Page, count, grouped, slug};
 use crate::results::InstanceId;
@@ -38,20 +38,20 @@ const MOST_DIGITS: usize = 15;
 
 pub struct Site<'a> {
     pub portal: &'a Portal,
-    pub shelves: Vec<Shelf<'a>>,
+    pub models: Vec<ModelPage<'a>>,
     files: HashMap<InstanceId, String>,
 }
 
-/// A model in a site.
-pub struct Shelf<'a> {
-    pub exhibit: &'a Exhibit,
+/// A model, and where the site shows it.
+pub struct ModelPage<'a> {
+    pub about: &'a Model,
     pub file: String,
-    pub items: Vec<Item<'a>>,
+    pub instances: Vec<InstancePage<'a>>,
 }
 
-/// An instance in a site.
-pub struct Item<'a> {
-    pub specimen: &'a Specimen,
+/// An instance, and where the site shows it.
+pub struct InstancePage<'a> {
+    pub about: &'a Instance,
     /// That of its model, if that has no other instance.
     pub file: String,
     /// Whole numbers of any size, or `+inf`.
@@ -65,7 +65,7 @@ pub fn examination_file(examination: Examination) -> String {
 }
 
 impl<'a> Site<'a> {
-    pub fn new(portal: &'a Portal, exhibits: &'a [Exhibit]) -> Self {
+    pub fn new(portal: &'a Portal, models: &'a [Model]) -> Self {
         let mut uses = HashMap::<String, usize>::default();
         let mut file = |prefix: &str, name: &str| {
             let stem = format!("{prefix}{}", slug(name));
@@ -74,16 +74,16 @@ impl<'a> Site<'a> {
                 nth => format!("{stem}_{nth}.html"),
             }
         };
-        let shelves = Vec::from_iter(exhibits.iter().map(|exhibit| {
-            let (own, is_alone) = (file(PREFIXES[0], &exhibit.name), exhibit.specimens.len() == 1);
-            let item = |it: &'a Specimen| {
-                Item::new(portal, it, if is_alone { own.clone() } else { file(PREFIXES[1], &it.name) })
+        let models = Vec::from_iter(models.iter().map(|model| {
+            let (own, is_alone) = (file(PREFIXES[0], &model.name), model.instances.len() == 1);
+            let instance = |it: &'a Instance| {
+                InstancePage::new(portal, it, if is_alone { own.clone() } else { file(PREFIXES[1], &it.name) })
             };
-            Shelf { exhibit, items: exhibit.specimens.iter().map(item).collect(), file: own }
+            ModelPage { about: model, instances: model.instances.iter().map(instance).collect(), file: own }
         }));
-        let items = shelves.iter().flat_map(|shelf| &shelf.items);
-        let files = items.filter_map(|item| Some((item.specimen.instance?, item.file.clone()))).collect();
-        Self { portal, shelves, files }
+        let instances = models.iter().flat_map(|model| &model.instances);
+        let files = instances.filter_map(|instance| Some((instance.about.id?, instance.file.clone()))).collect();
+        Self { portal, models, files }
     }
 
     /// `page` with the site's menu, as the file `own`.
@@ -99,27 +99,27 @@ impl<'a> Site<'a> {
         self.files.get(&id).into_iter().fold(name, Cell::linked)
     }
 
-    pub fn items(&self) -> impl Iterator<Item = (&Shelf<'a>, &Item<'a>)> {
-        self.shelves.iter().flat_map(|shelf| shelf.items.iter().map(move |item| (shelf, item)))
+    pub fn instances(&self) -> impl Iterator<Item = (&ModelPage<'a>, &InstancePage<'a>)> {
+        self.models.iter().flat_map(|model| model.instances.iter().map(move |instance| (model, instance)))
     }
 }
 
-impl Shelf<'_> {
+impl ModelPage<'_> {
     pub fn link(&self) -> Cell {
-        Cell::text(&self.exhibit.name).linked(&self.file)
+        Cell::text(&self.about.name).linked(&self.file)
     }
 }
 
-impl<'a> Item<'a> {
+impl<'a> InstancePage<'a> {
     /// What spelunk found itself goes first, and the results fill the gaps.
-    fn new(portal: &Portal, specimen: &'a Specimen, file: String) -> Self {
-        let size = |figure: usize, own: fn(&Stats) -> u64| match &specimen.study.stats {
+    fn new(portal: &Portal, instance: &'a Instance, file: String) -> Self {
+        let size = |figure: usize, own: fn(&Stats) -> u64| match &instance.findings.stats {
             Ok(stats) => Some(own(stats).to_string()),
             Err(Gap::Unbounded(_)) => Some("+inf".into()),
-            Err(_) => portal.figure(specimen.instance, figure).map(String::from),
+            Err(_) => portal.figure(instance.id, figure).map(String::from),
         };
-        let mut verdicts = specimen.study.verdicts.clone();
-        for line in portal.lines(specimen.instance) {
+        let mut verdicts = instance.findings.verdicts.clone();
+        for line in portal.lines(instance.id) {
             let Some(&(_, name, yes)) = STANDARD.iter().find(|it| it.0 == line.examination) else { continue };
             let [question] = &line.questions[..] else { continue };
             let holds = question.value.as_ref().map(|value| value == yes);
@@ -128,21 +128,27 @@ impl<'a> Item<'a> {
                 None => verdicts.push(Verdict { name: name.into(), claim: String::new(), holds }),
             }
         }
-        Self { specimen, file, states: size(0, |it| it.states), transitions: size(1, |it| it.transitions), verdicts }
+        Self {
+            about: instance,
+            file,
+            states: size(0, |it| it.states),
+            transitions: size(1, |it| it.transitions),
+            verdicts,
+        }
     }
 
     pub fn link(&self) -> Cell {
-        Cell::text(&self.specimen.name).linked(&self.file)
+        Cell::text(&self.about.name).linked(&self.file)
     }
 
     /// Such as `N = 3, ERROR = 1`.
     pub fn parameters(&self) -> String {
-        Vec::from_iter(self.specimen.parameters.iter().map(|(name, value)| format!("{name} = {value}"))).join(", ")
+        Vec::from_iter(self.about.parameters.iter().map(|(name, value)| format!("{name} = {value}"))).join(", ")
     }
 
     /// Its states and its transitions.
     pub fn sizes(&self) -> [Cell; 2] {
-        let unknown = match self.specimen.study.stats {
+        let unknown = match self.about.findings.stats {
             Err(Gap::Large(limit)) => Cell::Number(format!("> {}", count(limit))).ranked(limit as f64 + 1.0),
             _ => Cell::dash(),
         };
@@ -153,7 +159,7 @@ impl<'a> Item<'a> {
     pub fn tags(&self) -> Vec<String> {
         let is_found = |name: &str, holds| self.verdicts.iter().any(|it| it.name == name && it.holds == Some(holds));
         let of_verdicts = TAGS.iter().filter(|(name, holds, _)| is_found(name, *holds)).map(|it| it.2);
-        let of_graph = match &self.specimen.study.stats {
+        let of_graph = match &self.about.findings.stats {
             Ok(stats) => (stats.dfs.back_edges == 0).then_some("acyclic"),
             Err(gap) => matches!(gap, Gap::Faulty(_)).then_some("faulty"),
         };

@@ -1,15 +1,16 @@
 //! `spelunk portal`: models and results as a static site.
 
+mod findings;
+mod overview;
 mod pictures;
-mod portrait;
 mod sources;
-mod study;
 mod survey;
+mod timing;
 
 use std::path::{Path, PathBuf};
 
 use clap::Args;
-use spelunk_lab::portal::{Exhibit, Folder, Gap, Portal};
+use spelunk_lab::portal::{Folder, Gap, Model, Portal};
 use spelunk_lab::results::{Database, Results};
 use spelunk_runtime::Cutoff;
 
@@ -53,26 +54,25 @@ pub fn run(arguments: Arguments) -> Result<Exit, Failed> {
     let options = search.options();
     let cannot_write = |error| messages::error(format!("cannot write {}: {error}", path.display()));
     let folder = Folder::new(&path).map_err(cannot_write)?;
-    let (files, models): (Vec<_>, Vec<_>) =
-        inputs.iter().map(PathBuf::as_path).partition(|it| Database::recognises(it));
-    if let Some(suite) = models.iter().find(|it| it.extension().is_some_and(|it| it == "toml")) {
+    let (files, paths): (Vec<_>, Vec<_>) = inputs.iter().map(PathBuf::as_path).partition(|it| Database::recognises(it));
+    if let Some(suite) = paths.iter().find(|it| it.extension().is_some_and(|it| it == "toml")) {
         let advice = "a portal takes the results of a suite, which `spelunk bench` writes";
         return Err(messages::error(format!("{}: {advice}", suite.display())));
     }
     let mut results = read_results(&files)?;
     results.name = title.unwrap_or(results.name);
     let portal = Portal::new(results);
-    let sources = sources::gather(&models, &portal)?;
-    let (exhibits, cutoff) = survey::run(sources.clone(), &options);
+    let sources = sources::gather(&paths, &portal)?;
+    let (models, cutoff) = survey::run(sources.clone(), &options);
     if cutoff == Some(Cutoff::Interrupt) {
         messages::error("nothing was written: the run was interrupted");
         return Ok(Exit::NoAnswer);
     }
-    refuse_unreadable(&sources, &exhibits)?;
-    let pages = portal.write(&exhibits, folder).map_err(cannot_write)?;
-    warn_of_gaps(&exhibits, cutoff);
-    let instances = counted(exhibits.iter().map(|it| it.specimens.len()).sum(), "instance");
-    let [models, runs] = [counted(exhibits.len(), "model"), counted(portal.results().runs.len(), "run")];
+    refuse_unreadable(&sources, &models)?;
+    let pages = portal.write(&models, folder).map_err(cannot_write)?;
+    warn_of_gaps(&models, cutoff);
+    let instances = counted(models.iter().map(|it| it.instances.len()).sum(), "instance");
+    let [models, runs] = [counted(models.len(), "model"), counted(portal.results().runs.len(), "run")];
     let start = path.join("index.html");
     output::print(format!(
         "{models}, {instances} and {runs} on {}. Open {}\n",
@@ -91,16 +91,16 @@ fn read_results(files: &[&Path]) -> Result<Results, Failed> {
 }
 
 /// A model that was named itself is read once more, to show its mistakes in full.
-fn refuse_unreadable(sources: &[Vec<Source>], exhibits: &[Exhibit]) -> Result<(), Failed> {
-    let pairs = sources.iter().flatten().zip(exhibits.iter().flat_map(|exhibit| &exhibit.specimens));
+fn refuse_unreadable(sources: &[Vec<Source>], models: &[Model]) -> Result<(), Failed> {
+    let pairs = sources.iter().flatten().zip(models.iter().flat_map(|model| &model.instances));
     let mut unreadable =
-        pairs.filter(|(source, it)| source.is_named && matches!(it.study.stats, Err(Gap::Unreadable(_))));
+        pairs.filter(|(source, it)| source.is_named && matches!(it.findings.stats, Err(Gap::Unreadable(_))));
     unreadable.try_for_each(|(it, _)| it.load().map(drop).map_err(|error| messages::load_error(it.file(), &error)))
 }
 
-fn warn_of_gaps(exhibits: &[Exhibit], cutoff: Option<Cutoff>) {
-    let specimens = exhibits.iter().flat_map(|exhibit| &exhibit.specimens);
-    let gaps = specimens.filter_map(|it| Some((&it.name, it.study.stats.as_ref().err()?)));
+fn warn_of_gaps(models: &[Model], cutoff: Option<Cutoff>) {
+    let instances = models.iter().flat_map(|model| &model.instances);
+    let gaps = instances.filter_map(|it| Some((&it.name, it.findings.stats.as_ref().err()?)));
     let mut unreadable = gaps.clone().filter(|(_, gap)| matches!(gap, Gap::Unreadable(_)));
     unreadable.by_ref().take(MOST_WARNINGS).for_each(|(name, gap)| messages::warning(format!("{name}: {gap}")));
     if let rest @ 1.. = unreadable.count() {

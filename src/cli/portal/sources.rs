@@ -135,7 +135,7 @@ fn description_of(file: &Path) -> Option<PathBuf> {
 }
 
 fn description(path: &Path) -> Option<Description> {
-    let text = super::portrait::head(path, spelunk_dve::limits::DESCRIPTION_BYTES + 1)?;
+    let text = super::overview::head(path, spelunk_dve::limits::DESCRIPTION_BYTES + 1)?;
     Description::read(&text).ok()
 }
 

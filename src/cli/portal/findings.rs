@@ -2,30 +2,28 @@
 
 use std::time::{Duration, Instant};
 
-use spelunk_checker::{Backend, Claim, Monitor, Options, ProfileOptions, Property, Request, Stop};
+use spelunk_checker::{Claim, Monitor, Options, Property, Request, Stop};
 use spelunk_ir::Model;
-use spelunk_lab::portal::{Gap, Split, Study, Verdict};
+use spelunk_lab::portal::{Findings, Gap, Verdict};
 use spelunk_lab::stats::{Stats, stats};
 use spelunk_load::{LoadError, Loaded};
 use spelunk_runtime::Cutoff;
 
 use super::sources::Source;
-use crate::cli::{check, messages, profile};
+use crate::cli::{check, messages};
 
 /// For the verdicts of one instance. On an unbounded net, the search for some would never end.
 const TIME_TO_CHECK: Duration = Duration::from_secs(2);
-/// A timed search ends after so many states, which is enough to outgrow the processor's caches.
-const STATES_TO_TIME: u64 = 2_000_000;
 
-pub fn of(source: &Source, loaded: &Result<Loaded, LoadError>, options: &Options) -> Study {
+pub fn of(source: &Source, loaded: &Result<Loaded, LoadError>, options: &Options) -> Findings {
     let loaded = match loaded {
         Ok(loaded) => loaded,
-        Err(error) => return Study { stats: Err(Gap::Unreadable(messages::cause(error))), ..Study::default() },
+        Err(error) => return Findings { stats: Err(Gap::Unreadable(messages::cause(error))), ..Findings::default() },
     };
     let stats = measure(source, loaded, options);
     let is_decidable = matches!(stats, Ok(_) | Err(Gap::Unbounded(_)));
     let verdicts = if is_decidable { verdicts(source, loaded, options) } else { None };
-    Study { sizes: sizes(&loaded.model), stats, verdicts: verdicts.unwrap_or_default() }
+    Findings { sizes: sizes(&loaded.model), stats, verdicts: verdicts.unwrap_or_default() }
 }
 
 fn sizes(model: &Model) -> Vec<(&'static str, usize)> {
@@ -99,24 +97,4 @@ fn wording(claim: &Claim, loaded: &Loaded) -> (String, String) {
         }
     };
     (claim.name.clone(), meaning.into())
-}
-
-/// Times a search on one thread, unless it cannot be run or meets another limit than its own.
-pub fn split(source: &Source, options: &Options) -> Option<Split> {
-    let (model, mut options) = (source.load().ok()?.model, options.clone());
-    (options.threads, options.max_states) = (1, Some(STATES_TO_TIME));
-    let is_native_wanted = options.backend != Backend::Interpret;
-    let mut run = |backend| {
-        options.backend = backend;
-        spelunk_checker::profile(&model, &options, ProfileOptions::default(), &Monitor::default()).ok()
-    };
-    let native = if is_native_wanted { run(Backend::Native) } else { None };
-    let exploration = native.or_else(|| run(Backend::Interpret))?.exploration;
-    matches!(exploration.stopped, None | Some(Stop::Cutoff(Cutoff::States))).then(|| Split {
-        instance: source.instance.name.clone(),
-        states: exploration.counts.states,
-        seconds: exploration.status.seconds.search.as_secs_f64(),
-        native: exploration.status.native,
-        shares: profile::shares(&exploration.status.search.times),
-    })
 }

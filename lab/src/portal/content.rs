@@ -6,20 +6,20 @@ use crate::stats::Stats;
 
 /// A model with its instances.
 #[derive(Clone, Debug, Default)]
-pub struct Exhibit {
+pub struct Model {
     /// Unique in its portal.
     pub name: String,
     /// What its first instance looks like.
-    pub portrait: Portrait,
+    pub overview: Overview,
     /// At least one.
-    pub specimens: Vec<Specimen>,
+    pub instances: Vec<Instance>,
     /// Where the time of a search goes, if one was long enough to tell.
     pub split: Option<Split>,
 }
 
 /// What can be seen of a model without running it. Any part may be empty.
 #[derive(Clone, Debug, Default)]
-pub struct Portrait {
+pub struct Overview {
     /// Such as `DVE`.
     pub language: String,
     /// Such as `workflow net`.
@@ -38,20 +38,20 @@ pub struct Portrait {
 
 /// An instance of a model.
 #[derive(Clone, Debug, Default)]
-pub struct Specimen {
+pub struct Instance {
     /// Unique in its portal.
     pub name: String,
     /// Names and values, as for `-D`.
     pub parameters: Vec<(String, String)>,
     /// What it is in the results, if it is in them.
-    pub instance: Option<InstanceId>,
+    pub id: Option<InstanceId>,
     /// What spelunk found out about it.
-    pub study: Study,
+    pub findings: Findings,
 }
 
 /// What spelunk found out about an instance.
 #[derive(Clone, Debug)]
-pub struct Study {
+pub struct Findings {
     /// How many places, processes and so on it has.
     pub sizes: Vec<(&'static str, usize)>,
     /// The structure of its state space, or why that is not known.
@@ -107,7 +107,7 @@ pub struct Split {
     pub shares: [f64; 3],
 }
 
-impl Default for Study {
+impl Default for Findings {
     fn default() -> Self {
         Self { sizes: Vec::new(), stats: Err(Gap::Skipped), verdicts: Vec::new() }
     }

@@ -4,7 +4,7 @@ use std::fs::File;
 use std::io::Read;
 use std::path::Path;
 
-use spelunk_lab::portal::Portrait;
+use spelunk_lab::portal::Overview;
 use spelunk_load::{Format, Loaded};
 use spelunk_petri::Class;
 
@@ -21,24 +21,24 @@ const CLASSES: [(Class, &str); 4] = [
     (Class::Ordinary, "ordinary net"),
 ];
 
-pub fn of(source: &Source, loaded: Option<&Loaded>) -> Portrait {
+pub fn of(source: &Source, loaded: Option<&Loaded>) -> Overview {
     let file = match (&source.described_in, &source.instance.path) {
         (Some(description), _) => spelunk_load::template_of(description),
         (_, folder) if folder.is_dir() => folder.join("model.pnml"),
         (_, file) => file.clone(),
     };
-    let mut portrait = Portrait::default();
-    (portrait.source, portrait.origin) = excerpt(&file);
-    portrait.description = opening_comment(&portrait.source);
+    let mut overview = Overview::default();
+    (overview.source, overview.origin) = excerpt(&file);
+    overview.description = opening_comment(&overview.source);
     if let Some(loaded) = loaded {
         let described = loaded.described.as_ref().map(|it| &it.description);
         let own = Vec::from_iter(described.iter().flat_map(|it| it.summary.iter().chain(&it.details)).cloned());
-        portrait.description.splice(..0, own);
-        portrait.language = language(loaded).into();
-        portrait.kind = described.and_then(|it| it.category.clone()).unwrap_or_else(|| kind(loaded).into());
-        (portrait.drawings, portrait.legend) = pictures::of(loaded);
+        overview.description.splice(..0, own);
+        overview.language = language(loaded).into();
+        overview.kind = described.and_then(|it| it.category.clone()).unwrap_or_else(|| kind(loaded).into());
+        (overview.drawings, overview.legend) = pictures::of(loaded);
     }
-    portrait
+    overview
 }
 
 /// The first `bytes` of a plain file, if they are text.
