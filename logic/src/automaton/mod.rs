@@ -1,18 +1,16 @@
-//! Büchi automata over atoms: how they are made small, classified, and put beside a model.
+//! Büchi automata over atoms: how they are made small, and put beside a model.
 
 mod attach;
 pub(crate) mod bdd;
 mod degeneralise;
 pub(crate) mod graph;
-pub(crate) mod scc;
+mod scc;
 mod simulation;
-mod strength;
 
 use spelunk_ir::{Id, IdVec, define_id};
 
 use self::bdd::Bdds;
 use self::graph::{Arc, Graph};
-pub use self::strength::{ComponentId, Components, Strength};
 use crate::{AtomId, Refusal};
 
 define_id! {

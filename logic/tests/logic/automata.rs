@@ -2,7 +2,6 @@
 
 use std::cell::Cell;
 
-use spelunk_logic::automaton::Strength;
 use spelunk_logic::random::{self, Lasso};
 use spelunk_logic::{Budget, Refusal, ltl};
 
@@ -23,24 +22,23 @@ fn an_automaton_accepts_the_lassos_that_satisfy_its_formula() {
 
 #[test]
 fn familiar_formulas_get_their_least_automata() {
-    use Strength::*;
-    for (text, states, strength) in [
-        ("true", 1, Terminal),
-        ("G a && F !a", 1, Rejecting),
-        ("G a", 1, Weak),
-        ("a U b", 2, Terminal),
-        ("X X a", 4, Terminal),
-        ("FG a", 2, Weak),
-        ("FG (a && GF b && G a)", 3, General),
-        ("GF a", 2, General),
-        ("GXF a", 2, General),
-        ("G (a -> F b)", 2, General),
-        ("!G (a -> F b)", 2, Weak),
-        ("GF a && GF b && GF c", 4, General),
+    for (text, states) in [
+        ("true", 1),
+        ("G a && F !a", 1),
+        ("G a", 1),
+        ("a U b", 2),
+        ("X X a", 4),
+        ("FG a", 2),
+        ("FG (a && GF b && G a)", 3),
+        ("GF a", 2),
+        ("GXF a", 2),
+        ("G (a -> F b)", 2),
+        ("!G (a -> F b)", 2),
+        ("GF a && GF b && GF c", 4),
     ] {
         let automaton = translate(text);
-        assert_eq!((automaton.states().len(), automaton.components().strength()), (states, strength), "{text}");
-        assert_eq!(automaton.is_empty(), strength == Rejecting);
+        assert_eq!(automaton.states().len(), states, "{text}");
+        assert_eq!(automaton.is_empty(), text == "G a && F !a");
     }
 }
 

@@ -1,7 +1,6 @@
 //! Verdicts on models: the product and the plan against the naive checkers, and all of them against known answers.
 
 use spelunk_ir::{IdVec, Model, verify};
-use spelunk_logic::automaton::Components;
 use spelunk_logic::ctl::{Plan, Set, SetId};
 use spelunk_logic::random::{self, Kripke, has_accepting_cycle};
 use spelunk_logic::{Atoms, Budget, Scope};
@@ -15,10 +14,6 @@ fn ltl_holds(model: &Model, text: &str) -> bool {
     let automaton = claim.violations(Budget::default()).unwrap();
     let product = automaton.attach(model.clone(), &claim.atoms).unwrap();
     verify(&product).unwrap();
-    assert_eq!(
-        Components::of_property(product.property.as_ref().unwrap(), automaton.states().len()),
-        automaton.components()
-    );
     let system = Model { property: None, ..model.clone() };
     let holds = Kripke::new(&system, &claim.atoms, MAX_STATES).unwrap().satisfies_ltl(&claim.formula);
     assert_eq!(has_accepting_cycle(&product, usize::MAX), Ok(!holds), "{text} on {model}");
