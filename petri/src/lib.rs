@@ -9,6 +9,7 @@ mod class;
 pub mod coloured;
 mod facts;
 mod firing;
+mod integers;
 mod lists;
 mod lower;
 mod net;

@@ -6,6 +6,7 @@ use spelunk_ir::{IdVec, define_id};
 
 use super::budget::Budget;
 use crate::PlaceId;
+use crate::integers::gcd;
 
 define_id! {
     /// An unknown. The first ones are the places, under their own numbers.
@@ -94,13 +95,6 @@ impl Row {
         }
         self
     }
-}
-
-fn gcd(mut a: i64, mut b: i64) -> i64 {
-    while b != 0 {
-        (a, b) = (b, a % b);
-    }
-    a.abs()
 }
 
 /// Equations, with an index from each column to the rows that have it.

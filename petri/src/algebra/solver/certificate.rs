@@ -5,6 +5,7 @@
 //! false one.
 
 use super::trail::{Lit, MAX_BOUND, Side, Trail, UNBOUNDED, Var};
+use crate::integers::gcd;
 
 /// No coefficient is larger than this, so that sums of products fit 128 bits.
 pub const MAX_COEFFICIENT: i64 = 1 << 40;
@@ -86,9 +87,4 @@ impl Inequality {
         };
         self.terms.iter().map(least).sum::<Option<i128>>().is_some_and(|least| least > self.most)
     }
-}
-
-/// The greatest common divisor, which is not negative.
-pub fn gcd(a: i64, b: i64) -> i64 {
-    if b == 0 { a.abs() } else { gcd(b, a % b) }
 }

@@ -15,7 +15,6 @@ mod trail;
 use foldhash::HashMap;
 use spelunk_ir::Id;
 
-use self::certificate::gcd;
 pub use self::certificate::{Equation, MAX_COEFFICIENT};
 use self::circuit::Circuit;
 pub use self::circuit::Junction;
@@ -26,6 +25,7 @@ use self::trail::Trail;
 pub use self::trail::{Lit, Side, Var};
 use super::meter::{GaveUp, Meter};
 use crate::algebra::bits::BitMatrix;
+use crate::integers::gcd;
 
 const CONFLICTS_PER_RESTART: u32 = 64;
 

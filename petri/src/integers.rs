@@ -1,0 +1,9 @@
+//! Arithmetic that the exact solvers share.
+
+/// The greatest common divisor, which is not negative.
+pub(crate) fn gcd(mut a: i64, mut b: i64) -> i64 {
+    while b != 0 {
+        (a, b) = (b, a % b);
+    }
+    a.abs()
+}
