@@ -89,7 +89,7 @@ impl Clause {
     }
 
     /// The clause as a conjunct.
-    pub fn expr(&self) -> Expr {
+    pub(crate) fn expr(&self) -> Expr {
         match self.0[..] {
             [test @ Threshold::Below(..)] => test.expr(),
             _ => Expr::Or(self.0.iter().map(|test| test.expr()).collect()),

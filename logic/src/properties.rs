@@ -84,14 +84,6 @@ impl Kind {
     }
 }
 
-impl Entry<'_> {
-    /// Moves a diagnostic about this entry's text to its place in the file.
-    pub fn locate(&self, mut diagnostic: Diagnostic) -> Diagnostic {
-        diagnostic.span = diagnostic.span.start + self.start..diagnostic.span.end + self.start;
-        diagnostic
-    }
-}
-
 impl Scope<'_> {
     /// Reads `text` as a property of one kind. [`Kind::DeadlockFree`] has no text.
     pub fn property(&self, kind: Kind, text: &str) -> Result<Parsed<Property>, Diagnostic> {

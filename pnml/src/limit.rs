@@ -44,7 +44,7 @@ pub enum Limit {
 
 impl Limit {
     /// The most that is accepted.
-    pub const fn most(self) -> u64 {
+    pub(crate) const fn most(self) -> u64 {
         match self {
             Self::Places => spelunk_petri::MAX_PLACES as u64,
             Self::Transitions => spelunk_petri::MAX_TRANSITIONS as u64,

@@ -152,7 +152,7 @@ impl Instance {
 
     /// Turns diagnostics about [`text`](Self::text) into ones about the file as it was written, without the repeats
     /// that come of expanding one mistake several times.
-    pub fn locate(&self, diagnostics: Vec<Diagnostic>) -> Vec<Diagnostic> {
+    fn locate(&self, diagnostics: Vec<Diagnostic>) -> Vec<Diagnostic> {
         let Some((text, map)) = &self.expanded else { return diagnostics };
         let mut seen = HashSet::new();
         let mut located: Vec<_> = diagnostics.into_iter().map(|it| map.locate(it, text, &self.written)).collect();

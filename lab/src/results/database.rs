@@ -123,7 +123,7 @@ impl Database {
     }
 
     /// What `run`, one of `results`, printed.
-    pub fn output(&self, results: &Results, run: &Run) -> Result<Output, Error> {
+    pub(crate) fn output(&self, results: &Results, run: &Run) -> Result<Output, Error> {
         let mut select = self.0.prepare_cached(
             "SELECT status, stdout, stderr FROM outputs JOIN runs ON run = id
              WHERE instance = ? AND examination = ? AND tool = ? AND repeat = ?",

@@ -166,14 +166,14 @@ pub struct Standing {
 
 impl Standing {
     /// The share of right values among those that could be tested, if any could.
-    pub fn reliability(&self) -> Option<f64> {
+    pub(crate) fn reliability(&self) -> Option<f64> {
         (self.tested > 0).then(|| self.passed as f64 / self.tested as f64)
     }
 }
 
 impl Question {
     /// Whether tools differ from each other, or from the known answer.
-    pub fn is_disputed(&self) -> bool {
+    pub(crate) fn is_disputed(&self) -> bool {
         self.votes.len() > 1 || self.votes.iter().any(|(given, _)| self.value.as_ref().is_some_and(|it| it != given))
     }
 }

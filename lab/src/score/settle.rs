@@ -12,7 +12,7 @@ const ROUNDING: f64 = 1e-12;
 
 impl Question {
     /// What `tool` said. That is several values only if its repeats differ.
-    pub fn values_of(&self, tool: ToolId) -> impl Iterator<Item = &str> {
+    pub(crate) fn values_of(&self, tool: ToolId) -> impl Iterator<Item = &str> {
         self.votes.iter().filter(move |(_, tools)| tools.contains(&tool)).map(|(value, _)| value.as_str())
     }
 

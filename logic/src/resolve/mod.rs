@@ -40,7 +40,7 @@ pub struct Parsed<T> {
 
 impl<T> Parsed<T> {
     /// The same reading, with `change` applied to its value.
-    pub fn map<U>(self, change: impl FnOnce(T) -> U) -> Parsed<U> {
+    pub(crate) fn map<U>(self, change: impl FnOnce(T) -> U) -> Parsed<U> {
         Parsed { value: change(self.value), warnings: self.warnings, premises: self.premises, echo: self.echo }
     }
 }

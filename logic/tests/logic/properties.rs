@@ -26,8 +26,8 @@ fn line_ends_and_a_byte_order_mark_change_nothing() {
 fn a_mistake_in_a_formula_has_its_place_in_the_file() {
     let (text, model) = ("reach one: a\r\nctl two: AG zebra", program());
     let (kind, entry) = &properties::read(text).unwrap().properties[1];
-    let error = entry.locate(Scope::new(&model).property(*kind, entry.text).unwrap_err());
-    assert_eq!(describe(text, &error), "zebra: unknown name `zebra`");
+    let error = Scope::new(&model).property(*kind, entry.text).unwrap_err();
+    assert_eq!(describe(&text[entry.start..], &error), "zebra: unknown name `zebra`");
 }
 
 #[test]

@@ -2,7 +2,7 @@
 
 use std::ops::Not;
 
-use super::{Scalar, Value, VariableId};
+use super::{Scalar, Value};
 
 /// A condition, in negation normal form.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -30,7 +30,7 @@ pub enum Comparison {
 
 impl Guard {
     /// Whether it holds under `binding`.
-    pub fn holds(&self, binding: &[Value]) -> bool {
+    pub(crate) fn holds(&self, binding: &[Value]) -> bool {
         match self {
             Self::Compare(left, comparison, right) => {
                 let (left, right) = (left.evaluate(binding), right.evaluate(binding));
@@ -47,19 +47,11 @@ impl Guard {
     }
 
     /// The guards whose conjunction this is. None of them is a conjunction itself.
-    pub fn conjuncts(&self) -> Vec<&Self> {
+    pub(crate) fn conjuncts(&self) -> Vec<&Self> {
         match self {
             Self::And(guards) => guards.iter().flat_map(Self::conjuncts).collect(),
             Self::Or(guards) if guards.len() == 1 => guards[0].conjuncts(),
             _ => vec![self],
-        }
-    }
-
-    /// The variables that it mentions, once for each mention.
-    pub fn variables(&self) -> Vec<VariableId> {
-        match self {
-            Self::Compare(left, _, right) => left.variable().into_iter().chain(right.variable()).collect(),
-            Self::And(guards) | Self::Or(guards) => guards.iter().flat_map(Self::variables).collect(),
         }
     }
 }

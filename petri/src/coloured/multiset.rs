@@ -71,12 +71,12 @@ pub struct Difference {
 
 impl Shifted {
     /// The value under `binding`.
-    pub fn evaluate(self, binding: &[Value]) -> Value {
+    fn evaluate(self, binding: &[Value]) -> Value {
         self.add(binding[self.variable.index()], self.by)
     }
 
     /// The value that the variable must have for this term to be `value`.
-    pub fn solve(self, value: Value) -> Value {
+    pub(crate) fn solve(self, value: Value) -> Value {
         self.add(value, self.size - self.by)
     }
 
@@ -87,7 +87,7 @@ impl Shifted {
 
 impl Scalar {
     /// The value under `binding`.
-    pub fn evaluate(&self, binding: &[Value]) -> Value {
+    pub(crate) fn evaluate(&self, binding: &[Value]) -> Value {
         match self {
             Self::Constant(value) => *value,
             Self::Variable(shifted) => shifted.evaluate(binding),
@@ -96,7 +96,7 @@ impl Scalar {
     }
 
     /// The variable on which the value depends.
-    pub fn variable(&self) -> Option<VariableId> {
+    pub(crate) fn variable(&self) -> Option<VariableId> {
         match self {
             Self::Constant(_) => None,
             Self::Variable(shifted) | Self::Class(shifted, _) => Some(shifted.variable),

@@ -96,7 +96,7 @@ impl ColouredPlace {
 
 impl ColouredTransition {
     /// What follows the transition's id to name its step under `binding`: `(x=3, y=a)`, or nothing without variables.
-    pub fn suffix(&self, binding: &[Value]) -> String {
+    pub(crate) fn suffix(&self, binding: &[Value]) -> String {
         let mut text = String::new();
         for (variable, &value) in self.variables.iter().zip(binding) {
             text.extend([if text.is_empty() { "(" } else { ", " }, &variable.name, "=", &variable.sort.name(value)]);

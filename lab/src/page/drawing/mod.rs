@@ -82,9 +82,9 @@ pub enum Head {
 
 impl Drawing {
     /// The most nodes and arrows that still give a picture in which something can be seen.
-    pub const LIMITS: [usize; 2] = [80, 240];
+    const LIMITS: [usize; 2] = [80, 240];
 
-    /// Whether it is within the [limits](Self::LIMITS). One that is not shows only its title.
+    /// Whether it has few enough nodes and arrows. One that has not shows only its title.
     pub fn is_legible(&self) -> bool {
         self.nodes.len() <= Self::LIMITS[0] && self.arrows.len() <= Self::LIMITS[1]
     }
