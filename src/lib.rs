@@ -27,6 +27,11 @@
 
 #![forbid(unsafe_code)]
 
+/// Has the example of the manual tested.
+#[cfg(doctest)]
+#[doc = include_str!("../docs/rust.md")]
+struct Manual;
+
 pub mod build;
 mod error;
 mod exploration;

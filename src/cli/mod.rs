@@ -144,7 +144,7 @@ mod tests {
     fn describe(path: &str, command: &clap::Command) -> String {
         let arguments = command.get_arguments().filter(|it| it.get_id() != "help").map(|argument| {
             let mut words = vec![path.to_owned()];
-            words.extend(argument.get_short().map(|short| format!("-{short},")));
+            words.extend(argument.get_long().and(argument.get_short()).map(|short| format!("-{short},")));
             words.push(argument.to_string());
             let choices = Vec::from_iter(argument.get_possible_values().iter().map(|it| it.get_name().to_owned()));
             words.extend((!choices.is_empty()).then(|| format!("of {}", choices.join(" "))));

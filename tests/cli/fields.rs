@@ -6,8 +6,21 @@ use serde_json::Value;
 
 use crate::support::{Sandbox, looping};
 
-/// The keys of these objects are the model's own names.
-const NAMED: [&str; 4] = ["initial", "changes", "values", "watches"];
+/// The keys of these objects are the model's own names, or numbers.
+const NAMED: &[&str] = &[
+    "initial",
+    "changes",
+    "values",
+    "watches",
+    "weights",
+    "tokens",
+    "parameters",
+    "answers",
+    "votes",
+    ".in",
+    ".out",
+    "sizes",
+];
 
 const RUNS: &[&str] = &[
     "explore models/readers-writers.pnml --checkpoint saved --processes 2",

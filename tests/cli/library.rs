@@ -122,8 +122,13 @@ fn an_own_search_hears_of_faults_and_of_narrow_widths() {
     let Err(Halt::Fault(state, _)) = follow(&faulty) else { panic!() };
     assert_eq!(faulty.values(&state).get("x"), Some(&Value::Number(255)));
 
-    let narrow = Model::load(late(&[("a", 1 << 20)], "").path("m.pnml")).unwrap().compile(&interpreted()).unwrap();
-    let Err(Halt::Outgrown(state)) = follow(&narrow) else { panic!() };
-    let (steps, last) = follow(&narrow.widened(&state).unwrap()).unwrap();
+    let mut compiled =
+        Model::load(late(&[("a", 1 << 20)], "").path("m.pnml")).unwrap().compile(&interpreted()).unwrap();
+    let narrow = compiled.bits();
+    while let Err(Halt::Outgrown(state)) = follow(&compiled) {
+        compiled = compiled.widened(&state).unwrap();
+    }
+    let (steps, last) = follow(&compiled).unwrap();
+    assert!(compiled.bits() > narrow);
     assert_eq!((steps, last.get("a")), (DELAY + 1, Some(&Value::Number(1 << 20))));
 }

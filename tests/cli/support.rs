@@ -51,7 +51,9 @@ pub struct Sandbox(TempDir);
 impl Sandbox {
     pub fn new() -> Self {
         let sandbox = Self(tempfile::tempdir().unwrap());
-        std::os::unix::fs::symlink(repository("models"), sandbox.path("models")).unwrap();
+        for folder in ["models", "examples"] {
+            std::os::unix::fs::symlink(repository(folder), sandbox.path(folder)).unwrap();
+        }
         sandbox
     }
 

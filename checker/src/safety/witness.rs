@@ -92,7 +92,7 @@ impl Run<'_> {
     }
 
     fn trace(&self, hops: &[Hop]) -> Option<Trace> {
-        let (model, layout) = (self.engine.model, self.engine.layout);
+        let (model, layout) = (self.engine.model, &self.engine.layout);
         is_affordable(hops.len(), model, self.options).then(|| Trace::of_hops(model, layout, hops))
     }
 }

@@ -18,11 +18,6 @@ use crate::finding::Path;
 use crate::ltl::Cycle;
 use crate::{Backend, Monitor, Options, Stop};
 
-/// More seeds can be asked for with `SPELUNK_SEEDS`.
-fn seeds(usual: u64) -> std::ops::Range<u64> {
-    0..std::env::var("SPELUNK_SEEDS").map_or(usual, |count| count.parse().unwrap())
-}
-
 fn options(threads: usize) -> Options {
     Options { threads, backend: Backend::Interpret, cache: None, memory: usize::MAX / 2, ..Options::default() }
 }
@@ -66,7 +61,7 @@ impl Census {
 #[test]
 fn every_deadlock_and_some_fault_is_kept() {
     let mut census = Census::default();
-    for (seed, model) in seeds(800).map(|seed| (seed, model(seed))) {
+    for (seed, model) in (0..800).map(|seed| (seed, model(seed))) {
         let whole = match Semantics::new(&model).explore(600) {
             Err(Halt::TooManyStates) => continue,
             whole => whole.ok(),
@@ -87,7 +82,7 @@ fn every_deadlock_and_some_fault_is_kept() {
 #[test]
 fn a_goal_is_reached_exactly_if_some_state_satisfies_it() {
     let mut census = Census::default();
-    for (seed, model) in seeds(400).map(|seed| (seed, model(seed))) {
+    for (seed, model) in (0..400).map(|seed| (seed, model(seed))) {
         let semantics = Semantics::new(&model);
         let whole = match semantics.explore(400) {
             Err(Halt::TooManyStates) => continue,
@@ -129,7 +124,7 @@ fn quoted(name: &str) -> String {
 #[test]
 fn each_reduction_keeps_an_accepting_cycle() {
     let mut census = Census::default();
-    for (seed, model) in seeds(240).map(|seed| (seed, model(seed))) {
+    for (seed, model) in (0..240).map(|seed| (seed, model(seed))) {
         let is_faulty = match Semantics::new(&model).explore(150) {
             Err(Halt::TooManyStates) => continue,
             whole => whole.is_err(),

@@ -15,10 +15,7 @@ use super::rules::{Entry, STAGES};
 use super::{Meter, Reduced, reduce, reduce_by};
 
 const KINDS: [Preserved; 6] = [Reachability, Deadlock, Stuttering, Branching, Next, Liveness];
-
-fn seeds() -> std::ops::Range<u64> {
-    0..std::env::var("SPELUNK_SEEDS").map_or(600, |count| count.parse().expect("a number of seeds"))
-}
+const SEEDS: u64 = 600;
 
 struct Case {
     seed: u64,
@@ -162,7 +159,7 @@ fn check_facts(model: &Model, space: &Space) -> Result<(), &'static str> {
 fn each_rule_keeps_what_it_claims() {
     let rules = STAGES.iter().copied().flatten();
     let mut uses = Vec::from_iter(rules.flat_map(|rule| rule.preserves.iter().map(move |&kind| (rule, kind, 0))));
-    for case in seeds().map(Case::new) {
+    for case in (0..SEEDS).map(Case::new) {
         for (rule, preserved, count) in &mut uses {
             *count += usize::from(case.check((rule.name)(), &[&[**rule]], *preserved));
         }
@@ -174,17 +171,17 @@ fn each_rule_keeps_what_it_claims() {
 #[test]
 fn all_rules_together_keep_each_kind_of_answer() {
     let mut uses = [0; KINDS.len()];
-    for case in seeds().map(Case::new) {
+    for case in (0..SEEDS).map(Case::new) {
         for (preserved, count) in KINDS.into_iter().zip(&mut uses) {
             *count += u64::from(case.check("all rules", &STAGES, preserved));
         }
     }
-    assert!(uses.iter().all(|&count| count > seeds().end / 3), "{uses:?}");
+    assert!(uses.iter().all(|&count| count > SEEDS / 3), "{uses:?}");
 }
 
 #[test]
 fn a_refusal_stops_it() {
-    let reducible = seeds().map(nets::case).find(|(model, it)| reduce(model, it, Reachability, &|| true).is_some());
+    let reducible = (0..SEEDS).map(nets::case).find(|(model, it)| reduce(model, it, Reachability, &|| true).is_some());
     let (model, observed) = reducible.expect("some net shrinks");
     assert!(reduce(&model, &observed, Reachability, &|| false).is_none());
 }
