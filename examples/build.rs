@@ -15,7 +15,7 @@ fn main() -> Result<(), spelunk::Error> {
     }
 
     let report = builder.build()?.check(&[Property::Reach("large == 4")], &Options::new().shortest(true))?;
-    let steps = &report.outcomes[0].trace.as_ref().expect("it can be done").steps;
+    let steps = &report.results[0].trace.as_ref().expect("it can be done").steps;
     steps.iter().for_each(|step| println!("{}", step.label));
     assert_eq!(steps.len(), 6);
     Ok(())

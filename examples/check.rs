@@ -7,13 +7,13 @@ fn main() -> Result<(), spelunk::Error> {
     let properties = [Property::DeadlockFree, Property::Invariant("P0.critical + P1.critical <= 1")];
     let report = model.check(&properties, &Options::new().shortest(true))?;
 
-    for outcome in &report.outcomes {
+    for outcome in &report.results {
         println!("{}: {:?}", outcome.name, outcome.verdict);
         for step in outcome.trace.iter().flat_map(|trace| &trace.steps) {
             println!("  line {}: {}", step.line, step.label);
         }
     }
-    assert_eq!(report.outcomes[0].verdict, Verdict::Holds);
-    assert_eq!(report.outcomes[1].verdict, Verdict::Fails);
+    assert_eq!(report.results[0].verdict, Verdict::Holds);
+    assert_eq!(report.results[1].verdict, Verdict::Fails);
     Ok(())
 }

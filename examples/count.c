@@ -76,7 +76,7 @@ int main(int argc, char **argv) {
         batch.count = count - next < BATCH ? count - next : BATCH;
         SpelunkExpansion done = successors(&batch);
         if (done.status == SPELUNK_FAULT) fail("the model has a run-time fault");
-        if (done.status == SPELUNK_OVERFLOW) fail("a place has outgrown its width");
+        if (done.status == SPELUNK_OUTGROWN) fail("a place has outgrown its width");
         if (done.states == 0) {
             make_room(&batch);
             continue;

@@ -26,7 +26,7 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     let mut compiled = Model::load("models/conveyor.pnml")?.compile(&Options::new())?;
     let sizes = loop {
         match levels(&compiled) {
-            Err(Halt::Outgrown(state)) => compiled = compiled.widened(&state)?,
+            Err(Halt::Outgrown { state, .. }) => compiled = compiled.widened(&state)?,
             outcome => break outcome?,
         }
     };

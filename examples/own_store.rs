@@ -62,7 +62,7 @@ impl Access for &Plain {
 
 fn main() -> Result<(), spelunk::Error> {
     let model = Model::load("models/conveyor.pnml")?;
-    for kind in [Kind::Own(make), Kind::Exact, Kind::Compact] {
+    for kind in [Kind::own(make), Kind::Exact, Kind::Compact] {
         let run = model.profile(&Options::new().store(kind))?;
         assert!(run.is_complete() && run.counts.states == 10_626);
         let (store, phases) = (run.store.expect("it has searched"), run.phases.expect("it is a profile"));

@@ -121,7 +121,7 @@ spelunk-abi 1\n\
 target any\n\
 features \n\
 \n\
-code cd38de40a07c0005a5c2d6bf2abcbcbb\n\
+code 8e4a18257227902a698328b296a051e6\n\
 disabled\n\
 layout\n\
 \"fork0\": follows from an invariant\n\
@@ -827,7 +827,7 @@ pub fn run(
         let y = || *registers.get(b).unwrap_or(&immediate) as i64;
         let field = || state.as_ref()[b] >> (a & 63) & mask(a);
         let within = || field().wrapping_sub(immediate & 0xffff_ffff) <= immediate >> 32;
-        let trouble = || if d == 0 { Trouble::Fault } else { Trouble::Overflow };
+        let trouble = || if d == 0 { Trouble::Fault } else { Trouble::Outgrown };
         registers[d] = match head as u8 {
             op::COPY => y(),
             op::FIELD => field().wrapping_add(immediate) as i64,
@@ -879,12 +879,12 @@ pub fn run(
                         let (word, shift) = element(b, immediate, x());
                         state.put(word, shift, mask(immediate as usize), registers[d]);
                     }
-                    op::BUMP if field().wrapping_add(immediate) > mask(a) => return Err(Trouble::Overflow),
+                    op::BUMP if field().wrapping_add(immediate) > mask(a) => return Err(Trouble::Outgrown),
                     op::BUMP => {
                         let sum = field().wrapping_add(immediate);
                         state.put(b, a & 63, mask(a), sum);
                     }
-                    op::OCCUPY if field() != 0 => return Err(Trouble::Overflow),
+                    op::OCCUPY if field() != 0 => return Err(Trouble::Outgrown),
                     op::SET | op::OCCUPY => state.put(b, a & 63, mask(a), immediate),
                     _ => {}
                 }
@@ -906,7 +906,7 @@ pub enum Trouble {
     /// The model has a run-time fault.
     Fault,
     /// A value does not fit the width that was guessed for it.
-    Overflow,
+    Outgrown,
 }
 
 /// A model on a layout. Commands are numbered as in the IR, and the edges of the property come after them.
@@ -958,7 +958,7 @@ pub trait Program {
 /// The state at `position` of its batch is in trouble.
 #[inline(always)]
 fn troubled(trouble: Trouble, position: usize) -> Expansion {
-    let status = if trouble == Trouble::Fault { Status::Fault } else { Status::Overflow };
+    let status = if trouble == Trouble::Fault { Status::Fault } else { Status::Outgrown };
     Expansion { status, states: position as u32, edges: 0 }
 }
 
@@ -1115,7 +1115,7 @@ fn fire(program: &impl Program, command: usize, state: &mut [u64], registers: &m
         overflow |= (state[word] & masks[3 * words + word]) | (carries & tops[word]);
         state[word] = sum;
     }
-    if overflow == 0 { Ok(()) } else { Err(Trouble::Overflow) }
+    if overflow == 0 { Ok(()) } else { Err(Trouble::Outgrown) }
 }
 
 /// Answers queries about `states`.
@@ -1196,7 +1196,7 @@ pub enum Status {
     /// The model has a run-time fault.
     Fault = 2,
     /// A value does not fit the width that was guessed for it.
-    Overflow = 3,
+    Outgrown = 3,
 }
 
 /// A request for the value of one of the model's probes in one state of a batch.

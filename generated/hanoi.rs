@@ -348,7 +348,7 @@ spelunk-abi 1\n\
 target any\n\
 features \n\
 \n\
-code e6b81e42419ecc743a05cd34b21f9975\n\
+code 45ea66631930b4eeb838c760eaf719da\n\
 disabled\n\
 layout\n\
 \"peg[0]\": word 0 bits 0..7\n\
@@ -1028,7 +1028,7 @@ pub fn run(
         let y = || *registers.get(b).unwrap_or(&immediate) as i64;
         let field = || state.as_ref()[b] >> (a & 63) & mask(a);
         let within = || field().wrapping_sub(immediate & 0xffff_ffff) <= immediate >> 32;
-        let trouble = || if d == 0 { Trouble::Fault } else { Trouble::Overflow };
+        let trouble = || if d == 0 { Trouble::Fault } else { Trouble::Outgrown };
         registers[d] = match head as u8 {
             op::COPY => y(),
             op::FIELD => field().wrapping_add(immediate) as i64,
@@ -1080,12 +1080,12 @@ pub fn run(
                         let (word, shift) = element(b, immediate, x());
                         state.put(word, shift, mask(immediate as usize), registers[d]);
                     }
-                    op::BUMP if field().wrapping_add(immediate) > mask(a) => return Err(Trouble::Overflow),
+                    op::BUMP if field().wrapping_add(immediate) > mask(a) => return Err(Trouble::Outgrown),
                     op::BUMP => {
                         let sum = field().wrapping_add(immediate);
                         state.put(b, a & 63, mask(a), sum);
                     }
-                    op::OCCUPY if field() != 0 => return Err(Trouble::Overflow),
+                    op::OCCUPY if field() != 0 => return Err(Trouble::Outgrown),
                     op::SET | op::OCCUPY => state.put(b, a & 63, mask(a), immediate),
                     _ => {}
                 }
@@ -1107,7 +1107,7 @@ pub enum Trouble {
     /// The model has a run-time fault.
     Fault,
     /// A value does not fit the width that was guessed for it.
-    Overflow,
+    Outgrown,
 }
 
 /// A model on a layout. Commands are numbered as in the IR, and the edges of the property come after them.
@@ -1159,7 +1159,7 @@ pub trait Program {
 /// The state at `position` of its batch is in trouble.
 #[inline(always)]
 fn troubled(trouble: Trouble, position: usize) -> Expansion {
-    let status = if trouble == Trouble::Fault { Status::Fault } else { Status::Overflow };
+    let status = if trouble == Trouble::Fault { Status::Fault } else { Status::Outgrown };
     Expansion { status, states: position as u32, edges: 0 }
 }
 
@@ -1316,7 +1316,7 @@ fn fire(program: &impl Program, command: usize, state: &mut [u64], registers: &m
         overflow |= (state[word] & masks[3 * words + word]) | (carries & tops[word]);
         state[word] = sum;
     }
-    if overflow == 0 { Ok(()) } else { Err(Trouble::Overflow) }
+    if overflow == 0 { Ok(()) } else { Err(Trouble::Outgrown) }
 }
 
 /// Answers queries about `states`.
@@ -1397,7 +1397,7 @@ pub enum Status {
     /// The model has a run-time fault.
     Fault = 2,
     /// A value does not fit the width that was guessed for it.
-    Overflow = 3,
+    Outgrown = 3,
 }
 
 /// A request for the value of one of the model's probes in one state of a batch.

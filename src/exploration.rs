@@ -6,7 +6,7 @@ use spelunk_checker::ProfileOptions;
 
 use crate::run::run;
 use crate::store::Statistics;
-use crate::{Counts, Error, Model, Options, PhaseTimes, Stop};
+use crate::{Backend, Counts, Diagnostic, Error, Model, Options, PhaseTimes, Stop};
 
 /// What an exploration found.
 #[derive(Clone, Debug, PartialEq)]
@@ -22,8 +22,8 @@ pub struct Exploration {
     pub max_token_per_marking: Option<u64>,
     /// The width of a packed state.
     pub state_bits: usize,
-    /// Whether native code was running at the end.
-    pub is_native: bool,
+    /// What was running at the end: never [`Backend::Auto`].
+    pub backend: Backend,
     /// The store at the end, if the run got as far as having one.
     pub store: Option<Statistics>,
     /// The time of the search, without that of compiling before it.
@@ -31,7 +31,7 @@ pub struct Exploration {
     /// After [`Model::profile`], where that time went, summed over threads.
     pub phases: Option<PhaseTimes>,
     /// What the user should be told, such as why there was no native code.
-    pub warnings: Vec<String>,
+    pub warnings: Vec<Diagnostic>,
 }
 
 impl Exploration {
@@ -40,7 +40,7 @@ impl Exploration {
         self.stopped.is_none()
     }
 
-    fn new(found: spelunk_checker::Exploration, warnings: Vec<String>) -> Self {
+    fn new(found: spelunk_checker::Exploration, warnings: Vec<Diagnostic>) -> Self {
         let spelunk_checker::Exploration { counts, stopped, tokens, store, status, .. } = found;
         Self {
             counts,
@@ -48,7 +48,7 @@ impl Exploration {
             max_token_in_place: tokens.map(|it| it.in_place as u64),
             max_token_per_marking: tokens.map(|it| it.per_marking as u64),
             state_bits: status.state_bits,
-            is_native: status.native,
+            backend: if status.native { Backend::Native } else { Backend::Interpret },
             store,
             search_time: status.seconds.search,
             phases: None,

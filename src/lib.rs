@@ -8,7 +8,7 @@
 //! assert!(exploration.is_complete() && exploration.counts.states == 20);
 //!
 //! let report = model.check(&[Property::Ltl("G (P0.wait -> F P0.critical)")], &Options::new())?;
-//! assert_eq!(report.outcomes[0].verdict, Verdict::Holds);
+//! assert_eq!(report.results[0].verdict, Verdict::Holds);
 //! # Ok::<(), spelunk::Error>(())
 //! ```
 //!
@@ -41,13 +41,12 @@ mod report;
 mod run;
 pub mod search;
 
-pub use error::{Error, Remark};
+pub use error::{Diagnostic, Error};
 pub use exploration::Exploration;
 pub use model::{LoadOptions, Model};
 pub use options::{Options, Progress};
 pub use report::{Outcome, Property, Report};
 pub use spelunk_checker::{Backend, Doubt, FaultReport, Stage, Stop, Unbounded, Verdict};
-pub use spelunk_ir::Range;
 pub use spelunk_ir::semantics::{Fault, FaultKind};
 pub use spelunk_logic::Refusal;
 pub use spelunk_runtime::search::{Counts, Order};
@@ -56,14 +55,14 @@ pub use spelunk_runtime::{Cutoff, Phase, PhaseTimes};
 /// Paths through a model, in its own names. They serialise to what `spelunk check --json` prints.
 pub mod trace {
     pub use spelunk_checker::trace::{
-        Blocked, Deadlock, Mover, Name, Obstacle, Trace, TraceStep, Value, Values, Waiting,
+        Blocked, Deadlock, Mover, Multiset, Name, Obstacle, Trace, TraceStep, Value, Values, Waiting,
     };
 }
 
 /// Sets of visited states.
 ///
 /// A store of your own implements [`Store`](store::Store) and [`Access`](store::Access), and is chosen by
-/// [`Kind::Own`](store::Kind::Own). Threads insert side by side until it says that it is [`Full`](store::Full). The search
+/// [`Kind::own`](store::Kind::own). Threads insert side by side until it says that it is [`Full`](store::Full). The search
 /// then pauses, so that it can grow. One that grows under a lock never has to say so.
 ///
 /// ```
@@ -72,6 +71,6 @@ pub mod trace {
 pub mod store {
     pub use spelunk_runtime::batch::Edge;
     pub use spelunk_runtime::memory::{Budget, Lease, OutOfMemory};
-    pub use spelunk_runtime::store::{Access, Fresh, Full, Kind, MakeStore, Replacement, Statistics, Store};
+    pub use spelunk_runtime::store::{Access, Fresh, Full, Kind, Maker, Statistics, Store};
     pub use spelunk_runtime::{Crew, Shape, Stopwatch};
 }

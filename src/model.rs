@@ -1,21 +1,23 @@
 //! Reading a model.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use spelunk_checker::Precompiled;
+use spelunk_compiler::native::package::Precompiled;
 use spelunk_dve::{Overflow, Setting};
-use spelunk_load::{Format, LoadError, Loaded};
+use spelunk_load::{Described, Format, LoadError, Loaded};
 
 use crate::run::on_deep_stack;
-use crate::{Error, Remark};
+use crate::{Diagnostic, Error};
 
 /// A model that has been read and checked for mistakes. Clones share it.
 #[derive(Clone, Debug)]
 pub struct Model {
     pub(crate) ir: Arc<spelunk_ir::Model>,
     pub(crate) precompiled: Option<Precompiled>,
-    warnings: Arc<[Remark]>,
+    /// Its BEEM description, and the file of that.
+    pub(crate) described: Option<(PathBuf, Arc<Described>)>,
+    warnings: Arc<[Diagnostic]>,
 }
 
 /// How a model is to be read.
@@ -83,17 +85,18 @@ impl Model {
     fn read(path: Option<&Path>, read: impl FnOnce() -> Result<Loaded, LoadError> + Send) -> Result<Self, Error> {
         let loaded = on_deep_stack(read, || {}).map_err(|error| Error::of_reader(error, path))?;
         let precompiled = if let Format::Library(library) = loaded.format { Some(library) } else { None };
-        let warnings = loaded.warnings.iter().map(|warning| Remark::of_reader(warning, path)).collect();
-        Ok(Self { ir: loaded.model, precompiled, warnings })
+        let warnings = loaded.warnings.iter().map(|warning| Diagnostic::of_reader(warning, path)).collect();
+        let described = path.map(Into::into).zip(loaded.described);
+        Ok(Self { ir: loaded.model, precompiled, described, warnings })
     }
 
     /// `ir` has been verified.
     pub(crate) fn of_ir(ir: spelunk_ir::Model) -> Self {
-        Self { ir: ir.into(), precompiled: None, warnings: Arc::default() }
+        Self { ir: ir.into(), precompiled: None, described: None, warnings: Arc::default() }
     }
 
     /// Reasons why it may not be what its author meant.
-    pub fn warnings(&self) -> &[Remark] {
+    pub fn warnings(&self) -> &[Diagnostic] {
         &self.warnings
     }
 }

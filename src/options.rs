@@ -14,8 +14,8 @@ use crate::{Backend, Counts, Model, Order, Stage, store};
 
 type Listener = dyn Fn(&Progress) -> ControlFlow<()> + Send + Sync;
 
-/// How a model is to be run. Counts and verdicts depend on none of it but [fairness](Self::fair), unless a limit is
-/// reached or the store is lossy.
+/// How a model is to be run. Verdicts, and the numbers of states, transitions and deadlocks, depend on none of it but
+/// [fairness](Self::fair), unless a limit is reached or the store is lossy.
 ///
 /// ```
 /// use std::ops::ControlFlow;
@@ -123,8 +123,8 @@ impl Options {
         self
     }
 
-    /// Has `listener` called on the caller's thread about every 20 ms. When it breaks, the run is cancelled, and
-    /// returns what it has with [`Cutoff::Interrupt`](crate::Cutoff::Interrupt).
+    /// Has `listener` called on the caller's thread about every 20 ms, and so never in a shorter run. When it breaks,
+    /// the run is cancelled, and returns what it has with [`Cutoff::Interrupt`](crate::Cutoff::Interrupt).
     pub fn on_progress(mut self, listener: impl Fn(&Progress) -> ControlFlow<()> + Send + Sync + 'static) -> Self {
         self.listener = Some(Arc::new(listener));
         self

@@ -6,7 +6,7 @@ use spelunk_logic::properties::Kind;
 
 use crate::run::run;
 use crate::trace::Trace;
-use crate::{Error, FaultReport, Model, Options, Remark, Verdict};
+use crate::{Diagnostic, Error, FaultReport, Model, Options, Verdict};
 
 /// A question about a model. Formulas are written as for the command line.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -45,11 +45,11 @@ pub enum Property<'a> {
 #[non_exhaustive]
 pub struct Report {
     /// One for each property, in their order, and then one for each assertion of the model.
-    pub outcomes: Vec<Outcome>,
+    pub results: Vec<Outcome>,
     /// A run-time fault of the model, if a search has met one.
     pub fault: Option<FaultReport>,
     /// What the user should be told, such as why a success may be empty.
-    pub warnings: Vec<String>,
+    pub warnings: Vec<Diagnostic>,
 }
 
 /// The answer to one property.
@@ -73,30 +73,45 @@ pub struct Outcome {
 impl Report {
     /// Whether every property has been proved, and no fault was met.
     pub fn all_hold(&self) -> bool {
-        self.fault.is_none() && self.outcomes.iter().all(|outcome| outcome.verdict == Verdict::Holds)
+        self.fault.is_none() && self.results.iter().all(|outcome| outcome.verdict == Verdict::Holds)
     }
 }
 
 impl Model {
-    /// Decides `properties`, and the model's assertions. With none, it takes the model's property process, or else
-    /// deadlock freedom. A limit keeps the verdicts that were reached.
+    /// Decides `properties`, and the model's assertions. With none, it takes those of a BEEM description, or the model's
+    /// property process, or else deadlock freedom. A limit keeps the verdicts that were reached.
     ///
     /// ```
     #[doc = include_str!("../examples/check.rs")]
     /// ```
     pub fn check(&self, properties: &[Property<'_>], options: &Options) -> Result<Report, Error> {
         let (report, warnings) = run(self, options, |own, monitor| {
-            let (scope, mut warnings) = (Scope::new(&self.ir), Vec::new());
-            let claims = properties.iter().map(|property| property.claim(&scope, &mut warnings));
-            let mut request = Request::new(&self.ir, claims.collect::<Result<_, _>>()?);
+            let mut warnings = Vec::new();
+            let mut request = Request::new(&self.ir, self.claims(properties, &mut warnings)?);
             (request.finals, request.fair, request.shortest) = (self.ir.finals.clone(), options.fair, options.shortest);
             request.validate(&self.ir).map_err(Error::of_checker)?;
             let report =
                 spelunk_checker::check(&self.ir, &request, own, monitor, |_, _| {}).map_err(Error::of_checker)?;
-            let outcomes = request.claims.into_iter().zip(report.outcomes).map(Outcome::new).collect();
-            Ok(Report { outcomes, fault: report.fault, warnings: [warnings, report.warnings].concat() })
+            let results = request.claims.into_iter().zip(report.outcomes).map(Outcome::new).collect();
+            warnings.extend(report.warnings.into_iter().map(|message| Diagnostic::plain(message, None)));
+            Ok(Report { results, fault: report.fault, warnings })
         });
         report.map(|report| Report { warnings: [report.warnings, warnings].concat(), ..report })
+    }
+
+    fn claims(&self, properties: &[Property<'_>], warnings: &mut Vec<Diagnostic>) -> Result<Vec<Claim>, Error> {
+        let mut scope = Scope::new(&self.ir);
+        self.described.iter().for_each(|(path, described)| described.define(&mut scope, path));
+        let Some((path, described)) = self.described.as_ref().filter(|_| properties.is_empty()) else {
+            return properties.iter().map(|property| property.claim(&scope, warnings)).collect();
+        };
+        let at = |diagnostic: &_| Diagnostic::at(diagnostic, &described.text, Some(path));
+        let claims = described.properties(&scope).map(|(id, reading)| {
+            let parsed = reading.map_err(|error| Error::Model(vec![at(&error)]))?;
+            warnings.extend(parsed.warnings.iter().map(at));
+            Ok(Claim::from(parsed).named(id))
+        });
+        claims.collect()
     }
 }
 
@@ -114,7 +129,7 @@ impl Outcome {
 }
 
 impl Property<'_> {
-    fn claim(self, scope: &Scope<'_>, warnings: &mut Vec<String>) -> Result<Claim, Error> {
+    fn claim(self, scope: &Scope<'_>, warnings: &mut Vec<Diagnostic>) -> Result<Claim, Error> {
         use spelunk_checker::Property as Plain;
         let (kind, text) = match self {
             Self::Reach(text) => (Kind::Reach, text),
@@ -131,9 +146,13 @@ impl Property<'_> {
             Self::Reversible => return Ok(Plain::Reversible.into()),
             Self::Sound => return Ok(Plain::Sound.into()),
         };
-        let mistake = |error| Error::Formula { formula: text.into(), remark: Remark::at(&error, text, None).into() };
+        let mistake =
+            |error| Error::Formula { formula: text.into(), diagnostic: Diagnostic::at(&error, text, None).into() };
         let parsed = scope.property(kind, text).map_err(mistake)?;
-        warnings.extend(parsed.warnings.iter().map(|warning| format!("in `{text}`: {}", warning.message)));
+        warnings.extend(parsed.warnings.iter().map(|warning| Diagnostic {
+            message: format!("in `{text}`: {}", warning.message),
+            ..Diagnostic::at(warning, text, None)
+        }));
         Ok(parsed.into())
     }
 }

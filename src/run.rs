@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 use spelunk_checker::{Monitor, STACK_BYTES};
 use spelunk_runtime::Control;
 
-use crate::{Model, Options, Progress};
+use crate::{Diagnostic, Model, Options, Progress};
 
 const TICK: Duration = Duration::from_millis(20);
 
@@ -32,7 +32,7 @@ pub fn run<R: Send>(
     model: &Model,
     options: &Options,
     work: impl FnOnce(&spelunk_checker::Options, &Monitor) -> R + Send,
-) -> (R, Vec<String>) {
+) -> (R, Vec<Diagnostic>) {
     let (started, own, monitor) = (Instant::now(), options.start(model), Monitor::default());
     let tick = || {
         let (status, _guard) = (monitor.status(), CancelOnPanic(&own.control));
@@ -42,7 +42,8 @@ pub fn run<R: Send>(
         }
     };
     let result = on_deep_stack(|| work(&own, &monitor), tick);
-    (result, [monitor.take_warnings(), monitor.take_notes()].concat())
+    let warnings = monitor.take_warnings().into_iter().chain(monitor.take_notes());
+    (result, warnings.map(|message| Diagnostic::plain(message, None)).collect())
 }
 
 /// A panic in the listener would otherwise wait for the end of the search.

@@ -18,14 +18,15 @@ use spelunk_runtime::memory::Budget;
 
 use crate::run::{on_deep_stack, run};
 use crate::trace::Values;
-use crate::{Error, Fault, Model, Options};
+use crate::{Diagnostic, Error, Fault, Model, Options};
 
-/// A model on one packing of its states, with the successor function for that. Threads may share it.
+/// A model on one layout of its states, with the successor function for that. Threads may share it.
 pub struct Compiled {
     model: Model,
     options: Options,
     compilation: Compilation,
     system: Box<dyn System>,
+    warnings: Vec<Diagnostic>,
 }
 
 /// One thread's buffers for successors.
@@ -51,13 +52,23 @@ pub struct Successors<'a> {
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[non_exhaustive]
 pub enum Halt {
-    /// A step from this state faults.
-    #[error("{1}")]
-    Fault(Vec<u64>, Box<Fault>),
-    /// A step from this state gives a place of a net more tokens than the packing has room for. The search has to start
+    /// A step faults.
+    #[error("{fault}")]
+    #[non_exhaustive]
+    Fault {
+        /// The source of the step.
+        state: Vec<u64>,
+        /// What goes wrong.
+        fault: Box<Fault>,
+    },
+    /// A step gives a place of a net more tokens than the layout has room for. The search has to start
     /// over on a [wider](Compiled::widened) one.
     #[error("a place has outgrown the width that was guessed for it")]
-    Outgrown(Vec<u64>),
+    #[non_exhaustive]
+    Outgrown {
+        /// The source of the step.
+        state: Vec<u64>,
+    },
 }
 
 impl Model {
@@ -73,21 +84,26 @@ impl Compiled {
         options: &Options,
         lay_out: impl FnOnce(&spelunk_checker::Options, &Monitor) -> Result<Compilation, spelunk_checker::Error> + Send,
     ) -> Result<Self, Error> {
-        let (compiled, _) = run(model, options, |own, monitor| {
-            let compilation = lay_out(own, monitor)?;
-            let system = Box::new(compilation.system(monitor)?);
-            Ok(Self { model: model.clone(), options: options.clone(), compilation, system })
+        let (compiled, warnings) = run(model, options, |own, monitor| {
+            let compiled = lay_out(own, monitor).and_then(|it| Ok((Box::new(it.system(monitor)?), it)));
+            compiled.map_err(|error| own.control.peek().map_or_else(Error::Cutoff, |()| Error::of_checker(error)))
         });
-        compiled.map_err(Error::of_checker)
+        let (system, compilation) = compiled?;
+        Ok(Self { model: model.clone(), options: options.clone(), compilation, system, warnings })
     }
 
-    /// The same model, with room for the successors of a state that has [outgrown](Halt::Outgrown) this packing. Widths
+    /// The same model, with room for the successors of a state that has [outgrown](Halt::Outgrown) this layout. Widths
     /// at least double, and on an unbounded net there is no end to that.
     ///
     /// # Panics
     /// If all successors of `state` fit.
     pub fn widened(&self, state: &[u64]) -> Result<Self, Error> {
         Self::new(&self.model, &self.options, |own, monitor| self.compilation.widened(state, own, monitor))
+    }
+
+    /// What the user should be told, such as why there is no native code.
+    pub fn warnings(&self) -> &[Diagnostic] {
+        &self.warnings
     }
 
     /// The initial state. Every state has as many words.
@@ -119,7 +135,7 @@ impl Compiled {
 
 impl Expander<'_> {
     /// Expands as many of `states` as the buffers take, and at least the first. They must be reachable states of this
-    /// packing, since compiled code leaves out the checks that those cannot fail.
+    /// layout, since compiled code leaves out the checks that those cannot fail.
     ///
     /// # Panics
     /// If `states` does not consist of whole states.
@@ -131,11 +147,11 @@ impl Expander<'_> {
         let batch =
             Batch { states: &states[..self.skip_rows.len() * words], skip_rows: &self.skip_rows, skip_sets: &[] };
         let expansion = self.buffers.expand(batch).expect("its budget has no end");
-        if matches!(expansion.status, Status::Fault | Status::Overflow) {
-            let culprit = states[expansion.states as usize * words..][..words].to_vec();
-            return Err(match on_deep_stack(|| self.compiled.compilation.fault(&culprit), || {}) {
-                Some(fault) => Halt::Fault(culprit, fault.into()),
-                None => Halt::Outgrown(culprit),
+        if matches!(expansion.status, Status::Fault | Status::Outgrown) {
+            let state = states[expansion.states as usize * words..][..words].to_vec();
+            return Err(match on_deep_stack(|| self.compiled.compilation.fault(&state), || {}) {
+                Some(fault) => Halt::Fault { state, fault: fault.into() },
+                None => Halt::Outgrown { state },
             });
         }
         Ok(Successors { degrees: self.buffers.degrees(), targets: self.buffers.targets(), edges: self.buffers.edges() })

@@ -207,7 +207,7 @@ impl Engine<'_> {
         Resources { budget: self.budget.clone(), tuning: self.options.store_tuning() }
     }
 
-    pub fn store(&self, kind: Kind) -> Result<Box<dyn Store>, OutOfMemory> {
+    pub fn store(&self, kind: &Kind) -> Result<Box<dyn Store>, OutOfMemory> {
         kind.create(self.system.shape(), &self.resources())
     }
 
@@ -251,7 +251,7 @@ impl Engine<'_> {
             search.threads = self.threads;
             return spread::routes(self, cluster, &search, picker);
         }
-        let Ok(mut store) = self.store(Kind::Auto) else { return (Ending::Cutoff(Cutoff::Memory), Vec::new()) };
+        let Ok(mut store) = self.store(&Kind::Auto) else { return (Ending::Cutoff(Cutoff::Memory), Vec::new()) };
         search.routes(&mut store, |visit, positions| picker.pick(visit, positions))
     }
 

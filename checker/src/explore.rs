@@ -46,6 +46,18 @@ pub enum Stop {
     Lossy,
 }
 
+impl Stop {
+    /// As the JSON field `stopped` names it.
+    pub fn name(&self) -> &'static str {
+        match self {
+            Self::Cutoff(cutoff) => cutoff.name(),
+            Self::Unbounded(_) => "unbounded",
+            Self::Fault(_) => "fault",
+            Self::Lossy => "lossy",
+        }
+    }
+}
+
 /// The proof that a net is unbounded.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
@@ -127,10 +139,10 @@ pub(crate) fn explore_with(
         let (ending, store) =
             search(&engine, &Vec::from_iter(metering.as_ref().map(|it| it as &dyn Observer)), &meter)?;
         let stopped = match ending {
-            Ending::Overflow(culprit) if driver.widen(&engine, &culprit) => continue,
-            Ending::Overflow(culprit) | Ending::Fault(culprit) => Some(Stop::Fault(engine.explain_fault(&culprit))),
+            Ending::Outgrown(culprit) if driver.widen(&engine, &culprit) => continue,
+            Ending::Outgrown(culprit) | Ending::Fault(culprit) => Some(Stop::Fault(engine.explain_fault(&culprit))),
             Ending::Cutoff(cutoff) => Some(Stop::Cutoff(cutoff)),
-            _ => store.as_ref().and_then(|store| store.missed).map(|_| Stop::Lossy),
+            _ => store.as_ref().and_then(|store| store.expected_missed).map(|_| Stop::Lossy),
         };
         return Ok(Exploration::ended(monitor, options, stopped, meter.as_ref().map(TokenMeter::maxima), store));
     }

@@ -53,12 +53,12 @@ pub fn explore_handwritten(model: Handwritten<'_>, options: &Options, monitor: &
     drop(store);
     let stopped = match ending {
         Ending::Cutoff(cutoff) => Some(Stop::Cutoff(cutoff)),
-        Ending::Fault(_) | Ending::Overflow(_) => {
+        Ending::Fault(_) | Ending::Outgrown(_) => {
             monitor.update(|status| status.stage = Stage::Tracing);
             let fault = Fault::new(FaultKind::Failed("the model reports a fault".into()), "the successor function", 0);
             Some(Stop::Fault(FaultReport { fault, trace: way_to_fault(&library, &resources, options) }))
         }
-        _ => statistics.missed.map(|_| Stop::Lossy),
+        _ => statistics.expected_missed.map(|_| Stop::Lossy),
     };
     Ok(Exploration::ended(monitor, options, stopped, None, Some(statistics)))
 }

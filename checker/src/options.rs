@@ -4,12 +4,13 @@ use std::sync::Arc;
 
 use spelunk_cluster::Cluster;
 use spelunk_compiler::native::Cache;
+use spelunk_compiler::native::package::Precompiled;
 use spelunk_platform::machine;
 use spelunk_runtime::search::Order;
 use spelunk_runtime::{Control, store};
 
 use crate::pool::Pool;
-use crate::{Checkpoints, Error, Precompiled, Technique};
+use crate::{Checkpoints, Error, Technique};
 
 /// What runs the successor function.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -67,13 +68,6 @@ optimisations! {
     Bitmap "bitmap" "Store one bit per possible state where that is smaller than a table",
 
     Sharing "sharing" "Decide several LTL formulas on one state graph, if that can be built",
-}
-
-impl Optimisation {
-    /// The optimisation with this [name](Self::name).
-    pub fn named(name: &str) -> Option<Self> {
-        Self::ALL.iter().copied().find(|optimisation| optimisation.name() == name)
-    }
 }
 
 /// How a model is to be run. Counts and verdicts depend on none of it, unless a limit is reached or the store is lossy.
@@ -143,8 +137,8 @@ impl Options {
     pub const MOST_THREADS: usize = 1024;
 
     pub(crate) fn uses(&self, optimisation: Optimisation) -> bool {
-        let precompiled = self.precompiled.iter().flat_map(|library| &library.disabled);
-        !self.disabled.iter().chain(precompiled).any(|&disabled| disabled == optimisation)
+        let mut off_in_library = self.precompiled.iter().flat_map(|library| &library.disabled);
+        !self.disabled.contains(&optimisation) && !off_in_library.any(|name| name == optimisation.name())
     }
 
     /// Whether the run is saved or shared among processes, which only the plain search can be.

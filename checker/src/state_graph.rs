@@ -13,7 +13,6 @@ use spelunk_runtime::Cutoff;
 use spelunk_runtime::batch::NO_COMMAND;
 use spelunk_runtime::graph::{self, Entry, Graph};
 use spelunk_runtime::search::{Counts, Ending};
-use spelunk_runtime::store::Kind;
 
 use crate::driver::Engine;
 use crate::explore::explore_with;
@@ -82,8 +81,7 @@ pub fn state_graph(
     monitor: &Monitor,
     mut visit: impl FnMut(&Node<'_>) -> ControlFlow<()>,
 ) -> Result<Option<Stop>, Error> {
-    let options =
-        &Options { store: if options.store.may_lose() { Kind::Auto } else { options.store }, ..options.clone() };
+    let options = &Options { store: options.store.or_lossless().clone(), ..options.clone() };
     if options.is_large() {
         return Err(options.cannot("listing a state graph"));
     }

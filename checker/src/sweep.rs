@@ -75,7 +75,7 @@ impl Engine<'_> {
         memo: &dyn Memo,
         journal: Option<&Journal<'_>>,
     ) -> Searched {
-        let Ok(mut store) = self.store(self.options.store) else { return (Ending::Cutoff(Cutoff::Memory), None) };
+        let Ok(mut store) = self.store(&self.options.store) else { return (Ending::Cutoff(Cutoff::Memory), None) };
         let ending = match journal {
             Some(it) => search.run_with(&mut store, observers, it, || it.commit(&[it.seal()], memo.notes())),
             None => search.run(&mut store, observers),

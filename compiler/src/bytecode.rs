@@ -139,7 +139,7 @@ impl Bytecode {
             Term::Element(grid, _) => self.on_grid(op::ELEMENT, d, grid, d),
             Term::Occupied(grid, _) => self.on_grid(op::OCCUPIED, d, grid, d),
             Term::Checked(_, range, trouble) => {
-                self.emit(op::CHECK, usize::from(trouble == Trouble::Overflow), d, 0, 0);
+                self.emit(op::CHECK, usize::from(trouble == Trouble::Outgrown), d, 0, 0);
                 self.instructions.extend([range.min as u64, range.max as u64]);
             }
             _ => unreachable!("only terms with one operand come here"),
@@ -239,7 +239,7 @@ impl Bytecode {
                 self.block(otherwise);
                 self.land(to_end);
             }
-            Action::Fail(trouble) => self.emit(op::FAIL, usize::from(*trouble == Trouble::Overflow), 0, 0, 0),
+            Action::Fail(trouble) => self.emit(op::FAIL, usize::from(*trouble == Trouble::Outgrown), 0, 0, 0),
         }
     }
 }

@@ -88,7 +88,7 @@ impl Case {
                 self.layout.pack(&step.target).map(|target| (step.command.map_or(NO_COMMAND, |it| it.0), target))
             };
             let Ok(mut expected) = steps.iter().map(pack).collect::<Result<Vec<_>, _>>() else {
-                assert_eq!(status, Status::Overflow, "seed {seed}");
+                assert_eq!(status, Status::Outgrown, "seed {seed}");
                 return status;
             };
             assert_eq!((status, expander.degrees()), (Status::Done, &[steps.len() as u32][..]), "seed {seed}");
@@ -120,7 +120,7 @@ fn the_interpreter_has_the_successors_of_the_reference_semantics() {
         case.check(&Interpreter::new(case.program.clone()), seed)
     };
     let statuses: Vec<Status> = (0..1500).flat_map(check).collect();
-    assert!([Status::Done, Status::Fault, Status::Overflow].iter().all(|status| statuses.contains(status)));
+    assert!([Status::Done, Status::Fault, Status::Outgrown].iter().all(|status| statuses.contains(status)));
 }
 
 #[test]

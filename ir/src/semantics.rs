@@ -22,9 +22,11 @@ pub struct Step {
 #[non_exhaustive]
 #[allow(missing_docs, reason = "the messages say it")]
 pub enum FaultKind {
-    #[error("{value} does not fit in `{name}`, which holds {} to {}", range.min, range.max)]
-    OutOfRange { name: String, value: i64, range: Range },
+    #[error("{value} does not fit in `{name}`, which holds {min} to {max}")]
+    #[non_exhaustive]
+    OutOfRange { name: String, value: i64, min: i64, max: i64 },
     #[error("index {index} is outside `{name}`, which has indices 0 to {}", length - 1)]
+    #[non_exhaustive]
     BadIndex { name: String, index: i64, length: usize },
     #[error("division by zero")]
     DivisionByZero,
@@ -47,6 +49,7 @@ pub struct Fault {
 
 impl Fault {
     /// A fault in something that is no command, such as a formula with the text `label`.
+    #[doc(hidden)]
     pub fn new(kind: FaultKind, label: impl Into<String>, line: u32) -> Self {
         Self { kind, label: label.into(), line }
     }
@@ -187,7 +190,8 @@ impl<'m> Semantics<'m> {
         let element = checked_index(&variable.name, variable.initial.len(), index)?;
         let value = self.value(value, state, temps)?;
         if !variable.range.contains(value) {
-            return Err(FaultKind::OutOfRange { name: variable.element_name(element), value, range: variable.range });
+            let Range { min, max } = variable.range;
+            return Err(FaultKind::OutOfRange { name: variable.element_name(element), value, min, max });
         }
         state.0[self.starts[target.variable] + element] = value;
         Ok(())

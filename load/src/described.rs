@@ -5,9 +5,10 @@ use std::io::Read;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use spelunk_dve::description::{Description, Proposition};
+use spelunk_dve::description::{Description, Kind, Property, Proposition};
 use spelunk_dve::{Instance, limits};
 use spelunk_ir::{Diagnostic, Expr, Model};
+use spelunk_logic::{Parsed, Scope, properties};
 
 use crate::{LoadError, LoadOptions, Loaded, Remark, dve, read_up_to};
 
@@ -22,6 +23,45 @@ pub struct Described {
     /// For each of its propositions, what that means in this instance. One that has a mistake matters only to the
     /// formulas that use it, since it may be meant for other instances.
     pub meanings: Vec<Result<Expr, Diagnostic>>,
+}
+
+impl Described {
+    /// Defines the propositions in `scope`. Messages about those with a mistake name `path`.
+    pub fn define(&self, scope: &mut Scope<'_>, path: &Path) {
+        let line_ends = Vec::from_iter(self.text.match_indices('\n').map(|(offset, _)| offset));
+        for (proposition, meaning) in self.description.propositions.iter().zip(&self.meanings) {
+            match meaning {
+                Ok(value) => scope.define(&proposition.name, value.clone()),
+                Err(error) => {
+                    let line = 1 + line_ends.partition_point(|&end| end < error.span.start);
+                    scope.forbid(&proposition.name, format!("{error}, at {}:{line}", path.display()));
+                }
+            }
+        }
+    }
+
+    /// The id of each property, and its formula as `scope` reads it. Spans count in the description's text.
+    pub fn properties(
+        &self,
+        scope: &Scope<'_>,
+    ) -> impl Iterator<Item = (&str, Result<Parsed<properties::Property>, Diagnostic>)> {
+        self.description.properties.iter().map(|property| {
+            let locate = |diagnostic| property.formula.locate(diagnostic);
+            let reading = scope.property(kind_of(property), property.formula.text()).map(|mut parsed| {
+                parsed.warnings = parsed.warnings.drain(..).map(locate).collect();
+                parsed
+            });
+            (&*property.id, reading.map_err(locate))
+        })
+    }
+}
+
+/// The kind of claim that a property of a description is.
+pub fn kind_of(property: &Property) -> properties::Kind {
+    match property.kind {
+        Kind::Reachability => properties::Kind::Reach,
+        Kind::Ltl => properties::Kind::Ltl,
+    }
 }
 
 /// The template that belongs to the description at `path`.

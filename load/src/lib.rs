@@ -10,7 +10,7 @@ use std::io::{self, BufReader, Cursor, Read};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use spelunk_checker::Precompiled;
+use spelunk_compiler::native::package::Precompiled;
 use spelunk_dve::description::Description;
 use spelunk_dve::{Instance, Overflow, Setting};
 use spelunk_ir::{Diagnostic, Expr, Model};
@@ -19,7 +19,7 @@ use spelunk_petri::coloured::{self, ColouredNet, Oversized, TooLarge};
 use spelunk_petri::{AnyNet, Net};
 use spelunk_runtime::library::{LibraryError, Manifest};
 
-pub use crate::described::{Described, template_of};
+pub use crate::described::{Described, kind_of, template_of};
 
 /// Enough of a file to tell what it is.
 const HEAD_BYTES: u64 = 4096;
@@ -150,7 +150,9 @@ pub enum LoadError {
     #[error(transparent)]
     Coloured(#[from] Oversized),
     /// It [is written in C](is_handwritten).
-    #[error("a model that is written in C has nothing but its successor function, so only `explore` takes it")]
+    #[error(
+        "a model that is written in C has nothing but its successor function, so only the command `spelunk explore` takes it"
+    )]
     Handwritten,
     /// It is no library that can be used.
     #[error(transparent)]

@@ -56,7 +56,7 @@ enum {
     SPELUNK_DONE = 0,           /* the whole batch is expanded */
     SPELUNK_FULL = 1,           /* the next state's successors do not fit; if `states` is 0, call again with more room */
     SPELUNK_FAULT = 2,          /* the model has a run-time fault */
-    SPELUNK_OVERFLOW = 3        /* a place of a net has outgrown the width that was guessed for it */
+    SPELUNK_OUTGROWN = 3        /* a place of a net has outgrown the width that was guessed for it */
 };
 
 typedef struct {
@@ -65,6 +65,7 @@ typedef struct {
     uint32_t edges;             /* how many successors were written; none count after a fault or an overflow */
 } SpelunkExpansion;
 
+/* For spelunk's own use: which probes a library has is not part of this interface. */
 typedef struct {
     uint32_t state;             /* a position among the states */
     uint32_t probe;

@@ -63,7 +63,7 @@ pub enum Status {
     /// The model has a run-time fault.
     Fault = 2,
     /// A value does not fit the width that was guessed for it.
-    Overflow = 3,
+    Outgrown = 3,
 }
 
 /// A request for the value of one of the model's probes in one state of a batch.

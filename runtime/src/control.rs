@@ -23,6 +23,18 @@ pub enum Cutoff {
     Peer,
 }
 
+impl Cutoff {
+    /// As the JSON field `stopped` names it. There, a lost peer is an interrupt.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Time => "time",
+            Self::Memory => "memory",
+            Self::States => "states",
+            Self::Interrupt | Self::Peer => "interrupt",
+        }
+    }
+}
+
 impl From<OutOfMemory> for Cutoff {
     fn from(_: OutOfMemory) -> Self {
         Self::Memory
@@ -104,6 +116,7 @@ impl<'a> Crew<'a> {
     }
 
     /// Runs `work` on each of `inputs`, each on a thread of its own, and returns the results in order.
+    #[doc(hidden)]
     pub fn each<I: Send, R: Send>(inputs: impl IntoIterator<Item = I>, work: impl Fn(I) -> R + Sync) -> Vec<R> {
         let mut inputs = inputs.into_iter();
         let own = inputs.next();

@@ -136,7 +136,7 @@ impl Library {
         if is_sound {
             Ok(library)
         } else {
-            Err(unloadable(&"its shape needs 1 <= words and middle <= bits <= 64 * words"))
+            Err(unloadable(&"its initial state must be an array of uint64_t, with middle <= bits <= 64 * words"))
         }
     }
 

@@ -37,6 +37,7 @@ impl Budget {
 
     /// A budget of `limit` bytes, whose leases also count against this one.
     #[must_use]
+    #[doc(hidden)]
     pub fn part(&self, limit: usize) -> Self {
         Self { whole: Some(self.clone().into()), ..Self::new(limit) }
     }

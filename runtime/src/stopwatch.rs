@@ -8,7 +8,7 @@ use std::time::{Duration, Instant};
 #[non_exhaustive]
 pub enum Phase {
     /// Generating successors.
-    Successors,
+    Generating,
     /// Evaluating and recording what observers ask for.
     Observing,
     /// Hashing, and for a compressing store all that turns a state into a key and back.
@@ -18,9 +18,9 @@ pub enum Phase {
     /// Growing the store or changing over to another.
     Growth,
     /// Putting states on the queue and taking them off.
-    Queue,
+    Queueing,
     /// Sorting states by their owners, and sending and receiving them, in a search on several processes.
-    Exchange,
+    Exchanging,
     /// Waiting for other threads to finish a level.
     Waiting,
 }
@@ -28,13 +28,13 @@ pub enum Phase {
 impl Phase {
     /// Every phase.
     pub const ALL: &[Self] = &[
-        Self::Successors,
+        Self::Generating,
         Self::Observing,
         Self::Hashing,
         Self::Probing,
         Self::Growth,
-        Self::Queue,
-        Self::Exchange,
+        Self::Queueing,
+        Self::Exchanging,
         Self::Waiting,
     ];
 }
@@ -80,6 +80,7 @@ pub struct Stopwatch {
 
 impl Stopwatch {
     /// Starts a lap. Until the next start each lap counts `weight` times, to stand for the ones not measured.
+    #[doc(hidden)]
     pub fn start(&mut self, weight: u32) {
         self.weight = weight;
         self.last = (weight > 0).then(Instant::now);
@@ -95,6 +96,7 @@ impl Stopwatch {
     }
 
     /// The times since the last call.
+    #[doc(hidden)]
     pub fn take(&mut self) -> PhaseTimes {
         std::mem::take(&mut self.times)
     }

@@ -24,15 +24,18 @@ pub struct Shape {
     /// Bits in use. In a state of one word they are the lowest.
     pub bits: usize,
     /// The bit at which a state divides into two halves that have least to do with each other.
+    #[doc(hidden)]
     pub middle: usize,
     /// Commands are numbered below this.
     pub commands: usize,
     /// Words of scratch memory that a call needs.
+    #[doc(hidden)]
     pub scratch_words: usize,
 }
 
 impl Shape {
     /// A shape that divides at half its bits and needs no scratch memory.
+    #[doc(hidden)]
     pub fn new(initial: Vec<u64>, bits: usize, commands: usize) -> Self {
         Self { initial, bits, middle: bits / 2, commands, scratch_words: 0 }
     }

@@ -8,6 +8,13 @@ use clap_mangen::Man;
 
 use super::{Exit, Failed, output};
 
+const ENVIRONMENT: &str = "\
+.SH ENVIRONMENT
+.TP\nSPELUNK_CACHE\nThe folder for compiled models
+.TP\nSPELUNK_SECRET\nThe secret of a run on several machines
+.TP\nRUSTC, CC, CFLAGS\nThe compilers, and more flags for that of C
+";
+
 #[derive(Args)]
 pub struct Completions {
     /// The shell to write them for
@@ -49,8 +56,8 @@ fn page() -> io::Result<Vec<u8>> {
     whole.render_synopsis_section(&mut page)?;
     page.extend(format!(".SH DESCRIPTION\n{}", verbatim(&command)).bytes());
     for command in visible(&command) {
-        let (part, mut text) = (Man::new(command.clone()), Vec::new());
-        part.render_synopsis_section(&mut text)?;
+        // The renderer leaves out what the short help does.
+        let (part, mut text) = (Man::new(command.clone().mut_args(|it| it.hide_short_help(false))), Vec::new());
         part.render_options_section(&mut text)?;
         // Each part comes with the preamble of a page, and with sections that are subsections here.
         let text = String::from_utf8_lossy(&text).replace("\n.SH ", "\n.SS ");
@@ -58,12 +65,14 @@ fn page() -> io::Result<Vec<u8>> {
         let title = command.get_name().to_uppercase();
         page.extend(format!(".SH \"SPELUNK {title}\"\n{}{}", verbatim(command), String::from_iter(lines)).bytes());
     }
+    page.extend(ENVIRONMENT.bytes());
     Ok(page)
 }
 
 /// What the help says beside the flags, with its line breaks.
 fn verbatim(command: &Command) -> String {
-    let parts = [command.get_about(), command.get_before_help(), command.get_after_help()];
+    let usage = command.clone().render_usage();
+    let parts = [command.get_about(), Some(&usage), command.get_before_help(), command.get_after_help()];
     let text = Vec::from_iter(parts.into_iter().flatten().map(ToString::to_string)).join("\n\n");
     let escaped = text.replace('\\', "\\e").replace('-', "\\-").replace('\'', "\\*(Aq");
     format!(".nf\n{}.fi\n", String::from_iter(escaped.lines().map(|line| format!("\\&{line}\n"))))

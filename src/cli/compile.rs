@@ -17,9 +17,9 @@ pub struct Arguments {
     /// The file to write; without it, source and IR are printed
     #[arg(short, long, value_name = "FILE")]
     output: Option<PathBuf>,
-    /// What to write
-    #[arg(long, value_enum, default_value_t)]
-    emit: Emit,
+    /// What to write [default: dve2c for a file that ends in .dve2C, else library]
+    #[arg(long, value_enum)]
+    emit: Option<Emit>,
     /// Print one JSON object about the file that was written
     #[arg(long, requires = "output")]
     json: bool,
@@ -27,10 +27,9 @@ pub struct Arguments {
     limits: LimitFlags,
 }
 
-#[derive(Clone, Copy, Default, PartialEq, Eq, ValueEnum)]
+#[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
 enum Emit {
     /// A dynamic library, which `explore` runs without the model and without rustc
-    #[default]
     Library,
     /// The library's source
     Rust,
@@ -43,6 +42,8 @@ enum Emit {
 pub fn run(arguments: Arguments) -> Result<Exit, Failed> {
     let Arguments { model, output: path, emit, json, limits } = arguments;
     let path = path.filter(|path| path != "-");
+    let is_for_spot = path.as_ref().and_then(|path| path.extension()).is_some_and(|it| it == "dve2C");
+    let emit = emit.unwrap_or(if is_for_spot { Emit::Dve2c } else { Emit::Library });
     if matches!(emit, Emit::Library | Emit::Dve2c) && path.is_none() {
         return Err(messages::error("a library needs a file: add -o FILE"));
     }

@@ -1,24 +1,16 @@
 //! What `info` lists of a BEEM description.
 
 use serde_json::{Value, json};
-use spelunk_dve::description::{Description, Kind, Preset, Property};
-use spelunk_logic::properties;
+use spelunk_dve::description::{Description, Preset, Property};
+use spelunk_load::kind_of;
 
 use super::output::printable;
-
-/// The kind of claim that a property of a description is.
-pub fn kind(property: &Property) -> properties::Kind {
-    match property.kind {
-        Kind::Reachability => properties::Kind::Reach,
-        Kind::Ltl => properties::Kind::Ltl,
-    }
-}
 
 pub fn facts(description: &Description) -> [(&'static str, Value); 3] {
     let instance = |Preset { id, settings, .. }: &Preset| json!({"id": id, "parameters": Value::from_iter(settings.iter().map(|it| (&it.name, &*it.value)))});
     let property = |it: &Property| {
         let formula = Vec::from_iter(it.formula.text().split_whitespace()).join(" ");
-        json!({"id": it.id, "kind": kind(it).keyword(), "formula": formula, "description": it.comment})
+        json!({"id": it.id, "kind": kind_of(it).keyword(), "formula": formula, "description": it.comment})
     };
     [
         ("summary", json!(description.summary)),

@@ -8,7 +8,6 @@ use serde_json::{Value, json};
 use spelunk_checker::{Backend, Exploration, Handwritten, Monitor, Options, Stop};
 use spelunk_ir::Model;
 use spelunk_lab::page::{Cell, Page, Table};
-use spelunk_runtime::Cutoff;
 
 use super::flags::{ModelFlags, SearchFlags};
 use super::large::{self, CheckpointFlags, ClusterFlags};
@@ -77,14 +76,10 @@ fn handwritten(
         Vec::from_iter(flags.settings.iter().map(|it| (&*it.name, &*it.value))),
         spelunk_load::is_c_source(&flags.path),
     );
-    if reduce
-        || options.backend == Backend::Interpret
-        || flags.has_choices_for_readers()
-        || !is_source && !macros.is_empty()
-    {
-        return Err(refuse(
-            &"a model that is written in C cannot be reduced or interpreted, and only -D changes its source",
-        ));
+    if reduce || options.backend == Backend::Interpret {
+        return Err(refuse(&"a model that is written in C cannot be reduced or interpreted"));
+    } else if flags.has_choices_for_readers() || !is_source && !macros.is_empty() {
+        return Err(refuse(&"a model that is written in C is changed only by -D, and only as source"));
     }
     flags.switch_off(&mut options);
     let code = if is_source { Handwritten::Source(&flags.path, &macros) } else { Handwritten::Library(&flags.path) };
@@ -102,26 +97,6 @@ pub fn exit(exploration: &Exploration) -> Exit {
     }
 }
 
-/// A limit as the JSON field `stopped` names it.
-pub fn cutoff_name(cutoff: Cutoff) -> &'static str {
-    match cutoff {
-        Cutoff::Time => "time",
-        Cutoff::Memory => "memory",
-        Cutoff::States => "states",
-        _ => "interrupt",
-    }
-}
-
-/// Why a search proves nothing, as the JSON field `stopped` names it.
-pub fn stop_name(stop: &Stop) -> &'static str {
-    match stop {
-        Stop::Cutoff(cutoff) => cutoff_name(*cutoff),
-        Stop::Unbounded(_) => "unbounded",
-        Stop::Fault(_) => "fault",
-        _ => "lossy",
-    }
-}
-
 fn backend_name(exploration: &Exploration) -> &'static str {
     if exploration.status.native { "native" } else { "interpret" }
 }
@@ -134,7 +109,7 @@ pub fn to_json(exploration: &Exploration, model: &Model, options: &Options) -> V
         "deadlocks": counts.deadlocks,
         "depth": counts.depth,
         "complete": stopped.is_none(),
-        "stopped": stopped.as_ref().map(stop_name),
+        "stopped": stopped.as_ref().map(Stop::name),
         "max_token_in_place": tokens.map(|it| it.in_place),
         "max_token_per_marking": tokens.map(|it| it.per_marking),
         "backend": backend_name(exploration),
@@ -145,7 +120,7 @@ pub fn to_json(exploration: &Exploration, model: &Model, options: &Options) -> V
         "store_bytes": store.as_ref().map_or(0, |store| store.allocated_bytes),
         "queue_bytes": status.search.queue_bytes,
         "peak_bytes": peak_bytes,
-        "expected_missed": store.as_ref().and_then(|store| store.missed),
+        "expected_missed": store.as_ref().and_then(|store| store.expected_missed),
         "seconds": {
             "load": status.seconds.load.as_secs_f64(),
             "compile": status.seconds.compile.as_secs_f64(),
@@ -181,7 +156,7 @@ pub fn to_page(topic: &str, exploration: &Exploration, model: &Model) -> Page {
 
 /// Why the counts are not those of the whole state space, if they are not.
 pub fn verdict(exploration: &Exploration, model: &Model) -> String {
-    let missed = exploration.store.as_ref().and_then(|store| store.missed).unwrap_or(0.0);
+    let missed = exploration.store.as_ref().and_then(|store| store.expected_missed).unwrap_or(0.0);
     match &exploration.stopped {
         None => String::new(),
         Some(Stop::Unbounded(proof)) => explain::unbounded(proof),

@@ -59,7 +59,7 @@ enum Command {
     Replay(replay::Arguments),
     /// Step through a model, by hand or at random
     Simulate(simulate::Arguments),
-    /// Write a model's compiled library, its Rust source or its IR
+    /// Write a model's compiled library, its Rust source, its IR or a .dve2C
     Compile(compile::Arguments),
     /// Write a model in another notation, or its state graph
     Export(export::Arguments),
@@ -140,17 +140,19 @@ pub fn run() -> ExitCode {
 
 #[cfg(test)]
 mod tests {
-    /// A line for each argument of `command` and of those below it.
+    use clap::builder::PossibleValue;
+
+    /// A line for each argument, and for each of its choices, of `command` and of those below it.
     fn describe(path: &str, command: &clap::Command) -> String {
         let arguments = command.get_arguments().filter(|it| it.get_id() != "help").map(|argument| {
             let mut words = vec![path.to_owned()];
             words.extend(argument.get_long().and(argument.get_short()).map(|short| format!("-{short},")));
             words.push(argument.to_string());
-            let choices = Vec::from_iter(argument.get_possible_values().iter().map(|it| it.get_name().to_owned()));
-            words.extend((!choices.is_empty()).then(|| format!("of {}", choices.join(" "))));
+            let choice = |it: &PossibleValue| format!("{} {}\n", words.join(" "), it.get_name());
+            let choices = String::from_iter(argument.get_possible_values().iter().map(choice));
             let default = argument.get_default_values().first().filter(|_| argument.get_action().takes_values());
             words.extend(default.map(|value| format!("(default {})", value.display())));
-            words.join(" ") + "\n"
+            words.join(" ") + "\n" + &choices
         });
         let below = command.get_subcommands().filter(|it| !it.is_hide_set() && it.get_name() != "help");
         let below = below.map(|it| describe(&format!("{path} {}", it.get_name()), it));

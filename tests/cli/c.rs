@@ -54,7 +54,7 @@ fn the_header_has_the_layout_that_rust_has() {
         "SpelunkExpansion" Expansion { status states edges }
         "SpelunkQuery" Query { state probe deadlock fault value }
     };
-    let statuses = [Status::Done, Status::Full, Status::Fault, Status::Overflow];
+    let statuses = [Status::Done, Status::Full, Status::Fault, Status::Outgrown];
     facts.extend(statuses.map(|it| format!("SPELUNK_{} == {}", format!("{it:?}").to_uppercase(), it as u32)));
     facts.push(format!(
         "SPELUNK_ABI_VERSION == {VERSION} && SPELUNK_NO_COMMAND == {NO_COMMAND} && SPELUNK_EDGE_SLACK == {EDGE_SLACK}"
@@ -110,7 +110,7 @@ fn what_cannot_be_done_with_it_is_refused() {
     let sandbox = model("return oops;");
     sandbox.run("explore m.c").refuses("the C compiler failed").says("oops");
     Run::of(sandbox.command("explore m.c").env("CC", "absent")).refuses("name it in CC");
-    sandbox.run("check m.c").refuses("only `explore` takes it");
+    sandbox.run("check m.c").refuses("only the command `spelunk explore` takes it");
     sandbox.run("explore m.c --reduce").refuses("cannot be reduced");
     sandbox.run("explore m.c --checkpoint saved").refuses("not possible with checkpoints");
     sandbox.write("empty.c", "int nothing;");

@@ -72,6 +72,24 @@ mod judges {
     }
 
     #[test]
+    fn spot_reads_negative_values_and_clashing_names_as_they_are_meant() {
+        let process = "process P { byte x = 3; state s, x; init s; trans s -> x { effect v = v - 1; }; }";
+        for (name, text, formulas) in [
+            (
+                "m.dve",
+                &*format!("int v = -1; {process} system async;"),
+                [r#"F "P.x""#, r#"G "P.x_ == 3" & F "v == -2""#],
+            ),
+            ("m.net", "pl {a b} (1)\npl a_b (2)\ntr t {a b} -> c\n", [r#"F "a_b_ == 0""#, r#"G "a_b == 2""#]),
+        ] {
+            let sandbox = Sandbox::with(name, text);
+            sandbox.run(&format!("compile {name} -o m.dve2C")).exits(0);
+            let expected = json!({"states": 2, "transitions": 1, "holds": [true, true]});
+            assert_eq!(ask_spot(&sandbox, &formulas.map(String::from)), expected);
+        }
+    }
+
+    #[test]
     fn spot_agrees_on_the_counts_and_ltl_verdicts_of_the_examples() {
         let (mut compared, mut verdicts) = (0, Vec::new());
         for path in files("models") {

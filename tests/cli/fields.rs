@@ -24,6 +24,7 @@ const NAMED: &[&str] = &[
 
 const RUNS: &[&str] = &[
     "explore models/readers-writers.pnml --checkpoint saved --processes 2",
+    "explore models/readers-writers.pnml --resume saved --store hash",
     "explore models/overflowing-inbox.pnml",
     "explore faulty.dve",
     "check models/mutex_flag_first.dve --deadlock-free --ltl 'GF P0.critical' --bound P0.wait --traces 2 --trace t.json",
@@ -31,6 +32,8 @@ const RUNS: &[&str] = &[
     "check models/overflowing-inbox.pnml --bounded",
     "check models/dining-table.pnml",
     "check faulty.dve",
+    "check stuck.dve --checkpoint checked --processes 2",
+    "check starving.dve",
     "replay models/mutex_flag_first.dve t.json",
     "replay models/hanoi.dve t.json",
     "simulate models/peterson.dve --steps 3 --watch turn",
@@ -78,6 +81,9 @@ fn the_fields_are_those_that_are_promised() {
     let (sandbox, mut fields) = (Sandbox::with("suite.toml", SUITE), BTreeSet::new());
     sandbox.write("faulty.dve", looping("byte x = 254;", &["effect x = x + 1;"]));
     sandbox.write("idle.dve", looping("byte x;", &[""]));
+    sandbox.write("stuck.dve", looping("byte x; channel c; channel {byte} d[1];", &["sync c!;", "sync d?x;"]));
+    let property = "process N { state n; init n; accept n; trans n -> n {}; } system async property N;";
+    sandbox.write("starving.dve", looping("", &[""]).replace("system async;", property));
     for line in RUNS {
         collect(line.split(' ').next().unwrap().into(), &sandbox.run(&format!("{line} --json")).json(), &mut fields);
     }

@@ -175,8 +175,8 @@ impl Inquiry<'_> {
                     let space = Space { graph, engine: &engine, control: &options.control, wants_paths };
                     return finish(Technique::Graph, &|task| task.on_graph(&space));
                 }
-                Err(Ending::Overflow(culprit)) if driver.widen(&engine, &culprit) => {}
-                Err(Ending::Overflow(culprit) | Ending::Fault(culprit)) => {
+                Err(Ending::Outgrown(culprit)) if driver.widen(&engine, &culprit) => {}
+                Err(Ending::Outgrown(culprit) | Ending::Fault(culprit)) => {
                     break Stop::Fault(engine.explain_fault(&culprit));
                 }
                 Err(Ending::Cutoff(cutoff)) => break Stop::Cutoff(cutoff),

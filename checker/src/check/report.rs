@@ -68,6 +68,18 @@ pub enum Doubt {
     Undecided,
 }
 
+impl Doubt {
+    /// As the JSON field `stopped` names it.
+    pub fn name(&self) -> &'static str {
+        match self {
+            Self::Stopped(stop) => stop.name(),
+            Self::Undefined(_) => "fault",
+            Self::Refused(_) => Cutoff::States.name(),
+            Self::Undecided => "undecided",
+        }
+    }
+}
+
 impl Report {
     /// The report before any time has been spent.
     pub fn new(request: &Request) -> Self {

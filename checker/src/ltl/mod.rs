@@ -57,8 +57,8 @@ pub(crate) fn find_lasso(
         (search.fairness, search.shortest) = (parties.as_ref(), shortest);
         return Ok(match conclude(&engine, &search, monitor) {
             Ok(cycle) => Finding::Done(cycle),
-            Err(Ending::Overflow(culprit)) if driver.widen(&engine, &culprit) => continue,
-            Err(Ending::Overflow(culprit) | Ending::Fault(culprit)) => {
+            Err(Ending::Outgrown(culprit)) if driver.widen(&engine, &culprit) => continue,
+            Err(Ending::Outgrown(culprit) | Ending::Fault(culprit)) => {
                 Finding::Stopped(Stop::Fault(engine.explain_fault(&culprit)))
             }
             Err(Ending::Cutoff(cutoff)) => Finding::Stopped(Stop::Cutoff(cutoff)),

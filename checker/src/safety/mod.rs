@@ -213,12 +213,12 @@ impl Run<'_> {
             search.max_states = self.max_states();
             search.order = if self.pump.is_some() { Order::BreadthFirst } else { search.order };
             let (ending, store) = self.engine.sweep(&search, &[&tally], &tally)?;
-            (ending, store.is_some_and(|store| store.missed.is_some()))
+            (ending, store.is_some_and(|store| store.expected_missed.is_some()))
         };
         let is_satisfied = tally.is_satisfied();
         tally.report(findings);
         findings.end = match (ending, &findings.unbounded) {
-            (Ending::Overflow(culprit) | Ending::Fault(culprit), _) => match self.fault(culprit) {
+            (Ending::Outgrown(culprit) | Ending::Fault(culprit), _) => match self.fault(culprit) {
                 Ok(fault) => End::Stopped(Stop::Fault(fault)),
                 Err(outgrown) => return Ok(Err(outgrown)),
             },

@@ -64,7 +64,7 @@ impl Run<'_> {
         }
         let mut traces = routes.iter().map(|hops| self.trace(hops));
         let fault = match &ending {
-            Ending::Fault(culprit) | Ending::Overflow(culprit) => Some((self.fault(culprit.clone())?, culprit)),
+            Ending::Fault(culprit) | Ending::Outgrown(culprit) => Some((self.fault(culprit.clone())?, culprit)),
             _ => None,
         };
         for (goal, hit) in picker.picks {

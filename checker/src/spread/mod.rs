@@ -25,7 +25,7 @@ pub(crate) fn join(model: &Model, purpose: impl FnOnce() -> String, options: &Op
     let Some(cluster) = &options.cluster else { return Ok(()) };
     let model = without_lines(model);
     let used = Vec::from_iter(Optimisation::ALL.iter().map(|&it| options.uses(it)));
-    let settings = (used, options.store, options.max_states, options.checkpoints.is_some());
+    let settings = (used, options.store.name(), options.max_states, options.checkpoints.is_some());
     Ok(cluster.join(format!("{model}{settings:?}{}", purpose()).as_bytes(), &options.control)?)
 }
 
@@ -54,7 +54,7 @@ pub(crate) fn sweep(
 ) -> (Searched, Option<Unusable>) {
     let (host, archive) = (Delegate { memo, journal, damage: OnceLock::new() }, journal.map(|it| it as &dyn Archive));
     let task = format!("{}{:?}", engine.task, archive.map(Archive::origin));
-    let (store, tuning) = (engine.options.store, engine.options.store_tuning());
+    let (store, tuning) = (engine.options.store.clone(), engine.options.store_tuning());
     let sweep = Sweep { task: task.as_bytes(), store, tuning, observers, host: &host, archive, finds_paths: false };
     let swept = cluster.sweep(search, &sweep);
     engine.monitor.update(|status| (status.threads, status.ranks) = (swept.threads, swept.shares.clone()));

@@ -29,9 +29,9 @@ pub fn explore_reduced(model: &Arc<Model>, options: &Options, monitor: &Monitor)
         if let Some(proof) = &bench.unbounded {
             return Ok(Some(Stop::Unbounded(proof.clone())));
         }
-        let mut store = bench.engine.store(options.store)?;
+        let mut store = bench.engine.store(&options.store)?;
         let ending = bench.search(&bench.reduced(&strategy)).run(&mut store, &[]);
-        let missed = statistics.insert(store.statistics()).missed;
+        let missed = statistics.insert(store.statistics()).expected_missed;
         if ending == Ending::Exhausted { Ok(missed.map(|_| Stop::Lossy)) } else { Err(ending) }
     })?;
     let stopped = match finding {

@@ -11,7 +11,6 @@ use spelunk_ir::semantics::Step;
 use spelunk_ir::{CommandId, Expr, Model};
 use spelunk_runtime::Cutoff;
 use spelunk_runtime::search::{Ending, Hop, Observer, Order, Visit, Watcher};
-use spelunk_runtime::store::Kind;
 use spelunk_runtime::stubborn::{Plan, Reduced, Strategy};
 
 use super::analysis::Analysis;
@@ -71,16 +70,12 @@ impl Quest<'_> {
         if is_endless && outcome == Err(TOO_MANY) { Ok(None) } else { outcome.map(Some) }
     }
 
-    fn store_kind(&self) -> Kind {
-        if self.options.store.may_lose() { Kind::Auto } else { self.options.store }
-    }
-
     /// Searches on all threads. A fault counts too: the search for a path tells which comes first.
     fn is_met(&self, max_states: u64) -> Result<bool, Ending> {
         let system = self.bench.reduced(self.strategy);
         let mut search = self.bench.search(&system);
         (search.order, search.max_states) = (Order::BreadthFirst, max_states);
-        match search.run(&mut self.bench.engine.store(self.store_kind())?, &[&Lookout(&system)]) {
+        match search.run(&mut self.bench.engine.store(self.options.store.or_lossless())?, &[&Lookout(&system)]) {
             Ending::Exhausted => Ok(false),
             Ending::Satisfied | Ending::Fault(_) => Ok(true),
             ending => Err(ending),
@@ -95,7 +90,7 @@ impl Quest<'_> {
             picks.extend(system.goal().and_then(|goal| visit.states.chunks(goal.len()).position(|it| it == goal)));
             if picks.is_empty() { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
         };
-        match search.routes(&mut self.bench.engine.store(self.store_kind())?, pick) {
+        match search.routes(&mut self.bench.engine.store(self.options.store.or_lossless())?, pick) {
             (Ending::Exhausted, _) => Ok(None),
             (Ending::Satisfied, paths) => self.unpack(&paths[0]).map(Some),
             (ending, _) => Err(ending),

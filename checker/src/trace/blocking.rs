@@ -58,28 +58,38 @@ pub struct Blocked {
 #[allow(missing_docs, reason = "the fields are named by the comment of their variant")]
 pub enum Obstacle {
     /// The process is at another location than the one that the transition leaves.
+    #[non_exhaustive]
     Elsewhere { process: Name, location: Name },
     /// A conjunct is false, with the values that it reads.
+    #[non_exhaustive]
     Guard { conjunct: String, values: Values },
     /// A place has fewer tokens than the transition needs.
+    #[non_exhaustive]
     Tokens { place: Name, has: i64, needs: i64 },
     /// A place has more tokens than an inhibitor arc, a capacity or a priority allows.
+    #[non_exhaustive]
     Surplus { place: Name, has: i64, allows: i64 },
     /// Under no binding are the tokens there and the guard true.
     NoBinding,
     /// The transition is enabled, but not under the binding in question.
     OtherBinding,
     /// The channel has no room.
+    #[non_exhaustive]
     Full { channel: Name },
     /// The channel has no message.
+    #[non_exhaustive]
     Empty { channel: Name },
     /// No other process is ready to receive. The candidates are the first few that have such a transition at all.
+    #[non_exhaustive]
     NoReceiver { channel: Name, candidates: Vec<Name> },
     /// No other process is ready to send. The candidates are the first few that have such a transition at all.
+    #[non_exhaustive]
     NoSender { channel: Name, candidates: Vec<Name> },
     /// These processes are at committed locations, and so only such processes may move.
+    #[non_exhaustive]
     Committed { processes: Vec<Name> },
     /// The process is committed, and the partners that are ready for it are not.
+    #[non_exhaustive]
     UncommittedPartner { channel: Name },
     /// The transition is ready, but moves only together with other processes that are not.
     Others,

@@ -23,7 +23,7 @@ use spelunk_ir::{CommandId, Model};
 use spelunk_runtime::batch::NO_COMMAND;
 use spelunk_runtime::search::Hop;
 pub(crate) use values::Slots;
-pub use values::{Value, Values};
+pub use values::{Multiset, Value, Values};
 pub use walk::{Choice, Walk};
 
 pub use crate::finding::Path;

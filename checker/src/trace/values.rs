@@ -22,27 +22,47 @@ pub enum Value {
     /// Where a process is.
     Location(Name),
     /// The messages in a channel, oldest first.
-    Queue(Vec<Vec<i64>>),
-    /// The colours that have tokens, and how many. The components of a colour have commas between them.
-    Multiset(Box<IndexMap<String, i64>>),
+    Channel(Vec<Vec<i64>>),
+    /// The tokens in a coloured place.
+    Multiset(Multiset),
+}
+
+/// The colours that have tokens, and how many. The components of a colour have commas between them.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(transparent)]
+pub struct Multiset(Box<IndexMap<String, i64>>);
+
+impl Multiset {
+    /// Each colour with its tokens.
+    pub fn iter(&self) -> impl Iterator<Item = (&str, i64)> {
+        self.0.iter().map(|(colour, &count)| (&**colour, count))
+    }
+}
+
+impl FromIterator<(String, i64)> for Multiset {
+    fn from_iter<I: IntoIterator<Item = (String, i64)>>(tokens: I) -> Self {
+        Self(Box::new(tokens.into_iter().collect()))
+    }
 }
 
 /// Names with their values, in the order of the model. In JSON they are an object.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub struct Values(pub Vec<(Name, Value)>);
+pub struct Values(#[doc(hidden)] pub Vec<(Name, Value)>);
 
 impl Value {
     /// Whether it is zero, or holds nothing.
+    #[doc(hidden)]
     pub fn is_blank(&self) -> bool {
         match self {
             Self::Number(number) => *number == 0,
             Self::Location(_) => false,
-            Self::Queue(messages) => messages.is_empty(),
-            Self::Multiset(tokens) => tokens.is_empty(),
+            Self::Channel(messages) => messages.is_empty(),
+            Self::Multiset(tokens) => tokens.0.is_empty(),
         }
     }
 
     /// A message as it is written: one value alone, and several in braces.
+    #[doc(hidden)]
     pub fn message(values: &[i64]) -> String {
         let list = values.iter().map(i64::to_string).collect::<Vec<_>>().join(",");
         if values.len() > 1 { format!("{{{list}}}") } else { list }
@@ -55,18 +75,23 @@ impl fmt::Display for Value {
             Self::Number(number) => number.fmt(f),
             Self::Location(name) => name.fmt(f),
             Self::Multiset(tokens) => {
-                let entry = |(colour, &count): (&String, &i64)| {
+                let entry = |(colour, count): (&str, i64)| {
                     let times = if count == 1 { String::new() } else { format!("{count}*") };
                     if colour.contains(',') { format!("{times}({colour})") } else { format!("{times}{colour}") }
                 };
                 write!(f, "{{{}}}", Vec::from_iter(tokens.iter().map(entry)).join(", "))
             }
-            Self::Queue(all) => write!(f, "[{}]", Vec::from_iter(all.iter().map(|it| Self::message(it))).join(", ")),
+            Self::Channel(all) => write!(f, "[{}]", Vec::from_iter(all.iter().map(|it| Self::message(it))).join(", ")),
         }
     }
 }
 
 impl Values {
+    /// Each name with its value.
+    pub fn iter(&self) -> impl Iterator<Item = (&str, &Value)> {
+        self.0.iter().map(|(name, value)| (&**name, value))
+    }
+
     /// The value of `name`.
     pub fn get(&self, name: &str) -> Option<&Value> {
         self.0.iter().find(|(own, _)| **own == *name).map(|(_, value)| value)
@@ -197,11 +222,11 @@ impl Slots {
             }
             Shape::Multiset(domain, counters) => {
                 let marked = counters.iter().filter(|&&(_, cell)| cells[cell] > 0);
-                Value::Multiset(Box::new(marked.map(|&(colour, cell)| (domain.name(colour), cells[cell])).collect()))
+                Value::Multiset(marked.map(|&(colour, cell)| (domain.name(colour), cells[cell])).collect())
             }
             Shape::Queue { length, fields } => {
                 let message = |place| fields.iter().map(|field| cells[field + place]).collect();
-                Value::Queue((0..cells[*length] as usize).map(message).collect())
+                Value::Channel((0..cells[*length] as usize).map(message).collect())
             }
         }
     }

@@ -39,7 +39,7 @@ impl Account {
             store.probes,
             store.growths,
             store.load.to_bits(),
-            store.missed.unwrap_or(0.0).to_bits(),
+            store.expected_missed.unwrap_or(0.0).to_bits(),
         ]);
         let first_phase = own.len();
         own.extend(Phase::ALL.iter().map(|&phase| times[phase].as_nanos() as u64));
@@ -49,7 +49,7 @@ impl Account {
         let [load, missed] = [8, 9].map(|column| all.iter().map(|it| f64::from_bits(it[column])).sum::<f64>());
         [store.allocated_bytes, store.used_bytes] = [1, 4].map(|column| sum(&all, column) as usize);
         [store.inserts, store.probes, store.growths] = [5, 6, 7].map(|column| sum(&all, column));
-        (store.load, store.missed) = (load / all.len() as f64, store.missed.and(Some(missed)));
+        (store.load, store.expected_missed) = (load / all.len() as f64, store.expected_missed.and(Some(missed)));
         let mut snapshot = Snapshot::default();
         (snapshot.counts, snapshot.queue_bytes) = (counts, sum(&all, 3));
         for (&phase, column) in Phase::ALL.iter().zip(first_phase..) {

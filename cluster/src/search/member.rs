@@ -114,7 +114,7 @@ impl Member<'_> {
                 self.exchange.step();
                 self.deliver(job, &mut votes);
             }
-            self.clock.lap(Phase::Exchange);
+            self.clock.lap(Phase::Exchanging);
             if sent >= self.quota_words || started.elapsed() > LONGEST_EPOCH {
                 break;
             }
@@ -124,7 +124,7 @@ impl Member<'_> {
             self.exchange.send(Parcel { vote: vote.clone(), ..self.post.seal(to) });
         }
         self.exchange.close();
-        self.clock.lap(Phase::Exchange);
+        self.clock.lap(Phase::Exchanging);
         let mut idle_since = Instant::now();
         loop {
             if self.deliver(job, &mut votes) {
@@ -157,7 +157,7 @@ impl Member<'_> {
             }
             for records in parcel.records.chunks(record * (BATCH_WORDS / record).max(1)) {
                 self.post.unpack(records, &mut self.states, &mut self.edges);
-                self.clock.lap(Phase::Exchange);
+                self.clock.lap(Phase::Exchanging);
                 job.consume(&self.states, &self.edges, &mut self.clock);
             }
         }

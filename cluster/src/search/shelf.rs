@@ -32,7 +32,7 @@ pub struct Shelf<'a> {
 }
 
 impl<'a> Shelf<'a> {
-    pub fn new(member: &Member<'a>, kind: Kind, tuning: Tuning) -> Result<Self, Cutoff> {
+    pub fn new(member: &Member<'a>, kind: &Kind, tuning: Tuning) -> Result<Self, Cutoff> {
         let Member { search, threads, index, .. } = *member;
         let (partition, budget) = (member.post.partition, search.budget.part(search.budget.limit() / threads));
         let store = kind.create(&partition.key_shape(search.system.shape()), &Resources { budget, tuning })?;
@@ -86,7 +86,7 @@ impl Keeper for Shelf<'_> {
             if let Some(queue) = &mut queue {
                 queue.push(&fresh.handles, fresh.positions.iter().map(|&position| edges[position as usize].command))?;
             }
-            clock.lap(Phase::Queue);
+            clock.lap(Phase::Queueing);
             if outcome.is_ok() {
                 return Ok(());
             }

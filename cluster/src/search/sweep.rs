@@ -79,7 +79,7 @@ impl Cluster {
         start.counts = sweep.archive.and_then(Archive::origin).map(|origin| origin.counts).unwrap_or_default();
         search.progress.set(&start);
         let swept = self.work(search, &[b"sweep", sweep.task].concat(), |member| {
-            let shelf = Shelf::new(member, sweep.store, sweep.tuning);
+            let shelf = Shelf::new(member, &sweep.store, sweep.tuning);
             let shelf = member.agree(shelf)?;
             let mut wave = Wave::new(member.search, shelf.handle_words(), sweep.finds_paths);
             wave.filters = true;
@@ -198,7 +198,7 @@ impl Sweeper<'_> {
         if !self.sweep.finds_paths {
             return (ending, Vec::new());
         }
-        if let Ending::Fault(culprit) | Ending::Overflow(culprit) = &ending {
+        if let Ending::Fault(culprit) | Ending::Outgrown(culprit) = &ending {
             self.picks.push(Target { state: culprit.clone(), depth: self.wave.depth });
         }
         match trail::paths(member, &mut self.shelf, &self.wave.queue, self.picks) {

@@ -27,7 +27,7 @@ impl Vote {
         let flags = [self.has_rest, self.has_states, self.confers, self.saves].map(u64::from);
         let (halt, culprit) = match &self.halt {
             Some(Ending::Fault(culprit)) => (0, &culprit[..]),
-            Some(Ending::Overflow(culprit)) => (1, &culprit[..]),
+            Some(Ending::Outgrown(culprit)) => (1, &culprit[..]),
             Some(Ending::Cutoff(cutoff)) => {
                 (2 + CUTOFFS.iter().position(|it| it == cutoff).unwrap_or(0) as u64, &[][..])
             }
@@ -47,7 +47,7 @@ impl Vote {
         let halt = match votes.iter().map(|vote| (vote[8], &vote[9..])).min() {
             None | Some((u64::MAX, _)) => None,
             Some((0, culprit)) => Some(Ending::Fault(culprit.into())),
-            Some((1, culprit)) => Some(Ending::Overflow(culprit.into())),
+            Some((1, culprit)) => Some(Ending::Outgrown(culprit.into())),
             Some((code, _)) => Some(CUTOFFS.get(code as usize - 2).map_or(Ending::Satisfied, |&it| Ending::Cutoff(it))),
         };
         Self { counts, has_rest, has_states, confers, saves, halt }

@@ -159,7 +159,7 @@ impl<'a> Wave<'a> {
         let culprit = || self.states[count * words..][..words].to_vec();
         self.batch_size = match expansion.status {
             Status::Fault => return Err(Ending::Fault(culprit())),
-            Status::Overflow => return Err(Ending::Overflow(culprit())),
+            Status::Outgrown => return Err(Ending::Outgrown(culprit())),
             Status::Full => (count - count / 4).max(1),
             Status::Done => (self.batch_size + self.batch_size / 8 + 1).min((4096 / words).clamp(1, 512)),
         };
@@ -167,7 +167,7 @@ impl<'a> Wave<'a> {
         self.counts.transitions += degrees.iter().map(|&degree| u64::from(degree)).sum::<u64>();
         self.counts.deadlocks += degrees.iter().filter(|&&degree| degree == 0).count() as u64;
         self.counts.depth = self.counts.depth.max(self.depth);
-        clock.lap(Phase::Successors);
+        clock.lap(Phase::Generating);
 
         let mut visit = Visit::new(&self.states[..count * words], &via[..count], degrees);
         (visit.targets, visit.edges) = (self.expander.targets(), self.expander.edges());

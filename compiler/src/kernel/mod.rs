@@ -19,7 +19,7 @@ pub enum Trouble {
     /// The model has a run-time fault.
     Fault,
     /// A value does not fit the width that was guessed for it.
-    Overflow,
+    Outgrown,
 }
 
 /// A model on a layout. Commands are numbered as in the IR, and the edges of the property come after them.
@@ -71,7 +71,7 @@ pub trait Program {
 /// The state at `position` of its batch is in trouble.
 #[inline(always)]
 fn troubled(trouble: Trouble, position: usize) -> Expansion {
-    let status = if trouble == Trouble::Fault { Status::Fault } else { Status::Overflow };
+    let status = if trouble == Trouble::Fault { Status::Fault } else { Status::Outgrown };
     Expansion { status, states: position as u32, edges: 0 }
 }
 
@@ -228,7 +228,7 @@ fn fire(program: &impl Program, command: usize, state: &mut [u64], registers: &m
         overflow |= (state[word] & masks[3 * words + word]) | (carries & tops[word]);
         state[word] = sum;
     }
-    if overflow == 0 { Ok(()) } else { Err(Trouble::Overflow) }
+    if overflow == 0 { Ok(()) } else { Err(Trouble::Outgrown) }
 }
 
 /// Answers queries about `states`.

@@ -161,7 +161,7 @@ pub fn run(
         let y = || *registers.get(b).unwrap_or(&immediate) as i64;
         let field = || state.as_ref()[b] >> (a & 63) & mask(a);
         let within = || field().wrapping_sub(immediate & 0xffff_ffff) <= immediate >> 32;
-        let trouble = || if d == 0 { Trouble::Fault } else { Trouble::Overflow };
+        let trouble = || if d == 0 { Trouble::Fault } else { Trouble::Outgrown };
         registers[d] = match head as u8 {
             op::COPY => y(),
             op::FIELD => field().wrapping_add(immediate) as i64,
@@ -213,12 +213,12 @@ pub fn run(
                         let (word, shift) = element(b, immediate, x());
                         state.put(word, shift, mask(immediate as usize), registers[d]);
                     }
-                    op::BUMP if field().wrapping_add(immediate) > mask(a) => return Err(Trouble::Overflow),
+                    op::BUMP if field().wrapping_add(immediate) > mask(a) => return Err(Trouble::Outgrown),
                     op::BUMP => {
                         let sum = field().wrapping_add(immediate);
                         state.put(b, a & 63, mask(a), sum);
                     }
-                    op::OCCUPY if field() != 0 => return Err(Trouble::Overflow),
+                    op::OCCUPY if field() != 0 => return Err(Trouble::Outgrown),
                     op::SET | op::OCCUPY => state.put(b, a & 63, mask(a), immediate),
                     _ => {}
                 }

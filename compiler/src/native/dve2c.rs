@@ -4,6 +4,8 @@
 //! packs a vector, calls the kernel and unpacks the targets. LTSmin fires single commands on vectors of which only the
 //! slots that they read are meaningful, so the layout assumes nothing about which states are reachable.
 
+use std::collections::HashSet;
+
 use proc_macro2::{Literal, TokenStream};
 use quote::quote;
 use spelunk_ir::access::{Access, Cell};
@@ -55,26 +57,26 @@ fn fits_an_int(variable: &Variable) -> bool {
 }
 
 fn interface(model: &Model, layout: &Layout, statics: &mut Statics) -> TokenStream {
-    let (mut names, mut slot_types, mut types) = (Vec::new(), Vec::new(), vec![("int", &[][..])]);
-    for variable in model.variables.iter() {
+    let (mut slot_types, mut types, mut fields) = (Vec::new(), vec![("int", &[][..])], Vec::new());
+    let (counts, readings) = (slot_counts(model), layout.readings());
+    let mut readings = readings.iter();
+    for (variable, &count) in model.variables.iter().zip(counts.iter()) {
         let mut own_type = 0;
-        if let Role::Location(locations) = &variable.role {
+        if let (Role::Location(locations), 1..) = (&variable.role, count) {
             own_type = types.len() as u32;
             types.push((&variable.name, locations));
         }
-        for element in 0..variable.initial.len() {
-            let name = variable.element_name(element);
-            names.push(c_string(&if model.is_net() { name } else { name.replacen("->", ".", 1) }));
-            slot_types.push(own_type);
-        }
+        slot_types.resize(slot_types.len() + count, own_type);
+        fields.extend(&Vec::from_iter(readings.by_ref().take(variable.initial.len()).map(field))[..count]);
     }
+    let names = Vec::from_iter(slot_names(model, &counts).iter().map(|name| c_string(name)));
     let types = types.into_iter().map(|(name, values)| {
         let (name, values) = (c_string(name), values.iter().map(|value| c_string(value)));
         quote! { (#name, &[#(#values),*]) }
     });
-    let fields = statics.numbers("SLOT_FIELDS", Vec::from_iter(layout.readings().iter().map(field)).as_flattened());
+    let fields = statics.numbers("SLOT_FIELDS", fields.as_flattened());
     let (slots, slot_types) = (decimal(names.len() as u64), statics.numbers("SLOT_TYPES", &slot_types));
-    let (first_spans, spans) = spans(model);
+    let (first_spans, spans) = spans(model, &counts);
     let (first_spans, spans) = (statics.numbers("FIRST_SPANS", &first_spans), statics.numbers("SPANS", &spans));
     quote! {
         const SLOTS: usize = #slots;
@@ -83,6 +85,39 @@ fn interface(model: &Model, layout: &Layout, statics: &mut Statics) -> TokenStre
             first_spans: #first_spans, spans: #spans,
         };
     }
+}
+
+/// The slots of each variable: one for each element, unless it belongs to the property process.
+fn slot_counts(model: &Model) -> IdVec<VarId, usize> {
+    let idle = model.property_variables();
+    model
+        .variables
+        .entries()
+        .map(|(id, it)| if idle.binary_search(&id).is_ok() { 0 } else { it.initial.len() })
+        .collect()
+}
+
+/// Names that Spot reads as they are meant. It drops blanks, ends a name at a comparison, and takes `P.x` for a slot
+/// rather than for a location. A name that needs no change keeps it.
+fn slot_names(model: &Model, counts: &IdVec<VarId, usize>) -> Vec<String> {
+    let (mut names, mut taken) = (Vec::new(), HashSet::new());
+    for (variable, &count) in model.variables.iter().zip(counts.iter()) {
+        let own = (0..count).map(|element| variable.element_name(element));
+        names.extend(own.map(|name| if model.is_net() { name } else { name.replacen("->", ".", 1) }));
+        if let Role::Location(locations) = &variable.role {
+            taken.extend(locations.iter().map(|location| format!("{}.{location}", variable.name)));
+        }
+    }
+    let is_odd = |it: char| it.is_whitespace() || "=<>!".contains(it);
+    let clashing =
+        Vec::from_iter(names.iter_mut().filter(|name| name.contains(is_odd) || !taken.insert((**name).clone())));
+    for name in clashing {
+        *name = name.replace(is_odd, "_");
+        while !taken.insert(name.clone()) {
+            name.push('_');
+        }
+    }
+    names
 }
 
 fn c_string(text: &str) -> Literal {
@@ -96,12 +131,12 @@ fn field(reading: &Reading) -> [u32; 4] {
 }
 
 /// The slots that each command touches and those that it writes, as `Interface` has them.
-fn spans(model: &Model) -> (Vec<u32>, Vec<u32>) {
-    let next = |end: &mut u32, variable: &Variable| {
-        let start = std::mem::replace(end, *end + variable.initial.len() as u32);
+fn spans(model: &Model, counts: &IdVec<VarId, usize>) -> (Vec<u32>, Vec<u32>) {
+    let next = |end: &mut u32, &count: &usize| {
+        let start = std::mem::replace(end, *end + count as u32);
         Some([start, *end])
     };
-    let whole: IdVec<VarId, [u32; 2]> = model.variables.iter().scan(0, next).collect();
+    let whole: IdVec<VarId, [u32; 2]> = counts.iter().scan(0, next).collect();
     let span = |cell: &Cell| {
         let [start, end] = whole[cell.variable];
         cell.element.filter(|&element| element < end - start).map_or([start, end], |it| [start + it, start + it + 1])

@@ -58,7 +58,7 @@ fn fail(message: &str) -> ! {
 fn require(expansion: Expansion) -> Expansion {
     match expansion.status {
         Status::Done => expansion,
-        Status::Overflow => fail("error: a place of the model has more tokens than an int holds\n"),
+        Status::Outgrown => fail("error: a place of the model has more tokens than an int holds\n"),
         _ => fail("error: the model has a run-time fault, which `spelunk explore` explains\n"),
     }
 }
@@ -67,10 +67,16 @@ fn fields() -> impl Iterator<Item = (usize, u32, u64, u32)> {
     INTERFACE.fields.chunks_exact(4).map(|field| (field[0] as usize, field[1], (1 << field[2]) - 1, field[3]))
 }
 
+fn initial() -> State {
+    // SAFETY: a shape points to a state.
+    unsafe { *SHAPE.initial.cast() }
+}
+
+/// What has no slot stays as it is initially.
 fn pack(vector: &Vector) -> State {
-    let mut state = [0; WORDS];
+    let mut state = initial();
     for (&value, (word, shift, mask, least)) in vector.iter().zip(fields()) {
-        state[word] |= (u64::from((value as u32).wrapping_sub(least)) & mask) << shift;
+        state[word] = state[word] & !(mask << shift) | (u64::from((value as u32).wrapping_sub(least)) & mask) << shift;
     }
     state
 }
@@ -125,8 +131,7 @@ macro_rules! export {
 
 export! {
     fn get_initial_state(to: &mut Vector) {
-        // SAFETY: a shape points to a state.
-        *to = unpack(unsafe { &*SHAPE.initial.cast() });
+        *to = unpack(&initial());
     }
 
     fn get_successors(_: *mut c_void, source: &Vector, callback: Callback, context: *mut c_void) -> c_int {

@@ -5,6 +5,7 @@ mod built;
 mod c;
 mod cache;
 mod dve2c;
+pub mod package;
 mod routine;
 mod rustc;
 mod source;

@@ -61,7 +61,7 @@ fn element(grid: Grid) -> (TokenStream, TokenStream) {
 fn trouble(trouble: Trouble) -> TokenStream {
     match trouble {
         Trouble::Fault => quote! { return Err(Trouble::Fault); },
-        Trouble::Overflow => quote! { return Err(Trouble::Overflow); },
+        Trouble::Outgrown => quote! { return Err(Trouble::Outgrown); },
     }
 }
 
@@ -238,7 +238,7 @@ fn action(action: &Action) -> TokenStream {
 }
 
 fn update(field: Field, update: Update) -> TokenStream {
-    let (word, raw, mask, overflow) = (decimal(field.word), raw(field), hex(field.mask()), trouble(Trouble::Overflow));
+    let (word, raw, mask, overflow) = (decimal(field.word), raw(field), hex(field.mask()), trouble(Trouble::Outgrown));
     let shifted = |value: u64| hex(value << field.shift);
     match update {
         Update::Set(value) => {

@@ -39,7 +39,7 @@ impl Lowering<'_> {
                 [] => Action::Update(field, Update::Set(0)),
                 [(member, 1)] if takes => Action::Update(field, Update::Set(member.code.into())),
                 [(member, 1)] => Action::Update(field, Update::Occupy(member.code.into())),
-                _ => Action::Fail(Trouble::Overflow),
+                _ => Action::Fail(Trouble::Outgrown),
             });
         }
         actions
@@ -98,7 +98,7 @@ impl Lowering<'_> {
         let number = numbers[index.as_constant().unwrap_or(0) as usize];
         let mut value = self.value(value).checked(self.model.variables[target.variable].range, Trouble::Fault);
         if number.guessed {
-            value = value.checked(number.range, Trouble::Overflow);
+            value = value.checked(number.range, Trouble::Outgrown);
         }
         let raw = Value::binary(BinaryOp::Sub, value, Value::constant(number.range.min));
         match (index.as_constant(), grid) {

@@ -157,7 +157,7 @@ impl<'a> Builder<'a> {
             match outcome {
                 Ok(None) => return Ok(()),
                 Ok(Some(Culprit::Fault(state))) => return Err(Ending::Fault(state)),
-                Ok(Some(Culprit::Overflow(state))) => return Err(Ending::Overflow(state)),
+                Ok(Some(Culprit::Outgrown(state))) => return Err(Ending::Outgrown(state)),
                 Err(Pause::Cutoff(cutoff)) => return Err(cutoff.into()),
                 Err(Pause::Grow) => set.grow(Crew::new(edges.means.threads, &edges.means.control))?,
             }

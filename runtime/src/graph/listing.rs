@@ -58,7 +58,7 @@ fn try_list(
         let culprit = || states[expansion.states as usize * words..][..words].to_vec();
         match expansion.status {
             Status::Fault => return Ok(Ending::Fault(culprit())),
-            Status::Overflow => return Ok(Ending::Overflow(culprit())),
+            Status::Outgrown => return Ok(Ending::Outgrown(culprit())),
             Status::Done | Status::Full => {}
         }
         let mut steps = Vec::from_iter(expander.edges().iter().zip(expander.targets().chunks_exact(words)));

@@ -39,7 +39,7 @@ impl From<OutOfMemory> for Pause {
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Culprit {
     Fault(Vec<u64>),
-    Overflow(Vec<u64>),
+    Outgrown(Vec<u64>),
 }
 
 /// What a thread keeps while the set of states grows.
@@ -130,13 +130,13 @@ impl Worker<'_, '_> {
                 lane.batch_size = (lane.batch_size + count / 8 + 1).min((4096 / words).clamp(1, MOST_AT_ONCE))
             }
             Status::Full => lane.batch_size = done - done / 4,
-            Status::Fault | Status::Overflow if done > 0 => {
+            Status::Fault | Status::Outgrown if done > 0 => {
                 lane.batch_size = done;
                 return Ok(0);
             }
             status => {
                 let state = lane.states[..words].to_vec();
-                let culprit = if status == Status::Fault { Culprit::Fault(state) } else { Culprit::Overflow(state) };
+                let culprit = if status == Status::Fault { Culprit::Fault(state) } else { Culprit::Outgrown(state) };
                 (lane.culprit, lane.batch_size) = (lane.culprit.take().into_iter().chain([culprit]).min(), 1);
                 return Ok(1);
             }

@@ -75,7 +75,7 @@ pub enum Ending {
     /// A step from this state faults.
     Fault(Vec<u64>),
     /// A step from this state outgrows a guessed width.
-    Overflow(Vec<u64>),
+    Outgrown(Vec<u64>),
 }
 
 /// Sees a search go by.
@@ -204,7 +204,8 @@ impl<'a> Search<'a> {
             store.grow(self.crew())?;
         }
         self.progress.add(&Counts { states: 1, ..Counts::default() });
-        Ok(queue.push(0, &fresh.handles, [NO_COMMAND].into_iter())?)
+        assert_eq!(fresh.positions, [0], "an empty store finds the first state fresh");
+        Ok(queue.push(0, fresh.whole_handles(store.handle_words()), [NO_COMMAND].into_iter())?)
     }
 
     /// Grows a full `store`, or changes over to one that it offers. `handles` are lists of the handles that are still

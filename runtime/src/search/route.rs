@@ -205,7 +205,7 @@ impl Search<'_> {
         let ending = Search { threads: 1, budget, control, ..*self }.run(store, &[&log]);
         let log = log.into_inner().expect("a panic has ended the search");
         let culprit = match &ending {
-            Ending::Fault(state) | Ending::Overflow(state) => Some(log.numbering.of(state, 0)),
+            Ending::Fault(state) | Ending::Outgrown(state) => Some(log.numbering.of(state, 0)),
             _ => None,
         };
         for &state in log.picked.iter().chain(&culprit) {

@@ -94,7 +94,7 @@ fn counts_depend_on_neither_store_nor_order_nor_threads_nor_skipping() {
                 (Order::DepthFirst, 32, &[]),
             ] {
                 let settings = |it: &mut Search<'_>| (it.order, it.threads, it.skip_sets) = (order, threads, skip_sets);
-                let (ending, counts, _) = run(&grid, kind, 1 << 30, settings);
+                let (ending, counts, _) = run(&grid, kind.clone(), 1 << 30, settings);
                 assert_eq!((ending, counts), (Ending::Exhausted, grid.counts()), "{kind:?} {order:?} {threads}");
             }
         }

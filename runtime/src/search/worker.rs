@@ -88,6 +88,7 @@ impl<'a> Worker<'a> {
 
     /// Works until the epoch ends.
     pub fn run(mut self) -> Lane {
+        let _guard = PauseOnPanic(self.frontier);
         while let Some(mut chunk) = self.next_chunk() {
             let mut done = 0;
             while done < chunk.via.len() && !self.frontier.is_paused() {
@@ -116,7 +117,7 @@ impl<'a> Worker<'a> {
             return None;
         }
         let chunk = self.frontier.take(&mut self.lane);
-        self.clock.lap(Phase::Queue);
+        self.clock.lap(Phase::Queueing);
         let chunk = chunk.or_else(|| self.wait())?;
         if self.search.timed {
             let small = chunk.via.len() < SMALL_CHUNK && self.counts.depth >= SMALL_CHUNK as u64;
@@ -158,16 +159,16 @@ impl<'a> Worker<'a> {
         let culprit = || self.states.clone();
         self.batch_size = match expansion.status {
             // Go on one state at a time, so that observers see every state before the first culprit.
-            Status::Fault | Status::Overflow if via.len() > 1 => {
+            Status::Fault | Status::Outgrown if via.len() > 1 => {
                 self.most_at_once = 1;
                 return Ok(0);
             }
             Status::Fault => return Err(Pause::End(Ending::Fault(culprit()))),
-            Status::Overflow => return Err(Pause::End(Ending::Overflow(culprit()))),
+            Status::Outgrown => return Err(Pause::End(Ending::Outgrown(culprit()))),
             Status::Full => (count - count / 4).max(1),
             Status::Done => (self.batch_size + self.batch_size / 8 + 1).min(self.most_at_once),
         };
-        self.clock.lap(Phase::Successors);
+        self.clock.lap(Phase::Generating);
 
         self.insert(chunk.depth + 1)?;
         if self.expander.is_stuck() {
@@ -194,8 +195,8 @@ impl<'a> Worker<'a> {
         let fresh = &self.fresh.positions;
         self.counts.states += fresh.len() as u64;
         let via = fresh.iter().map(|&position| edges[position as usize].command);
-        self.frontier.put(&mut self.lane, &self.fresh.handles, via, depth)?;
-        self.clock.lap(Phase::Queue);
+        self.frontier.put(&mut self.lane, self.fresh.whole_handles(self.handle_words), via, depth)?;
+        self.clock.lap(Phase::Queueing);
         let insertion = Insertion { sources: &self.states, targets, edges, fresh };
         tell(&mut self.watchers, &mut self.clock, |watcher| watcher.inserted(&insertion))?;
         outcome.map_err(|Full| Pause::Grow)
@@ -242,4 +243,15 @@ fn tell<'a>(
     let satisfied = watchers.iter_mut().map(|watcher| event(&mut **watcher)).filter(ControlFlow::is_break).count();
     clock.lap(Phase::Observing);
     if satisfied > 0 { Err(Pause::End(Ending::Satisfied)) } else { Ok(()) }
+}
+
+/// After a panic, as in a store of the user's, the other threads would wait for the rest of the level for ever.
+struct PauseOnPanic<'a>(&'a Frontier);
+
+impl Drop for PauseOnPanic<'_> {
+    fn drop(&mut self) {
+        if std::thread::panicking() {
+            self.0.pause(Pause::End(Ending::Cutoff(crate::Cutoff::Interrupt)));
+        }
+    }
 }

@@ -77,7 +77,7 @@ impl Store for Lossy {
     }
 
     fn statistics(&self) -> Statistics {
-        Statistics { name: self.name, missed: Some(self.expected_misses()), ..self.set.statistics() }
+        Statistics { name: self.name, expected_missed: Some(self.expected_misses()), ..self.set.statistics() }
     }
 }
 

@@ -11,6 +11,9 @@ mod table;
 mod tree;
 mod word_set;
 
+use std::fmt;
+use std::sync::Arc;
+
 pub use indexed::{IndexedAccess, IndexedSet, StateId};
 
 use crate::batch::Edge;
@@ -34,11 +37,13 @@ pub trait Store: Send + Sync {
 
     /// Asked before each growth: an empty store that the search should try to change over to instead.
     /// A store that offers one also lists its [`Store::handles`].
+    #[doc(hidden)]
     fn replacement(&mut self) -> Option<Replacement> {
         None
     }
 
     /// Appends the handles of part number `part` of the states. Returns `false` when there is no such part.
+    #[doc(hidden)]
     fn handles(&self, _part: usize, _handles: &mut Vec<u64>) -> bool {
         false
     }
@@ -70,6 +75,7 @@ pub struct Full;
 
 /// The new states of an insertion.
 #[derive(Clone, Debug, Default)]
+#[non_exhaustive]
 pub struct Fresh {
     /// Their positions among the inserted states, in rising order.
     pub positions: Vec<u32>,
@@ -82,6 +88,12 @@ impl Fresh {
     pub fn clear(&mut self) {
         self.positions.clear();
         self.handles.clear();
+    }
+
+    /// The handles, from a store that may be the user's. If some were missing, a search would end early and seem complete.
+    pub(crate) fn whole_handles(&self, words: usize) -> &[u64] {
+        assert_eq!(self.handles.len(), self.positions.len() * words, "a store gives each fresh state one handle");
+        &self.handles
     }
 
     /// Gives each position the handle that `handles` has for it.
@@ -116,7 +128,7 @@ pub struct Statistics {
     /// How often a table was rebuilt larger.
     pub growths: u64,
     /// For a lossy store, how many states it is expected to have mistaken for others. Their descendants are not counted.
-    pub missed: Option<f64>,
+    pub expected_missed: Option<f64>,
 }
 
 impl Statistics {
@@ -130,12 +142,20 @@ impl Statistics {
     }
 }
 
-/// Makes an empty store for states of a shape, which takes its memory from the budget.
-pub type MakeStore = fn(&Shape, &Budget) -> Result<Box<dyn Store>, OutOfMemory>;
+type Make = dyn Fn(&Shape, &Budget) -> Result<Box<dyn Store>, OutOfMemory> + Send + Sync;
+
+/// What makes the stores of a [kind of one's own](Kind::own).
+#[derive(Clone)]
+pub struct Maker(Arc<Make>);
+
+impl fmt::Debug for Maker {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        out.write_str("Maker")
+    }
+}
 
 /// What keeps the visited states.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-#[allow(unpredictable_function_pointer_comparisons, reason = "a kind is only compared with those that have a name")]
+#[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub enum Kind {
     /// The fastest lossless store that fits, changing over when memory gets short.
@@ -149,8 +169,8 @@ pub enum Kind {
     Hash,
     /// A Bloom filter; lossy.
     Bitstate,
-    /// A store of one's own. If it is lossy, it must say so in [`Statistics::missed`].
-    Own(MakeStore),
+    /// A store of [one's own](Self::own).
+    Own(Maker),
 }
 
 /// The optimisations of the stores, which are there to be switched off for measurement.
@@ -194,8 +214,14 @@ impl Resources {
 }
 
 impl Kind {
+    /// A store of one's own. For each search, `make` gives an empty one for states of a shape, which takes its memory from
+    /// the budget. If it is lossy, it must say so in [`Statistics::expected_missed`].
+    pub fn own(make: impl Fn(&Shape, &Budget) -> Result<Box<dyn Store>, OutOfMemory> + Send + Sync + 'static) -> Self {
+        Self::Own(Maker(Arc::new(make)))
+    }
+
     /// Its name on the command line.
-    pub fn name(self) -> &'static str {
+    pub fn name(&self) -> &'static str {
         match self {
             Self::Auto => "auto",
             Self::Exact => "exact",
@@ -207,13 +233,20 @@ impl Kind {
     }
 
     /// Whether it is not known to tell all states apart.
-    pub fn may_lose(self) -> bool {
+    #[doc(hidden)]
+    pub fn may_lose(&self) -> bool {
         !matches!(self, Self::Auto | Self::Exact | Self::Compact)
+    }
+
+    /// Itself, or the default in place of one that may lose states.
+    #[doc(hidden)]
+    pub fn or_lossless(&self) -> &Self {
+        if self.may_lose() { &Self::Auto } else { self }
     }
 
     /// An empty store for states of `shape`.
     #[doc(hidden)]
-    pub fn create(self, shape: &Shape, resources: &Resources) -> Result<Box<dyn Store>, OutOfMemory> {
+    pub fn create(&self, shape: &Shape, resources: &Resources) -> Result<Box<dyn Store>, OutOfMemory> {
         match self {
             Self::Auto => auto::create(shape, resources),
             Self::Exact => exact::create("exact", shape, resources),
@@ -223,7 +256,7 @@ impl Kind {
             Self::Compact => Ok(Box::new(tree::Tree::new(shape, resources)?)),
             Self::Hash => Ok(Box::new(lossy::Lossy::fingerprints(shape, resources)?)),
             Self::Bitstate => Ok(Box::new(lossy::Lossy::bloom_filter(shape, resources)?)),
-            Self::Own(make) => make(shape, &resources.budget),
+            Self::Own(Maker(make)) => make(shape, &resources.budget),
         }
     }
 }

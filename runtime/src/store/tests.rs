@@ -105,6 +105,6 @@ fn a_bloom_filter_misses_about_as_many_states_as_it_says() {
     let states: Vec<u64> = (0..600_000).collect();
     let mut store = Kind::Bitstate.create(&Shape::new(vec![0], 64, 0), &resources(1 << 20)).unwrap();
     let missed = (states.len() - fill(&mut *store, &states, 1, 1).unwrap().len()) as f64;
-    let expected = store.statistics().missed.unwrap();
+    let expected = store.statistics().expected_missed.unwrap();
     assert!(missed > 1000.0 && (0.7..1.3).contains(&(expected / missed)), "{expected} for {missed}");
 }

@@ -112,7 +112,7 @@ impl System for Reduced<'_> {
         let (own, scratch) = (Successors { targets, edges, bindings, degrees }, scratch);
         let (registers, _) = scratch.split_at_mut(self.system.shape().scratch_words);
         let expansion = self.system.successors(Batch { skip_sets: &[], ..batch }, own, registers);
-        if matches!(expansion.status, Status::Fault | Status::Overflow) {
+        if matches!(expansion.status, Status::Fault | Status::Outgrown) {
             return expansion;
         }
         let states = &batch.states[..expansion.states as usize * self.shape.words()];

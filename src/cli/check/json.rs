@@ -7,11 +7,10 @@ use spelunk_runtime::Cutoff;
 
 use super::{Checked, text};
 use crate::cli::explain;
-use crate::cli::explore::{cutoff_name, stop_name};
 
 pub fn report(checked: &Checked, status: &Status) -> Value {
     json!({
-        "stopped": if checked.has_fault() { Some("fault") } else { checked.doubts().next().map(doubt_name) },
+        "stopped": if checked.has_fault() { Some("fault") } else { checked.doubts().next().map(Doubt::name) },
         "results": Vec::from_iter(checked.results().map(|(claim, outcome)| result(claim, outcome))),
         "fault": checked.faults().first().map(|fault| explain::fault_json(fault, &checked.model)),
         "warnings": checked.report.warnings,
@@ -26,7 +25,7 @@ pub fn report(checked: &Checked, status: &Status) -> Value {
 
 /// The report of a run that did not get as far as knowing its properties.
 pub fn nothing(cutoff: Cutoff) -> Value {
-    json!({"stopped": cutoff_name(cutoff), "results": []})
+    json!({"stopped": cutoff.name(), "results": []})
 }
 
 fn result(claim: &Claim, outcome: &Outcome) -> Value {
@@ -44,7 +43,7 @@ fn result(claim: &Claim, outcome: &Outcome) -> Value {
         "aids": Vec::from_iter(outcome.aids.iter().map(|aid| aid.name())),
         "bound": outcome.greatest.filter(|_| holds.is_some()),
         "at_least": outcome.greatest,
-        "stopped": outcome.doubt().map(doubt_name),
+        "stopped": outcome.doubt().map(Doubt::name),
         "reason": outcome.doubt().map(text::reason),
         "culprits": outcome.culprits,
         "unbounded": unbounded.map(|it| json!({"place": it.place, "prefix": it.prefix, "cycle": it.cycle})),
@@ -52,12 +51,4 @@ fn result(claim: &Claim, outcome: &Outcome) -> Value {
         "trace": traces.next(),
         "more_traces": Vec::from_iter(traces),
     })
-}
-
-fn doubt_name(doubt: &Doubt) -> &'static str {
-    match doubt {
-        Doubt::Stopped(stop) => stop_name(stop),
-        Doubt::Undefined(_) => "fault",
-        _ => cutoff_name(Cutoff::States),
-    }
 }

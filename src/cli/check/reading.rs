@@ -13,7 +13,7 @@ use spelunk_runtime::Control;
 
 use super::MeaningFlags;
 use super::questions::{Question, Questions};
-use crate::cli::{Failed, description, messages};
+use crate::cli::{Failed, messages};
 
 /// Reads all properties, so that one run shows the mistakes of all.
 pub fn request(
@@ -24,7 +24,7 @@ pub fn request(
     control: &Control,
 ) -> Result<Request, Failed> {
     let mut reader = Reader { model, scope: Scope::new(model), control };
-    described.into_iter().for_each(|(path, described)| reader.define_propositions(path, described));
+    described.into_iter().for_each(|(path, described)| described.define(&mut reader.scope, path));
     meaning.define.iter().try_for_each(|definition| reader.define_by_flag(definition))?;
     let finals = meaning.finals.as_deref().map(|text| Text::whole("--final", text).accept(reader.scope.state(text)));
     let claims = match described.filter(|_| questions.0.is_empty()) {
@@ -45,7 +45,7 @@ pub fn request(
 /// The properties of the description at `path`.
 pub fn claims_of(model: &Model, path: &Path, described: &Described, control: &Control) -> Result<Vec<Claim>, Failed> {
     let mut reader = Reader { model, scope: Scope::new(model), control };
-    reader.define_propositions(path, described);
+    described.define(&mut reader.scope, path);
     reader.description(path, described)
 }
 
@@ -104,28 +104,10 @@ struct Reader<'a> {
 }
 
 impl Reader<'_> {
-    fn define_propositions(&mut self, path: &Path, described: &Described) {
-        let line_ends = Vec::from_iter(described.text.match_indices('\n').map(|(offset, _)| offset));
-        for (proposition, meaning) in described.description.propositions.iter().zip(&described.meanings) {
-            match meaning {
-                Ok(value) => self.scope.define(&proposition.name, value.clone()),
-                Err(error) => {
-                    let line = 1 + line_ends.partition_point(|&end| end < error.span.start);
-                    self.scope.forbid(&proposition.name, format!("{error}, at {}:{line}", path.display()));
-                }
-            }
-        }
-    }
-
     fn description(&self, path: &Path, described: &Described) -> Result<Vec<Claim>, Failed> {
         let origin = path.to_string_lossy();
-        let claims = described.description.properties.iter().map(|property| {
-            let (file, formula) = (Text::whole(&origin, &described.text), &property.formula);
-            let reading = self.scope.property(description::kind(property), formula.text());
-            let parsed = reading.map_err(|error| file.show(formula.locate(error)))?;
-            file.show_all(parsed.warnings.iter().map(|warning| formula.locate(warning.clone())).collect());
-            Ok(Claim::from(parsed).named(&property.id))
-        });
+        let file = Text::whole(&origin, &described.text);
+        let claims = described.properties(&self.scope).map(|(id, it)| Ok(Claim::from(file.accept(it)?).named(id)));
         Vec::from_iter(claims).into_iter().collect()
     }
 

@@ -44,7 +44,7 @@ pub fn place_text(place: &Value) -> String {
     let (name, tokens) = (plain(&place["place"]), &place["tokens"]);
     let Some(marked) = tokens.as_object() else { return format!("{name} = {tokens}") };
     let shown = marked.iter().take(SHOWN).map(|(colour, count)| (colour.clone(), count.as_i64().unwrap_or_default()));
-    let multiset = plain(&trace::Value::Multiset(Box::new(shown.collect())).to_string().into());
+    let multiset = plain(&trace::Value::Multiset(shown.collect()).to_string().into());
     let more = if marked.len() > SHOWN { format!(" and {} more,", marked.len() - SHOWN) } else { String::new() };
     format!(
         "{name} = {multiset}{more} of {} {}",

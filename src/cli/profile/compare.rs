@@ -162,8 +162,8 @@ fn variants(base: &Options) -> Vec<Variant> {
         }
     }
     for store in [Kind::Auto, Kind::Exact, Kind::Compact, Kind::Hash, Kind::Bitstate] {
-        if store != base.store {
-            variants.push(variant(format!("--store {}", store.name()), &|it| it.store = store));
+        if store.name() != base.store.name() {
+            variants.push(variant(format!("--store {}", store.name()), &|it| it.store = store.clone()));
         }
     }
     let is_on = |optimisation: &Optimisation| !base.disabled.contains(optimisation);

@@ -2,6 +2,7 @@
 
 use serde_json::{Value, json};
 use spelunk_checker::Exploration;
+use spelunk_runtime::Cutoff;
 
 use super::compare::{Comparison, Row, seconds};
 use super::split::{Slice, split};
@@ -56,7 +57,7 @@ pub fn report(report: &Report) -> Value {
     json["commands"] = commands.collect();
     if let Some(comparison) = comparison {
         json["compare"] = json!({
-            "stopped": comparison.stopped.map(explore::cutoff_name),
+            "stopped": comparison.stopped.map(Cutoff::name),
             "agree": comparison.agrees(),
             "rows": Value::from_iter(comparison.rows.iter().map(|it| row(it, comparison, report))),
         });

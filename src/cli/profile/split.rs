@@ -11,14 +11,14 @@ pub struct Part {
 }
 
 pub const PARTS: [Part; 3] = [
-    Part { name: "successors", phases: &[("generating", Phase::Successors), ("observing", Phase::Observing)] },
+    Part { name: "successors", phases: &[("generating", Phase::Generating), ("observing", Phase::Observing)] },
     Part {
         name: "storage",
         phases: &[("hashing", Phase::Hashing), ("probing", Phase::Probing), ("growth", Phase::Growth)],
     },
     Part {
         name: "queue",
-        phases: &[("queueing", Phase::Queue), ("exchanging", Phase::Exchange), ("waiting", Phase::Waiting)],
+        phases: &[("queueing", Phase::Queueing), ("exchanging", Phase::Exchanging), ("waiting", Phase::Waiting)],
     },
 ];
 

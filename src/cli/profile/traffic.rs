@@ -21,7 +21,7 @@ impl Traffic {
         let sent_bytes = status.ranks.iter().map(|rank| rank.sent_bytes).sum();
         Some(Self {
             communication: ratio(
-                (times[Phase::Exchange] + times[Phase::Waiting]).as_secs_f64(),
+                (times[Phase::Exchanging] + times[Phase::Waiting]).as_secs_f64(),
                 times.total().as_secs_f64(),
             ),
             sent_bytes,
