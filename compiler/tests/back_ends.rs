@@ -156,3 +156,10 @@ fn tallies_count_the_enabled_commands() {
         }
     }
 }
+
+#[test]
+fn every_shape_can_be_loaded_also_when_padding_comes_before_its_middle() {
+    let shapes = Vec::from_iter((0..1500).map(|seed| Case::new(seed).program.shape().clone()));
+    assert!(shapes.iter().all(|shape| shape.is_sound()));
+    assert!(shapes.iter().any(|shape| shape.middle > shape.bits));
+}

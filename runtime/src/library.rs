@@ -131,12 +131,10 @@ impl Library {
         }
         // SAFETY: the manifest promises this ABI and a processor like this one.
         let library = unsafe { Self::bind(&path) }.map_err(|error| unloadable(&error))?;
-        let Shape { initial, bits, middle, .. } = &library.shape;
-        let is_sound = !initial.is_empty() && *bits <= 64 * initial.len() && middle <= bits;
-        if is_sound {
+        if library.shape.is_sound() {
             Ok(library)
         } else {
-            Err(unloadable(&"its initial state must be an array of uint64_t, with middle <= bits <= 64 * words"))
+            Err(unloadable(&"its initial state must be an array of uint64_t, and bits and middle at most 64 * words"))
         }
     }
 

@@ -44,6 +44,12 @@ impl Shape {
     pub fn words(&self) -> usize {
         self.initial.len()
     }
+
+    /// Whether the stores can rely on it. `middle` is a position, which counts the padding of words and so may exceed `bits`.
+    #[doc(hidden)]
+    pub fn is_sound(&self) -> bool {
+        self.words() > 0 && self.bits.max(self.middle) <= 64 * self.words()
+    }
 }
 
 /// One thread's buffers for the successors of a [`System`]. They grow until any one state's successors fit.

@@ -122,7 +122,7 @@ fn read_dump(bytes: &[u8]) -> (usize, Vec<&[u8]>) {
     let number = |place: usize| u32::from_le_bytes(bytes[8 + 4 * place..][..4].try_into().unwrap()) as usize;
     let [version, words, bits, middle] = [0, 1, 2, 3].map(number);
     assert_eq!((&bytes[..8], version, (bytes.len() - 24) % (8 * words)), (&b"spelunkS"[..], 1, 0));
-    assert!(middle <= bits && bits <= 64 * words);
+    assert!(bits.max(middle) <= 64 * words);
     (bits, bytes[24..].chunks(8 * words).collect())
 }
 
