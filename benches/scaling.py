@@ -6,7 +6,7 @@
     benches/scaling.py target/release/spelunk net --keep inputs  and leave the larger inputs there, for a profiler
 
 Times are processor times, so a busy machine will do. A ratio of 10 is linear growth, and one of 100 quadratic.
-The exit status is 1 if a run fails or is cut off, or if a ratio is above 25, or above 100 for a counterexample.
+The exit status is 1 if a run fails or is cut off, or if a ratio is above 25.
 """
 
 import argparse
@@ -197,7 +197,6 @@ class Case:
     files: dict[str, Generator]
     command: str
     preparation: str | None = None
-    steep: int = STEEP
 
 
 def cases() -> Iterator[Case]:
@@ -210,8 +209,7 @@ def cases() -> Iterator[Case]:
     for shape, unit in ((ring, "places"), (star, "clients"), (fork, "branches")):
         yield Case(f"net-{shape.__name__}", 5000, unit, {"m.net": shape}, f"explore m.net {START}")
     yield Case("net-invariants", 2000, "clients", {"m.net": star}, "info m.net --invariants")
-    # Each step of a trace is confirmed on a whole state, and the chain grows in steps and in places at once.
-    yield Case("net-counterexample", 1000, "steps", {"m.net": chain}, f"check m.net {DECIDE}", steep=FACTOR * FACTOR)
+    yield Case("net-counterexample", 1000, "steps", {"m.net": chain}, f"check m.net {DECIDE}")
     yield Case("pnml-ring", 10_000, "places", {"m.pnml": pnml_ring}, "info m.pnml")
     yield Case("pnml-references", 10_000, "pages", {"m.pnml": pnml_references}, "info m.pnml")
     yield Case("coloured-colours", 5000, "colours", {"m.pnml": lambda size: coloured_ring(2, size)}, "info m.pnml")
@@ -278,7 +276,7 @@ def report(options: argparse.Namespace, case: Case) -> bool:
         small = measure(options, case, case.size, Path(name, "small"))
         large = measure(options, case, FACTOR * case.size, Path(options.keep or name, case.name).absolute())
     time, memory = large.seconds / small.seconds, large.megabytes / small.megabytes
-    remark = small.failure or large.failure or ("steep" if max(time, memory) > case.steep else "")
+    remark = small.failure or large.failure or ("steep" if max(time, memory) > STEEP else "")
     times = f"{small.seconds:7.3f} {large.seconds:7.3f} {time:6.1f}"
     peaks = f"{small.megabytes:6.0f} {large.megabytes:6.0f} {memory:6.1f}"
     print(f"{case.name:24} {case.size:9,} {case.unit:12} {times} {peaks}  {remark}".rstrip(), flush=True)

@@ -76,7 +76,7 @@ fn every_deadlock_and_some_fault_is_kept() {
         let is_smaller = reduced.counts.states < whole.states.len() as u64;
         census.count(if model.is_net() { "smaller net" } else { "smaller program" }, is_smaller && whole.deadlocks > 0);
     }
-    census.assert_each(5);
+    census.assert_each(20);
 }
 
 #[test]
