@@ -9,14 +9,16 @@ mod document;
 mod positions;
 mod requests;
 mod server;
+mod transport;
 
-use lsp_server::Connection;
 use spelunk_dve::Setting;
+
+use crate::transport::Transport;
 
 /// How a conversation ended.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Ending {
-    /// The client asked the server to shut down, and then to exit.
+    /// The client asked the server to shut down before it left.
     Orderly,
     /// The client left without that.
     Abrupt,
@@ -29,12 +31,8 @@ pub struct Error(String);
 
 /// Talks to an editor on stdin and stdout until it leaves. Diagnostics are for the parameters in `settings`.
 pub fn serve(settings: &[Setting]) -> Result<Ending, Error> {
-    let (connection, threads) = Connection::stdio();
+    let (connection, transport) = Transport::open().map_err(|error| Error(error.to_string()))?;
     let ending = server::run(&connection, settings);
-    // A client that is still connected keeps the reading thread busy, so that it cannot be waited for.
-    if ending.is_ok() || connection.receiver.try_recv().is_err_and(|error| error.is_disconnected()) {
-        drop(connection);
-        threads.join().map_err(|error| Error(error.to_string()))?;
-    }
+    transport.close(connection).map_err(|error| Error(error.to_string()))?;
     ending.map_err(|error| Error(error.to_string()))
 }

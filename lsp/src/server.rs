@@ -31,11 +31,14 @@ pub fn run(connection: &Connection, settings: &[Setting]) -> Result<Ending, Prot
         match message {
             Message::Request(request) => {
                 server.publish();
-                if connection.handle_shutdown(&request)? {
+                if request.method == "shutdown" {
+                    server.send(Response::new_ok(request.id, ()));
+                    server.await_exit();
                     return Ok(Ending::Orderly);
                 }
                 server.respond(request);
             }
+            Message::Notification(notification) if notification.method == "exit" => break,
             Message::Notification(notification) => _ = server.heed(notification),
             Message::Response(_) => {}
         }
@@ -59,7 +62,9 @@ fn initialise(connection: &Connection) -> Result<Encoding, ProtocolError> {
         "renameProvider": { "prepareProvider": true },
     });
     let server = json!({ "name": "spelunk", "version": env!("CARGO_PKG_VERSION") });
-    connection.initialize_finish(id, json!({ "capabilities": capabilities, "serverInfo": server }))?;
+    // `initialize_finish` would end the conversation unless the very next message is `initialized`.
+    let answer = Response::new_ok(id, json!({ "capabilities": capabilities, "serverInfo": server }));
+    let _ = connection.sender.send(answer.into());
     Ok(encoding)
 }
 
@@ -70,6 +75,23 @@ impl Server<'_> {
             self.publish();
             self.connection.receiver.recv().ok()
         })
+    }
+
+    /// After `shutdown` the protocol has every request refused, and every notification but `exit` dropped.
+    fn await_exit(&self) {
+        for message in &self.connection.receiver {
+            match message {
+                Message::Request(Request { id, .. }) => {
+                    self.send(Response::new_err(
+                        id,
+                        ErrorCode::InvalidRequest as i32,
+                        "the server has shut down".into(),
+                    ));
+                }
+                Message::Notification(notification) if notification.method == "exit" => return,
+                _ => {}
+            }
+        }
     }
 
     fn publish(&mut self) {

@@ -40,7 +40,10 @@ impl Editor {
 
     fn send(&mut self, mut message: Value) {
         message["jsonrpc"] = json!("2.0");
-        let body = message.to_string();
+        self.send_text(&message.to_string());
+    }
+
+    fn send_text(&mut self, body: &str) {
         write!(self.server.stdin.as_ref().unwrap(), "Content-Length: {}\r\n\r\n{body}", body.len()).unwrap();
     }
 
@@ -204,6 +207,28 @@ fn a_bad_message_does_not_end_the_conversation() {
     assert_eq!(editor.request("shutdown", Value::Null).get("result"), Some(&Value::Null));
     editor.send(json!({ "method": "exit" }));
     assert_eq!(editor.status(), Some(0));
+}
+
+#[test]
+fn a_request_after_shutdown_is_refused() {
+    let mut editor = Editor::with(WORKSHOP);
+    editor.request("shutdown", Value::Null);
+    editor.send(json!({ "method": "$/cancelRequest", "params": { "id": 1 } }));
+    assert_eq!(editor.ask("hover", (1, 5), json!({}))["error"]["code"], -32600);
+    editor.send(json!({ "method": "exit" }));
+    assert_eq!(editor.status(), Some(0));
+}
+
+#[test]
+fn a_lone_surrogate_takes_one_column_and_broken_json_is_answered() {
+    let mut editor = Editor::start("lsp", URI, json!({}));
+    let document = json!({ "uri": URI, "version": 1, "text": looping("/*HALVES*/ byte x = y;", &[""]) });
+    let message = json!({ "method": "textDocument/didOpen", "params": { "textDocument": document } });
+    editor.send_text(&message.to_string().replace("HALVES", r"\ude00\ud83d\ud83d\ude00\\ud83d"));
+    assert_eq!(editor.receive()["params"]["diagnostics"][0]["range"], range(0, 24, 25));
+    editor.send_text("{");
+    assert_eq!(editor.receive()["error"]["code"], -32700);
+    assert_eq!(editor.change(WORKSHOP), json!([]));
 }
 
 #[test]
