@@ -10,9 +10,10 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use clap::Args;
 use spelunk_checker::{Claim, Doubt, Examination, Monitor, Options, Request};
 use spelunk_ir::Model;
+use spelunk_load::Loaded;
 use spelunk_logic::{Scope, contest};
 
-use self::sheet::Sheet;
+use self::sheet::{Manner, Sheet};
 use super::check::reason;
 use super::flags::{self, ModelFlags, SearchFlags, TechniqueFlags};
 use super::supervisor::supervise;
@@ -62,7 +63,11 @@ pub fn run(arguments: Arguments) -> Result<Exit, Failed> {
 impl Sitting {
     fn sit(&self, mut options: Options) -> Result<(), Failed> {
         let Some(examination) = self.examination else { return self.decline() };
-        let model = self.instance.load(&mut options)?.model;
+        let Loaded { model, net, coloured, .. } = self.instance.load(&mut options)?;
+        self.sheet().manner =
+            Manner { is_parallel: options.threads > 1, is_unfolded: coloured.is_some() && net.is_some() };
+        // Only the model is needed from here on, and a net can be large.
+        drop((net, coloured));
         match examination {
             _ if examination.is_about_nets() && !model.is_net() => {
                 messages::note(format!("{} is about nets, and this model is none", examination.name()));

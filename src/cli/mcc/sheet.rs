@@ -14,6 +14,7 @@ const UNBOUNDED: &str = "+inf";
 /// What has been asked, and what has been said about it.
 #[derive(Default)]
 pub struct Sheet {
+    pub manner: Manner,
     /// One for each claim.
     rows: Vec<Row>,
     /// The latest, which says why the rest have no answer.
@@ -23,6 +24,13 @@ pub struct Sheet {
     /// Whether the run is over, although a search that was left behind may still report.
     is_closed: bool,
     has_failed: bool,
+}
+
+/// What the contest wants to know of the whole run, after the techniques of each answer.
+#[derive(Clone, Copy, Default)]
+pub struct Manner {
+    pub is_parallel: bool,
+    pub is_unfolded: bool,
 }
 
 struct Row {
@@ -43,7 +51,7 @@ impl Sheet {
     pub fn update(&mut self, report: &Report) {
         let mut lines = String::new();
         for (row, outcome) in self.rows.iter_mut().zip(&report.outcomes).filter(|(row, _)| !row.is_answered) {
-            let line = row.line(outcome);
+            let line = row.line(outcome, self.manner);
             row.is_answered = line.is_some();
             lines.extend(line);
         }
@@ -69,7 +77,8 @@ impl Sheet {
             Some(stop) => return Some(stop),
         };
         let figures = Examination::FIGURES.iter().zip(values);
-        let line = |(name, value)| format!("STATE_SPACE {name} {value} TECHNIQUES {}\n", words(technique, &[]));
+        let line =
+            |(name, value)| format!("STATE_SPACE {name} {value} TECHNIQUES {}\n", words(technique, &[], self.manner));
         self.print(&figures.map(line).collect::<String>());
         None
     }
@@ -102,7 +111,7 @@ impl Sheet {
 }
 
 impl Row {
-    fn line(&self, outcome: &Outcome) -> Option<String> {
+    fn line(&self, outcome: &Outcome, manner: Manner) -> Option<String> {
         let value = match (&outcome.verdict, self.is_bound) {
             (Verdict::Unknown(_), _) => return None,
             (Verdict::Holds, true) => outcome.greatest?.to_string(),
@@ -110,12 +119,12 @@ impl Row {
             (Verdict::Holds, false) => "TRUE".into(),
             (Verdict::Fails, false) => "FALSE".into(),
         };
-        Some(format!("FORMULA {} {value} TECHNIQUES {}\n", self.id, words(outcome.technique?, &outcome.aids)))
+        Some(format!("FORMULA {} {value} TECHNIQUES {}\n", self.id, words(outcome.technique?, &outcome.aids, manner)))
     }
 }
 
-/// The contest's word for the family of a technique, its own name, and the names of its aids.
-fn words(technique: Technique, aids: &[Technique]) -> String {
+/// The contest's word for the family of a technique, its own name, the names of its aids, and the words for `manner`.
+fn words(technique: Technique, aids: &[Technique], manner: Manner) -> String {
     use Technique::*;
     let family = match technique {
         Structure | Rewriting | InitialState => "TOPOLOGICAL",
@@ -125,7 +134,9 @@ fn words(technique: Technique, aids: &[Technique]) -> String {
     };
     let names =
         [technique].into_iter().chain(aids.iter().copied()).map(|it| it.name().to_uppercase().replace('-', "_"));
-    format!("{family} {}", Vec::from_iter(names).join(" "))
+    let unfolding = if manner.is_unfolded { " UNFOLDING_TO_PT" } else { "" };
+    let processing = if manner.is_parallel { "PARALLEL_PROCESSING" } else { "SEQUENTIAL_PROCESSING" };
+    format!("{family} {}{unfolding} {processing}", Vec::from_iter(names).join(" "))
 }
 
 /// An id as one word, so that it cannot pass for an answer.

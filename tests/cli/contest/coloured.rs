@@ -58,3 +58,16 @@ fn an_atom_sums_the_colours_and_asks_for_any_binding() {
         sandbox.sit("ReachabilityFireability", &formulas, form).answers("TRUE FALSE");
     }
 }
+
+#[test]
+fn each_answer_says_how_many_threads_ran_and_whether_the_net_was_unfolded() {
+    for (arguments, words) in [
+        ("conveyor.pnml --threads 1", "SEARCH SEQUENTIAL_PROCESSING\n"),
+        ("coloured-philosophers.pnml --threads 2", "SEARCH UNFOLDING_TO_PT PARALLEL_PROCESSING\n"),
+        ("coloured-philosophers.pnml --threads 2 --disable unfolding", "SEARCH PARALLEL_PROCESSING\n"),
+    ] {
+        for examination in ["StateSpace", "ReachabilityDeadlock"] {
+            Sandbox::new().sit(examination, &[], &format!("models/{arguments} --only search")).prints(words);
+        }
+    }
+}
