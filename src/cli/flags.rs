@@ -123,7 +123,7 @@ enum StoreFlag {
     Compact,
     /// Fingerprints; lossy, and never a proof
     Hash,
-    /// A Bloom filter; lossy, and never a proof
+    /// Fingerprints, changing over to a Bloom filter when they are many; lossy, and never a proof
     Bitstate,
 }
 

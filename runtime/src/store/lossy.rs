@@ -2,7 +2,8 @@
 //!
 //! `hash` is hash compaction (Wolper and Leroy, CAV 1993), with fingerprints as long as fit four-byte slots of the
 //! largest table that the budget allows. `bitstate` is Holzmann's Bloom filter. It starts as a table of fingerprints, as
-//! Dillinger and Manolios propose (SPIN 2009), so that a small model does not touch all the memory.
+//! Dillinger and Manolios propose (SPIN 2009), so that a small model does not touch all the memory. Until it
+//! changes over, its statistics call it what it is: `hash`.
 
 use super::indexed::hash;
 use super::table::Table;
@@ -14,7 +15,6 @@ use crate::{Crew, Cutoff, Shape, Stopwatch};
 
 /// A state is its own handle, since the store cannot rebuild it.
 pub(super) struct Lossy {
-    name: &'static str,
     words: usize,
     fingerprint_bits: u32,
     set: WordSet,
@@ -27,14 +27,14 @@ impl Lossy {
         // The rest is for the queue.
         let bits = Table::narrow_key_bits(resources.budget.limit() / 8 * 7);
         let set = WordSet::new(bits, None, resources)?;
-        Ok(Self { name: "hash", words: shape.words(), fingerprint_bits: bits, set, unfiltered: 0 })
+        Ok(Self { words: shape.words(), fingerprint_bits: bits, set, unfiltered: 0 })
     }
 
     pub fn bloom_filter(shape: &Shape, resources: &Resources) -> Result<Self, OutOfMemory> {
         // Half is for the queue, which holds whole states.
         let filter = Dense::Bloom { cells: (resources.budget.limit() / 2 / 8).max(1) };
         let set = WordSet::new(64, Some(filter), resources)?;
-        Ok(Self { name: "bitstate", words: shape.words(), fingerprint_bits: 64, set, unfiltered: 0 })
+        Ok(Self { words: shape.words(), fingerprint_bits: 64, set, unfiltered: 0 })
     }
 
     fn expected_misses(&self) -> f64 {
@@ -77,7 +77,8 @@ impl Store for Lossy {
     }
 
     fn statistics(&self) -> Statistics {
-        Statistics { name: self.name, expected_missed: Some(self.expected_misses()), ..self.set.statistics() }
+        let name = if self.set.dense().is_some() { "bitstate" } else { "hash" };
+        Statistics { name, expected_missed: Some(self.expected_misses()), ..self.set.statistics() }
     }
 }
 

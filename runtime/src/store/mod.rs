@@ -167,7 +167,7 @@ pub enum Kind {
     Compact,
     /// Fingerprints of states; lossy.
     Hash,
-    /// A Bloom filter; lossy.
+    /// Fingerprints, changing over to a Bloom filter when they are many; lossy.
     Bitstate,
     /// A store of [one's own](Self::own).
     Own(Maker),

@@ -108,3 +108,12 @@ fn a_bloom_filter_misses_about_as_many_states_as_it_says() {
     let expected = store.statistics().expected_missed.unwrap();
     assert!(missed > 1000.0 && (0.7..1.3).contains(&(expected / missed)), "{expected} for {missed}");
 }
+
+#[test]
+fn bitstate_is_only_called_so_once_it_is_a_bloom_filter() {
+    for (count, name, structure) in [(10, "hash", "table of 8-byte slots"), (600_000, "bitstate", "Bloom filter")] {
+        let mut store = Kind::Bitstate.create(&Shape::new(vec![0], 64, 0), &resources(1 << 20)).unwrap();
+        fill(&mut *store, &Vec::from_iter(0..count), 1, 1).unwrap();
+        assert_eq!((store.statistics().name, store.statistics().structure), (name, structure));
+    }
+}
