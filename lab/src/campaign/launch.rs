@@ -10,7 +10,7 @@ use super::Error;
 use super::folder::Folder;
 use super::stage::Stage;
 use crate::keeper::{self, Bounds, Ending, Order, Report};
-use crate::results::{Limits, Outcome, Output, Record};
+use crate::results::{Limits, Outcome, Output, Record, Version};
 use crate::suite::{Host, Places, Suite, Tool};
 use crate::{Examination, protocol};
 
@@ -62,8 +62,16 @@ impl Launcher<'_> {
         Ok((Record { outcome, answers, limits: self.limits(), usage }, output))
     }
 
-    /// The first line that the tool's command for that prints.
+    /// What the tool says, with a checksum of its program if the suite gives a path to that.
     pub fn version(&self, tool: &Tool) -> Result<String, Error> {
+        let (program, _) = self.places("").fill(&tool.command);
+        let content = if program.components().count() > 1 { std::fs::read(program).ok() } else { None };
+        let build = content.map(|content| xxhash_rust::xxh3::xxh3_64(&content) as u32);
+        Ok(Version { stated: &self.stated_version(tool)?, build }.to_string())
+    }
+
+    /// The first line that the tool's command for that prints.
+    fn stated_version(&self, tool: &Tool) -> Result<String, Error> {
         let Some(command) = &tool.version else { return Ok(String::new()) };
         let folder = self.folder.scratch()?;
         let Output { stdout, stderr, .. } = report(self.keeper(command, "", CHORE, folder.path())?)?.output;

@@ -10,7 +10,7 @@ use std::time::Duration;
 
 use rusqlite::{Connection, OpenFlags, OptionalExtension, TransactionBehavior, params};
 
-use super::{Limits, Machine, Output, Results, Run, load};
+use super::{Limits, Machine, Output, Results, Run, Version, load};
 use crate::Examination;
 
 /// Marks a file as ours: "splk".
@@ -177,6 +177,7 @@ impl Database {
         }
         refuse_other_limits(&transaction, limits)?;
         refuse_conflicts(&transaction, plan)?;
+        refuse_other_builds(&transaction, plan)?;
         describe(&transaction, plan)?;
         Ok(transaction.commit()?)
     }
@@ -195,20 +196,33 @@ fn refuse_other_limits(connection: &Connection, limits: Limits) -> Result<(), Er
     tool.optional()?.map_or(Ok(()), |name| Err(Error::Conflict { name, difference: "other limits" }))
 }
 
+/// The command and the version of the tool with this `name`, if it has runs.
+fn stored_tool(connection: &Connection, name: &str) -> Result<Option<(String, String)>, Error> {
+    let query = "SELECT command, version FROM tools WHERE name = ?1 AND EXISTS (SELECT 1 FROM runs WHERE tool = ?1)";
+    Ok(connection.prepare_cached(query)?.query_row([name], |row| row.try_into()).optional()?)
+}
+
+/// A merge does not ask this, since each machine may have built the program for itself.
+fn refuse_other_builds(connection: &Connection, plan: &Results) -> Result<(), Error> {
+    for tool in plan.tools.iter() {
+        let Some((_, stored)) = stored_tool(connection, &tool.name)? else { continue };
+        if Version::of(&stored).build.is_some() && stored != tool.version {
+            return Err(Error::Conflict { name: tool.name.clone(), difference: "another build of its program" });
+        }
+    }
+    Ok(())
+}
+
 /// One name must stand for one thing, or a median would be taken over runs that have nothing in common.
 fn refuse_conflicts(connection: &Connection, results: &Results) -> Result<(), Error> {
-    let check = |column: &str, name: &str, value: &str, difference| {
-        let query = format!(
-            "SELECT 1 FROM tools WHERE name = ?1 AND {column} != ?2 AND EXISTS (SELECT 1 FROM runs WHERE tool = ?1)"
-        );
-        match connection.prepare_cached(&query)?.exists([name, value])? {
-            true => Err(Error::Conflict { name: name.into(), difference }),
-            false => Ok(()),
-        }
-    };
     for tool in results.tools.iter() {
-        check("command", &tool.name, &json(&tool.command), "another command")?;
-        check("version", &tool.name, &tool.version, "another version")?;
+        let Some((command, version)) = stored_tool(connection, &tool.name)? else { continue };
+        let conflict = |difference| Err(Error::Conflict { name: tool.name.clone(), difference });
+        if command != json(&tool.command) {
+            return conflict("another command");
+        } else if Version::of(&version).stated != Version::of(&tool.version).stated {
+            return conflict("another version");
+        }
     }
     let query = "SELECT DISTINCT fingerprint, examination FROM instances JOIN runs ON instance = name
                  WHERE name = ? AND fingerprint != ?";

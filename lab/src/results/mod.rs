@@ -4,6 +4,7 @@ mod database;
 mod load;
 #[cfg(test)]
 pub(crate) mod tests;
+mod version;
 
 use std::path::{Path, PathBuf};
 
@@ -12,6 +13,7 @@ use spelunk_ir::{IdVec, define_id};
 
 pub(crate) use self::database::Obsolete;
 pub use self::database::{Database, Error};
+pub(crate) use self::version::Version;
 use crate::Examination;
 use crate::score::Rules;
 
@@ -56,7 +58,7 @@ pub struct Results {
 pub struct Tool {
     /// Unique in its suite.
     pub name: String,
-    /// What it gave as its version. May be empty.
+    /// What it gave as its version, and then a checksum of its program. Either may be missing.
     pub version: String,
     /// Its command line, word by word, with the suite's placeholders.
     pub command: Vec<String>,

@@ -92,3 +92,19 @@ fn runs_of_another_setup_are_not_mixed_in() {
     sandbox.run("bench suite.db").exits(0).prints("12 runs");
     sandbox.run("bench suite.toml --fresh").exits(0).prints("6 runs");
 }
+
+#[test]
+fn a_program_that_was_rebuilt_is_not_taken_for_the_old_one() {
+    let sandbox = Sandbox::with("s.toml", "[[models]]\nfiles = 'models/hanoi.dve'\n[tools.own]\ncommand = './tool'");
+    let build = |comment: &str| {
+        let script = format!("printf '#!/bin/sh\\n# {comment}' > tool && chmod +x tool");
+        assert!(sandbox.program("sh").args(["-c", &script]).status().unwrap().success());
+    };
+    build("first");
+    sandbox.run("bench s.toml").exits(0);
+    sandbox.run("bench s.toml").exits(0);
+    build("second");
+    sandbox.run("bench s.toml").refuses("another build of its program");
+    sandbox.run("bench s.toml -o elsewhere.db").exits(0);
+    sandbox.run("bench s.db elsewhere.db -o all.db").exits(0);
+}

@@ -67,7 +67,8 @@ fn a_sweep_has_each_combination() {
     let names = ["N=2-LEVELS=1", "N=2-LEVELS=2", "N=3-LEVELS=1", "N=3-LEVELS=2"].map(|it| format!("filter_lock-{it}"));
     assert_eq!(rows(&report["runs"], "instance"), names);
     assert_eq!(report["runs"][3]["answers"]["STATES"], "774");
-    assert_eq!(rows(&report["tools"], "name version"), [concat!("spelunk spelunk ", env!("CARGO_PKG_VERSION"))]);
+    let version = concat!("spelunk spelunk ", env!("CARGO_PKG_VERSION"), " (checksum ");
+    assert!(rows(&report["tools"], "name version")[0].starts_with(version), "{report}");
     assert!(report["machines"][0]["cores"].as_u64().unwrap() > 0);
 }
 
