@@ -84,14 +84,36 @@ fn split(site: &Site<'_>) -> Table {
 }
 
 fn tools(results: &Results) -> Table {
-    let row = |it: &Tool| vec![Cell::text(&it.name), Cell::text(&it.version), Cell::Prose(it.command.join(" "))];
+    let row = |tool: &Tool| {
+        let command = Vec::from_iter(tool.command.iter().map(|word| without_folders(word))).join(" ");
+        vec![Cell::text(&tool.name), Cell::text(&tool.version), Cell::Prose(command)]
+    };
     Table::new("Tools", &["tool", "version", "command"], results.tools.iter().map(row))
 }
 
-fn machines(results: &Results) -> Table {
-    let row = |Machine { host, system, processor, cores, memory_bytes, harness }: &Machine| {
-        let size = format!("{}, {}", counted(*cores as usize, "core"), measure(*memory_bytes as f64, BYTES));
-        [host, processor, &size, system, harness].map(Cell::text).into()
+/// A site is made to be published, and an absolute path tells of users and projects.
+fn without_folders(word: &str) -> String {
+    let shorten = |part: &str| match part.rsplit_once('/') {
+        Some((_, name)) if part.starts_with('/') => format!("…/{name}"),
+        _ => part.to_owned(),
     };
-    Table::new("Machines", &["host", "processor", "size", "system", "spelunk"], results.machines.iter().map(row))
+    word.split_inclusive(['=', ' ']).map(shorten).collect()
+}
+
+/// Host names stay in the file of results, since a site is made to be published.
+fn machines(results: &Results) -> Table {
+    let row = |Machine { system, processor, cores, memory_bytes, harness, .. }: &Machine| {
+        let size = format!("{}, {}", counted(*cores as usize, "core"), measure(*memory_bytes as f64, BYTES));
+        [processor, &size, system, harness].map(Cell::text).into()
+    };
+    Table::new("Machines", &["processor", "size", "system", "spelunk"], results.machines.iter().map(row))
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn a_command_is_shown_without_absolute_paths() {
+        let shown = ["/home/ann/tool", "--in=/home/ann/x y", "{suite}/run.sh"].map(super::without_folders);
+        assert_eq!(shown, ["…/tool", "--in=…/x y", "{suite}/run.sh"]);
+    }
 }
