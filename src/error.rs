@@ -34,7 +34,7 @@ pub enum Error {
         /// The mistake.
         diagnostic: Box<Diagnostic>,
     },
-    /// Native code was asked for, and rustc cannot be run.
+    /// Native code was asked for, and rustc cannot be run or is too old.
     #[error("{message}")]
     #[non_exhaustive]
     NoRustc {
@@ -129,7 +129,7 @@ impl Error {
         use spelunk_checker::Error::*;
         match error {
             TooLarge(_) => Self::Model(vec![Diagnostic::plain(error, None)]),
-            Build(BuildError::NoRustc(..)) => Self::NoRustc { message: error.to_string() },
+            Build(BuildError::NoRustc(..) | BuildError::OldRustc(_)) => Self::NoRustc { message: error.to_string() },
             Build(_) | Library(_) => Self::Native { message: error.to_string() },
             Checkpoint { folder, cause } => Self::Checkpoint { folder, message: cause.to_string() },
             _ => Self::Unsupported { message: error.to_string() },

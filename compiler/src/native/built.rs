@@ -1,12 +1,15 @@
 //! Running a compiler in a temporary folder.
 
-use std::fs::{self, File};
+use std::fs::{self, File, Permissions};
 use std::io;
+use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 use std::process::{Child, Command, ExitStatus, Stdio};
 use std::time::Duration;
 
 use tempfile::TempDir;
+
+use super::rustc::OLDEST_MINOR;
 
 /// Why there is no library.
 #[derive(Debug, thiserror::Error)]
@@ -15,6 +18,10 @@ use tempfile::TempDir;
 pub enum BuildError {
     #[error("`{0}` cannot be run ({1}); install Rust, or name its compiler in RUSTC")]
     NoRustc(String, io::Error),
+    #[error(
+        "rustc is version {0}, and generated code needs 1.{OLDEST_MINOR} or later; update it, or name another in RUSTC"
+    )]
+    OldRustc(String),
     #[error("the C compiler cannot be run ({0}); install one, or name it in CC")]
     NoCc(String),
     #[error("{0} failed: {1}")]
@@ -31,7 +38,8 @@ pub struct Built(TempDir);
 
 impl Built {
     pub(super) fn new() -> io::Result<Self> {
-        tempfile::Builder::new().prefix("spelunk-").tempdir().map(Self)
+        // It holds the model, and code that will be run, so it is closed to others whatever the umask is.
+        tempfile::Builder::new().prefix("spelunk-").permissions(Permissions::from_mode(0o700)).tempdir().map(Self)
     }
 
     pub(super) fn folder(&self) -> &Path {
@@ -41,6 +49,8 @@ impl Built {
     /// Starts a compiler that is to write the library.
     pub(super) fn start(&self, command: &mut Command) -> io::Result<Child> {
         let errors = File::create(self.folder().join("errors"))?;
+        // A compiler or linker that is killed leaves its own temporary files, which then go with the folder.
+        command.env("TMPDIR", self.folder());
         command.arg("-o").arg(self.path()).stdin(Stdio::null()).stdout(Stdio::null()).stderr(errors).spawn()
     }
 
