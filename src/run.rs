@@ -4,7 +4,7 @@ use std::sync::mpsc::{self, RecvTimeoutError};
 use std::thread;
 use std::time::{Duration, Instant};
 
-use spelunk_checker::{Monitor, STACK_BYTES};
+use spelunk_checker::{Monitor, deep_thread};
 use spelunk_runtime::Control;
 
 use crate::{Diagnostic, Model, Options, Progress};
@@ -19,7 +19,7 @@ pub fn on_deep_stack<R: Send>(work: impl FnOnce() -> R + Send, mut tick: impl Fn
         work()
     };
     thread::scope(|scope| {
-        let thread = thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, work);
+        let thread = deep_thread().spawn_scoped(scope, work);
         while ended.recv_timeout(TICK) == Err(RecvTimeoutError::Timeout) {
             tick();
         }

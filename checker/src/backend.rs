@@ -12,7 +12,7 @@ use spelunk_runtime::batch::{Batch, Expansion, Query, Successors};
 use spelunk_runtime::library::{Library, Manifest};
 use spelunk_runtime::{Shape, System};
 
-use crate::{Backend, Error, Monitor, Options, STACK_BYTES};
+use crate::{Backend, Error, Monitor, Options, deep_thread};
 
 /// A search that ends within this time is not worth generating code for, even to find it in the cache.
 const BEFORE_CACHE: Duration = Duration::from_millis(3);
@@ -61,7 +61,9 @@ impl Switch {
         match options.backend {
             Backend::Native => match job.run(Duration::ZERO) {
                 // A library has run so far, and only the wider layout has no code.
-                Err(error @ Error::Build(BuildError::NoRustc(..))) if monitor.status().widenings > 0 => {
+                Err(error @ Error::Build(BuildError::NoRustc(..) | BuildError::OldRustc(_)))
+                    if monitor.status().widenings > 0 =>
+                {
                     job.explain(&error)
                 }
                 outcome => outcome?,
@@ -69,8 +71,7 @@ impl Switch {
             Backend::Auto if options.precompiled.is_some() && job.load_precompiled(&job.source()) => {}
             Backend::Auto if Source::is_worthwhile(&job.program) && bytes <= *spare_bytes / 4 => {
                 *spare_bytes -= bytes;
-                switch.compiling =
-                    thread::Builder::new().stack_size(STACK_BYTES).spawn(move || job.run_beside_search()).ok();
+                switch.compiling = deep_thread().spawn(move || job.run_beside_search()).ok();
             }
             _ => {}
         }

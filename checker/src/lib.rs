@@ -47,5 +47,7 @@ pub use technique::Technique;
 pub use tokens::TokenMaxima;
 pub use trace::{FaultReport, Trace, TraceStep};
 
-/// The stack for a thread that reads, analyses or compiles a model, all of which recurse as deep as the model nests.
-pub const STACK_BYTES: usize = 64 << 20;
+/// A thread that can read, analyse or compile a model, all of which recurse as deep as the model nests.
+pub fn deep_thread() -> std::thread::Builder {
+    std::thread::Builder::new().stack_size(spelunk_platform::machine::deep_stack_bytes())
+}

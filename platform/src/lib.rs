@@ -3,4 +3,7 @@
 //! `RUSTFLAGS='--cfg spelunk_portable'` picks the twins on any machine. The rest of spelunk assumes only some Unix.
 
 pub mod cpu;
+pub mod draft;
 pub mod machine;
+pub mod shortage;
+pub mod signals;

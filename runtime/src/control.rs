@@ -4,6 +4,8 @@ use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::{Arc, Mutex};
 use std::time::Instant;
 
+use spelunk_platform::shortage::{self, Shortage};
+
 use crate::memory::OutOfMemory;
 
 /// Why work was cut short.
@@ -21,6 +23,10 @@ pub enum Cutoff {
     Interrupt,
     #[error("another process of the run was lost")]
     Peer,
+    #[error("the system allows no more threads")]
+    Threads,
+    #[error("the system allows too few open files")]
+    Descriptors,
 }
 
 impl Cutoff {
@@ -31,6 +37,8 @@ impl Cutoff {
             Self::Memory => "memory",
             Self::States => "states",
             Self::Interrupt | Self::Peer => "interrupt",
+            Self::Threads => "threads",
+            Self::Descriptors => "descriptors",
         }
     }
 }
@@ -38,6 +46,16 @@ impl Cutoff {
 impl From<OutOfMemory> for Cutoff {
     fn from(_: OutOfMemory) -> Self {
         Self::Memory
+    }
+}
+
+impl From<Shortage> for Cutoff {
+    fn from(shortage: Shortage) -> Self {
+        match shortage {
+            Shortage::Memory => Self::Memory,
+            Shortage::Threads => Self::Threads,
+            Shortage::Descriptors => Self::Descriptors,
+        }
     }
 }
 
@@ -91,7 +109,9 @@ impl Control {
 
     /// Whether the run goes on, whoever has the turn.
     pub fn peek(&self) -> Result<(), Cutoff> {
-        if self.interrupted.load(Relaxed) {
+        if let Some(shortage) = shortage::first() {
+            Err(shortage.into())
+        } else if self.interrupted.load(Relaxed) {
             Err(Cutoff::Interrupt)
         } else if self.deadline.is_some_and(|deadline| Instant::now() >= deadline) {
             Err(Cutoff::Time)
@@ -121,7 +141,8 @@ impl<'a> Crew<'a> {
         let mut inputs = inputs.into_iter();
         let own = inputs.next();
         std::thread::scope(|scope| {
-            let others: Vec<_> = inputs.map(|input| scope.spawn(|| work(input))).collect();
+            let start = |input| shortage::needed(std::thread::Builder::new().spawn_scoped(scope, || work(input)));
+            let others: Vec<_> = inputs.map(start).collect();
             let join = |thread: std::thread::ScopedJoinHandle<'_, R>| {
                 thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
             };

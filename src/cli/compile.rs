@@ -5,10 +5,10 @@ use std::path::PathBuf;
 use clap::{Args, ValueEnum};
 use spelunk_checker::{Compilation, Monitor, Options};
 
+use super::draft::{Draft, Product};
 use super::flags::{LimitFlags, ModelFlags};
-use super::output::{self, Draft};
 use super::supervisor::supervise;
-use super::{Exit, Failed, messages};
+use super::{Exit, Failed, messages, output};
 
 #[derive(Args)]
 pub struct Arguments {
@@ -47,7 +47,7 @@ pub fn run(arguments: Arguments) -> Result<Exit, Failed> {
     if matches!(emit, Emit::Library | Emit::Dve2c) && path.is_none() {
         return Err(messages::error("a library needs a file: add -o FILE"));
     }
-    let draft = path.as_ref().map(|path| Draft::new(path, &model.path)).transpose()?;
+    let draft = path.as_ref().map(|path| Draft::new(path, Product::Compiled, &model.path)).transpose()?;
     let (monitor, options) = (Monitor::default(), limits.options());
     let (watched, own) = (monitor.clone(), options.clone());
     let outcome = supervise(&options, &monitor, |_| {}, move || produce(&model, emit, own, &watched));

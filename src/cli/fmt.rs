@@ -6,7 +6,8 @@ use clap::Args;
 use spelunk_dve::Instance;
 use spelunk_ir::Severity;
 
-use super::output::{self, Draft, printable};
+use super::draft::Draft;
+use super::output::{self, printable};
 use super::{Exit, Failed, messages, sources};
 
 #[derive(Args)]

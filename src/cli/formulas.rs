@@ -6,8 +6,9 @@ use clap::{Args, ValueEnum};
 use spelunk_checker::{Examination, Monitor, Options};
 use spelunk_lab::formulas::{Formulas, Settings};
 
+use super::draft::{Comment, Draft, Product};
 use super::flags::{self, LimitFlags, ModelFlags};
-use super::output::{self, Draft, counted};
+use super::output::{self, counted};
 use super::supervisor::supervise;
 use super::{Exit, Failed, messages};
 
@@ -51,14 +52,27 @@ enum Notation {
     Text,
 }
 
+impl Arguments {
+    fn wants_xml(&self) -> bool {
+        let is_xml = |path: &PathBuf| path.extension().is_some_and(|ending| ending == "xml");
+        self.to.map_or(self.output.iter().any(is_xml), |notation| notation == Notation::Xml)
+    }
+}
+
 pub fn run(arguments: Arguments) -> Result<Exit, Failed> {
-    let draft = arguments.output.as_ref().map(|path| Draft::new(path, &arguments.model.path)).transpose()?;
+    let open = |path| Draft::new(path, Product::Formulas, &arguments.model.path);
+    let draft = arguments.output.as_deref().map(open).transpose()?;
+    let signature = Product::Formulas.signature(if arguments.wants_xml() { Comment::Xml } else { Comment::Hash });
     let options = arguments.limits.options();
     let own = options.clone();
     let text = supervise(&options, &Monitor::default(), |_| {}, move || generate(&arguments, own));
     match text.unwrap_or_else(|cutoff| Ok(Err(cutoff.to_string())))? {
         Ok(text) => {
-            draft.map_or_else(|| output::print(&text), |it| it.finish(text.as_bytes())).map(|()| Exit::Finished)
+            match draft {
+                Some(draft) => draft.finish((text + &signature).as_bytes())?,
+                None => output::print(text)?,
+            }
+            Ok(Exit::Finished)
         }
         Err(cause) => {
             messages::error(format!("there are no formulas: {cause}"));
@@ -81,8 +95,7 @@ fn generate(arguments: &Arguments, mut options: Options) -> Result<Result<String
     } else if formulas.len() < settings.count {
         messages::warning(format!("only {} of {} were found; {decided}", formulas.len(), settings.count));
     }
-    let is_xml = |path: &PathBuf| path.extension().is_some_and(|it| it == "xml");
-    match arguments.to.map_or(arguments.output.iter().any(is_xml), |notation| notation == Notation::Xml) {
+    match arguments.wants_xml() {
         true => Ok(Ok(formulas.xml())),
         false => formulas.text().map(Ok).map_err(messages::error),
     }

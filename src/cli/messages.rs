@@ -1,15 +1,17 @@
 //! Errors, warnings and notes, on stderr.
 
 use std::fmt::Display;
-use std::io::{ErrorKind, Write};
+use std::io::{self, ErrorKind, Write};
 use std::path::Path;
 
 use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
+use anstream::AutoStream;
 use spelunk_ir::{Diagnostic, Severity};
 use spelunk_load::{LoadError, Remark};
 
 use super::Failed;
 use super::sources::place_after;
+use super::stream::Stream;
 
 pub fn error(message: impl Display) -> Failed {
     print(Group::with_title(Level::ERROR.primary_title(message.to_string())));
@@ -75,6 +77,8 @@ pub fn diagnostic(origin: &str, text: &str, diagnostic: &Diagnostic) {
 }
 
 fn print(group: Group<'_>) {
+    let mut text = AutoStream::new(Vec::new(), AutoStream::choice(&io::stderr()));
+    let rendered = writeln!(text, "{}", Renderer::styled().render(&[group]));
     // With stderr gone there is nobody left to tell.
-    let _ = writeln!(anstream::stderr(), "{}", Renderer::styled().render(&[group]));
+    let _ = rendered.and_then(|()| Stream(io::stderr().lock()).write_all(&text.into_inner()));
 }

@@ -7,6 +7,7 @@ mod check;
 mod companions;
 mod compile;
 mod description;
+mod draft;
 mod examples;
 mod explain;
 mod explore;
@@ -17,6 +18,7 @@ mod formulas;
 mod info;
 mod initial;
 mod large;
+mod last_resort;
 mod lint;
 mod lsp;
 mod mcc;
@@ -25,9 +27,11 @@ mod output;
 mod portal;
 mod profile;
 mod replay;
+mod signals;
 mod simulate;
 mod sources;
 mod stats;
+mod stream;
 mod supervisor;
 mod trace_file;
 
@@ -111,6 +115,8 @@ fn command() -> clap::Command {
 }
 
 pub fn run() -> ExitCode {
+    last_resort::prepare();
+    signals::survive_file_size_limit();
     let cli = Cli::from_arg_matches(&command().get_matches()).unwrap_or_else(|error| error.exit());
     let outcome = match cli.command {
         Command::Explore(arguments) => explore::run(arguments),
@@ -135,7 +141,9 @@ pub fn run() -> ExitCode {
         Command::Man => companions::man(),
         Command::Header => companions::header(),
     };
-    ExitCode::from(outcome.unwrap_or(Exit::BadInput) as u8)
+    // A command that fails after one of these has not been given bad input.
+    let is_cut_short = signals::has_come() || spelunk_platform::shortage::first().is_some();
+    ExitCode::from(outcome.unwrap_or(if is_cut_short { Exit::NoAnswer } else { Exit::BadInput }) as u8)
 }
 
 #[cfg(test)]

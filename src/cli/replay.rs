@@ -10,7 +10,7 @@ use spelunk_checker::trace::{Misfit, Replayer, Spot};
 
 use super::flags::ModelFlags;
 use super::output::{counted, printable};
-use super::{Exit, Failed, output, trace_file};
+use super::{Exit, Failed, messages, output, trace_file};
 
 #[derive(Args)]
 pub struct Arguments {
@@ -29,14 +29,15 @@ type Outcome<'a> = (&'a Saved, Option<Box<Misfit>>);
 pub fn run(arguments: Arguments) -> Result<Exit, Failed> {
     let model = arguments.model.load(&mut Options::default())?.model;
     let (traces, plain) = (trace_file::load(&arguments.traces)?, trace_file::without_property(&model));
+    if traces.is_empty() {
+        return Err(messages::error(format!("{}: it holds no trace", arguments.traces.display())));
+    }
     let mut replayers = [Replayer::new(&plain), Replayer::new(&model)];
     let replay = |saved| (saved, replayers[usize::from(Saved::has_automaton(saved))].replay(saved).err());
     let outcomes: Vec<Outcome> = traces.iter().map(replay).collect();
     let all_fit = outcomes.iter().all(|(_, misfit)| misfit.is_none());
     if arguments.json {
         output::print_json(&json!({"fits": all_fit, "traces": Vec::from_iter(outcomes.iter().map(to_json))}))?;
-    } else if outcomes.is_empty() {
-        output::print("The file holds no traces.\n")?;
     } else {
         output::print(outcomes.iter().map(to_text).collect::<String>())?;
     }

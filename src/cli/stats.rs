@@ -9,10 +9,10 @@ use spelunk_checker::{Exploration, Monitor, Options, Stop};
 use spelunk_ir::Model;
 use spelunk_lab::stats::{Stats, stats};
 
+use super::draft::{Draft, Product};
 use super::flags::{ModelFlags, SearchFlags};
-use super::output::{self, Draft};
 use super::supervisor::supervise;
-use super::{Exit, Failed, explore, messages};
+use super::{Exit, Failed, explore, messages, output};
 
 #[derive(Args)]
 #[command(mut_arg("store", |it| it.hide(true)), mut_arg("order", |it| it.hide(true)))]
@@ -35,7 +35,7 @@ pub struct Arguments {
 
 pub fn run(arguments: Arguments) -> Result<Exit, Failed> {
     let Arguments { model: flags, json, html, all_commands, search } = arguments;
-    let draft = html.map(|path| Draft::new(&path, &flags.path)).transpose()?;
+    let draft = html.map(|path| Draft::new(&path, Product::Page, &flags.path)).transpose()?;
     let (monitor, options) = (Monitor::default(), search.options());
     let (watched, mut own) = (monitor.clone(), options.clone());
     let work = move || {

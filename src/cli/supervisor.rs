@@ -3,19 +3,15 @@
 //! A search keeps to the limits by itself. Readers and analyses know nothing of them, so they are left behind when a
 //! limit is reached, and end with the process.
 
-use std::ffi::c_int;
-use std::sync::Once;
 use std::sync::mpsc::{self, RecvTimeoutError};
 use std::time::{Duration, Instant};
 
 use indicatif::{HumanBytes, HumanCount, ProgressBar, ProgressStyle};
-use signal_hook::consts::{SIGINT, SIGTERM};
-use signal_hook::iterator::Signals;
-use spelunk_checker::{Monitor, Options, STACK_BYTES, Stage, Status};
-use spelunk_platform::machine;
-use spelunk_runtime::{Control, Cutoff};
+use spelunk_checker::{Monitor, Options, Stage, Status, deep_thread};
+use spelunk_platform::{machine, shortage};
+use spelunk_runtime::Cutoff;
 
-use super::{messages, output};
+use super::{messages, output, signals};
 
 /// How long a search or rustc gets to stop by itself.
 const GRACE: Duration = Duration::from_millis(500);
@@ -24,21 +20,6 @@ const QUIET: Duration = Duration::from_millis(200);
 /// More than the fastest reader takes between two looks at the memory.
 const MEMORY_MARGIN: u64 = 6 << 20;
 
-/// Has `signals` interrupt `control`. Only the first call of a process counts, and later runs share its control.
-///
-/// A search leaves SIGHUP alone, or `nohup` would not protect it.
-pub fn interrupt_on(signals: &[c_int], control: &Control) {
-    static HANDLER: Once = Once::new();
-    HANDLER.call_once(|| {
-        let (control, (sender, receiver)) = (control.clone(), mpsc::channel::<Signals>());
-        let listen = move || receiver.into_iter().for_each(|mut it| it.forever().for_each(|_| control.interrupt()));
-        // Without a thread to listen, the signals had better go on ending the process.
-        if std::thread::Builder::new().spawn(listen).is_ok() {
-            let _ = Signals::new(signals).map(|signals| sender.send(signals));
-        }
-    });
-}
-
 /// Returns the result of `work`, or the limit at which it was left behind. `sample` sees the run a few times a second.
 pub fn supervise<R: Send + 'static>(
     options: &Options,
@@ -46,10 +27,13 @@ pub fn supervise<R: Send + 'static>(
     mut sample: impl FnMut(&Status),
     work: impl FnOnce() -> R + Send + 'static,
 ) -> Result<R, Cutoff> {
-    interrupt_on(&[SIGINT, SIGTERM], &options.control);
+    if let Some(shortage) = shortage::first() {
+        return Err(shortage.into());
+    }
+    signals::interrupt(&options.control);
     let (sender, receiver) = mpsc::channel();
-    let thread = std::thread::Builder::new().stack_size(STACK_BYTES).spawn(move || sender.send(work()).is_ok());
-    let thread = thread.map_err(|_| Cutoff::Memory)?;
+    let thread = deep_thread().spawn(move || sender.send(work()).is_ok());
+    let thread = thread.map_err(|_| shortage::record_refused_thread())?;
     let (mut line, mut overdue) = (Line::new(options.cluster.as_ref().is_none_or(|it| it.rank() == 0)), None);
     loop {
         let searching = matches!(monitor.status().stage, Stage::Searching | Stage::Tracing);

@@ -8,14 +8,18 @@ use std::path::Path;
 use spelunk_checker::trace::file::{self, Entry, Saved};
 use spelunk_ir::Model;
 
-use super::output::Draft;
+use super::draft::Draft;
 use super::{Failed, messages};
 
 /// Some ten million steps.
 const FILE_BYTES: u64 = 2 << 30;
 
-/// Writes all traces of a run. Open the draft before the run, so that a bad path is refused at once.
+/// Writes all traces of a run. Without any, those of an earlier run are worth more than an empty list.
 pub fn save(draft: Draft, model: &Model, traces: &[Entry<'_>]) -> Result<(), Failed> {
+    if traces.is_empty() {
+        draft.abandon("no verdict has a trace");
+        return Ok(());
+    }
     file::write(BufWriter::new(draft.file()), &model.source.name, traces)
         .map_err(|error| messages::error(format!("cannot write the traces: {error}")))?;
     draft.finish(&[])

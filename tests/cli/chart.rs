@@ -62,11 +62,8 @@ fn names_stay_text() {
 }
 
 #[test]
-fn no_old_picture_stays_and_no_other_file_is_lost() {
+fn no_other_file_is_lost() {
     let sandbox = Sandbox::with("model", looping("", &[""]));
-    sandbox.write("c.svg", "old");
-    sandbox.run("check model --chart c.svg").exits(0).says("the chart is empty");
-    assert!(sandbox.read("c.svg").starts_with(b"<svg"));
     sandbox.run("check model --chart model").refuses("it is the model");
     sandbox.run("check model --chart new --trace ./new").refuses("the same file");
 }

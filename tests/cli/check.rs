@@ -131,7 +131,7 @@ fn a_file_names_its_properties_and_keeps_its_definitions() {
     clean.prints("holds    reach fills: full").prints("FAILS    invariant small: n < top");
     sandbox.run("check model --properties claims").refuses("claims:4:22");
     sandbox.run("check model --define top=3 --properties claims --reach full").refuses("`full`");
-    sandbox.run("check model --properties claims --trace claims").refuses("it holds a property");
+    sandbox.run("check model --properties claims --trace claims").refuses("is not a trace file");
     sandbox.run("check model --ltl claims").refuses("--properties");
 }
 

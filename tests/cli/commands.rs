@@ -47,13 +47,13 @@ fn info_counts_what_was_read() {
 
 #[test]
 fn compile_loses_no_file() {
-    let sandbox = Sandbox::with("kept", "precious");
+    let sandbox = Sandbox::with("kept", "spelunk-ir 1");
     sandbox.write("m.dve", sandbox.read("models/peterson.dve"));
     sandbox.run("compile m.dve").refuses("-o FILE");
     sandbox.run("compile m.dve -o ./m.dve").refuses("it is the model");
     sandbox.run("compile m.dve -o absent/m.so").refuses("cannot write absent/m.so");
     sandbox.run_without_rustc("compile m.dve -o kept").exits(2);
-    assert_eq!(sandbox.read("kept"), b"precious");
+    assert_eq!(sandbox.read("kept"), b"spelunk-ir 1");
     assert_eq!(sandbox.read("m.dve"), sandbox.read("models/peterson.dve"));
 }
 

@@ -113,7 +113,7 @@ fn a_picture_has_a_limit() {
 
 #[test]
 fn only_a_whole_graph_is_written() {
-    let sandbox = Sandbox::with("kept", "old");
+    let sandbox = Sandbox::with("kept", "des (0, 0, 1)");
     sandbox.write("long.dve", counter(500));
     sandbox.write("faulty.dve", looping("byte n;", &["effect n = n + 100;"]));
     sandbox.write("endless", net(&[("p", 1)], &[(&[], &[("p", 1)])], ""));
@@ -125,7 +125,7 @@ fn only_a_whole_graph_is_written() {
     ] {
         for output in ["kept", "-"] {
             let run = sandbox.run(&format!("export {arguments} --graph --to dot -o {output}")).exits(code).says(cause);
-            assert!(run.stdout.is_empty() && sandbox.read("kept") == b"old", "{run}");
+            assert!(run.stdout.is_empty() && sandbox.read("kept") == b"des (0, 0, 1)", "{run}");
         }
     }
 }

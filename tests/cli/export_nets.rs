@@ -12,9 +12,9 @@ fn an_exported_net_has_the_same_states() {
 
 #[test]
 fn only_a_net_is_written_as_a_net() {
-    let sandbox = Sandbox::with("kept", "old");
+    let sandbox = Sandbox::with("kept", "des (0, 0, 1)");
     sandbox.run("export models/peterson.dve --to pnml -o kept").refuses("for Petri nets");
-    assert_eq!(sandbox.read("kept"), b"old");
+    assert_eq!(sandbox.read("kept"), b"des (0, 0, 1)");
 }
 
 #[test]

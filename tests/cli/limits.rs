@@ -9,7 +9,7 @@ use serde_json::json;
 use crate::support::{Run, Sandbox, looping};
 
 /// `endless.dve` has more states than any machine holds.
-fn endless() -> Sandbox {
+pub fn endless() -> Sandbox {
     let steps = [0, 1, 2, 3, 4, 5].map(|i| format!("effect x[{i}] = (x[{i}] * 5 + x[{}] + 1) % 32749;", (i + 1) % 6));
     Sandbox::with("endless.dve", looping("int x[6];", &steps.each_ref().map(String::as_str)))
 }

@@ -152,11 +152,11 @@ fn a_dump_has_every_edge_that_was_not_skipped() {
 #[test]
 fn files_are_replaced_only_by_results() {
     let sandbox = Sandbox::with("counter.dve", COUNTER);
-    sandbox.write("old", "kept");
+    sandbox.write("old", "");
     sandbox.run("profile absent.dve --html old").refuses("no such file");
     sandbox.run("profile counter.dve --dump counter.dve").refuses("it is the model");
     sandbox.run("profile counter.dve --html absent/page.html").refuses("cannot write");
     sandbox.run("profile counter.dve --html old --dump ./old").refuses("the same file");
     sandbox.run("profile models/overflowing-inbox.pnml --dump old").exits(3).says("no dump is written");
-    assert_eq!(sandbox.read("old"), b"kept");
+    assert_eq!(sandbox.read("old"), b"");
 }

@@ -2,8 +2,10 @@
 
 use std::fs;
 use std::path::{Path, PathBuf};
-use std::process::{Command, Output};
+use std::process::{Child, Command, Output, Stdio};
+use std::time::Duration;
 
+use rustix::process::{Pid, Signal, kill_process};
 use serde_json::Value;
 use tempfile::TempDir;
 
@@ -80,6 +82,13 @@ impl Sandbox {
     pub fn command(&self, line: &str) -> Command {
         let mut command = self.program(env!("CARGO_BIN_EXE_spelunk"));
         command.args(shlex::split(line).expect("quotes are balanced"));
+        command
+    }
+
+    /// `spelunk` as a shell starts it after `ulimit` with these `limits`.
+    pub fn limited(&self, limits: &str, line: &str) -> Command {
+        let mut command = self.program("sh");
+        command.args(["-c", &format!("ulimit {limits} && exec \"$0\" {line}"), env!("CARGO_BIN_EXE_spelunk")]);
         command
     }
 
@@ -169,5 +178,36 @@ impl std::fmt::Display for Run {
     fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         let Self { command, code, stdout, stderr } = self;
         write!(out, "{command}\nexit: {code:?}\nstdout:\n{stdout}\nstderr:\n{stderr}")
+    }
+}
+
+pub fn wait_until(condition: impl Fn() -> bool) {
+    for _ in (0..60_000).take_while(|_| !condition()) {
+        std::thread::sleep(Duration::from_millis(2));
+    }
+    assert!(condition(), "it has not happened");
+}
+
+/// A run in the background, which does not outlive its test.
+pub struct Running(Command, pub Option<Child>);
+
+impl Running {
+    pub fn start(mut command: Command) -> Self {
+        let child = command.stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
+        Self(command, Some(child))
+    }
+
+    pub fn signal(&self, signal: Signal) {
+        kill_process(Pid::from_child(self.1.as_ref().unwrap()), signal).unwrap();
+    }
+
+    pub fn finish(mut self) -> Run {
+        Run::new(&self.0, self.1.take().unwrap().wait_with_output().unwrap())
+    }
+}
+
+impl Drop for Running {
+    fn drop(&mut self) {
+        let _ = self.1.as_mut().map(|child| child.kill().and_then(|()| child.wait()));
     }
 }

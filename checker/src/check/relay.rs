@@ -13,7 +13,7 @@ use foldhash::HashMap;
 use spelunk_runtime::Cutoff;
 
 use super::baton::Baton;
-use crate::{Error, Monitor, Options, STACK_BYTES, Stage};
+use crate::{Error, Monitor, Options, Stage, deep_thread};
 
 const SHORTEST_TURN: Duration = Duration::from_millis(4);
 const LONGEST_TURN: Duration = Duration::from_millis(100);
@@ -208,7 +208,7 @@ impl<'s, T: Team> Relay<'s, '_, T> {
             let _carried = own_baton.carry();
             team.run(job, options, &own_monitor)
         };
-        match thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(self.scope, work) {
+        match deep_thread().spawn_scoped(self.scope, work) {
             Ok(thread) => {
                 _ = self.runners.insert(job, Runner { baton, monitor, thread, pass: self.clock, used: Duration::ZERO })
             }

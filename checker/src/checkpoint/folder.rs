@@ -6,6 +6,7 @@ use std::path::Path;
 
 use spelunk_compiler::Guesses;
 use spelunk_ir::Model;
+use spelunk_platform::draft::Draft;
 use spelunk_runtime::store::Kind;
 
 use super::manifest::{self, Manifest};
@@ -13,7 +14,6 @@ use super::{Checkpoints, Unusable};
 use crate::{Error, Monitor, Options};
 
 const LOCK: &str = "lock";
-const DRAFT: &str = "manifest.new";
 const EXTENSION: &str = ".states";
 pub(super) const KINDS: [&str; 2] = ["expanded", "waiting"];
 
@@ -43,7 +43,7 @@ impl Folder {
         }
         let is_lossy = options.store.may_lose();
         let mut folder = Self { settings: settings.clone(), question, is_lossy, is_read_only: false, lock: None };
-        let is_used = [LOCK, manifest::FILE].iter().any(|file| folder.path().join(file).exists());
+        let is_used = [LOCK, manifest::FILE].iter().any(|file| folder.lists(file));
         if !is_used && !settings.starts {
             return Err(folder.error(Unusable::Empty));
         }
@@ -95,7 +95,19 @@ impl Folder {
 
     /// Whether it is the folder that rank 0 has opened, if that has happened.
     pub(super) fn is_shared(&self) -> bool {
-        self.path().join(LOCK).exists()
+        self.lists(LOCK)
+    }
+
+    /// Whether the folder has `file` now. An NFS client remembers for up to a minute that a name was missing, even if
+    /// another machine has made it since. Opening a folder has it ask the server again, so each on the way is opened.
+    fn lists(&self, file: &str) -> bool {
+        let path = std::path::absolute(self.path()).unwrap_or_default();
+        Vec::from_iter(path.ancestors()).into_iter().rev().for_each(|folder| drop(fs::read_dir(folder)));
+        self.names().any(|name| name == file)
+    }
+
+    fn names(&self) -> impl Iterator<Item = String> {
+        fs::read_dir(self.path()).into_iter().flatten().flatten().flat_map(|entry| entry.file_name().into_string())
     }
 
     pub fn error(&self, cause: Unusable) -> Error {
@@ -117,18 +129,17 @@ impl Folder {
 
     /// Makes `manifest` the checkpoint. Until that is on the disk the one before stays, and after an error for good.
     pub(super) fn commit(&self, manifest: &Manifest) -> io::Result<()> {
-        let (folder, draft) = (File::open(self.path())?, self.path().join(DRAFT));
+        let folder = File::open(self.path())?;
         let needed = Vec::from_iter(manifest.expanded.iter().chain(&manifest.waiting).map(|part| &*part.file));
         if needed.iter().any(|file| File::open(self.path().join(file)).is_err()) {
             return Err(io::Error::other("a file of it is gone, or the ranks do not share the folder"));
         }
-        let mut file = File::create(&draft)?;
+        let draft = Draft::new(&self.path().join(manifest::FILE))?;
+        let mut file = draft.file();
         file.write_all(&manifest.to_bytes()).and_then(|()| file.sync_data()).and_then(|()| folder.sync_all())?;
-        fs::rename(draft, self.path().join(manifest::FILE))?;
+        draft.finish()?;
         if folder.sync_all().is_ok() {
-            let names = fs::read_dir(self.path()).into_iter().flatten().flatten().map(|entry| entry.file_name());
-            let names = names.filter_map(|name| name.into_string().ok());
-            names.filter(|name| is_ours(name) && !needed.contains(&&**name)).for_each(|name| self.remove(&name));
+            self.names().filter(|name| is_ours(name) && !needed.contains(&&**name)).for_each(|name| self.remove(&name));
         }
         Ok(())
     }
@@ -139,11 +150,12 @@ impl Folder {
     }
 }
 
-/// Whether it could be a [new name](Folder::new_name).
+/// Whether it could be a [new name](Folder::new_name), or that of a manifest's draft.
 fn is_ours(name: &str) -> bool {
     let is_hex = |text: &str| u64::from_str_radix(text, 16).is_ok();
     let parts = Vec::from_iter(name.strip_suffix(EXTENSION).unwrap_or_default().split('-'));
-    matches!(parts[..], [kind, process, dice] if KINDS.contains(&kind) && is_hex(process) && dice.len() == 16 && is_hex(dice))
+    name.starts_with(&Draft::prefix(manifest::FILE))
+        || matches!(parts[..], [kind, process, dice] if KINDS.contains(&kind) && is_hex(process) && dice.len() == 16 && is_hex(dice))
 }
 
 /// The system lets go of it when the process ends, however that happens.

@@ -7,6 +7,8 @@ use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::thread;
 use std::time::{Duration, Instant};
 
+use spelunk_platform::shortage;
+
 use super::handshake::{self, Call, Failure, Refusal, Terms};
 use super::lifeline::{Cause, Trouble};
 use super::{Hosts, Shared};
@@ -65,7 +67,8 @@ impl Shared {
 
     pub(super) fn befriend(self: &Arc<Self>, rank: usize, lifeline: TcpStream) {
         let (shared, reader) = (self.clone(), lifeline.try_clone());
-        let followed = reader.and_then(|reader| thread::Builder::new().spawn(move || shared.follow(rank, reader)));
+        let follow = |reader| shortage::needed(thread::Builder::new().spawn(move || shared.follow(rank, reader)));
+        let followed = reader.map(follow);
         match followed.and_then(|_| lifeline.set_write_timeout(Some(self.patience))) {
             Ok(()) => self.state().lifelines[rank] = Some(lifeline),
             Err(_) => self.note(Trouble { rank, cause: Cause::Dead }),

@@ -15,6 +15,7 @@ use std::sync::{Arc, Condvar, Mutex, MutexGuard, OnceLock, PoisonError};
 use std::time::{Duration, Instant};
 use std::{fmt, io, thread};
 
+use spelunk_platform::shortage;
 use spelunk_runtime::{Control, Cutoff};
 
 pub use self::handshake::Refusal;
@@ -110,6 +111,12 @@ impl Cluster {
         Ok(Self { shared: shared.into(), address: listener.local_addr()?, listener: listener.into() })
     }
 
+    /// The most file descriptors that a rank has open for a run of so many `ranks`.
+    pub fn descriptors(ranks: usize) -> usize {
+        // For each peer: a lifeline and its copy, a link and its three, and the link of the next search.
+        7 * ranks
+    }
+
     /// A secret that nobody can guess, for processes that are started together.
     pub fn new_secret() -> io::Result<String> {
         let mut bytes = [0; 16];
@@ -135,8 +142,8 @@ impl Cluster {
             return Ok(());
         }
         let (doorkeeper, heart, listener) = (shared.clone(), shared.clone(), self.listener.clone());
-        thread::spawn(move || doorkeeper.keep_door(&listener));
-        thread::spawn(move || heart.beat());
+        shortage::needed(thread::Builder::new().spawn(move || doorkeeper.keep_door(&listener)));
+        shortage::needed(thread::Builder::new().spawn(move || heart.beat()));
         let deadline = Instant::now() + shared.patience;
         let is_hopeful =
             |state: &State| control.peek().is_ok() && state.trouble.is_none_or(|it| it.cause.is_farewell());

@@ -4,7 +4,15 @@ use spelunk_runtime::Cutoff;
 use spelunk_runtime::search::{Counts, Ending};
 
 /// In falling order of their right to be named as the cause.
-const CUTOFFS: [Cutoff; 5] = [Cutoff::Peer, Cutoff::Memory, Cutoff::Interrupt, Cutoff::Time, Cutoff::States];
+const CUTOFFS: [Cutoff; 7] = [
+    Cutoff::Peer,
+    Cutoff::Memory,
+    Cutoff::Interrupt,
+    Cutoff::Time,
+    Cutoff::States,
+    Cutoff::Threads,
+    Cutoff::Descriptors,
+];
 
 /// One worker's word, or the sum of all.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]

@@ -27,6 +27,17 @@ pub(crate) const ASSETS: [(&str, &str); 2] = [
     ("portal.js", include_str!("tables.js")),
 ];
 
+/// What leads from each page of a site to the [`ASSETS`]. The empty icon keeps a browser from asking a server for one.
+pub(crate) const SITE_LINKS: &str = r#"<link rel="icon" href="data:,">
+<link rel="stylesheet" href="portal.css">
+<script defer src="portal.js"></script>"#;
+
+const OPENING: &str = r#"<!doctype html>
+<html lang="en">
+<meta charset="utf-8">
+<meta name="viewport" content="width=device-width, initial-scale=1">
+"#;
+
 /// A text, and the page of the same site that it leads to.
 pub(crate) type Link = (String, String);
 
@@ -120,6 +131,12 @@ impl Page {
         self
     }
 
+    /// Whether a file that starts with `head` is a [standalone](Self::standalone) page.
+    pub fn recognises(head: &str) -> bool {
+        let after_title = head.strip_prefix(OPENING).and_then(|rest| rest.split_once("</title>\n<style>\n"));
+        after_title.is_some_and(|(_, style)| STYLE.lines().take(2).eq(style.lines().take(2)))
+    }
+
     /// The page as one file, with no script and nothing to fetch.
     pub fn standalone(&self) -> String {
         self.document(&format!("<style>\n{STYLE}</style>"), "", "")
@@ -127,12 +144,6 @@ impl Page {
 
     /// The page as the file `own` of the site `name`, beside the [`ASSETS`].
     pub(crate) fn in_site(&self, name: &str, menu: &[Link], own: &str) -> String {
-        let [(style, _), (script, _)] = ASSETS;
-        // The empty icon keeps a browser from asking a server for one.
-        let head = format!(
-            "<link rel=\"icon\" href=\"data:,\">\n<link rel=\"stylesheet\" href=\"{style}\">\n\
-             <script defer src=\"{script}\"></script>"
-        );
         let item = |(text, target): &Link| {
             let current = if target == own { " aria-current=\"page\"" } else { "" };
             format!("<a href=\"{}\"{current}>{}</a>", escape(target), escape(text))
@@ -144,17 +155,13 @@ impl Page {
         );
         let sections = self.sections.iter().map(|(id, text)| anchor(&format!("#{id}"), &escape(text)));
         let contents = format!("<nav class=\"contents\">{}</nav>\n", String::from_iter(sections));
-        self.document(&head, &menu, if self.sections.len() > 2 { &contents } else { "" })
+        self.document(SITE_LINKS, &menu, if self.sections.len() > 2 { &contents } else { "" })
     }
 
     fn document(&self, head: &str, menu: &str, contents: &str) -> String {
         let (title, body) = (escape(&self.title), &self.body);
         format!(
-            r#"<!doctype html>
-<html lang="en">
-<meta charset="utf-8">
-<meta name="viewport" content="width=device-width, initial-scale=1">
-<title>{title}</title>
+            r#"{OPENING}<title>{title}</title>
 {head}
 {menu}<main>
 <h1>{title}</h1>

@@ -16,7 +16,7 @@ mod standings;
 
 use std::io;
 
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 
 pub use self::content::{Findings, Gap, Instance, Model, Overview, Split, Verdict};
 pub use self::folder::Folder;
@@ -58,8 +58,9 @@ impl Portal {
     }
 
     /// Writes the site about `models`, among which is every instance of the results. Returns the number of pages.
-    pub fn write(&self, models: &[Model], mut folder: Folder) -> io::Result<usize> {
+    pub fn write(&self, models: &[Model], folder: Folder) -> io::Result<usize> {
         let site = Site::new(self, models);
+        folder.prepare(&self.files(&site))?;
         // The index comes first, since it marks the folder as a portal's even if the rest is cut short.
         folder.write(folder::INDEX, &format!("{:#}\n", catalogue::index(&site)))?;
         ASSETS.iter().try_for_each(|(name, content)| folder.write(name, content))?;
@@ -79,7 +80,16 @@ impl Portal {
         }
         publish(site::REPORT, report::page(&site))?;
         publish(site::CATALOGUE, catalogue::page(&site))?;
-        folder.remove_stale_pages().map(|()| pages)
+        Ok(pages)
+    }
+
+    fn files(&self, site: &Site<'_>) -> HashSet<String> {
+        let fixed = [folder::INDEX, site::REPORT, site::CATALOGUE].into_iter().chain(ASSETS.map(|(name, _)| name));
+        let of_models = site.models.iter().map(|model| &*model.file);
+        let of_instances = site.instances().map(|(_, instance)| &*instance.file);
+        let of_examinations =
+            self.scores.examinations.iter().map(|(examination, _)| site::examination_file(*examination));
+        fixed.chain(of_models).chain(of_instances).map(String::from).chain(of_examinations).collect()
     }
 
     fn lines(&self, instance: Option<InstanceId>) -> impl Iterator<Item = &Line> {

@@ -11,7 +11,7 @@ use crate::stats::Stats;
 pub const CATALOGUE: &str = "index.html";
 pub const REPORT: &str = "report.html";
 /// What the files of models, instances and examinations start with.
-pub const PREFIXES: [&str; 3] = ["model-", "instance-", "examination-"];
+const PREFIXES: [&str; 3] = ["model-", "instance-", "examination-"];
 
 /// The examinations that ask for a standard property, and the answer that means that it holds.
 const STANDARD: [(Examination, &str, &str); 5] = [

@@ -9,9 +9,20 @@ use rustix::fs::{OFlags, fcntl_setfl};
 
 /// The memory that the machine has free, and that the process's control groups allow.
 pub(super) fn free_memory() -> Option<u64> {
-    let groups =
-        control_group_limits(&read_to_string("/proc/self/cgroup").unwrap_or_default(), Path::new("/sys/fs/cgroup"));
-    Some(groups.into_iter().fold(kilobytes("/proc/meminfo", "MemAvailable:")?, u64::min))
+    let membership = read_to_string("/proc/self/cgroup").unwrap_or_default();
+    let own = kilobytes("/proc/self/status", "RssAnon:").unwrap_or(0);
+    let groups = room_in_control_groups(&membership, Path::new("/sys/fs/cgroup"), own);
+    groups.into_iter().chain(kilobytes("/proc/meminfo", "MemAvailable:")).min()
+}
+
+/// glibc maps 64 MiB for each thread's arena. Under a limit on address space, threads share one for each GiB instead.
+#[allow(unsafe_code)]
+pub(crate) fn spare_address_space() {
+    #[cfg(target_env = "gnu")]
+    if let Some(bytes) = super::address_space() {
+        // SAFETY: it only sets a number, under the allocator's own lock.
+        unsafe { libc::mallopt(libc::M_ARENA_MAX, (bytes >> 30).clamp(1, 1024) as i32) };
+    }
 }
 
 /// All the memory of the machine.
@@ -86,35 +97,82 @@ fn kilobytes(file: &str, field: &str) -> Option<u64> {
     Some(1024 * value.split_whitespace().next()?.parse::<u64>().ok()?)
 }
 
-/// The limits of the groups in `membership` and of all above them, in both versions of the interface.
-fn control_group_limits(membership: &str, root: &Path) -> Vec<u64> {
-    let limits_of = |line: &str| {
+/// What one version of the interface of control groups calls its figures.
+struct Interface {
+    folder: &'static str,
+    limit: &'static str,
+    usage: &'static str,
+    /// The lines of `memory.stat` about the page cache, which gives way when memory is needed.
+    cache: [&'static str; 2],
+}
+
+const VERSION_1: Interface = Interface {
+    folder: "memory",
+    limit: "memory.limit_in_bytes",
+    usage: "memory.usage_in_bytes",
+    cache: ["total_active_file", "total_inactive_file"],
+};
+const VERSION_2: Interface =
+    Interface { folder: "", limit: "memory.max", usage: "memory.current", cache: ["active_file", "inactive_file"] };
+
+impl Interface {
+    /// The limit of `group`, if it has one, less what is in use beside this process's `own` bytes.
+    fn room(&self, group: &Path, own: u64) -> Option<u64> {
+        let number = |file| read_to_string(group.join(file)).ok()?.trim().parse::<u64>().ok();
+        let limit = number(self.limit)?;
+        let statistics = read_to_string(group.join("memory.stat")).unwrap_or_default();
+        let fields = statistics.lines().filter_map(|line| line.split_once(' '));
+        let cached = fields.filter(|(name, _)| self.cache.contains(name)).flat_map(|(_, bytes)| bytes.parse::<u64>());
+        let of_others = number(self.usage).unwrap_or(0).saturating_sub(cached.sum::<u64>() + own);
+        Some(limit.saturating_sub(of_others))
+    }
+}
+
+/// The room in the groups of `membership` and in all above them.
+fn room_in_control_groups(membership: &str, root: &Path, own: u64) -> Vec<u64> {
+    let rooms_of = |line: &str| {
         let (controllers, group) = line.split_once(':')?.1.split_once(":/")?;
-        let (folder, file) = match controllers {
-            "" => (root.to_owned(), "memory.max"),
-            _ if controllers.split(',').any(|it| it == "memory") => (root.join("memory"), "memory.limit_in_bytes"),
+        let interface = match controllers {
+            "" => VERSION_2,
+            _ if controllers.split(',').any(|controller| controller == "memory") => VERSION_1,
             _ => return None,
         };
-        let limit = |group: &Path| read_to_string(folder.join(group).join(file)).ok()?.trim().parse::<u64>().ok();
-        Some(Path::new(group).ancestors().filter_map(limit).collect::<Vec<_>>())
+        let room = |group: &Path| interface.room(&root.join(interface.folder).join(group), own);
+        Some(Path::new(group).ancestors().filter_map(room).collect::<Vec<_>>())
     };
-    membership.lines().filter_map(limits_of).flatten().collect()
+    membership.lines().filter_map(rooms_of).flatten().collect()
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
 
+    fn rooms(files: &[(&str, &str)], own: u64) -> Vec<u64> {
+        let root = tempfile::tempdir().unwrap();
+        for (file, content) in files {
+            let file = root.path().join(file);
+            fs::create_dir_all(file.parent().unwrap()).unwrap();
+            fs::write(file, format!("{content}\n")).unwrap();
+        }
+        room_in_control_groups("5:cpu:/a\n4:memory:/outside\n0::/a/b\n", root.path(), own)
+    }
+
     #[test]
     fn limits_of_enclosing_groups_count() {
-        let root = tempfile::tempdir().unwrap();
-        for (file, limit) in
-            [("a/b/memory.max", "max"), ("a/memory.max", "1000"), ("memory/memory.limit_in_bytes", "77")]
-        {
-            let file = root.path().join(file);
-            std::fs::create_dir_all(file.parent().unwrap()).unwrap();
-            std::fs::write(file, format!("{limit}\n")).unwrap();
-        }
-        assert_eq!(control_group_limits("5:cpu:/a\n4:memory:/outside\n0::/a/b\n", root.path()), [77, 1000]);
+        let files = [("a/b/memory.max", "max"), ("a/memory.max", "1000"), ("memory/memory.limit_in_bytes", "77")];
+        assert_eq!(rooms(&files, 0), [77, 1000]);
+    }
+
+    #[test]
+    fn what_others_use_counts_but_for_the_page_cache() {
+        let files = [
+            ("memory/memory.limit_in_bytes", "500"),
+            ("memory/memory.usage_in_bytes", "400"),
+            ("memory/memory.stat", "inactive_file 1\ntotal_inactive_file 90"),
+            ("a/memory.max", "1000"),
+            ("a/memory.current", "900"),
+            ("a/memory.stat", "anon 600\nactive_file 100\ninactive_file 200"),
+        ];
+        assert_eq!(rooms(&files, 10), [500 - 300, 1000 - 590]);
     }
 }

@@ -1,28 +1,39 @@
-//! Any Unix. It tells nothing about memory, so only what searches allocate counts against their limit.
+//! Any Unix. Figures about memory come from `sysinfo`, and are 0 on a system that it does not know.
 
 use std::fs::File;
 use std::io;
 
 use memmap2::MmapMut;
+use sysinfo::{MemoryRefreshKind, Pid, ProcessRefreshKind, ProcessesToUpdate, RefreshKind, System};
 
-/// It is not known.
+fn memory() -> System {
+    System::new_with_specifics(RefreshKind::nothing().with_memory(MemoryRefreshKind::nothing().with_ram()))
+}
+
+/// The memory that the machine has free.
 pub(super) fn free_memory() -> Option<u64> {
-    None
+    Some(memory().available_memory()).filter(|&bytes| bytes > 0)
 }
 
-/// It is not known, and so 0.
+/// Does nothing.
+pub(crate) fn spare_address_space() {}
+
+/// All the memory of the machine.
 pub fn total_memory() -> u64 {
-    0
+    memory().total_memory()
 }
 
-/// They are not known, and so 0.
-pub fn resident_bytes_of(_process: i32) -> u64 {
-    0
+/// The bytes that the process with this id has resident, or 0 if it has ended.
+pub fn resident_bytes_of(process: i32) -> u64 {
+    let (mut system, id) = (System::new(), Pid::from_u32(process.cast_unsigned()));
+    let figures = ProcessRefreshKind::nothing().without_tasks().with_memory();
+    system.refresh_processes_specifics(ProcessesToUpdate::Some(&[id]), false, figures);
+    system.process(id).map_or(0, sysinfo::Process::memory)
 }
 
-/// They are not known, and so 0.
+/// The bytes of this process that are resident now.
 pub fn resident_bytes() -> u64 {
-    0
+    resident_bytes_of(std::process::id().cast_signed())
 }
 
 /// They are not known, and so 0.

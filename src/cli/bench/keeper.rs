@@ -3,12 +3,10 @@
 use std::io;
 
 use clap::Args;
-use signal_hook::consts::{SIGHUP, SIGINT, SIGTERM};
 use spelunk_lab::keeper;
 use spelunk_runtime::Control;
 
-use crate::cli::supervisor::interrupt_on;
-use crate::cli::{Exit, Failed, messages, output};
+use crate::cli::{Exit, Failed, messages, output, signals};
 
 #[derive(Args)]
 pub struct Arguments {
@@ -19,7 +17,7 @@ pub fn run(arguments: Arguments) -> Result<Exit, Failed> {
     let order = serde_json::from_str(&arguments.order).map_err(messages::error)?;
     let control = Control::default();
     let abandoned = control.clone();
-    interrupt_on(&[SIGINT, SIGTERM, SIGHUP], &control);
+    signals::interrupt(&control);
     std::thread::spawn(move || {
         let _ = io::copy(&mut io::stdin(), &mut io::sink());
         abandoned.interrupt();

@@ -12,7 +12,6 @@ use std::path::{Path, PathBuf};
 
 use clap::{Args, ValueEnum};
 use indicatif::HumanBytes;
-use signal_hook::consts::{SIGINT, SIGTERM};
 use spelunk_checker::Examination;
 use spelunk_lab::campaign::{self, Shard};
 use spelunk_lab::compare::Comparison;
@@ -25,8 +24,8 @@ use spelunk_platform::machine;
 
 pub(super) use self::host::Spelunk;
 use self::progress::Progress;
-use super::supervisor::interrupt_on;
-use super::{Exit, Failed, messages};
+use super::stream::Stream;
+use super::{Exit, Failed, messages, signals};
 
 #[derive(Args)]
 pub struct Arguments {
@@ -148,7 +147,7 @@ fn run_suite(file: &Path, path: &Path, flags: RunFlags) -> Result<bool, Failed> 
         ));
     }
     let progress = Progress::new(path);
-    interrupt_on(&[SIGINT, SIGTERM], &options.control);
+    signals::interrupt(&options.control);
     let outcome = campaign::run(&suite, &host, path, &options, &|event| progress.show(event));
     drop(progress);
     match outcome {
@@ -176,7 +175,7 @@ fn show(path: &Path, old: Option<&Results>, flags: &ReportFlags) -> Result<Exit,
     let results = &database.results().map_err(about(path))?;
     let (scores, tolerance) = (&Scores::new(results), f64::from(flags.tolerance) / 100.0);
     let comparison = old.map(|old| Comparison::new((old, &Scores::new(old)), (results, scores), tolerance));
-    let (export, out) = (Export { results, scores }, &mut BufWriter::new(io::stdout().lock()));
+    let (export, out) = (Export { results, scores }, &mut BufWriter::new(Stream(io::stdout().lock())));
     let written = match flags.csv {
         Some(CsvFlag::Runs) => export.csv(Rows::Runs, out),
         Some(CsvFlag::Answers) => export.csv(Rows::Answers, out),

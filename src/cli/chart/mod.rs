@@ -21,16 +21,14 @@ const STUB: i32 = 40;
 /// An arrow arrives level, from this far, so that a steep one clears the boxes above its end.
 const LEAD: i32 = 18;
 
-/// The chart of `trace` under the lines of `heading`, or the heading alone.
-pub fn draw(heading: &[String], trace: Option<&Trace>) -> String {
+/// The chart of `trace` under the lines of `heading`.
+pub fn draw(heading: &[String], trace: &Trace) -> String {
     let mut canvas = Canvas::default();
-    let mut bottom = canvas.paragraph("heading", (MARGIN, MARGIN), heading);
-    if let Some(trace) = trace {
-        let top = canvas.paragraph("aside", (MARGIN, bottom + 4), &unindented(&initial_values(trace))) + LINE / 2;
-        let arrows = arrows::arrows(&trace.steps);
-        let grid = Grid::new(trace, &arrows, top + 2 * ROW);
-        bottom = Chart { canvas: &mut canvas, grid: &grid, trace }.draw(&arrows, top);
-    }
+    let below = canvas.paragraph("heading", (MARGIN, MARGIN), heading);
+    let top = canvas.paragraph("aside", (MARGIN, below + 4), &unindented(&initial_values(trace))) + LINE / 2;
+    let arrows = arrows::arrows(&trace.steps);
+    let grid = Grid::new(trace, &arrows, top + 2 * ROW);
+    let bottom = Chart { canvas: &mut canvas, grid: &grid, trace }.draw(&arrows, top);
     canvas.finish(&heading.join(" "), bottom)
 }
 

@@ -6,7 +6,7 @@ mod questions;
 mod reading;
 mod text;
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::sync::{Arc, Mutex, PoisonError};
 
 use clap::Args;
@@ -20,9 +20,9 @@ use spelunk_runtime::Cutoff;
 use self::questions::Questions;
 pub(super) use self::reading::claims_of;
 pub(super) use self::text::reason;
+use super::draft::{Draft, Product};
 use super::flags::{ModelFlags, SearchFlags, TechniqueFlags};
 use super::large::{self, CheckpointFlags, ClusterFlags};
-use super::output::Draft;
 use super::supervisor::supervise;
 use super::{Exit, Failed, messages, output, trace_file};
 
@@ -106,12 +106,9 @@ pub fn run(arguments: Arguments) -> Result<Exit, Failed> {
     if !party.speaks() {
         (showing.trace, showing.chart) = (None, None);
     }
-    let open = |path: &Path| match questions.reads(path) {
-        true => Err(messages::error(format!("cannot write {}: it holds a property", path.display()))),
-        false => Draft::new(path, &flags.path),
-    };
-    let (draft, picture) =
-        (showing.trace.as_deref().map(open).transpose()?, showing.chart.as_deref().map(open).transpose()?);
+    let open = |path: &Option<PathBuf>, product| path.as_ref().map(|path| Draft::new(path, product, &flags.path));
+    let draft = open(&showing.trace, Product::Traces).transpose()?;
+    let picture = open(&showing.chart, Product::Chart).transpose()?;
     if draft.as_ref().zip(picture.as_ref()).is_some_and(|(draft, picture)| draft.collides_with(picture)) {
         return Err(messages::error("--trace and --chart name the same file"));
     }
@@ -155,7 +152,7 @@ pub fn run(arguments: Arguments) -> Result<Exit, Failed> {
         large::advise(&monitor.status(), &options);
     }
     draft.map(|draft| trace_file::save(draft, &checked.model, &checked.traces())).transpose()?;
-    picture.map(|picture| picture.finish(chart::draw(&checked).as_bytes())).transpose()?;
+    picture.map(|picture| chart::save(picture, &checked)).transpose()?;
     Ok(checked.exit())
 }
 

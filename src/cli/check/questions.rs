@@ -1,6 +1,6 @@
 //! The flags that name properties. Results keep their order, which a derived parser would lose.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use clap::builder::{StringValueParser, TypedValueParser};
 use clap::{Arg, ArgAction, ArgMatches, Args, Command, FromArgMatches};
@@ -19,17 +19,6 @@ pub enum Question {
 /// All of them, in order.
 #[derive(Clone)]
 pub struct Questions(pub Vec<Question>);
-
-impl Questions {
-    /// Whether one of them is in the file at `path`.
-    pub fn reads(&self, path: &Path) -> bool {
-        let Ok(real) = path.canonicalize() else { return false };
-        self.0.iter().any(|question| match question {
-            Question::Automaton(file) | Question::File(file) => file.canonicalize().is_ok_and(|file| file == real),
-            _ => false,
-        })
-    }
-}
 
 fn flags() -> Vec<Arg> {
     let flag = |name: &'static str, help: &'static str| Arg::new(name).long(name).help(help).action(ArgAction::Append);

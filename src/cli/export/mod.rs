@@ -12,8 +12,8 @@ use clap::{Args, ValueEnum};
 use spelunk_checker::{Monitor, Options};
 use spelunk_runtime::Cutoff;
 
+use super::draft::{Comment, Draft, Product};
 use super::flags::{ModelFlags, SearchFlags};
-use super::output::Draft;
 use super::supervisor::supervise;
 use super::{Exit, Failed, messages};
 
@@ -52,6 +52,17 @@ enum Notation {
     Aut,
 }
 
+impl Notation {
+    fn comment(self) -> Option<Comment> {
+        match self {
+            Self::Pnml => Some(Comment::Xml),
+            Self::Net => Some(Comment::Hash),
+            Self::Dve | Self::Promela | Self::Dot => Some(Comment::C),
+            Self::Json | Self::Aut => None,
+        }
+    }
+}
+
 /// Why an export is not whole.
 enum Setback {
     /// The cause has been reported.
@@ -76,7 +87,8 @@ impl From<io::Error> for Setback {
 
 pub fn run(arguments: Arguments) -> Result<Exit, Failed> {
     let path = arguments.output.clone().filter(|path| path != "-");
-    let draft = path.as_ref().map(|path| Draft::new(path, &arguments.model.path)).transpose()?;
+    let draft = path.as_ref().map(|path| Draft::new(path, Product::Export, &arguments.model.path)).transpose()?;
+    let signature = arguments.to.comment().map(|comment| Product::Export.signature(comment)).unwrap_or_default();
     let file = draft.as_ref().map(|draft| draft.file().try_clone()).transpose().map_err(messages::error)?;
     let (monitor, options) = (Monitor::default(), arguments.search.options());
     let (watched, own) = (monitor.clone(), options.clone());
@@ -87,7 +99,7 @@ pub fn run(arguments: Arguments) -> Result<Exit, Failed> {
         Ok(out.flush()?)
     };
     match supervise(&options, &monitor, |_| {}, work).unwrap_or_else(|cutoff| Err(Setback::Limit(cutoff))) {
-        Ok(()) => draft.map_or(Ok(()), |draft| draft.finish(&[])).map(|()| Exit::Finished),
+        Ok(()) => draft.map_or(Ok(()), |draft| draft.finish(signature.as_bytes())).map(|()| Exit::Finished),
         Err(Setback::Refused) => Err(Failed),
         Err(Setback::Explained(exit)) => Ok(exit),
         // A reader that has seen enough and closed the pipe is no error.

@@ -13,6 +13,7 @@ use std::time::{Duration, Instant};
 use std::{env, thread};
 
 use spelunk_cluster::Cluster;
+use spelunk_platform::shortage;
 use spelunk_runtime::Control;
 
 const RANK: &str = "SPELUNK_CHILD_RANK";
@@ -24,6 +25,11 @@ const GRACE: Duration = Duration::from_secs(2);
 /// The ranks from 1 on, each with what it will have written to its standard error.
 #[derive(Default)]
 pub struct Children(Vec<(Child, Receiver<String>)>);
+
+/// The most file descriptors that rank 0 needs: those of any rank, and two pipes to each child.
+pub fn descriptors(processes: usize) -> usize {
+    Cluster::descriptors(processes) + 2 * processes
+}
 
 pub fn start(processes: usize, patience: Duration, control: &Control) -> io::Result<(Arc<Cluster>, Children)> {
     if let Some(rank) = env::var(RANK).ok().and_then(|rank| rank.parse().ok()) {
@@ -45,13 +51,13 @@ pub fn start(processes: usize, patience: Duration, control: &Control) -> io::Res
         let (mut stderr, (sender, said)) = (child.stderr.take().expect("it is piped"), mpsc::channel());
         let cluster = Arc::downgrade(&cluster);
         children.0.push((child, said));
-        thread::spawn(move || {
+        shortage::needed(thread::Builder::new().spawn(move || {
             let mut text = Vec::new();
             let _ = stderr.read_to_end(&mut text);
             let _ = sender.send(String::from_utf8_lossy(&text).into_owned());
             thread::sleep(HEARSAY);
             cluster.upgrade().inspect(|cluster| cluster.mourn(rank));
-        });
+        }));
     }
     Ok((cluster, children))
 }
@@ -59,10 +65,10 @@ pub fn start(processes: usize, patience: Duration, control: &Control) -> io::Res
 fn follow(rank: usize, patience: Duration, control: Control) -> io::Result<Cluster> {
     let mut briefing = String::new();
     io::stdin().read_line(&mut briefing)?;
-    thread::spawn(move || {
+    shortage::needed(thread::Builder::new().spawn(move || {
         let _ = io::copy(&mut io::stdin(), &mut io::sink());
         control.interrupt();
-    });
+    }));
     place(io::stdout().as_fd().try_clone_to_owned()?.into(), &briefing, rank, patience)
 }
 

@@ -12,6 +12,7 @@ use serde_json::{Value, json};
 use spelunk_checker::{Checkpoints, Options, Status};
 use spelunk_cluster::{Cluster, Hosts};
 use spelunk_lab::quantity;
+use spelunk_platform::shortage;
 use spelunk_runtime::Control;
 
 use self::launch::Children;
@@ -20,6 +21,8 @@ use super::{Failed, messages};
 
 const SECRET: &str = "SPELUNK_SECRET";
 const MOST_PROCESSES: i64 = 64;
+/// For the model, the results, checkpoints, signals and rustc.
+const OTHER_DESCRIPTORS: usize = 24;
 
 #[derive(Args, Clone)]
 #[command(next_help_heading = "Checkpoints", group = clap::ArgGroup::new("folder").multiple(true))]
@@ -90,8 +93,8 @@ impl ClusterFlags {
     /// Starts any other processes for `model`, and gives `options` their cluster.
     pub fn start(&self, model: &Path, search: &SearchFlags, options: &mut Options) -> Result<Party, Failed> {
         let (cluster, children) = match (&self.hosts, self.rank, self.processes) {
-            (Some(hosts), Some(rank), _) => (Some(self.take_place(hosts, rank)?.into()), Children::default()),
-            (_, _, Some(processes @ 2..)) => {
+            (Some(hosts), Some(rank), _) => (self.take_place(hosts, rank)?.map(Arc::new), Children::default()),
+            (_, _, Some(processes @ 2..)) if has_descriptors(launch::descriptors(processes.into())) => {
                 if model.metadata().is_ok_and(|it| !it.is_file() && !it.is_dir()) {
                     return Err(messages::error("each process reads the model, so it cannot come from a pipe"));
                 }
@@ -107,7 +110,7 @@ impl ClusterFlags {
         Ok(Party { cluster, control: options.control.clone(), children })
     }
 
-    fn take_place(&self, file: &Path, rank: usize) -> Result<Cluster, Failed> {
+    fn take_place(&self, file: &Path, rank: usize) -> Result<Option<Cluster>, Failed> {
         let about =
             |file: &Path, cause: &dyn std::fmt::Display| messages::error(format!("{}: {cause}", file.display()));
         let read = |file: &Path| std::fs::read(file).map_err(|error| about(file, &error));
@@ -131,10 +134,26 @@ impl ClusterFlags {
                 "the hosts need a secret that they share: give --secret FILE or set {SECRET}"
             )));
         }
+        if !has_descriptors(Cluster::descriptors(hosts.addresses().len())) {
+            return Ok(None);
+        }
         let cluster =
             TcpListener::bind(&address).and_then(|it| Cluster::new(it, hosts, rank, secret, self.peer_timeout));
-        cluster.map_err(|error| messages::error(format!("rank {rank} cannot listen on {address}: {error}")))
+        cluster.map(Some).map_err(|error| messages::error(format!("rank {rank} cannot listen on {address}: {error}")))
     }
+}
+
+/// Asks before any are needed, since a socket that fails later looks like a lost peer. After a refusal the run has no
+/// cluster, and ends at once with that shortage as its result.
+fn has_descriptors(for_peers: usize) -> bool {
+    let needed = for_peers + OTHER_DESCRIPTORS;
+    let is_secured = shortage::secure_descriptors(needed);
+    if !is_secured {
+        messages::note(format!(
+            "so many processes need {needed} more open files each, which `ulimit -n` does not allow"
+        ));
+    }
+    is_secured
 }
 
 /// Debian has a machine's own name stand for a loopback address.

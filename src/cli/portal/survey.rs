@@ -6,7 +6,7 @@
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::thread;
 
-use spelunk_checker::{Backend, Monitor, Options, STACK_BYTES};
+use spelunk_checker::{Backend, Monitor, Options, deep_thread};
 use spelunk_lab::portal::{Instance, Model};
 use spelunk_platform::machine;
 use spelunk_runtime::Cutoff;
@@ -61,7 +61,7 @@ impl Survey {
         thread::scope(|scope| {
             for _ in 1..self.options.threads {
                 // Those that do start get through the queue all the same.
-                let _ = thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, work);
+                let _ = deep_thread().spawn_scoped(scope, work);
             }
             work()
         })

@@ -20,11 +20,11 @@ use spelunk_ir::Model;
 use self::compare::Comparison;
 pub(super) use self::split::shares;
 use self::timeline::Timeline;
+use super::draft::{Draft, Product};
 use super::flags::{ModelFlags, SearchFlags};
 use super::large::ClusterFlags;
-use super::output::{self, Draft};
 use super::supervisor::supervise;
-use super::{Exit, Failed, explore, messages};
+use super::{Exit, Failed, explore, messages, output};
 
 #[derive(Args)]
 pub struct Arguments {
@@ -65,10 +65,6 @@ struct Report {
 
 pub fn run(arguments: Arguments) -> Result<Exit, Failed> {
     let Arguments { model, html, dump, .. } = &arguments;
-    let place = |path: &Option<PathBuf>| std::path::absolute(path.as_ref()?).ok();
-    if place(html).is_some() && place(html) == place(dump) {
-        return Err(messages::error("--html and --dump name the same file"));
-    }
     if arguments.cluster.are_used() && (arguments.compare || dump.is_some()) {
         return Err(messages::error("--compare and --dump are not possible on several processes"));
     }
@@ -78,8 +74,11 @@ pub fn run(arguments: Arguments) -> Result<Exit, Failed> {
         return Ok(explore::exit(&measure(&arguments, options, None)?.profile.exploration));
     }
     // A file that cannot be written is refused before the search, not after it.
-    let [html, dump] = [html, dump].map(|path| path.as_ref().map(|path| Draft::new(path, &model.path)).transpose());
-    let (html, dump) = (html?, dump?);
+    let open = |path: &Option<PathBuf>, product| path.as_ref().map(|path| Draft::new(path, product, &model.path));
+    let (html, dump) = (open(html, Product::Page).transpose()?, open(dump, Product::Dump).transpose()?);
+    if html.as_ref().zip(dump.as_ref()).is_some_and(|(html, dump)| html.collides_with(dump)) {
+        return Err(messages::error("--html and --dump name the same file"));
+    }
     let file = dump.as_ref().map(|draft| draft.file().try_clone()).transpose().map_err(messages::error)?;
     let mut report = measure(&arguments, options, file)?;
     match dump {

@@ -14,9 +14,8 @@ use spelunk_checker::trace::{Replayer, Walk};
 use spelunk_ir::Model;
 
 use self::request::{MOST_STEPS, Request};
-use self::session::Session;
+use self::session::{Inputs, Session};
 use super::flags::ModelFlags;
-use super::output::Draft;
 use super::{Exit, Failed, messages, output, trace_file};
 
 /// No command is longer.
@@ -52,19 +51,21 @@ pub struct Arguments {
 
 pub fn run(arguments: Arguments) -> Result<Exit, Failed> {
     let (path, loaded) = (&arguments.model.path, arguments.model.load(&mut Options::default())?.model);
-    let draft = arguments.trace.as_deref().map(|file| Draft::new(file, path)).transpose()?;
+    let inputs = Inputs { model: path, traces: arguments.from.as_deref() };
+    // A bad path is refused at once. That draft is not kept, since Ctrl-C would leave it behind.
+    arguments.trace.as_deref().map(|file| inputs.draft(file)).transpose()?;
     let saved = arguments.from.as_deref().map(|file| pick(file, arguments.pick.as_deref())).transpose()?;
     let plain = trace_file::without_property(&loaded);
     let model: &Model = if saved.as_ref().is_some_and(Saved::has_automaton) { &loaded } else { &plain };
     let walk = saved.map_or_else(|| Ok(Walk::new(model)), |saved| resume(model, &saved))?;
-    let mut session = Session::new(walk, path, arguments.seed.unwrap_or_else(|| fastrand::u64(..1_000_000)));
+    let mut session = Session::new(walk, inputs, arguments.seed.unwrap_or_else(|| fastrand::u64(..1_000_000)));
     arguments.watch.iter().try_for_each(|text| session.watch(text))?;
     match arguments.steps {
         Some(count) if arguments.json => output::print(session.run_json(count as usize))?,
         Some(count) => output::print(session.run(count as usize))?,
         None => converse(&mut session)?,
     }
-    draft.map(|draft| session.save(draft)).transpose()?;
+    arguments.trace.as_deref().map(|file| session.save(file)).transpose()?;
     Ok(if session.has_found_error() { Exit::Violated } else { Exit::Finished })
 }
 

@@ -11,7 +11,8 @@ use spelunk_ir::{Assertion, Model};
 
 use super::request::{HELP, Request};
 use super::watch::Watch;
-use crate::cli::output::{Draft, counted, printable};
+use crate::cli::draft::{Draft, Product};
+use crate::cli::output::{counted, printable};
 use crate::cli::{Failed, explain, messages, trace_file};
 
 /// So many choices and values are listed unasked.
@@ -20,13 +21,27 @@ const GLANCE: usize = 20;
 pub struct Session<'m> {
     walk: Walk<'m>,
     model: &'m Model,
-    model_path: &'m Path,
+    inputs: Inputs<'m>,
     seed: u64,
     dice: Rng,
     /// The steps that `redo` takes, the next one last.
     undone: Vec<Choice>,
     watches: Vec<Watch>,
     has_found_error: bool,
+}
+
+/// The files from which a session has started.
+#[derive(Clone, Copy)]
+pub struct Inputs<'m> {
+    pub model: &'m Path,
+    pub traces: Option<&'m Path>,
+}
+
+impl Inputs<'_> {
+    /// A draft for traces, which replaces neither of them.
+    pub fn draft(self, file: &Path) -> Result<Draft, Failed> {
+        Draft::new(file, Product::Traces, self.model)?.sparing(self.traces)
+    }
 }
 
 /// Why random steps came to an end.
@@ -38,18 +53,10 @@ enum Halt {
 }
 
 impl<'m> Session<'m> {
-    pub fn new(walk: Walk<'m>, model_path: &'m Path, seed: u64) -> Self {
+    pub fn new(walk: Walk<'m>, inputs: Inputs<'m>, seed: u64) -> Self {
         let (model, dice) = (walk.semantics().model(), Rng::with_seed(seed));
-        let mut session = Self {
-            walk,
-            model,
-            model_path,
-            seed,
-            dice,
-            undone: Vec::new(),
-            watches: Vec::new(),
-            has_found_error: false,
-        };
+        let mut session =
+            Self { walk, model, inputs, seed, dice, undone: Vec::new(), watches: Vec::new(), has_found_error: false };
         session.has_found_error = session.breaks_assertion();
         session
     }
@@ -115,7 +122,7 @@ impl<'m> Session<'m> {
                 format!("The seed is {seed}.\n")
             }
             Request::Save(file) => {
-                self.save(Draft::new(Path::new(file), self.model_path)?)?;
+                self.save(Path::new(file))?;
                 format!("Saved {} in {}.\n", counted(before, "step"), printable(file))
             }
             Request::Help => HELP.into(),
@@ -151,9 +158,9 @@ impl<'m> Session<'m> {
         format!("{report:#}\n")
     }
 
-    pub fn save(&self, draft: Draft) -> Result<(), Failed> {
+    pub fn save(&self, file: &Path) -> Result<(), Failed> {
         trace_file::save(
-            draft,
+            self.inputs.draft(file)?,
             self.model,
             &[Entry { name: "simulation", ends_in: None, formula: None, trace: &self.walk.trace() }],
         )

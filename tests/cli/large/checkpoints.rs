@@ -1,6 +1,7 @@
 //! A search goes on from where it was saved, and a checkpoint that is not right is never used.
 
 use std::fs;
+use std::time::Duration;
 
 use super::*;
 use crate::support::{files, repository};

@@ -4,13 +4,10 @@ mod checkpoints;
 mod hosts;
 mod processes;
 
-use std::process::{Child, Command, Stdio};
-use std::time::Duration;
-
-use rustix::process::{Pid, Signal, kill_process};
+use rustix::process::Signal;
 use serde_json::{Value, json};
 
-use crate::support::{Run, Sandbox, looping};
+use crate::support::{Run, Running, Sandbox, looping, wait_until};
 
 /// `grid.dve` has so many counters, each of which goes from 0 to 9.
 fn grid(counters: u32) -> Sandbox {
@@ -34,35 +31,4 @@ const EXPLORE: &str = "explore grid.dve --json --backend interpret";
 fn saved_states(sandbox: &Sandbox) -> Option<u64> {
     let manifest = std::fs::read_to_string(sandbox.path("saved/manifest")).ok()?;
     serde_json::from_str::<Value>(manifest.split_once('\n')?.1).unwrap()["states"].as_u64()
-}
-
-fn wait_until(condition: impl Fn() -> bool) {
-    for _ in (0..60_000).take_while(|_| !condition()) {
-        std::thread::sleep(Duration::from_millis(2));
-    }
-    assert!(condition(), "it has not happened");
-}
-
-/// A run in the background, which does not outlive its test.
-struct Running(Command, Option<Child>);
-
-impl Running {
-    fn start(mut command: Command) -> Self {
-        let child = command.stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
-        Self(command, Some(child))
-    }
-
-    fn signal(&self, signal: Signal) {
-        kill_process(Pid::from_child(self.1.as_ref().unwrap()), signal).unwrap();
-    }
-
-    fn finish(mut self) -> Run {
-        Run::new(&self.0, self.1.take().unwrap().wait_with_output().unwrap())
-    }
-}
-
-impl Drop for Running {
-    fn drop(&mut self) {
-        let _ = self.1.as_mut().map(|child| child.kill().and_then(|()| child.wait()));
-    }
 }

@@ -77,3 +77,16 @@ fn what_is_not_possible_says_so_before_it_starts() {
     sandbox.run("explore absent.dve --processes 3").refuses("no such file");
     assert!(!sandbox.path("saved").exists());
 }
+
+#[test]
+fn too_few_file_descriptors_are_a_result_and_no_peer_s_fault() {
+    let (sandbox, line) = (grid(3), format!("{EXPLORE} --processes 10 --threads 1"));
+    for limit in [16, 40, 64, 100] {
+        let run = Run::of(&mut sandbox.limited(&format!("-n {limit}"), &line)).exits(3).says("ulimit -n");
+        assert!(!run.stderr.contains("rank"), "{run}");
+        run.reports(json!({"stopped": "descriptors", "complete": false}));
+    }
+    for limits in ["-n 125", "-S -n 16"] {
+        Run::of(&mut sandbox.limited(limits, &line)).exits(0).reports(counts(3));
+    }
+}
