@@ -210,8 +210,8 @@ impl SearchFlags {
     pub fn divide_defaults(&self, processes: usize, options: &mut Options) {
         options.threads = self.threads.unwrap_or((options.threads / processes).max(1));
         options.memory = match self.limits.memory {
-            Some(_) => options.memory.min(spelunk_platform::machine::available_memory() / processes),
-            None => options.memory / processes,
+            Some(_) => options.memory.min(spelunk_platform::machine::available_share(processes)),
+            None => spelunk_platform::machine::usable_share(processes),
         };
     }
 

@@ -87,6 +87,7 @@ fn little_address_space_is_enough_for_a_small_model_and_a_result_for_a_large_one
     let sandbox = endless();
     let run = |line: &str| Run::of(&mut sandbox.limited("-v 300000", &format!("{line} --threads 8 --json")));
     run("explore models/hanoi.dve").exits(0).reports(json!({"states": 2187}));
+    Run::of(&mut sandbox.limited("-v 300000", "explore models/hanoi.dve --processes 3 --threads 1")).exits(0);
     run("check models/peterson.dve --deadlock-free --ltl 'G (P0.wait -> F P0.critical)'").exits(0);
     for line in ["explore endless.dve", "stats endless.dve"] {
         run(line).exits(3).reports(json!({"stopped": "memory"}));

@@ -212,7 +212,10 @@ impl<'s, T: Team> Relay<'s, '_, T> {
             Ok(thread) => {
                 _ = self.runners.insert(job, Runner { baton, monitor, thread, pass: self.clock, used: Duration::ZERO })
             }
-            Err(_) => _ = self.ended.insert(job, Ending::Done),
+            Err(_) => {
+                spelunk_platform::shortage::record_refused_thread();
+                self.ended.insert(job, Ending::Done);
+            }
         }
     }
 

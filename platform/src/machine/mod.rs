@@ -13,21 +13,35 @@ use rustix::process::{Resource, getrlimit};
 
 /// Most of the [`available_memory`]. The rest is for rustc and for other programs.
 pub fn usable_memory() -> usize {
-    const GUESS: usize = 4 << 30;
-    let available = known_memory().unwrap_or(GUESS);
-    available - (available / 8).max((256 << 20).min(available / 2))
+    usable_share(1)
 }
 
 /// The memory that the machine has free, and that the process's control groups and limits allow. If none of them is
 /// known, it is no limit.
 pub fn available_memory() -> usize {
-    known_memory().unwrap_or(usize::MAX)
+    available_share(1)
 }
 
-fn known_memory() -> Option<usize> {
-    // Address space also goes to stacks and to the allocator's reserves, which are never resident.
-    let least = address_space().map(|bytes| bytes / 2).into_iter().chain(free_memory()).min()?;
-    usize::try_from(least).ok()
+/// The [`usable_memory`] for each of so many `processes`.
+pub fn usable_share(processes: usize) -> usize {
+    const GUESS: u64 = 4 << 30;
+    let most = |bytes: u64| bytes - (bytes / 8).max((256 << 20).min(bytes / 2));
+    share(most(free_memory().unwrap_or(GUESS)), processes, own_limit().map(most))
+}
+
+/// The [`available_memory`] for each of so many `processes`.
+pub fn available_share(processes: usize) -> usize {
+    share(free_memory().unwrap_or(u64::MAX), processes, own_limit())
+}
+
+/// Processes divide what is free, but each has a resource limit to itself.
+fn share(free: u64, processes: usize, own_limit: Option<u64>) -> usize {
+    usize::try_from((free / processes as u64).min(own_limit.unwrap_or(u64::MAX))).unwrap_or(usize::MAX)
+}
+
+/// Address space also goes to stacks and to the allocator's reserves, which are never resident.
+fn own_limit() -> Option<u64> {
+    address_space().map(|bytes| bytes / 2)
 }
 
 /// The limit on what the process may map, be it resident or not.

@@ -6,13 +6,13 @@ use std::io;
 use memmap2::MmapMut;
 use sysinfo::{MemoryRefreshKind, Pid, ProcessRefreshKind, ProcessesToUpdate, RefreshKind, System};
 
-fn memory() -> System {
-    System::new_with_specifics(RefreshKind::nothing().with_memory(MemoryRefreshKind::nothing().with_ram()))
+fn memory() -> Option<System> {
+    System::new_with_specifics(RefreshKind::nothing().with_memory(MemoryRefreshKind::nothing().with_ram())).ok()
 }
 
 /// The memory that the machine has free.
 pub(super) fn free_memory() -> Option<u64> {
-    Some(memory().available_memory()).filter(|&bytes| bytes > 0)
+    Some(memory()?.available_memory()).filter(|&bytes| bytes > 0)
 }
 
 /// Does nothing.
@@ -20,12 +20,13 @@ pub(crate) fn spare_address_space() {}
 
 /// All the memory of the machine.
 pub fn total_memory() -> u64 {
-    memory().total_memory()
+    memory().map_or(0, |system| system.total_memory())
 }
 
 /// The bytes that the process with this id has resident, or 0 if it has ended.
 pub fn resident_bytes_of(process: i32) -> u64 {
-    let (mut system, id) = (System::new(), Pid::from_u32(process.cast_unsigned()));
+    let Ok(mut system) = System::new() else { return 0 };
+    let id = Pid::from_u32(process.cast_unsigned());
     let figures = ProcessRefreshKind::nothing().without_tasks().with_memory();
     system.refresh_processes_specifics(ProcessesToUpdate::Some(&[id]), false, figures);
     system.process(id).map_or(0, sysinfo::Process::memory)
