@@ -20,8 +20,9 @@ use spelunk_runtime::{Control, Cutoff, System};
 
 use crate::backend::Switch;
 use crate::checkpoint::Folder;
+use crate::past_faults::{self, PastFaults};
 use crate::spread::{self, Picking};
-use crate::{FaultReport, Monitor, Optimisation, Options, Stage, Trace, Unusable};
+use crate::{Monitor, Optimisation, Options, Stage, Stop, Trace, Unusable};
 
 /// The path to an overflow is searched for a pump if that takes no more states than this, or widening has not helped.
 const CHEAP_ROUTE: u64 = 500_000;
@@ -61,6 +62,8 @@ pub(crate) struct Driver<'a> {
     pub guesses: Guesses,
     /// A proof that the model is unbounded, once one is known.
     pub pump: Option<Pump>,
+    /// Whether a step that faults is left out, where it would end the search.
+    pub passes_faults: bool,
     folder: Option<Arc<Folder>>,
 }
 
@@ -78,14 +81,22 @@ pub(crate) struct Engine<'a> {
     pub folder: Option<Arc<Folder>>,
     /// On several processes, what their engines must agree on.
     pub task: String,
-    system: Switch,
+    system: Box<dyn System>,
     skip_sets: Vec<u64>,
 }
 
 impl<'a> Driver<'a> {
     pub fn new(model: &'a Arc<Model>, options: &'a Options, monitor: &'a Monitor) -> Self {
         monitor.update(|status| status.stage = Stage::Compiling);
-        let mut driver = Self { model, options, monitor, guesses: Guesses::new(model), pump: None, folder: None };
+        let mut driver = Self {
+            model,
+            options,
+            monitor,
+            guesses: Guesses::new(model),
+            pump: None,
+            passes_faults: false,
+            folder: None,
+        };
         driver.look_around(1);
         driver
     }
@@ -124,7 +135,8 @@ impl<'a> Driver<'a> {
     pub fn engine(&self, layout: Layout, probes: &[Expr]) -> Result<Result<Engine<'a>, Cutoff>, Error> {
         let Self { model, options, monitor, .. } = *self;
         let program = Arc::new(self.program(&layout, probes)?);
-        let skip_sets = options.uses(Optimisation::Skipping).then(|| commutation::skippable(model)).flatten();
+        let skips = options.uses(Optimisation::Skipping) && !self.passes_faults;
+        let skip_sets = skips.then(|| commutation::skippable(model)).flatten();
         let pool = options.pool();
         let mut spare = pool.spare();
         let before = spare;
@@ -132,7 +144,10 @@ impl<'a> Driver<'a> {
             (_, Err(cutoff)) => return Ok(Err(cutoff)),
             (system, Ok(())) => system?,
         };
-
+        let system: Box<dyn System> = match self.passes_faults {
+            true => Box::new(PastFaults::new(system, model.clone(), layout.clone())),
+            false => Box::new(system),
+        };
         let threads = fitting_threads(options, spare);
         monitor.update(|status| status.threads = threads);
         let budget = pool.budget(threads, before - spare);
@@ -157,7 +172,12 @@ impl<'a> Driver<'a> {
 
     /// Makes room for the successors of `culprit`, and returns what did not fit, unless the state really faults.
     pub fn make_room(&mut self, layout: &Layout, culprit: &[u64]) -> Option<Vec<VarId>> {
-        let steps = Semantics::new(self.model).successors(&layout.unpack(culprit)).ok()?;
+        let (semantics, state) = (Semantics::new(self.model), layout.unpack(culprit));
+        let steps = if self.passes_faults {
+            past_faults::steps(&semantics, &state)
+        } else {
+            semantics.successors(&state).ok()?
+        };
         let misfits: Vec<VarId> = steps.iter().filter_map(|it| layout.pack(&it.target).err()).flatten().collect();
         assert!(!misfits.is_empty(), "a back end reports an overflow only where a successor does not fit");
         self.guesses.widen(self.model, &misfits);
@@ -200,7 +220,7 @@ fn net_under_property(model: &Model) -> Option<Model> {
 
 impl Engine<'_> {
     pub fn system(&self) -> &dyn System {
-        &self.system
+        &*self.system
     }
 
     pub fn resources(&self) -> Resources {
@@ -221,7 +241,7 @@ impl Engine<'_> {
     }
 
     fn search_with<'s>(&'s self, progress: &'s Progress) -> Search<'s> {
-        let mut search = Search::new(&self.system, &self.budget, progress);
+        let mut search = Search::new(self.system(), &self.budget, progress);
         (search.skip_sets, search.control) = (&self.skip_sets, self.options.control.clone());
         search
     }
@@ -255,15 +275,22 @@ impl Engine<'_> {
         search.routes(&mut store, |visit, positions| picker.pick(visit, positions))
     }
 
-    /// The nearest fault, with the steps to it. If the limits do not allow finding those, the fault of `culprit`.
-    pub fn explain_fault(&self, culprit: &[u64]) -> FaultReport {
-        let (semantics, route) = (Semantics::new(self.model), self.route());
-        let (culprit, trace) = match &route.ending {
-            Ending::Fault(nearest) => (&nearest[..], Some(Trace::of_hops(self.model, &self.layout, &route.hops))),
-            _ => (culprit, None),
+    /// Why a search has stopped at `culprit`. A fault is the nearest, with the steps to it, if the limits allow finding those.
+    pub fn explain_fault(&self, culprit: &[u64]) -> Stop {
+        let semantics = Semantics::new(self.model);
+        let fault_at = |state| {
+            semantics.successors(&self.layout.unpack(state)).expect_err("back ends fault as the reference does")
         };
-        let fault =
-            semantics.successors(&self.layout.unpack(culprit)).expect_err("back ends fault as the reference does");
-        FaultReport { fault, trace }
+        let met = fault_at(culprit);
+        if met.is_limit() {
+            return Stop::Cutoff(Cutoff::Tokens);
+        }
+        let route = self.route();
+        match &route.ending {
+            Ending::Fault(nearest) => {
+                Stop::at(fault_at(nearest), Some(Trace::of_hops(self.model, &self.layout, &route.hops)))
+            }
+            _ => Stop::at(met, None),
+        }
     }
 }

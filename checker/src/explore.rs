@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use spelunk_ir::scout::Pump;
+use spelunk_ir::semantics::Fault;
 use spelunk_ir::{CommandId, Model};
 use spelunk_platform::machine;
 use spelunk_runtime::Cutoff;
@@ -12,7 +13,7 @@ use spelunk_runtime::store::Statistics;
 use crate::driver::{Driver, Engine};
 use crate::sweep::{Memo, Searched};
 use crate::tokens::TokenMeter;
-use crate::{Error, FaultReport, Monitor, Options, Status, TokenMaxima, spread};
+use crate::{Error, FaultReport, Monitor, Options, Status, TokenMaxima, Trace, spread};
 
 /// What an exploration found.
 #[derive(Clone, Debug, PartialEq)]
@@ -47,6 +48,11 @@ pub enum Stop {
 }
 
 impl Stop {
+    /// The stop at a step that cannot be taken, to which `trace` leads.
+    pub(crate) fn at(fault: Fault, trace: Option<Trace>) -> Self {
+        if fault.is_limit() { Self::Cutoff(Cutoff::Tokens) } else { Self::Fault(FaultReport { fault, trace }) }
+    }
+
     /// As the JSON field `stopped` names it.
     pub fn name(&self) -> &'static str {
         match self {
@@ -140,7 +146,7 @@ pub(crate) fn explore_with(
             search(&engine, &Vec::from_iter(metering.as_ref().map(|it| it as &dyn Observer)), &meter)?;
         let stopped = match ending {
             Ending::Outgrown(culprit) if driver.widen(&engine, &culprit) => continue,
-            Ending::Outgrown(culprit) | Ending::Fault(culprit) => Some(Stop::Fault(engine.explain_fault(&culprit))),
+            Ending::Outgrown(culprit) | Ending::Fault(culprit) => Some(engine.explain_fault(&culprit)),
             Ending::Cutoff(cutoff) => Some(Stop::Cutoff(cutoff)),
             _ => store.as_ref().and_then(|store| store.expected_missed).map(|_| Stop::Lossy),
         };

@@ -17,6 +17,7 @@ mod local;
 mod ltl;
 mod monitor;
 mod options;
+mod past_faults;
 mod pool;
 mod profile;
 mod safety;

@@ -4,7 +4,9 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use crate::{Binders, Colouring, CommandId, Expr, IdVec, MoveId, Outline, ProcessId, Stmt, TableId, VarId};
 
-/// The most tokens that one place can hold. The sum over millions of places still fits a value.
+/// The most tokens that spelunk can count in one place. The sum over millions of places still fits a value.
+///
+/// It is no fact about a net. A search stops where it is passed, and no proof may rest on it.
 pub const MAX_TOKENS: i64 = (1 << 40) - 1;
 
 /// Variables, and the commands that change them.

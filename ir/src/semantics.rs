@@ -2,7 +2,9 @@
 
 use std::collections::HashMap;
 
-use crate::{Binding, Command, CommandId, Expr, Id, IdVec, Level, Model, Range, Stmt, Target, TempId, VarId};
+use crate::{
+    Binding, Command, CommandId, Expr, Id, IdVec, Level, MAX_TOKENS, Model, Range, Role, Stmt, Target, TempId, VarId,
+};
 
 /// The value of every element of every variable.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -32,6 +34,10 @@ pub enum FaultKind {
     DivisionByZero,
     #[error("{0}")]
     Failed(String),
+    /// This is a limit of spelunk, and says nothing about the net.
+    #[error("`{name}` would get more than the {MAX_TOKENS} tokens that spelunk can count")]
+    #[non_exhaustive]
+    TooManyTokens { name: String },
 }
 
 /// A step that cannot be taken or refused.
@@ -52,6 +58,11 @@ impl Fault {
     #[doc(hidden)]
     pub fn new(kind: FaultKind, label: impl Into<String>, line: u32) -> Self {
         Self { kind, label: label.into(), line }
+    }
+
+    /// Whether the step is one of the model, and only spelunk cannot take it.
+    pub fn is_limit(&self) -> bool {
+        matches!(self.kind, FaultKind::TooManyTokens { .. })
     }
 }
 
@@ -189,6 +200,9 @@ impl<'m> Semantics<'m> {
         let index = target.index.as_ref().map_or(Ok(0), |index| self.value(index, state, temps))?;
         let element = checked_index(&variable.name, variable.initial.len(), index)?;
         let value = self.value(value, state, temps)?;
+        if variable.role == Role::Tokens && value > MAX_TOKENS {
+            return Err(FaultKind::TooManyTokens { name: variable.element_name(element) });
+        }
         if !variable.range.contains(value) {
             let Range { min, max } = variable.range;
             return Err(FaultKind::OutOfRange { name: variable.element_name(element), value, min, max });

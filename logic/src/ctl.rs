@@ -46,6 +46,20 @@ impl Ctl {
         }
     }
 
+    /// The atom and its value, if the formula says just that a state with that value is reachable.
+    pub fn as_reach(&self) -> Option<(AtomId, bool)> {
+        let (operator, holds) = match self {
+            Self::Temporal(operator) => (&**operator, true),
+            Self::Not(operand) if let Self::Temporal(operator) = &**operand => (&**operator, false),
+            _ => return None,
+        };
+        match (operator, holds) {
+            (&CtlOp::Finally(Quantifier::Exists, Self::Atom(atom)), true)
+            | (&CtlOp::Globally(Quantifier::All, Self::Atom(atom)), false) => Some((atom, holds)),
+            _ => None,
+        }
+    }
+
     /// Whether it has `EX` or `AX`. One without cannot tell a state from its repetition.
     pub fn has_next(&self) -> bool {
         self.any_operator(&|operator| match operator {

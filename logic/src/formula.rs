@@ -43,6 +43,11 @@ pub struct Temporal<F> {
 }
 
 impl<T> Formula<T> {
+    /// Whether it has a temporal operator.
+    pub fn is_temporal(&self) -> bool {
+        self.any_operator(&|_| true)
+    }
+
     /// Whether `test` holds for one of the outermost temporal operators.
     pub(crate) fn any_operator(&self, test: &impl Fn(&T) -> bool) -> bool {
         match self {

@@ -27,6 +27,8 @@ pub enum Cutoff {
     Threads,
     #[error("the system allows too few open files")]
     Descriptors,
+    #[error("a place would get more than 2^40 - 1 tokens, which is all that spelunk can count")]
+    Tokens,
 }
 
 impl Cutoff {
@@ -36,6 +38,7 @@ impl Cutoff {
             Self::Time => "time",
             Self::Memory => "memory",
             Self::States => "states",
+            Self::Tokens => "tokens",
             Self::Interrupt | Self::Peer => "interrupt",
             Self::Threads => "threads",
             Self::Descriptors => "descriptors",

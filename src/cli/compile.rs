@@ -50,7 +50,7 @@ pub fn run(arguments: Arguments) -> Result<Exit, Failed> {
     let draft = path.as_ref().map(|path| Draft::new(path, Product::Compiled, &model.path)).transpose()?;
     let (monitor, options) = (Monitor::default(), limits.options());
     let (watched, own) = (monitor.clone(), options.clone());
-    let outcome = supervise(&options, &monitor, |_| {}, move || produce(&model, emit, own, &watched));
+    let outcome = supervise(&options, &monitor, |_, _| {}, move || produce(&model, emit, own, &watched));
     let content = match options.control.check().and(outcome) {
         Ok(content) => content?,
         Err(cutoff) => {

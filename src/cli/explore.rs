@@ -47,7 +47,7 @@ pub fn run(arguments: Arguments) -> Result<Exit, Failed> {
         Ok((explore(&model, &own, &watched).map_err(messages::error)?, model))
     };
     let left_behind = |cutoff| Ok((Exploration::cut_short(&monitor, Stop::Cutoff(cutoff)), Arc::default()));
-    let (exploration, model) = supervise(&options, &monitor, |_| {}, work).unwrap_or_else(left_behind)?;
+    let (exploration, model) = supervise(&options, &monitor, |_, _| {}, work).unwrap_or_else(left_behind)?;
     if !party.speaks() {
         return Ok(exit(&exploration));
     } else if arguments.json {

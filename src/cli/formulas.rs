@@ -65,7 +65,7 @@ pub fn run(arguments: Arguments) -> Result<Exit, Failed> {
     let signature = Product::Formulas.signature(if arguments.wants_xml() { Comment::Xml } else { Comment::Hash });
     let options = arguments.limits.options();
     let own = options.clone();
-    let text = supervise(&options, &Monitor::default(), |_| {}, move || generate(&arguments, own));
+    let text = supervise(&options, &Monitor::default(), |_, _| {}, move || generate(&arguments, own));
     match text.unwrap_or_else(|cutoff| Ok(Err(cutoff.to_string())))? {
         Ok(text) => {
             match draft {

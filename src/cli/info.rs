@@ -36,7 +36,7 @@ pub fn run(arguments: Arguments) -> Result<Exit, Failed> {
     let (monitor, options) = (Monitor::default(), arguments.limits.options());
     let (watched, own, is_json) = (monitor.clone(), options.clone(), arguments.json);
     let work = move || describe(&arguments, own, &watched);
-    let facts = match supervise(&options, &monitor, |_| {}, work) {
+    let facts = match supervise(&options, &monitor, |_, _| {}, work) {
         Ok(facts) => facts?,
         Err(cutoff) => {
             messages::error(cutoff);

@@ -43,7 +43,7 @@ pub fn run(arguments: Arguments) -> Result<Exit, Failed> {
         Ok((stats(&model, &own, &watched).map_err(messages::error)?, model))
     };
     let left_behind = |cutoff| Ok(((Exploration::cut_short(&monitor, Stop::Cutoff(cutoff)), None), Arc::default()));
-    let ((exploration, stats), model) = supervise(&options, &monitor, |_| {}, work).unwrap_or_else(left_behind)?;
+    let ((exploration, stats), model) = supervise(&options, &monitor, |_, _| {}, work).unwrap_or_else(left_behind)?;
     if json {
         output::print_json(&to_json(&exploration, stats.as_ref(), &model, &options))?;
     } else {

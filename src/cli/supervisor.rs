@@ -24,7 +24,7 @@ const MEMORY_MARGIN: u64 = 6 << 20;
 pub fn supervise<R: Send + 'static>(
     options: &Options,
     monitor: &Monitor,
-    mut sample: impl FnMut(&Status),
+    mut sample: impl FnMut(&Status, &Line),
     work: impl FnOnce() -> R + Send + 'static,
 ) -> Result<R, Cutoff> {
     if let Some(shortage) = shortage::first() {
@@ -49,7 +49,7 @@ pub fn supervise<R: Send + 'static>(
             Err(RecvTimeoutError::Timeout) => {}
         }
         let (status, resident) = (monitor.status(), machine::resident_bytes());
-        sample(&status);
+        sample(&status, &line);
         line.show(&status, resident);
         match (options.control.check(), status.stage) {
             (Err(cutoff), Stage::Loading) => return Err(cutoff),
@@ -65,7 +65,7 @@ pub fn supervise<R: Send + 'static>(
 }
 
 /// The progress line. It is only drawn on a terminal, and goes when the work ends.
-struct Line {
+pub struct Line {
     bar: ProgressBar,
     started: Instant,
     /// When the rate was last measured, the states then, and the rate.
@@ -77,6 +77,11 @@ impl Line {
         let bar = if is_wanted { ProgressBar::no_length() } else { ProgressBar::hidden() };
         let bar = bar.with_style(ProgressStyle::with_template("{wide_msg}").expect("it is valid"));
         Self { bar, started: Instant::now(), rate: (Instant::now(), 0, 0.0) }
+    }
+
+    /// Has the line out of the way while `print` runs.
+    pub fn suspend<R>(&self, print: impl FnOnce() -> R) -> R {
+        self.bar.suspend(print)
     }
 
     fn show(&mut self, status: &Status, resident: u64) {

@@ -43,4 +43,5 @@ mod support;
 mod surroundings;
 mod techniques;
 mod templates;
+mod verdicts;
 mod widening;

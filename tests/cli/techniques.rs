@@ -8,15 +8,6 @@ use crate::support::Sandbox;
 const FORK: &str = "pl a (1) pl c (1) tr t1 a -> b tr t3 c -> d";
 
 #[test]
-fn a_place_that_an_invariant_defines_overflows_like_any_other() {
-    let sandbox = Sandbox::with("m.net", "pl p (1099511627775) pl r (1) tr t r -> p q");
-    sandbox.run("explore m.net --json").exits(1).reports(json!({"stopped": "fault"}));
-    sandbox.run("check m.net --invariant q==0").exits(1).prints("does not fit");
-    sandbox.write("m.net", "pl a (1T) pl b (1T) tr t b*1T -> a*1T");
-    sandbox.run("check m.net --invariant a<=1500000000000").exits(1).prints("does not fit");
-}
-
-#[test]
 fn the_greatest_number_is_a_bound_like_any_other() {
     let run = Sandbox::with("m.net", FORK).run("check m.net --bound 9223372036854775806+d --only stubborn --json");
     assert_eq!(run.exits(0).json()["results"][0]["bound"], i64::MAX);

@@ -34,7 +34,7 @@ impl<'q> Claim<'q> {
         let labels = Labels { space, plan: &self.plan, atoms, known };
         let holds = labels.holds(self.plan.root(), INITIAL).map_err(Stop::Cutoff)?;
         let path = space.wants_paths.then(|| witness::path(&labels, holds).unwrap_or_default()).flatten();
-        Ok(Answer { holds, path, culprits: Vec::new() })
+        Ok(Answer { holds, path, ..Answer::YES })
     }
 }
 

@@ -64,13 +64,15 @@ pub(crate) struct Answer {
     pub path: Option<Path>,
     /// What is wrong, in short sentences.
     pub culprits: Vec<String>,
+    /// The pump, where that is why it fails.
+    pub unbounded: Option<Unbounded>,
 }
 
 impl Answer {
-    const YES: Self = Self { holds: true, path: None, culprits: Vec::new() };
+    const YES: Self = Self { holds: true, path: None, culprits: Vec::new(), unbounded: None };
 
     fn no(path: Option<Path>, culprits: Vec<String>) -> Self {
-        Self { holds: false, path, culprits }
+        Self { holds: false, path, culprits, unbounded: None }
     }
 }
 
@@ -177,7 +179,7 @@ impl Inquiry<'_> {
                 }
                 Err(Ending::Outgrown(culprit)) if driver.widen(&engine, &culprit) => {}
                 Err(Ending::Outgrown(culprit) | Ending::Fault(culprit)) => {
-                    break Stop::Fault(engine.explain_fault(&culprit));
+                    break engine.explain_fault(&culprit);
                 }
                 Err(Ending::Cutoff(cutoff)) => break Stop::Cutoff(cutoff),
                 Err(ending) => unreachable!("a search without observers does not end as {ending:?}"),

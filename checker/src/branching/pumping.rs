@@ -29,7 +29,7 @@ pub(super) fn decide(claim: &Claim<'_>, model: &Model, samples: &Samples, contro
     let verdicts = samples.paths().filter_map(|path| Some((along(path, claim, &semantics, control)?, path)));
     let (Shown { value, steps }, path) = verdicts.min_by_key(|(shown, _)| shown.steps)?;
     let path = Path { steps: path.steps[..steps].to_vec(), loop_from: None };
-    Some(Answer { holds: value, path: Some(path), culprits: Vec::new() })
+    Some(Answer { holds: value, path: Some(path), ..Answer::YES })
 }
 
 fn along(path: &Path, claim: &Claim<'_>, semantics: &Semantics<'_>, control: &Control) -> Value {

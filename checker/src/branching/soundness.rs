@@ -1,10 +1,12 @@
 //! The three conditions under which a workflow net is sound, after van der Aalst (ICATPN 1997).
 //!
 //! The paper's option to complete asks for the marking with one token in the sink and no other. Here any token in the sink
-//! will do, so that a stray token breaks proper completion alone. Together the conditions mean the same.
+//! will do, so that a stray token breaks proper completion alone. Together the conditions mean the same. Final markings that
+//! the net declares take the place of that one token.
 
 use spelunk_ir::scout::Pump;
-use spelunk_ir::{BinaryOp, Expr, Model, Transfer, VarId};
+use spelunk_ir::semantics::Semantics;
+use spelunk_ir::{BinaryOp, Expr, Id, Model, Transfer, UnaryOp, VarId};
 use spelunk_runtime::Cutoff;
 
 use super::Answer;
@@ -13,24 +15,43 @@ use super::probes::Probes;
 use super::space::Space;
 use super::walk::Walker;
 use super::workflow::Workflow;
-use crate::Options;
 use crate::finding::Path;
-use crate::wording::{places, sequence, transitions_without};
+use crate::wording::{places, transitions_without};
+use crate::{Options, Unbounded};
+
+/// The marked places only.
+type Marking = Vec<(VarId, i64)>;
 
 pub(super) struct Soundness {
+    finals: Vec<Marking>,
+    /// What a sentence calls the end of a case, unless that is one token in the sink.
+    declared: Option<String>,
     sink: VarId,
-    /// The probe for a token in the sink.
+    /// The probe for having all tokens of a final marking.
     completed: u32,
-    /// The probe for a token in the sink, and another anywhere.
+    /// The probe for having those and more.
     improper: u32,
 }
 
 impl Soundness {
     pub fn new(model: &Model, Workflow { sink, .. }: Workflow, probes: &mut Probes) -> Self {
-        let completed = Expr::with_constant(BinaryOp::Ge, sink, 1);
+        let usual = vec![vec![(sink, 1)]];
+        let finals = model.finals.as_ref().map_or_else(|| usual.clone(), markings);
+        let declared = (finals != usual).then(|| describe(model, &finals));
         let total = Expr::Sum(model.variables.ids().map(Expr::Var).collect());
-        let improper = Expr::And(vec![completed.clone(), Expr::binary(BinaryOp::Gt, total, Expr::Const(1))]);
-        Self { sink, completed: probes.number(completed), improper: probes.number(improper) }
+        let covers = |marking: &Marking| {
+            Expr::And(marking.iter().map(|&(place, tokens)| Expr::with_constant(BinaryOp::Ge, place, tokens)).collect())
+        };
+        let differs = |marking: &Marking| {
+            let tokens = Expr::Const(marking.iter().map(|(_, tokens)| tokens).sum());
+            Expr::Or(vec![
+                Expr::unary(UnaryOp::Not, covers(marking)),
+                Expr::binary(BinaryOp::Gt, total.clone(), tokens),
+            ])
+        };
+        let completed = Expr::Or(finals.iter().map(covers).collect());
+        let improper = Expr::And([completed.clone()].into_iter().chain(finals.iter().map(differs)).collect());
+        Self { finals, declared, sink, completed: probes.number(completed), improper: probes.number(improper) }
     }
 
     /// Names each condition that fails. The path is for the first.
@@ -40,15 +61,24 @@ impl Soundness {
 
         let stuck = space.cut_off_from(&graph.label(self.completed)?.holds)?;
         if !stuck.is_empty() {
-            culprits.push(format!("no option to complete: a case can get to where no token will ever reach {sink}"));
+            let never = match &self.declared {
+                Some(end) => format!("it will never reach {end}"),
+                None => format!("no token will ever reach {sink}"),
+            };
+            culprits.push(format!("no option to complete: a case can get to where {never}"));
             paths.push(space.path_to(&stuck).ok());
         }
         let improper = graph.label(self.improper)?.holds;
         if !improper.is_empty() {
             let path = space.path_to(&improper).ok();
-            let strays =
-                path.as_ref().map_or_else(String::new, |it| format!(", in {}", places(model, &self.strays(it))));
-            culprits.push(format!("no proper completion: a token can reach {sink} while there are others{strays}"));
+            let strays = path
+                .as_ref()
+                .map_or_else(String::new, |path| format!(", in {}", places(model, &self.strays(model, path))));
+            let early = match &self.declared {
+                Some(end) => format!("a case can have the tokens of {end}"),
+                None => format!("a token can reach {sink}"),
+            };
+            culprits.push(format!("no proper completion: {early} while there are others{strays}"));
             paths.push(path);
         }
         let mut census = Census::new(space);
@@ -60,10 +90,28 @@ impl Soundness {
     }
 
     /// The places that hold more at the end of `path` than they should at the end of a case.
-    fn strays(&self, path: &Path) -> Vec<VarId> {
-        let marking = path.steps.last().into_iter().flat_map(|step| (0..).map(VarId).zip(&step.target.0));
-        marking.filter(|&(place, &tokens)| tokens > i64::from(place == self.sink)).map(|(place, _)| place).collect()
+    fn strays(&self, model: &Model, path: &Path) -> Vec<VarId> {
+        let mut left = path.steps.last().map_or_else(|| Semantics::new(model).initial(), |step| step.target.clone()).0;
+        let is_covered = |marking: &&Marking| marking.iter().all(|&(place, tokens)| left[place.index()] >= tokens);
+        for &(place, tokens) in self.finals.iter().find(is_covered).into_iter().flatten() {
+            left[place.index()] -= tokens;
+        }
+        model.variables.ids().filter(|place| left[place.index()] > 0).collect()
     }
+}
+
+/// The markings in the [finals](Model::finals) of a net: a disjunction, each part of which compares the marked places.
+fn markings(finals: &Expr) -> Vec<Marking> {
+    let marking = |tests: &Expr| {
+        tests.operands().filter_map(Expr::as_with_constant).map(|(_, place, tokens)| (place, tokens)).collect()
+    };
+    finals.operands().map(marking).collect()
+}
+
+fn describe(model: &Model, finals: &[Marking]) -> String {
+    let [marking] = finals else { return "a declared final marking".into() };
+    let counts = marking.iter().map(|&(place, tokens)| format!("{} = {tokens}", model.variables[place].name));
+    format!("the declared final marking ({})", Vec::from_iter(counts).join(", "))
 }
 
 /// What completes a case from the marking before the cycle also fires after it, and then leaves the pumped tokens behind.
@@ -71,8 +119,7 @@ impl Soundness {
 pub(super) fn unbounded(model: &Model, pump: &Pump, options: &Options) -> Option<Answer> {
     model.commands.iter().try_for_each(|command| Transfer::of(command).map(drop))?;
     let walker = Walker::pumping(model, pump, pump.prefix.len() + pump.cycle.len(), options);
-    let (place, cycle) = (places(model, &[pump.place]), sequence(model, &pump.cycle));
-    let culprit =
-        format!("unbounded, so a case cannot always complete properly: {place} gains tokens each time {cycle} fires");
-    Some(Answer::no(walker.ok().map(|walker| walker.into_path(None)), vec![culprit]))
+    let culprit = "unbounded, so a case cannot always complete properly".into();
+    let answer = Answer::no(walker.ok().map(|walker| walker.into_path(None)), vec![culprit]);
+    Some(Answer { unbounded: Some(Unbounded::new(model, pump)), ..answer })
 }

@@ -1,5 +1,6 @@
 //! Workflow nets, after van der Aalst (ICATPN 1997): one source place, one sink place, and every node on a path between.
 
+use indexmap::IndexSet;
 use spelunk_ir::{Change, CommandId, Facts, Firing, Id, IdVec, Model, Transfer, VarId};
 
 use crate::finding::Path;
@@ -95,7 +96,8 @@ impl Workflow {
         let misplaced = (!crowded.is_empty()).then(|| {
             format!("it must start with just one token, in {first}, but has more in {}", places(model, &crowded))
         });
-        let flaws: Vec<_> = unreached.chain(stranded).chain(misplaced).collect();
+        // That nothing leads from the source to the sink is found from both ends.
+        let flaws = Vec::from_iter(IndexSet::<String>::from_iter(unreached.chain(stranded).chain(misplaced)));
         if flaws.is_empty() { Ok(Self { source, sink, is_marked: tokens(source) == 1 }) } else { Err(flaws) }
     }
 

@@ -1,7 +1,7 @@
 //! What can be asked of a model.
 
 use spelunk_ir::access::Access;
-use spelunk_ir::{Expr, Model};
+use spelunk_ir::{Expr, Model, UnaryOp};
 use spelunk_logic::contest::Bounds;
 use spelunk_logic::ctl::Ctl;
 use spelunk_logic::ltl::Ltl;
@@ -80,6 +80,8 @@ pub struct Request {
     pub traces: usize,
     /// Whether to look for reasons why a success may be empty.
     pub warnings: bool,
+    /// Whether the claims that are open when another has failed are given up.
+    pub ends_at_violation: bool,
 }
 
 impl Property {
@@ -139,8 +141,9 @@ impl From<Parsed<properties::Property>> for Claim {
 
 impl Request {
     /// A request for `claims`, and then the assertions of `model`. Without any claims it asks for the model's property
-    /// process, or else for deadlock freedom.
+    /// process, or else for deadlock freedom, and the first violation ends the run.
     pub fn new(model: &Model, mut claims: Vec<Claim>) -> Self {
+        let ends_at_violation = claims.is_empty();
         if claims.is_empty() {
             claims.push(match &model.property {
                 Some(process) => Claim::from(Property::Process).named(&process.name),
@@ -150,7 +153,34 @@ impl Request {
         claims.extend(
             model.assertions.iter().map(|it| Claim::from(Property::Assertion(it.condition.clone())).named(&it.label)),
         );
-        Self { claims, finals: None, fair: false, shortest: false, traces: 1, warnings: true }
+        Self { traces: 1, warnings: true, ends_at_violation, ..Self::for_verdicts(claims) }
+    }
+
+    /// A request for the verdicts on just these claims, without traces or warnings.
+    pub fn for_verdicts(claims: Vec<Claim>) -> Self {
+        Self {
+            claims,
+            finals: None,
+            fair: false,
+            shortest: false,
+            traces: 0,
+            warnings: false,
+            ends_at_violation: false,
+        }
+    }
+
+    /// The same with each `EF p` as the claim that `p` is reachable, whose witness stands even if other runs fault.
+    pub(super) fn with_witnesses(&self) -> Self {
+        let mut request = self.clone();
+        for claim in &mut request.claims {
+            if let Property::Ctl(Temporal { formula, atoms }) = &claim.property
+                && let Some((atom, holds)) = formula.as_reach()
+            {
+                let goal = atoms[atom].expr.clone();
+                claim.property = Property::Reach(if holds { goal } else { Expr::unary(UnaryOp::Not, goal) });
+            }
+        }
+        request
     }
 
     /// Refuses questions that have no meaning for `model`.

@@ -32,7 +32,7 @@ pub(super) fn prepare(model: &Model, request: &Request, options: &Options) -> Re
 pub(super) fn run(session: &Session<'_>, monitor: &Monitor) -> Result<(), Error> {
     let jobs =
         session.demands().into_iter().map(|demand| demand.job).filter(|job| job.technique() == Technique::Search);
-    for job in jobs {
+    for job in jobs.take_while(|_| !session.ledger().has_enough()) {
         Team::run(session, job, session.options.clone(), monitor)?;
     }
     Ok(())

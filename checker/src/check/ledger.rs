@@ -18,6 +18,8 @@ pub(super) struct Ledger<'a> {
     pub shares_graph: bool,
     /// The parts that a smaller model has taken over.
     pub delegated: Vec<PartId>,
+    /// Whether the search of all states goes on for open claims, and so is far from giving traces to the others.
+    pub is_sweeping: bool,
     request: &'a Request,
     keep: &'a mut (dyn FnMut(&Report, &[usize]) + Send),
 }
@@ -36,6 +38,7 @@ impl<'a> Ledger<'a> {
             is_faultless: model.is_net(),
             shares_graph: options.uses(Optimisation::Sharing) && !request.fair,
             delegated: Vec::new(),
+            is_sweeping: false,
             request,
             keep,
         }
@@ -51,25 +54,23 @@ impl<'a> Ledger<'a> {
 
     /// The claims that wait for a verdict, or for a trace.
     pub fn unfinished(&self) -> impl Iterator<Item = usize> {
-        let is_unfinished = |outcome: &Outcome| outcome.is_open() || outcome.awaits_trace();
+        let wants_verdicts = !self.has_enough();
+        let is_unfinished = move |outcome: &Outcome| wants_verdicts && outcome.is_open() || outcome.awaits_trace();
         (0..self.report.outcomes.len()).filter(move |&claim| is_unfinished(&self.report.outcomes[claim]))
+    }
+
+    /// Whether a violation has made the open claims needless.
+    pub fn has_enough(&self) -> bool {
+        self.request.ends_at_violation && self.report.outcomes.iter().any(|outcome| outcome.holds() == Some(false))
     }
 
     /// `states` are those that the search which gives the outcomes has found.
     pub fn record(&mut self, outcomes: impl IntoIterator<Item = (usize, Outcome)>, states: u64) {
         let mut news = Vec::new();
-        for (claim, mut outcome) in outcomes {
-            if self.request.is_choosy() && !is_plain(&outcome) && !outcome.traces.is_empty() {
-                (outcome.traces, outcome.lacks_trace) = (Vec::new(), true);
-            }
-            let known = &mut self.report.outcomes[claim];
-            if replaces(&outcome, known) {
-                if !known.is_open() && !is_plain(&outcome) {
-                    (outcome.technique, outcome.aids) = (known.technique, known.aids.clone());
-                }
-                let lacks_trace = outcome.lacks_trace && self.request.traces > 0;
-                let greatest = outcome.greatest.or(known.greatest.filter(|_| outcome.is_open()));
-                *known = Outcome { states, lacks_trace, greatest, ..outcome };
+        for (claim, outcome) in outcomes {
+            let (outcome, known) = (self.as_requested(outcome), &self.report.outcomes[claim]);
+            if let Some(outcome) = known.contradiction(&outcome).or_else(|| merge(outcome, known)) {
+                self.report.outcomes[claim] = Outcome { states, ..outcome };
                 news.push(claim);
             }
         }
@@ -77,21 +78,56 @@ impl<'a> Ledger<'a> {
             (self.keep)(&self.report, &news);
         }
     }
+
+    /// `outcome` without the traces that are not wanted.
+    fn as_requested(&self, outcome: Outcome) -> Outcome {
+        if self.request.traces == 0 {
+            Outcome { traces: Vec::new(), lacks_trace: false, ..outcome }
+        } else if self.request.is_choosy() && !is_plain(&outcome) && !outcome.traces.is_empty() {
+            Outcome { traces: Vec::new(), lacks_trace: true, ..outcome }
+        } else {
+            outcome
+        }
+    }
+}
+
+/// What stands once `new` is heard, unless it changes nothing. The technique that was first keeps the credit.
+fn merge(mut new: Outcome, known: &Outcome) -> Option<Outcome> {
+    if !replaces(&new, known) {
+        return None;
+    }
+    if known.holds().is_some() && new.holds().is_some() && !is_plain(&new) {
+        (new.technique, new.aids) = (known.technique, known.aids.clone());
+    }
+    if new.is_open() {
+        new.greatest = new.greatest.or(known.greatest);
+    }
+    Some(new)
 }
 
 fn is_plain(outcome: &Outcome) -> bool {
     outcome.technique.is_none_or(|technique| technique.is_plain())
 }
 
-/// The first verdict stands, unless it lacks its trace. Only the plain search may think again, when it finds that a
-/// fault comes first. Of two reasons for having no verdict, lack of time says the least.
+/// The first verdict stands, and no trace is ever given up for none. Only the plain search may think again, and only
+/// until it has the trace, when it finds that a fault comes first. Of two reasons for having no verdict, lack of time says
+/// the least.
 fn replaces(new: &Outcome, known: &Outcome) -> bool {
+    if known.is_inconsistent() || new.is_inconsistent() {
+        return !known.is_inconsistent();
+    }
     match (new.is_open(), known.is_open()) {
         (true, true) => new.cutoff() != Some(Cutoff::Time) || known.cutoff() == Some(Cutoff::Time),
+        (true, false) => false,
+        (false, true) => true,
         (false, false) => {
-            let gives_trace = known.lacks_trace && !new.lacks_trace && new.holds() == known.holds();
-            gives_trace || is_plain(new) && is_plain(known)
+            let (agrees, is_second_thought) = (new.holds() == known.holds(), is_plain(new) && is_plain(known));
+            match (new.awaits_trace(), known.awaits_trace()) {
+                (true, false) => false,
+                (true, true) => is_second_thought,
+                (false, true) => is_second_thought || agrees,
+                (false, false) => is_second_thought && (agrees || known.holds().is_none()),
+            }
         }
-        (is_open, _) => !is_open,
     }
 }

@@ -3,9 +3,11 @@
 //! The [`schedule`] lists the methods, each of which has a file in [`methods`]. Their jobs take turns in a [`relay`], and
 //! tell each other what they find through a [`board`].
 
+mod assumptions;
 mod baton;
 mod board;
 mod claim;
+mod idle;
 mod in_order;
 mod ledger;
 mod methods;
@@ -40,7 +42,12 @@ pub fn check(
     keep: impl FnMut(&Report, &[usize]) + Send,
 ) -> Result<Report, Error> {
     let prepared = options.is_large().then(|| in_order::prepare(model, request, options)).transpose()?;
-    Session::run(model, request, prepared.as_ref().unwrap_or(options), false, monitor, keep)
+    let witnessed = (!model.is_net()).then(|| request.with_witnesses());
+    let (request, options) = (witnessed.as_ref().unwrap_or(request), prepared.as_ref().unwrap_or(options));
+    let mut report = Session::run(model, request, options, false, monitor, keep)?;
+    debug_assert_eq!(report.outcomes.iter().find(|outcome| outcome.is_inconsistent()), None);
+    report.excuse_fault(request);
+    Ok(report)
 }
 
 /// The work on one request.
@@ -89,7 +96,11 @@ impl<'a> Session<'a> {
         if request.warnings {
             session.warn_of_vacuity(monitor)?;
         }
+        let has_enough = session.ledger().has_enough();
         let mut report = std::mem::take(&mut session.ledger().report);
+        if has_enough {
+            report.close(Doubt::Skipped);
+        }
         // The time may be up on another rank alone.
         let cutoff = session.options.control.check().err().or(session.options.is_large().then_some(Cutoff::Time));
         report.close(cutoff.map_or(Doubt::Undecided, |cutoff| Doubt::Stopped(Stop::Cutoff(cutoff))));

@@ -4,7 +4,7 @@ use spelunk_ir::semantics::FaultKind;
 use spelunk_logic::Refusal;
 use spelunk_runtime::Cutoff;
 
-use super::Request;
+use super::{Claim, Property, Request};
 use crate::{FaultReport, Stop, Technique, Trace, Unbounded};
 
 /// The answers to a [`Request`].
@@ -66,6 +66,10 @@ pub enum Doubt {
     Refused(Refusal),
     /// The plain search is switched off, and no other technique has found the answer.
     Undecided,
+    /// No property was named, and the run has ended at the violation of another claim.
+    Skipped,
+    /// Two techniques disagree, or a trace does not replay, as this says. That is a bug in spelunk.
+    Inconsistent(String),
 }
 
 impl Doubt {
@@ -76,6 +80,8 @@ impl Doubt {
             Self::Undefined(_) => "fault",
             Self::Refused(_) => Cutoff::States.name(),
             Self::Undecided => "undecided",
+            Self::Skipped => "violation",
+            Self::Inconsistent(_) => "inconsistent",
         }
     }
 }
@@ -95,6 +101,19 @@ impl Report {
     /// Gives `cutoff` as the reason for every claim that has only lacked time so far.
     pub fn cut_short(&mut self, cutoff: Cutoff) {
         self.close(Doubt::Stopped(Stop::Cutoff(cutoff)));
+    }
+
+    /// A fault is no answer to whether states are reachable. If each has its witness, the fault is only a warning, since
+    /// it is chance whether a search has come across it.
+    pub(super) fn excuse_fault(&mut self, request: &Request) {
+        let is_witnessed = |(claim, outcome): (&Claim, &Outcome)| {
+            matches!(claim.property, Property::Reach(_)) && outcome.holds() == Some(true)
+        };
+        if let Some(FaultReport { fault, .. }) =
+            self.fault.take_if(|_| request.claims.iter().zip(&self.outcomes).all(is_witnessed))
+        {
+            self.warnings.push(format!("on another run, `{}` faults: {fault}; `explore` shows how", fault.label));
+        }
     }
 
     pub(super) fn close(&mut self, reason: Doubt) {
@@ -121,7 +140,26 @@ impl Outcome {
 
     /// Whether some technique might still find a verdict.
     pub(super) fn is_open(&self) -> bool {
-        self.doubt().is_some_and(|doubt| !matches!(doubt, Doubt::Stopped(Stop::Fault(_)) | Doubt::Undefined(_)))
+        let is_final = |doubt: &Doubt| {
+            matches!(doubt, Doubt::Stopped(Stop::Fault(_)) | Doubt::Undefined(_) | Doubt::Inconsistent(_))
+        };
+        self.doubt().is_some_and(|doubt| !is_final(doubt))
+    }
+
+    /// Whether there is nothing left to do for the claim.
+    pub fn is_finished(&self) -> bool {
+        !self.is_open() && !self.awaits_trace()
+    }
+
+    pub(super) fn is_inconsistent(&self) -> bool {
+        matches!(self.doubt(), Some(Doubt::Inconsistent(_)))
+    }
+
+    /// What is left of a claim on which two outcomes cannot both be right, if they cannot.
+    pub(super) fn contradiction(&self, other: &Self) -> Option<Self> {
+        let [own, others] = [self, other].map(|outcome| Some((outcome.holds()?, outcome.greatest)));
+        let [first, second] = [self, other].map(|outcome| outcome.technique.map_or("search", Technique::name));
+        (own? != others?).then(|| Doubt::Inconsistent(format!("`{first}` and `{second}` disagree")).into())
     }
 
     /// Whether the claim is settled, and the path that shows why is still to be found.

@@ -14,6 +14,7 @@ use crate::{Error, Monitor, Options, Technique};
 
 /// The cheap ones first. A weight counts for each claim or part that the method works on, and a delay is in milliseconds.
 const METHODS: &[Method] = &[
+    states::TRACES.weight(2).wide(),
     states::METHOD.weight(2).wide().set_up(4),
     graph::METHOD.weight(2).wide().set_up(4),
     rewriting::METHOD.weight(64),

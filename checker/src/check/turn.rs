@@ -1,13 +1,14 @@
 //! A job's view of its session: what it is to work on, and where its findings go.
 
 use spelunk_ir::Expr;
+use spelunk_runtime::Cutoff;
 
 use super::board::{Fact, GoalId, Lead, PartId};
 use super::schedule::Job;
-use super::{Outcome, Property, Session, subjects};
+use super::{Doubt, Outcome, Property, Session, subjects};
 use crate::stepper::shorten;
-use crate::trace::Run;
-use crate::{FaultReport, Monitor, Options, Stop, Technique, Trace};
+use crate::trace::{Rejection, Run, Walk};
+use crate::{FaultReport, Monitor, Options, Stop, Technique};
 
 /// What a step of a run takes in the usual model: while it is replayed, and once it is spelt out in names.
 const BYTES_PER_STEP: usize = 128;
@@ -88,7 +89,7 @@ impl<'t, 'a> Turn<'t, 'a> {
     pub fn confirm(&self, lead: &Lead, run: Run) -> Option<Fact> {
         let model = self.session.plain;
         let shown = |run: &Run| {
-            let walk = self.can_keep(run, BYTES_PER_STEP).then(|| run.replay(model))??;
+            let walk = self.can_keep(run, BYTES_PER_STEP).then(|| run.replay(model))?.ok()?;
             let value = walk.semantics().evaluate(&lead.expr, walk.state()).ok()?;
             let value = if lead.is_value { value } else { (value != 0).into() };
             (value >= lead.threshold()).then(|| {
@@ -105,8 +106,9 @@ impl<'t, 'a> Turn<'t, 'a> {
 
     /// Tells the user of the fault at the end of `run`. It takes every proof away, so only witnesses are still sought.
     pub fn report_fault(&self, run: &Run) {
-        let walk = self.can_keep(run, BYTES_PER_SHOWN_STEP).then(|| run.replay(self.session.plain)).flatten();
-        let Some((fault, walk)) = walk.and_then(|it| Some((it.semantics().successors(it.state()).err()?, it))) else {
+        let walk = self.can_keep(run, BYTES_PER_SHOWN_STEP).then(|| run.replay(self.session.plain));
+        let Some(Ok(walk)) = walk else { return };
+        let Some(fault) = walk.semantics().successors(walk.state()).err().filter(|fault| !fault.is_limit()) else {
             return;
         };
         let (report, mut ledger) = (FaultReport { fault, trace: Some(walk.trace()) }, self.session.ledger());
@@ -116,9 +118,31 @@ impl<'t, 'a> Turn<'t, 'a> {
         ledger.record(lost.into_iter().map(|claim| (claim, Stop::Fault(report.clone()).into())), 0);
     }
 
-    /// The trace of a run, if it replays and fits the memory.
-    pub fn trace(&self, run: &Run) -> Option<Trace> {
-        self.can_keep(run, BYTES_PER_SHOWN_STEP).then(|| run.trace(self.session.plain))?
+    /// `outcome` of `property` with the trace of the `run` that it rests on. If that is no run of the model, or ends
+    /// elsewhere than it should, there is no verdict.
+    pub fn vouch(&self, property: &Property, outcome: Outcome, run: &Run) -> Outcome {
+        let untraced = Outcome { lacks_trace: true, ..outcome };
+        if !self.can_keep(run, BYTES_PER_STEP) {
+            return untraced;
+        }
+        let meets_goal = |walk: &Walk<'_>| match property {
+            Property::Reach(goal) => walk.semantics().evaluate(goal, walk.state()).is_ok_and(|value| value != 0),
+            Property::Bound(value) if untraced.greatest.is_some() => {
+                walk.semantics().evaluate(value, walk.state()).ok() == untraced.greatest
+            }
+            _ => true,
+        };
+        match run.replay(self.session.plain) {
+            Ok(walk) if meets_goal(&walk) => match self.can_keep(run, BYTES_PER_SHOWN_STEP) {
+                true => Outcome { traces: vec![walk.into_trace(run.loop_from)], lacks_trace: false, ..untraced },
+                false => untraced,
+            },
+            Err(Rejection::Growing) => untraced,
+            Err(Rejection::Tokens) => Stop::Cutoff(Cutoff::Tokens).into(),
+            Ok(_) | Err(Rejection::NoRun) => {
+                Doubt::Inconsistent(format!("a trace from `{}` does not replay", self.job.technique().name())).into()
+            }
+        }
     }
 
     fn can_keep(&self, run: &Run, bytes_per_step: usize) -> bool {

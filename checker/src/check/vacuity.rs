@@ -3,21 +3,18 @@
 //! Only a search of all states can say "never". One that was needed anyway is used. Otherwise premises get a search of
 //! their own, which ends as soon as each has held, and the parts of the model get a short one.
 
-use std::collections::{BTreeMap, HashMap, HashSet};
-
-use spelunk_ir::{BinaryOp, Expr, Model, Role, UnaryOp, VarId};
+use spelunk_ir::Model;
 use spelunk_logic::Atom;
 
+use super::assumptions;
+use super::idle::idle_parts;
 use super::ledger::Ledger;
-use super::{Claim, Property, Request, Session};
-use crate::safety::{Aim, Effect, End, Findings, Goal, Sighting, Survey};
-use crate::wording;
+use super::{Property, Request, Session};
+use crate::safety::{Aim, End, Findings, Goal, Sighting, Survey};
 use crate::{Backend, Error, Monitor, Options, Technique};
 
 /// The states that are worth searching only to see every command fire.
 const PATIENCE: u64 = 200_000;
-/// The most names in a warning.
-const LISTED: usize = 5;
 
 /// What the surveys so far have seen.
 pub(super) struct Coverage {
@@ -104,9 +101,42 @@ impl Session<'_> {
                 |_| {},
             )?;
         }
+        let mut warnings = self.unmet_assumptions(monitor)?;
         let Ledger { coverage, report, .. } = &mut *self.ledger();
-        report.warnings = coverage.warnings(self.plain, request);
+        warnings.extend(coverage.warnings(self.plain, request));
+        report.warnings = warnings;
         Ok(())
+    }
+
+    /// Tries to prove the denial of each assumption of a formula that holds, with about the states that the formula took.
+    fn unmet_assumptions(&self, monitor: &Monitor) -> Result<Vec<String>, Error> {
+        let (mut owners, mut denials, mut states) = (Vec::new(), Vec::new(), PATIENCE);
+        let ledger = self.ledger();
+        for (number, (claim, outcome)) in self.request.claims.iter().zip(&ledger.report.outcomes).enumerate() {
+            let is_explained = ledger.coverage.is_complete
+                && ledger.coverage.idle_premises(self.request).any(|(own, _)| own == number);
+            if outcome.holds() == Some(true) && !is_explained {
+                denials.extend(assumptions::denials(&claim.property).into_iter().map(Into::into));
+                owners.resize(denials.len(), claim);
+                states = states.max(4 * outcome.states);
+            }
+        }
+        drop(ledger);
+        if denials.is_empty() || self.options.is_large() {
+            return Ok(Vec::new());
+        }
+        let request = Request { fair: self.request.fair, ..Request::for_verdicts(denials) };
+        let backend = if self.options.backend == Backend::Native { Backend::Auto } else { self.options.backend };
+        let max_states = self.options.max_states.into_iter().chain([states]).min();
+        let options = Options { backend, max_states, ..self.options.clone() };
+        let report = Session::run(self.model, &request, &options, true, &monitor.part(), |_, _| {})?;
+        let unmet = owners.into_iter().zip(report.outcomes).filter(|(_, outcome)| outcome.holds() == Some(true));
+        let mut warnings = Vec::from_iter(unmet.map(|(claim, _)| {
+            let formula = claim.formula.as_ref().unwrap_or(&claim.name);
+            format!("no run meets the assumption before `->` in `{formula}`, so that implication says nothing")
+        }));
+        warnings.dedup();
+        Ok(warnings)
     }
 }
 
@@ -114,86 +144,4 @@ impl Session<'_> {
 fn can_be_empty(property: &Property) -> bool {
     use Property::*;
     !matches!(property, Reach(_) | QuasiLive | Live | Sound)
-}
-
-/// A location variable and one of its values.
-type Location = (VarId, i64);
-
-fn idle_parts(model: &Model, fired: &[bool], claims: &[Claim]) -> Vec<String> {
-    if !model.processes.is_empty() {
-        return idle_parts_of_processes(model, fired, claims);
-    }
-    let is_news = claims.iter().all(|claim| claim.property != Property::QuasiLive);
-    let dead = wording::transitions_without(model, fired).filter(|_| is_news);
-    Vec::from_iter(dead.map(|dead| format!("no reachable marking enables {dead}")))
-}
-
-/// A transition into or out of a location that is never reached is no further news. Nor is a pair of partners that
-/// never meet, while each meets others; nor a transition whose namesake fires, as in a process that is one of many alike.
-fn idle_parts_of_processes(model: &Model, fired: &[bool], claims: &[Claim]) -> Vec<String> {
-    let variables = || model.processes.iter().map(|process| (process.location, &model.variables[process.location]));
-    let mut reached: HashSet<Location> = variables().map(|(id, variable)| (id, variable.initial[0])).collect();
-    let mut transitions = BTreeMap::new();
-    for (command, &fired) in model.commands.iter().zip(fired) {
-        let line = (command.processes.len() == 1 && command.line > 0).then_some(command.line);
-        for (process, from, to) in Effect::of(model, command).moves {
-            *transitions.entry((process, from, to, line)).or_insert(false) |= fired;
-            reached.extend(fired.then_some((process, to)));
-        }
-    }
-    let name = |(process, location): Location| match &model.variables[process].role {
-        Role::Location(names) => (&model.variables[process].name, &names[location as usize]),
-        _ => unreachable!("a verified process has locations"),
-    };
-    let mut forbidden = HashSet::new();
-    for claim in claims {
-        match &claim.property {
-            Property::Reach(goal) => add_locations(goal, true, &mut forbidden),
-            Property::Invariant(it) | Property::Assertion(it) => add_locations(it, false, &mut forbidden),
-            _ => {}
-        }
-    }
-    let locations = variables().flat_map(|(id, variable)| (0..=variable.range.max).map(move |location| (id, location)));
-    let unreached = locations.filter(|it| !reached.contains(it) && !forbidden.contains(it)).map(name);
-    let unreached = unreached.map(|(process, location)| format!("`{process}.{location}`"));
-    let arrow = |process, from, to| [from, to].map(|location| name((process, location)).1);
-    let mut users: HashMap<_, HashSet<VarId>> = HashMap::new();
-    for (&(process, from, to, _), _) in transitions.iter().filter(|(_, fired)| **fired) {
-        users.entry(arrow(process, from, to)).or_default().insert(process);
-    }
-    let is_news = |&((process, from, to, _), fired): &(_, bool)| {
-        let namesakes = users.get(&arrow(process, from, to));
-        !fired
-            && [from, to].iter().all(|&location| reached.contains(&(process, location)))
-            && namesakes.is_none_or(|users| users.iter().all(|&user| user == process))
-    };
-    let unfired = transitions.into_iter().filter(is_news).map(|((process, from, to, line), _)| {
-        let ((name, from), (_, to)) = (name((process, from)), name((process, to)));
-        format!("`{name}: {from} -> {to}`{}", line.map(|line| format!(" (line {line})")).unwrap_or_default())
-    });
-    [list("never reached", unreached.collect()), list("never fired", unfired.collect())].into_iter().flatten().collect()
-}
-
-/// Adds the locations that by themselves give `condition` the value `value`. That those are not reached is the verdict.
-fn add_locations(condition: &Expr, value: bool, locations: &mut HashSet<Location>) {
-    match (condition, value) {
-        (Expr::Unary(UnaryOp::Not, operand), _) => add_locations(operand, !value, locations),
-        (Expr::Or(operands), true) | (Expr::And(operands), false) => {
-            operands.iter().for_each(|operand| add_locations(operand, value, locations));
-        }
-        // `assert error: false` reads as "not there, or false".
-        (Expr::Or(operands), false) if operands.len() == 2 && operands[1] == Expr::Const(0) => {
-            add_locations(&operands[0], value, locations);
-        }
-        _ => {
-            let test =
-                condition.as_with_constant().filter(|it| it.0 == if value { BinaryOp::Eq } else { BinaryOp::Ne });
-            locations.extend(test.map(|(_, variable, location)| (variable, location)));
-        }
-    }
-}
-
-fn list(title: &str, names: Vec<String>) -> Option<String> {
-    let rest = if names.len() > LISTED { format!(" and {} more", names.len() - LISTED) } else { String::new() };
-    (!names.is_empty()).then(|| format!("{title}: {}{rest}", names[..names.len().min(LISTED)].join(", ")))
 }

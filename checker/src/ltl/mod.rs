@@ -58,9 +58,7 @@ pub(crate) fn find_lasso(
         return Ok(match conclude(&engine, &search, monitor) {
             Ok(cycle) => Finding::Done(cycle),
             Err(Ending::Outgrown(culprit)) if driver.widen(&engine, &culprit) => continue,
-            Err(Ending::Outgrown(culprit) | Ending::Fault(culprit)) => {
-                Finding::Stopped(Stop::Fault(engine.explain_fault(&culprit)))
-            }
+            Err(Ending::Outgrown(culprit) | Ending::Fault(culprit)) => Finding::Stopped(engine.explain_fault(&culprit)),
             Err(Ending::Cutoff(cutoff)) => Finding::Stopped(Stop::Cutoff(cutoff)),
             Err(ending) => unreachable!("a cycle search does not stop with {ending:?}"),
         });

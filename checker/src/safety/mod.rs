@@ -14,7 +14,7 @@ mod witness;
 use std::sync::{Arc, Mutex};
 
 use spelunk_ir::scout::Pump;
-use spelunk_ir::semantics::{FaultKind, Semantics, State};
+use spelunk_ir::semantics::{Fault, FaultKind, Semantics, State};
 use spelunk_ir::{Expr, Model};
 use spelunk_runtime::Cutoff;
 use spelunk_runtime::search::{Ending, Order};
@@ -24,7 +24,7 @@ use self::probes::Probes;
 pub(crate) use self::pump::pump_raising;
 use self::tally::Tally;
 use crate::driver::{Driver, Engine};
-use crate::{Error, FaultReport, Monitor, Options, Stop, Trace, Unbounded};
+use crate::{Error, Monitor, Options, Stop, Trace, Unbounded};
 
 /// What one search is to find out.
 #[derive(Clone, Debug, Default)]
@@ -38,6 +38,10 @@ pub(crate) struct Survey {
     pub paths: usize,
     /// Whether no path is better than one that may not be shortest.
     pub shortest: bool,
+    /// Whether one witness is enough. The search then only goes on for as long as a small model takes.
+    pub until_witness: bool,
+    /// Whether steps that fault are left out. Only the hits mean something then.
+    pub passes_faults: bool,
 }
 
 #[derive(Clone, Debug)]
@@ -115,6 +119,11 @@ impl Aim {
 }
 
 impl Findings {
+    /// Whether the search goes on, or would with more time.
+    pub fn is_interim(&self) -> bool {
+        self.end == End::Stopped(Stop::Cutoff(Cutoff::Time))
+    }
+
     /// These findings, as they would be if the time were up.
     fn so_far(&self) -> Self {
         Self { end: End::Stopped(Stop::Cutoff(Cutoff::Time)), ..self.clone() }
@@ -142,6 +151,7 @@ pub(crate) fn survey(
     mut news: impl FnMut(&Findings) + Send,
 ) -> Result<Findings, Error> {
     let mut driver = Driver::new(model, options, monitor);
+    driver.passes_faults = survey.passes_faults;
     let spell = |goal: &Goal| format!("{} {}\n", goal.aim.name(), model.display(&goal.expr));
     driver.open_checkpoints(|| survey.goals.iter().map(spell).collect())?;
     let sightings = vec![Sighting::default(); survey.goals.len()];
@@ -219,7 +229,7 @@ impl Run<'_> {
         tally.report(findings);
         findings.end = match (ending, &findings.unbounded) {
             (Ending::Outgrown(culprit) | Ending::Fault(culprit), _) => match self.fault(culprit) {
-                Ok(fault) => End::Stopped(Stop::Fault(fault)),
+                Ok(fault) => End::Stopped(Stop::at(fault, None)),
                 Err(outgrown) => return Ok(Err(outgrown)),
             },
             (Ending::Exhausted, None) if !is_lossy => End::Exhausted,
@@ -236,10 +246,10 @@ impl Run<'_> {
     }
 
     /// Why a back end refused to expand `culprit`.
-    fn fault(&self, culprit: Vec<u64>) -> Result<FaultReport, Outgrown> {
+    fn fault(&self, culprit: Vec<u64>) -> Result<Fault, Outgrown> {
         match Semantics::new(self.engine.model).successors(&self.engine.layout.unpack(&culprit)) {
-            Ok(_) => Err(Outgrown(culprit)),
-            Err(fault) => Ok(FaultReport { fault, trace: None }),
+            Err(fault) if !self.survey.passes_faults => Ok(fault),
+            _ => Err(Outgrown(culprit)),
         }
     }
 

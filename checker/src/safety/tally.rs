@@ -14,6 +14,9 @@ use super::probes::Asker;
 use super::{Aim, Findings, Hit, Run};
 use crate::sweep::{Memo, Notes};
 
+/// The states that a search takes in any case, where one witness is enough. So a small model gets all its verdicts.
+const SMALL_MODEL: u64 = 200_000;
+
 pub(super) struct Tally<'a> {
     run: &'a Run<'a>,
     /// Hears of the first witness of each goal.
@@ -29,7 +32,7 @@ pub(super) struct Tally<'a> {
     fired: Vec<AtomicBool>,
     unfired: AtomicUsize,
     transition_of: Vec<u32>,
-    /// Expanded states, counted as long as they are fewer than the survey's patience.
+    /// Expanded states, counted as long as their number may matter.
     states: AtomicU64,
     started: Instant,
     /// The microseconds before the deadline that are left to the search for paths.
@@ -57,9 +60,16 @@ impl<'a> Tally<'a> {
 
     pub fn is_satisfied(&self) -> bool {
         let Run { survey, pump, .. } = self.run;
+        if survey.until_witness && self.states.load(Relaxed) >= SMALL_MODEL && self.has_witness() {
+            return true;
+        }
         self.open.load(Relaxed) == 0
             && (!survey.whole || pump.is_some())
             && (self.unfired.load(Relaxed) == 0 || self.states.load(Relaxed) >= survey.patience)
+    }
+
+    fn has_witness(&self) -> bool {
+        self.hits.iter().any(|hit| matches!(hit.get(), Some(Hit::State(_))))
     }
 
     pub fn report(self, findings: &mut Findings) {
@@ -109,7 +119,11 @@ impl<'a> Tally<'a> {
         for edge in visit.edges {
             self.note_firing(&self.fired[self.transition_of[edge.command as usize] as usize]);
         }
-        if self.states.load(Relaxed) < self.run.survey.patience {
+    }
+
+    fn count_states(&self, visit: &Visit<'_>) {
+        let patience = if self.unfired.load(Relaxed) > 0 { self.run.survey.patience } else { 0 };
+        if self.states.load(Relaxed) < patience.max(SMALL_MODEL) {
             self.states.fetch_add(visit.via.len() as u64, Relaxed);
         }
     }
@@ -193,6 +207,7 @@ impl Watcher for Teller<'_> {
         if tally.unfired.load(Relaxed) > 0 {
             tally.note_firings(visit);
         }
+        tally.count_states(visit);
         if tally.has_enough() { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
     }
 }

@@ -72,11 +72,11 @@ impl Run<'_> {
             sighting.hit = hit.or(sighting.hit.take());
             sighting.traces.extend(traces.next().flatten());
         }
-        if let Some((fault, culprit)) = fault {
+        if let Some((fault, culprit)) = fault.filter(|(fault, _)| !fault.is_limit()) {
             let trace = traces.next().flatten();
             let unmet = findings.sightings.iter_mut().enumerate().filter(|(goal, _)| picker.picked[*goal] == 0);
             unmet.for_each(|(goal, sighting)| *sighting = self.at_fault(goal, culprit, trace.as_ref()));
-            findings.end = End::Stopped(Stop::Fault(FaultReport { trace, ..fault }));
+            findings.end = End::Stopped(Stop::Fault(FaultReport { fault, trace }));
         } else if ending == Ending::Satisfied && matches!(findings.end, End::Stopped(Stop::Fault(_))) {
             findings.end = End::Satisfied;
         }

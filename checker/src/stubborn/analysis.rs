@@ -4,7 +4,7 @@ use std::cell::Cell;
 use std::collections::BTreeMap;
 
 use spelunk_ir::ranges::{Ranges, Risk};
-use spelunk_ir::{Command, Expr, Firing, MAX_TOKENS, Model, Range};
+use spelunk_ir::{Command, Expr, Firing, Model, Range};
 use spelunk_runtime::stubborn::{Commands, Condition};
 
 use super::atoms::{Atom, Atoms};
@@ -16,8 +16,6 @@ const MOST_COMMANDS: usize = 1 << 15;
 const MOST_CELLS: usize = 1 << 16;
 /// The pairs of a command and something that it bears on which an analysis may look at.
 const WORK: usize = 1 << 26;
-/// A place is taken not to overflow if that would take more steps than this.
-const MANY_STEPS: i64 = 1 << 20;
 
 pub(super) struct Analysis<'m> {
     pub atoms: Atoms<'m>,
@@ -45,8 +43,9 @@ impl<'m> Analysis<'m> {
             return None;
         }
         let ranges = Ranges::of(model);
-        let risks =
-            if stays_in_range(model) { vec![Risk::None; model.commands.len()].into() } else { ranges.risks(model) };
+        // A net has no faults. A reduced search that never meets the limit on tokens proves what it does of any net.
+        let is_net = model.commands.iter().all(|command| Firing::on_places(model, command).is_some());
+        let risks = if is_net { vec![Risk::None; model.commands.len()].into() } else { ranges.risks(model) };
         let atoms = Atoms { cells: Cells::new(model, &ranges), all: Default::default() };
         let risky = risks.iter().enumerate().filter(|(_, risk)| **risk != Risk::None).map(|it| it.0).collect();
         let writers = vec![Vec::new(); cells];
@@ -130,12 +129,4 @@ impl Movers {
         let all = |side: fn(&Self) -> &Commands| Commands::union(atoms.iter().map(|&atom| side(&movers[atom])), []);
         Self { raise: all(|it| &it.raise), lower: all(|it| &it.lower) }
     }
-}
-
-/// Whether the model is a net in which no place overflows within [`MANY_STEPS`].
-fn stays_in_range(model: &Model) -> bool {
-    let most = model.variables.iter().flat_map(|variable| &variable.initial).max().unwrap_or(&0);
-    let weight = MAX_TOKENS.saturating_sub(*most) / MANY_STEPS;
-    let is_light = |firing: Firing| firing.transfer.changes.iter().all(|change| change.adds <= weight);
-    model.commands.iter().all(|command| Firing::on_places(model, command).is_some_and(is_light))
 }

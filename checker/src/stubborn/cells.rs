@@ -5,7 +5,7 @@ use std::ops;
 
 use spelunk_ir::access::Cell;
 use spelunk_ir::ranges::Ranges;
-use spelunk_ir::{BinaryOp, Expr, IdVec, Model, Range, Role, UnaryOp, VarId};
+use spelunk_ir::{BinaryOp, Expr, IdVec, MAX_TOKENS, Model, Range, Role, UnaryOp, VarId, Variable};
 
 /// No part of a linear expression has a greater magnitude, so none of its rearrangements wraps.
 const LARGEST: i64 = 1 << 61;
@@ -33,7 +33,9 @@ impl<'m> Cells<'m> {
         let (mut starts, mut cells) = (IdVec::default(), Vec::new());
         for (id, variable) in model.variables.entries() {
             starts.push(cells.len());
-            cells.extend((0..variable.initial.len()).map(|element| (id, ranges.held_element(id, element))));
+            cells.extend(
+                (0..variable.initial.len()).map(|element| (id, values(variable, ranges.held_element(id, element)))),
+            );
         }
         Self { model, starts, cells }
     }
@@ -100,7 +102,8 @@ impl<'m> Cells<'m> {
         let mut term = |cell: CellId| {
             let total = sum.terms.entry(cell).or_default();
             *total = total.checked_add(factor)?;
-            Some(self.range(cell))
+            // Whether a sum wraps is asked of the states that a search can hold.
+            self.range(cell).meet(self.model.variables[self.cells[cell.0].0].range)
         };
         let values = match expr {
             Expr::Var(variable) => term(self.exact(*variable, None)?)?,
@@ -134,6 +137,11 @@ impl<'m> Cells<'m> {
         };
         modest(values)
     }
+}
+
+/// A place that may get to the limit on tokens may get beyond it too.
+fn values(variable: &Variable, held: Range) -> Range {
+    if variable.role == Role::Tokens && held.max == MAX_TOKENS { Range::new(held.min, i64::MAX) } else { held }
 }
 
 fn modest(values: Range) -> Option<Range> {

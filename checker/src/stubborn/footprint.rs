@@ -54,7 +54,7 @@ impl Write {
 
     fn after(self, before: Range) -> Range {
         match self.change {
-            Change::Add(amount) => BinaryOp::Add.range(before, Range::single(amount)),
+            Change::Add(amount) => Range::new(before.min.saturating_add(amount), before.max.saturating_add(amount)),
             Change::Set(value) => Range::single(value),
             Change::Maybe(values) => values,
         }

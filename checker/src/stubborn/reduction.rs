@@ -72,7 +72,7 @@ impl<'m> Reduction<'m> {
                 Ok(found) => return Ok(Finding::Done(found)),
                 // The plain search for a pump might never get as far as the reduced one has.
                 Err(Ending::Outgrown(culprit)) if driver.make_room(&engine.layout, &culprit).is_some() => continue,
-                Err(Ending::Outgrown(culprit) | Ending::Fault(culprit)) => Stop::Fault(engine.explain_fault(&culprit)),
+                Err(Ending::Outgrown(culprit) | Ending::Fault(culprit)) => engine.explain_fault(&culprit),
                 Err(Ending::Cutoff(cutoff)) => Stop::Cutoff(cutoff),
                 Err(ending) => unreachable!("a search that ends with {ending:?} has a result"),
             }));

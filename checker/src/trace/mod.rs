@@ -15,11 +15,11 @@ use std::sync::Arc;
 
 pub use blocking::{Blocked, Deadlock, Obstacle, Waiting};
 pub use replay::{Cause, Misfit, Replayer, Spot};
-pub(crate) use run::Run;
+pub(crate) use run::{Rejection, Run};
 use serde::Serialize;
 use spelunk_compiler::Layout;
 use spelunk_ir::semantics::{Fault, Step};
-use spelunk_ir::{CommandId, Model};
+use spelunk_ir::{Binding, CommandId, Model};
 use spelunk_runtime::batch::NO_COMMAND;
 use spelunk_runtime::search::Hop;
 pub(crate) use values::Slots;
@@ -65,6 +65,8 @@ pub struct TraceStep {
     pub changes: Values,
     #[serde(skip)]
     command: Option<CommandId>,
+    #[serde(skip)]
+    binding: Binding,
 }
 
 /// The part of one process in a step.
@@ -138,6 +140,7 @@ impl Trace {
             message: None,
             changes: words(&hop.target, source),
             command: None,
+            binding: Binding::default(),
         });
         let (initial, steps) = (words(initial, &[]), steps.collect());
         Self { initial, steps, loop_from: None, automaton: None, deadlock: None, starved: Vec::new() }

@@ -151,7 +151,7 @@ impl<'m> Walk<'m> {
         }
     }
 
-    pub(super) fn into_trace(mut self, loop_from: Option<usize>) -> Trace {
+    pub(crate) fn into_trace(mut self, loop_from: Option<usize>) -> Trace {
         let Some(start) = loop_from else { return self.trace() };
         let start = lasso::tighten(&mut self, start);
         Trace { loop_from: Some(start), starved: lasso::starved(&self, start), ..self.trace() }
@@ -170,13 +170,13 @@ impl<'m> Walk<'m> {
         self.push(Taken::new(choice, &self.state, &target));
     }
 
-    /// Takes a command without binders, in a model without a property. Returns whether it is enabled and does not fault.
-    pub(crate) fn fire(&mut self, command: CommandId) -> bool {
-        let choice = Choice { command: Some(command), binding: Binding::default(), edge: None };
-        let command = self.main_part(choice);
-        command.binders.is_empty()
-            && self.semantics.enabled(command, &self.state) == Ok(true)
-            && self.take(choice).is_ok()
+    /// Takes a step in a model without a property. The error is its fault, or nothing if it is not enabled.
+    pub(crate) fn fire(&mut self, id: CommandId, binding: Binding) -> Result<(), Option<Fault>> {
+        let command = &self.semantics.model().commands[id];
+        if !self.semantics.bindings(command, &self.state).any(|enabled| enabled == Ok(binding)) {
+            return Err(None);
+        }
+        self.take(Choice { command: Some(id), binding, edge: None }).map_err(Some)
     }
 
     pub(super) fn push(&mut self, taken: Taken) {
@@ -259,7 +259,15 @@ impl<'m> Walk<'m> {
         let message = ports.find_map(|port| self.message(port, state));
         taken.flip(state);
         let changes = self.slots.values(taken.changed(&self.slots), state);
-        TraceStep { label, line: command.line, movers, message, changes, command: taken.choice.command }
+        TraceStep {
+            label,
+            line: command.line,
+            movers,
+            message,
+            changes,
+            command: taken.choice.command,
+            binding: taken.choice.binding,
+        }
     }
 
     /// What passes through `port` in a step from `state`. At a rendezvous only the sender knows.

@@ -13,7 +13,7 @@ mod thresholds;
 
 use self::cells::Cells;
 pub use self::risks::Risk;
-use crate::{BinaryOp, Command, CommandId, Expr, IdVec, Model, Range, Role, Stmt, VarId};
+use crate::{BinaryOp, Command, CommandId, Expr, IdVec, MAX_TOKENS, Model, Range, Role, Stmt, VarId};
 
 /// What values the variables of a model can take.
 #[derive(Clone, Debug)]
@@ -120,7 +120,11 @@ fn limits(model: &Model, changes: &IdVec<VarId, bool>) -> IdVec<VarId, Range> {
 /// Whether the guard starts with plain comparisons, of which one is false throughout `limits`.
 fn fails_within(command: &Command, limits: &IdVec<VarId, Range>) -> bool {
     let mut tests = command.guard.iter().map_while(Expr::as_with_constant).take_while(|(op, ..)| op.is_comparison());
-    tests.any(|(op, variable, value)| op.range(limits[variable], Range::single(value)) == Range::single(0))
+    tests.any(|(op, variable, value)| {
+        // What spelunk cannot count may still happen, so the limit on tokens rules nothing out.
+        let is_past_limit = limits[variable].max == MAX_TOKENS && value >= MAX_TOKENS;
+        !is_past_limit && op.range(limits[variable], Range::single(value)) == Range::single(0)
+    })
 }
 
 impl BinaryOp {
@@ -137,7 +141,8 @@ impl BinaryOp {
         })
     }
 
-    fn is_comparison(self) -> bool {
+    /// Whether its value says how its operands compare.
+    pub fn is_comparison(self) -> bool {
         self.negated().is_some()
     }
 }

@@ -35,8 +35,7 @@ fn what_a_glimpse_decides_is_so() {
         let questions = (0..12).map(|_| dice.question(&glimpse));
         let decided = questions.filter_map(|it| Some((glimpse.verdict(&it)?, ("id".to_owned(), net.xml(&it)))));
         let (verdicts, kept): (Vec<_>, _) = decided.unzip();
-        let mut request = Request::new(&model, Vec::new());
-        (request.claims, request.traces) = (claims(&Formulas { model: &model, examination, kept, dropped: 0 }), 0);
+        let request = Request::for_verdicts(claims(&Formulas { model: &model, examination, kept, dropped: 0 }));
         let report = spelunk_checker::check(&model, &request, &options, &Monitor::default(), |_, _| {}).unwrap();
         for ((claim, outcome), verdict) in request.claims.iter().zip(&report.outcomes).zip(verdicts) {
             assert_eq!(outcome.holds(), Some(verdict), "seed {seed}: {:?}", claim.formula);

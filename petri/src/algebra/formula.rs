@@ -1,6 +1,6 @@
 //! Conditions on a marking: linear atoms under conjunctions and disjunctions, without negation.
 
-use spelunk_ir::{BinaryOp, Expr, Firing, MAX_TOKENS, Threshold, UnaryOp, VarId};
+use spelunk_ir::{BinaryOp, Expr, Firing, Threshold, UnaryOp, VarId};
 
 use super::meter::{GaveUp, Meter};
 use super::net::{Marking, Structure};
@@ -109,7 +109,7 @@ impl Atom {
 impl From<Threshold> for Atom {
     fn from(test: Threshold) -> Self {
         let (Threshold::AtLeast(place, least) | Threshold::Below(place, least)) = test;
-        let atom = Self { sum: vec![(place, 1)], least: least.clamp(0, MAX_TOKENS + 1) };
+        let atom = Self { sum: vec![(place, 1)], least: least.max(0) };
         atom.under(matches!(test, Threshold::AtLeast(..)))
     }
 }

@@ -28,41 +28,71 @@ enum Shape {
     Other,
 }
 
+/// Whether a net is live, and why not.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Liveness {
+    /// Each transition can always fire again.
+    Live,
+    /// The one at this position of [`Model::transitions`](spelunk_ir::Model::transitions) can become dead for good.
+    Dies(usize),
+    /// The net is free-choice, and these places are a siphon in which no trap is marked at first.
+    UnguardedSiphon(Vec<VarId>),
+}
+
+/// Places that never gain a token, and the position of a transition that lacks tokens in one of them.
+struct Famine {
+    places: Vec<VarId>,
+    transition: usize,
+}
+
 impl Workshop {
     /// Whether each transition can always fire again, if that can be shown.
-    pub(super) fn is_live(&mut self, meter: &mut Meter) -> Result<Option<bool>, GaveUp> {
+    pub(super) fn liveness(&mut self, meter: &mut Meter) -> Result<Option<Liveness>, GaveUp> {
         self.close_pairs(meter);
         let latest = (0..=self.samples.last().index()).rev().take(AUTOPSIES).map(SampleId::new);
         for sample in latest.chain([SampleId::INITIAL]) {
-            if starved(&self.net, &self.samples.marking(sample), meter)?.is_some() {
-                return Ok(Some(false));
+            if let Some(famine) = starved(&self.net, &self.samples.marking(sample), meter)? {
+                return Ok(Some(Liveness::Dies(famine.transition)));
             }
         }
-        if self.net.groups.iter().any(|group| group.iter().all(|&id| self.relaxation.knowledge.is_dead[id])) {
-            return Ok(Some(false));
+        let is_dead = |group: &Vec<CommandId>| group.iter().all(|&id| self.relaxation.knowledge.is_dead[id]);
+        if let Some(dead) = self.net.groups.iter().position(is_dead) {
+            return Ok(Some(Liveness::Dies(dead)));
         }
         let shape = shape(&self.net, meter)?;
         if shape == Shape::MarkedGraph && self.net.is_uncoloured() {
-            return Ok(Some(true));
+            return Ok(Some(Liveness::Live));
         }
-        if matches!(meter.share(2, |meter| self.can_repeat(true, meter)), Ok(false)) {
-            return Ok(Some(false));
+        if matches!(meter.share(2, |meter| self.can_repeat(Some(&self.net.groups), meter)), Ok(false)) {
+            return self.unrepeatable(meter).map(|transition| Some(Liveness::Dies(transition)));
         }
         self.question(1, meter, |shop, meter| shop.judge_siphons(shape, meter)).map(|(verdict, _)| verdict)
     }
 
+    /// A transition that fires finitely often in every run, given that not all can be repeated together. Repetitions add
+    /// up, so if those of one half can be repeated, those of the other cannot.
+    fn unrepeatable(&self, meter: &mut Meter) -> Result<usize, GaveUp> {
+        let mut suspects = 0..self.net.groups.len();
+        while suspects.len() > 1 {
+            let middle = suspects.start.midpoint(suspects.end);
+            let is_innocent = self.can_repeat(Some(&self.net.groups[suspects.start..middle]), meter)?;
+            suspects = if is_innocent { middle..suspects.end } else { suspects.start..middle };
+        }
+        Ok(suspects.start)
+    }
+
     pub(super) fn is_bounded(&mut self, meter: &mut Meter) -> Result<bool, GaveUp> {
-        Ok(self.net.initial.ids().all(|place| self.has_bound(place)) || !self.can_repeat(false, meter)?)
+        Ok(self.net.initial.ids().all(|place| self.has_bound(place)) || !self.can_repeat(None, meter)?)
     }
 
     fn has_bound(&self, place: VarId) -> bool {
         self.relaxation.solver.trail().most(tokens(place).plus()).is_some()
     }
 
-    /// Whether some firings may together lower no place, and either have `all` transitions or else raise a place.
+    /// Whether some firings may together lower no place, and either have all of the `wanted` transitions or else raise a place.
     ///
     /// By Dickson's lemma, a live net has firings of the first kind, and an unbounded net of the second.
-    fn can_repeat(&self, all: bool, meter: &mut Meter) -> Result<bool, GaveUp> {
+    fn can_repeat(&self, wanted: Option<&[Vec<CommandId>]>, meter: &mut Meter) -> Result<bool, GaveUp> {
         let (net, mut solver) = (&self.net, Solver::new(0));
         let mut rows: IdVec<VarId, Terms> = net.initial.iter().map(|_| Vec::new()).collect();
         let mut may_grow: IdVec<VarId, bool> = net.initial.ids().map(|place| !self.has_bound(place)).collect();
@@ -86,32 +116,32 @@ impl Workshop {
         let firings = |group: &Vec<CommandId>| {
             BTreeSet::from_iter(group.iter().map(|&id| (counts[net.class_of[id]], 1))).into_iter().collect()
         };
-        let sums = if all { net.groups.iter().map(firings).collect() } else { vec![growth] };
+        let sums = wanted.map_or(vec![growth], |groups| groups.iter().map(firings).collect());
         let goals = Vec::from_iter(sums.into_iter().map(|sum| solver.at_least(sum, 1)));
         solver.satisfy(&goals, 0, meter, &mut |_, _| Ok(false))
     }
 
     /// Looks for a solution in which a siphon is empty, after Chu and Xie (1997), and for a run to it.
-    fn judge_siphons(&mut self, shape: Shape, meter: &mut Meter) -> Result<Option<bool>, GaveUp> {
+    fn judge_siphons(&mut self, shape: Shape, meter: &mut Meter) -> Result<Option<Liveness>, GaveUp> {
         let mut goals = vec![self.empty_siphon(meter)?];
         while self.relaxation.satisfy(&self.net, &goals, Rigour::Run, meter)? {
             let solver = &self.relaxation.solver;
             let marking = Marking::from_iter(self.net.initial.ids().map(|it| solver.value(tokens(it)).round() as i64));
             if shape <= Shape::ExtendedFreeChoice
                 && self.net.is_uncoloured()
-                && self.violates_commoner(&marking, meter)?
+                && let Some(siphon) = self.unguarded_siphon(&marking, meter)?
             {
-                return Ok(Some(false));
+                return Ok(Some(Liveness::UnguardedSiphon(siphon)));
             }
             let attempt = self.follow(&Formula::FALSE, 3, meter)?;
-            if starved(&self.net, &attempt.marking, meter)?.is_some() {
-                return Ok(Some(false));
+            if let Some(famine) = starved(&self.net, &attempt.marking, meter)? {
+                return Ok(Some(Liveness::Dies(famine.transition)));
             }
             let fired = self.rng.choice(&attempt.left).map(|&(class, _)| count(&self.net, class));
             let Some(fired) = fired else { return Ok(None) };
             goals.push(fired.at_most(self.relaxation.solver.value(fired).round() as i64 - 1));
         }
-        Ok((goals.len() == 1 && shape <= Shape::AsymmetricChoice).then_some(true))
+        Ok((goals.len() == 1 && shape <= Shape::AsymmetricChoice).then_some(Liveness::Live))
     }
 
     /// A literal that implies that a siphon is empty, and that some transition needs one of its places.
@@ -137,22 +167,23 @@ impl Workshop {
         Ok(exists)
     }
 
-    /// Whether `marking` leaves a siphon empty that has no trap which is marked at first.
-    fn violates_commoner(&self, marking: &Marking, meter: &mut Meter) -> Result<bool, GaveUp> {
-        let Some(mut siphon) = starved(&self.net, marking, meter)? else { return Ok(false) };
+    /// A siphon that `marking` leaves empty, and that has no trap which is marked at first.
+    fn unguarded_siphon(&self, marking: &Marking, meter: &mut Meter) -> Result<Option<Vec<VarId>>, GaveUp> {
+        let Some(Famine { places: mut siphon, .. }) = starved(&self.net, marking, meter)? else { return Ok(None) };
         siphon.retain(|&place| marking[place] == 0);
-        let trap = Closure::traps(&self.net).largest(siphon, &|_| true);
-        Ok(trap.iter().all(|&place| self.net.initial[place] == 0))
+        let trap = Closure::traps(&self.net).largest(siphon.clone(), &|_| true);
+        Ok(trap.iter().all(|&place| self.net.initial[place] == 0).then_some(siphon))
     }
 }
 
-/// The places that never gain a token from `marking` on, if a transition lacks tokens in one of them.
-fn starved(net: &Structure, marking: &Marking, meter: &mut Meter) -> Result<Option<Vec<VarId>>, GaveUp> {
+/// A transition that starves from `marking` on.
+fn starved(net: &Structure, marking: &Marking, meter: &mut Meter) -> Result<Option<Famine>, GaveUp> {
     meter.spend(20 * net.size)?;
     let mut siphons = Closure::siphons(net, marking);
     let places = siphons.largest(net.initial.ids().collect(), &|_| true);
     let is_starved = |&id: &CommandId| siphons.answers(id).iter().any(|place| places.binary_search(place).is_ok());
-    Ok(net.groups.iter().any(|group| group.iter().all(is_starved)).then_some(places))
+    let transition = net.groups.iter().position(|group| group.iter().all(is_starved));
+    Ok(transition.map(|transition| Famine { places, transition }))
 }
 
 fn shape(net: &Structure, meter: &mut Meter) -> Result<Shape, GaveUp> {

@@ -32,6 +32,7 @@ use spelunk_ir::semantics::{Semantics, State};
 use spelunk_ir::{CommandId, Expr, Model};
 
 use self::formula::{Atom, Formula};
+pub use self::liveness::Liveness;
 use self::meter::{GaveUp, Meter};
 use self::workshop::Workshop;
 
@@ -145,8 +146,8 @@ impl<'m> Prover<'m> {
 
     /// Whether from every reachable marking each transition can fire again, if the structure shows it. A coloured
     /// transition may do so under any binding.
-    pub fn structurally_live(&mut self, effort: u64, go_on: &dyn Fn() -> bool) -> Option<bool> {
-        self.ask(effort, go_on, Workshop::is_live).ok()?
+    pub fn structurally_live(&mut self, effort: u64, go_on: &dyn Fn() -> bool) -> Option<Liveness> {
+        self.ask(effort, go_on, Workshop::liveness).ok()?
     }
 
     /// Whether the structure shows that the net is bounded. `false` proves nothing.

@@ -1,7 +1,7 @@
 //! A model read as a net, with the tables that the techniques share.
 
 use foldhash::HashMap;
-use spelunk_ir::{Change, CommandId, Firing, IdVec, MAX_TOKENS, Model, VarId, define_id};
+use spelunk_ir::{Change, CommandId, Firing, IdVec, MAX_TOKENS, Model, Threshold, VarId, define_id};
 
 use super::meter::{GaveUp, Meter};
 use super::solver::MAX_COEFFICIENT;
@@ -37,7 +37,11 @@ impl Structure {
         for (id, command) in model.commands.entries() {
             meter.pass(500 + 200 * (command.guard.len() + command.effect.len()))?;
             let is_small = |it: &Change| it.needs.max(it.adds) <= MAX_COEFFICIENT;
-            let firing = Firing::on_places(model, command).filter(|it| it.transfer.changes.iter().all(is_small));
+            let is_low = |&(Threshold::Below(_, count) | Threshold::AtLeast(_, count)): &_| count <= MAX_COEFFICIENT;
+            let firing = Firing::on_places(model, command).filter(|firing| {
+                firing.transfer.changes.iter().all(is_small)
+                    && firing.clauses.iter().flat_map(|clause| &clause.0).all(is_low)
+            });
             let Some(firing) = firing else { return Ok(None) };
             let effect = Vec::from_iter(changes(&firing).map(|it| (it.variable, it.adds)));
             let fresh = ClassId(effects.len() as u32);

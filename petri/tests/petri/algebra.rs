@@ -5,8 +5,10 @@ use std::collections::HashMap;
 
 use fastrand::Rng;
 use spelunk_ir::semantics::{Semantics, State};
-use spelunk_ir::{BinaryOp, ColouredTransition, Colouring, CommandId, Expr, Facts, Id, Model, UnaryOp, VarId};
-use spelunk_petri::algebra::{Argument, Prover, Refutation, Settings};
+use spelunk_ir::{
+    BinaryOp, ColouredTransition, Colouring, CommandId, Expr, Facts, Id, Model, Transition, UnaryOp, VarId,
+};
+use spelunk_petri::algebra::{Argument, Liveness, Prover, Refutation, Settings};
 use spelunk_petri::{PlaceId, lower, random};
 
 use crate::Builder;
@@ -54,14 +56,16 @@ impl Case {
     }
 
     fn is_live(&self) -> bool {
-        self.model.transitions().iter().all(|transition| {
-            let mut leads_to_it = vec![false; self.states.len()];
-            let mut spread = |&(from, command, to): &(usize, CommandId, usize)| {
-                (transition.has(command) || leads_to_it[to]) && !std::mem::replace(&mut leads_to_it[from], true)
-            };
-            while self.steps.iter().rev().filter(|step| spread(step)).count() > 0 {}
-            !leads_to_it.contains(&false)
-        })
+        self.model.transitions().iter().all(|transition| self.stays_alive(transition))
+    }
+
+    fn stays_alive(&self, transition: &Transition<'_>) -> bool {
+        let mut leads_to_it = vec![false; self.states.len()];
+        let mut spread = |&(from, command, to): &(usize, CommandId, usize)| {
+            (transition.has(command) || leads_to_it[to]) && !std::mem::replace(&mut leads_to_it[from], true)
+        };
+        while self.steps.iter().rev().filter(|step| spread(step)).count() > 0 {}
+        !leads_to_it.contains(&false)
     }
 
     fn greatest(&self, value: &Expr) -> i64 {
@@ -212,7 +216,10 @@ fn liveness_is_judged_rightly_and_mostly() {
         if case.is_complete {
             let verdict = prover(&case.model, Settings::default()).structurally_live(EFFORT, &|| true);
             let is_live = case.is_live();
-            assert_ne!(verdict, Some(!is_live), "seed {seed}");
+            assert_ne!(verdict.as_ref().map(|verdict| *verdict == Liveness::Live), Some(!is_live), "seed {seed}");
+            if let Some(Liveness::Dies(culprit)) = verdict {
+                assert!(!case.stays_alive(&case.model.transitions()[culprit]), "seed {seed}");
+            }
             asked[usize::from(is_live)] += 1;
             judged[usize::from(is_live)] += u32::from(verdict.is_some());
         }

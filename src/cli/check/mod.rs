@@ -1,6 +1,7 @@
 //! `spelunk check`: verdicts and traces.
 
 mod chart;
+mod early;
 mod json;
 mod questions;
 mod reading;
@@ -11,19 +12,20 @@ use std::sync::{Arc, Mutex, PoisonError};
 
 use clap::Args;
 use spelunk_checker::trace::file::{Entry, Failure};
-use spelunk_checker::{Doubt, FaultReport, Monitor, Outcome, Property, Report, Request, Stop};
+use spelunk_checker::{Doubt, FaultReport, Monitor, Outcome, Property, Report, Request, Status, Stop};
 use spelunk_ir::Model;
 use spelunk_load::Loaded;
 use spelunk_logic::{Budget, hoa};
 use spelunk_runtime::Cutoff;
 
+use self::early::Early;
 use self::questions::Questions;
 pub(super) use self::reading::claims_of;
 pub(super) use self::text::reason;
 use super::draft::{Draft, Product};
 use super::flags::{ModelFlags, SearchFlags, TechniqueFlags};
 use super::large::{self, CheckpointFlags, ClusterFlags};
-use super::supervisor::supervise;
+use super::supervisor::{Line, supervise};
 use super::{Exit, Failed, messages, output, trace_file};
 
 #[derive(Args)]
@@ -52,7 +54,7 @@ pub struct Arguments {
 
 const AFTER_HELP: &str = "\
 Without a property, those of a BEEM description are checked, or the model's property process, or else deadlock freedom. \
-Assertions always are.";
+Assertions always are. If no property is named, the first violation ends the run.";
 
 #[derive(Args, Clone)]
 #[command(next_help_heading = "What properties mean")]
@@ -74,8 +76,8 @@ struct TraceFlags {
     /// Guarantee that each trace is a shortest one
     #[arg(long)]
     shortest: bool,
-    /// Give up to N traces that end differently, for a deadlock, --reach, --invariant, --safe or an assertion
-    #[arg(long, value_name = "N", default_value_t = 1, value_parser = clap::value_parser!(u16).range(1..))]
+    /// Give up to N traces that end differently, for a deadlock, --reach, --invariant, --safe or an assertion; 0 gives verdicts alone
+    #[arg(long, value_name = "N", default_value_t = 1)]
     traces: u16,
     /// Save the traces, for `replay` and `simulate`
     #[arg(long, value_name = "FILE")]
@@ -129,7 +131,15 @@ pub fn run(arguments: Arguments) -> Result<Exit, Failed> {
         let keep = |report: &Report, news: &[usize]| kept().iter_mut().for_each(|it| it.report.catch_up(report, news));
         Ok(Some(with(spelunk_checker::check(&model, &request, &own, &watched, keep).map_err(messages::error)?)))
     };
-    let checked = match supervise(&options, &monitor, |_| {}, work) {
+    let (mut early, is_aloud) = (Early::new(), party.speaks() && !json);
+    let sample = |_: &Status, line: &Line| {
+        if is_aloud {
+            let news =
+                so_far.lock().unwrap_or_else(PoisonError::into_inner).as_ref().map(|checked| early.news(checked));
+            news.into_iter().filter(|news| !news.is_empty()).for_each(|news| line.suspend(|| news.print()));
+        }
+    };
+    let checked = match supervise(&options, &monitor, sample, work) {
         Ok(outcome) => outcome?,
         Err(cutoff) => match so_far.lock().unwrap_or_else(PoisonError::into_inner).take() {
             Some(checked) => Some(checked.cut_short(cutoff)),
@@ -145,7 +155,7 @@ pub fn run(arguments: Arguments) -> Result<Exit, Failed> {
         large::extend_json(&mut report, &monitor.status(), &options);
         output::print_json(&report)?;
     } else {
-        output::print(text::report(&checked))?;
+        output::print(text::report(&checked, |claim| early.has_shown(claim, &checked.report.outcomes[claim])))?;
     }
     checked.report.warnings.iter().for_each(messages::warning);
     if checked.doubts().any(|doubt| matches!(doubt, Doubt::Stopped(Stop::Cutoff(_)))) {

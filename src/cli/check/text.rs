@@ -6,19 +6,20 @@ use super::Checked;
 use crate::cli::explain;
 use crate::cli::output::{counted, printable};
 
-pub fn report(checked: &Checked) -> String {
-    let mut text = String::new();
-    for (claim, outcome) in checked.results() {
-        let details = details(claim, outcome);
-        text += &format!(
-            "{}\n{details}{}",
-            printable(&headline(claim, outcome)),
-            if details.is_empty() { "" } else { "\n" }
-        );
-    }
+/// All of it but the results that `is_shown` already.
+pub fn report(checked: &Checked, is_shown: impl Fn(usize) -> bool) -> String {
+    let rest = checked.results().enumerate().filter(|(number, _)| !is_shown(*number));
+    let text = String::from_iter(rest.map(|(_, (claim, outcome))| result(claim, outcome)));
     let faults = checked.faults().into_iter().map(|fault| explain::fault(fault, &checked.model));
-    let paragraphs = [text].into_iter().chain(faults).chain(summary(&checked.report.outcomes));
+    let paragraphs =
+        [text].into_iter().filter(|text| !text.is_empty()).chain(faults).chain(summary(&checked.report.outcomes));
     Vec::from_iter(paragraphs.map(|paragraph| format!("{}\n", paragraph.trim_end()))).join("\n")
+}
+
+pub fn result(claim: &Claim, outcome: &Outcome) -> String {
+    let details = details(claim, outcome);
+    let gap = if details.is_empty() { "" } else { "\n" };
+    format!("{}\n{details}{gap}", printable(&headline(claim, outcome)))
 }
 
 /// Such as `invariant x < 3`, or with a name `invariant small: x < 3`.
@@ -53,6 +54,10 @@ pub fn reason(doubt: &Doubt) -> String {
         Doubt::Undefined(fault) => format!("the formula has no value in a reachable state: {fault}"),
         Doubt::Refused(refusal) => refusal.to_string(),
         Doubt::Undecided => "none of the techniques that are switched on has settled it".into(),
+        Doubt::Skipped => "the run has ended at the first violation; name the properties to have each decided".into(),
+        Doubt::Inconsistent(what) => {
+            format!("{what}. This is a bug in spelunk: please report it, with the model and the command")
+        }
         _ => "the store is lossy, and may have missed a state that settles it".into(),
     }
 }

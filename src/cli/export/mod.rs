@@ -98,7 +98,7 @@ pub fn run(arguments: Arguments) -> Result<Exit, Failed> {
         write(&arguments, own, &watched, &mut out)?;
         Ok(out.flush()?)
     };
-    match supervise(&options, &monitor, |_| {}, work).unwrap_or_else(|cutoff| Err(Setback::Limit(cutoff))) {
+    match supervise(&options, &monitor, |_, _| {}, work).unwrap_or_else(|cutoff| Err(Setback::Limit(cutoff))) {
         Ok(()) => draft.map_or(Ok(()), |draft| draft.finish(signature.as_bytes())).map(|()| Exit::Finished),
         Err(Setback::Refused) => Err(Failed),
         Err(Setback::Explained(exit)) => Ok(exit),

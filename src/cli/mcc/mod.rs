@@ -55,7 +55,7 @@ pub fn run(arguments: Arguments) -> Result<Exit, Failed> {
     let examination = arguments.examination.map_or_else(benchkit::examination, |it| Ok(Some(it)))?;
     let sitting = Sitting { instance: arguments.instance, examination, monitor, sheet: Arc::default() };
     let (worker, own) = (sitting.clone(), options.clone());
-    let outcome = supervise(&options, &sitting.monitor, |_| {}, move || worker.sit(own));
+    let outcome = supervise(&options, &sitting.monitor, |_, _| {}, move || worker.sit(own));
     let closed = sitting.sheet().close(outcome.as_ref().err().copied());
     outcome.unwrap_or(Ok(())).and(closed).map(|()| Exit::Finished)
 }
@@ -114,8 +114,7 @@ impl Sitting {
 
     /// The contest counts every state without a step as a deadlock, and asks for no assertion, trace or warning.
     fn decide(&self, model: &Arc<Model>, claims: Vec<Claim>, options: &Options) -> Result<(), Failed> {
-        let mut request = Request::new(model, Vec::new());
-        (request.claims, request.finals, request.traces, request.warnings) = (claims, None, 0, false);
+        let request = Request::for_verdicts(claims);
         self.sheet().ask(&request);
         let report =
             spelunk_checker::check(model, &request, options, &self.monitor, |report, _| self.sheet().update(report));

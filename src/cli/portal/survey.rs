@@ -29,7 +29,7 @@ pub fn run(sources: Vec<Vec<Source>>, options: &Options) -> (Vec<Model>, Option<
     let survey = Arc::new(Survey { sources, options: options.clone(), models });
     let worker = survey.clone();
     let work = move || worker.examine_all().and_then(|()| worker.time_all());
-    let outcome = supervise(options, &Monitor::default(), |_| {}, work).flatten();
+    let outcome = supervise(options, &Monitor::default(), |_, _| {}, work).flatten();
     // Whatever was left behind stops as soon as it can.
     options.control.interrupt();
     (std::mem::take(&mut survey.models()), outcome.err())

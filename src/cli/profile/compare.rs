@@ -188,7 +188,7 @@ fn best_run(model: &Arc<Model>, options: &Options) -> Result<Result<Exploration,
         options.control.check()?;
         let monitor = Monitor::default();
         let (model, own, watched) = (model.clone(), options.clone(), monitor.clone());
-        match supervise(options, &monitor, |_| {}, move || spelunk_checker::explore(&model, &own, &watched))? {
+        match supervise(options, &monitor, |_, _| {}, move || spelunk_checker::explore(&model, &own, &watched))? {
             Ok(Exploration { stopped: Some(Stop::Cutoff(cutoff @ (Cutoff::Time | Cutoff::Interrupt))), .. }) => {
                 return Err(cutoff);
             }

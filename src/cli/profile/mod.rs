@@ -118,7 +118,7 @@ fn measure(arguments: &Arguments, options: Options, dump: Option<File>) -> Resul
         Ok((profile.map_err(messages::error)?, model, own))
     };
     let mut timeline = Timeline::default();
-    let outcome = supervise(&options, &monitor, |status| timeline.record(status), work);
+    let outcome = supervise(&options, &monitor, |status, _| timeline.record(status), work);
     let left_behind =
         |cutoff| Ok((Exploration::cut_short(&monitor, Stop::Cutoff(cutoff)).into(), Arc::default(), options));
     let (profile, model, options) = outcome.unwrap_or_else(left_behind)?;

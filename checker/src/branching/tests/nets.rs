@@ -74,7 +74,7 @@ fn each_failing_condition_of_soundness_is_named() {
     check("i=1; t: i -> a; u: i -> b; v: a b -> o", Question::Sound, "false []", &[stuck, dead]);
     check("i=1; t: i -> a b; u: a -> o; v: b -> o", Question::Sound, "false [t u]", &[improper]);
     check("i=1; t: i -> a; u: a -> o; v: a a -> o", Question::Sound, "false", &[dead]);
-    let pumped = "unbounded, so a case cannot always complete properly: place `b` gains tokens each time `u` fires";
+    let pumped = "unbounded, so a case cannot always complete properly";
     check("i=1; t: i -> a; u: a -> a b; v: a b -> o", Question::Sound, "false [t u]", &[pumped]);
 }
 

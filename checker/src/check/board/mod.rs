@@ -21,7 +21,7 @@ use self::plan::Plan;
 use self::review::{Evidence, Notes, Review};
 use self::rewrite::Rewriter;
 use self::term::Term;
-use super::{Outcome, Property, Request, subjects};
+use super::{Doubt, Outcome, Property, Request, subjects};
 use crate::trace::Run;
 use crate::{Technique, Trace, Unbounded};
 
@@ -177,8 +177,11 @@ impl<'a> Board<'a> {
         let mut changed = HashSet::default();
         for Fact { goal: id, within, trace, growth } in facts {
             let goal = &mut self.goals[id];
-            let known =
-                goal.known.meet(within).unwrap_or_else(|| panic!("{} contradicts another technique", technique.name()));
+            let Some(known) = goal.known.meet(within) else {
+                return self.discredit(
+                    Doubt::Inconsistent(format!("`{}` contradicts what was known", technique.name())).into(),
+                );
+            };
             let is_shown =
                 within.min == known.min && (known.min > goal.known.min || goal.trace.is_none() && trace.is_some());
             changed.extend((known != goal.known || is_shown).then_some(id));
@@ -201,6 +204,9 @@ impl<'a> Board<'a> {
         let concerned =
             Vec::from_iter((0..self.entries.len()).filter(|&claim| self.entries[claim].parts.contains(&part)));
         let (key, state) = self.parts.get_index_mut(part.index()).expect("parts are never removed");
+        if let Some(doubt) = state.outcome.as_ref().and_then(|known| known.contradiction(&outcome)) {
+            return self.discredit(doubt);
+        }
         let (technique, aids) = (outcome.technique, outcome.aids.clone());
         match (key, technique) {
             (&Part::Claim(claim), _) => vec![(claim, outcome)],
@@ -209,13 +215,18 @@ impl<'a> Board<'a> {
                 concerned.iter().for_each(|&claim| self.entries[claim].aids.extend(&aids));
                 self.learn(Vec::from_iter(fact), technique)
             }
-            (Part::Goal(_), None) => Vec::new(),
             (_, Some(technique)) => {
                 state.outcome = Some(outcome);
                 self.review_all(concerned, technique)
             }
             (_, None) => concerned.into_iter().map(|claim| (claim, outcome.clone())).collect(),
         }
+    }
+
+    /// A wrong fact may have gone into any claim that was taken apart, so all those get the `doubt`.
+    fn discredit(&self, doubt: Outcome) -> Vec<(usize, Outcome)> {
+        let opened = (0..self.entries.len()).filter(|&claim| !matches!(self.entries[claim].plan, Plan::Whole));
+        opened.map(|claim| (claim, doubt.clone())).collect()
     }
 
     pub fn give_up(&mut self, goal: GoalId, technique: Technique) {

@@ -37,6 +37,8 @@ impl Plan {
         let mut condition = |expr: &Expr| if is_safe(expr) { Some(goals.condition(expr)) } else { goals.atom(expr) };
         Some(match property {
             Property::DeadlockFree => Self::Reach(condition(&subjects::unintended_stop(request))?, false),
+            // Whether a witness or a state without a value is nearer, only the plain search can say.
+            Property::Reach(goal) if subjects::may_fault(goal, model) => return None,
             Property::Reach(goal) => Self::Reach(condition(goal)?, true),
             Property::Invariant(it) | Property::Assertion(it) => Self::Reach(!condition(it)?, false),
             Property::Ctl(formula) if formula.atoms.iter().all(|atom| is_safe(&atom.expr)) && rewrites => {
@@ -48,8 +50,12 @@ impl Plan {
             Property::Ctl(formula) => {
                 let atoms = formula.atoms.iter().map(|atom| goals.atom(&atom.expr)).collect::<Option<_>>()?;
                 let term = Term::new(&formula.formula, &atoms)?;
+                // A witness counts on a model with faults only if the claim is one of reachability.
+                let witnessed = term.as_reach().filter(|_| {
+                    model.is_net() && formula.atoms.iter().all(|atom| !subjects::may_fault(&atom.expr, model))
+                });
                 let (reach, holds) =
-                    term.as_reach().map(|it| (it, true)).or((!term).as_reach().map(|it| (it, false)))?;
+                    witnessed.map(|goal| (goal, true)).or((!term).as_reach().map(|goal| (goal, false)))?;
                 reach.as_constant().is_none().then_some(Self::Reach(reach, holds))?
             }
             Property::Bound(value) => Self::Greatest(vec![goals.value(value)?]),

@@ -37,7 +37,13 @@ fn run(turn: &Turn<'_, '_>) -> Result<Ending, Error> {
                 Finding::Done(answer) => {
                     let traces = answer.path.iter().map(|path| Trace::of(model, path)).collect();
                     let lacks_trace = is_guest && !answer.holds;
-                    Outcome { traces, lacks_trace, culprits: answer.culprits, ..answer.holds.into() }
+                    Outcome {
+                        traces,
+                        lacks_trace,
+                        culprits: answer.culprits,
+                        unbounded: answer.unbounded,
+                        ..answer.holds.into()
+                    }
                 }
                 Finding::Stopped(_) if is_guest => return,
                 Finding::Stopped(Stop::Fault(FaultReport { fault, trace })) if has_atom(question, &fault.label) => {

@@ -158,7 +158,7 @@ impl<'d, 'a> Diver<'d, 'a> {
             }
             match self.seen.get(&key(self.stepper.fingerprint(), location)) {
                 Some(&Some(depth)) if self.is_accepted_since(depth) => {
-                    return Some(Run { steps: self.stepper.path().to_vec(), loop_from: Some(self.stack[depth].steps) });
+                    return Some(Run::new(self.stepper.path().to_vec(), Some(self.stack[depth].steps)));
                 }
                 Some(_) => {}
                 None => self.enter(location, course),

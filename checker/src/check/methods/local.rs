@@ -21,21 +21,26 @@ fn run(turn: &Turn<'_, '_>, property: &Property) -> Result<Option<Outcome>, Erro
     let limits = Limits { control: &options.control, budget, max_states, seed: options.seed };
     let outcome = match property {
         Property::Ctl(formula) => {
-            local::decide(model, formula, &limits).and_then(Finding::done).map(|it| shown(turn, it.holds, it.steps))
+            let verdict = local::decide(model, formula, &limits).and_then(Finding::done);
+            verdict.map(|verdict| shown(turn, property, verdict.holds.into(), verdict.steps))
         }
         _ => local::refute_liveness(model, &limits).and_then(Finding::done).map(|(steps, transition)| {
             let dead = wording::group("transition", [model.transitions()[transition].name].into_iter());
-            Outcome {
-                culprits: vec![format!("{dead} can become dead for good")],
-                ..shown(turn, false, Some((steps, None)))
-            }
+            let outcome = Outcome { culprits: vec![format!("{dead} can become dead for good")], ..false.into() };
+            shown(turn, property, outcome, Some((steps, None)))
         }),
     };
     Ok(outcome.map(|outcome| outcome.by(Technique::Local)))
 }
 
-fn shown(turn: &Turn<'_, '_>, holds: bool, path: Option<(Vec<CommandId>, Option<usize>)>) -> Outcome {
-    let wanted = path.filter(|_| turn.session.request.traces > 0);
-    let trace = wanted.map(|(steps, loop_from)| turn.trace(&Run { steps, loop_from }));
-    Outcome { lacks_trace: trace == Some(None), traces: Vec::from_iter(trace.flatten()), ..holds.into() }
+fn shown(
+    turn: &Turn<'_, '_>,
+    property: &Property,
+    outcome: Outcome,
+    path: Option<(Vec<CommandId>, Option<usize>)>,
+) -> Outcome {
+    match path.filter(|_| turn.session.request.traces > 0) {
+        Some((steps, loop_from)) => turn.vouch(property, outcome, &Run::new(steps, loop_from)),
+        None => outcome,
+    }
 }

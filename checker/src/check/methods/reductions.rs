@@ -8,7 +8,7 @@ use spelunk_petri::{Preserved, Reduced, reduce};
 use super::stand_in;
 use crate::check::schedule::{Method, Scope};
 use crate::check::turn::Turn;
-use crate::check::{Outcome, Property, Session};
+use crate::check::{Doubt, Outcome, Property, Session};
 use crate::trace::Run;
 use crate::{Error, Technique};
 
@@ -37,9 +37,11 @@ fn run(turn: &Turn<'_, '_>, property: &Property) -> Result<Option<Outcome>, Erro
     turn.session.ledger().delegated.extend(part.filter(|_| delegates));
     let outcome = stand_in::check(turn, model, restate(property, &reduced.observed), request.traces.min(1))?;
     turn.session.ledger().delegated.retain(|&it| Some(it) != part);
-    let dies = *property == Property::Live && outcome.holds() == Some(false);
-    let culprits = Vec::from_iter(dies.then(|| super::structure::SOME_DIES.into()));
-    Ok(outcome.holds().map(|_| Outcome { culprits, ..lift(outcome, &reduced, turn) }))
+    Ok(match outcome.doubt() {
+        None => Some(lift(property, outcome, &reduced, turn)),
+        Some(Doubt::Inconsistent(_)) => Some(outcome.verdict.into()),
+        Some(_) => None,
+    })
 }
 
 fn observation(property: &Property) -> (Vec<Expr>, Preserved) {
@@ -71,18 +73,22 @@ fn restate(property: &Property, observed: &[Expr]) -> Property {
     }
 }
 
-/// The culprits are nodes of the smaller model, and mean nothing to the user.
-fn lift(outcome: Outcome, reduced: &Reduced, turn: &Turn<'_, '_>) -> Outcome {
-    let lifted = outcome.traces.first().filter(|_| turn.session.request.traces > 0).map(Run::of).map(|run| {
-        let (steps, loop_from) = reduced.lift(&run.steps, run.loop_from)?;
-        turn.trace(&Run { steps, loop_from })
-    });
-    let (lacks_trace, traces) = (outcome.lacks_trace || lifted == Some(None), Vec::from_iter(lifted.flatten()));
-    let (aids, technique) = match outcome.technique {
+fn lift(property: &Property, outcome: Outcome, reduced: &Reduced, turn: &Turn<'_, '_>) -> Outcome {
+    let Outcome { verdict, technique, aids, greatest, traces, lacks_trace, culprits, .. } = outcome;
+    let (aids, technique) = match technique {
         Some(technique) if !technique.is_plain() && technique != Technique::InitialState => {
-            ([Technique::Reductions].into_iter().chain(outcome.aids).collect(), technique)
+            ([Technique::Reductions].into_iter().chain(aids).collect(), technique)
         }
-        _ => (outcome.aids, Technique::Reductions),
+        _ => (aids, Technique::Reductions),
     };
-    Outcome { aids, greatest: outcome.greatest, traces, lacks_trace, ..outcome.verdict.into() }.by(technique)
+    // The reduced net names a sequence of transitions after the first. Its other nodes mean nothing to the user.
+    let dying = culprits.into_iter().take(1).filter(|_| *property == Property::Live);
+    let culprits = dying.map(|culprit| format!("once sequences of transitions are fused, {culprit}")).collect();
+    let outcome = Outcome { aids, greatest, lacks_trace, culprits, ..verdict.into() };
+    let Some(run) = traces.first().map(Run::of) else { return outcome.by(technique) };
+    match reduced.lift(&run.steps, run.loop_from) {
+        // Only a slice has binders, and it has the same steps.
+        Some((steps, loop_from)) => turn.vouch(property, outcome, &Run { steps, loop_from, ..run }).by(technique),
+        None => Outcome { lacks_trace: true, ..outcome }.by(technique),
+    }
 }

@@ -8,10 +8,19 @@ use crate::check::ledger::Ledger;
 use crate::check::schedule::{Method, Scope};
 use crate::check::turn::Turn;
 use crate::check::{Doubt, Ending, Outcome, Property, Request, subjects};
-use crate::safety::{Aim, End, Findings, Goal, Hit, Sighting, Survey};
-use crate::{Error, Stop, Technique};
+use crate::safety::{self, Aim, End, Findings, Goal, Hit, Sighting, Survey};
+use crate::{Error, FaultReport, Options, Stop, Technique};
 
 pub const METHOD: Method = Method::new(Technique::Search, Scope::Claims { takes, run });
+
+/// A search for the traces of the claims that are settled, while the other goes on for those that are not.
+pub const TRACES: Method = Method::new(
+    Technique::Search,
+    Scope::Claims {
+        takes: |ledger, claim| ledger.is_sweeping && takes(ledger, claim) && ledger.report.outcomes[claim].lacks_trace,
+        run: run_for_traces,
+    },
+);
 
 fn takes(ledger: &Ledger<'_>, claim: usize) -> bool {
     use Property::*;
@@ -21,27 +30,94 @@ fn takes(ledger: &Ledger<'_>, claim: usize) -> bool {
 }
 
 fn run(turn: &Turn<'_, '_>) -> Result<Ending, Error> {
-    let (model, request, claims) = (turn.session.plain, turn.session.request, turn.claims());
-    let properties = || claims.iter().map(|&claim| &request.claims[claim].property);
-    let (mut all_goals, mut spans) = (Vec::new(), Vec::new());
-    for goals in properties().map(|property| goals(property, model, request)) {
-        spans.push(all_goals.len()..all_goals.len() + goals.len());
-        all_goals.extend(goals);
-    }
-    let survey = Survey {
-        goals: all_goals,
-        whole: properties().any(|property| *property == Property::Bounded),
-        patience: if properties().any(|property| *property == Property::QuasiLive) { u64::MAX } else { 0 },
-        paths: request.traces,
-        shortest: request.shortest,
-    };
+    let claims = turn.claims();
+    let outcome = decide(turn, &claims, |is_sweeping| turn.session.ledger().is_sweeping = is_sweeping);
+    turn.session.ledger().is_sweeping = false;
+    outcome.map(|()| Ending::Done)
+}
+
+fn run_for_traces(turn: &Turn<'_, '_>) -> Result<Ending, Error> {
+    let claims = turn.claims();
+    decide(turn, &claims, |_| {})?;
+    let has_failed = claims.iter().any(|&claim| turn.session.ledger().report.outcomes[claim].lacks_trace);
+    Ok(if has_failed { Ending::Done } else { Ending::Idle })
+}
+
+/// `sweeps` hears, with each news, whether the search goes on for other claims.
+fn decide(turn: &Turn<'_, '_>, claims: &[usize], sweeps: impl Fn(bool) + Sync) -> Result<(), Error> {
+    let inquiry = Inquiry::new(turn, claims);
     let record = |findings: &Findings| {
-        let sightings = spans.iter().map(|span| &findings.sightings[span.clone()]);
-        let outcomes = properties().zip(sightings).map(|(it, seen)| judge(it, seen, findings, model));
-        turn.record(claims.iter().copied().zip(outcomes));
+        let outcomes = inquiry.outcomes(findings);
+        sweeps(findings.is_interim() && outcomes.iter().any(|(_, outcome)| outcome.is_open()));
+        turn.record(outcomes.into_iter().filter(|(claim, outcome)| !inquiry.may_lie_beyond(*claim, outcome)));
     };
-    record(&turn.session.survey(survey, &turn.options, turn.monitor, record)?);
-    Ok(Ending::Done)
+    let findings = turn.session.survey(inquiry.survey.clone(), &turn.options, turn.monitor, record)?;
+    record(&findings);
+    let mut beyond = inquiry.outcomes(&findings);
+    beyond.retain(|(claim, outcome)| inquiry.may_lie_beyond(*claim, outcome));
+    if beyond.is_empty() { Ok(()) } else { look_past_fault(turn, beyond) }
+}
+
+/// Other techniques find witnesses beyond a fault, so this one does too, or the answer would depend on who is first.
+/// Each of `stopped` keeps its outcome if there is none.
+fn look_past_fault(turn: &Turn<'_, '_>, stopped: Vec<(usize, Outcome)>) -> Result<(), Error> {
+    if let Some(Doubt::Stopped(Stop::Fault(FaultReport { fault, .. }))) = stopped[0].1.doubt() {
+        turn.monitor.note(format!("`{}` can fault ({fault}), so a witness has to do without that step", fault.label));
+    }
+    let claims = Vec::from_iter(stopped.iter().map(|(claim, _)| *claim));
+    let inquiry = Inquiry::new(turn, &claims);
+    let survey = Survey { passes_faults: true, ..inquiry.survey.clone() };
+    let options = Options { checkpoints: None, ..turn.options.clone() };
+    let record = |findings: &Findings| {
+        turn.record(inquiry.outcomes(findings).into_iter().filter(|(_, outcome)| outcome.holds() == Some(true)));
+    };
+    record(&safety::survey(turn.session.plain, &survey, &options, turn.monitor, record)?);
+    turn.record(stopped);
+    Ok(())
+}
+
+/// Some claims, and the survey that answers them.
+struct Inquiry<'a> {
+    model: &'a Model,
+    request: &'a Request,
+    /// Each claim, with the positions of its goals.
+    claims: Vec<(usize, std::ops::Range<usize>)>,
+    survey: Survey,
+}
+
+impl<'a> Inquiry<'a> {
+    fn new(turn: &Turn<'_, 'a>, claims: &[usize]) -> Self {
+        let (model, request) = (&**turn.session.plain, turn.session.request);
+        let asks = |property| claims.iter().any(|&claim| request.claims[claim].property == property);
+        let mut survey = Survey {
+            whole: asks(Property::Bounded),
+            patience: if asks(Property::QuasiLive) { u64::MAX } else { 0 },
+            paths: request.traces,
+            shortest: request.shortest,
+            until_witness: request.ends_at_violation,
+            ..Survey::default()
+        };
+        let claims = claims.iter().map(|&claim| {
+            let start = survey.goals.len();
+            survey.goals.extend(goals(&request.claims[claim].property, model, request));
+            (claim, start..survey.goals.len())
+        });
+        Self { model, request, claims: claims.collect(), survey }
+    }
+
+    fn outcomes(&self, findings: &Findings) -> Vec<(usize, Outcome)> {
+        let outcome = |(claim, goals): &(usize, std::ops::Range<usize>)| {
+            let property = &self.request.claims[*claim].property;
+            (*claim, judge(property, &findings.sightings[goals.clone()], findings, self.model))
+        };
+        self.claims.iter().map(outcome).collect()
+    }
+
+    /// Whether the claim asks for a witness, and the search has met a fault first.
+    fn may_lie_beyond(&self, claim: usize, outcome: &Outcome) -> bool {
+        matches!(self.request.claims[claim].property, Property::Reach(_))
+            && matches!(outcome.doubt(), Some(Doubt::Stopped(Stop::Fault(_))))
+    }
 }
 
 fn goals(property: &Property, model: &Model, request: &Request) -> Vec<Goal> {
@@ -136,7 +212,7 @@ fn outcome(property: &Property, sighting: &Sighting, findings: &Findings, model:
         }
         (_, _, End::Exhausted) => (!is_reach).into(),
         (_, _, End::Stopped(stop)) => Outcome { greatest: sighting.greatest, ..stop.clone().into() },
-        (_, None, End::Satisfied) => unreachable!("a survey is not satisfied while a claim is open"),
+        (_, None, End::Satisfied) => Doubt::Skipped.into(),
     }
 }
 

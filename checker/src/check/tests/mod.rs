@@ -1,6 +1,8 @@
 //! `check` against the naive checkers, on seeded random models and formulas.
 
 mod large;
+mod ledger;
+mod limit;
 mod techniques;
 mod turns;
 
@@ -244,4 +246,28 @@ fn a_pump_gives_what_it_can_and_proves_no_invariant() {
         unbounded += 1;
     }
     assert!(unbounded > 3);
+}
+
+#[test]
+fn a_witness_counts_exactly_if_a_run_without_a_fault_leads_to_it() {
+    let mut beyond = 0;
+    for seed in (1..400).step_by(2) {
+        let model = model(seed);
+        let semantics = Semantics::new(&model);
+        let Err(Halt::Fault(_)) = semantics.explore(random::MAX_STATES) else { continue };
+        let mut states = indexmap::IndexSet::<State>::from_iter([semantics.initial()]);
+        for next in 0..MOST_STATES {
+            let steps = states.get_index(next).map(|state| crate::past_faults::steps(&semantics, state));
+            states.extend(steps.into_iter().flatten().map(|step| step.target));
+        }
+        let scalars = model.variables.entries().filter(|(_, variable)| !variable.is_array).map(|(id, _)| id);
+        let last = states.last().unwrap();
+        let is_last = |id| Expr::with_constant(BinaryOp::Eq, id, semantics.values(last, id)[0]);
+        let request = Request::new(&model, vec![Property::Reach(Expr::And(scalars.map(is_last).collect())).into()]);
+        let report = run(&model, &Request { claims: request.claims[..1].into(), ..request }, 2, Order::BreadthFirst);
+        assert_eq!((report.outcomes[0].holds(), report.outcomes[0].traces.len()), (Some(true), 1), "seed {seed}");
+        assert_eq!(report.fault, None, "seed {seed}");
+        beyond += report.warnings.len();
+    }
+    assert!(beyond > 3, "{beyond}");
 }

@@ -103,16 +103,16 @@ fn shows(model: &Model, property: &Property, outcome: &Outcome, run: &Run) -> bo
 
 /// A lasso that begins with `run`, unless a random continuation finds none.
 fn closed(model: &Model, run: &Run, seed: u64) -> Option<Run> {
-    let (mut walk, mut steps, mut rng) = (run.replay(model)?, run.steps.clone(), fastrand::Rng::with_seed(seed));
+    let (mut walk, mut steps, mut rng) = (run.replay(model).ok()?, run.steps.clone(), fastrand::Rng::with_seed(seed));
     let mut seen = Vec::new();
     while run.loop_from.is_none() && !seen.contains(walk.state()) {
         seen.push(walk.state().clone());
         let successors = walk.semantics().successors(walk.state()).ok().filter(|_| seen.len() < 100)?;
         let command = rng.choice(successors).and_then(|step| step.command);
-        steps.extend(command.filter(|&command| walk.fire(command)));
+        steps.extend(command.filter(|&command| walk.fire(command, Default::default()).is_ok()));
     }
     let repeats = seen.iter().position(|state| state == walk.state()).map(|position| run.steps.len() + position);
-    Some(Run { steps, loop_from: run.loop_from.or(repeats) })
+    Some(Run::new(steps, run.loop_from.or(repeats)))
 }
 
 /// Judges a lasso as a graph in which each state has one successor.

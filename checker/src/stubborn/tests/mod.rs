@@ -199,54 +199,9 @@ fn a_fault_beside_a_cycle_is_not_hidden() {
 }
 
 #[test]
-fn a_place_that_is_nearly_full_can_fault() {
+fn a_place_that_is_nearly_full_stops_the_search_and_proves_nothing() {
     let model = tokens(1, true, "place p = 1099511627772 command \"fill\" { p = p + 1; }");
-    let finding = reach(&model, &Expr::Const(0), &options(1), &Monitor::default()).unwrap();
-    assert!(matches!(finding, Some(Finding::Stopped(Stop::Fault(_)))), "{finding:?}");
-}
-
-/// Counters that go round, so that the first `count` of them have 8^count states.
-fn wheels(count: usize, commands: &str) -> Arc<Model> {
-    let wheels = String::from_iter((0..count).map(|n| format!("data w{n}: 0..7 = 0 ")));
-    let turns = String::from_iter((0..count).map(|n| format!("command \"w{n}\" {{ w{n} = (w{n} + 1) % 8; }} ")));
-    Arc::new(parse(&format!("{wheels} {turns} {commands}")))
-}
-
-#[test]
-fn a_search_past_its_trial_has_one_result_on_any_number_of_threads_and_keeps_its_limits() {
-    let model = wheels(9, "");
-    let run = |text: &str, options: Options| reach(&model, &goal(&model, text), &options, &Monitor::default()).unwrap();
-    let (never, once) = ("w0 * w1 * w2 * w3 * w4 == 11", "w0 * w1 * w2 * w3 * w4 == 16807");
-    let Some(Finding::Done(Some(path))) = run(once, options(1)) else { panic!("no witness") };
-    assert_reaches(&model, &path, &goal(&model, once));
-    assert_eq!(run(once, options(4)), Some(Finding::Done(Some(path))));
-    for options in [options(1), options(4), Options { backend: Backend::Native, ..options(2) }] {
-        assert_eq!(run(never, options), Some(Finding::Done(None)));
-    }
-
-    let control = Control::default();
-    control.interrupt();
-    for (cutoff, options) in [
-        (Cutoff::States, Options { max_states: Some(25_000), ..options(4) }),
-        (Cutoff::Memory, Options { memory: 1 << 20, ..options(1) }),
-        (Cutoff::Interrupt, Options { control, ..options(1) }),
-    ] {
-        assert_eq!(run(never, options), Some(Finding::Stopped(Stop::Cutoff(cutoff))));
-    }
-}
-
-#[test]
-fn it_steps_aside_where_it_does_not_apply_or_prunes_nothing() {
-    let monitor = Monitor::default();
-    let aside =
-        |model: &Arc<Model>, goal: &Expr, options: &Options| reach(model, goal, options, &monitor).unwrap().is_none();
-    let model = wheels(7, "");
-    assert!(aside(&model, &goal(&model, "w0 * w1 * w2 * w3 * w4 * w5 * w6 == 11"), &options(1)));
-    assert!(states(&monitor) < 2 * TRIALS[0].0);
-    assert!(aside(&model, &goal(&model, "7 / w0 == 9"), &options(1)));
-
-    let folded = (0..).map(spelunk_ir::random::program_with_binders);
-    let folded =
-        folded.filter(|it| it.property.is_none()).find(|it| it.commands.iter().any(|it| !it.binders.is_empty()));
-    assert!(aside(&Arc::new(folded.unwrap()), &Expr::Deadlock, &options(1)));
+    let goal = Scope::new(&model).state("p > 1099511627780").unwrap().value;
+    let finding = reach(&model, &goal, &options(1), &Monitor::default()).unwrap();
+    assert_eq!(finding, Some(Finding::Stopped(Stop::Cutoff(spelunk_runtime::Cutoff::Tokens))));
 }

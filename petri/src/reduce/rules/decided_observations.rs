@@ -1,6 +1,6 @@
 //! Folds the parts of the observed expressions that the ranges of the places decide, so that fewer places are observed.
 
-use spelunk_ir::{Expr, MAX_TOKENS, Range, VarId};
+use spelunk_ir::{BinaryOp, Expr, Range, UnaryOp, VarId};
 
 use super::{Action, EVERYTHING, Rule};
 use crate::reduce::Preserved;
@@ -20,11 +20,30 @@ impl Rule for DecidedObservations {
 
 const TRUTH: Range = Range::new(0, 1);
 
-fn range(net: &Graph, place: VarId) -> Range {
-    let it = &net.places[place];
-    // The limit on tokens is ours and not the net's, so it must decide nothing. A far greater one keeps sums exact.
-    let most = if it.givers == 0 { it.initial } else { it.bound.min(MAX_TOKENS << 16) };
-    Range::new(if it.never_falls() { it.initial } else { 0 }, most)
+/// The greatest value of a place without a bound. It stands for all that are greater, so arithmetic on it tells nothing.
+const ENDLESS: i64 = i64::MAX;
+
+fn range(net: &Graph, id: VarId) -> Range {
+    let place = &net.places[id];
+    let most = if place.givers == 0 { place.initial } else { place.bound };
+    Range::new(if place.never_falls() { place.initial } else { 0 }, most)
+}
+
+fn binary(op: BinaryOp, left: Range, right: Range) -> Range {
+    match (left.max == ENDLESS, right.max == ENDLESS, op.is_comparison()) {
+        (false, false, _) | (true, false, true) | (false, true, true) => op.range(left, right),
+        (true, true, true) => TRUTH,
+        _ if op == BinaryOp::Add && [left, right].into_iter().all(is_count) => {
+            Range::new(left.min + right.min, ENDLESS)
+        }
+        _ => Range::ALL,
+    }
+}
+
+/// Whether the values are like numbers of tokens, which do not wrap when they are added.
+fn is_count(values: Range) -> bool {
+    const MODEST: Range = Range::new(0, 1 << 56);
+    MODEST.contains(values.min) && (MODEST.contains(values.max) || values.max == ENDLESS)
 }
 
 fn fold(net: &Graph, expr: &Expr) -> (Expr, Range) {
@@ -38,13 +57,13 @@ fn fold(net: &Graph, expr: &Expr) -> (Expr, Range) {
     let (folded, range) = match folded {
         Expr::Const(value) => (folded, Range::single(value)),
         Expr::Var(place) => (folded, range(net, place)),
-        Expr::Unary(op, _) => (folded, op.range(ranges[0])),
-        Expr::Binary(op, ..) => (folded, op.range(ranges[0], ranges[1])),
+        Expr::Unary(op, _) if ranges[0].max < ENDLESS || op == UnaryOp::Not => (folded, op.range(ranges[0])),
+        Expr::Binary(op, ..) => (folded, binary(op, ranges[0], ranges[1])),
         Expr::And(operands) => junction(operands, &ranges, false, Expr::And),
         Expr::Or(operands) => junction(operands, &ranges, true, Expr::Or),
         Expr::Sum(mut terms) => {
             terms.retain(|term| *term != Expr::Const(0));
-            let range = ranges.into_iter().fold(Range::single(0), |sum, it| spelunk_ir::BinaryOp::Add.range(sum, it));
+            let range = ranges.into_iter().fold(Range::single(0), |sum, term| binary(BinaryOp::Add, sum, term));
             (if terms.len() == 1 { terms.remove(0) } else { Expr::Sum(terms) }, range)
         }
         _ => (folded, Range::ALL),

@@ -1,0 +1,70 @@
+//! Verdicts that are printed while the run goes on for others.
+
+use std::collections::{HashMap, HashSet};
+use std::time::{Duration, Instant};
+
+use spelunk_checker::{Outcome, Verdict};
+
+use super::{Checked, text};
+use crate::cli::messages;
+use crate::cli::output::{self, printable};
+
+/// A run that ends within this time prints its verdicts in the order of its properties.
+const ORDERLY: Duration = Duration::from_millis(700);
+
+/// What has been said so far.
+pub struct Early {
+    started: Instant,
+    shown: HashMap<usize, Verdict>,
+    announced: HashSet<usize>,
+}
+
+/// What is to be said now.
+#[derive(Default)]
+pub struct News {
+    results: String,
+    /// The headlines of verdicts whose traces are still to come.
+    untraced: Vec<String>,
+}
+
+impl Early {
+    pub fn new() -> Self {
+        Self { started: Instant::now(), shown: HashMap::new(), announced: HashSet::new() }
+    }
+
+    pub fn news(&mut self, checked: &Checked) -> News {
+        let mut news = News::default();
+        if self.started.elapsed() < ORDERLY {
+            return news;
+        }
+        for (number, (claim, outcome)) in
+            checked.results().enumerate().filter(|(_, (_, outcome))| outcome.holds().is_some())
+        {
+            if !outcome.is_finished() {
+                news.untraced.extend(self.announced.insert(number).then(|| text::headline(claim, outcome)));
+            } else if !self.has_shown(number, outcome) {
+                self.shown.insert(number, outcome.verdict.clone());
+                news.results += &text::result(claim, outcome);
+            }
+        }
+        news
+    }
+
+    pub fn has_shown(&self, claim: usize, outcome: &Outcome) -> bool {
+        self.shown.get(&claim) == Some(&outcome.verdict)
+    }
+}
+
+impl News {
+    pub fn is_empty(&self) -> bool {
+        self.results.is_empty() && self.untraced.is_empty()
+    }
+
+    pub fn print(&self) {
+        self.untraced
+            .iter()
+            .for_each(|headline| messages::note(format!("still to find the trace of: {}", printable(headline))));
+        // The end of the report is printed the same way, and says so if that fails.
+        let _ = output::print(&self.results);
+    }
+}
