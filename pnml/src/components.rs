@@ -96,6 +96,14 @@ impl Parser<'_> {
         }
     }
 
+    /// PIPE's counterpart of a constant.
+    pub fn definition(&mut self, element: &Element) -> Result<(), Error> {
+        if let (Some(name), Some(value)) = (element.attribute("name")?, element.attribute("expression")?) {
+            self.components.constants.insert(name.into(), value.trim().into());
+        }
+        self.xml.skip()
+    }
+
     pub fn constant(&mut self, element: &Element) -> Result<(), Error> {
         let fields = self.fields(element, Owner::Setting)?;
         let name = fields.required(Field::Name, "name", element)?;

@@ -1,14 +1,14 @@
 //! Finds the XML in a plain file, a gzipped one, or a contest instance.
 
 use std::fs::File;
-use std::io::{self, BufRead, BufReader, Cursor, Read, Take};
+use std::io::{self, BufRead, BufReader, Cursor, Read};
 use std::path::Path;
 
-use flate2::bufread::MultiGzDecoder;
 use quick_xml::encoding::DecodingReader;
 
 use crate::error::printable;
-use crate::{Error, ErrorKind, Limit, Reading, document};
+use crate::gunzip::Gunzip;
+use crate::{Error, ErrorKind, Reading, document};
 
 const MODEL: &str = "model.pnml";
 const GZIP_MAGIC: &[u8] = &[0x1f, 0x8b];
@@ -139,37 +139,9 @@ fn read_instance(input: &mut dyn BufRead) -> Result<Reading, Error> {
 }
 
 /// Blames the archive for an error, unless it comes from the system or has a cause already.
-fn damage(error: io::Error) -> io::Error {
+pub(crate) fn damage(error: io::Error) -> io::Error {
     if error.raw_os_error().is_some() || error.get_ref().is_some_and(|cause| cause.is::<ErrorKind>()) {
         return error;
     }
     io::Error::other(ErrorKind::Archive(printable(&error.to_string())))
-}
-
-/// Unpacks gzip, and gives up on a stream that swells as no model does.
-struct Gunzip<R> {
-    /// The `Take` only counts the packed bytes.
-    decoder: MultiGzDecoder<Take<R>>,
-    unpacked: u64,
-}
-
-impl<R: BufRead> Gunzip<R> {
-    /// Up to this size, a stream may be compressed to any degree.
-    const HARMLESS_BYTES: u64 = 1 << 25;
-
-    fn new(input: R) -> Self {
-        Self { decoder: MultiGzDecoder::new(input.take(u64::MAX)), unpacked: 0 }
-    }
-}
-
-impl<R: BufRead> Read for Gunzip<R> {
-    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        let count = self.decoder.read(buffer).map_err(damage)?;
-        self.unpacked += count as u64;
-        if self.unpacked > Self::HARMLESS_BYTES {
-            let packed = u64::MAX - self.decoder.get_ref().limit();
-            Limit::Compression.check(self.unpacked / packed).map_err(io::Error::other)?;
-        }
-        Ok(count)
-    }
 }

@@ -15,11 +15,12 @@ use crate::graph::Graph;
 use crate::nupn::Nupn;
 use crate::subprocesses::Subprocesses;
 use crate::token_classes::TokenClasses;
+use crate::tool_specific::Cases;
 use crate::xml::{Element, Xml, syntax};
 use crate::{Error, ErrorKind, Reading, Warning};
 
 pub(crate) fn read(input: &mut dyn BufRead) -> Result<Reading, Error> {
-    let (graph, coloured, components, subprocesses, classes, extras, notes) = Default::default();
+    let (graph, coloured, components, subprocesses, classes, extras, cases, notes) = Default::default();
     let (xml, recogniser) = (Xml::new(input), Recogniser::new());
     let mut parser = Parser {
         xml,
@@ -32,6 +33,7 @@ pub(crate) fn read(input: &mut dyn BufRead) -> Result<Reading, Error> {
         subprocesses,
         classes,
         extras,
+        cases,
         notes,
     };
     parser.document()?;
@@ -50,6 +52,7 @@ pub(crate) struct Parser<'r> {
     pub subprocesses: Subprocesses,
     pub classes: TokenClasses,
     pub extras: Extras,
+    pub cases: Cases,
     pub notes: Notes,
 }
 
@@ -156,6 +159,7 @@ impl Parser<'_> {
                     }
                     self.token_class(&child).map_err(blame)?;
                 }
+                (Part::Definition, _) => self.definition(&child)?,
                 (Part::FinalMarkings, _) => self.final_markings()?,
                 (Part::Priorities, _) => self.priorities()?,
                 _ => return Err(child.unsupported()),
@@ -165,6 +169,7 @@ impl Parser<'_> {
     }
 
     fn finish(self) -> Result<Reading, Error> {
+        self.cases.check()?;
         let Self { graph, coloured, components, subprocesses, mut classes, extras, mut notes, .. } = self;
         let dialect = self.recogniser.dialect();
         let (mut net, nodes) = graph.link(&mut classes)?;

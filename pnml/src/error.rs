@@ -78,7 +78,7 @@ pub enum ErrorKind {
     BadNumber {
         /// What the file says.
         text: String,
-        /// 0 for a marking and 1 for a weight.
+        /// 0 for a marking or a weight, and 1 for a capacity.
         least: i64,
     },
     /// A marking, a weight or the sum over parallel arcs is too great.

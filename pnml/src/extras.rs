@@ -7,18 +7,9 @@ use spelunk_petri::{Marking, Net, PlaceId, Priority, TransitionId};
 use crate::document::Parser;
 use crate::error::excerpt;
 use crate::graph::Nodes;
+use crate::stochastic::Level;
 use crate::xml::Element;
 use crate::{Error, ErrorKind, Limit};
-
-/// How PIPE ranks a transition. The greater goes first.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) enum Level {
-    /// These race each other, whatever priority the file gives them.
-    Timed,
-    Immediate {
-        priority: i64,
-    },
-}
 
 /// The id in an `idref`, and its line.
 type Mention = (String, u32);
@@ -26,6 +17,9 @@ type Mention = (String, u32);
 #[derive(Default)]
 pub(crate) struct Extras {
     levels: BTreeMap<Level, Vec<TransitionId>>,
+    /// The line of the first transition without a distribution of its delay, and whether any has one.
+    undistributed: Option<u32>,
+    has_distributions: bool,
     /// The higher and the lower transitions of each rule.
     rules: Vec<[Vec<Mention>; 2]>,
     finals: Vec<Vec<(Mention, i64)>>,
@@ -38,11 +32,25 @@ impl Extras {
         self.levels.entry(level).or_default().push(transition);
     }
 
+    /// Notes whether the transition on `line` has a distribution.
+    pub fn note_distribution(&mut self, is_given: bool, line: u32) {
+        if is_given {
+            self.has_distributions = true;
+        } else {
+            self.undistributed.get_or_insert(line);
+        }
+    }
+
     pub fn end_with(&mut self, place: PlaceId, tokens: i64) {
         self.labelled.push((place, tokens));
     }
 
     pub fn link(self, net: &mut Net, nodes: &Nodes) -> Result<(), Error> {
+        if let Some(line) = self.undistributed.filter(|_| self.has_distributions && self.levels.len() > 1) {
+            return Err(
+                ErrorKind::Missing("the distribution that ranks this transition among the others".into()).at(line)
+            );
+        }
         let levels: Vec<_> = self.levels.into_values().collect();
         net.priorities
             .extend(levels.windows(2).map(|pair| Priority { higher: pair[1].clone(), lower: pair[0].clone() }));

@@ -6,15 +6,12 @@ use std::num::IntErrorKind;
 
 use spelunk_ir::MAX_TOKENS;
 
-use crate::dialect::{self, Clue, Field, Form, Meaning, Owner, Part};
+use crate::content::Content;
+use crate::dialect::{Field, Form, Meaning, Owner, Part};
 use crate::document::Parser;
 use crate::error::{excerpt, printable};
-use crate::nupn::Nupn;
 use crate::xml::Element;
 use crate::{Error, ErrorKind, vocabulary};
-
-/// The version of our own `<toolspecific>` section.
-pub(crate) const OWN_VERSION: &str = "1";
 
 /// What an attribute or a label says.
 pub(crate) struct Value<'e> {
@@ -33,9 +30,8 @@ impl<'e> Fields<'e> {
         self.0[field as usize].as_ref()
     }
 
-    /// The text of a field, unless that is absent or empty.
     pub fn text(&self, field: Field) -> Option<&str> {
-        self.get(field).map(|value| &*value.text).filter(|text| !text.is_empty())
+        self.get(field).map(|value| &*value.text)
     }
 
     /// The text of a field that `element` must have as the attribute `key`.
@@ -48,8 +44,11 @@ impl<'e> Fields<'e> {
         self.get(field).map(parse).transpose()
     }
 
-    /// Of two names the later counts. Any other field may only be repeated word for word.
-    fn set(&mut self, field: Field, spelling: &dyn Display, value: Value<'e>) -> Result<(), Error> {
+    /// An empty value says nothing. Of two names the later counts. Any other field may only be repeated word for word.
+    pub fn set(&mut self, field: Field, spelling: &dyn Display, value: Value<'e>) -> Result<(), Error> {
+        if value.text.is_empty() {
+            return Ok(());
+        }
         match &mut self.0[field as usize] {
             Some(old) if field != Field::Name && old.text != value.text => {
                 return Err(ErrorKind::Repeated(spelling.to_string()).at(value.line));
@@ -61,6 +60,11 @@ impl<'e> Fields<'e> {
 }
 
 impl Value<'_> {
+    /// One that stood in no `<value>`.
+    pub fn plain(text: String, line: u32) -> Self {
+        Self { text: text.into(), line, is_pipe: false }
+    }
+
     pub fn refuse(&self, reason: &'static str) -> Error {
         ErrorKind::Unsupported { found: format!("the value {:?}", excerpt(&self.text)), reason }.at(self.line)
     }
@@ -98,7 +102,11 @@ impl Parser<'_> {
             match self.recogniser.meaning(Form::Attribute, owner, key) {
                 Some(Meaning::Field(field)) => fields.set(field, &format_args!("the attribute {key}"), value)?,
                 Some(meaning) => self.judge(meaning, &value, || vocabulary::spell_attribute(key, &value.text))?,
-                None => vocabulary::check_attribute(key, &value.text).map_err(|kind| kind.at(line))?,
+                None if vocabulary::is_reserved(key) => {}
+                None => {
+                    vocabulary::check_attribute(key, &value.text).map_err(|kind| kind.at(line))?;
+                    self.notes.ignore(&format!("the attribute {}", printable(key)));
+                }
             }
         }
         Ok(fields)
@@ -108,19 +116,22 @@ impl Parser<'_> {
     pub fn next_part(&mut self, owner: Owner, fields: &mut Fields<'_>) -> Result<Option<(Element, Part)>, Error> {
         while let Some(child) = self.xml.child()? {
             let tag = format_args!("<{}>", child.name());
-            match self.recogniser.meaning(Form::Element, owner, child.name()).ok_or_else(|| child.unsupported())? {
+            let Some(meaning) = self.recogniser.meaning(Form::Element, owner, child.name()) else {
+                self.unknown(&child)?;
+                continue;
+            };
+            match meaning {
                 Meaning::Field(Field::Name) => {
                     self.name(&child)?.map_or(Ok(()), |it| fields.set(Field::Name, &tag, it))?
                 }
                 Meaning::Field(field) => self.label(&child)?.map_or(Ok(()), |value| fields.set(field, &tag, value))?,
                 Meaning::Part(Part::HighLevel) => self.coloured.label(&mut self.xml, &child)?,
                 Meaning::Part(Part::Declaration) => self.coloured.declaration(&mut self.xml, &child)?,
-                Meaning::Part(Part::ToolSpecific) => self.tool_specific(&child, fields)?,
+                Meaning::Part(Part::ToolSpecific) => self.tool_specific(&child, owner, fields)?,
                 Meaning::Part(part) => return Ok(Some((child, part))),
                 Meaning::Ignored(kind) => self.skip(kind)?,
-                Meaning::Doubtful([], warning) => {
-                    self.notes.warn(child.line, warning);
-                    self.xml.skip()?;
+                Meaning::Refused(reason) => {
+                    return Err(ErrorKind::Unsupported { found: tag.to_string(), reason }.at(child.line));
                 }
                 meaning => {
                     let Some(value) = self.label(&child)? else { continue };
@@ -129,6 +140,16 @@ impl Parser<'_> {
             }
         }
         Ok(None)
+    }
+
+    /// Passes over an element that no dialect has, if it is plainly harmless.
+    fn unknown(&mut self, element: &Element) -> Result<(), Error> {
+        let content = Content::read(&mut self.xml, element)?;
+        if content.hints_at_behaviour || !vocabulary::is_harmless(element.name(), &content.text) {
+            return Err(element.unsupported());
+        }
+        self.notes.ignore(&format!("<{}>", printable(element.name())));
+        Ok(())
     }
 
     /// Passes over the rest of the current element, which is of this kind.
@@ -145,7 +166,6 @@ impl Parser<'_> {
         };
         match meaning {
             Meaning::Ignored(kind) => self.notes.ignore(kind),
-            Meaning::Doubtful(harmless, warning) if !is_among(harmless) => self.notes.warn(value.line, warning),
             Meaning::Only(harmless, reason) if !is_among(harmless) => {
                 return Err(ErrorKind::Unsupported { found: spelling(), reason }.at(value.line));
             }
@@ -162,10 +182,10 @@ impl Parser<'_> {
                 name.get_or_insert_with(String::new).push_str(text);
             }
         })?;
-        Ok(name.map(|name| Value { text: name.trim().to_owned().into(), line: element.line, is_pipe: false }))
+        Ok(name.map(|name| Value::plain(name.trim().to_owned(), element.line)))
     }
 
-    /// What a label holds: in a `<text>`, in a `<value>`, in the attribute `value`, or bare.
+    /// What a label holds: in a `<text>`, in a `<value>`, in the attribute `value`, or bare. Several must agree.
     pub fn label(&mut self, element: &Element) -> Result<Option<Value<'static>>, Error> {
         let (mut values, mut bare) = (Vec::new(), String::new());
         let value = |text: String, line, is_pipe| Value { text: text.into(), line, is_pipe };
@@ -175,41 +195,16 @@ impl Parser<'_> {
             match child.name() {
                 name @ ("text" | "value") => values.push(value(self.xml.text()?, child.line, name == "value")),
                 "graphics" => self.skip("graphics")?,
-                "toolspecific" => self.tool_specific(&child, &mut Fields::default())?,
-                _ => return Err(child.unsupported()),
+                "toolspecific" => self.tool_specific(&child, Owner::Setting, &mut Fields::default())?,
+                _ => self.unknown(&child)?,
             }
         }
-        values.extend(Some(bare.trim()).filter(|it| !it.is_empty()).map(|it| value(it.into(), element.line, false)));
+        values.push(value(bare.trim().into(), element.line, false));
+        values.retain(|value| !value.text.is_empty());
+        values.dedup_by(|later, earlier| later.text == earlier.text);
         match values.get(1) {
             Some(second) => Err(ErrorKind::Repeated(format!("the value of <{}>", element.name())).at(second.line)),
             None => Ok(values.pop()),
         }
-    }
-
-    fn tool_specific(&mut self, element: &Element, fields: &mut Fields<'_>) -> Result<(), Error> {
-        let tool = excerpt(&element.attribute("tool")?.unwrap_or_default());
-        self.recogniser.notice(Clue::Tool, &tool);
-        match &*tool {
-            "nupn" if self.nupn.is_none() => Nupn::read(&mut self.xml).map(|nupn| self.nupn = Some(nupn)),
-            "spelunk" if element.attribute("version")?.as_deref() == Some(OWN_VERSION) => self.own_section(fields),
-            _ => {
-                self.notes.ignore(&format!("toolspecific {tool:?}"));
-                self.xml.scan(|child, text| {
-                    let warning = dialect::doubt(&tool, child, text.trim());
-                    warning.into_iter().for_each(|warning| self.notes.warn(element.line, warning));
-                })
-            }
-        }
-    }
-
-    fn own_section(&mut self, fields: &mut Fields<'_>) -> Result<(), Error> {
-        while let Some(child) = self.xml.child()? {
-            if let Some(id) = child.attribute("id")?.filter(|_| child.name() == "original") {
-                let value = Value { text: id.into_owned().into(), line: child.line, is_pipe: false };
-                fields.set(Field::OriginalId, &"<original>", value)?;
-            }
-            self.xml.skip()?;
-        }
-        Ok(())
     }
 }

@@ -28,6 +28,8 @@ pub(crate) enum ArcType {
     Both,
     Read,
     Inhibitor,
+    /// An inhibitor arc without a weight, which needs a place without tokens of any class.
+    ZeroTest,
     Reset,
 }
 
@@ -213,10 +215,14 @@ impl Nodes {
             (_, Node::Undeclared) => return Err(ErrorKind::UnknownNode(self.spelling(target))),
             _ => return Err(ErrorKind::SameKind(self.spelling(source), self.spelling(target))),
         };
+        if kind == ArcType::ZeroTest {
+            classes.add_zero_test(transition, place);
+        }
         let kind = match kind {
+            ArcType::Ordinary | ArcType::Both if weight == 0 => return Ok(()),
             ArcType::Ordinary | ArcType::Both => direction,
             ArcType::Read => ArcKind::Read,
-            ArcType::Inhibitor => ArcKind::Inhibitor,
+            ArcType::Inhibitor | ArcType::ZeroTest => ArcKind::Inhibitor,
             ArcType::Reset => ArcKind::Reset,
         };
         let place = classes.part(net, place, class)?;

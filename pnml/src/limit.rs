@@ -30,7 +30,7 @@ pub enum Limit {
     Finals,
     /// Elements in the declarations and terms of a coloured net.
     TermElements,
-    /// Parts of terms that arise when tuples are multiplied out over sums and partitions.
+    /// Parts of terms that arise when tuples are multiplied out over sums and partitions, or operators replaced.
     Expansion,
     /// Integers in one range.
     Range,
@@ -84,7 +84,7 @@ impl fmt::Display for Limit {
             Self::TokenClasses => "classes of tokens",
             Self::Finals => "final markings times places",
             Self::TermElements => "elements in declarations and terms",
-            Self::Expansion => "parts of terms, once tuples are multiplied out",
+            Self::Expansion => "parts of terms, once tuples are multiplied out and operators replaced",
             Self::Range => "integers in one range",
             Self::Components => "components in one product",
             Self::Colours => "colours in one product",

@@ -5,9 +5,9 @@ use spelunk_petri::{Place, Transition};
 use crate::dialect::{self, Field, Owner, Quirk};
 use crate::document::Parser;
 use crate::error::excerpt;
-use crate::extras::Level;
 use crate::fields::{Fields, Value};
 use crate::graph::{ArcType, Inscription, NodeKind};
+use crate::token_classes::ClassId;
 use crate::xml::Element;
 use crate::{Error, ErrorKind};
 
@@ -35,8 +35,7 @@ impl Parser<'_> {
         let capacity = fields.get(Field::Capacity).map(capacity).transpose()?.flatten();
         let place = Place { id, name, line, initial: 0, capacity };
         let place = self.graph.add_place(key, place).map_err(|kind| kind.at(line))?;
-        for (class, tokens) in fields.get(Field::Marking).map(|it| self.amounts(it, 0)).transpose()?.unwrap_or_default()
-        {
+        for (class, tokens) in fields.get(Field::Marking).map(|it| self.amounts(it)).transpose()?.unwrap_or_default() {
             self.graph.mark(place, class, tokens);
             if tokens > 0 && self.coloured.has_term() {
                 self.notes.warn(line, "where a place has an <hlinitialMarking>, its <initialMarking> is ignored");
@@ -62,13 +61,9 @@ impl Parser<'_> {
         let (id, name) = names(id, &fields);
         let transition = Transition { id, name, line, ..Transition::default() };
         let transition = self.graph.add_transition(&key, transition).map_err(|kind| kind.at(line))?;
-        self.extras.rank(transition, level(&fields)?);
-        if let Some(rate) = fields.get(Field::Rate) {
-            self.notes.ignore("rates");
-            if !rate.text.parse().is_ok_and(|rate: f64| rate > 0.0) {
-                self.notes.warn(rate.line, "rates are ignored, so a transition fires even where its rate is zero");
-            }
-        }
+        let level = self.level(&fields)?;
+        self.extras.rank(transition, level);
+        self.extras.note_distribution(fields.get(Field::Distribution).is_some(), line);
         self.components.add_transition(transition, &key);
         self.subprocesses.add_transition();
         self.coloured.end_transition(transition);
@@ -79,13 +74,7 @@ impl Parser<'_> {
     pub fn arc(&mut self, element: &Element, kind: ArcType) -> Result<(), Error> {
         let fields = self.fields(element, Owner::Arc)?;
         let kind = fields.get(Field::Type).map_or(Ok(kind), |spelt| arc_type(spelt, kind))?;
-        let ignores_weight = kind == ArcType::Reset
-            || kind == ArcType::Inhibitor && self.recogniser.dialect().quirk == Some(Quirk::InhibitsAtOne);
-        let amounts = match fields.get(Field::Weight).filter(|_| !ignores_weight) {
-            Some(weight) => self.amounts(weight, 1)?,
-            None if ignores_weight => vec![(Default::default(), 1)],
-            None => vec![(self.classes.unnamed(), 1)],
-        };
+        let (kind, amounts) = self.inscription(kind, fields.get(Field::Weight))?;
         if self.coloured.has_term() && amounts.iter().any(|&(_, weight)| weight != 1) {
             self.notes.warn(element.line, "where an arc has an <hlinscription>, its <inscription> is ignored");
         }
@@ -104,6 +93,33 @@ impl Parser<'_> {
         Ok(())
     }
 
+    /// What an arc of this `kind` and `weight` does, and to how many tokens of each class. There is at least one entry.
+    fn inscription(
+        &mut self,
+        kind: ArcType,
+        weight: Option<&Value<'_>>,
+    ) -> Result<(ArcType, Vec<(ClassId, i64)>), Error> {
+        let whole_place = |kind| Ok((kind, vec![(ClassId::default(), 1)]));
+        let inhibits_at_one = self.recogniser.dialect().quirk == Some(Quirk::InhibitsAtOne);
+        let weight = match (kind, weight) {
+            (ArcType::Reset, _) => return whole_place(kind),
+            (ArcType::Inhibitor, _) if inhibits_at_one || weight.is_none() => return whole_place(ArcType::ZeroTest),
+            (_, None) => return Ok((kind, vec![(self.classes.unnamed(), 1)])),
+            (_, Some(weight)) => weight,
+        };
+        match (kind, self.amounts(weight)?) {
+            (_, amounts) if !amounts.is_empty() => Ok((kind, amounts)),
+            // PIPE 4 lists its classes on every arc, but lets nobody set the numbers on this kind.
+            (ArcType::Inhibitor, _) if weight.text.contains(',') => whole_place(ArcType::ZeroTest),
+            (ArcType::Inhibitor, _) => {
+                Err(weight.refuse("editors differ on what an inhibitor arc of the weight 0 does"))
+            }
+            _ if self.coloured.has_term() => whole_place(kind),
+            // It moves nothing, but its ends are still checked.
+            _ => Ok((ArcType::Ordinary, vec![(ClassId::default(), 0)])),
+        }
+    }
+
     pub fn reference(&mut self, element: &Element, kind: NodeKind) -> Result<(), Error> {
         let fields = self.fields(element, Owner::Reference)?;
         let id = self.components.key(fields.required(Field::Id, "id", element)?);
@@ -120,19 +136,7 @@ fn names(id: &str, fields: &Fields<'_>) -> (String, Option<String>) {
 
 /// For PIPE a capacity of 0 is none. From any other editor it could mean either, and is refused.
 fn capacity(value: &Value<'_>) -> Result<Option<i64>, Error> {
-    if value.is_pipe && matches!(&*value.text, "" | "0") { Ok(None) } else { value.count(1).map(Some) }
-}
-
-fn level(fields: &Fields<'_>) -> Result<Level, Error> {
-    let priority = match fields.get(Field::Priority) {
-        Some(value) if !value.is_pipe => {
-            return Err(value.refuse("editors differ on whether a high <priority> goes first"));
-        }
-        Some(value) => value.count(0)?,
-        None => 1,
-    };
-    let is_timed = fields.flag(Field::IsTimed)?.unwrap_or_default();
-    Ok(if is_timed { Level::Timed } else { Level::Immediate { priority } })
+    if value.is_pipe && value.text == "0" { Ok(None) } else { value.count(1).map(Some) }
 }
 
 fn arc_type(spelt: &Value<'_>, of_element: ArcType) -> Result<ArcType, Error> {

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use foldhash::fast::RandomState;
 use indexmap::IndexSet;
 use spelunk_ir::{Id, define_id};
-use spelunk_petri::{Arc, Net, Place, PlaceId};
+use spelunk_petri::{Arc, Net, Place, PlaceId, TransitionId};
 
 use crate::dialect::{Field, Owner};
 use crate::document::Parser;
@@ -27,6 +27,8 @@ pub(crate) struct TokenClasses {
     disabled: IndexSet<String, RandomState>,
     /// The places for all classes but the first.
     parts: BTreeMap<(PlaceId, ClassId), PlaceId>,
+    /// The inhibitor arcs that are about all classes of their place.
+    zero_tests: Vec<(TransitionId, PlaceId)>,
 }
 
 impl TokenClasses {
@@ -52,7 +54,11 @@ impl TokenClasses {
         Ok(*self.parts.entry((place, class)).or_insert_with(|| net.places.push(Place::default())))
     }
 
-    /// Names the parts of each place, and lets a reset, or with `inhibit_all` an inhibitor arc, reach all of them.
+    pub fn add_zero_test(&mut self, transition: TransitionId, place: PlaceId) {
+        self.zero_tests.push((transition, place));
+    }
+
+    /// Names the parts of each place, and lets a reset, a zero test, or with `inhibit_all` any inhibitor arc, reach them all.
     pub fn split(&self, net: &mut Net, inhibit_all: bool) -> Result<(), Error> {
         let parts_of = |place| self.parts.range((place, ClassId(0))..=(place, ClassId(u32::MAX)));
         for whole in net.places.ids().filter(|&place| parts_of(place).next().is_some()) {
@@ -76,6 +82,9 @@ impl TokenClasses {
             let inhibiting = transition.inhibitors.iter().filter(|_| inhibit_all).flat_map(|arc| others(arc.place));
             transition.inhibitors.extend(Vec::from_iter(inhibiting.map(|place| Arc { place, weight: 1 })));
         }
+        for &(transition, whole) in &self.zero_tests {
+            net.transitions[transition].inhibitors.extend(others(whole).map(|place| Arc { place, weight: 1 }));
+        }
         Ok(())
     }
 }
@@ -89,14 +98,13 @@ impl Parser<'_> {
         Ok(())
     }
 
-    /// The tokens of each class that a marking or a weight has any of. There must be at least `least` in all.
-    pub fn amounts(&mut self, value: &Value<'_>, least: i64) -> Result<Vec<(ClassId, i64)>, Error> {
+    /// The tokens of each class that a marking or a weight has any of.
+    pub fn amounts(&mut self, value: &Value<'_>) -> Result<Vec<(ClassId, i64)>, Error> {
         let items: Vec<&str> = match value.is_pipe && value.text.contains(',') {
             true => value.text.split(',').map(str::trim).collect(),
-            false if value.is_pipe && value.text.is_empty() => vec!["Default", "0"],
             false => vec!["Default", self.components.resolve(&value.text)],
         };
-        let bad = || ErrorKind::BadNumber { text: excerpt(&value.text), least }.at(value.line);
+        let bad = || ErrorKind::BadNumber { text: excerpt(&value.text), least: 0 }.at(value.line);
         let mut amounts = Vec::new();
         for pair in items.chunks(2) {
             // In `1,000` the first part is no class.
@@ -104,7 +112,7 @@ impl Parser<'_> {
             if class.is_empty() || class.bytes().all(|byte| byte.is_ascii_digit()) {
                 return Err(bad());
             }
-            match count(tokens, if items.len() == 2 { least } else { 0 }).map_err(|kind| kind.at(value.line))? {
+            match count(tokens, 0).map_err(|kind| kind.at(value.line))? {
                 0 => {}
                 _ if self.classes.disabled.contains(class) => {
                     return Err(value.refuse("its class of tokens is disabled"));
@@ -115,6 +123,6 @@ impl Parser<'_> {
         }
         amounts.sort_unstable();
         let is_repeated = amounts.windows(2).any(|pair| pair[0].0 == pair[1].0);
-        if is_repeated || amounts.is_empty() && least > 0 { Err(bad()) } else { Ok(amounts) }
+        if is_repeated { Err(bad()) } else { Ok(amounts) }
     }
 }

@@ -9,7 +9,7 @@ use spelunk_ir::IdVec;
 use spelunk_petri::{ArcKind, Net, PlaceId, Priority, TransitionId, UnitId};
 
 use crate::error::excerpt;
-use crate::fields::OWN_VERSION;
+use crate::tool_specific::OWN_VERSION;
 
 /// Writes `net` as PNML in UTF-8, from which [`read`](crate::read) gets the same net.
 ///

@@ -103,7 +103,8 @@ impl<'t> Declarations<'t> {
             let done = match tree.name() {
                 "namedsort" | "partition" => this.declared_sort(tree, "id").map(drop),
                 "variabledecl" => this.declare_variable(tree),
-                _ => Err(tree.unsupported("only sorts, partitions and variables can be declared")),
+                "namedoperator" => Ok(()),
+                _ => Err(tree.unsupported("only sorts, partitions, operators and variables can be declared")),
             };
             done.map_err(|error| tree.blame(error))?;
         }

@@ -5,6 +5,7 @@
 
 mod declarations;
 mod multisets;
+mod operators;
 mod terms;
 mod tree;
 
@@ -18,6 +19,7 @@ use spelunk_petri::coloured::{
 use spelunk_petri::{AnyNet, Arc, Net, Place, PlaceId, Transition, TransitionId};
 
 use self::declarations::Declarations;
+use self::operators::Operators;
 use self::terms::Terms;
 use self::tree::Tree;
 use crate::error::excerpt;
@@ -114,10 +116,12 @@ impl Labels {
     }
 
     /// The net that these labels make of `skeleton`.
-    pub fn colour(&self, skeleton: Net, nodes: &Nodes) -> Result<AnyNet, Error> {
+    pub fn colour(mut self, skeleton: Net, nodes: &Nodes) -> Result<AnyNet, Error> {
         if !self.exist() {
             return Ok(AnyNet::Plain(skeleton));
         }
+        let of_nodes = self.places.values_mut().chain(self.transitions.values_mut()).flat_map(|own| &mut own.term);
+        Operators::read(&self.declarations)?.expand(of_nodes.chain(self.arcs.iter_mut().map(|arc| &mut arc.term)))?;
         let mut terms = Terms::new(Declarations::read(&self.declarations)?);
         let mut net = ColouredNet { name: skeleton.name.clone(), ..ColouredNet::default() };
         for (id, place) in skeleton.places.entries() {

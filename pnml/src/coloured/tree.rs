@@ -1,6 +1,7 @@
 //! High-level labels as trees of elements. They are kept until the file ends, since a declaration may follow its uses.
 
 use std::borrow::Cow;
+use std::rc::Rc;
 
 use crate::error::{excerpt, printable};
 use crate::xml::{Element, Xml};
@@ -8,7 +9,8 @@ use crate::{Error, ErrorKind, Limit};
 
 /// An element and those inside it, without any that are only for people to read.
 pub(crate) struct Tree {
-    element: Element,
+    /// The copies of an operator's body share it.
+    element: Rc<Element>,
     pub(super) children: Vec<Tree>,
 }
 
@@ -53,7 +55,7 @@ impl Tree {
             }
             *kept += 1;
             Limit::TermElements.check(*kept).map_err(|kind| kind.at(element.line))?;
-            let mut tree = Self { children: Self::forest(xml, None, kept)?, element };
+            let mut tree = Self { children: Self::forest(xml, None, kept)?, element: element.into() };
             tree.check_leaf()?;
             if tree.name() == "subterm" {
                 if tree.children.len() != 1 {
@@ -75,6 +77,10 @@ impl Tree {
             Some(operand) => Err(operand.ill_formed(format!("<{}> takes no operand", self.name()))),
             None => Ok(()),
         }
+    }
+
+    pub(super) fn with_children(&self, children: Vec<Self>) -> Self {
+        Self { element: self.element.clone(), children }
     }
 
     pub(super) fn name(&self) -> &str {

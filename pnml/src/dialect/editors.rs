@@ -3,13 +3,13 @@
 use super::Clue::{Comment, NetId, NetType, TokenInBareNet, Tool};
 use super::Form::{Attribute, Element};
 use super::Mark::{At, Words};
-use super::Meaning::{Doubtful, Field as Gives, Idle, Ignored, Only, Part as Is};
+use super::Meaning::{Field as Gives, Idle, Ignored, Only, Part as Is, Refused};
 use super::Owner::{Arc, Net, Place, Root, Setting, Transition};
 use super::{Aside, Dialect, Field, PLAIN, Part, Quirk, Word};
 use crate::graph::{ArcType, NodeKind};
 
 pub(super) const EDITORS: &[Dialect] =
-    &[RENEW, PIPE_5, PIPE, TAPAAL, WOPED, YASPER, PROM, GREATSPN, TINA, LOLA, SEPIA, SPELUNK];
+    &[RENEW, PIPE_5, PIPE, TAPAAL, WOPED, YASPER, PETRI_NET, PROM, GREATSPN, TINA, LOLA, SEPIA, SPELUNK];
 
 const TIME: &str = "it belongs to nets with time";
 const DATA: &str = "it belongs to nets with guards and data";
@@ -31,7 +31,7 @@ const PIPE: Dialect = Dialect {
         Word(Element, &[Net], &["token", "tokenclass"], Is(Part::TokenClass)),
         Word(Attribute, &[Setting], &["enabled"], Gives(Field::IsActive)),
         Word(Attribute, &[Setting], &["red", "green", "blue"], Ignored("graphics")),
-        Word(Element, &[Net], &["definition"], Ignored("parameters")),
+        Word(Element, &[Net], &["definition"], Is(Part::Definition)),
         Word(Element, &[Net], &["stategroup"], Ignored("queries")),
         Word(Element, &[Transition], &["timed"], Gives(Field::IsTimed)),
         Word(Element, &[Transition], &["priority"], Gives(Field::Priority)),
@@ -42,8 +42,6 @@ const PIPE: Dialect = Dialect {
     ],
     ..PLAIN
 };
-
-const GAME: &str = "the net is a game, and the transitions of both players are treated alike";
 
 /// Its own files, what it hands to its engines, and its export.
 const TAPAAL: Dialect = Dialect {
@@ -62,8 +60,9 @@ const TAPAAL: Dialect = Dialect {
         Word(Element, &[Root], &["query"], Ignored("queries")),
         Word(Attribute, &[Place], &["initialMarking"], Gives(Field::Marking)),
         Word(Attribute, &[Place], &["invariant"], Only(&["<inf"], TIME)),
-        Word(Attribute, &[Transition], &["player"], Doubtful(&["0"], GAME)),
-        Word(Element, &[Transition], &["player"], Doubtful(&["0"], GAME)),
+        // Who owns a transition matters only to questions about strategies.
+        Word(Attribute, &[Transition], &["player"], Ignored("players")),
+        Word(Element, &[Transition], &["player"], Ignored("players")),
         // Where every token may be of any age, it makes no difference whether time can pass.
         Word(Attribute, &[Transition], &["urgent"], Ignored("urgency")),
         Word(Attribute, &[Transition], &["timed", "priority", "infiniteServer"], Idle),
@@ -81,16 +80,8 @@ const TAPAAL: Dialect = Dialect {
     ..PLAIN
 };
 
-const WOPED: Dialect = Dialect {
-    name: "WoPeD",
-    marks: &[At(Tool, "WoPeD"), At(Comment, "woped.org")],
-    asides: &[Aside {
-        tool: "WoPeD",
-        elements: &["time"],
-        warning: "the times of WoPeD are ignored, so the net may have more behaviour",
-    }],
-    ..PLAIN
-};
+/// Its times, like Yasper's, only feed estimates of performance. The editor's own token game does not look at them.
+const WOPED: Dialect = Dialect { name: "WoPeD", marks: &[At(Tool, "WoPeD"), At(Comment, "woped.org")], ..PLAIN };
 
 const YASPER: Dialect = Dialect {
     name: "Yasper",
@@ -98,21 +89,21 @@ const YASPER: Dialect = Dialect {
     words: &[Word(Element, &[Transition], &["type"], Only(&["AND"], "it gives the transition another firing rule"))],
     arc_types: &[("biflow", ArcType::Both)],
     asides: &[
-        Aside {
-            tool: "Yasper",
-            elements: &["emitor", "collector", "tokenCaseSensitive"],
-            warning: "the cases of Yasper are ignored: tokens of different cases mix, and emitters fire without end",
-        },
-        Aside {
-            tool: "Yasper",
-            elements: &["processingTime"],
-            warning: "the times of Yasper are ignored, so the net may have more behaviour",
-        },
+        ("Yasper", Transition, "emitor", Aside::EmitsCases),
+        ("Yasper", Place, "tokenCaseSensitive", Aside::TellsCasesApart),
     ],
     ..PLAIN
 };
 
-const PORTS: &str = "the ports of the open net are ignored, as if its partners were always ready";
+const PETRI_NET: Dialect = Dialect {
+    name: "Petri.NET",
+    marks: &[At(Tool, "Petri.NET")],
+    asides: &[("Petri.NET", Arc, "weight", Aside::Field(Field::Weight))],
+    ..PLAIN
+};
+
+const PORTS: &str =
+    "the net is open, and what it can do depends on its partners; without its ports they are always ready";
 
 /// pm4py writes what ProM 6 writes.
 const PROM: Dialect = Dialect {
@@ -121,18 +112,18 @@ const PROM: Dialect = Dialect {
     words: &[
         Word(Element, &[Root], &["module"], Is(Part::Module)),
         Word(Element, &[Root], &["ports"], Ignored("ports")),
-        Word(Element, &[Transition], &["send", "receive", "synchronize"], Doubtful(&[], PORTS)),
+        Word(Element, &[Transition], &["send", "receive", "synchronize"], Refused(PORTS)),
         Word(Element, &[Place], &["finalMarking"], Gives(Field::FinalMarking)),
         Word(Attribute, &[Transition], &["invisible"], Ignored("visibility")),
         Word(Attribute, &[Transition], &["guard"], Only(&["", "true"], DATA)),
         // Whatever uses a variable is refused.
         Word(Element, &[Net], &["variables"], Ignored("variables")),
     ],
-    asides: &[Aside {
-        tool: "StochasticPetriNet",
-        elements: &["property"],
-        warning: "the priorities and times of \"StochasticPetriNet\" are ignored, so the net may have more behaviour",
-    }],
+    asides: &[
+        ("StochasticPetriNet", Transition, "distributionType", Aside::Field(Field::Distribution)),
+        ("StochasticPetriNet", Transition, "priority", Aside::Field(Field::Priority)),
+        ("StochasticPetriNet", Transition, "weight", Aside::Field(Field::Probability)),
+    ],
     ..PLAIN
 };
 

@@ -17,8 +17,8 @@ pub(crate) struct Dialect {
     marks: &'static [Mark],
     words: &'static [Word],
     arc_types: &'static [(&'static str, ArcType)],
-    /// What its `<toolspecific>` sections say about behaviour.
-    asides: &'static [Aside],
+    /// What its `<toolspecific>` sections say about behaviour: the tool, the owner, the entry and its meaning.
+    asides: &'static [(&'static str, Owner, &'static str, Aside)],
     pub quirk: Option<Quirk>,
 }
 
@@ -87,8 +87,8 @@ pub(crate) enum Meaning {
     Idle,
     /// Only these values change nothing. Any other is refused, for this reason.
     Only(&'static [&'static str], &'static str),
-    /// These values change nothing. Any other is ignored, with this warning.
-    Doubtful(&'static [&'static str], &'static str),
+    /// It is always refused, for this reason.
+    Refused(&'static str),
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -107,6 +107,10 @@ pub(crate) enum Field {
     IsTimed,
     Priority,
     Rate,
+    /// Of the delay of a transition.
+    Distribution,
+    /// Of an immediate transition, in proportion to those of its rivals.
+    Probability,
     Source,
     /// The transition in the middle of a transport arc.
     Through,
@@ -128,6 +132,8 @@ pub(crate) enum Part {
     Reference(NodeKind),
     Shared(NodeKind),
     Constant,
+    /// A name that PIPE gives to a rate.
+    Definition,
     Features,
     TokenClass,
     FinalMarkings,
@@ -138,11 +144,16 @@ pub(crate) enum Part {
     ToolSpecific,
 }
 
-/// In the section of a tool, an element whose content earns a warning unless it is zero or false.
-struct Aside {
-    tool: &'static str,
-    elements: &'static [&'static str],
-    warning: &'static str,
+/// What an entry of a `<toolspecific>` section says about behaviour.
+#[derive(Clone, Copy)]
+pub(crate) enum Aside {
+    Field(Field),
+    /// The transition starts a new case at each firing.
+    EmitsCases,
+    /// The place keeps the tokens of different cases apart.
+    TellsCasesApart,
+    /// It seems to say something, but no dialect tells what.
+    Unknown,
 }
 
 /// Looks words up, and meanwhile finds out whose they are.
@@ -195,19 +206,31 @@ pub(crate) fn arc_type(name: &str) -> Option<ArcType> {
     dialects().flat_map(|dialect| dialect.arc_types).find(|(spelling, _)| *spelling == name).map(|&(_, it)| it)
 }
 
-/// Elements that earn a warning in the section of a tool about which nothing is known.
-const BEHAVIOURAL: [&str; 10] =
-    ["priority", "guard", "condition", "delay", "interval", "capacity", "arctype", "inhibitor", "reset", "weight"];
+/// Entries that speak of behaviour in the section of any tool, and the values with which they change nothing.
+const BEHAVIOURAL: [(&[&str], &[&str]); 6] = [
+    (&["priority", "delay", "interval", "tokens", "marking", "initialmarking"], &["", "0", "0.0"]),
+    (&["capacity"], &["", "0", "-1", "inf", "infinity"]),
+    (&["guard", "condition"], &["", "true"]),
+    (&["weight", "multiplicity", "inscription"], &["", "1", "1.0"]),
+    (&["arctype"], &["", "normal"]),
+    (&["inhibitor", "inhibitorarc", "reset", "resetarc", "readarc", "testarc"], &["false", "0"]),
+];
 
-/// The warning for an `element` directly inside the section of `tool`, if it holds `text`.
-pub(crate) fn doubt(tool: &str, element: &str, text: &str) -> Option<&'static str> {
-    let mut asides = dialects().flat_map(|dialect| dialect.asides).filter(|aside| aside.tool == tool).peekable();
-    if asides.peek().is_none() {
-        let warning = "a <toolspecific> section is ignored although it seems to speak of behaviour";
-        return BEHAVIOURAL.iter().any(|word| word.eq_ignore_ascii_case(element)).then_some(warning);
+/// What the entry `name`, which holds `text`, means in a section of `tool` inside an `owner`, if it can matter.
+pub(crate) fn aside(tool: &str, owner: Owner, name: &str, text: &str) -> Option<Aside> {
+    let mut asides = dialects().flat_map(|dialect| dialect.asides);
+    let known = asides.find(|aside| (aside.0, aside.1, aside.2) == (tool, owner, name));
+    known.map(|aside| aside.3).or_else(|| seems_behavioural(owner, name, text).then_some(Aside::Unknown))
+}
+
+fn seems_behavioural(owner: Owner, name: &str, text: &str) -> bool {
+    let is_among = |words: &[&str], text: &str| words.iter().any(|word| word.eq_ignore_ascii_case(text));
+    match owner {
+        // The weight of a transition is its probability.
+        Owner::Transition if is_among(&["weight"], name) => false,
+        Owner::Arc if arc_type(&text.to_ascii_lowercase()).is_some_and(|kind| kind != ArcType::Ordinary) => true,
+        _ => BEHAVIOURAL.iter().any(|(names, neutral)| is_among(names, name) && !is_among(neutral, text)),
     }
-    let aside = asides.find(|aside| aside.elements.contains(&element))?;
-    (!matches!(text, "" | "false") && text.parse() != Ok(0.0)).then_some(aside.warning)
 }
 
 #[cfg(test)]

@@ -40,6 +40,23 @@ fn packed_nets_read_as_plain_ones() {
 }
 
 #[test]
+fn zeros_may_pad_an_archive_but_nothing_else() {
+    for bytes in packed(Compression::default()) {
+        for zeros in [1, 10240, 100_000] {
+            assert_eq!(read(&*[bytes.clone(), vec![0; zeros]].concat()).unwrap(), accepted(SMALL));
+        }
+        let error = read(&*[&bytes[..], &[0; 9], b"something else"].concat()).unwrap_err();
+        assert!(matches!(error.kind, ErrorKind::Archive(_)));
+    }
+}
+
+#[test]
+fn the_members_of_a_gzipped_file_are_one_text() {
+    let members = Vec::from_iter(document(SMALL).as_bytes().chunks(50).map(|part| gzip(part, Compression::default())));
+    assert_eq!(read(&*members.concat()).unwrap(), accepted(SMALL));
+}
+
+#[test]
 fn every_truncation_is_noticed() {
     for bytes in packed(Compression::default()) {
         for length in 2..bytes.len() {

@@ -161,12 +161,8 @@ fn pipe_5_is_known_even_after_its_arcs() {
 }
 
 #[test]
-fn what_is_passed_over_but_may_matter_is_a_warning() {
+fn a_value_that_another_overrules_is_a_warning() {
     let warnings = |objects: &str| crate::accepted(objects).warnings.len();
-    let section =
-        |content| format!("<transition id='t'><toolspecific tool='Other'>{content}</toolspecific></transition>");
-    assert_eq!(warnings(&section("<Priority value='2'/>")), 1);
-    assert_eq!(warnings(&section("<colour>red</colour>")), 0);
     let dot = "<structure><dotconstant/></structure>";
     assert_eq!(
         warnings(&format!("<place id='p' initialMarking='2'><hlinitialMarking>{dot}</hlinitialMarking></place>")),
@@ -278,25 +274,128 @@ fn colours_are_found_by_content_and_drop_nothing() {
 }
 
 #[test]
-fn what_is_ignored_and_could_matter_earns_a_warning() {
-    let warnings =
-        |labels: &str| file(&format!("<net type='any'><transition id='t'>{labels}</transition></net>")).warnings;
-    let tool = |name: &str, content: &str| format!("<toolspecific tool='{name}'>{content}</toolspecific>");
-    for (harmless, doubtful, word) in [
-        (tool("WoPeD", "<time>0</time>"), tool("WoPeD", "<time>5</time>"), "times"),
-        (
-            tool("Yasper", "<emitor><text>false</text></emitor>"),
-            tool("Yasper", "<emitor><text>true</text></emitor>"),
-            "cases",
-        ),
-        (tool("ProM", ""), tool("StochasticPetriNet", "<property key='priority'>1</property>"), "priorities"),
-        (label("player", "0"), label("player", "1"), "game"),
-        (label("rate", "2.5"), label("rate", "0.0"), "rate"),
-        (String::new(), "<send idref='port'/>".into(), "ports"),
-    ] {
-        assert_eq!(warnings(&harmless), []);
-        assert!(matches!(&warnings(&doubtful)[..], [only] if only.message.contains(word)), "{doubtful}");
+fn a_weight_may_be_empty_or_zero_or_given_twice_alike() {
+    let arc = |content: &str| format!("{NODES}<arc source='p' target='t'><inscription>{content}</inscription></arc>");
+    for empty in ["", "<text/>", "<value> </value>"] {
+        check(&arc(empty), "p=0; t: p ->");
     }
+    check(&arc("<value>2</value><text>2</text>"), "p=0; t: p*2 ->");
+    check(&arc("<value/><text>2</text>"), "p=0; t: p*2 ->");
+    check(&arc("<text>0</text>"), "p=0; t: ->");
+    check(&arc("<value>Default,0,Red,0</value>"), "p=0; t: ->");
+    check(&format!("{NODES}<arc source='p' target='t' type='read' weight='0'/>"), "p=0; t: ->");
+    check("<place id='p'><initialMarking><text/></initialMarking></place>", "p=0");
+    refuse(&arc("<value>2</value><text>3</text>"), "given twice");
+    refuse(&format!("{NODES}<arc source='q' target='t' weight='0'/>"), "no place or transition has the id");
+    refuse(&format!("{NODES}<arc source='p' target='t' type='inhibitor' weight='0'/>"), "editors differ");
+}
+
+#[test]
+fn an_inhibitor_of_pipe_4_without_a_weight_needs_an_empty_place() {
+    let objects = |marking, weight| {
+        let (marking, weight) = (label("initialMarking", marking), label("inscription", weight));
+        format!(
+            "<place id='p'>{marking}</place><transition id='t'/><arc source='p' target='t' type='inhibitor'>{weight}</arc>"
+        )
+    };
+    check(&objects("Black,1", ""), "p=1; t: p?-1 ->");
+    check(&objects("Black,1", "Black,0"), "p=1; t: p?-1 ->");
+    check(&objects("A,1,B,2", ""), "p(A)=1 p(B)=2; t: p(A)?-1 p(B)?-1 ->");
+}
+
+#[test]
+fn an_unknown_word_is_skipped_only_if_it_is_plainly_harmless() {
+    let transition = |content| format!("<transition id='t'>{content}</transition>");
+    for (content, name) in [
+        ("<placeHolder/>", "<placeHolder>"),
+        ("<tagged><value>false</value></tagged>", "<tagged>"),
+        ("<comment id='c'><text><value>a note</value></text></comment>", "<comment>"),
+        ("<labelPosition x='1' y='2'/>", "<labelPosition>"),
+    ] {
+        let reading = crate::accepted(&transition(content));
+        assert_eq!(reading.ignored, [name]);
+        assert_eq!(sketch(&reading.net.plain().unwrap()), "; t: ->");
+    }
+    check("<place id='p' font-size='9' selected='false'/>", "p=0");
+    for content in [
+        "<tagged>true</tagged>",
+        "<servers n='2'/>",
+        "<isImmediate/>",
+        "<enabled>false</enabled>",
+        "<guardComment>x</guardComment>",
+        "<layout><place id='q'/></layout>",
+        "<more><inhibitor/></more>",
+    ] {
+        refuse(&transition(content), "is not supported");
+    }
+    refuse("<place id='p' size='2'/>", "is not supported");
+}
+
+fn section(tool: &str, content: &str) -> String {
+    format!("<toolspecific tool='{tool}'>{content}</toolspecific>")
+}
+
+#[test]
+fn a_weight_in_the_section_of_petri_net_counts() {
+    let arc =
+        |more| format!("{NODES}<arc source='p' target='t'>{}{more}</arc>", section("Petri.NET", "<weight>2</weight>"));
+    check(&arc(""), "p=0; t: p*2 ->");
+    check(&arc("<inscription>2</inscription>"), "p=0; t: p*2 ->");
+    refuse(&arc("<inscription>3</inscription>"), "given twice");
+}
+
+#[test]
+fn a_section_that_seems_to_change_behaviour_is_refused() {
+    let arc = |content| format!("{NODES}<arc source='p' target='t'>{}</arc>", section("Other", content));
+    for (neutral, telling) in [
+        ("<weight>1</weight>", "<weight>2</weight>"),
+        ("<Priority value='0'/>", "<Priority value='2'/>"),
+        ("<property key='guard'>true</property>", "<property key='guard'>x</property>"),
+        ("<inhibitor>false</inhibitor>", "<inhibitor/>"),
+        ("<kind>normal</kind>", "<kind>Reset</kind>"),
+    ] {
+        check(&arc(neutral), "p=0; t: p ->");
+        refuse(&arc(telling), r#"in the <toolspecific> of "Other" is not supported"#);
+    }
+    refuse("<place id='p'><toolspecific tool='Other' capacity='2'/></place>", "seems to change the behaviour");
+}
+
+#[test]
+fn the_transitions_of_a_stochastic_net_are_ranked() {
+    let transition = |id: usize, (distribution, priority, weight): (&str, u32, f64)| {
+        let properties = format!(
+            "<property key='distributionType'>{distribution}</property>
+             <property key='priority'>{priority}</property><property key='weight'>{weight}</property>"
+        );
+        format!("<transition id='t{id}'>{}</transition>", section("StochasticPetriNet", &properties))
+    };
+    let firing = |all: [(&str, u32, f64); 3]| {
+        let net = net(&String::from_iter((0..3).map(|id| transition(id, all[id]))));
+        Vec::from_iter(random::successors(&net, &Vec::new()).iter().map(|(transition, _)| transition.index()))
+    };
+    assert_eq!(firing([("EXPONENTIAL", 0, 1.0), ("IMMEDIATE", 0, 0.5), ("IMMEDIATE", 0, 2.0)]), [1, 2]);
+    assert_eq!(firing([("NORMAL", 0, 1.0), ("IMMEDIATE", 1, 1.0), ("IMMEDIATE", 2, 1.0)]), [2]);
+    assert_eq!(firing([("NORMAL", 0, 1.0), ("EXPONENTIAL", 0, 1.0), ("EXPONENTIAL", 0, 1.0)]), [0, 1, 2]);
+    refuse(&transition(0, ("DETERMINISTIC", 0, 1.0)), "nets with time");
+    refuse(&transition(0, ("IMMEDIATE", 1, 0.0)), "never chosen");
+    refuse(&format!("{NODES}{}", transition(0, ("EXPONENTIAL", 0, 1.0))), "the distribution that ranks");
+}
+
+#[test]
+fn what_restricts_firing_and_is_not_read_is_refused() {
+    let transition = |content: &str| format!("<transition id='t'>{content}</transition>");
+    let emitter = transition(&section("Yasper", "<emitor><text>true</text></emitor>"));
+    let sensitive = section("Yasper", "<tokenCaseSensitive><text>true</text></tokenCaseSensitive>");
+    for harmless in [section("WoPeD", "<time>5</time>"), label("player", "1"), label("rate", "2.5")] {
+        check(&transition(&harmless), "; t: ->");
+    }
+    check(&format!("<definition name='r' expression='2'/>{}", transition(&label("rate", "r"))), "; t: ->");
+    check(&emitter, "; t: ->");
+    check(&format!("<place id='p'>{sensitive}</place>"), "p=0");
+    refuse(&format!("<place id='p'>{sensitive}</place>{emitter}"), "different cases would mix");
+    refuse(&transition(&label("rate", "0.0")), "a rate must be a positive number");
+    refuse(&transition(&label("rate", "#(P0)")), "a rate must be a positive number");
+    refuse(&transition("<send idref='port'/>"), "<send> is not supported: the net is open");
 }
 
 #[test]
@@ -308,6 +407,7 @@ fn the_editor_is_named() {
         ("<net id='n-1A-2B-0'/>", "Tina"),
         ("<net><toolspecific tool='WoPeD'/></net>", "WoPeD"),
         ("<net type='http://www.yasper.org/specs/epnml-1.1'/>", "Yasper"),
+        ("<net><toolspecific tool='Petri.NET'/></net>", "Petri.NET"),
         ("<module><net/></module>", "ProM or pm4py"),
         ("<net type='P/T net'><token id='Default'/></net>", "PIPE"),
     ] {

@@ -78,10 +78,7 @@ fn what_is_skipped_is_reported() {
     assert_eq!(reading.net.plain().unwrap().places.len(), 1);
     assert_eq!(reading.ignored, ["further nets", "graphics", r#"toolspecific "StochasticPetriNet""#]);
     let warnings: Vec<_> = reading.warnings.iter().map(ToString::to_string).collect();
-    let expected = [
-        r#"line 2: the priorities and times of "StochasticPetriNet" are ignored, so the net may have more behaviour"#,
-        "line 3: the file holds several nets; only the first is read",
-    ];
+    let expected = ["line 3: the file holds several nets; only the first is read"];
     assert_eq!(warnings, expected);
 }
 

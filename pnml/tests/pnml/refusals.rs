@@ -48,13 +48,13 @@ fn broken_graphs() {
 fn bad_numbers() {
     let marking = |text| place(&format!("<initialMarking><text>{text}</text></initialMarking>"));
     let weight = |text| arc(&format!("<inscription><text>{text}</text></inscription>"));
-    for text in ["", "-1", "1.5", "1,000", "1 2", "Default,1"] {
+    for text in ["-1", "1.5", "1,000", "1 2", "Default,1"] {
         check(&marking(text), &format!(r#"place "q": expected a whole number of at least 0, found {text:?}"#));
     }
     for text in ["1099511627776", "99999999999999999999999"] {
         check(&marking(text), &format!(r#"place "q": {text} is more than the limit of 1099511627775 tokens"#));
     }
-    check(&weight("0"), r#"arc "b": expected a whole number of at least 1"#);
+    check(&weight("-1"), r#"arc "b": expected a whole number of at least 0"#);
     check(&marking("1</text><text>2"), r#"place "q": the value of <initialMarking> is given twice"#);
     let parallel = document(&format!("{SMALL}{}", weight("1099511627775")));
     assert_refused(parallel, r#"line 3: transition "t": the weight 1099511627777 of parallel arcs"#);
@@ -63,11 +63,11 @@ fn bad_numbers() {
 #[test]
 fn what_could_change_behaviour_is_refused_by_name() {
     check(&place("1"), r#"place "q": the bare text "1" is not supported"#);
-    check(&place("<novelty/>"), r#"place "q": <novelty> is not supported: no known dialect has it"#);
+    check(&place("<novelty>1</novelty>"), r#"place "q": <novelty> is not supported: no known dialect has it"#);
     check(&arc("<inscription unit='dozen'/>"), r#"arc "b": the attribute unit="dozen" is not supported"#);
     check("<place id='q' tokens='1'/>", r#"place "q": the attribute tokens="1" is not supported"#);
     assert_refused("<pnml><net><net/></net></pnml>", "line 1: <net> is not supported");
-    check("<novelty/>", r#"<novelty> is not supported"#);
+    check("<novelty of='p'/>", r#"<novelty> is not supported"#);
 }
 
 #[test]

@@ -1,6 +1,7 @@
 //! Symmetric nets. Terms are written in a short notation, and results are read off the unfolded net.
 
 mod notation;
+mod operators;
 mod pruning;
 mod refusals;
 mod terms;

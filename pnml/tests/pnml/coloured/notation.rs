@@ -5,7 +5,7 @@
 
 /// The elements whose children are not operands.
 const HOLDERS: &str = "declarations namedsort productsort cyclicenumeration finiteenumeration partition \
-    partitionelement variabledecl finiteintrangeconstant all empty subterm";
+    partitionelement variabledecl finiteintrangeconstant all empty subterm namedoperator parameter def";
 
 pub fn xml(text: &str) -> String {
     let (spaced, mut xml) = (text.replace('(', "( ").replace(')', " ) "), String::new());

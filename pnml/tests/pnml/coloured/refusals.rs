@@ -84,7 +84,7 @@ fn what_symmetric_nets_lack_is_refused_by_name() {
     check_marking("@Num", "addition(#1 #1)", "<addition> is not supported");
     check_marking("@Abc", "numberof($n 'a)", "<variable> is not supported: a multiplicity is a <numberconstant>");
     check_guard("contains(all(@Abc) 'a)", "<contains> is not supported");
-    check_declarations("namedoperator:id=f", r#"namedoperator "f": <namedoperator> is not supported"#);
+    check_declarations("arbitraryoperator:id=f", r#"arbitraryoperator "f": <arbitraryoperator> is not supported"#);
 }
 
 #[test]
