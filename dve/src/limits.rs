@@ -3,8 +3,8 @@
 /// The most bytes in a file.
 pub const FILE_BYTES: usize = 16 << 20;
 
-/// How many characters of a name count. DiVinE ignores the rest.
-pub const SIGNIFICANT_CHARACTERS: usize = 63;
+/// The most characters in a name, which the label of each step repeats.
+pub const NAME_CHARACTERS: usize = 1024;
 
 /// How deep brackets may nest, and how deep operators may. A run of `and`, of `or`, or of `+` and `-` counts once.
 ///

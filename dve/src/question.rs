@@ -5,7 +5,7 @@ use std::collections::HashMap;
 
 use spelunk_ir::{BinaryOp, Diagnostic, Expr, Meaning, Model, Role, TableId, VarId};
 
-use crate::check::grouping;
+use crate::check::{grouping, misreadings};
 use crate::report::{Report, suggestion};
 use crate::syntax::{self, ast};
 use crate::translate::translate;
@@ -30,7 +30,8 @@ pub fn read(text: &str, model: &Model, report: &mut Report) -> Option<Expr> {
     warn_of_groupings(&tree, report);
     let (globals, mut failure) = (Globals::new(model), None);
     let expr = translate(&tree, &mut |reference, index| {
-        let value = failure.is_none().then(|| globals.read(reference, index).map_err(|error| failure = Some(error)));
+        let value =
+            failure.is_none().then(|| globals.read(reference, index, report).map_err(|error| failure = Some(error)));
         value.and_then(Result::ok).unwrap_or(Expr::Const(0))
     });
     failure.map(|error| report.add(error)).is_none().then_some(expr)
@@ -58,7 +59,7 @@ impl<'m> Globals<'m> {
         Self(variables.chain(tables).chain(constants).collect())
     }
 
-    fn read(&self, reference: &ast::Reference, index: Option<Expr>) -> Result<Expr, Diagnostic> {
+    fn read(&self, reference: &ast::Reference, index: Option<Expr>, report: &mut Report) -> Result<Expr, Diagnostic> {
         let ast::Reference { path, name, .. } = reference;
         let (whole, span) = match path {
             ast::Path::LocationOf(process) => return self.location(process, name),
@@ -68,7 +69,12 @@ impl<'m> Globals<'m> {
             ast::Path::InScope => (name.text.to_owned(), name.span.clone()),
         };
         // As in a model, an array without an index is its first element.
-        let element = |index: Option<Expr>| Box::new(index.unwrap_or(Expr::Const(0)));
+        let mut element = |index: Option<Expr>| {
+            if index.is_none() {
+                report.add(misreadings::bare_array(name));
+            }
+            Box::new(index.unwrap_or(Expr::Const(0)))
+        };
         match self.0.get(&*whole) {
             None => Err(unknown(span, format!("unknown variable `{whole}`"), &whole, self.0.keys().copied())),
             Some(Entity::Process(..)) => {

@@ -49,6 +49,10 @@ pub fn suggestion<'c>(word: &str, candidates: impl IntoIterator<Item = &'c str>)
 
 /// The candidate that [`suggestion`] would ask after.
 pub fn nearest<'c>(word: &str, candidates: impl IntoIterator<Item = &'c str>) -> Option<&'c str> {
+    // A distance takes time in proportion to the product of both lengths.
+    if word.len() > limits::NAME_CHARACTERS {
+        return None;
+    }
     let tolerance = (word.len() + 1) / 3;
     let word = word.to_ascii_lowercase();
     candidates

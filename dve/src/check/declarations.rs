@@ -71,6 +71,10 @@ impl<'t> Checker<'_, 't> {
         if name.is_missing() {
             return;
         }
+        if name.text.len() > limits::NAME_CHARACTERS {
+            let message = format!("this name is longer than the limit of {} characters", limits::NAME_CHARACTERS);
+            self.error(name.span.clone(), message);
+        }
         let scope = match (self.current, symbol) {
             (Some(process), Symbol::Location(_)) => &mut self.processes[process].locations,
             (Some(process), _) => &mut self.processes[process].locals,

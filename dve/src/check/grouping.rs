@@ -8,8 +8,9 @@ use crate::syntax::ast::{Expr, ExprKind, Infix, Level, Links};
 #[inline]
 pub fn surprise(first: &Expr, links: &Links) -> Option<Diagnostic> {
     match links.level() {
-        Level::Equality | Level::Order if first.is_negation() => negated_comparison(first, links),
-        Level::Order => chained_comparison(first, links),
+        Level::Order => negated_comparison(first, links).or_else(|| chained_comparison(first, links)),
+        Level::Equality => negated_comparison(first, links).or_else(|| chained_equality(first, links)),
+        Level::Implication => chained_implication(first, links),
         Level::Bits => mixed_operators(first, links).or_else(|| masked_comparison(first, links)),
         Level::Logic => mixed_operators(first, links),
         _ => None,
@@ -17,6 +18,9 @@ pub fn surprise(first: &Expr, links: &Links) -> Option<Diagnostic> {
 }
 
 fn negated_comparison(first: &Expr, links: &Links) -> Option<Diagnostic> {
+    if !first.is_negation() {
+        return None;
+    }
     let (_, second) = links.clone().next()?;
     // `not a == not b` can only be meant as it is read.
     (!second.is_negation()).then(|| {
@@ -29,6 +33,19 @@ fn chained_comparison(first: &Expr, links: &Links) -> Option<Diagnostic> {
     let (_, third) = links.clone().nth(1)?;
     let message = "`a < b < c` compares the 0 or 1 of `a < b` with `c`";
     Some(Diagnostic::warning(first.span.start..third.span.end, message).with_help("write `a < b and b < c`"))
+}
+
+fn chained_equality(first: &Expr, links: &Links) -> Option<Diagnostic> {
+    let (_, third) = links.clone().nth(1)?;
+    let message = "`a == b == c` compares the 0 or 1 of `a == b` with `c`";
+    let warning = Diagnostic::warning(first.span.start..third.span.end, message);
+    Some(warning.with_help("write `a == b and b == c`, or `(a == b) == c` as it is read"))
+}
+
+fn chained_implication(first: &Expr, links: &Links) -> Option<Diagnostic> {
+    let (_, third) = links.clone().nth(1)?;
+    let message = "DVE reads `p imply q imply r` as `(p imply q) imply r`, unlike logic";
+    Some(Diagnostic::warning(first.span.start..third.span.end, message).with_help("add brackets to say which is meant"))
 }
 
 /// Between comparisons, a bit operator is a way to write `and` or `or`. After a number, it is a mask.

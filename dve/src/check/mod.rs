@@ -6,6 +6,7 @@
 mod behaviour;
 mod declarations;
 pub mod grouping;
+pub mod misreadings;
 mod names;
 
 use foldhash::{HashMap, HashSet};
@@ -69,6 +70,9 @@ pub fn check(file: &File, report: &mut Report) -> Symbols {
     checker.symbols.property = file.system.property.as_ref().and_then(|name| checker.process(name));
     for (id, process) in checker.processes.ids().zip(file.processes()) {
         checker.behaviour(id, process, &file.system);
+    }
+    if !checker.report.has_errors() {
+        misreadings::check(file, &checker.symbols, checker.report);
     }
     checker.symbols
 }

@@ -2,7 +2,7 @@
 
 use spelunk_ir::Diagnostic;
 
-use super::{Checker, Scope, grouping};
+use super::{Checker, Scope, grouping, misreadings};
 use crate::report::suggestion;
 use crate::symbols::{ChannelId, ProcessId, Symbol, VariableId};
 use crate::syntax::ast::{Expr, ExprKind, Name, Path, Reference};
@@ -80,8 +80,12 @@ impl<'t> Checker<'_, 't> {
         };
         self.resolve(name, wanted);
         let Some(Symbol::Variable(variable)) = self.symbols.meanings[name.id] else { return None };
-        if index.is_some() && !self.symbols.variables[variable].is_array && !self.in_doubt(name) {
-            self.error(name.span.clone(), format!("`{}` is not an array", name.text));
+        match (index, self.symbols.variables[variable].is_array) {
+            (Some(_), false) if !self.in_doubt(name) => {
+                self.error(name.span.clone(), format!("`{}` is not an array", name.text))
+            }
+            (None, true) if !self.in_doubt(name) => self.report.add(misreadings::bare_array(name)),
+            _ => {}
         }
         Some(variable)
     }

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::Analysis;
-use crate::limits::SIGNIFICANT_CHARACTERS;
+use crate::limits::NAME_CHARACTERS;
 use crate::syntax::lexer::Lexer;
 use crate::syntax::token::Kind;
 
@@ -39,8 +39,8 @@ fn demand_name(word: &str) -> Result<(), String> {
         Err("a name starts with an ASCII letter or `_`, and goes on with those, digits, `$` and `#`".to_owned())
     } else if token.kind != Kind::Name {
         Err(format!("`{word}` is a reserved word, and cannot be a name"))
-    } else if word.len() > SIGNIFICANT_CHARACTERS {
-        Err(format!("only the first {SIGNIFICANT_CHARACTERS} characters of a name count"))
+    } else if word.len() > NAME_CHARACTERS {
+        Err(format!("a name has at most {NAME_CHARACTERS} characters"))
     } else {
         Ok(())
     }

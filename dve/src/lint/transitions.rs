@@ -128,10 +128,13 @@ impl Lint<'_> {
         };
         for (position, value) in values.iter().enumerate() {
             let range = self.values.range(value);
+            if self.overflow == Overflow::Wrap {
+                continue;
+            }
             let carrier = self.symbols.channels[channel].types.get(position);
             if let Some(&ty) = carrier.filter(|ty| !ty.range().covers(range)) {
-                self.demand_fit(value, range, ty, "the channel cuts it to that type");
-            } else if let (Some(&ty), Overflow::Error) = (targets.get(&(channel, position)), self.overflow) {
+                self.demand_fit(value, range, ty, "sending it is a fault");
+            } else if let Some(&ty) = targets.get(&(channel, position)) {
                 self.demand_fit(value, range, ty, "it is received into one, which is a fault");
             }
         }

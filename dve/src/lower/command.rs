@@ -107,8 +107,8 @@ impl<'a> Commands<'a> {
     }
 
     fn rendezvous(&self, sender: &Move, receiver: &Move) -> Vec<Stmt> {
-        let mut effect = Vec::new();
         let mut message = self.storage.sent(sync(sender));
+        let mut effect = self.storage.overflow_checks(sync(sender), &message, targets(sync(receiver)));
         // A tuple is evaluated whole before any of it is stored. Its first value is, in any case.
         for (number, value) in message.iter_mut().skip(1).filter(|it| !matches!(it, Expr::Const(_))).enumerate() {
             let temp = TempId::new(number);

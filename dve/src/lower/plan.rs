@@ -135,7 +135,7 @@ impl<'a> Plan<'a> {
         let receive = it.transition.sync.iter().filter(|sync| matches!(sync.message, Message::Receive(_)));
         let channels = receive.map(|sync| &self.symbols.channels[self.symbols.channel(&sync.channel)]);
         let cells: usize = channels.map(|channel| channel.capacity * channel.types.len()).sum();
-        it.process_name.len() + it.transition.span.len() + IMPLIED_BYTES * (2 + cells)
+        it.process_name.len() + it.from.text.len() + it.transition.span.len() + IMPLIED_BYTES * (2 + cells)
     }
 }
 

@@ -1,10 +1,10 @@
 //! Where each declaration lives in the IR, and so how expressions read it and assignments write it.
 
-use spelunk_ir::{self as ir, BinaryOp, Expr, IdVec, Model, Range, Role, Stmt, TableId, Target, VarId};
+use spelunk_ir::{self as ir, BinaryOp, Expr, IdVec, IntType, Model, Range, Role, Stmt, TableId, Target, VarId};
 
 use super::buffer::Buffer;
 use crate::Overflow;
-use crate::symbols::{ChannelId, ProcessId, Symbols, VariableId};
+use crate::symbols::{ChannelId, ProcessId, Symbols, VariableId, type_name};
 use crate::syntax::ast::{self, File, Item, Message, Path, Reference, Sync, Transition};
 use crate::translate::{conjuncts, translate, wrap};
 
@@ -115,14 +115,38 @@ impl<'s> Storage<'s> {
         transition.effect.iter().map(|assignment| self.store(&assignment.target, self.expr(&assignment.value)))
     }
 
-    /// The values of a send, cut to the types of the channel if it has any.
+    /// The values of a send. Where overflows wrap, they are cut to the types of the channel if it has any.
     pub fn sent(&self, sync: &Sync) -> Vec<Expr> {
         let Message::Send(values) = &sync.message else { unreachable!("only a send has values") };
         let values = values.iter().map(|value| self.expr(value));
-        match self.symbols.channels[self.symbols.channel(&sync.channel)].types.as_slice() {
-            [] => values.collect(),
-            types => types.iter().zip(values).map(|(&ty, value)| wrap(ty, value)).collect(),
+        match (self.overflow, self.carried_types(sync)) {
+            (Overflow::Error, _) | (_, []) => values.collect(),
+            (Overflow::Wrap, types) => types.iter().zip(values).map(|(&ty, value)| wrap(ty, value)).collect(),
         }
+    }
+
+    /// The faults for values of `message` that do not fit the rendezvous channel of `sync` on their way to `targets`.
+    ///
+    /// A rendezvous has no variable whose range would catch them. But a target that is no wider does that by itself.
+    pub fn overflow_checks(&self, sync: &Sync, message: &[Expr], targets: &[Reference]) -> Vec<Stmt> {
+        let mut checks = Vec::new();
+        for ((&ty, value), target) in self.carried_types(sync).iter().zip(message).zip(targets) {
+            let (carried, stored) =
+                (ty.range(), self.symbols.variables[self.symbols.variable(&target.name)].ty.range());
+            let always_fits = matches!(value, &Expr::Const(value) if carried.contains(value));
+            if self.overflow == Overflow::Error && !carried.covers(stored) && !always_fits {
+                let beyond = |op, limit| Expr::binary(op, value.clone(), Expr::Const(limit));
+                let is_outside = Expr::Or(vec![beyond(BinaryOp::Lt, carried.min), beyond(BinaryOp::Gt, carried.max)]);
+                let fault =
+                    format!("the value that is sent on `{}` does not fit in {}", sync.channel.text, type_name(ty));
+                checks.push(Stmt::If(is_outside, vec![Stmt::Fail(fault)], Vec::new()));
+            }
+        }
+        checks
+    }
+
+    fn carried_types(&self, sync: &Sync) -> &[IntType] {
+        &self.symbols.channels[self.symbols.channel(&sync.channel)].types
     }
 
     pub fn expr(&self, expr: &ast::Expr) -> Expr {

@@ -4,7 +4,6 @@ use foldhash::HashSet;
 use spelunk_ir::{BinaryOp, IntType, UnaryOp, define_id};
 
 pub use super::nodes::{Expr, Links};
-use crate::limits::SIGNIFICANT_CHARACTERS;
 
 /// Byte offsets into the text.
 pub type Span = std::ops::Range<usize>;
@@ -28,7 +27,6 @@ pub struct File<'t> {
 #[derive(Clone, Debug)]
 pub struct Name<'t> {
     pub id: NameId,
-    /// The characters that count, which are the first 63.
     pub text: &'t str,
     pub span: Span,
 }
@@ -183,6 +181,18 @@ pub enum Level {
 }
 
 impl<'t> File<'t> {
+    pub fn globals(&self) -> impl Iterator<Item = &Variable<'t>> {
+        self.items.iter().flat_map(|item| match item {
+            Item::Variables(declaration) => &declaration.variables[..],
+            _ => &[],
+        })
+    }
+
+    /// The variables and constants of all processes.
+    pub fn locals(&self) -> impl Iterator<Item = &Variable<'t>> {
+        self.processes().flat_map(|process| &process.locals).flat_map(|declaration| &declaration.variables)
+    }
+
     pub fn processes(&self) -> impl Iterator<Item = &Process<'t>> {
         self.items.iter().filter_map(Item::as_process)
     }
@@ -217,7 +227,7 @@ impl<'t> Name<'t> {
     /// The name at `span` of a file's `text`.
     #[inline]
     pub fn new(id: NameId, text: &'t str, span: Span) -> Self {
-        Self { id, text: &text[span.start..span.end.min(span.start + SIGNIFICANT_CHARACTERS)], span }
+        Self { id, text: &text[span.clone()], span }
     }
 
     /// Whether it stands in for a name or an operand that the text lacks, which was a syntax error.

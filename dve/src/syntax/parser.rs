@@ -8,11 +8,12 @@ use super::ast::{Name, NameId};
 use super::lexer::{Lexer, hidden_ends};
 use super::nodes::Builder;
 use super::token::{Kind, Token};
-use crate::limits::SIGNIFICANT_CHARACTERS;
 use crate::report::Report;
 
 /// An error within so many accepted tokens of the last one is taken for its echo.
 const ECHO: usize = 2;
+/// How much of an unexpected word a message quotes.
+const QUOTED_CHARACTERS: usize = 63;
 
 pub struct Parser<'t, 'r> {
     pub text: &'t str,
@@ -238,7 +239,7 @@ impl<'t, 'r> Parser<'t, 'r> {
         match word.chars().next() {
             None => self.end.to_owned(),
             Some(first) if first.is_ascii_graphic() || first.is_alphanumeric() => {
-                format!("`{}`", &word[..word.len().min(SIGNIFICANT_CHARACTERS)])
+                format!("`{}`", &word[..word.len().min(QUOTED_CHARACTERS)])
             }
             Some(first) => format!("the character U+{:04X}", u32::from(first)),
         }

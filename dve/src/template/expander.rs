@@ -10,13 +10,13 @@ use super::input::{Input, Token, Unclosed};
 use super::macros::{Call, Macro, Macros};
 use super::output::Output;
 use super::text::{self, Calls, Letter, Origin, Text};
-use super::{Parameter, Setting};
+use super::{Parameter, Setting, surplus};
 use crate::limits;
 
 const PRELUDE: &str = include_str!("prelude.m4");
 
-/// Why an expansion stopped.
-#[derive(Debug)]
+/// Why an expansion stopped, or is in doubt.
+#[derive(Clone, Debug)]
 pub struct Error {
     pub origin: Origin,
     pub message: String,
@@ -46,6 +46,8 @@ pub struct Expander {
     pub declared: HashSet<String>,
     /// The settings that have been looked at.
     pub used: HashSet<String>,
+    /// One for each call in the template that drops an argument.
+    pub warnings: Vec<Error>,
     /// How many letters have been produced or moved.
     pub work: usize,
     calls_made: usize,
@@ -73,10 +75,22 @@ impl From<Unclosed> for Error {
 impl Expander {
     /// An expander that knows the prelude and the settings.
     pub fn new(settings: &[Setting]) -> Self {
-        let (output, macros, calls, parameters, declared, used, open) = Default::default();
+        let (output, macros, calls, parameters, declared, used, warnings, open) = Default::default();
         let (input, work, calls_made, collected) = (Input::new(), 0, 0, 0);
-        let mut it =
-            Self { input, output, macros, calls, parameters, declared, used, work, calls_made, open, collected };
+        let mut it = Self {
+            input,
+            output,
+            macros,
+            calls,
+            parameters,
+            declared,
+            used,
+            warnings,
+            work,
+            calls_made,
+            open,
+            collected,
+        };
         Builtin::all().for_each(|(name, builtin)| it.macros.push(name.into(), Macro::Builtin(builtin)));
         it.expand("", &text::made(PRELUDE, Origin::default())).expect("the prelude is correct");
         for Setting { name, value } in settings {
@@ -167,6 +181,14 @@ impl Expander {
         self.call(template, definition, Call { name: &name, site, arguments: &arguments })
     }
 
+    fn warn_of_surplus(&mut self, definition: &Macro, call: Call) {
+        let Some(warning) = surplus::warning(definition, call) else { return };
+        let is_new = self.warnings.iter().all(|known| known.origin.place != call.site.place);
+        if is_new && self.warnings.len() < limits::DIAGNOSTICS {
+            self.warnings.push(warning);
+        }
+    }
+
     fn call(&mut self, template: &str, mut definition: Macro, call: Call) -> Result<(), Error> {
         let (mut name, mut arguments, site) = (call.name.to_owned(), call.arguments, call.site);
         while let (Macro::Builtin(Builtin::Indir), [first, rest @ ..]) = (&definition, arguments) {
@@ -176,6 +198,9 @@ impl Expander {
         }
         let is_written = template.get(site.place.span()) == Some(call.name);
         let call = Call { name: &name, site, arguments };
+        if is_written {
+            self.warn_of_surplus(&definition, call);
+        }
         let expansion = match &definition {
             Macro::Builtin(builtin) => builtin.run(self, call)?,
             Macro::Defined(body) | Macro::Given(body) => {

@@ -11,6 +11,7 @@ mod input;
 mod macros;
 mod map;
 mod output;
+mod surplus;
 mod text;
 
 use std::collections::HashSet;
@@ -18,7 +19,7 @@ use std::path::Path;
 use std::str::FromStr;
 use std::sync::{Arc, OnceLock};
 
-use spelunk_ir::Diagnostic;
+use spelunk_ir::{Diagnostic, Severity};
 
 use self::expander::{Error, Expander};
 pub(crate) use self::map::SourceMap;
@@ -70,6 +71,8 @@ pub struct Instance {
     parameters: OnceLock<Vec<Parameter>>,
     /// The settings without an effect, each with its warning.
     unused: Vec<(String, String)>,
+    /// The warnings of the expansion, in the file as it was written.
+    doubts: Vec<Diagnostic>,
 }
 
 impl FromStr for Setting {
@@ -90,8 +93,9 @@ impl Instance {
     ///
     /// Mistakes in the resulting DVE are left for [`read`](Self::read) to find.
     pub fn new(name: &str, text: &str, settings: &[Setting]) -> Result<Self, Diagnostic> {
-        let (expanded, expander, parameters, unused) = Default::default();
-        let mut instance = Self { name: name.into(), written: text.into(), expanded, expander, parameters, unused };
+        let (expanded, expander, parameters, unused, doubts) = Default::default();
+        let mut instance =
+            Self { name: name.into(), written: text.into(), expanded, expander, parameters, unused, doubts };
         if Self::is_template(name, text) {
             instance.expand_template(settings)?;
         } else if !settings.is_empty() {
@@ -123,6 +127,11 @@ impl Instance {
         })
     }
 
+    /// Whether `setting`, which is one of those that made this instance, had an effect.
+    pub fn uses(&self, setting: &Setting) -> bool {
+        self.unused.iter().all(|(name, _)| *name != setting.name)
+    }
+
     /// A warning for each setting that had no effect.
     pub fn warnings(&self) -> Vec<String> {
         self.unused.iter().map(|(_, warning)| warning.clone()).collect()
@@ -151,12 +160,13 @@ impl Instance {
     }
 
     /// Turns diagnostics about [`text`](Self::text) into ones about the file as it was written, without the repeats
-    /// that come of expanding one mistake several times.
+    /// that come of expanding one mistake several times. The warnings of the expansion join them.
     fn locate(&self, diagnostics: Vec<Diagnostic>) -> Vec<Diagnostic> {
         let Some((text, map)) = &self.expanded else { return diagnostics };
         let mut seen = HashSet::new();
         let mut located: Vec<_> = diagnostics.into_iter().map(|it| map.locate(it, text, &self.written)).collect();
         located.retain(|it| seen.insert((it.span.clone(), it.message.clone())));
+        located.extend(self.doubts.iter().cloned());
         located.sort_by_key(|it| it.span.start);
         located
     }
@@ -175,10 +185,12 @@ impl Instance {
             return Err(Diagnostic::error(0..0, message));
         }
         let mut expander = Expander::new(settings);
-        let result = expander.expand(&self.written, &text::written(&self.written)).map_err(|error| {
-            let origin = error.origin;
-            map::place(diagnostic(error, 0..0), origin, &expander.calls, &self.written)
-        })?;
+        let result = expander.expand(&self.written, &text::written(&self.written));
+        let place =
+            |error: &Error| map::place(diagnostic(error.clone(), 0..0), error.origin, &expander.calls, &self.written);
+        let result = result.map_err(|error| place(&error))?;
+        self.doubts = expander.warnings.iter().map(place).collect();
+        self.doubts.iter_mut().for_each(|doubt| doubt.severity = Severity::Warning);
         self.keep(&result, std::mem::take(&mut expander.calls));
         self.parameters = std::mem::take(&mut expander.parameters).into();
         self.warn_of(settings.iter().filter(|setting| !expander.used.contains(&setting.name)));

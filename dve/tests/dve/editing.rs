@@ -116,7 +116,7 @@ fn a_rename_that_would_change_the_model_is_refused() {
         ("‸got", "a b", "starts with"),
         ("‸got", "1", "starts with"),
         ("‸got", "", "starts with"),
-        ("‸got", &"x".repeat(64), "63"),
+        ("‸got", &"x".repeat(1025), "1024"),
         ("‸system", "y", "no declared name"),
     ] {
         assert!(analysis.rename(place(fragment), name).unwrap_err().contains(reason), "{fragment} to {name}");
@@ -138,8 +138,9 @@ fn an_error_stops_only_the_renames_that_it_obscures() {
 fn renaming_anything_in_an_example_leaves_its_commands() {
     let steps =
         |text: &str| Vec::from_iter(model(text).commands.iter().map(|it| (it.guard.clone(), it.effect.clone())));
-    // The commands of a synchronous system quote names, in their faults.
-    for (name, text) in examples().into_iter().filter(|(_, text)| text.len() < 1500 && !text.contains("system sync")) {
+    // These commands quote names, in their faults.
+    let quotes_names = |text: &str| text.contains("system sync") || text.contains("that is sent on");
+    for (name, text) in examples().into_iter().filter(|(_, text)| text.len() < 1500 && !quotes_names(text)) {
         let (analysis, before) = (Analysis::new(&text), steps(&text));
         for declared in tokens(&text).into_iter().filter(|it| analysis.definition(it.start).as_ref() == Some(it)) {
             let mut renamed = text.clone();

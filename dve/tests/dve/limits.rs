@@ -89,3 +89,11 @@ fn diagnostics() {
     let reading = read(&one_step("", &format!("guard {}1;", "unknown + ".repeat(1000))));
     assert_eq!(reading.diagnostics.len(), limits::DIAGNOSTICS);
 }
+
+#[test]
+fn a_name_has_a_greatest_length() {
+    let diagnostics = |length| crate::read(&crate::one_step(&format!("byte {};", "n".repeat(length)), "")).diagnostics;
+    assert_eq!(diagnostics(spelunk_dve::limits::NAME_CHARACTERS), []);
+    let refusal = &diagnostics(spelunk_dve::limits::NAME_CHARACTERS + 1)[0];
+    assert_eq!(refusal.message, "this name is longer than the limit of 1024 characters");
+}

@@ -18,7 +18,10 @@ fn an_expression_means_what_it_would_in_the_model() {
     let semantics = Semantics::new(&model);
     for (text, value, warnings) in [
         ("N * 10 + P->K", 39, 0),
-        ("T[X] + a + a[1] + P->v", 23, 0),
+        ("T[X] + a + a[1] + P->v", 23, 1),
+        ("0 imply X imply 0", 0, 1),
+        ("0 imply (X imply 0)", 1, 0),
+        ("N == 3 == 3", 0, 1),
         ("P.idle + P.idle + P.busy // a comment", 2, 0),
         ("2147483647 + X", i32::MIN.into(), 0),
         ("X or X and 0", 0, 1),

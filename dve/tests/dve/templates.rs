@@ -157,6 +157,19 @@ fn mistakes_in_macros_are_refused_at_their_place() {
 }
 
 #[test]
+fn an_argument_that_is_dropped_gets_one_warning() {
+    let warnings = |start: &str| {
+        let template = format!("{start}\nprocess P {{ state s; init s; }} system async;");
+        let reading = instance("t.mdve", &template, &[]).unwrap().read(&Options::default());
+        Vec::from_iter(reading.diagnostics.into_iter().map(|warning| warning.message))
+    };
+    assert_eq!(warnings("define(`all', a, b) byte all;"), ["`define` has too many arguments, and drops `b`"]);
+    assert_eq!(warnings("byte forloop(i, 1, 1, a, b);"), ["`forloop` has too many arguments, and drops `b`"]);
+    assert_eq!(warnings("forloop(i, 1, 3, `ifelse(i, 0, , , b)')"), ["`ifelse` has too many arguments, and drops `b`"]);
+    assert_eq!(warnings("define(`all', `a, b', ) byte all;"), [""; 0]);
+}
+
+#[test]
 fn a_template_is_known_by_its_name_or_its_definitions() {
     assert!(Instance::is_template("A.MDVE", "") && Instance::is_template("stdin", "// a\r  default(N, 1)"));
     assert!(!Instance::is_template("a.dve", "// define(a)\n/*\ndefine(b) */ byte define;"));
