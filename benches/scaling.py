@@ -101,6 +101,17 @@ def ring(count: int) -> Text:
     yield from (f"tr t{i} p{i} -> p{(i + 1) % count}\n" for i in range(count))
 
 
+def ndr_ring(count: int) -> Text:
+    yield from (f"p {i}.0 0.0 p{i} {int(i == 0)} n\nt {i}.0 50.0 t{i} 0 w n\n" for i in range(count))
+    yield from (f"e p{i} t{i} 1 n\ne t{i} p{(i + 1) % count} 1 n\n" for i in range(count))
+    yield "h ring\n"
+
+
+def lola_ring(count: int) -> Text:
+    yield f"PLACE {', '.join(f'p{i}' for i in range(count))};\nMARKING p0;\n"
+    yield from (f"TRANSITION t{i} CONSUME p{i}; PRODUCE p{(i + 1) % count};\n" for i in range(count))
+
+
 def chain(count: int) -> Text:
     """Its deadlock lies behind every transition."""
     yield "pl p0 (1)\n"
@@ -210,6 +221,8 @@ def cases() -> Iterator[Case]:
         yield Case(f"net-{shape.__name__}", 5000, unit, {"m.net": shape}, f"explore m.net {START}")
     yield Case("net-invariants", 2000, "clients", {"m.net": star}, "info m.net --invariants")
     yield Case("net-counterexample", 1000, "steps", {"m.net": chain}, f"check m.net {DECIDE}")
+    yield Case("ndr-ring", 5000, "places", {"m.ndr": ndr_ring}, "info m.ndr")
+    yield Case("lola-ring", 5000, "places", {"m.lola": lola_ring}, "info m.lola")
     yield Case("pnml-ring", 10_000, "places", {"m.pnml": pnml_ring}, "info m.pnml")
     yield Case("pnml-references", 10_000, "pages", {"m.pnml": pnml_references}, "info m.pnml")
     yield Case("coloured-colours", 5000, "colours", {"m.pnml": lambda size: coloured_ring(2, size)}, "info m.pnml")

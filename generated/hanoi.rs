@@ -343,13 +343,15 @@ static MOVES: [u64; 24] = [
 static TOPS: [u64; 1] = [0];
 
 #[unsafe(no_mangle)]
-static spelunk_manifest: [u8; 3679] = *b"\
+static spelunk_manifest: [u8; 3728] = *b"\
 spelunk-abi 1\n\
 target any\n\
 features \n\
 \n\
 code 45ea66631930b4eeb838c760eaf719da\n\
 disabled\n\
+parameter ALL=(1 << DISCS) - 1\n\
+parameter DISCS=7\n\
 layout\n\
 \"peg[0]\": word 0 bits 0..7\n\
 \"peg[1]\": word 0 bits 7..14\n\

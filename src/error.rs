@@ -120,7 +120,7 @@ impl Error {
             LoadError::Dve(all) => {
                 Self::Model(all.iter().filter(is_error).map(|it| Diagnostic::of_reader(it, path)).collect())
             }
-            LoadError::Tina(remark) => Self::Model(vec![Diagnostic::of_reader(&remark, path)]),
+            LoadError::Notation(remark) => Self::Model(vec![Diagnostic::of_reader(&remark, path)]),
             other => Self::Model(vec![Diagnostic::plain(other, path)]),
         }
     }

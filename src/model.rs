@@ -57,7 +57,7 @@ impl LoadOptions {
 }
 
 impl Model {
-    /// Reads a DVE file or template, a BEEM description, a `.net` file, PNML (plain or gzipped), a contest instance
+    /// Reads a DVE file or template, a BEEM description, a net for Tina or LoLA, PNML (plain or gzipped), a contest instance
     /// (folder or `.tgz`) or a compiled library. A library is code, and must be trusted like a program.
     pub fn load(path: impl AsRef<Path>) -> Result<Self, Error> {
         Self::load_with(path, &LoadOptions::new())

@@ -28,5 +28,5 @@ pub fn dve(text: &str) -> Model {
 
 /// The model of a net in Tina's format.
 pub fn net(text: &str) -> Model {
-    spelunk_petri::lower(&spelunk_tina::read(text).expect("it is sound").net)
+    spelunk_petri::lower(&spelunk_notations::tina::read(text).expect("it is sound").net)
 }

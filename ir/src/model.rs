@@ -64,6 +64,17 @@ pub struct Source {
     pub name: String,
     /// The text of lines that the model refers to, by number from 1. Lines not worth quoting are absent.
     pub lines: BTreeMap<u32, String>,
+    /// The values, each on one line, that the file's parameters were given. They tell where the model comes from and
+    /// mean nothing in it, so its text form leaves them out.
+    pub parameters: BTreeMap<String, String>,
+}
+
+impl Source {
+    /// The parameters as in `BUG=1, N=3`, if there are any.
+    pub fn spell_parameters(&self) -> Option<String> {
+        let settings = Vec::from_iter(self.parameters.iter().map(|(name, value)| format!("{name}={value}")));
+        (!settings.is_empty()).then(|| settings.join(", "))
+    }
 }
 
 /// The integers from `min` to `max`, both included.

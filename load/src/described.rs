@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 use spelunk_dve::description::{Description, Kind, Property, Proposition};
 use spelunk_dve::{Instance, limits};
-use spelunk_ir::{Diagnostic, Expr, Model};
+use spelunk_ir::{Diagnostic, Expr, Model, Severity};
 use spelunk_logic::{Parsed, Scope, properties};
 
 use crate::{LoadError, LoadOptions, Loaded, Remark, dve, read_up_to};
@@ -93,27 +93,45 @@ pub(crate) fn load(path: &Path, content: impl Read, options: &LoadOptions) -> Re
     let of_template = loaded.warnings.drain(..).map(|it| Remark::Within { path: template.clone(), remark: it.into() });
     loaded.warnings = description.warnings.iter().cloned().map(at).chain(of_template).collect();
     let instance = loaded.instance.as_deref().expect("DVE comes with its instance");
-    let meanings = description.propositions.iter().map(|it| meaning(it, instance, &loaded.model)).collect();
+    let mut meanings = Vec::new();
+    for proposition in &description.propositions {
+        let (meaning, warnings) = meaning(proposition, instance, &loaded.model);
+        meanings.push(meaning);
+        loaded.warnings.extend(warnings.into_iter().map(at));
+    }
     Ok(Loaded { described: Some(Described { description, text, meanings }.into()), ..loaded })
 }
 
-/// A mistake in expanded text spans the whole expression.
-fn meaning(proposition: &Proposition, instance: &Instance, model: &Model) -> Result<Expr, Diagnostic> {
-    let read = |text: &str| {
-        let (expr, diagnostics) = spelunk_dve::read_expression(text, model);
-        let mut errors = diagnostics.into_iter().filter(|it| it.severity == spelunk_ir::Severity::Error);
-        expr.ok_or_else(|| errors.next().expect("only an error leaves no expression"))
-    };
+/// What `proposition` means, and the warnings about it if it means something.
+fn meaning(
+    proposition: &Proposition,
+    instance: &Instance,
+    model: &Model,
+) -> (Result<Expr, Diagnostic>, Vec<Diagnostic>) {
+    let (expr, diagnostics) = read_proposition(proposition, instance, model);
+    let mut diagnostics = diagnostics.into_iter().map(|diagnostic| proposition.expression.locate(diagnostic));
+    match expr {
+        Some(expr) => (Ok(expr), diagnostics.collect()),
+        None => {
+            let error = diagnostics.find(|diagnostic| diagnostic.severity == Severity::Error);
+            (Err(error.expect("only an error leaves no expression")), Vec::new())
+        }
+    }
+}
+
+/// A finding in expanded text spans the whole expression.
+fn read_proposition(proposition: &Proposition, instance: &Instance, model: &Model) -> (Option<Expr>, Vec<Diagnostic>) {
     let written = proposition.expression.text();
-    let expr = match proposition.is_parametrised {
-        false => read(written),
-        true => instance.expand(written).and_then(|expanded| {
-            read(&expanded).map_err(|error| {
-                let mut whole = Diagnostic::error(0..written.len(), error.message);
-                whole.help = error.help;
-                whole
-            })
-        }),
+    if !proposition.is_parametrised {
+        return spelunk_dve::read_expression(written, model);
+    }
+    let (expr, mut diagnostics) = match instance.expand(written) {
+        Ok(expanded) => spelunk_dve::read_expression(&expanded, model),
+        Err(error) => (None, vec![error]),
     };
-    expr.map_err(|error| proposition.expression.locate(error))
+    for diagnostic in &mut diagnostics {
+        diagnostic.span = 0..written.len();
+        diagnostic.labels.clear();
+    }
+    (expr, diagnostics)
 }

@@ -1,10 +1,13 @@
-//! From a path to a model, whatever kind of file it is. The content decides, not the name.
+//! From a path to a model, whatever kind of file it is. The content decides, but only a name can make a file code.
 
 #![forbid(unsafe_code)]
 
 mod described;
+mod foreign;
 mod marking;
+mod notation;
 
+use std::collections::BTreeMap;
 use std::fs::File;
 use std::io::{self, BufReader, Cursor, Read};
 use std::path::{Path, PathBuf};
@@ -20,11 +23,15 @@ use spelunk_petri::{AnyNet, Net};
 use spelunk_runtime::library::{LibraryError, Manifest};
 
 pub use crate::described::{Described, kind_of, template_of};
+pub use crate::foreign::Foreign;
+use crate::notation::Notation;
 
 /// Enough of a file to tell what it is.
 const HEAD_BYTES: u64 = 4096;
 /// No library that rustc can build from a model is larger.
 const LIBRARY_BYTES: u64 = 4 << 30;
+/// Only a file with one of these endings is loaded as a library.
+const LIBRARY_ENDINGS: [&str; 3] = ["so", "dylib", "dve2C"];
 
 /// How a model is to be read.
 #[derive(Clone, Debug, Default)]
@@ -140,9 +147,12 @@ pub enum LoadError {
     /// It is no net that can be read.
     #[error(transparent)]
     Pnml(#[from] spelunk_pnml::Error),
-    /// It is a `.net` file with an error.
+    /// It is a net in a textual notation, with an error.
     #[error(transparent)]
-    Tina(Remark),
+    Notation(Remark),
+    /// It is in the format of another tool.
+    #[error("{0}")]
+    Foreign(&'static Foreign),
     /// The [initial marking](LoadOptions::initial) does not fit it.
     #[error("cannot set the initial marking: {0}")]
     Marking(String),
@@ -154,13 +164,21 @@ pub enum LoadError {
         "a model that is written in C has nothing but its successor function, so only the command `spelunk explore` takes it"
     )]
     Handwritten,
+    /// It is a program or a library, but its name [does not say so](has_library_ending).
+    #[error(
+        "this is machine code, which is only run from a file whose name ends in .so, .dylib or .dve2C; rename it if you trust it"
+    )]
+    Disguised,
+    /// It is a library, and the options ask for another model than the one that was compiled.
+    #[error("{0}; compile the model again to change that")]
+    AlreadyCompiled(String),
     /// It is no library that can be used.
     #[error(transparent)]
     Library(#[from] LibraryError),
 }
 
-/// Reads a DVE file or template, a BEEM description, a `.net` file, a PNML file (plain or gzipped), a contest instance
-/// (folder or `.tgz`) or a compiled library.
+/// Reads a DVE file or template, a BEEM description, a net for Tina or LoLA, a PNML file (plain or gzipped), a contest
+/// instance (folder or `.tgz`) or a compiled library.
 pub fn load(path: &Path, options: &LoadOptions) -> Result<Loaded, LoadError> {
     if is_handwritten(path) {
         return Err(LoadError::Handwritten);
@@ -176,10 +194,19 @@ pub fn is_c_source(path: &Path) -> bool {
     path.extension().is_some_and(|it| it == "c") && path.is_file()
 }
 
+/// Whether the name of `path` says that it is a library. Exploring one runs it, so nothing else may pass for one.
+pub fn has_library_ending(path: &Path) -> bool {
+    has_ending(path, &LIBRARY_ENDINGS)
+}
+
+fn has_ending(path: &Path, endings: &[&str]) -> bool {
+    path.extension().is_some_and(|found| endings.iter().any(|ending| found.eq_ignore_ascii_case(ending)))
+}
+
 /// Whether `path` is a model in C, as source or as a library.
 pub fn is_handwritten(path: &Path) -> bool {
     let start = |bytes| File::open(path).and_then(|file| read_up_to(file, bytes)).unwrap_or_default();
-    let is_library = path.is_file() && Manifest::recognises(&start(HEAD_BYTES));
+    let is_library = has_library_ending(path) && path.is_file() && Manifest::recognises(&start(HEAD_BYTES));
     is_c_source(path) || is_library && Manifest::read(&start(LIBRARY_BYTES)).is_ok_and(|it| it.is_handwritten())
 }
 
@@ -203,31 +230,36 @@ pub fn is_pnml(path: &Path) -> Result<bool, LoadError> {
 
 fn read(path: &Path, options: &LoadOptions) -> Result<Loaded, LoadError> {
     let name = path.file_name().unwrap_or(path.as_os_str()).to_string_lossy();
-    let mut loaded = if path.is_dir() {
-        pnml(&name, spelunk_pnml::read_path(path)?, options)?
+    if path.is_dir() {
+        return pnml(&name, spelunk_pnml::read_path(path)?, options);
+    }
+    // The file is opened once, so that a pipe can stand for it.
+    let mut file = File::open(path)?;
+    let head = read_up_to(&mut file, HEAD_BYTES)?;
+    let (content, start) = (Cursor::new(&head).chain(file), encoding_rs::UTF_8.decode(&head).0);
+    let outcome = if Manifest::recognises(&head) {
+        return library(path, content, options);
+    } else if Description::recognises(&start) {
+        return described::load(path, content, options);
+    } else if spelunk_pnml::recognises(&head) || has_ending(path, &["pnml"]) {
+        let reading = spelunk_pnml::read(BufReader::with_capacity(1 << 16, content));
+        reading.map_err(LoadError::Pnml).and_then(|reading| pnml(&name, reading, options))
+    } else if let Some(notation) = Notation::of(path, &start) {
+        notation.load(&name, content, options)
     } else {
-        // The file is opened once, so that a pipe can stand for it.
-        let (mut file, mut head) = (File::open(path)?, Vec::new());
-        file.by_ref().take(HEAD_BYTES).read_to_end(&mut head)?;
-        let content = Cursor::new(&head).chain(file);
-        if Manifest::recognises(&head) {
-            keep_marking(options, "a compiled library")?;
-            library(path, content)?
-        } else if Description::recognises(&encoding_rs::UTF_8.decode(&head).0) {
-            return described::load(path, content, options);
-        } else if spelunk_pnml::recognises(&head) || path.extension().is_some_and(|it| it == "pnml") {
-            pnml(&name, spelunk_pnml::read(BufReader::with_capacity(1 << 16, content))?, options)?
-        } else if is_tina(path, &head) {
-            tina(&name, content, options)?
-        } else {
-            return dve(&name, content, options, &[]);
-        }
+        dve(&name, content, options, &[])
     };
+    outcome.map_err(|error| match error {
+        LoadError::Io(_) => error,
+        _ => Foreign::of(path, &start).map_or(error, LoadError::Foreign),
+    })
+}
+
+/// A warning for each of the `options` that only DVE has.
+fn idle_options(options: &LoadOptions) -> impl Iterator<Item = Remark> {
     let idle = "what an overflow does can only be chosen when DVE is read, so that choice has no effect here";
-    loaded.warnings.extend(options.overflow.map(|_| Remark::Plain(idle.into())));
-    let unused = |it: &Setting| Remark::Plain(format!("only DVE has parameters, so `{}` has no effect here", it.name));
-    loaded.warnings.extend(options.settings.iter().map(unused));
-    Ok(loaded)
+    let unused = |setting: &Setting| format!("only DVE has parameters, so `{}` has no effect here", setting.name);
+    options.overflow.map(|_| idle.into()).into_iter().chain(options.settings.iter().map(unused)).map(Remark::Plain)
 }
 
 /// Reads the right side of a definition in the language of `model`: DVE, or for a net a state formula in `scope`.
@@ -245,22 +277,6 @@ fn pnml(name: &str, reading: spelunk_pnml::Reading, options: &LoadOptions) -> Re
     let editor = if reading.dialect == "standard" { String::new() } else { format!(" from {}", reading.dialect) };
     let mut loaded = net(name, reading.net, format!("PNML{editor}, {kind}"), reading.ignored, options)?;
     loaded.warnings.splice(..0, reading.warnings.iter().map(|warning| Remark::Plain(warning.to_string())));
-    Ok(loaded)
-}
-
-/// The name helps where the content cannot: after pages of comments, or when the first word is mistyped.
-fn is_tina(path: &Path, head: &[u8]) -> bool {
-    spelunk_tina::recognises(&encoding_rs::UTF_8.decode(head).0) || path.extension().is_some_and(|it| it == "net")
-}
-
-fn tina(name: &str, content: impl Read, options: &LoadOptions) -> Result<Loaded, LoadError> {
-    let bytes = read_up_to(content, 2 * spelunk_tina::MAX_BYTES as u64 + 8)?;
-    let text: Arc<str> = encoding_rs::UTF_8.decode(&bytes).0.into();
-    let at = |diagnostic| Remark::At { diagnostic, text: text.clone() };
-    let reading = spelunk_tina::read(&text).map_err(|error| LoadError::Tina(at(error)))?;
-    let dialect = "Tina .net, place/transition net".into();
-    let mut loaded = net(name, AnyNet::Plain(reading.net), dialect, reading.ignored, options)?;
-    loaded.warnings.splice(..0, reading.warnings.into_iter().map(at));
     Ok(loaded)
 }
 
@@ -282,8 +298,8 @@ fn net(
         }
     };
     model.source.name = name.into();
-    let warnings =
-        Vec::from_iter(marking::missing(&model, net.as_ref().filter(|_| model.colouring.is_none())).map(Remark::Plain));
+    let unmarked = marking::missing(&model, net.as_ref().filter(|_| model.colouring.is_none()));
+    let warnings = unmarked.map(Remark::Plain).into_iter().chain(idle_options(options)).collect();
     Ok(Loaded {
         model: model.into(),
         format: Format::Net { dialect, arcs, ignored },
@@ -313,8 +329,21 @@ fn lower_coloured(
     }
 }
 
-fn library(path: &Path, content: impl Read) -> Result<Loaded, LoadError> {
+fn library(path: &Path, content: impl Read, options: &LoadOptions) -> Result<Loaded, LoadError> {
+    if !has_library_ending(path) {
+        return Err(LoadError::Disguised);
+    }
+    keep_marking(options, "a compiled library")?;
     let (model, library) = Precompiled::read(path, &read_up_to(content, LIBRARY_BYTES)?)?;
+    if !options.settings.is_empty() {
+        let values = model.source.spell_parameters().map(|values| format!(", here {values}")).unwrap_or_default();
+        return Err(LoadError::AlreadyCompiled(format!(
+            "a library keeps the parameters that it was compiled with{values}"
+        )));
+    }
+    if options.overflow.is_some() {
+        return Err(LoadError::AlreadyCompiled("what an overflow does is compiled into a library".into()));
+    }
     Ok(Loaded {
         model: model.into(),
         net: None,
@@ -340,19 +369,29 @@ pub fn dve(name: &str, content: impl Read, options: &LoadOptions, appendix: &[&s
     let reading = instance.read(&spelunk_dve::Options::default().with_overflow(options.overflow.unwrap_or_default()));
     let unused = instance.warnings().into_iter().map(Remark::Plain);
     let remarks = unused.chain(reading.diagnostics.into_iter().map(at)).collect();
-    match reading.model {
-        Some(model) => Ok(Loaded {
-            model: model.into(),
-            net: None,
-            coloured: None,
-            not_unfolded: None,
-            instance: Some(instance.into()),
-            described: None,
-            format: Format::Dve,
-            warnings: remarks,
-        }),
-        None => Err(LoadError::Dve(remarks)),
-    }
+    let Some(mut model) = reading.model else { return Err(LoadError::Dve(remarks)) };
+    model.source.parameters = parameters(&instance, &options.settings);
+    Ok(Loaded {
+        model: model.into(),
+        net: None,
+        coloured: None,
+        not_unfolded: None,
+        instance: Some(instance.into()),
+        described: None,
+        format: Format::Dve,
+        warnings: remarks,
+    })
+}
+
+/// The values that made `instance`: of its declared parameters, and of the other `settings` that it looked at.
+fn parameters(instance: &Instance, settings: &[Setting]) -> BTreeMap<String, String> {
+    let used = settings.iter().filter(|setting| instance.uses(setting)).map(|setting| (&setting.name, &setting.value));
+    let declared = instance.parameters().iter().map(|parameter| (&parameter.name, &parameter.value));
+    used.chain(declared).map(|(name, value)| (one_line(name), one_line(value))).collect()
+}
+
+fn one_line(text: &str) -> String {
+    Vec::from_iter(text.replace(char::is_control, " ").split_whitespace()).join(" ")
 }
 
 pub(crate) fn read_up_to(content: impl Read, limit: u64) -> io::Result<Vec<u8>> {

@@ -47,6 +47,9 @@ pub fn run(arguments: Arguments) -> Result<Exit, Failed> {
     if matches!(emit, Emit::Library | Emit::Dve2c) && path.is_none() {
         return Err(messages::error("a library needs a file: add -o FILE"));
     }
+    if emit == Emit::Library && path.as_deref().is_some_and(|path| !spelunk_load::has_library_ending(path)) {
+        messages::warning("spelunk only loads a library whose name ends in .so, .dylib or .dve2C");
+    }
     let draft = path.as_ref().map(|path| Draft::new(path, Product::Compiled, &model.path)).transpose()?;
     let (monitor, options) = (Monitor::default(), limits.options());
     let (watched, own) = (monitor.clone(), options.clone());

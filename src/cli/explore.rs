@@ -149,7 +149,8 @@ pub fn to_text(exploration: &Exploration, model: &Model) -> String {
 pub fn to_page(topic: &str, exploration: &Exploration, model: &Model) -> Page {
     let name = &model.source.name;
     let mut page = Page::new(if name.is_empty() { topic.into() } else { format!("{topic} of {name}") });
-    let facts = rows(exploration).into_iter().map(|(name, value)| (name, Cell::Prose(value)));
+    let parameters = model.source.spell_parameters().map(|values| ("parameters", values));
+    let facts = parameters.into_iter().chain(rows(exploration)).map(|(name, value)| (name, Cell::Prose(value)));
     page.verbatim(&verdict(exploration, model)).table(&Table::facts("", facts));
     page
 }

@@ -19,7 +19,7 @@ use super::{Failed, messages};
 /// The model, and how to read and pack it.
 #[derive(Args, Clone)]
 pub struct ModelFlags {
-    /// A DVE file or template, a BEEM description, a net (.net, or PNML, plain or gzipped), a contest instance (folder or .tgz), or a compiled library
+    /// A DVE file or template, a BEEM description, a net (.net, .ndr, .lola, or PNML, plain or gzipped), a contest instance (folder or .tgz), or a compiled library
     #[arg(value_name = "MODEL")]
     pub path: PathBuf,
     /// Set a parameter of a template, or a global const of a DVE file; may be repeated

@@ -70,9 +70,7 @@ fn describe(
         }
         other => {
             facts.push(("dialect", json!(if *other == Format::Dve { "DVE" } else { "compiled library" })));
-            facts.extend(
-                loaded.instance.as_ref().map(|it| ("parameters", it.parameters().iter().map(parameter).collect())),
-            );
+            facts.push(("parameters", parameters(&loaded)));
             facts.extend(loaded.described.iter().flat_map(|it| description::facts(&it.description)));
             facts.extend(sizes(model));
         }
@@ -87,6 +85,15 @@ fn describe(
     Ok(facts)
 }
 
+/// A library knows the values that it was compiled with, but not the defaults.
+fn parameters(loaded: &spelunk_load::Loaded) -> Value {
+    let compiled = |(name, value)| json!({"name": name, "default": null, "value": value});
+    match &loaded.instance {
+        Some(instance) => instance.parameters().iter().map(parameter).collect(),
+        None => loaded.model.source.parameters.iter().map(compiled).collect(),
+    }
+}
+
 fn parameter(Parameter { name, default, value, .. }: &Parameter) -> Value {
     json!({"name": name, "default": default, "value": value})
 }
@@ -94,7 +101,8 @@ fn parameter(Parameter { name, default, value, .. }: &Parameter) -> Value {
 /// `N = 5 (default 3)`
 fn parameter_text(parameter: &Value) -> String {
     let [name, default, value] = ["name", "default", "value"].map(|field| plain(&parameter[field]));
-    if value == default { format!("{name} = {value}") } else { format!("{name} = {value} (default {default})") }
+    let is_plain = value == default || parameter["default"].is_null();
+    if is_plain { format!("{name} = {value}") } else { format!("{name} = {value} (default {default})") }
 }
 
 fn plain(value: &Value) -> String {

@@ -30,7 +30,7 @@ pub fn load_error(path: &Path, cause: &LoadError) -> Failed {
     match cause {
         LoadError::Dve(remarks) => remarks.iter().for_each(|it| remark(path, it)),
         LoadError::Template { path, cause } => return load_error(path, cause),
-        LoadError::Tina(cause) => remark(path, cause),
+        LoadError::Notation(cause) => remark(path, cause),
         LoadError::Io(cause) if cause.kind() == ErrorKind::NotFound => {
             return error(format!("{}: no such file", path.display()));
         }
@@ -51,7 +51,7 @@ pub fn cause(error: &LoadError) -> String {
         LoadError::Template { cause: inner, .. } => Some(cause(inner)),
         LoadError::Io(error) if error.kind() == ErrorKind::NotFound => Some("its file is not there".into()),
         LoadError::Dve(remarks) => remarks.iter().find_map(located),
-        LoadError::Tina(remark) => located(remark),
+        LoadError::Notation(remark) => located(remark),
         _ => None,
     };
     first.unwrap_or_else(|| error.to_string())

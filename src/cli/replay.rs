@@ -29,9 +29,10 @@ type Outcome<'a> = (&'a Saved, Option<Box<Misfit>>);
 pub fn run(arguments: Arguments) -> Result<Exit, Failed> {
     let model = arguments.model.load(&mut Options::default())?.model;
     let (traces, plain) = (trace_file::load(&arguments.traces)?, trace_file::without_property(&model));
-    if traces.is_empty() {
+    let Some(first) = traces.first() else {
         return Err(messages::error(format!("{}: it holds no trace", arguments.traces.display())));
-    }
+    };
+    trace_file::compare_parameters(first, &model);
     let mut replayers = [Replayer::new(&plain), Replayer::new(&model)];
     let replay = |saved| (saved, replayers[usize::from(Saved::has_automaton(saved))].replay(saved).err());
     let outcomes: Vec<Outcome> = traces.iter().map(replay).collect();

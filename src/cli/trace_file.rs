@@ -20,7 +20,7 @@ pub fn save(draft: Draft, model: &Model, traces: &[Entry<'_>]) -> Result<(), Fai
         draft.abandon("no verdict has a trace");
         return Ok(());
     }
-    file::write(BufWriter::new(draft.file()), &model.source.name, traces)
+    file::write(BufWriter::new(draft.file()), &model.source, traces)
         .map_err(|error| messages::error(format!("cannot write the traces: {error}")))?;
     draft.finish(&[])
 }
@@ -33,6 +33,17 @@ pub fn load(path: &Path) -> Result<Vec<Saved>, Failed> {
         Err(error) => Err(refuse(&error)),
         Ok(length) if length as u64 > FILE_BYTES => Err(refuse(&"a trace file may have at most 2 GiB")),
         Ok(_) => file::read(&encoding_rs::UTF_8.decode(&bytes).0).map_err(|error| refuse(&error)),
+    }
+}
+
+/// Warns if `saved` was made with other values of parameters than `model` has.
+pub fn compare_parameters(saved: &Saved, model: &Model) {
+    for (name, then) in saved.parameters.iter() {
+        let now = model.source.parameters.get(name);
+        if now != Some(then) {
+            let now = now.map_or(format!("`{name}` is not set"), |now| format!("it is {now}"));
+            messages::warning(format!("the trace was made with -D {name}={then}, but here {now}"));
+        }
     }
 }
 

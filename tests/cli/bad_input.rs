@@ -65,3 +65,22 @@ fn bad_values_of_flags_name_the_flag() {
         Sandbox::new().run(&format!("explore models/peterson.dve {flag}")).refuses(name);
     }
 }
+
+#[test]
+fn the_format_of_another_tool_is_named_in_one_line() {
+    for (name, content, format) in [
+        ("m.ll_net", "PEP\nPTNet\nFORMAT_N\nPL\n", "PEP's format"),
+        ("m.txt", "\u{feff}.name \"n\"\r\n.type LPN\r\n.places\r\n", "APT's format"),
+        ("m.net", "|0|\n|\nf 0 1 0 1 0 0 0\n", "GreatSPN's format"),
+        ("m.xml", "<project name='p'><gspn name='n'/></project>", "GreatSPN's format"),
+        ("m.cpn", "<?xml version='1.0'?><workspaceElements/>", "CPN Tools"),
+        ("m.pn", "<Snoopy version='2'/>", "Snoopy's format"),
+        ("m.xml", "<definitions xmlns='http://www.omg.org/spec/BPMN/20100524/MODEL'/>", "BPMN"),
+        ("m.txt", "byte x;\nactive proctype P() { x++ }", "Promela"),
+        ("m.pml", "init { skip }", "Promela"),
+    ] {
+        let run = Sandbox::with(name, content).run(&format!("explore {name}")).refuses(format);
+        assert_eq!(run.stderr.trim().lines().count(), 1, "{}", run.stderr);
+    }
+    Sandbox::with("m.pml", looping("", &[""])).run("explore m.pml").exits(0);
+}

@@ -101,3 +101,26 @@ fn damaged_code_is_not_run_and_a_damaged_model_is_refused() {
     patch(&sandbox, "\nlayout\n", "\nLayout\n");
     sandbox.run("explore patched.so").refuses("its model does not match its checksum");
 }
+
+#[test]
+fn only_a_file_with_the_ending_of_a_library_is_code() {
+    let sandbox = compiled("peterson.dve");
+    for name in ["model.dve", "model.pnml", "model", "m.so.net"] {
+        sandbox.write(name, sandbox.read("m.so"));
+        for command in ["explore", "check", "info"] {
+            sandbox.run(&format!("{command} {name}")).refuses("only run from a file whose name ends in .so");
+        }
+    }
+}
+
+#[test]
+fn a_library_records_its_parameters_and_keeps_them() {
+    let model = crate::support::looping("const byte N = 2; byte x;", &["guard x < N; effect x = x + 1;"]);
+    let sandbox = Sandbox::with("m.dve", model);
+    sandbox.run("compile m.dve -D N=5 -o m.so").exits(0);
+    let parameters = json!([{"name": "N", "default": null, "value": "5"}]);
+    sandbox.run("info m.so --json").exits(0).reports(json!({ "parameters": parameters }));
+    sandbox.run("explore m.so -D N=3").refuses("here N=5");
+    sandbox.run("explore m.so --overflow wrap").refuses("compile the model again");
+    sandbox.run("profile m.so --json").exits(0).reports(json!({"states": 6, "parameters": {"N": "5"}}));
+}

@@ -67,3 +67,16 @@ fn a_template_is_judged_as_its_instance() {
     sandbox.run("lint m.mdve -D N=3").says("index 3 is outside `v`").says("m.mdve:5:19");
     sandbox.run("lint m.mdve -D M=3").says("does not use `M`");
 }
+
+#[test]
+fn what_means_other_than_it_reads_is_not_left_to_lint() {
+    let sandbox = Sandbox::with("m.dve", looping("byte p, v[2] = {0, 0, 1};", &["guard v imply p imply p;"]));
+    for command in ["explore", "check", "info", "export --to promela", "simulate --steps 1"] {
+        let run = sandbox.run(&format!("{command} m.dve"));
+        run.says("`v` has no index").says("`(p imply q) imply r`").says("has room for 2 of these 3");
+    }
+    sandbox.write("m.mdve", looping("byte v[2];", &[""]));
+    sandbox.run("check m.mdve --define 'low = v == 0' --invariant low").exits(0).says("`v` has no index");
+    sandbox.write("m.xml", "<model><ap><ap-name>low</ap-name><ap-expression>v == 0</ap-expression></ap></model>");
+    sandbox.run("check m.xml --invariant low").exits(0).says("`v` has no index").says("m.xml:1:");
+}

@@ -118,3 +118,15 @@ fn info_gives_the_structure_and_invariants_that_check_confirms() {
     assert_eq!(flags.len(), 3, "{listing}");
     sandbox.run(&format!("check models/triage.net {}", flags.join(" "))).exits(0);
 }
+
+#[test]
+fn the_notation_of_a_net_is_told_by_its_content() {
+    let lola = "\u{feff}PLACE a;\r\nMARKING a: 4;\r\nTRANSITION t CONSUME a: 2; PRODUCE;\r\n";
+    let drawing = "\u{feff}p 1.0 1.0 a 4 n\r\nt 9.0 1.0 t 0 w n\r\ne a t 2 n\r\nh net\r\n";
+    for (text, dialect) in [(lola, "LoLA"), (drawing, "Tina .ndr")] {
+        let sandbox = Sandbox::with("m.net", text);
+        sandbox.run("explore m.net --json").exits(0).reports(counts(3, 2, 1));
+        sandbox.run("info m.net").exits(0).prints(dialect);
+    }
+    Sandbox::with("m.lola", "PLAEC a;").run("explore m.lola").refuses("expected `PLACE`");
+}

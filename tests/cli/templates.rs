@@ -52,3 +52,16 @@ fn settings_that_cannot_work_are_named() {
     sandbox.run("info models/queens.mdve -D 5=N").refuses("expected a name");
     sandbox.run("info models/conveyor.pnml -D N=2").exits(0).says("`N` has no effect here");
 }
+
+#[test]
+fn traces_and_profiles_record_their_parameters() {
+    let model = crate::support::looping("byte x;", &["guard x < N; effect x = x + ifdef(`FAST', 2, 1);"]);
+    let sandbox = Sandbox::with("m.mdve", format!("default(N, 2)\n{model}"));
+    sandbox.run("check m.mdve -D N=4 -D FAST=1 -D IDLE=1 --trace t.json").exits(1);
+    let saved: serde_json::Value = serde_json::from_slice(&sandbox.read("t.json")).unwrap();
+    assert_eq!(saved["parameters"], serde_json::json!({"FAST": "1", "N": "4"}));
+    assert_eq!(sandbox.run("replay m.mdve t.json -D N=4 -D FAST=1").exits(0).stderr, "");
+    sandbox.run("replay m.mdve t.json").exits(1).says("made with -D N=4, but here it is 2").says("`FAST` is not set");
+    sandbox.run("profile m.mdve -D N=4 --html p.html").exits(0).prints("With N=4:");
+    assert!(String::from_utf8(sandbox.read("p.html")).unwrap().contains("N=4"));
+}

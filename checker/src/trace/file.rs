@@ -3,11 +3,14 @@
 //! All that a [`Trace`] says is written. Only names and values are read back, so a file outlives edits of its model
 //! that move lines or reorder declarations.
 
+use std::collections::BTreeMap;
 use std::io::{self, Write};
+use std::sync::Arc;
 
 use serde::de::IgnoredAny;
 use serde::{Deserialize, Serialize};
 use serde_json::ser::{Formatter, Serializer};
+use spelunk_ir::Source;
 
 use super::{Name, Trace, Values};
 
@@ -51,6 +54,9 @@ pub struct Saved {
     pub formula: Option<String>,
     /// As [`Entry::ends_in`].
     pub ends_in: Option<Failure>,
+    /// Those of the model that it was made on, which the file gives once for all its traces.
+    #[serde(skip)]
+    pub parameters: Arc<BTreeMap<String, String>>,
     pub(super) trace: SavedTrace,
 }
 
@@ -112,16 +118,18 @@ impl Saved {
     }
 }
 
-/// Writes the traces of one run. `model` is the name of the model's file, for people.
-pub fn write(mut out: impl Write, model: &str, traces: &[Entry<'_>]) -> io::Result<()> {
+/// Writes the traces of one run. The name and the parameters of the model's `source` are for people.
+pub fn write(mut out: impl Write, source: &Source, traces: &[Entry<'_>]) -> io::Result<()> {
     #[derive(Serialize)]
     struct File<'a> {
         format: &'a str,
         version: u64,
         model: &'a str,
+        #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+        parameters: &'a BTreeMap<String, String>,
         traces: &'a [Entry<'a>],
     }
-    let file = File { format: FORMAT, version: VERSION, model, traces };
+    let file = File { format: FORMAT, version: VERSION, model: &source.name, parameters: &source.parameters, traces };
     file.serialize(&mut Serializer::with_formatter(&mut out, StepPerLine::default()))?;
     writeln!(out).and_then(|()| out.flush())
 }
@@ -139,6 +147,8 @@ pub fn read(text: &str) -> Result<Vec<Saved>, ReadError> {
     }
     #[derive(Deserialize)]
     struct Body {
+        #[serde(default)]
+        parameters: BTreeMap<String, String>,
         traces: Vec<Saved>,
     }
     // Each part is read by itself, since the one before it says whether it has the expected form at all.
@@ -149,7 +159,9 @@ pub fn read(text: &str) -> Result<Vec<Saved>, ReadError> {
     if version != VERSION {
         return Err(ReadError::Version(version));
     }
-    let Body { traces } = serde_json::from_str(text)?;
+    let Body { parameters, mut traces } = serde_json::from_str(text)?;
+    let parameters = Arc::new(parameters);
+    traces.iter_mut().for_each(|saved| saved.parameters = parameters.clone());
     let beyond = |saved: &Saved| Some((saved.name.clone(), saved.loop_from().filter(|&start| start > saved.steps())?));
     match traces.iter().find_map(beyond) {
         Some((name, start)) => Err(ReadError::Loop { name, start }),

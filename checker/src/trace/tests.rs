@@ -24,7 +24,8 @@ fn wander(model: &Model, seed: u64) -> Path {
 
 fn saved(trace: &Trace) -> Json {
     let mut text = Vec::new();
-    file::write(&mut text, "model", &[file::Entry { name: "walk", ends_in: None, formula: None, trace }]).unwrap();
+    file::write(&mut text, &Default::default(), &[file::Entry { name: "walk", ends_in: None, formula: None, trace }])
+        .unwrap();
     serde_json::from_slice(&text).unwrap()
 }
 

@@ -54,7 +54,8 @@ fn ask(model: &Arc<Model>, seed: u64) -> (Request, Report) {
 
 fn replay(trace: &Trace, model: &Model) -> Result<(), String> {
     let mut text = Vec::new();
-    file::write(&mut text, "", &[file::Entry { name: "", ends_in: None, formula: None, trace }]).unwrap();
+    file::write(&mut text, &Default::default(), &[file::Entry { name: "", ends_in: None, formula: None, trace }])
+        .unwrap();
     let saved = file::read(std::str::from_utf8(&text).unwrap()).unwrap();
     Replayer::new(model).replay(&saved[0]).map_err(|misfit| misfit.to_string())
 }

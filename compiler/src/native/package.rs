@@ -1,8 +1,10 @@
 //! Libraries that stand alone: made by `compile`, and explored without the model's file and without rustc.
 //!
-//! The body of such a library's manifest has the lines `code FINGERPRINT`, `disabled NAME...` and `layout`; then a line
-//! for each variable; then the line `ir`, and the model in the IR's text form. The IR is what counts. The library's code
-//! is used when this version would generate the same, and otherwise the model is compiled or interpreted anew.
+//! The body of such a library's manifest has the lines `code FINGERPRINT`, `disabled NAME...`, any `parameter NAME=VALUE`
+//! and `layout`; then a line for each variable; then the line `ir`, and the model in the IR's text form.
+//!
+//! The IR is what counts. The library's code is used when this version would generate the same, and otherwise
+//! the model is compiled or interpreted anew.
 
 use std::path::{Path, PathBuf};
 
@@ -21,7 +23,9 @@ const SUMS: usize = 64;
 pub fn manifest(source: &Source, disabled: &[&str], layout: &Layout, model: &Model) -> Manifest {
     let disabled = String::from_iter(disabled.iter().flat_map(|name| [" ", name]));
     let (code, layout) = (source.fingerprint(), layout.describe(model));
-    Manifest::for_host(format!("code {code:032x}\ndisabled{disabled}\nlayout\n{layout}ir\n{model}"))
+    let parameters = model.source.parameters.iter().map(|(name, value)| format!("parameter {name}={value}\n"));
+    let parameters = String::from_iter(parameters);
+    Manifest::for_host(format!("code {code:032x}\ndisabled{disabled}\n{parameters}layout\n{layout}ir\n{model}"))
 }
 
 /// `library` with its checksums after it.
@@ -68,7 +72,9 @@ impl Precompiled {
         let fingerprint = u128::from_str_radix(field("code "), 16).map_err(|_| damaged("it has no fingerprint"))?;
         let fingerprint = has_sound_code(bytes, &body)?.then_some(fingerprint);
         let disabled = field("disabled").split_whitespace().map(String::from).collect();
-        let model = ir.parse().map_err(|error| damaged(&format!("its model is unreadable: {error}")))?;
+        let mut model: Model = ir.parse().map_err(|error| damaged(&format!("its model is unreadable: {error}")))?;
+        let parameters = head.lines().filter_map(|line| line.strip_prefix("parameter ")?.split_once('='));
+        model.source.parameters = parameters.map(|(name, value)| (name.into(), value.into())).collect();
         Ok((model, Self { path: path.into(), fingerprint, disabled }))
     }
 }

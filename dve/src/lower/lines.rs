@@ -49,7 +49,7 @@ impl<'t> Lines<'t> {
     }
 
     pub fn into_source(self, name: &str) -> Source {
-        Source { name: name.to_owned(), lines: self.cited }
+        Source { name: name.to_owned(), lines: self.cited, ..Source::default() }
     }
 }
 

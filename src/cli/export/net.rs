@@ -31,7 +31,7 @@ pub fn pnml(loaded: &Loaded, out: &mut dyn Write) -> Result<(), Setback> {
 
 pub fn tina(loaded: &Loaded, out: &mut dyn Write) -> Result<(), Setback> {
     let net = net(loaded)?;
-    spelunk_tina::write(net, out).map_err(refusal)?;
+    spelunk_notations::tina::write(net, out).map_err(refusal)?;
     if !net.finals.is_empty() {
         messages::warning("the .net format has no final markings, so they are left out; `check --final` can name them");
     }

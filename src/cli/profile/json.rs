@@ -32,6 +32,7 @@ pub fn report(report: &Report) -> Value {
         json!({"label": command.label, "line": line, "tried": it.tried, "fired": it.fired, "new": it.new})
     });
     let mut json = explore::to_json(&profile.exploration, model, options);
+    json["parameters"] = json!(model.source.parameters);
     json["share"] = parts.clone().map(|part| (part.name, part.share)).collect();
     json["parts"] = parts.map(cost).collect();
     json["phases"] = phases.map(cost).collect();

@@ -55,6 +55,9 @@ pub fn run(arguments: Arguments) -> Result<Exit, Failed> {
     // A bad path is refused at once. That draft is not kept, since Ctrl-C would leave it behind.
     arguments.trace.as_deref().map(|file| inputs.draft(file)).transpose()?;
     let saved = arguments.from.as_deref().map(|file| pick(file, arguments.pick.as_deref())).transpose()?;
+    if let Some(saved) = &saved {
+        trace_file::compare_parameters(saved, &loaded);
+    }
     let plain = trace_file::without_property(&loaded);
     let model: &Model = if saved.as_ref().is_some_and(Saved::has_automaton) { &loaded } else { &plain };
     let walk = saved.map_or_else(|| Ok(Walk::new(model)), |saved| resume(model, &saved))?;

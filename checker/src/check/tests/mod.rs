@@ -41,7 +41,7 @@ fn run_with(model: &Arc<Model>, request: &Request, options: &Options) -> Report 
     let mut saved = Vec::new();
     file::write(
         &mut saved,
-        "",
+        &Default::default(),
         &Vec::from_iter(traces.map(|trace| file::Entry { name: "", ends_in: None, formula: None, trace })),
     )
     .unwrap();

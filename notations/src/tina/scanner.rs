@@ -1,14 +1,13 @@
 //! Words, numbers and signs. Line ends are only white space: it is a keyword that starts a declaration.
 
-use std::borrow::Cow;
 use std::ops::Range;
 
-use spelunk_ir::{Diagnostic, MAX_TOKENS};
+use spelunk_ir::Diagnostic;
+
+use crate::Parsed;
+use crate::text::{self, Name};
 
 pub(crate) const KEYWORDS: [&str; 6] = ["net", "pl", "tr", "pr", "lb", "nt"];
-const FACTORS: [(char, i64); 4] = [('K', 1_000), ('M', 1_000_000), ('G', 1_000_000_000), ('T', 1_000_000_000_000)];
-
-pub(crate) type Parsed<T> = Result<T, Diagnostic>;
 
 /// Whether a text that starts like this is a `.net` file.
 pub fn recognises(start: &str) -> bool {
@@ -17,21 +16,6 @@ pub fn recognises(start: &str) -> bool {
 
 pub(crate) fn is_word(character: char) -> bool {
     character.is_alphanumeric() || matches!(character, '_' | '\'')
-}
-
-/// A name, and where it stands.
-#[derive(Clone)]
-pub(crate) struct Name<'t> {
-    pub text: Cow<'t, str>,
-    pub span: Range<usize>,
-    pub line: u32,
-    pub starts_line: bool,
-}
-
-impl Name<'_> {
-    pub fn is_number(&self) -> bool {
-        self.span.len() == self.text.len() && self.text.bytes().all(|byte| byte.is_ascii_digit())
-    }
 }
 
 /// It always stands at the start of a token, or at the end.
@@ -79,34 +63,38 @@ impl<'t> Scanner<'t> {
         KEYWORDS.contains(&self.word()).then(|| self.take(self.word().len()))
     }
 
+    /// Whether a line ends before the next token.
+    pub fn starts_line(&self) -> bool {
+        self.text[self.end..self.position].contains(['\n', '\r'])
+    }
+
     /// The next name, if one comes.
     pub fn name(&mut self) -> Parsed<Option<Name<'t>>> {
-        let (start, line, word) = (self.position, self.line, self.word());
-        let starts_line = self.text[self.end..start].contains(['\n', '\r']);
-        let text = match word {
-            _ if self.is_at(&['{']) => self.braces()?.into(),
-            _ if word.is_empty() || KEYWORDS.contains(&word) => return Ok(None),
-            _ => self.take(word.len()).into(),
-        };
-        Ok(Some(Name { text, span: self.since(start), line, starts_line }))
+        let word = self.word();
+        let is_name = self.is_at(&['{']) || !word.is_empty() && !KEYWORDS.contains(&word);
+        is_name.then(|| self.take_name(word)).transpose()
+    }
+
+    /// A field of a drawing: a name in braces, or all up to the next blank.
+    pub fn field(&mut self) -> Parsed<Name<'t>> {
+        self.take_name(self.rest().split(char::is_whitespace).next().unwrap_or_default())
+    }
+
+    /// Takes the name in braces that comes next, or else `word`.
+    fn take_name(&mut self, word: &str) -> Parsed<Name<'t>> {
+        let (start, line, starts_line) = (self.position, self.line, self.starts_line());
+        let text = if self.is_at(&['{']) { self.braces()?.into() } else { self.take(word.len()).into() };
+        Ok(Name { text, span: self.since(start), line, starts_line })
     }
 
     /// A marking or a weight.
     pub fn count(&mut self, least: i64) -> Parsed<i64> {
         let (start, word) = (self.position, self.word());
-        let scaled = FACTORS.iter().find_map(|&(letter, factor)| Some((word.strip_suffix(letter)?, factor)));
-        let (digits, factor) = scaled.unwrap_or((word, 1));
-        if digits.is_empty() || !digits.bytes().all(|byte| byte.is_ascii_digit()) {
+        if text::number(word).is_none() {
             return Err(self.expected("a whole number"));
         }
         self.take(word.len());
-        match digits.parse::<i64>().unwrap_or(i64::MAX).saturating_mul(factor) {
-            count if count < least => Err(Diagnostic::error(self.since(start), "a weight must be at least 1")),
-            count if count <= MAX_TOKENS => Ok(count),
-            _ => {
-                Err(Diagnostic::error(self.since(start), format!("this is more than the limit of {MAX_TOKENS} tokens")))
-            }
-        }
+        text::count(word, self.since(start), least)
     }
 
     pub fn expected(&self, what: &str) -> Diagnostic {
@@ -140,7 +128,7 @@ impl<'t> Scanner<'t> {
             rest = rest.trim_start_matches(|character| !matches!(character, '\n' | '\r')).trim_start();
         }
         let passed = &self.text[self.position..self.text.len() - rest.len()];
-        self.line += (passed.matches(['\n', '\r']).count() - passed.matches("\r\n").count()) as u32;
+        self.line += text::line_breaks(passed);
         (self.end, self.position) = (self.position + length, self.position + passed.len());
         token
     }
@@ -148,7 +136,8 @@ impl<'t> Scanner<'t> {
     fn braces(&mut self) -> Parsed<String> {
         let (mut name, mut characters) = (String::new(), self.rest().char_indices().skip(1).peekable());
         while let Some((offset, character)) = characters.next() {
-            let mut next_if = |wanted: &[char]| characters.next_if(|(_, next)| wanted.contains(next)).map(|it| it.1);
+            let mut next_if =
+                |wanted: &[char]| characters.next_if(|(_, next)| wanted.contains(next)).map(|(_, next)| next);
             match character {
                 '}' => {
                     self.take(offset + 1);

@@ -5,7 +5,7 @@ use std::io::{self, Write};
 
 use spelunk_petri::{ArcKind, Net, Transition, TransitionId};
 
-use crate::scanner::{KEYWORDS, is_word};
+use super::scanner::{KEYWORDS, is_word};
 
 /// Writes `net`, without its final markings and units, for which the format has no words and which change no behaviour.
 ///

@@ -1,7 +1,7 @@
 //! Reading, refusing and writing `.net` files.
 
+use spelunk_notations::tina::{read, recognises, write};
 use spelunk_petri::{Net, random};
-use spelunk_tina::{read, recognises, write};
 
 fn written(net: &Net) -> std::io::Result<String> {
     let mut bytes = Vec::new();

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use spelunk_ir::Diagnostic;
 use spelunk_petri::{Net, PlaceId, TransitionId};
 
-use crate::scanner::Name;
+use crate::text::Name;
 
 /// A generated file with one habit need not fill the screen.
 const MOST_WARNINGS: usize = 10;
