@@ -138,8 +138,8 @@ fn an_error_stops_only_the_renames_that_it_obscures() {
 fn renaming_anything_in_an_example_leaves_its_commands() {
     let steps =
         |text: &str| Vec::from_iter(model(text).commands.iter().map(|it| (it.guard.clone(), it.effect.clone())));
-    // These commands quote names, in their faults.
-    let quotes_names = |text: &str| text.contains("system sync") || text.contains("that is sent on");
+    // The message of an explicit fault quotes a name.
+    let quotes_names = |text: &str| format!("{:?}", steps(text)).contains("Fail(");
     for (name, text) in examples().into_iter().filter(|(_, text)| text.len() < 1500 && !quotes_names(text)) {
         let (analysis, before) = (Analysis::new(&text), steps(&text));
         for declared in tokens(&text).into_iter().filter(|it| analysis.definition(it.start).as_ref() == Some(it)) {
