@@ -49,7 +49,12 @@ impl Manifest {
     /// The manifest of a library for this machine.
     pub fn for_host(body: String) -> Self {
         let target = format!("{}-{}", std::env::consts::ARCH, std::env::consts::OS);
-        Self { version: abi::VERSION, target, features: cpu::features().iter().map(|&it| it.into()).collect(), body }
+        Self {
+            version: abi::VERSION,
+            target,
+            features: cpu::features().iter().map(|&feature| feature.into()).collect(),
+            body,
+        }
     }
 
     /// The same for source that may be compiled anywhere, and so needs nothing.

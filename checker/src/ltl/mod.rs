@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use spelunk_ir::semantics::Semantics;
 use spelunk_ir::{Automaton, BinaryOp, Expr, Model};
-use spelunk_runtime::cycle::{self, CycleSearch, Lasso, Outcome, Parties};
+use spelunk_runtime::cycle::{self, CycleSearch, Emptiness, Lasso, Parties};
 use spelunk_runtime::search::Ending;
 
 use spelunk_runtime::{Cutoff, System};
@@ -95,9 +95,11 @@ pub(crate) fn conclude(engine: &Engine<'_>, search: &CycleSearch<'_>, monitor: &
         None => search.run(),
     };
     match outcome {
-        Outcome::Empty => Ok(Cycle::None),
-        Outcome::Accepted(lasso) => Ok(Cycle::Found(lasso.and_then(|lasso| explain(engine, search, &lasso, monitor)))),
-        Outcome::Stopped(ending) => Err(ending),
+        Emptiness::Empty => Ok(Cycle::None),
+        Emptiness::Accepted(lasso) => {
+            Ok(Cycle::Found(lasso.and_then(|lasso| explain(engine, search, &lasso, monitor))))
+        }
+        Emptiness::Stopped(ending) => Err(ending),
     }
 }
 

@@ -9,7 +9,7 @@ use std::ops::ControlFlow;
 
 use spelunk_runtime::Cutoff;
 use spelunk_runtime::batch::NO_COMMAND;
-use spelunk_runtime::cycle::{Lasso, Outcome};
+use spelunk_runtime::cycle::{Emptiness, Lasso};
 use spelunk_runtime::search::{Ending, Search, Snapshot, Visit, Watcher};
 use spelunk_runtime::store::Tuning;
 
@@ -27,18 +27,18 @@ const GROWTH: u64 = 8;
 impl Cluster {
     /// Does this rank's part in looking for an accepting cycle of `search`, which skips no steps. Probe 0 tells whether
     /// a state accepts. `task` is as for a [`Sweep`](crate::Sweep).
-    pub fn find_lasso(&self, search: &Search<'_>, tuning: Tuning, task: &[u8]) -> Outcome {
+    pub fn find_lasso(&self, search: &Search<'_>, tuning: Tuning, task: &[u8]) -> Emptiness {
         search.progress.set(&Snapshot::default());
         let outcome = self.work(search, &[b"lasso", task].concat(), |member| {
             let product = Product::new(member.search, tuning);
             let mut product = member.agree(product)?;
             decide(member, &mut product)
         });
-        outcome.unwrap_or_else(|cutoff| Outcome::Stopped(cutoff.into()))
+        outcome.unwrap_or_else(|cutoff| Emptiness::Stopped(cutoff.into()))
     }
 }
 
-fn decide(member: &mut Member<'_>, product: &mut Product<'_>) -> Result<Outcome, Cutoff> {
+fn decide(member: &mut Member<'_>, product: &mut Product<'_>) -> Result<Emptiness, Cutoff> {
     let (mut wave, mut next_look) = (Wave::new(member.search, 1, true), FIRST_LOOK);
     wave.filters = true;
     wave.start(member, product);
@@ -49,19 +49,19 @@ fn decide(member: &mut Member<'_>, product: &mut Product<'_>) -> Result<Outcome,
         match sum.halt {
             None if sum.has_rest || sum.counts.states < next_look => continue,
             None | Some(Ending::Exhausted | Ending::Fault(_) | Ending::Cutoff(Cutoff::States)) => {}
-            Some(ending) => return Ok(Outcome::Stopped(ending)),
+            Some(ending) => return Ok(Emptiness::Stopped(ending)),
         }
         // A worker may have had no room for the last states, and the waves to come would meet those.
         member.agree(if let Some(Ending::Cutoff(cutoff)) = wave.halt { Err(cutoff) } else { Ok(()) })?;
         next_look = GROWTH * sum.counts.states;
         product.revive(&wave.queue);
         if has_cycle(member, product)? {
-            return Ok(Outcome::Accepted(lasso(member, product, &wave.queue).ok()));
+            return Ok(Emptiness::Accepted(lasso(member, product, &wave.queue).ok()));
         }
         match sum.halt {
             None => {}
-            Some(Ending::Exhausted) => return Ok(Outcome::Empty),
-            Some(ending) => return Ok(Outcome::Stopped(ending)),
+            Some(Ending::Exhausted) => return Ok(Emptiness::Empty),
+            Some(ending) => return Ok(Emptiness::Stopped(ending)),
         }
     }
 }

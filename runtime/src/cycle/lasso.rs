@@ -1,7 +1,7 @@
 //! A short lasso: a shortest path to a component with a fair accepting cycle, and a greedy round through that.
 
+use super::accepting::AcceptingSccs;
 use super::fairness::{Ledger, Parties};
-use super::knots::Knots;
 use crate::Cutoff;
 use crate::graph::{Arc, Edges, INITIAL, Walker};
 use crate::store::StateId;
@@ -16,16 +16,16 @@ pub(super) struct Trail {
 
 /// From the nearest state of any component, goes each time to the nearest step that pays a debt, and then back.
 /// The debts are a visit to an accepting state, and a turn for each party that is enabled where the cycle starts.
-pub(super) fn find(graph: &Edges, fairness: Option<&Parties>, knots: &Knots<'_>) -> Result<Trail, Cutoff> {
+pub(super) fn find(graph: &Edges, fairness: Option<&Parties>, sccs: &AcceptingSccs<'_>) -> Result<Trail, Cutoff> {
     let (mut walker, mut ledger) = (Walker::new(graph)?, Ledger::new(fairness));
-    let mut arcs = match knots.of(INITIAL) {
+    let mut arcs = match sccs.of(INITIAL) {
         Some(_) => Vec::new(),
-        None => path(&mut walker, INITIAL, |_| true, |arc| knots.of(arc.target).is_some())?,
+        None => path(&mut walker, INITIAL, |_| true, |arc| sccs.of(arc.target).is_some())?,
     };
     let end = |arcs: &[Arc]| arcs.last().map_or(INITIAL, |arc| arc.target);
-    let (knot, loop_from) = (end(&arcs), arcs.len());
-    let inside = |state| knots.of(state) == knots.of(knot);
-    let (mut owed, mut accepts) = (ledger.enabled(graph.commands(knot)), graph.row(knot).is_accepting());
+    let (entry, loop_from) = (end(&arcs), arcs.len());
+    let inside = |state| sccs.of(state) == sccs.of(entry);
+    let (mut owed, mut accepts) = (ledger.enabled(graph.commands(entry)), graph.row(entry).is_accepting());
     while !accepts || !owed.is_empty() {
         arcs.extend(path(&mut walker, end(&arcs), inside, |arc| {
             let before = (accepts, owed.len());
@@ -35,8 +35,8 @@ pub(super) fn find(graph: &Edges, fairness: Option<&Parties>, knots: &Knots<'_>)
             before != (accepts, owed.len())
         })?);
     }
-    if arcs.len() == loop_from || end(&arcs) != knot {
-        arcs.extend(path(&mut walker, end(&arcs), inside, |arc| arc.target == knot)?);
+    if arcs.len() == loop_from || end(&arcs) != entry {
+        arcs.extend(path(&mut walker, end(&arcs), inside, |arc| arc.target == entry)?);
     }
     Ok(Trail { positions: arcs.iter().map(|arc| arc.position).collect(), loop_from, is_shortest: false })
 }

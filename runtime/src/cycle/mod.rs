@@ -8,17 +8,17 @@
 //! A graph is examined only between levels, the schedule counts work and not time, and no choice depends on the value
 //! of an id. So, unless a limit is reached, the result is the same on every run and for any number of threads.
 
+mod accepting;
 mod automaton;
 mod fairness;
-mod knots;
 mod lasso;
 mod shortest;
 
 pub use automaton::Automaton;
 pub use fairness::Parties;
 
+use self::accepting::AcceptingSccs;
 use self::automaton::ProductScribe;
-use self::knots::Knots;
 use self::lasso::Trail;
 use crate::batch::{Batch, NO_COMMAND};
 use crate::graph::{Builder, Edges, Means, Source};
@@ -63,9 +63,9 @@ pub struct CycleSearch<'a> {
     pub progress: &'a Progress,
 }
 
-/// The result of a [`CycleSearch`].
+/// The result of a [`CycleSearch`]: whether the language of the product is empty.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Outcome {
+pub enum Emptiness {
     /// No accepting cycle is reachable.
     Empty,
     /// One is. The lasso is absent if the limits did not allow deriving it.
@@ -127,12 +127,12 @@ impl<'a> CycleSearch<'a> {
     }
 
     /// Searches from the initial state.
-    pub fn run(&self) -> Outcome {
+    pub fn run(&self) -> Emptiness {
         self.progress.reset();
         match self.decide() {
-            Ok(None) => Outcome::Empty,
-            Ok(Some(Witness(trail))) => Outcome::Accepted(trail.and_then(|trail| self.replay(&trail).ok())),
-            Err(ending) => Outcome::Stopped(ending),
+            Ok(None) => Emptiness::Empty,
+            Ok(Some(Witness(trail))) => Emptiness::Accepted(trail.and_then(|trail| self.replay(&trail).ok())),
+            Err(ending) => Emptiness::Stopped(ending),
         }
     }
 
@@ -176,8 +176,8 @@ impl<'a> CycleSearch<'a> {
     }
 
     fn examine(&self, graph: &Edges) -> Result<Option<Witness>, Cutoff> {
-        let knots = Knots::find(graph, self.fairness)?;
-        Ok(knots.map(|knots| Witness(lasso::find(graph, self.fairness, &knots).ok())))
+        let sccs = AcceptingSccs::find(graph, self.fairness)?;
+        Ok(sccs.map(|sccs| Witness(lasso::find(graph, self.fairness, &sccs).ok())))
     }
 
     fn shorten(&self, spreader: &mut Builder<'_>, best: &mut Trail) -> Result<(), Ending> {
@@ -185,8 +185,8 @@ impl<'a> CycleSearch<'a> {
         let levels = |trail: &Trail| trail.positions.len() as u64 - 1;
         spreader.spread((GROWTH * spreader.effort()).max(SHORTENING_EFFORT), levels(best))?;
         let graph = spreader.edges();
-        let is_least = match Knots::find(graph, self.fairness)? {
-            Some(knots) => shortest::improve(graph, self.fairness, knots, best)?,
+        let is_least = match AcceptingSccs::find(graph, self.fairness)? {
+            Some(sccs) => shortest::improve(graph, self.fairness, sccs, best)?,
             None => true,
         };
         best.is_shortest = is_least && (spreader.is_exhausted() || spreader.levels() >= levels(best));

@@ -1,12 +1,12 @@
 //! The lasso with the fewest steps in a graph, as far as a fixed amount of work can tell.
 //!
-//! Each state is tried as the knot, nearest first, by a breadth-first search over pairs of a state and the debts that
-//! are still open. That is quadratic, and with fairness exponential in the parties; hence the limit.
+//! Each state is tried as the entry of the loop, nearest first, by a breadth-first search over pairs of a state and the
+//! debts that are still open. That is quadratic, and with fairness exponential in the parties; hence the limit.
 
 use std::collections::HashSet;
 
+use super::accepting::AcceptingSccs;
 use super::fairness::{Ledger, Parties};
-use super::knots::Knots;
 use super::lasso::Trail;
 use crate::Cutoff;
 use crate::graph::{Arc, Edges, INITIAL, Walker};
@@ -14,7 +14,7 @@ use crate::store::StateId;
 
 /// The steps that are followed at most.
 const WORK: usize = 1 << 22;
-/// In a set of debts, the visit to an accepting state. The lower bits are the parties that are enabled at the knot.
+/// In a set of debts, the visit to an accepting state. The lower bits are the parties that are enabled at the entry.
 const ACCEPTANCE: u64 = 1 << 63;
 /// What a [`Node`] and its entry in a hash table can take, just after both have doubled.
 const NODE_BYTES: usize = 128;
@@ -23,24 +23,24 @@ const NODE_BYTES: usize = 128;
 pub(super) fn improve(
     graph: &Edges,
     fairness: Option<&Parties>,
-    knots: Knots<'_>,
+    sccs: AcceptingSccs<'_>,
     best: &mut Trail,
 ) -> Result<bool, Cutoff> {
     let mut walker = Walker::new(graph)?;
     walker.search(INITIAL, |_| true, |_| false)?;
-    let mut rounds = Rounds { graph, knots, ledger: Ledger::new(fairness), work: 0, exact: true };
-    for &knot in walker.seen.iter() {
-        if rounds.knots.of(knot).is_some() {
-            let stem = walker.way_to(knot);
+    let mut rounds = Rounds { graph, sccs, ledger: Ledger::new(fairness), work: 0, exact: true };
+    for &entry in walker.seen.iter() {
+        if rounds.sccs.of(entry).is_some() {
+            let stem = walker.way_to(entry);
             if stem.len() + 1 >= best.positions.len() || !rounds.spend(stem.len()) {
                 break;
             }
-            if let Some(cycle) = rounds.shortest(knot, best.positions.len() - stem.len() - 1)? {
+            if let Some(cycle) = rounds.shortest(entry, best.positions.len() - stem.len() - 1)? {
                 best.positions = stem.iter().map(|arc| arc.position).chain(cycle).collect();
                 best.loop_from = stem.len();
             }
-            // A cycle through this state is best entered here, so later knots can do without it.
-            rounds.knots.remove(knot);
+            // A cycle through this state is best entered here, so later entries can do without it.
+            rounds.sccs.remove(entry);
         }
     }
     Ok(rounds.exact)
@@ -48,7 +48,7 @@ pub(super) fn improve(
 
 struct Rounds<'a> {
     graph: &'a Edges,
-    knots: Knots<'a>,
+    sccs: AcceptingSccs<'a>,
     ledger: Ledger<'a>,
     work: usize,
     /// Whether no cycle has been left out.
@@ -71,15 +71,15 @@ impl Rounds<'_> {
         self.work <= WORK
     }
 
-    /// The positions of the steps of a shortest fair accepting cycle through `knot`, if it has at most `most`.
-    fn shortest(&mut self, knot: StateId, most: usize) -> Result<Option<Vec<u32>>, Cutoff> {
-        let (graph, parties) = (self.graph, self.ledger.enabled(self.graph.commands(knot)));
+    /// The positions of the steps of a shortest fair accepting cycle through `entry`, if it has at most `most`.
+    fn shortest(&mut self, entry: StateId, most: usize) -> Result<Option<Vec<u32>>, Cutoff> {
+        let (graph, parties) = (self.graph, self.ledger.enabled(self.graph.commands(entry)));
         if parties.len() > ACCEPTANCE.ilog2() as usize {
             self.exact = false;
             return Ok(None);
         }
         let debts = ACCEPTANCE | ((1 << parties.len()) - 1);
-        let mut nodes = vec![Node { state: knot, debts, length: 0, parent: 0, position: 0 }];
+        let mut nodes = vec![Node { state: entry, debts, length: 0, parent: 0, position: 0 }];
         let (mut seen, mut lease, mut next) = (HashSet::new(), graph.means.resources.budget.lease(), 0);
         while let Some(&node) = nodes.get(next).filter(|node| (node.length as usize) < most) {
             graph.means.control.check()?;
@@ -87,16 +87,17 @@ impl Rounds<'_> {
                 break;
             }
             lease.resize(nodes.len() * NODE_BYTES)?;
-            let inside = |arc: &Arc| self.knots.of(arc.target) == self.knots.of(knot);
+            let inside = |arc: &Arc| self.sccs.of(arc.target) == self.sccs.of(entry);
             for arc in Arc::all_from(graph, node.state).filter(inside) {
                 self.ledger.note_step(graph, arc);
-                let waiting = parties.iter().rfold(0, |set, &it| set << 1 | u64::from(self.ledger.passed_over(it)));
+                let waiting =
+                    parties.iter().rfold(0, |set, &party| set << 1 | u64::from(self.ledger.passed_over(party)));
                 let debts = node.debts & (waiting | if graph.row(arc.target).is_accepting() { 0 } else { ACCEPTANCE });
                 let (length, parent) = (node.length + 1, next as u32);
                 if seen.insert((arc.target, debts)) {
                     nodes.push(Node { state: arc.target, debts, length, parent, position: arc.position });
                 }
-                if (arc.target, debts) == (knot, 0) {
+                if (arc.target, debts) == (entry, 0) {
                     return Ok(Some(way_to_last(&nodes)));
                 }
             }

@@ -44,7 +44,7 @@ impl<Steps: Fn(u64) -> Option<Vec<u64>> + Send + Sync> System for Numbers<Steps>
 fn run(
     steps: impl Fn(u64) -> Option<Vec<u64>> + Send + Sync,
     adjust: impl FnOnce(&mut CycleSearch<'_>),
-) -> (Outcome, u64) {
+) -> (Emptiness, u64) {
     let system = Numbers { shape: Shape::new(vec![0], 64, 8), steps };
     let automaton = Automaton::new(0, &[false, true], &[[0, 0], [0, 1], [1, 0], [1, 1]]).unwrap().unwrap();
     let (resources, progress) =
@@ -54,13 +54,13 @@ fn run(
     adjust(&mut search);
     let outcome = search.run();
     assert_eq!(search.resources.budget.used(), 0);
-    if let Outcome::Accepted(Some(Lasso { hops, loop_from, .. })) = &outcome {
+    if let Emptiness::Accepted(Some(Lasso { hops, loop_from, .. })) = &outcome {
         let states: Vec<u64> = [0].into_iter().chain(hops.iter().map(|hop| hop.target[0])).collect();
         assert!(
             states
                 .iter()
                 .zip(hops)
-                .all(|(&it, hop)| (system.steps)(it).unwrap()[hop.command as usize] == hop.target[0])
+                .all(|(&state, hop)| (system.steps)(state).unwrap()[hop.command as usize] == hop.target[0])
         );
         assert!(states[hops.len()] == states[*loop_from] && states[loop_from + 1..].iter().any(|state| state % 2 == 1));
     }
@@ -92,12 +92,16 @@ fn random_graphs_have_one_outcome_on_any_number_of_threads() {
     let verdict = |seed| {
         let graph = random_graph(seed, 100 + 20 * seed);
         let reached = reached_from(&graph, &[0]);
-        let accepts = (1..graph.len()).step_by(2).any(|it| reached[it] && reached_from(&graph, &graph[it])[it]);
+        let accepts =
+            (1..graph.len()).step_by(2).any(|state| reached[state] && reached_from(&graph, &graph[state])[state]);
         let on = |threads| run(|state| Some(graph[state as usize].clone()), |search| search.threads = threads);
         let (outcome, states) = on(1);
         match accepts {
-            true => assert!(matches!(outcome, Outcome::Accepted(Some(_))), "seed {seed}"),
-            false => assert_eq!((&outcome, states), (&Outcome::Empty, reached.iter().filter(|&&it| it).count() as u64)),
+            true => assert!(matches!(outcome, Emptiness::Accepted(Some(_))), "seed {seed}"),
+            false => assert_eq!(
+                (&outcome, states),
+                (&Emptiness::Empty, reached.iter().filter(|&&is_reached| is_reached).count() as u64)
+            ),
         }
         assert!([4, 32].into_iter().all(|threads| on(threads) == (outcome.clone(), states)), "seed {seed}");
         accepts
@@ -115,7 +119,7 @@ fn no_state_is_lost_while_the_set_grows() {
     for threads in [1, 4, 32] {
         assert_eq!(
             run(|state| Some(tree(state, 100_000)), |search| search.threads = threads),
-            (Outcome::Empty, 100_000)
+            (Emptiness::Empty, 100_000)
         );
     }
 }
@@ -123,12 +127,12 @@ fn no_state_is_lost_while_the_set_grows() {
 #[test]
 fn a_dive_finds_a_cycle_that_is_too_deep_for_levels() {
     let steps = |state: u64| Some(if state < 1 << 50 { tree(state, u64::MAX) } else { vec![1] });
-    let (Outcome::Accepted(Some(lasso)), _) = run(steps, |search| search.max_states = 100_000) else {
+    let (Emptiness::Accepted(Some(lasso)), _) = run(steps, |search| search.max_states = 100_000) else {
         panic!("no lasso")
     };
     assert_eq!((lasso.loop_from, lasso.hops.len()), (1, 51));
     let without = run(steps, |search| (search.max_states, search.dive_from) = (100_000, u64::MAX));
-    assert_eq!(without.0, Outcome::Stopped(Ending::Cutoff(Cutoff::States)));
+    assert_eq!(without.0, Emptiness::Stopped(Ending::Cutoff(Cutoff::States)));
 }
 
 #[test]
@@ -136,7 +140,7 @@ fn of_the_faults_in_a_level_the_least_is_reported() {
     let steps = |state: u64| (state < 5000 || !state.is_multiple_of(7)).then(|| tree(state, u64::MAX));
     for threads in [1, 4, 32] {
         let outcome = run(steps, |search| (search.threads, search.dive_from) = (threads, u64::MAX)).0;
-        assert_eq!(outcome, Outcome::Stopped(Ending::Fault(vec![5005])));
+        assert_eq!(outcome, Emptiness::Stopped(Ending::Fault(vec![5005])));
     }
 }
 
@@ -144,8 +148,8 @@ fn of_the_faults_in_a_level_the_least_is_reported() {
 fn little_memory_may_cost_the_answer_but_never_falsifies_it() {
     let steps = |state: u64| Some(if state == 30_001 { vec![state] } else { tree(state, 40_000) });
     let within = |bytes| run(steps, |search| (search.threads, search.resources.budget) = (3, Budget::new(bytes))).0;
-    let outcomes: Vec<Outcome> = (0..60).map(|it| within(it * 100_000)).collect();
-    let is_refusal = |outcome: &Outcome| *outcome == Outcome::Stopped(Ending::Cutoff(Cutoff::Memory));
-    assert!(outcomes.iter().all(|outcome| is_refusal(outcome) || matches!(outcome, Outcome::Accepted(_))));
+    let outcomes: Vec<Emptiness> = (0..60).map(|step| within(step * 100_000)).collect();
+    let is_refusal = |outcome: &Emptiness| *outcome == Emptiness::Stopped(Ending::Cutoff(Cutoff::Memory));
+    assert!(outcomes.iter().all(|outcome| is_refusal(outcome) || matches!(outcome, Emptiness::Accepted(_))));
     assert!(is_refusal(&outcomes[1]) && !is_refusal(&outcomes[59]));
 }

@@ -103,12 +103,12 @@ impl<'a> Builder<'a> {
 
     /// Expands whole levels, up to `levels` in all and while the forecast is within `effort`.
     pub fn spread(&mut self, effort: u64, levels: u64) -> Result<(), Ending> {
-        self.spread_while(|it| it.forecast() <= effort && it.levels < levels)
+        self.spread_while(|frontier| frontier.forecast() <= effort && frontier.levels < levels)
     }
 
     /// Expands whole levels while they are narrower than an earlier one and the forecast is within `effort`.
     pub fn taper(&mut self, effort: u64) -> Result<(), Ending> {
-        self.spread_while(|it| it.forecast() <= effort && it.waiting.len() < it.widest)
+        self.spread_while(|frontier| frontier.forecast() <= effort && frontier.waiting.len() < frontier.widest)
     }
 
     fn spread_while(&mut self, goes_on: impl Fn(&Frontier) -> bool) -> Result<(), Ending> {
@@ -180,7 +180,11 @@ impl Frontier {
         } else {
             let chunk = (level.len() / (8 * threads)).clamp(1, 2048);
             let outcomes = Crew::each(&mut *workers, |worker| worker.share(level, &self.cursor, chunk));
-            outcomes.into_iter().filter_map(Result::err).max_by_key(|&it| it != Pause::Grow).map_or(Ok(()), Err)?;
+            outcomes
+                .into_iter()
+                .filter_map(Result::err)
+                .max_by_key(|&pause| pause != Pause::Grow)
+                .map_or(Ok(()), Err)?;
         }
         (self.levels, self.expanded) = (self.levels + 1, self.expanded + level.len() as u64);
         (self.widest, *self.cursor.get_mut()) = (self.widest.max(level.len()), 0);

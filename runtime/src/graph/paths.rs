@@ -30,7 +30,7 @@ impl Graph<'_> {
         goal: impl Fn(StateId) -> bool,
     ) -> Result<Option<Array<StateId>>, Cutoff> {
         let mut walker = Walker::new(&self.edges)?;
-        let Some(last) = walker.search(start, |it| goal(it) || passable(it), |arc| goal(arc.target))? else {
+        let Some(last) = walker.search(start, |state| goal(state) || passable(state), |arc| goal(arc.target))? else {
             return Ok(None);
         };
         let mut path = self.array(0)?;

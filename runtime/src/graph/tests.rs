@@ -148,11 +148,11 @@ fn components_and_fixpoints_meet_their_definitions() {
         let (reaching, staying) = (graph.reaching(&within, &goal).unwrap(), graph.staying(&within).unwrap());
         for state in graph.ids() {
             let start = node(&graph, state);
-            let arrives = closure(start).iter().any(|&it| lists.edges[it].iter().copied().any(is_goal));
+            let arrives = closure(start).iter().any(|&source| lists.edges[source].iter().copied().any(is_goal));
             assert_eq!(reaching.contains(state), is_goal(start) || inside(start) && arrives);
-            let path = graph.path(state, |it| within.contains(it), |it| goal.contains(it)).unwrap();
+            let path = graph.path(state, |id| within.contains(id), |id| goal.contains(id)).unwrap();
             assert_eq!(path.is_some(), arrives);
-            let is_end = |&it: &usize| lists.edges[it].is_empty() || lists.beyond(it, inside).contains(&it);
+            let is_end = |&node: &usize| lists.edges[node].is_empty() || lists.beyond(node, inside).contains(&node);
             assert_eq!(staying.contains(state), inside(start) && closure(start).iter().any(is_end));
         }
 
@@ -161,10 +161,10 @@ fn components_and_fixpoints_meet_their_definitions() {
         for state in graph.ids() {
             let start = node(&graph, state);
             let mut expected = lists.beyond(start, inside);
-            expected.retain(|&it| inside(start) && closure(it).contains(&start));
+            expected.retain(|&other| inside(start) && closure(other).contains(&start));
             let found = components.of(state).into_iter().flat_map(|leader| members.of(leader));
             assert_eq!(BTreeSet::from_iter(nodes(&graph, found)), expected);
-            assert_eq!(components.leaders().any(|it| it == state), components.of(state) == Some(state));
+            assert_eq!(components.leaders().any(|leader| leader == state), components.of(state) == Some(state));
         }
     }
 }

@@ -93,7 +93,8 @@ impl Search<'_> {
             return Ok(());
         }
         let mut lists = [None].into_iter().chain(origin.depths.iter().copied().map(Some));
-        let states = lists.try_fold(0, |sum, depth| self.admit(store, queue, archive, depth).map(|it| sum + it))?;
+        let states =
+            lists.try_fold(0, |sum, depth| self.admit(store, queue, archive, depth).map(|admitted| sum + admitted))?;
         self.progress.reset();
         self.progress.add(&Counts { states, ..origin.counts });
         Ok(())

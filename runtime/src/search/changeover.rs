@@ -33,8 +33,9 @@ fn copy(
 ) -> Result<Vec<Vec<u64>>, Cutoff> {
     let mut lease = search.budget.lease();
     lease.resize(lists.iter().map(|list| 8 * list.len() + 64).sum())?;
-    let translated: Vec<_> = lists.iter().map(|it| Mutex::new(Vec::with_capacity(it.len()))).collect();
-    let of_list = |part: usize, handles: &mut Vec<u64>| lists.get(part).map(|it| handles.extend(it.iter())).is_some();
+    let translated: Vec<_> = lists.iter().map(|list| Mutex::new(Vec::with_capacity(list.len()))).collect();
+    let of_list =
+        |part: usize, handles: &mut Vec<u64>| lists.get(part).map(|list| handles.extend(list.iter())).is_some();
     pour(search, old, new, of_list, |part, handles| translated[part].lock().expect("no panic").extend(handles))?;
     pour(search, old, new, |part, handles| old.handles(part, handles), |_, _| {})?;
     Ok(translated.into_iter().map(|handles| handles.into_inner().expect("no panic")).collect())
@@ -57,8 +58,9 @@ fn pour(
                 search.control.check()?;
                 let mut batches = handles.chunks(old.handle_words() * (1024 / words).max(1));
                 let count = |batch: &[u64]| batch.len() / old.handle_words();
-                if !batches.all(|it| transfer(&mut *from, &mut *to, it, count(it) * words, |fresh| keep(*part, fresh)))
-                {
+                if !batches.all(|batch| {
+                    transfer(&mut *from, &mut *to, batch, count(batch) * words, |fresh| keep(*part, fresh))
+                }) {
                     return Ok(false);
                 }
                 handles.clear();

@@ -158,7 +158,7 @@ impl Frontier {
         let lanes: Vec<Lane> = (0..threads).map(lane).collect();
         let [chunks, next_chunks] = queue.levels.each_ref().map(Vec::len);
         let [width, next_width] =
-            queue.levels.each_ref().map(|level| level.iter().map(|it| it.via.len()).sum::<usize>());
+            queue.levels.each_ref().map(|level| level.iter().map(|chunk| chunk.via.len()).sum::<usize>());
         for (side, level) in std::mem::take(&mut queue.levels).into_iter().enumerate() {
             let share = level.len().div_ceil(threads);
             level.into_iter().enumerate().for_each(|(index, chunk)| lanes[index / share].deques[side].push(chunk));

@@ -50,7 +50,7 @@ impl Progress {
         Phase::ALL
             .iter()
             .zip(&self.nanos)
-            .for_each(|(&phase, it)| times[phase] = Duration::from_nanos(it.load(Relaxed)));
+            .for_each(|(&phase, nanos)| times[phase] = Duration::from_nanos(nanos.load(Relaxed)));
         Snapshot { counts: Counts { states, transitions, deadlocks, depth }, queue_bytes, times }
     }
 

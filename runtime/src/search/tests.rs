@@ -23,7 +23,10 @@ impl Grid {
     }
 
     fn counters(&self, state: &[u64]) -> Vec<u64> {
-        (0..self.shape.commands).map(|it| self.place(it)).map(|(word, shift)| state[word] >> shift & 0xfff).collect()
+        (0..self.shape.commands)
+            .map(|command| self.place(command))
+            .map(|(word, shift)| state[word] >> shift & 0xfff)
+            .collect()
     }
 
     fn counts(&self) -> Counts {
@@ -93,7 +96,9 @@ fn counts_depend_on_neither_store_nor_order_nor_threads_nor_skipping() {
                 (Order::DepthFirst, 1, ALL_COMMUTE),
                 (Order::DepthFirst, 32, &[]),
             ] {
-                let settings = |it: &mut Search<'_>| (it.order, it.threads, it.skip_sets) = (order, threads, skip_sets);
+                let settings = |search: &mut Search<'_>| {
+                    (search.order, search.threads, search.skip_sets) = (order, threads, skip_sets)
+                };
                 let (ending, counts, _) = run(&grid, kind.clone(), 1 << 30, settings);
                 assert_eq!((ending, counts), (Ending::Exhausted, grid.counts()), "{kind:?} {order:?} {threads}");
             }
@@ -104,7 +109,7 @@ fn counts_depend_on_neither_store_nor_order_nor_threads_nor_skipping() {
 #[test]
 fn auto_changes_over_where_exact_runs_out_of_memory() {
     let grid = Grid::new(4, 27, 2);
-    let settings = |it: &mut Search<'_>| (it.threads, it.skip_sets) = (3, ALL_COMMUTE);
+    let settings = |search: &mut Search<'_>| (search.threads, search.skip_sets) = (3, ALL_COMMUTE);
     assert_eq!(run(&grid, Kind::Exact, 14 << 20, settings).0, Ending::Cutoff(Cutoff::Memory));
     assert_eq!(run(&grid, Kind::Auto, 14 << 20, settings), (Ending::Exhausted, grid.counts(), "compact"));
 }
@@ -113,13 +118,16 @@ fn auto_changes_over_where_exact_runs_out_of_memory() {
 fn limits_end_a_search() {
     let grid = Grid::new(3, 20, 1);
     let states = grid.counts().states;
-    assert_eq!(run(&grid, Kind::Auto, 1 << 30, |it| it.max_states = states).0, Ending::Exhausted);
+    assert_eq!(run(&grid, Kind::Auto, 1 << 30, |search| search.max_states = states).0, Ending::Exhausted);
     for threads in 1..12 {
-        let one_short = |it: &mut Search<'_>| (it.max_states, it.threads) = (states - 1, threads);
+        let one_short = |search: &mut Search<'_>| (search.max_states, search.threads) = (states - 1, threads);
         assert_eq!(run(&grid, Kind::Auto, 1 << 30, one_short).0, Ending::Cutoff(Cutoff::States));
     }
-    assert_eq!(run(&grid, Kind::Auto, 1 << 30, |it| it.control.interrupt()).0, Ending::Cutoff(Cutoff::Interrupt));
-    let late = |it: &mut Search<'_>| it.control = Control::until(Some(Instant::now()));
+    assert_eq!(
+        run(&grid, Kind::Auto, 1 << 30, |search| search.control.interrupt()).0,
+        Ending::Cutoff(Cutoff::Interrupt)
+    );
+    let late = |search: &mut Search<'_>| search.control = Control::until(Some(Instant::now()));
     assert_eq!(run(&grid, Kind::Auto, 1 << 30, late).0, Ending::Cutoff(Cutoff::Time));
 }
 

@@ -46,7 +46,10 @@ pub(super) fn peel(edges: &Edges, within: &StateSet, closed: &Bits) -> Result<()
 
     let lane = |_| Ok(Lane { next_wave: means.array(0)?, targets: Vec::new() });
     let (mut lanes, mut wave) = ((0..threads).map(lane).collect::<Result<Vec<_>, Cutoff>>()?, means.array(0)?);
-    within.iter().filter(|&it| peeler.degrees[it as usize].load(Relaxed) == 0).try_for_each(|it| wave.push(it))?;
+    within
+        .iter()
+        .filter(|&state| peeler.degrees[state as usize].load(Relaxed) == 0)
+        .try_for_each(|state| wave.push(state))?;
     while !wave.is_empty() {
         let threads = means.threads_for(wave.len() as u64 * edges.steps().div_ceil(edges.ids()) as u64).min(threads);
         let shares = lanes.iter_mut().zip(wave.chunks(wave.len().div_ceil(threads)));

@@ -1,17 +1,17 @@
-//! The components of a product that have a fair accepting cycle.
+//! The accepting SCCs of a product: the strongly connected components that have a fair accepting cycle.
 
 use super::fairness::{Ledger, Parties};
 use crate::Cutoff;
 use crate::graph::{Components, Edges, StateSet};
 use crate::store::StateId;
 
-/// The states at which the loop of a lasso can start.
-pub(super) struct Knots<'a> {
+/// The states of the accepting SCCs, at which the loop of a lasso can start.
+pub(super) struct AcceptingSccs<'a> {
     components: Components<'a>,
     states: StateSet,
 }
 
-impl<'a> Knots<'a> {
+impl<'a> AcceptingSccs<'a> {
     /// `None` if there is no fair accepting cycle.
     pub fn find(graph: &'a Edges, fairness: Option<&Parties>) -> Result<Option<Self>, Cutoff> {
         let recurring = graph.select(|state, (): &mut ()| graph.row(state).may_recur())?;
@@ -29,11 +29,12 @@ impl<'a> Knots<'a> {
         if leaders.is_empty() {
             return Ok(None);
         }
-        let states = graph.select(|state, (): &mut ()| components.of(state).is_some_and(|it| leaders.contains(it)))?;
+        let states =
+            graph.select(|state, (): &mut ()| components.of(state).is_some_and(|leader| leaders.contains(leader)))?;
         Ok(Some(Self { components, states }))
     }
 
-    /// What stands for the component of `state`, if that is a knot.
+    /// What stands for the component of `state`, if that is accepting and `state` has not been removed.
     pub fn of(&self, state: StateId) -> Option<StateId> {
         self.states.contains(state).then(|| self.components.of(state)).flatten()
     }
