@@ -150,8 +150,11 @@ impl Library {
         unsafe {
             let code = libloading::Library::new(path)?;
             let raw = **code.get::<*const RawShape>(b"spelunk_shape")?;
+            // Not even an empty slice may start at such a pointer. A shape without words is refused by `load`.
+            let is_array = !raw.initial.is_null() && raw.initial.is_aligned();
+            let initial = if is_array { std::slice::from_raw_parts(raw.initial, raw.words as usize) } else { &[] };
             let shape = Shape {
-                initial: std::slice::from_raw_parts(raw.initial, raw.words as usize).to_vec(),
+                initial: initial.to_vec(),
                 bits: raw.bits as usize,
                 middle: raw.middle as usize,
                 commands: raw.commands as usize,

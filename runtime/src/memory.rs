@@ -9,7 +9,7 @@ mod array;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU32, AtomicU64, AtomicUsize, Ordering::Relaxed};
 
-use memmap2::MmapMut;
+use memmap2::{MmapMut, MmapRaw};
 use spelunk_platform::machine::lengthen;
 
 pub use array::Array;
@@ -104,7 +104,8 @@ impl Drop for Lease {
 /// Page-aligned words that start as zero and can be shared between threads.
 #[derive(Debug)]
 pub(crate) struct Region {
-    map: MmapMut,
+    /// Raw, since a pointer from a `MmapMut` that is only shared comes by way of `&[u8]`, and allows no writes.
+    map: MmapRaw,
     words: usize,
     huge_pages: bool,
     lease: Lease,
@@ -112,7 +113,7 @@ pub(crate) struct Region {
 
 impl Region {
     pub fn new(words: usize, huge_pages: bool, budget: &Budget) -> Result<Self, OutOfMemory> {
-        let map = MmapMut::map_anon(1).map_err(|_| OutOfMemory)?;
+        let map = MmapMut::map_anon(1).map_err(|_| OutOfMemory)?.into();
         let mut region = Self { map, words: 0, huge_pages, lease: budget.lease() };
         region.grow(words)?;
         Ok(region)
@@ -121,10 +122,12 @@ impl Region {
     /// Lengthens the region to `words`, and keeps what it holds.
     pub fn grow(&mut self, words: usize) -> Result<(), OutOfMemory> {
         let bytes = words.max(1).checked_mul(8).ok_or(OutOfMemory)?;
-        let bytes = if bytes < HUGE_PAGE { bytes } else { bytes.next_multiple_of(HUGE_PAGE) };
+        let bytes =
+            if bytes < HUGE_PAGE { bytes } else { bytes.checked_next_multiple_of(HUGE_PAGE).ok_or(OutOfMemory)? };
         let before = self.lease.bytes();
         self.lease.resize(bytes)?;
-        if lengthen(&mut self.map, bytes, self.huge_pages).is_err() {
+        // SAFETY: the mapping is anonymous and writable, and every slice of it borrows the region.
+        if unsafe { lengthen(&mut self.map, bytes, self.huge_pages) }.is_err() {
             self.lease.resize(before)?;
             return Err(OutOfMemory);
         }
@@ -138,18 +141,19 @@ impl Region {
 
     #[inline(always)]
     pub fn shared(&self) -> &[AtomicU64] {
-        // SAFETY: the mapping is page-aligned, writable and at least this long, and the only other way to it is
-        // `exclusive`, which borrows the region mutably.
-        unsafe { std::slice::from_raw_parts(self.map.as_ptr().cast(), self.words) }
+        // SAFETY: the mapping is page-aligned, writable and at least this long, and no reference lies between it
+        // and the pointer. Plain access takes a mutable borrow, or an `Array`, which never shares its region.
+        unsafe { std::slice::from_raw_parts(self.map.as_mut_ptr().cast(), self.words) }
     }
 
     #[inline(always)]
     pub fn shared_halves(&self) -> &[AtomicU32] {
         // SAFETY: as in `shared`. No region is shared in both sizes.
-        unsafe { std::slice::from_raw_parts(self.map.as_ptr().cast(), 2 * self.words) }
+        unsafe { std::slice::from_raw_parts(self.map.as_mut_ptr().cast(), 2 * self.words) }
     }
 
     pub fn exclusive(&mut self) -> &mut [u64] {
-        bytemuck::cast_slice_mut(&mut self.map[..8 * self.words])
+        // SAFETY: the mapping is page-aligned, writable and at least this long, and every slice of it borrows the region.
+        unsafe { std::slice::from_raw_parts_mut(self.map.as_mut_ptr().cast(), self.words) }
     }
 }

@@ -4,7 +4,7 @@ use std::fs::{self, File, read_to_string};
 use std::io;
 use std::path::Path;
 
-use memmap2::MmapMut;
+use memmap2::MmapRaw;
 use rustix::fs::{OFlags, fcntl_setfl};
 
 /// The memory that the machine has free, and that the process's control groups allow.
@@ -53,9 +53,12 @@ pub fn processor() -> String {
 }
 
 /// Lengthens an anonymous mapping to `bytes`, without a copy.
+///
+/// # Safety
+/// The mapping must be anonymous and writable, and no reference may point into it.
 #[allow(unsafe_code)]
-pub fn lengthen(map: &mut MmapMut, bytes: usize, huge_pages: bool) -> io::Result<()> {
-    // SAFETY: the mapping is anonymous, so no file ends before it, and `&mut` shows that nothing points into it.
+pub unsafe fn lengthen(map: &mut MmapRaw, bytes: usize, huge_pages: bool) -> io::Result<()> {
+    // SAFETY: the mapping is anonymous, so no file ends before it, and no reference is left behind if it moves.
     unsafe { map.remap(bytes, memmap2::RemapOptions::new().may_move(true))? };
     if huge_pages {
         // A kernel without huge pages refuses the advice, and only speed is lost.

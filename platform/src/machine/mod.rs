@@ -74,10 +74,16 @@ mod tests {
     }
 
     #[test]
+    #[allow(unsafe_code)]
     fn a_longer_mapping_keeps_its_bytes_and_has_zeros_after_them() {
         let mut map = memmap2::MmapMut::map_anon(3).unwrap();
         map.copy_from_slice(b"abc");
-        lengthen(&mut map, 3 << 20, true).unwrap();
+        let mut map = map.into();
+        // SAFETY: the mapping is anonymous and writable, and the slice is made after it has moved, and only read.
+        let map = unsafe {
+            lengthen(&mut map, 3 << 20, true).unwrap();
+            std::slice::from_raw_parts(map.as_ptr(), map.len())
+        };
         assert!(map.len() == 3 << 20 && map.starts_with(b"abc") && map[3..].iter().all(|&byte| byte == 0));
     }
 }

@@ -3,7 +3,7 @@
 use std::fs::File;
 use std::io;
 
-use memmap2::MmapMut;
+use memmap2::{MmapMut, MmapRaw};
 use sysinfo::{MemoryRefreshKind, Pid, ProcessRefreshKind, ProcessesToUpdate, RefreshKind, System};
 
 fn memory() -> Option<System> {
@@ -48,10 +48,15 @@ pub fn processor() -> String {
 }
 
 /// Lengthens an anonymous mapping to `bytes`, by a copy.
-pub fn lengthen(map: &mut MmapMut, bytes: usize, _huge_pages: bool) -> io::Result<()> {
+///
+/// # Safety
+/// The mapping must be anonymous and writable, and no reference may point into it.
+#[allow(unsafe_code)]
+pub unsafe fn lengthen(map: &mut MmapRaw, bytes: usize, _huge_pages: bool) -> io::Result<()> {
     let mut longer = MmapMut::map_anon(bytes)?;
-    longer[..map.len()].copy_from_slice(map);
-    *map = longer;
+    // SAFETY: these are the bytes of the mapping, and without a reference into it nothing writes to them.
+    longer[..map.len()].copy_from_slice(unsafe { std::slice::from_raw_parts(map.as_ptr(), map.len()) });
+    *map = longer.into();
     Ok(())
 }
 

@@ -60,13 +60,18 @@ impl<T: Pod> Deref for Array<T> {
 
     #[inline(always)]
     fn deref(&self) -> &[T] {
-        bytemuck::cast_slice(&self.region.map[..self.len * size_of::<T>()])
+        // SAFETY: these are the bytes of the mapping. The array owns the region and never shares it as atomics, so
+        // nothing writes to them while the array is borrowed.
+        let bytes = unsafe { std::slice::from_raw_parts(self.region.map.as_ptr(), self.region.map.len()) };
+        bytemuck::cast_slice(&bytes[..self.len * size_of::<T>()])
     }
 }
 
 impl<T: Pod> DerefMut for Array<T> {
     #[inline(always)]
     fn deref_mut(&mut self) -> &mut [T] {
-        bytemuck::cast_slice_mut(&mut self.region.map[..self.len * size_of::<T>()])
+        // SAFETY: these are the bytes of the mapping, which is writable, and every slice of it borrows the array.
+        let bytes = unsafe { std::slice::from_raw_parts_mut(self.region.map.as_mut_ptr(), self.region.map.len()) };
+        bytemuck::cast_slice_mut(&mut bytes[..self.len * size_of::<T>()])
     }
 }
