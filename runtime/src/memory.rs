@@ -7,9 +7,10 @@
 mod array;
 
 use std::sync::Arc;
-use std::sync::atomic::{AtomicU32, AtomicU64, AtomicUsize, Ordering::Relaxed};
+use std::sync::atomic::{AtomicU32, AtomicUsize, Ordering::Relaxed};
 
 use memmap2::{MmapMut, MmapRaw};
+use spelunk_platform::cpu::atomic::AtomicU64;
 use spelunk_platform::machine::lengthen;
 
 pub use array::Array;
@@ -106,6 +107,9 @@ impl Drop for Lease {
 pub(crate) struct Region {
     /// Raw, since a pointer from a `MmapMut` that is only shared comes by way of `&[u8]`, and allows no writes.
     map: MmapRaw,
+    /// Loom's atomics cannot lie in a mapping. These stand in for it in `shared`, and no other view sees their values.
+    #[cfg(loom)]
+    cells: Vec<AtomicU64>,
     words: usize,
     huge_pages: bool,
     lease: Lease,
@@ -114,7 +118,14 @@ pub(crate) struct Region {
 impl Region {
     pub fn new(words: usize, huge_pages: bool, budget: &Budget) -> Result<Self, OutOfMemory> {
         let map = MmapMut::map_anon(1).map_err(|_| OutOfMemory)?.into();
-        let mut region = Self { map, words: 0, huge_pages, lease: budget.lease() };
+        let mut region = Self {
+            map,
+            #[cfg(loom)]
+            cells: Vec::new(),
+            words: 0,
+            huge_pages,
+            lease: budget.lease(),
+        };
         region.grow(words)?;
         Ok(region)
     }
@@ -131,6 +142,8 @@ impl Region {
             self.lease.resize(before)?;
             return Err(OutOfMemory);
         }
+        #[cfg(loom)]
+        self.cells.resize_with(words, AtomicU64::default);
         self.words = words;
         Ok(())
     }
@@ -139,6 +152,12 @@ impl Region {
         self.lease.bytes()
     }
 
+    #[cfg(loom)]
+    pub fn shared(&self) -> &[AtomicU64] {
+        &self.cells
+    }
+
+    #[cfg(not(loom))]
     #[inline(always)]
     pub fn shared(&self) -> &[AtomicU64] {
         // SAFETY: the mapping is page-aligned, writable and at least this long, and no reference lies between it

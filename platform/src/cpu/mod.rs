@@ -1,19 +1,23 @@
 //! Instructions that only some processors have.
 
-#[cfg(any(test, spelunk_portable, miri, not(target_arch = "x86_64")))]
+#[cfg(any(test, spelunk_portable, loom, miri, not(target_arch = "x86_64")))]
 mod portable;
-#[cfg(not(any(spelunk_portable, miri, not(target_arch = "x86_64"))))]
+#[cfg(not(any(spelunk_portable, loom, miri, not(target_arch = "x86_64"))))]
 mod x86;
 
-use std::sync::atomic::AtomicU64;
+/// The atomics of the protocols that loom checks. They are loom's own under `--cfg loom`.
+#[cfg(not(loom))]
+pub use std::sync::atomic;
 
-#[cfg(any(spelunk_portable, miri, not(target_arch = "x86_64")))]
+#[cfg(loom)]
+pub use loom::sync::atomic;
+#[cfg(any(spelunk_portable, loom, miri, not(target_arch = "x86_64")))]
 pub use portable::*;
-#[cfg(not(any(spelunk_portable, miri, not(target_arch = "x86_64"))))]
+#[cfg(not(any(spelunk_portable, loom, miri, not(target_arch = "x86_64"))))]
 pub use x86::*;
 
 /// One cache line of a hash table.
-pub type Line = [AtomicU64; 8];
+pub type Line = [atomic::AtomicU64; 8];
 
 /// One bit for each 32-bit half of a [`Line`], low halves first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -33,7 +37,7 @@ mod tests {
         let mut random = fastrand::Rng::with_seed(1);
         let mut word = || random.u64(..) & 0x8000_0001_8000_0001;
         for _ in 0..1000 {
-            let line = crossbeam_utils::CachePadded::new(std::array::from_fn(|_| AtomicU64::new(word())));
+            let line = crossbeam_utils::CachePadded::new(std::array::from_fn(|_| atomic::AtomicU64::new(word())));
             let (pattern, mask) = (word(), word());
             portable::prefetch(&*line, 8);
             assert_eq!(

@@ -1,8 +1,10 @@
 //! One thread's part in building a graph: expand a batch, give the successors ids, write the rows.
 
 use std::ops::Range;
+use std::sync::atomic::AtomicUsize;
 use std::sync::atomic::Ordering::Relaxed;
-use std::sync::atomic::{AtomicU64, AtomicUsize};
+
+use spelunk_platform::cpu::atomic::AtomicU64;
 
 use super::builder::{Draft, Source};
 use super::edges::{Means, Row, Sheet};

@@ -2,11 +2,10 @@
 
 use std::convert::Infallible;
 use std::ops::Range;
-use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::Relaxed;
 
 use crossbeam_utils::CachePadded;
-use spelunk_platform::cpu;
+use spelunk_platform::cpu::{self, atomic::AtomicU64};
 
 use super::table::Table;
 use super::{Full, Resources, Statistics};
@@ -17,7 +16,9 @@ use crate::{Crew, Cutoff, Phase, Stopwatch};
 pub type StateId = u32;
 
 /// A thread takes ids in blocks of about this many words, to keep away from the others' cache lines.
-const BLOCK_WORDS: usize = 128;
+const BLOCK_WORDS: usize = if cfg!(loom) { 4 } else { 128 };
+/// The size of a new arena. Loom makes each of its words anew for each schedule.
+const FIRST_WORDS: usize = if cfg!(loom) { 16 } else { 16 << 10 };
 
 /// A well-mixed hash of a record, by folded multiplication as in wyhash.
 #[inline(always)]
@@ -48,7 +49,7 @@ pub struct IndexedSet {
 impl IndexedSet {
     /// An empty set of records of `words` words.
     pub fn new(words: usize, resources: &Resources) -> Result<Self, OutOfMemory> {
-        let capacity = ((16 << 10) / words).max(16);
+        let capacity = (FIRST_WORDS / words).max(16);
         Ok(Self {
             words,
             arena: resources.region(capacity * words)?,
@@ -79,9 +80,8 @@ impl IndexedSet {
 
     /// Makes room, if an insertion found it [`Full`].
     pub fn grow(&mut self, crew: Crew<'_>) -> Result<(), Cutoff> {
-        let claimed = self.claimed.get_mut();
-        if *claimed > self.capacity as u64 {
-            *claimed = self.capacity as u64;
+        if self.claimed.load(Relaxed) > self.capacity as u64 {
+            self.claimed.store(self.capacity as u64, Relaxed);
             // Lengthening moves nothing, so steps can be small, and smaller still when memory is short.
             let step = if self.arena.bytes() < 1 << 20 { self.capacity } else { self.capacity / 8 };
             let larger = [step, step / 8].map(|step| (self.capacity + step + 1).min(StateId::MAX as usize));

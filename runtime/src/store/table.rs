@@ -17,7 +17,8 @@ use super::{Full, Resources, Statistics};
 use crate::memory::{OutOfMemory, Region};
 use crate::{Crew, Cutoff};
 
-const SEGMENT_BITS: u32 = 11;
+/// Loom makes each word of a table anew for each schedule.
+const SEGMENT_BITS: u32 = if cfg!(loom) { 1 } else { 11 };
 const SEGMENT_LINES: usize = 1 << SEGMENT_BITS;
 const SEGMENT_WORDS: usize = 8 * SEGMENT_LINES;
 /// A table of up to so many lines stays in the cache, and prefetching would only add work.

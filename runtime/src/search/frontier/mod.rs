@@ -5,13 +5,17 @@
 //! thread holds nobody up, and a thread with a ticket knows that the level cannot change under it.
 
 use std::sync::atomic::Ordering::{AcqRel, Acquire, Relaxed, Release};
-use std::sync::atomic::{AtomicBool, AtomicUsize};
 use std::sync::{Arc, OnceLock};
 use std::time::Instant;
 
-use crossbeam_deque::{Injector, Stealer, Worker as Deque};
+use crossbeam_deque::Injector;
+#[cfg(not(all(test, loom)))]
+use crossbeam_deque::{Stealer, Worker as Deque};
 use crossbeam_utils::CachePadded;
+use spelunk_platform::cpu::atomic::{AtomicBool, AtomicUsize};
 
+#[cfg(all(test, loom))]
+use self::loom_tests::{Deque, Stealer};
 use super::worker::Pause;
 use super::{Ending, Order};
 use crate::memory::{Budget, Lease, OutOfMemory};
@@ -318,3 +322,6 @@ impl Frontier {
         if lane.spare.len() < 8 { lane.spare.push(chunk) } else { self.pool.spare.push(chunk) }
     }
 }
+
+#[cfg(all(test, loom))]
+mod loom_tests;
