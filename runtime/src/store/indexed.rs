@@ -2,7 +2,7 @@
 
 use std::convert::Infallible;
 use std::ops::Range;
-use std::sync::atomic::Ordering::Relaxed;
+use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
 
 use crossbeam_utils::CachePadded;
 use spelunk_platform::cpu::{self, atomic::AtomicU64};
@@ -174,7 +174,8 @@ impl IndexedAccess<'_> {
     pub fn leave(self) {
         let is_last = |claimed: u64| claimed.min(self.set.capacity as u64) == u64::from(self.block.end);
         let shortened = |claimed| (!self.block.is_empty() && is_last(claimed)).then_some(self.block.start.into());
-        let _ = self.set.claimed.fetch_update(Relaxed, Relaxed, shortened);
+        // A record that was written in vain under the first of these ids must not land on top of its next owner's.
+        let _ = self.set.claimed.fetch_update(Release, Relaxed, shortened);
     }
 
     /// Takes `words` as an argument so that each call above is compiled for its own width.
@@ -277,7 +278,8 @@ fn holds(arena: &[AtomicU64], id: StateId, record: &[u64]) -> bool {
 #[cold]
 fn claim_block(set: &IndexedSet) -> Result<Range<StateId>, Full> {
     let length = BLOCK_WORDS.div_ceil(set.words) as u64;
-    let start = set.claimed.fetch_add(length, Relaxed);
+    // Pairs with `leave`, since the ids may have been given back.
+    let start = set.claimed.fetch_add(length, Acquire);
     let end = (start + length).min(set.capacity as u64);
     if start < end { Ok(start as StateId..end as StateId) } else { Err(Full) }
 }
