@@ -78,7 +78,7 @@ mod tests {
     fn a_longer_mapping_keeps_its_bytes_and_has_zeros_after_them() {
         let mut map = memmap2::MmapMut::map_anon(3).unwrap();
         map.copy_from_slice(b"abc");
-        let mut map = map.into();
+        let mut map = memmap2::MmapRaw::from(map);
         // SAFETY: the mapping is anonymous and writable, and the slice is made after it has moved, and only read.
         let map = unsafe {
             lengthen(&mut map, 3 << 20, true).unwrap();

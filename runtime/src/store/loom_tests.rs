@@ -104,7 +104,10 @@ fn a_record_is_whole_before_its_id_is_seen() {
 /// The loser of a race has written its record in vain, under an id that it then gives back.
 #[test]
 fn an_id_that_was_given_back_holds_the_record_of_its_next_owner() {
-    loom::model(|| {
+    let mut model = loom::model::Builder::new();
+    // All schedules would take too long. `LOOM_MAX_PREEMPTIONS` allows more.
+    model.preemption_bound.get_or_insert(3);
+    model.check(|| {
         let records = [vec![[1, 2], [3, 4]], vec![[1, 2]]];
         let (set, ids) = race(IndexedSet::new(2, &resources()).unwrap(), records.clone(), |set, records| {
             records.into_iter().map(|record| intern(set, record).0).collect::<Vec<_>>()
