@@ -114,7 +114,7 @@ impl Builder {
     /// The model, or its first mistake.
     pub fn build(self) -> Result<Model, Error> {
         let Self { model, mistake, .. } = self;
-        let mistake = match (mistake, on_deep_stack(|| ir::verify(&model), || {})) {
+        let mistake = match (mistake, on_deep_stack(|| ir::verify(&model))?) {
             (Some(mistake), _) => mistake,
             (None, Ok(())) => return Ok(Model::of_ir(model)),
             (None, Err(error)) => match error.site {
@@ -123,7 +123,7 @@ impl Builder {
                 _ => error.to_string(),
             },
         };
-        Err(Error::Model(vec![Diagnostic::plain(mistake, None)]))
+        Err(Error::Model(vec![Diagnostic::error(mistake)]))
     }
 }
 

@@ -1,13 +1,12 @@
 //! Why there is no result.
 
+use std::io;
 use std::path::{Path, PathBuf};
-use std::{fmt, io};
 
 use spelunk_compiler::native::BuildError;
-use spelunk_ir::Severity;
 use spelunk_load::LoadError;
 
-use crate::Cutoff;
+use crate::{Cutoff, Diagnostic};
 
 /// Why there is no result.
 #[derive(Debug, thiserror::Error)]
@@ -22,7 +21,8 @@ pub enum Error {
         /// What the system says.
         source: io::Error,
     },
-    /// A model has these mistakes, or is past a limit on sizes.
+    /// A model, or a file of properties or traces, has these mistakes or is past a limit on sizes. A [`Run`](crate::Run)
+    /// leaves the warnings among them.
     #[error("{}", Vec::from_iter(.0.iter().map(Diagnostic::to_string)).join("\n"))]
     Model(Vec<Diagnostic>),
     /// A formula has a mistake.
@@ -33,6 +33,8 @@ pub enum Error {
         formula: String,
         /// The mistake.
         diagnostic: Box<Diagnostic>,
+        /// That, and what was found in the other properties.
+        all: Vec<Diagnostic>,
     },
     /// Native code was asked for, and rustc cannot be run or is too old.
     #[error("{message}")]
@@ -64,75 +66,67 @@ pub enum Error {
         /// Which of them.
         message: String,
     },
-    /// [Compiling](crate::Model::compile) was cut short. A search has this in its result instead.
+    /// An export cannot be written.
     #[error(transparent)]
-    Cutoff(Cutoff),
-}
-
-/// A mistake or a warning, with its place if it has one.
-#[derive(Clone, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct Diagnostic {
-    /// What is wrong. In XML, this has the place too.
-    pub message: String,
-    /// The file, if it is about one.
-    pub path: Option<PathBuf>,
-    /// The line and the column in characters, both from 1.
-    pub position: Option<(usize, usize)>,
-    /// What might mend it.
-    pub help: Option<String>,
-}
-
-impl Diagnostic {
-    pub(crate) fn plain(message: impl ToString, path: Option<&Path>) -> Self {
-        Self { message: message.to_string(), path: path.map(Into::into), position: None, help: None }
-    }
-
-    pub(crate) fn at(diagnostic: &spelunk_ir::Diagnostic, text: &str, path: Option<&Path>) -> Self {
-        let position = text.get(..diagnostic.span.start).map(spelunk_load::place_after);
-        Self { position, help: diagnostic.help.clone(), ..Self::plain(&diagnostic.message, path) }
-    }
-
-    pub(crate) fn of_reader(remark: &spelunk_load::Remark, path: Option<&Path>) -> Self {
-        match remark {
-            spelunk_load::Remark::At { diagnostic, text } => Self::at(diagnostic, text, path),
-            spelunk_load::Remark::Within { path, remark } => Self::of_reader(remark, Some(path)),
-            _ => Self::plain(remark, path),
-        }
-    }
-}
-
-/// `path:line:column: message`, as far as those are known.
-impl fmt::Display for Diagnostic {
-    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let path = self.path.iter().map(|path| format!("{}:", path.display()));
-        let place = String::from_iter(path.chain(self.position.map(|(line, column)| format!("{line}:{column}:"))));
-        write!(out, "{place}{}{}", if place.is_empty() { "" } else { " " }, self.message)
-    }
+    Output(io::Error),
+    /// Reading or compiling was cut short. A search has this in its result instead.
+    #[error(transparent)]
+    Cutoff(#[from] Cutoff),
 }
 
 impl Error {
+    /// The mistakes in a model or in properties, as far as they are [`Diagnostic`]s.
+    pub fn diagnostics(&self) -> &[Diagnostic] {
+        match self {
+            Self::Model(all) | Self::Formula { all, .. } => all,
+            _ => &[],
+        }
+    }
+
+    pub(crate) fn unsupported(message: impl ToString) -> Self {
+        Self::Unsupported { message: message.to_string() }
+    }
+
+    pub(crate) fn without_warnings(mut self) -> Self {
+        if let Self::Model(all) | Self::Formula { all, .. } = &mut self {
+            all.retain(Diagnostic::is_error);
+        }
+        self
+    }
+
+    pub(crate) fn of_properties(all: Vec<Diagnostic>) -> Self {
+        let first = all.iter().find(|diagnostic| diagnostic.is_error());
+        match first.zip(first.and_then(Diagnostic::formula)) {
+            Some((first, formula)) => Self::Formula { formula: formula.into(), diagnostic: first.clone().into(), all },
+            None => Self::Model(all),
+        }
+    }
+
     pub(crate) fn of_reader(error: LoadError, path: Option<&Path>) -> Self {
-        let is_error = |remark: &&spelunk_load::Remark| matches!(remark, spelunk_load::Remark::At { diagnostic, .. } if diagnostic.severity == Severity::Error);
         match error {
             LoadError::Io(source) => Self::Io { path: path.map(Into::into).unwrap_or_default(), source },
+            LoadError::Cutoff(cutoff) => Self::Cutoff(cutoff),
             LoadError::Template { path, cause } => Self::of_reader(*cause, Some(&path)),
-            LoadError::Dve(all) => {
-                Self::Model(all.iter().filter(is_error).map(|it| Diagnostic::of_reader(it, path)).collect())
-            }
+            LoadError::Dve(all) => Self::Model(all.iter().map(|remark| Diagnostic::of_reader(remark, path)).collect()),
             LoadError::Notation(remark) => Self::Model(vec![Diagnostic::of_reader(&remark, path)]),
-            other => Self::Model(vec![Diagnostic::plain(other, path)]),
+            other => Self::Model(vec![Diagnostic::error(other).about(path)]),
         }
     }
 
     pub(crate) fn of_checker(error: spelunk_checker::Error) -> Self {
         use spelunk_checker::Error::*;
         match error {
-            TooLarge(_) => Self::Model(vec![Diagnostic::plain(error, None)]),
+            TooLarge(_) => Self::Model(vec![Diagnostic::error(error)]),
             Build(BuildError::NoRustc(..) | BuildError::OldRustc(_)) => Self::NoRustc { message: error.to_string() },
             Build(_) | Library(_) => Self::Native { message: error.to_string() },
             Checkpoint { folder, cause } => Self::Checkpoint { folder, message: cause.to_string() },
-            _ => Self::Unsupported { message: error.to_string() },
+            _ => Self::unsupported(error),
         }
     }
+}
+
+/// For a file that is one of several, whose mistakes are all to be shown.
+pub(crate) fn unreadable(path: &Path, error: &io::Error) -> Diagnostic {
+    let cause = if error.kind() == io::ErrorKind::NotFound { "no such file".into() } else { error.to_string() };
+    Diagnostic::error(cause).about(Some(path))
 }

@@ -1,12 +1,15 @@
 //! Counting a state space.
 
+use std::path::Path;
 use std::time::Duration;
 
-use spelunk_checker::ProfileOptions;
+use spelunk_checker::Handwritten;
 
-use crate::run::run;
 use crate::store::Statistics;
-use crate::{Backend, Counts, Diagnostic, Error, Model, Options, PhaseTimes, Stop};
+use crate::{
+    Backend, Counts, Cutoff, Diagnostic, Error, LoadOptions, Model, Options, PhaseTimes, Run, Source, Stop, Technique,
+    Usage,
+};
 
 /// What an exploration found.
 #[derive(Clone, Debug, PartialEq)]
@@ -28,10 +31,16 @@ pub struct Exploration {
     pub store: Option<Statistics>,
     /// The time of the search, without that of compiling before it.
     pub search_time: Duration,
-    /// After [`Model::profile`], where that time went, summed over threads.
+    /// In a profile, where that time went, summed over threads.
     pub phases: Option<PhaseTimes>,
-    /// What the user should be told, such as why there was no native code.
+    /// What the user should be told, such as why there was no native code. A [`Run`] [keeps](Run::take_messages) these.
     pub warnings: Vec<Diagnostic>,
+    /// What the run has taken.
+    pub usage: Usage,
+    /// Where the model comes from.
+    pub source: Source,
+    /// The name of the store, or without one of the kind that was asked for.
+    pub(crate) store_name: &'static str,
 }
 
 impl Exploration {
@@ -40,19 +49,36 @@ impl Exploration {
         self.stopped.is_none()
     }
 
-    fn new(found: spelunk_checker::Exploration, warnings: Vec<Diagnostic>) -> Self {
-        let spelunk_checker::Exploration { counts, stopped, tokens, store, status, .. } = found;
+    /// What has settled the size of the state space, be that finite or not.
+    pub fn technique(&self) -> Option<Technique> {
+        match self.stopped {
+            None => Some(Technique::SEARCH),
+            Some(Stop::Unbounded(_)) => Some(Technique::PUMP),
+            Some(_) => None,
+        }
+    }
+
+    /// What `run` has counted, for a caller who has no result from it because of `cutoff`.
+    pub fn cut_short(run: &Run, cutoff: Cutoff) -> Self {
+        Self::new(spelunk_checker::Exploration::cut_short(run.monitor(), Stop::Cutoff(cutoff)), Source::default(), run)
+    }
+
+    pub(crate) fn new(found: spelunk_checker::Exploration, source: Source, run: &Run) -> Self {
+        let spelunk_checker::Exploration { counts, stopped, tokens, store, status, peak_bytes, .. } = found;
         Self {
             counts,
             stopped,
-            max_token_in_place: tokens.map(|it| it.in_place as u64),
-            max_token_per_marking: tokens.map(|it| it.per_marking as u64),
+            max_token_in_place: tokens.map(|most| most.in_place as u64),
+            max_token_per_marking: tokens.map(|most| most.per_marking as u64),
             state_bits: status.state_bits,
             backend: if status.native { Backend::Native } else { Backend::Interpret },
+            store_name: store.as_ref().map_or(run.options().store.name(), |store| store.name),
             store,
             search_time: status.seconds.search,
             phases: None,
-            warnings,
+            warnings: Vec::new(),
+            usage: Usage { peak_bytes, ..Usage::new(&status, run.options()) },
+            source,
         }
     }
 }
@@ -60,16 +86,38 @@ impl Exploration {
 impl Model {
     /// Visits every reachable state. With a property process, those are the states of the product.
     pub fn explore(&self, options: &Options) -> Result<Exploration, Error> {
-        let (found, warnings) = run(self, options, |own, monitor| spelunk_checker::explore(&self.ir, own, monitor));
-        Ok(Exploration::new(found.map_err(Error::of_checker)?, warnings))
+        let run = options.start();
+        run.explore(self).map(|exploration| Exploration { warnings: run.take_messages(), ..exploration })
+    }
+}
+
+impl Run {
+    /// As [`Model::explore`].
+    pub fn explore(&self, model: &Model) -> Result<Exploration, Error> {
+        let explore = if self.options().reduce { spelunk_checker::explore_reduced } else { spelunk_checker::explore };
+        let found = self.call_checker(Some(model), |options, monitor| explore(model.ir(), options, monitor))?;
+        Ok(Exploration::new(found, model.source().clone(), self))
     }
 
-    /// The same, and measures the time of each [`Phase`](crate::Phase).
-    pub fn profile(&self, options: &Options) -> Result<Exploration, Error> {
-        let what = ProfileOptions::default();
-        let (profile, warnings) =
-            run(self, options, |own, monitor| spelunk_checker::profile(&self.ir, own, what, monitor));
-        let found = profile.map_err(Error::of_checker)?.exploration;
-        Ok(Exploration { phases: Some(found.status.search.times), ..Exploration::new(found, warnings) })
+    /// The same for a model that [is written in C](crate::files::is_handwritten), whose parameters are macros. This runs its
+    /// code, which must be trusted like a program.
+    pub fn explore_handwritten(&self, path: impl AsRef<Path>, how: &LoadOptions) -> Result<Exploration, Error> {
+        let (path, LoadOptions(how)) = (path.as_ref(), how);
+        let refuse = |cause: &dyn std::fmt::Display| Error::unsupported(format!("{}: {cause}", path.display()));
+        let macros = Vec::from_iter(how.settings.iter().map(|setting| (&*setting.name, &*setting.value)));
+        let is_source = spelunk_load::is_c_source(path);
+        let has_other_choices = how.instance.is_some() || !how.initial.is_empty() || how.overflow.is_some();
+        if self.options().reduce || self.options().backend == Backend::Interpret {
+            return Err(refuse(&"a model that is written in C cannot be reduced or interpreted"));
+        } else if has_other_choices || !is_source && !macros.is_empty() {
+            return Err(refuse(&"a model that is written in C is changed only by -D, and only as source"));
+        }
+        let code = if is_source { Handwritten::Source(path, &macros) } else { Handwritten::Library(path) };
+        match self.call_checker(None, |options, monitor| spelunk_checker::explore_handwritten(code, options, monitor)) {
+            Ok(found) => Ok(Exploration::new(found, Source::of_file(path), self)),
+            Err(Error::Native { message }) => Err(Error::Native { message: refuse(&message).to_string() }),
+            Err(error @ Error::Cutoff(_)) => Err(error),
+            Err(error) => Err(refuse(&error)),
+        }
     }
 }

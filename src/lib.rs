@@ -16,6 +16,8 @@
 //! |---|---|
 //! | read a model, count its states, decide properties | [`Model`] |
 //! | set limits, follow a run, cancel it | [`Options`] |
+//! | have several calls share their limits, get verdicts as they come, export | [`Run`] |
+//! | step through a model, save and replay traces | [`trace`] |
 //! | make a model in code | [`build`] |
 //! | keep states in a store of your own | [`store`] |
 //! | write a search of your own | [`search`] |
@@ -23,7 +25,7 @@
 //! What this crate names and documents keeps working in later releases. The `spelunk-*` crates below it are its
 //! internals, and may change with any release.
 //!
-//! Nothing here prints or exits. Bad input is an [`Error`], while a limit or a fault of the model is part of a result.
+//! Nothing here prints or exits, and no call leaves a thread behind. Bad input is an [`Error`], while a limit or a fault of the model is part of a result.
 
 #![forbid(unsafe_code)]
 
@@ -33,30 +35,62 @@
 struct Manual;
 
 pub mod build;
+mod cache;
+mod check;
+#[cfg(feature = "cluster")]
+pub mod cluster;
+mod describe;
+mod diagnostic;
+pub mod dve;
+mod emit;
 mod error;
 mod exploration;
+mod export;
+mod json;
+#[cfg(feature = "cli")]
+#[doc(hidden)]
+pub mod laboratory;
 mod model;
 mod options;
-mod report;
+mod profile;
 mod run;
 pub mod search;
+mod source;
+mod technique;
+pub mod trace;
+mod usage;
 
-pub use error::{Diagnostic, Error};
+pub use cache::{Cache, CacheSize};
+pub use check::{Claims, Outcome, Property, Report, Request, reason};
+pub use describe::Details;
+pub use diagnostic::{Diagnostic, Excerpt, Severity};
+pub use emit::Artifact;
+pub use error::Error;
 pub use exploration::Exploration;
+pub use export::Notation;
 pub use model::{LoadOptions, Model};
-pub use options::{Options, Progress};
-pub use report::{Outcome, Property, Report};
-pub use spelunk_checker::{Backend, Doubt, FaultReport, Stage, Stop, Unbounded, Verdict};
+pub use options::Options;
+pub use profile::{CommandProfile, Profile, ProfileOptions};
+pub use run::Run;
+pub use source::Source;
+pub use spelunk_checker::{
+    Backend, Checkpoints, Doubt, Examination, FaultReport, Optimisation, Stage, Stop, Unbounded, Verdict,
+};
 pub use spelunk_ir::semantics::{Fault, FaultKind};
-pub use spelunk_logic::Refusal;
+pub use spelunk_logic::{Refusal, spell};
 pub use spelunk_runtime::search::{Counts, Order};
-pub use spelunk_runtime::{Cutoff, Phase, PhaseTimes};
+pub use spelunk_runtime::{C_HEADER, Cutoff, Phase, PhaseTimes};
+pub use technique::Technique;
+pub use usage::{Progress, RankUsage, Usage};
 
-/// Paths through a model, in its own names. They serialise to what `spelunk check --json` prints.
-pub mod trace {
-    pub use spelunk_checker::trace::{
-        Blocked, Deadlock, Mover, Multiset, Name, Obstacle, Trace, TraceStep, Value, Values, Waiting,
-    };
+/// What a file is, without reading a model from it.
+pub mod files {
+    pub use spelunk_load::{has_library_ending, is_handwritten, template_of};
+
+    /// Whether a file that starts with `head` is machine code.
+    pub fn is_machine_code(head: &[u8]) -> bool {
+        spelunk_runtime::library::Manifest::recognises(head)
+    }
 }
 
 /// Sets of visited states.

@@ -1,29 +1,28 @@
 //! Reading a model.
 
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
-use spelunk_compiler::native::package::Precompiled;
-use spelunk_dve::{Overflow, Setting};
 use spelunk_load::{Described, Format, LoadError, Loaded};
 
-use crate::run::on_deep_stack;
-use crate::{Diagnostic, Error};
+use crate::dve::{Overflow, Setting};
+use crate::{Diagnostic, Error, Optimisation, Options, Run, Source};
 
 /// A model that has been read and checked for mistakes. Clones share it.
 #[derive(Clone, Debug)]
 pub struct Model {
-    pub(crate) ir: Arc<spelunk_ir::Model>,
-    pub(crate) precompiled: Option<Precompiled>,
-    /// Its BEEM description, and the file of that.
-    pub(crate) described: Option<(PathBuf, Arc<Described>)>,
+    pub(crate) loaded: Arc<Loaded>,
+    path: Option<PathBuf>,
+    source: Source,
+    without_property: Arc<OnceLock<spelunk_ir::Model>>,
     warnings: Arc<[Diagnostic]>,
+    notes: Arc<[Diagnostic]>,
 }
 
 /// How a model is to be read.
 #[derive(Clone, Debug, Default)]
 #[must_use]
-pub struct LoadOptions(spelunk_load::LoadOptions);
+pub struct LoadOptions(pub(crate) spelunk_load::LoadOptions);
 
 impl LoadOptions {
     /// As the file has it.
@@ -54,6 +53,12 @@ impl LoadOptions {
         self.0.overflow = wraps.then_some(Overflow::Wrap);
         self
     }
+
+    /// The same as an express choice, which a net warns of and a compiled library refuses.
+    pub fn overflow(mut self, overflow: Overflow) -> Self {
+        self.0.overflow = Some(overflow);
+        self
+    }
 }
 
 impl Model {
@@ -73,30 +78,119 @@ impl Model {
     /// # Ok::<(), spelunk::Error>(())
     /// ```
     pub fn load_with(path: impl AsRef<Path>, options: &LoadOptions) -> Result<Self, Error> {
-        let path = path.as_ref();
-        Self::read(Some(path), || spelunk_load::load(path, &options.0))
+        Options::new().start().load(path, options).map_err(Error::without_warnings)
     }
 
     /// Reads DVE from a text.
     pub fn from_dve(text: &str) -> Result<Self, Error> {
-        Self::read(None, || spelunk_load::dve("model.dve", text.as_bytes(), &Default::default(), &[]))
-    }
-
-    fn read(path: Option<&Path>, read: impl FnOnce() -> Result<Loaded, LoadError> + Send) -> Result<Self, Error> {
-        let loaded = on_deep_stack(read, || {}).map_err(|error| Error::of_reader(error, path))?;
-        let precompiled = if let Format::Library(library) = loaded.format { Some(library) } else { None };
-        let warnings = loaded.warnings.iter().map(|warning| Diagnostic::of_reader(warning, path)).collect();
-        let described = path.map(Into::into).zip(loaded.described);
-        Ok(Self { ir: loaded.model, precompiled, described, warnings })
+        let read = || spelunk_load::dve("model.dve", text.as_bytes(), &Default::default(), &[]);
+        Options::new().start().read(None, read).map_err(Error::without_warnings)
     }
 
     /// `ir` has been verified.
     pub(crate) fn of_ir(ir: spelunk_ir::Model) -> Self {
-        Self { ir: ir.into(), precompiled: None, described: None, warnings: Arc::default() }
+        Self::new(Loaded::new(ir.into(), Format::Dve), None)
+    }
+
+    fn new(mut loaded: Loaded, path: Option<&Path>) -> Self {
+        Self {
+            warnings: loaded.warnings.drain(..).map(|warning| Diagnostic::of_reader(&warning, path)).collect(),
+            notes: Arc::default(),
+            source: Source(loaded.model.source.clone().into()),
+            loaded: loaded.into(),
+            path: path.map(Into::into),
+            without_property: Arc::default(),
+        }
     }
 
     /// Reasons why it may not be what its author meant.
     pub fn warnings(&self) -> &[Diagnostic] {
         &self.warnings
     }
+
+    /// What else is worth knowing about how it was read.
+    pub fn notes(&self) -> &[Diagnostic] {
+        &self.notes
+    }
+
+    /// Where it comes from.
+    pub fn source(&self) -> &Source {
+        &self.source
+    }
+
+    /// Whether it is a Petri net.
+    pub fn is_net(&self) -> bool {
+        self.ir().is_net()
+    }
+
+    /// Whether it is the unfolding of a coloured net.
+    pub fn is_unfolded(&self) -> bool {
+        self.loaded.coloured.is_some() && self.loaded.net.is_some()
+    }
+
+    /// Whether it is a net that declares markings in which it may stop.
+    pub fn has_final_markings(&self) -> bool {
+        self.ir().finals.is_some()
+    }
+
+    /// The same model without the net or the DVE that it was made from, which can be large. It can be searched and checked,
+    /// but no longer exported or described in full.
+    #[must_use]
+    pub fn stripped(mut self) -> Self {
+        let loaded = Arc::make_mut(&mut self.loaded);
+        (loaded.net, loaded.coloured, loaded.instance) = (None, None, None);
+        self
+    }
+
+    pub(crate) fn ir(&self) -> &Arc<spelunk_ir::Model> {
+        &self.loaded.model
+    }
+
+    /// The model on which a trace without the property process runs.
+    pub(crate) fn without_property(&self) -> &spelunk_ir::Model {
+        match self.ir().property {
+            Some(_) => {
+                self.without_property.get_or_init(|| spelunk_ir::Model { property: None, ..(**self.ir()).clone() })
+            }
+            None => self.ir(),
+        }
+    }
+
+    /// The file of its BEEM description, and what that says.
+    pub(crate) fn described(&self) -> Option<(&Path, &Described)> {
+        self.path.as_deref().zip(self.loaded.described.as_deref())
+    }
+}
+
+impl Run {
+    /// As [`Model::load_with`], within the limits. They are polled with each piece of input, and between the phases of reading.
+    pub fn load(&self, path: impl AsRef<Path>, how: &LoadOptions) -> Result<Model, Error> {
+        let (path, mut how) = (path.as_ref(), how.0.clone());
+        how.keep_folded = !self.options().uses(Optimisation::Unfolding);
+        how.control = self.control.clone();
+        let model = self.read(Some(path), || spelunk_load::load(path, &how))?;
+        Ok(Model { notes: notes(&model.loaded, &how).into(), ..model })
+    }
+
+    fn read(
+        &self,
+        path: Option<&Path>,
+        read: impl FnOnce() -> Result<Loaded, LoadError> + Send,
+    ) -> Result<Model, Error> {
+        self.supervise(|| read().map(|loaded| Model::new(loaded, path)).map_err(|error| Error::of_reader(error, path)))
+    }
+}
+
+fn notes(loaded: &Loaded, how: &spelunk_load::LoadOptions) -> Vec<Diagnostic> {
+    let mut notes = Vec::new();
+    if let Some(reason) = &loaded.not_unfolded {
+        notes.push(Diagnostic::note(format!(
+            "the net stays folded, which is slower and leaves fewer techniques: {reason}"
+        )));
+    }
+    let has_instances = loaded.described.as_ref().is_some_and(|described| !described.description.instances.is_empty());
+    if has_instances && how.instance.is_none() && how.settings.is_empty() {
+        notes.push(Diagnostic::note("without --instance, the parameters have the template's defaults"));
+    }
+    notes
 }

@@ -1,58 +1,245 @@
-//! Doing work on a thread with enough stack, while the caller's thread follows it.
+//! The one place where work is supervised: it runs on a thread with enough stack, while the caller's thread follows it and
+//! holds it to its limits. That thread has always ended when a call returns.
 
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::mpsc::{self, RecvTimeoutError};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::thread;
 use std::time::{Duration, Instant};
 
 use spelunk_checker::{Monitor, deep_thread};
-use spelunk_runtime::Control;
+use spelunk_platform::{machine, shortage};
+use spelunk_runtime::{Control, Gate};
 
-use crate::{Diagnostic, Model, Options, Progress};
+use crate::{Cutoff, Diagnostic, Error, Model, Options, Progress, Report, Stage, Usage};
 
+/// The time between two calls of the listener.
 const TICK: Duration = Duration::from_millis(20);
+/// Readers and analyses take their memory from no budget, so it is looked at this often while they work.
+const SHORT_TICK: Duration = Duration::from_millis(2);
+/// More than the fastest reader takes between two looks at the memory.
+const MEMORY_MARGIN: u64 = 6 << 20;
+/// How long a search or rustc gets to stop, before it is overdue.
+const GRACE: Duration = Duration::from_millis(500);
 
-/// Returns the result of `work`, and calls `tick` until there is one.
-pub fn on_deep_stack<R: Send>(work: impl FnOnce() -> R + Send, mut tick: impl FnMut()) -> R {
+/// Calls that share one clock and one set of limits, such as reading a model and then checking it.
+///
+/// Clones are the same run, so another thread can follow it or cancel it. A run makes one call at a time.
+///
+/// ```
+/// use spelunk::{LoadOptions, Options, Property, Request};
+///
+/// let run = Options::new().time_limit(std::time::Duration::from_secs(60)).start();
+/// let model = run.load("models/peterson.dve", &LoadOptions::new())?;
+/// let request = Request::new([Property::Invariant("!both")]).define("both = P0.critical && P1.critical");
+/// let report = run.check(&run.prepare(&model, &request)?, |_| {})?;
+/// assert_eq!(report.to_json()["results"][0]["holds"], true);
+/// # Ok::<(), spelunk::Error>(())
+/// ```
+#[derive(Clone, Debug)]
+pub struct Run {
+    options: Options,
+    pub(crate) control: Control,
+    state: Arc<State>,
+}
+
+#[derive(Debug)]
+struct State {
+    started: Instant,
+    monitor: Monitor,
+    memory: Arc<MemoryGate>,
+    /// When a limit was first seen to be reached.
+    stopping: Mutex<Option<Instant>>,
+    messages: Mutex<Vec<Diagnostic>>,
+    report: Mutex<Option<Arc<Report>>>,
+}
+
+/// Ends the work that polls it, once the process has been seen to take too much memory.
+#[derive(Debug, Default)]
+struct MemoryGate {
+    is_exceeded: AtomicBool,
+}
+
+impl Gate for MemoryGate {
+    fn pass(&self) -> Result<(), Cutoff> {
+        if self.is_exceeded.load(Relaxed) { Err(Cutoff::Memory) } else { Ok(()) }
+    }
+}
+
+impl Options {
+    /// A run whose clock starts now.
+    pub fn start(&self) -> Run {
+        Run::new(self, &Control::default())
+    }
+}
+
+impl Run {
+    fn new(options: &Options, outer: &Control) -> Self {
+        let state = State {
+            started: Instant::now(),
+            monitor: Monitor::default(),
+            memory: Arc::default(),
+            stopping: Mutex::default(),
+            messages: Mutex::default(),
+            report: Mutex::default(),
+        };
+        let control = limited(&outer.behind(state.memory.clone()), state.started, options);
+        Self { options: options.clone(), control, state: state.into() }
+    }
+
+    /// The same run under other options. They cannot give it more time than it had.
+    pub fn with(&self, options: &Options) -> Self {
+        let control = limited(&self.control, self.state.started, options);
+        Self { options: options.clone(), control, state: self.state.clone() }
+    }
+
+    /// A run with its own progress and usage. Its time is up no later than this one's, and cancelling either ends both.
+    pub fn part(&self, options: &Options) -> Self {
+        Self::new(options, &self.control)
+    }
+
+    /// What it runs under.
+    pub fn options(&self) -> &Options {
+        &self.options
+    }
+
+    /// Has the present call, and every later one, return what it has with [`Cutoff::Interrupt`].
+    pub fn cancel(&self) {
+        self.control.interrupt();
+    }
+
+    /// What keeps the whole run from going on, if anything does.
+    pub fn cutoff(&self) -> Option<Cutoff> {
+        self.control.check().err()
+    }
+
+    /// How far it has got.
+    pub fn progress(&self) -> Progress {
+        let (status, resident_bytes) = (self.state.monitor.status(), machine::resident_bytes());
+        let has_budget = matches!(status.stage, Stage::Searching | Stage::Tracing);
+        if !has_budget && resident_bytes + MEMORY_MARGIN > self.options.memory as u64 {
+            self.state.memory.is_exceeded.store(true, Relaxed);
+        }
+        Progress {
+            stage: status.stage,
+            counts: status.search.counts,
+            elapsed: self.state.started.elapsed(),
+            search_time: status.seconds.search,
+            phases: status.search.times,
+            queue_bytes: status.search.queue_bytes,
+            resident_bytes,
+            overdue: self.cutoff().filter(|&cutoff| self.is_overdue(cutoff, status.stage)),
+        }
+    }
+
+    fn is_overdue(&self, cutoff: Cutoff, stage: Stage) -> bool {
+        match (stage, cutoff) {
+            // There is nothing to keep yet, or waiting would take yet more memory.
+            (Stage::Loading, _) => true,
+            (Stage::Compiling, Cutoff::Memory) => true,
+            // The last checkpoint takes as long as the disk does.
+            (Stage::Searching, _) if self.options.checkpoints.is_some() => false,
+            _ => lock(&self.state.stopping).get_or_insert_with(Instant::now).elapsed() > GRACE,
+        }
+    }
+
+    /// What it has taken so far.
+    pub fn usage(&self) -> Usage {
+        Usage::new(&self.state.monitor.status(), &self.options)
+    }
+
+    /// What its latest [check](Self::check) has found so far.
+    pub fn report(&self) -> Option<Arc<Report>> {
+        self.kept_report().clone()
+    }
+
+    /// The notes and warnings since the last call of this, such as why there is no native code.
+    pub fn take_messages(&self) -> Vec<Diagnostic> {
+        let mut messages = std::mem::take(&mut *lock(&self.state.messages));
+        messages.extend(self.state.monitor.take_notes().into_iter().map(Diagnostic::note));
+        #[cfg(feature = "cluster")]
+        messages.extend(self.options.cluster.iter().flat_map(|cluster| cluster.take_warnings()));
+        messages.extend(self.state.monitor.take_warnings().into_iter().map(Diagnostic::warning));
+        messages
+    }
+
+    pub(crate) fn say(&self, message: Diagnostic) {
+        lock(&self.state.messages).push(message);
+    }
+
+    pub(crate) fn kept_report(&self) -> MutexGuard<'_, Option<Arc<Report>>> {
+        lock(&self.state.report)
+    }
+
+    pub(crate) fn monitor(&self) -> &Monitor {
+        &self.state.monitor
+    }
+
+    /// Supervises a call of the checker about `model`.
+    pub(crate) fn call_checker<R: Send>(
+        &self,
+        model: Option<&Model>,
+        work: impl FnOnce(&spelunk_checker::Options, &Monitor) -> Result<R, spelunk_checker::Error> + Send,
+    ) -> Result<R, Error> {
+        let options = self.options.for_checker(model, &self.control);
+        self.supervise(|| work(&options, self.monitor()).map_err(Error::of_checker))
+    }
+
+    /// Returns the result of `work`, which has to poll [`Self::control`].
+    pub(crate) fn supervise<R: Send>(&self, work: impl FnOnce() -> Result<R, Error> + Send) -> Result<R, Error> {
+        let mut last_told = Instant::now();
+        let tick = || {
+            let (progress, _guard) = (self.progress(), CancelOnPanic(self));
+            if let Some(listener) = self.options.listener.as_ref().filter(|_| last_told.elapsed() >= TICK) {
+                last_told = Instant::now();
+                if listener.0(&progress).is_break() {
+                    self.cancel();
+                }
+            }
+            if matches!(progress.stage, Stage::Searching | Stage::Tracing) { TICK } else { SHORT_TICK }
+        };
+        follow(work, tick)?
+    }
+}
+
+fn limited(control: &Control, started: Instant, options: &Options) -> Control {
+    let deadline = options.time_limit.and_then(|limit| started.checked_add(limit));
+    deadline.map_or_else(|| control.clone(), |deadline| control.sooner(deadline))
+}
+
+fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+/// Returns the result of short `work` that recurses as deep as a model nests, unless the system refuses a thread.
+pub(crate) fn on_deep_stack<R: Send>(work: impl FnOnce() -> R + Send) -> Result<R, Cutoff> {
+    follow(work, || TICK)
+}
+
+/// The same, and calls `tick` until there is a result. That returns the time until its next call.
+fn follow<R: Send>(work: impl FnOnce() -> R + Send, mut tick: impl FnMut() -> Duration) -> Result<R, Cutoff> {
     let (alive, ended) = mpsc::channel::<()>();
     let work = move || {
         let _alive = alive;
         work()
     };
     thread::scope(|scope| {
-        let thread = deep_thread().spawn_scoped(scope, work);
-        while ended.recv_timeout(TICK) == Err(RecvTimeoutError::Timeout) {
-            tick();
+        let thread = deep_thread().spawn_scoped(scope, work).map_err(|_| shortage::record_refused_thread())?;
+        let mut pause = SHORT_TICK;
+        while ended.recv_timeout(pause) == Err(RecvTimeoutError::Timeout) {
+            pause = tick();
         }
-        thread.expect("the system can start a thread").join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
+        Ok(thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
     })
 }
 
-/// Returns the result of `work` on `model`, and what the user should be told about it.
-pub fn run<R: Send>(
-    model: &Model,
-    options: &Options,
-    work: impl FnOnce(&spelunk_checker::Options, &Monitor) -> R + Send,
-) -> (R, Vec<Diagnostic>) {
-    let (started, own, monitor) = (Instant::now(), options.start(model), Monitor::default());
-    let tick = || {
-        let (status, _guard) = (monitor.status(), CancelOnPanic(&own.control));
-        let progress = Progress { stage: status.stage, counts: status.search.counts, elapsed: started.elapsed() };
-        if options.listener.as_ref().is_some_and(|listener| listener(&progress).is_break()) {
-            own.control.interrupt();
-        }
-    };
-    let result = on_deep_stack(|| work(&own, &monitor), tick);
-    let warnings = monitor.take_warnings().into_iter().chain(monitor.take_notes());
-    (result, warnings.map(|message| Diagnostic::plain(message, None)).collect())
-}
-
 /// A panic in the listener would otherwise wait for the end of the search.
-struct CancelOnPanic<'a>(&'a Control);
+struct CancelOnPanic<'a>(&'a Run);
 
 impl Drop for CancelOnPanic<'_> {
     fn drop(&mut self) {
         if thread::panicking() {
-            self.0.interrupt();
+            self.0.cancel();
         }
     }
 }

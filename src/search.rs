@@ -16,7 +16,7 @@ pub use spelunk_runtime::batch::Edge;
 use spelunk_runtime::batch::{Batch, NO_COMMAND, Status};
 use spelunk_runtime::memory::Budget;
 
-use crate::run::{on_deep_stack, run};
+use crate::run::on_deep_stack;
 use crate::trace::Values;
 use crate::{Diagnostic, Error, Fault, Model, Options};
 
@@ -74,7 +74,7 @@ pub enum Halt {
 impl Model {
     /// Packs the model's states and compiles its successor function, on the [back end](Options::backend) of `options`.
     pub fn compile(&self, options: &Options) -> Result<Compiled, Error> {
-        Compiled::new(self, options, |own, monitor| Compilation::new(&self.ir, own, monitor))
+        Compiled::new(self, options, |own, monitor| Compilation::new(self.ir(), own, monitor))
     }
 }
 
@@ -84,12 +84,13 @@ impl Compiled {
         options: &Options,
         lay_out: impl FnOnce(&spelunk_checker::Options, &Monitor) -> Result<Compilation, spelunk_checker::Error> + Send,
     ) -> Result<Self, Error> {
-        let (compiled, warnings) = run(model, options, |own, monitor| {
-            let compiled = lay_out(own, monitor).and_then(|it| Ok((Box::new(it.system(monitor)?), it)));
-            compiled.map_err(|error| own.control.peek().map_or_else(Error::Cutoff, |()| Error::of_checker(error)))
+        let run = options.start();
+        let compiled = run.call_checker(Some(model), |own, monitor| {
+            let compilation = lay_out(own, monitor)?;
+            Ok((Box::new(compilation.system(monitor)?), compilation))
         });
-        let (system, compilation) = compiled?;
-        Ok(Self { model: model.clone(), options: options.clone(), compilation, system, warnings })
+        let (system, compilation) = compiled.map_err(|error| run.cutoff().map_or(error, Error::Cutoff))?;
+        Ok(Self { model: model.clone(), options: options.clone(), compilation, system, warnings: run.take_messages() })
     }
 
     /// The same model, with room for the successors of a state that has [outgrown](Halt::Outgrown) this layout. Widths
@@ -123,7 +124,7 @@ impl Compiled {
 
     /// How traces name the step of an edge. There is no name where a property process moves alone.
     pub fn label(&self, edge: Edge) -> Option<&str> {
-        (edge.command != NO_COMMAND).then(|| &*self.model.ir.commands[CommandId(edge.command)].label)
+        (edge.command != NO_COMMAND).then(|| &*self.model.ir().commands[CommandId(edge.command)].label)
     }
 
     /// Buffers for one thread.
@@ -149,7 +150,8 @@ impl Expander<'_> {
         let expansion = self.buffers.expand(batch).expect("its budget has no end");
         if matches!(expansion.status, Status::Fault | Status::Outgrown) {
             let state = states[expansion.states as usize * words..][..words].to_vec();
-            return Err(match on_deep_stack(|| self.compiled.compilation.fault(&state), || {}) {
+            let fault = || self.compiled.compilation.fault(&state);
+            return Err(match on_deep_stack(fault).unwrap_or_else(|_| fault()) {
                 Some(fault) => Halt::Fault { state, fault: fault.into() },
                 None => Halt::Outgrown { state },
             });

@@ -6,6 +6,7 @@ mod described;
 mod foreign;
 mod marking;
 mod notation;
+mod polled;
 
 use std::collections::BTreeMap;
 use std::fs::File;
@@ -21,10 +22,12 @@ use spelunk_logic::Scope;
 use spelunk_petri::coloured::{self, ColouredNet, Oversized, TooLarge};
 use spelunk_petri::{AnyNet, Net};
 use spelunk_runtime::library::{LibraryError, Manifest};
+use spelunk_runtime::{Control, Cutoff};
 
 pub use crate::described::{Described, kind_of, template_of};
 pub use crate::foreign::Foreign;
 use crate::notation::Notation;
+use crate::polled::Polled;
 
 /// Enough of a file to tell what it is.
 const HEAD_BYTES: u64 = 4096;
@@ -47,6 +50,8 @@ pub struct LoadOptions {
     pub settings: Vec<Setting>,
     /// The id of an instance in a BEEM description. Its parameters come before `settings`.
     pub instance: Option<String>,
+    /// The limits, which are polled with each piece of input and between the phases of reading.
+    pub control: Control,
 }
 
 /// A verified model, and what its reader had to say.
@@ -69,6 +74,22 @@ pub struct Loaded {
     pub format: Format,
     /// Reasons why it may not be what its author meant.
     pub warnings: Vec<Remark>,
+}
+
+impl Loaded {
+    /// A model of which nothing else is known.
+    pub fn new(model: Arc<Model>, format: Format) -> Self {
+        Self {
+            model,
+            net: None,
+            coloured: None,
+            not_unfolded: None,
+            instance: None,
+            described: None,
+            format,
+            warnings: Vec::new(),
+        }
+    }
 }
 
 /// A kind of file.
@@ -122,6 +143,9 @@ pub enum LoadError {
     /// It cannot be read.
     #[error(transparent)]
     Io(#[from] io::Error),
+    /// A limit was reached first.
+    #[error(transparent)]
+    Cutoff(#[from] Cutoff),
     /// It is DVE, or a BEEM description, with errors. Warnings are among the remarks too.
     #[error("{}", .0.iter().map(Remark::to_string).collect::<Vec<_>>().join("; "))]
     Dve(Vec<Remark>),
@@ -183,7 +207,8 @@ pub fn load(path: &Path, options: &LoadOptions) -> Result<Loaded, LoadError> {
     if is_handwritten(path) {
         return Err(LoadError::Handwritten);
     }
-    match read(path, options)? {
+    // A reader takes input that has been cut short for a damaged file.
+    match read(path, options).map_err(|error| options.control.check().map_or_else(LoadError::Cutoff, |()| error))? {
         Loaded { described: None, .. } if options.instance.is_some() => Err(LoadError::NoDescription),
         loaded => Ok(loaded),
     }
@@ -191,7 +216,7 @@ pub fn load(path: &Path, options: &LoadOptions) -> Result<Loaded, LoadError> {
 
 /// Whether `path` is the source of a model in C. Exploring that runs it, so here the name has to say so.
 pub fn is_c_source(path: &Path) -> bool {
-    path.extension().is_some_and(|it| it == "c") && path.is_file()
+    path.extension().is_some_and(|ending| ending == "c") && path.is_file()
 }
 
 /// Whether the name of `path` says that it is a library. Exploring one runs it, so nothing else may pass for one.
@@ -207,13 +232,14 @@ fn has_ending(path: &Path, endings: &[&str]) -> bool {
 pub fn is_handwritten(path: &Path) -> bool {
     let start = |bytes| File::open(path).and_then(|file| read_up_to(file, bytes)).unwrap_or_default();
     let is_library = has_library_ending(path) && path.is_file() && Manifest::recognises(&start(HEAD_BYTES));
-    is_c_source(path) || is_library && Manifest::read(&start(LIBRARY_BYTES)).is_ok_and(|it| it.is_handwritten())
+    is_c_source(path)
+        || is_library && Manifest::read(&start(LIBRARY_BYTES)).is_ok_and(|manifest| manifest.is_handwritten())
 }
 
 /// The line and the column, in characters, that come after `text`. Both count from 1.
 pub fn place_after(text: &str) -> (usize, usize) {
     let line_ends = text.matches(['\n', '\r']).count() - text.matches("\r\n").count();
-    (line_ends + 1, text.chars().rev().take_while(|it| !matches!(it, '\n' | '\r')).count() + 1)
+    (line_ends + 1, text.chars().rev().take_while(|character| !matches!(character, '\n' | '\r')).count() + 1)
 }
 
 /// Whether [`load`] would read `path` as PNML, be it plain, gzipped or in a contest instance. Only its start is read.
@@ -230,11 +256,11 @@ pub fn is_pnml(path: &Path) -> Result<bool, LoadError> {
 
 fn read(path: &Path, options: &LoadOptions) -> Result<Loaded, LoadError> {
     let name = path.file_name().unwrap_or(path.as_os_str()).to_string_lossy();
-    if path.is_dir() {
-        return pnml(&name, spelunk_pnml::read_path(path)?, options);
+    if path.is_dir() && is_pnml(path)? {
+        return pnml(&name, Polled::open(&path.join("model.pnml"), &options.control)?, options);
     }
     // The file is opened once, so that a pipe can stand for it.
-    let mut file = File::open(path)?;
+    let mut file = Polled::open(path, &options.control)?;
     let head = read_up_to(&mut file, HEAD_BYTES)?;
     let (content, start) = (Cursor::new(&head).chain(file), encoding_rs::UTF_8.decode(&head).0);
     let outcome = if Manifest::recognises(&head) {
@@ -242,8 +268,7 @@ fn read(path: &Path, options: &LoadOptions) -> Result<Loaded, LoadError> {
     } else if Description::recognises(&start) {
         return described::load(path, content, options);
     } else if spelunk_pnml::recognises(&head) || has_ending(path, &["pnml"]) {
-        let reading = spelunk_pnml::read(BufReader::with_capacity(1 << 16, content));
-        reading.map_err(LoadError::Pnml).and_then(|reading| pnml(&name, reading, options))
+        pnml(&name, content, options)
     } else if let Some(notation) = Notation::of(path, &start) {
         notation.load(&name, content, options)
     } else {
@@ -272,7 +297,8 @@ pub fn read_definition(text: &str, model: &Model, scope: &Scope<'_>) -> (Option<
     scope.definition(text).map_or_else(|error| (None, vec![error]), |parsed| (Some(parsed.value), parsed.warnings))
 }
 
-fn pnml(name: &str, reading: spelunk_pnml::Reading, options: &LoadOptions) -> Result<Loaded, LoadError> {
+fn pnml(name: &str, content: impl Read, options: &LoadOptions) -> Result<Loaded, LoadError> {
+    let reading = spelunk_pnml::read(BufReader::with_capacity(1 << 16, content))?;
     let kind = if matches!(reading.net, AnyNet::Plain(_)) { "place/transition net" } else { "coloured net" };
     let editor = if reading.dialect == "standard" { String::new() } else { format!(" from {}", reading.dialect) };
     let mut loaded = net(name, reading.net, format!("PNML{editor}, {kind}"), reading.ignored, options)?;
@@ -287,6 +313,7 @@ fn net(
     ignored: Vec<String>,
     options: &LoadOptions,
 ) -> Result<Loaded, LoadError> {
+    options.control.check()?;
     let (arcs, (mut model, net, not_unfolded), coloured) = match net {
         AnyNet::Plain(mut net) => {
             marking::set(&mut net, &options.initial).map_err(LoadError::Marking)?;
@@ -300,16 +327,8 @@ fn net(
     model.source.name = name.into();
     let unmarked = marking::missing(&model, net.as_ref().filter(|_| model.colouring.is_none()));
     let warnings = unmarked.map(Remark::Plain).into_iter().chain(idle_options(options)).collect();
-    Ok(Loaded {
-        model: model.into(),
-        format: Format::Net { dialect, arcs, ignored },
-        net: net.map(Arc::new),
-        coloured: coloured.map(Arc::new),
-        not_unfolded,
-        instance: None,
-        described: None,
-        warnings,
-    })
+    let loaded = Loaded::new(model.into(), Format::Net { dialect, arcs, ignored });
+    Ok(Loaded { net: net.map(Arc::new), coloured: coloured.map(Arc::new), not_unfolded, warnings, ..loaded })
 }
 
 /// Refuses another initial marking for this `kind` of model.
@@ -322,8 +341,10 @@ fn keep_marking(options: &LoadOptions, kind: &str) -> Result<(), LoadError> {
 fn lower_coloured(
     net: &ColouredNet,
     options: &LoadOptions,
-) -> Result<(Model, Option<Net>, Option<TooLarge>), Oversized> {
-    match (!options.keep_folded).then(|| coloured::unfold(net, &coloured::Limits::default())).transpose() {
+) -> Result<(Model, Option<Net>, Option<TooLarge>), LoadError> {
+    let unfolded = (!options.keep_folded).then(|| coloured::unfold(net, &coloured::Limits::default())).transpose();
+    options.control.check()?;
+    match unfolded {
         Ok(Some(unfolding)) => Ok((coloured::lower(net, &unfolding), Some(unfolding.net), None)),
         folded => Ok((coloured::fold(net)?, None, folded.err())),
     }
@@ -344,16 +365,7 @@ fn library(path: &Path, content: impl Read, options: &LoadOptions) -> Result<Loa
     if options.overflow.is_some() {
         return Err(LoadError::AlreadyCompiled("what an overflow does is compiled into a library".into()));
     }
-    Ok(Loaded {
-        model: model.into(),
-        net: None,
-        coloured: None,
-        not_unfolded: None,
-        instance: None,
-        described: None,
-        format: Format::Library(library),
-        warnings: Vec::new(),
-    })
+    Ok(Loaded::new(model.into(), Format::Library(library)))
 }
 
 /// Reads DVE or a template. A setting that only the texts of `appendix` use gets no warning.
@@ -366,21 +378,13 @@ pub fn dve(name: &str, content: impl Read, options: &LoadOptions, appendix: &[&s
     let mut instance =
         Instance::new(name, &text, &options.settings).map_err(|error| LoadError::Dve(vec![at(error)]))?;
     appendix.iter().for_each(|text| instance.count_uses(text));
+    options.control.check()?;
     let reading = instance.read(&spelunk_dve::Options::default().with_overflow(options.overflow.unwrap_or_default()));
     let unused = instance.warnings().into_iter().map(Remark::Plain);
     let remarks = unused.chain(reading.diagnostics.into_iter().map(at)).collect();
     let Some(mut model) = reading.model else { return Err(LoadError::Dve(remarks)) };
     model.source.parameters = parameters(&instance, &options.settings);
-    Ok(Loaded {
-        model: model.into(),
-        net: None,
-        coloured: None,
-        not_unfolded: None,
-        instance: Some(instance.into()),
-        described: None,
-        format: Format::Dve,
-        warnings: remarks,
-    })
+    Ok(Loaded { instance: Some(instance.into()), warnings: remarks, ..Loaded::new(model.into(), Format::Dve) })
 }
 
 /// The values that made `instance`: of its declared parameters, and of the other `settings` that it looked at.

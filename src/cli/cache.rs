@@ -3,7 +3,7 @@
 use clap::{Args, Subcommand};
 use indicatif::{HumanBytes, HumanCount};
 use serde_json::json;
-use spelunk_compiler::native::{Cache, Usage};
+use spelunk::{Cache, CacheSize};
 
 use super::{Exit, Failed, messages, output};
 
@@ -26,8 +26,8 @@ pub fn run(arguments: Arguments) -> Result<Exit, Failed> {
     let cache = Cache::of_user().ok_or_else(|| messages::error("there is no cache folder: set SPELUNK_CACHE"))?;
     let folder = cache.folder().display().to_string();
     let cleared = arguments.action.map_or(Ok(()), |Action::Clear| cache.clear());
-    let usage = cleared.and_then(|()| cache.usage()).map_err(|error| messages::error(format!("{folder}: {error}")))?;
-    let (Usage { entries, bytes }, most) = (usage, Cache::CAPACITY);
+    let size = cleared.and_then(|()| cache.size()).map_err(|error| messages::error(format!("{folder}: {error}")))?;
+    let (CacheSize { entries, bytes, .. }, most) = (size, Cache::CAPACITY);
     if arguments.json {
         output::print_json(&json!({"folder": folder, "entries": entries, "bytes": bytes}))?;
     } else {

@@ -35,7 +35,7 @@ pub fn man() -> Result<Exit, Failed> {
 }
 
 pub fn header() -> Result<Exit, Failed> {
-    print(spelunk_runtime::C_HEADER)
+    print(spelunk::C_HEADER)
 }
 
 fn print(text: impl AsRef<[u8]>) -> Result<Exit, Failed> {

@@ -3,11 +3,11 @@
 use std::path::PathBuf;
 
 use clap::{Args, ValueEnum};
-use spelunk_checker::{Compilation, Monitor, Options};
+use spelunk::{Artifact, Run, files};
 
 use super::draft::{Draft, Product};
 use super::flags::{LimitFlags, ModelFlags};
-use super::supervisor::supervise;
+use super::watchdog::watch;
 use super::{Exit, Failed, messages, output};
 
 #[derive(Args)]
@@ -42,20 +42,18 @@ enum Emit {
 pub fn run(arguments: Arguments) -> Result<Exit, Failed> {
     let Arguments { model, output: path, emit, json, limits } = arguments;
     let path = path.filter(|path| path != "-");
-    let is_for_spot = path.as_ref().and_then(|path| path.extension()).is_some_and(|it| it == "dve2C");
+    let is_for_spot = path.as_ref().and_then(|path| path.extension()).is_some_and(|ending| ending == "dve2C");
     let emit = emit.unwrap_or(if is_for_spot { Emit::Dve2c } else { Emit::Library });
     if matches!(emit, Emit::Library | Emit::Dve2c) && path.is_none() {
         return Err(messages::error("a library needs a file: add -o FILE"));
     }
-    if emit == Emit::Library && path.as_deref().is_some_and(|path| !spelunk_load::has_library_ending(path)) {
+    if emit == Emit::Library && path.as_deref().is_some_and(|path| !files::has_library_ending(path)) {
         messages::warning("spelunk only loads a library whose name ends in .so, .dylib or .dve2C");
     }
     let draft = path.as_ref().map(|path| Draft::new(path, Product::Compiled, &model.path)).transpose()?;
-    let (monitor, options) = (Monitor::default(), limits.options());
-    let (watched, own) = (monitor.clone(), options.clone());
-    let outcome = supervise(&options, &monitor, |_, _| {}, move || produce(&model, emit, own, &watched));
-    let content = match options.control.check().and(outcome) {
-        Ok(content) => content?,
+    let run = model.apply(limits.options()).start();
+    let content = match watch(&run, move |run: &Run| Ok(run.emit(&model.load(run)?, emit.into())?))? {
+        Ok(content) => content,
         Err(cutoff) => {
             messages::error(format!("nothing was written: {cutoff}"));
             return Ok(Exit::NoAnswer);
@@ -64,24 +62,19 @@ pub fn run(arguments: Arguments) -> Result<Exit, Failed> {
     draft.map_or_else(|| output::print(&content), |draft| draft.finish(&content))?;
     if json {
         output::print_json(
-            &serde_json::json!({"file": path.map(|it| it.display().to_string()), "bytes": content.len()}),
+            &serde_json::json!({"file": path.map(|path| path.display().to_string()), "bytes": content.len()}),
         )?;
     }
     Ok(Exit::Finished)
 }
 
-fn produce(flags: &ModelFlags, emit: Emit, mut options: Options, monitor: &Monitor) -> Result<Vec<u8>, Failed> {
-    let model = flags.load(&mut options)?.model;
-    let compilation = || Compilation::new(&model, &options, monitor).map_err(messages::error);
-    match emit {
-        Emit::Ir => Ok(model.to_string().into()),
-        Emit::Rust => Ok(compilation()?.rust().into()),
-        Emit::Dve2c => {
-            if let Some(property) = &model.property {
-                messages::note(format!("the property process `{}` is left out, since Spot refuses one", property.name));
-            }
-            compilation()?.dve2c().map_err(messages::error)
+impl From<Emit> for Artifact {
+    fn from(emit: Emit) -> Self {
+        match emit {
+            Emit::Library => Self::Library,
+            Emit::Rust => Self::Rust,
+            Emit::Ir => Self::Ir,
+            Emit::Dve2c => Self::Dve2c,
         }
-        Emit::Library => compilation()?.library().map_err(messages::error),
     }
 }

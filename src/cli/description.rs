@@ -1,23 +1,8 @@
 //! What `info` lists of a BEEM description.
 
-use serde_json::{Value, json};
-use spelunk_dve::description::{Description, Preset, Property};
-use spelunk_load::kind_of;
+use serde_json::Value;
 
 use super::output::printable;
-
-pub fn facts(description: &Description) -> [(&'static str, Value); 3] {
-    let instance = |Preset { id, settings, .. }: &Preset| json!({"id": id, "parameters": Value::from_iter(settings.iter().map(|it| (&it.name, &*it.value)))});
-    let property = |it: &Property| {
-        let formula = Vec::from_iter(it.formula.text().split_whitespace()).join(" ");
-        json!({"id": it.id, "kind": kind_of(it).keyword(), "formula": formula, "description": it.comment})
-    };
-    [
-        ("summary", json!(description.summary)),
-        ("instances", description.instances.iter().map(instance).collect()),
-        ("properties", description.properties.iter().map(property).collect()),
-    ]
-}
 
 /// `2: N = 3, ERROR = 1`
 pub fn instance_text(instance: &Value) -> String {

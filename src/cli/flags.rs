@@ -2,19 +2,16 @@
 
 use std::num::NonZeroU64;
 use std::path::PathBuf;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 use clap::{Args, ValueEnum};
-use spelunk_checker::{Backend, Examination, Optimisation, Options, Technique};
-use spelunk_dve::{Overflow, Setting};
+use spelunk::dve::{Overflow, Setting};
+use spelunk::{Backend, Error, Examination, LoadOptions, Model, Optimisation, Options, Order, Run, Technique, store};
 use spelunk_lab::quantity;
-use spelunk_load::{Format, LoadOptions, Loaded};
-use spelunk_runtime::search::Order;
-use spelunk_runtime::{Control, store};
 
 use super::initial::{self, Initial};
-use super::{Failed, messages};
+use super::messages;
 
 /// The model, and how to read and pack it.
 #[derive(Args, Clone)]
@@ -24,7 +21,7 @@ pub struct ModelFlags {
     pub path: PathBuf,
     /// Set a parameter of a template, or a global const of a DVE file; may be repeated
     #[arg(short = 'D', value_name = "NAME=VALUE")]
-    pub settings: Vec<Setting>,
+    settings: Vec<Setting>,
     /// Take the parameters of this instance of a BEEM description
     #[arg(long, value_name = "ID")]
     instance: Option<String>,
@@ -61,7 +58,7 @@ pub struct TechniqueFlags {
 pub struct LimitFlags {
     /// For the whole run, loading and compiling too: 90, 500ms, 60s, 5m, 2h
     #[arg(long, value_name = "TIME", value_parser = quantity::time)]
-    time_limit: Option<Duration>,
+    pub time_limit: Option<Duration>,
     /// For the whole process: 512M, 4G [default: most of what the machine or its cgroup allows]
     #[arg(long, value_name = "SIZE", value_parser = quantity::size)]
     memory: Option<usize>,
@@ -87,7 +84,7 @@ pub struct SearchFlags {
     #[arg(long, value_name = "N")]
     seed: Option<u64>,
     #[command(flatten)]
-    limits: LimitFlags,
+    pub limits: LimitFlags,
     /// Stop when there are more states than this
     #[arg(long, value_name = "N", help_heading = "Limits")]
     max_states: Option<NonZeroU64>,
@@ -146,99 +143,100 @@ impl From<OverflowFlag> for Overflow {
 }
 
 impl ModelFlags {
-    /// Reads the model and prints the reader's remarks. `options` are told of a library's code.
-    pub fn load(&self, options: &mut Options) -> Result<Loaded, Failed> {
-        let mut how = LoadOptions::default();
-        how.settings.clone_from(&self.settings);
-        how.instance.clone_from(&self.instance);
-        how.initial = self.initial.iter().flat_map(|initial| initial.0.clone()).collect();
-        how.overflow = self.overflow.map(Overflow::from);
-        how.keep_folded = self.disable.contains(&Switch::Optimisation(Optimisation::Unfolding));
-        let loaded = spelunk_load::load(&self.path, &how).map_err(|error| messages::load_error(&self.path, &error))?;
-        loaded.warnings.iter().for_each(|warning| messages::remark(&self.path, warning));
-        if let Some(reason) = &loaded.not_unfolded {
-            messages::note(format!("the net stays folded, which is slower and leaves fewer techniques: {reason}"));
-        }
-        let has_instances = loaded.described.as_ref().is_some_and(|it| !it.description.instances.is_empty());
-        if has_instances && self.instance.is_none() && self.settings.is_empty() {
-            messages::note("without --instance, the parameters have the template's defaults");
-        }
-        if let Format::Library(library) = &loaded.format {
-            options.precompiled = Some(library.clone());
-        }
-        self.switch_off(options);
-        Ok(loaded)
+    /// Reads the model for searching it, and prints the reader's remarks.
+    pub fn load(&self, run: &Run) -> Result<Model, Error> {
+        self.load_whole(run).map(Model::stripped)
     }
 
-    /// Whether a flag other than `-D` says how the model is to be read.
-    pub fn has_choices_for_readers(&self) -> bool {
-        self.instance.is_some() || !self.initial.is_empty() || self.overflow.is_some()
+    /// The same, and keeps the net or the DVE that it was made from.
+    pub fn load_whole(&self, run: &Run) -> Result<Model, Error> {
+        let model = run.load(&self.path, &self.load_options())?;
+        model.warnings().iter().chain(model.notes()).for_each(messages::show);
+        Ok(model)
     }
 
-    pub fn switch_off(&self, options: &mut Options) {
-        for &switch in &self.disable {
-            match switch {
-                Switch::Optimisation(optimisation) => options.disabled.push(optimisation),
-                Switch::Technique(technique) => options.techniques.retain(|&other| other != technique),
-            }
+    pub fn load_options(&self) -> LoadOptions {
+        let mut how = parameters(&self.settings);
+        for (place, tokens) in self.initial.iter().flat_map(|initial| &initial.0) {
+            how = how.initial(place, *tokens);
         }
+        if let Some(id) = &self.instance {
+            how = how.instance(id);
+        }
+        if let Some(overflow) = self.overflow {
+            how = how.overflow(overflow.into());
+        }
+        how
+    }
+
+    pub fn apply(&self, options: Options) -> Options {
+        self.disable.iter().fold(options, |options, &switch| match switch {
+            Switch::Optimisation(optimisation) => options.disable(optimisation),
+            Switch::Technique(technique) => options.without(technique),
+        })
     }
 }
 
 impl TechniqueFlags {
-    pub fn apply(&self, options: &mut Options) {
-        let refines = self.only.iter().any(|it| matches!(it, Technique::Traps | Technique::Induction));
-        let is_named = |it: &Technique| self.only.contains(it) || refines && *it == Technique::StateEquation;
-        options.techniques.retain(|technique| self.only.is_empty() || is_named(technique));
+    pub fn apply(&self, options: Options) -> Options {
+        if self.only.is_empty() { options } else { options.only(&self.only) }
     }
 }
 
 impl LimitFlags {
-    /// Options whose clock starts now.
     pub fn options(&self) -> Options {
-        let mut options = Options::default();
-        options.control = Control::until(self.time_limit.and_then(|limit| Instant::now().checked_add(limit)));
-        // A limit above what there is would let the system end the run.
-        options.memory =
-            self.memory.map_or(options.memory, |asked| asked.min(spelunk_platform::machine::available_memory()));
+        let mut options = Options::new();
+        if let Some(limit) = self.time_limit {
+            options = options.time_limit(limit);
+        }
+        if let Some(bytes) = self.memory {
+            options = options.memory(bytes);
+        }
         options
     }
 }
 
 impl SearchFlags {
     /// Leaves `options` their share of what no flag has set.
-    pub fn divide_defaults(&self, processes: usize, options: &mut Options) {
-        options.threads = self.threads.unwrap_or((options.threads / processes).max(1));
-        options.memory = match self.limits.memory {
-            Some(_) => options.memory.min(spelunk_platform::machine::available_share(processes)),
+    pub fn divide_defaults(&self, processes: usize, options: Options) -> Options {
+        let threads = self.threads.unwrap_or(options.get_threads() / processes);
+        let memory = match self.limits.memory {
+            Some(_) => options.get_memory().min(spelunk_platform::machine::available_share(processes)),
             None => spelunk_platform::machine::usable_share(processes),
         };
+        options.threads(threads).memory(memory)
     }
 
-    /// Options whose clock starts now.
     pub fn options(&self) -> Options {
-        let mut options = self.limits.options();
-        (options.threads, options.max_states) =
-            (self.threads.unwrap_or(options.threads), self.max_states.map(u64::from));
-        options.seed = self.seed.unwrap_or_default();
-        options.backend = match self.backend {
+        let backend = match self.backend {
             BackendFlag::Auto => Backend::Auto,
             BackendFlag::Native => Backend::Native,
             BackendFlag::Interpret => Backend::Interpret,
         };
-        options.store = match self.store {
+        let store = match self.store {
             StoreFlag::Auto => store::Kind::Auto,
             StoreFlag::Exact => store::Kind::Exact,
             StoreFlag::Compact => store::Kind::Compact,
             StoreFlag::Hash => store::Kind::Hash,
             StoreFlag::Bitstate => store::Kind::Bitstate,
         };
-        options.order = match self.order {
+        let order = match self.order {
             OrderFlag::Bfs => Order::BreadthFirst,
             OrderFlag::Dfs => Order::DepthFirst,
         };
+        let mut options = self.limits.options().backend(backend).store(store).order(order).seed(self.seed.unwrap_or(0));
+        if let Some(threads) = self.threads {
+            options = options.threads(threads);
+        }
+        if let Some(states) = self.max_states {
+            options = options.max_states(states.into());
+        }
         options
     }
+}
+
+pub fn parameters(settings: &[Setting]) -> LoadOptions {
+    settings.iter().fold(LoadOptions::new(), |how, setting| how.parameter(&setting.name, &setting.value))
 }
 
 pub fn examinations() -> impl TypedValueParser<Value = Examination> {
@@ -247,13 +245,16 @@ pub fn examinations() -> impl TypedValueParser<Value = Examination> {
 }
 
 fn switches() -> impl TypedValueParser<Value = Switch> {
-    let optimisations = Optimisation::ALL.iter().map(|&it| (it.name(), it.description(), Switch::Optimisation(it)));
-    let techniques = Technique::SWITCHES.iter().map(|&it| (it.name(), it.description(), Switch::Technique(it)));
+    let optimisations = Optimisation::ALL
+        .iter()
+        .map(|&optimisation| (optimisation.name(), optimisation.description(), Switch::Optimisation(optimisation)));
+    let techniques = Technique::switches()
+        .map(|technique| (technique.name(), technique.description(), Switch::Technique(technique)));
     one_of(optimisations.chain(techniques).collect())
 }
 
 fn techniques() -> impl TypedValueParser<Value = Technique> {
-    one_of(Technique::SWITCHES.iter().map(|&it| (it.name(), it.description(), it)).collect())
+    one_of(Technique::switches().map(|technique| (technique.name(), technique.description(), technique)).collect())
 }
 
 /// Each choice has a name, a description and a value.

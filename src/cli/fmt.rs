@@ -3,8 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use clap::Args;
-use spelunk_dve::Instance;
-use spelunk_ir::Severity;
+use spelunk::dve::{self, Formatted};
 
 use super::draft::Draft;
 use super::output::{self, printable};
@@ -30,31 +29,12 @@ pub fn run(arguments: Arguments) -> Result<Exit, Failed> {
 /// Says whether the layout was another.
 fn format(path: &Path, only_check: bool) -> Result<bool, Failed> {
     let name = sources::name(path);
-    let text = plain_dve(&name, sources::read(path)?)?;
-    let formatted = spelunk_dve::format(&text).map_err(|diagnostics| {
-        let errors = diagnostics.iter().filter(|it| it.severity == Severity::Error);
-        errors.for_each(|error| messages::diagnostic(&name, &text, error));
-        Failed
-    })?;
-    let changed = formatted != text;
-    match (only_check, changed) {
+    let Formatted { text, has_changed, .. } = dve::format(&name, sources::open(path)?).map_err(messages::failure)?;
+    match (only_check, has_changed) {
         (true, true) => output::print(printable(&name) + "\n")?,
-        (false, _) if sources::is_stdin(path) => output::print(formatted)?,
-        (false, true) => Draft::revising(path)?.finish(formatted.as_bytes())?,
+        (false, _) if sources::is_stdin(path) => output::print(text)?,
+        (false, true) => Draft::revising(path)?.finish(text.as_bytes())?,
         (_, false) => {}
     }
-    Ok(changed)
-}
-
-/// Other commands read past bytes that are not UTF-8, but writing such a text back would lose them.
-fn plain_dve(name: &str, bytes: Vec<u8>) -> Result<String, Failed> {
-    let text = String::from_utf8(bytes).map_err(|error| {
-        let (line, _) =
-            sources::place_after(&String::from_utf8_lossy(&error.as_bytes()[..error.utf8_error().valid_up_to()]));
-        messages::error(format!("{name}: line {line} is not UTF-8; save the file as UTF-8 to format it"))
-    })?;
-    if Instance::is_template(name, &text) {
-        return Err(messages::error(format!("{name}: a template cannot be formatted, since blanks matter to macros")));
-    }
-    Ok(text)
+    Ok(has_changed)
 }

@@ -3,13 +3,13 @@
 use std::path::PathBuf;
 
 use clap::{Args, ValueEnum};
-use spelunk_checker::{Examination, Monitor, Options};
+use spelunk::{Examination, Model, Run, laboratory};
 use spelunk_lab::formulas::{Formulas, Settings};
 
 use super::draft::{Comment, Draft, Product};
 use super::flags::{self, LimitFlags, ModelFlags};
 use super::output::{self, counted};
-use super::supervisor::supervise;
+use super::watchdog::watch;
 use super::{Exit, Failed, messages};
 
 #[derive(Args)]
@@ -63,10 +63,12 @@ pub fn run(arguments: Arguments) -> Result<Exit, Failed> {
     let open = |path| Draft::new(path, Product::Formulas, &arguments.model.path);
     let draft = arguments.output.as_deref().map(open).transpose()?;
     let signature = Product::Formulas.signature(if arguments.wants_xml() { Comment::Xml } else { Comment::Hash });
-    let options = arguments.limits.options();
-    let own = options.clone();
-    let text = supervise(&options, &Monitor::default(), |_, _| {}, move || generate(&arguments, own));
-    match text.unwrap_or_else(|cutoff| Ok(Err(cutoff.to_string())))? {
+    let run = arguments.model.apply(arguments.limits.options()).start();
+    let work = move |run: &Run| {
+        let model = arguments.model.load(run)?;
+        Ok(laboratory::supervise(run, || generate(&arguments, &model))??)
+    };
+    match watch(&run, work)?.unwrap_or_else(|cutoff| Err(cutoff.to_string())) {
         Ok(text) => {
             match draft {
                 Some(draft) => draft.finish((text + &signature).as_bytes())?,
@@ -82,13 +84,13 @@ pub fn run(arguments: Arguments) -> Result<Exit, Failed> {
 }
 
 /// The text, or why there is none although the input is good.
-fn generate(arguments: &Arguments, mut options: Options) -> Result<Result<String, String>, Failed> {
-    let model = arguments.model.load(&mut options)?.model;
+fn generate(arguments: &Arguments, model: &Model) -> Result<Result<String, String>, Failed> {
+    let model = &laboratory::loaded(model).model;
     let mut settings = Settings::default();
     (settings.count, settings.seed) = (arguments.count, arguments.seed);
     (settings.depth, settings.search) = (arguments.depth, arguments.search);
     let name = arguments.name.clone().unwrap_or_else(|| spelunk_lab::suite::instance_name(&arguments.model.path));
-    let formulas = Formulas::generate(&model, &name, arguments.examination, &settings).map_err(messages::error)?;
+    let formulas = Formulas::generate(model, &name, arguments.examination, &settings).map_err(messages::error)?;
     let decided = format!("a short search decides {}", counted(formulas.dropped(), "formula"));
     if formulas.is_empty() {
         return Ok(Err(format!("{decided}, and no other was found")));

@@ -3,13 +3,13 @@
 use std::io::{self, Write};
 use std::time::Duration;
 
+use spelunk::Cutoff;
 use spelunk_platform::shortage::{self, Allocator, Shortage};
-use spelunk_runtime::Cutoff;
 
 use super::Exit;
 use super::stream::Stream;
 
-/// How long the supervisor gets to print the results so far, and to end the process in the usual way.
+/// How long the watchdog gets to print the results so far, and to end the process in the usual way.
 const PATIENCE: Duration = Duration::from_secs(3);
 
 #[global_allocator]
@@ -19,7 +19,7 @@ pub fn prepare() {
     shortage::prepare(give_up);
 }
 
-/// The command may have no supervisor, or that may wait for a lock which this thread holds.
+/// The command may have no watchdog, or that may wait for a lock which this thread holds.
 fn give_up(shortage: Shortage) -> ! {
     std::thread::sleep(PATIENCE);
     let _ = writeln!(Stream(io::stderr()), "error: no answer: {}", Cutoff::from(shortage));

@@ -4,11 +4,10 @@ use std::path::{Path, PathBuf};
 
 use clap::Args;
 use serde_json::{Value, json};
-use spelunk_dve::Options;
-use spelunk_dve::{Instance, Setting};
-use spelunk_ir::{Diagnostic, Severity};
+use spelunk::Diagnostic;
+use spelunk::dve::{self, Setting};
 
-use super::flags::OverflowFlag;
+use super::flags::{self, OverflowFlag};
 use super::{Exit, Failed, messages, output, sources};
 
 #[derive(Args)]
@@ -56,43 +55,32 @@ pub fn run(arguments: Arguments) -> Result<Exit, Failed> {
 }
 
 fn lint(path: &Path, arguments: &Arguments, findings: &mut Findings) -> Result<(), Failed> {
-    let (name, bytes) = (sources::name(path), sources::read(path)?);
-    let text = encoding_rs::UTF_8.decode(&bytes).0;
-    let diagnostics = match Instance::new(&name, &text, &arguments.settings) {
-        Ok(instance) => {
-            for unused in instance.warnings() {
-                findings.warnings += 1;
-                messages::warning(format!("{name}: {unused}"));
-            }
-            instance.lint(&Options::default().with_overflow(arguments.overflow.into()))
-        }
-        Err(error) => vec![error],
-    };
-    for diagnostic in &diagnostics {
-        match diagnostic.severity {
-            Severity::Error => findings.errors += 1,
-            Severity::Warning => findings.warnings += 1,
-        }
-        if arguments.json {
-            findings.json.push(to_json(&name, &text, diagnostic));
+    let (name, how) = (sources::name(path), flags::parameters(&arguments.settings).overflow(arguments.overflow.into()));
+    for diagnostic in dve::lint(&name, sources::open(path)?, &how).map_err(messages::failure)? {
+        if diagnostic.is_error() {
+            findings.errors += 1;
         } else {
-            messages::diagnostic(&name, &text, diagnostic);
+            findings.warnings += 1;
+        }
+        match arguments.json.then(|| to_json(&name, &diagnostic)).flatten() {
+            Some(json) => findings.json.push(json),
+            None => messages::show(&diagnostic),
         }
     }
     Ok(())
 }
 
-fn to_json(file: &str, text: &str, diagnostic: &Diagnostic) -> Value {
-    let (line, column) = sources::place_after(&text[..diagnostic.span.start]);
-    let (end_line, end_column) = sources::place_after(&text[..diagnostic.span.end]);
-    json!({
+/// There is none for a remark that has no place in the text.
+fn to_json(file: &str, diagnostic: &Diagnostic) -> Option<Value> {
+    let ((line, column), (end_line, end_column)) = (diagnostic.position?, diagnostic.excerpt.as_ref()?.end()?);
+    Some(json!({
         "file": file,
         "line": line,
         "column": column,
         "end_line": end_line,
         "end_column": end_column,
-        "severity": if diagnostic.severity == Severity::Error { "error" } else { "warning" },
+        "severity": if diagnostic.is_error() { "error" } else { "warning" },
         "message": diagnostic.message,
         "help": diagnostic.help,
-    })
+    }))
 }

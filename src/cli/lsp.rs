@@ -1,7 +1,7 @@
 //! `spelunk lsp`: the language server, on stdin and stdout.
 
 use clap::Args;
-use spelunk_dve::Setting;
+use spelunk::dve::Setting;
 use spelunk_lsp::Ending;
 
 use super::{Exit, Failed, messages};

@@ -26,14 +26,15 @@ mod messages;
 mod output;
 mod portal;
 mod profile;
+mod progress;
 mod replay;
 mod signals;
 mod simulate;
 mod sources;
 mod stats;
 mod stream;
-mod supervisor;
 mod trace_file;
+mod watchdog;
 
 use std::process::ExitCode;
 

@@ -4,9 +4,8 @@ use std::path::PathBuf;
 
 use clap::Args;
 use serde_json::{Value, json};
-use spelunk_checker::Options;
-use spelunk_checker::trace::file::{Failure, Saved};
-use spelunk_checker::trace::{Misfit, Replayer, Spot};
+use spelunk::Options;
+use spelunk::trace::{self, Failure, Misfit, Saved, Spot};
 
 use super::flags::ModelFlags;
 use super::output::{counted, printable};
@@ -24,28 +23,26 @@ pub struct Arguments {
     json: bool,
 }
 
-type Outcome<'a> = (&'a Saved, Option<Box<Misfit>>);
+type Replay<'a> = (&'a Saved, Option<Box<Misfit>>);
 
 pub fn run(arguments: Arguments) -> Result<Exit, Failed> {
-    let model = arguments.model.load(&mut Options::default())?.model;
-    let (traces, plain) = (trace_file::load(&arguments.traces)?, trace_file::without_property(&model));
+    let model = arguments.model.load(&arguments.model.apply(Options::new()).start()).map_err(messages::failure)?;
+    let traces = trace::load(&arguments.traces).map_err(messages::failure)?;
     let Some(first) = traces.first() else {
         return Err(messages::error(format!("{}: it holds no trace", arguments.traces.display())));
     };
-    trace_file::compare_parameters(first, &model);
-    let mut replayers = [Replayer::new(&plain), Replayer::new(&model)];
-    let replay = |saved| (saved, replayers[usize::from(Saved::has_automaton(saved))].replay(saved).err());
-    let outcomes: Vec<Outcome> = traces.iter().map(replay).collect();
-    let all_fit = outcomes.iter().all(|(_, misfit)| misfit.is_none());
+    trace_file::compare_parameters(first, model.source());
+    let replays: Vec<Replay> = traces.iter().zip(model.replay(&traces)).collect();
+    let all_fit = replays.iter().all(|(_, misfit)| misfit.is_none());
     if arguments.json {
-        output::print_json(&json!({"fits": all_fit, "traces": Vec::from_iter(outcomes.iter().map(to_json))}))?;
+        output::print_json(&json!({"fits": all_fit, "traces": Vec::from_iter(replays.iter().map(to_json))}))?;
     } else {
-        output::print(outcomes.iter().map(to_text).collect::<String>())?;
+        output::print(replays.iter().map(to_text).collect::<String>())?;
     }
     Ok(if all_fit { Exit::Finished } else { Exit::Violated })
 }
 
-fn to_text((saved, misfit): &Outcome) -> String {
+fn to_text((saved, misfit): &Replay) -> String {
     let title = saved.formula.as_ref().map_or(saved.name.clone(), |formula| format!("{} `{formula}`", saved.name));
     let (name, steps) = (printable(&title), counted(saved.steps(), "step"));
     match (misfit, saved.loop_from()) {
@@ -60,7 +57,7 @@ fn to_text((saved, misfit): &Outcome) -> String {
     }
 }
 
-fn to_json((saved, misfit): &Outcome) -> Value {
+fn to_json((saved, misfit): &Replay) -> Value {
     let misfit = misfit.as_ref().map(|misfit| {
         let (at, step, label) = match &misfit.spot {
             Spot::Start => ("start", None, None),

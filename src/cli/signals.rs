@@ -7,7 +7,6 @@ use std::sync::{Arc, Once, mpsc};
 use signal_hook::consts::{SIGHUP, SIGINT, SIGTERM, SIGXCPU, SIGXFSZ};
 use signal_hook::iterator::Signals;
 use spelunk_platform::signals::is_ignored;
-use spelunk_runtime::Control;
 
 static HAS_COME: AtomicBool = AtomicBool::new(false);
 
@@ -16,15 +15,15 @@ pub fn survive_file_size_limit() {
     let _ = signal_hook::flag::register(SIGXFSZ, Arc::default());
 }
 
-/// Has the signals that ask a process to end interrupt `control`, so that the command can report and clear up. Only the
-/// first call of a process counts, and later runs share its control.
-pub fn interrupt(control: &Control) {
+/// Has the signals that ask a process to end call `cancel`, so that the command can report and clear up. Only the
+/// first call of a process counts, so later runs are parts of its run.
+pub fn on_ending(cancel: impl Fn() + Send + 'static) {
     static HANDLER: Once = Once::new();
     HANDLER.call_once(|| {
-        let (control, (sender, receiver)) = (control.clone(), mpsc::channel::<Signals>());
+        let (sender, receiver) = mpsc::channel::<Signals>();
         let heed = move |_| {
             HAS_COME.store(true, Relaxed);
-            control.interrupt();
+            cancel();
         };
         let listen = move || receiver.recv().map(|mut signals| signals.forever().for_each(heed));
         // Without a thread to listen, the signals had better go on ending the process.

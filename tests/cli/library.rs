@@ -10,7 +10,10 @@ use spelunk::build::{Builder, Expr};
 use spelunk::search::Halt;
 use spelunk::store::{Access, Crew, Edge, Fresh, Full, Kind, Statistics, Stopwatch, Store};
 use spelunk::trace::Value;
-use spelunk::{Backend, Cutoff, Doubt, Error, FaultKind, LoadOptions, Model, Options, Property, Stop, Verdict};
+use spelunk::{
+    Backend, Cutoff, Doubt, Error, FaultKind, LoadOptions, Model, Options, Outcome, Property, Report, Request, Stop,
+    Verdict,
+};
 
 use crate::support::{Sandbox, looping, repository};
 use crate::widening::{DELAY, late};
@@ -97,6 +100,34 @@ fn limits_and_cancelling_leave_verdicts_unknown_and_options_usable() {
         vast().check(&[Property::Ctl("AG EF (on[0] + on[39] == 2 && AX AX AG EF on[20] == 1)")], &options).unwrap();
     assert_eq!(report.results[0].verdict, Verdict::Unknown(Doubt::Stopped(Stop::Cutoff(Cutoff::Interrupt)).into()));
     assert!(!report.all_hold());
+}
+
+#[test]
+fn reading_keeps_to_the_limits_of_its_run() {
+    let load = |options: Options, name| options.start().load(repository("models").join(name), &LoadOptions::new());
+    for name in ["peterson.dve", "conveyor.pnml", "filter_lock.xml"] {
+        assert!(matches!(load(interpreted().time_limit(Duration::ZERO), name), Err(Error::Cutoff(Cutoff::Time))));
+    }
+    let sandbox = Sandbox::with("m.net", String::from_iter((0..50_000).map(|at| format!("tr t{at} p{at} -> q{at}\n"))));
+    let loaded = interpreted().memory(1 << 20).start().load(sandbox.path("m.net"), &LoadOptions::new());
+    assert!(matches!(loaded, Err(Error::Cutoff(Cutoff::Memory))));
+}
+
+#[test]
+fn a_run_reads_files_of_properties_and_hands_over_verdicts_as_they_come() {
+    let (run, model) = (interpreted().start(), example("mutex_look_first.dve"));
+    let sandbox = Sandbox::with("both.txt", "reach collision: both\n");
+    let file = sandbox.path("both.txt");
+    let request =
+        Request::new([Property::DeadlockFree, Property::File(&file)]).define("both = P0.critical && P1.critical");
+    let mut decided = Vec::new();
+    let count = |report: &Report| decided.push(report.results.iter().filter_map(Outcome::holds).count());
+    let report = run.check(&run.prepare(&model, &request).unwrap(), count).unwrap();
+    assert!(decided.is_sorted() && decided[0] == 0 && decided.len() > 2, "{decided:?}");
+    assert!(report.all_hold() && report.results[1].name == "collision" && report.results[1].technique.is_some());
+
+    let mistakes = run.prepare(&model, &Request::new([Property::Reach("nobody"), Property::Ltl("G nothing")]));
+    assert_eq!(mistakes.unwrap_err().diagnostics().len(), 2);
 }
 
 #[test]

@@ -24,6 +24,7 @@ mod generated;
 #[cfg(feature = "judges")]
 mod judges;
 mod large;
+mod layers;
 mod libraries;
 mod library;
 mod limits;

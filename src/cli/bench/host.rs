@@ -3,12 +3,12 @@
 use std::path::{Path, PathBuf};
 
 use clap::Parser;
-use spelunk_dve::Setting;
+use spelunk::dve::Setting;
+use spelunk::{Model, laboratory};
 use spelunk_lab::results::Instance;
 use spelunk_lab::suite::{Host, Input};
-use spelunk_load::LoadOptions;
 
-use crate::cli::{Cli, Failed, messages};
+use crate::cli::{Cli, Failed, flags, messages};
 
 pub struct Spelunk(PathBuf);
 
@@ -25,26 +25,25 @@ impl Host for Spelunk {
 
     fn input(&self, instance: &Instance) -> Result<Input, String> {
         let is_pnml = spelunk_load::is_pnml(&instance.path).map_err(|error| error.to_string())?;
-        let mut how = LoadOptions::default();
         let setting = |(name, value): &(String, String)| {
             format!("{name}={value}").parse::<Setting>().map_err(|_| format!("`{name}` is no name of a parameter"))
         };
-        how.settings = instance.parameters.iter().map(setting).collect::<Result<_, _>>()?;
-        let loaded = (!is_pnml)
-            .then(|| spelunk_load::load(&instance.path, &how))
+        let settings: Vec<Setting> = instance.parameters.iter().map(setting).collect::<Result<_, _>>()?;
+        let model = (!is_pnml)
+            .then(|| Model::load_with(&instance.path, &flags::parameters(&settings)))
             .transpose()
-            .map_err(|it| messages::cause(&it))?;
+            .map_err(|error| messages::cause(&error))?;
         let mut text = Vec::new();
-        match loaded.map(|it| (it.instance, it.net)) {
+        match model.as_ref().map(laboratory::loaded).map(|loaded| (&loaded.instance, &loaded.net)) {
             Some((Some(dve), _)) => {
                 // A sweep over a misspelt parameter would measure one instance many times.
                 dve.warnings().into_iter().next().map_or(Ok(()), Err)?;
-                spelunk_dve::export::dve(&dve, &mut text).map(|()| Input::Dve(text)).map_err(|it| it.to_string())
+                spelunk_dve::export::dve(dve, &mut text).map(|()| Input::Dve(text)).map_err(|error| error.to_string())
             }
             Some((None, None)) => Err("it is a compiled library, and tools need a model's source".into()),
-            _ if !how.settings.is_empty() => Err("it is a net, and only DVE has parameters".into()),
+            _ if !settings.is_empty() => Err("it is a net, and only DVE has parameters".into()),
             Some((None, Some(net))) => {
-                spelunk_pnml::write(&net, &mut text).map(|()| Input::Net(text)).map_err(|it| it.to_string())
+                spelunk_pnml::write(net, &mut text).map(|()| Input::Net(text)).map_err(|error| error.to_string())
             }
             None => Ok(Input::Pnml),
         }

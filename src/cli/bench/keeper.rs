@@ -16,8 +16,8 @@ pub struct Arguments {
 pub fn run(arguments: Arguments) -> Result<Exit, Failed> {
     let order = serde_json::from_str(&arguments.order).map_err(messages::error)?;
     let control = Control::default();
-    let abandoned = control.clone();
-    signals::interrupt(&control);
+    let (signalled, abandoned) = (control.clone(), control.clone());
+    signals::on_ending(move || signalled.interrupt());
     std::thread::spawn(move || {
         let _ = io::copy(&mut io::stdin(), &mut io::sink());
         abandoned.interrupt();

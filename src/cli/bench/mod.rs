@@ -12,14 +12,13 @@ use std::path::{Path, PathBuf};
 
 use clap::{Args, ValueEnum};
 use indicatif::HumanBytes;
-use spelunk_checker::Examination;
+use spelunk::{Examination, laboratory};
 use spelunk_lab::campaign::{self, Shard};
 use spelunk_lab::compare::Comparison;
 use spelunk_lab::export::{Export, Rows};
 use spelunk_lab::results::{self, Database, Results};
 use spelunk_lab::score::Scores;
 use spelunk_lab::suite::{self, Suite};
-use spelunk_load::LoadError;
 use spelunk_platform::machine;
 
 pub(super) use self::host::Spelunk;
@@ -124,10 +123,10 @@ fn run_suite(file: &Path, path: &Path, flags: RunFlags) -> Result<bool, Failed> 
     let host = Spelunk::new()?;
     let suite = Suite::read(file, &host).map_err(|error| match error {
         suite::Error::Mistake { path, text, diagnostic } => {
-            messages::diagnostic(&path.to_string_lossy(), &text, &diagnostic);
+            messages::show(&laboratory::diagnostic(&diagnostic, &text, &path));
             Failed
         }
-        suite::Error::Io(cause) => messages::load_error(file, &LoadError::Io(cause)),
+        suite::Error::Io(cause) => messages::unreadable(file, &cause),
         other => about(file)(other),
     })?;
     let is_stored = |name: &String| Results::load(path).is_ok_and(|it| it.has(name));
@@ -147,7 +146,8 @@ fn run_suite(file: &Path, path: &Path, flags: RunFlags) -> Result<bool, Failed> 
         ));
     }
     let progress = Progress::new(path);
-    signals::interrupt(&options.control);
+    let control = options.control.clone();
+    signals::on_ending(move || control.interrupt());
     let outcome = campaign::run(&suite, &host, path, &options, &|event| progress.show(event));
     drop(progress);
     match outcome {

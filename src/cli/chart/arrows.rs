@@ -2,8 +2,7 @@
 
 use std::collections::{HashMap, VecDeque};
 
-use spelunk_checker::TraceStep;
-use spelunk_checker::trace::Value;
+use spelunk::trace::{TraceStep, Value};
 
 /// A process in the step with some index.
 #[derive(Clone, Copy)]

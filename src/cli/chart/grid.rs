@@ -2,8 +2,7 @@
 
 use std::collections::{HashMap, HashSet};
 
-use spelunk_checker::trace::Value;
-use spelunk_checker::{Trace, TraceStep};
+use spelunk::trace::{Trace, TraceStep, Value};
 
 use super::arrows::Arrow;
 use super::canvas::{LINE, MARGIN, box_width, text_width};

@@ -7,8 +7,7 @@ mod arrows;
 mod canvas;
 mod grid;
 
-use spelunk_checker::Trace;
-use spelunk_checker::trace::{Value, Values};
+use spelunk::trace::{Trace, Value, Values};
 
 use self::arrows::{Arrow, Event};
 use self::canvas::{Canvas, LINE, MARGIN, Point, box_width, text_width};

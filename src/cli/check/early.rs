@@ -3,9 +3,9 @@
 use std::collections::{HashMap, HashSet};
 use std::time::{Duration, Instant};
 
-use spelunk_checker::{Outcome, Verdict};
+use spelunk::{Outcome, Report, Verdict};
 
-use super::{Checked, text};
+use super::text;
 use crate::cli::messages;
 use crate::cli::output::{self, printable};
 
@@ -32,19 +32,17 @@ impl Early {
         Self { started: Instant::now(), shown: HashMap::new(), announced: HashSet::new() }
     }
 
-    pub fn news(&mut self, checked: &Checked) -> News {
+    pub fn news(&mut self, report: &Report) -> News {
         let mut news = News::default();
         if self.started.elapsed() < ORDERLY {
             return news;
         }
-        for (number, (claim, outcome)) in
-            checked.results().enumerate().filter(|(_, (_, outcome))| outcome.holds().is_some())
-        {
-            if !outcome.is_finished() {
-                news.untraced.extend(self.announced.insert(number).then(|| text::headline(claim, outcome)));
+        for (number, outcome) in report.results.iter().enumerate().filter(|(_, outcome)| outcome.holds().is_some()) {
+            if !outcome.is_finished {
+                news.untraced.extend(self.announced.insert(number).then(|| text::headline(outcome)));
             } else if !self.has_shown(number, outcome) {
                 self.shown.insert(number, outcome.verdict.clone());
-                news.results += &text::result(claim, outcome);
+                news.results += &text::result(outcome);
             }
         }
         news

@@ -2,33 +2,25 @@
 
 mod chart;
 mod early;
-mod json;
 mod questions;
-mod reading;
 mod text;
 
 use std::path::PathBuf;
-use std::sync::{Arc, Mutex, PoisonError};
 
 use clap::Args;
-use spelunk_checker::trace::file::{Entry, Failure};
-use spelunk_checker::{Doubt, FaultReport, Monitor, Outcome, Property, Report, Request, Status, Stop};
-use spelunk_ir::Model;
-use spelunk_load::Loaded;
-use spelunk_logic::{Budget, hoa};
-use spelunk_runtime::Cutoff;
+use serde_json::json;
+use spelunk::{Claims, Cutoff, Doubt, Model, Outcome, Progress, Report, Request, Run, Stop};
 
 use self::early::Early;
-use self::questions::Questions;
-pub(super) use self::reading::claims_of;
-pub(super) use self::text::reason;
+use self::questions::{Question, Questions};
 use super::draft::{Draft, Product};
 use super::flags::{ModelFlags, SearchFlags, TechniqueFlags};
-use super::large::{self, CheckpointFlags, ClusterFlags};
-use super::supervisor::{Line, supervise};
+use super::large::{CheckpointFlags, ClusterFlags};
+use super::progress::Line;
+use super::watchdog::{Setback, watch_with};
 use super::{Exit, Failed, messages, output, trace_file};
 
-#[derive(Args)]
+#[derive(Args, Clone)]
 #[command(after_help = AFTER_HELP)]
 pub struct Arguments {
     #[command(flatten)]
@@ -90,150 +82,131 @@ struct TraceFlags {
     print_hoa: bool,
 }
 
-/// A run, as far as it has got.
-#[derive(Clone)]
-struct Checked {
-    model: Arc<Model>,
-    request: Arc<Request>,
-    report: Report,
-}
-
 pub fn run(arguments: Arguments) -> Result<Exit, Failed> {
-    let Arguments { model: flags, json, questions, meaning, mut showing, search, techniques, checkpoints, cluster } =
-        arguments;
-    let (monitor, mut options) = (Monitor::default(), search.options());
-    techniques.apply(&mut options);
-    checkpoints.apply(&mut options)?;
-    let party = cluster.start(&flags.path, &search, &mut options)?;
-    if !party.speaks() {
-        (showing.trace, showing.chart) = (None, None);
-    }
-    let open = |path: &Option<PathBuf>, product| path.as_ref().map(|path| Draft::new(path, product, &flags.path));
-    let draft = open(&showing.trace, Product::Traces).transpose()?;
-    let picture = open(&showing.chart, Product::Chart).transpose()?;
-    if draft.as_ref().zip(picture.as_ref()).is_some_and(|(draft, picture)| draft.collides_with(picture)) {
-        return Err(messages::error("--trace and --chart name the same file"));
-    }
-    let so_far = Arc::new(Mutex::new(None::<Checked>));
-    let (watched, mut own, kept, showing) = (monitor.clone(), options.clone(), so_far.clone(), showing.clone());
-    let work = move || {
-        let Loaded { model, described, .. } = flags.load(&mut own)?;
-        let described = described.as_deref().map(|described| (&*flags.path, described));
-        let mut request = reading::request(&model, described, &questions, &meaning, &own.control)?;
-        (request.shortest, request.traces) = (showing.shortest, showing.traces.into());
-        if showing.print_hoa {
-            return print_automata(&request).map(|()| None);
-        }
-        let request = Arc::new(request);
-        let with = |report| Checked { model: model.clone(), request: request.clone(), report };
-        let kept = || kept.lock().unwrap_or_else(PoisonError::into_inner);
-        *kept() = Some(with(Report::new(&request)));
-        let keep = |report: &Report, news: &[usize]| kept().iter_mut().for_each(|it| it.report.catch_up(report, news));
-        Ok(Some(with(spelunk_checker::check(&model, &request, &own, &watched, keep).map_err(messages::error)?)))
+    let party = arguments.cluster.start(&arguments.model.path, &arguments.search, arguments.options()?)?;
+    let (traces, chart) = if party.speaks() { arguments.drafts()? } else { (None, None) };
+    let (mut early, is_aloud) = (Early::new(), party.speaks() && !arguments.json);
+    let sample = |_: &Progress, line: &Line| {
+        let news = party.run.report().filter(|_| is_aloud).map(|report| early.news(&report));
+        news.into_iter().filter(|news| !news.is_empty()).for_each(|news| line.suspend(|| news.print()));
     };
-    let (mut early, is_aloud) = (Early::new(), party.speaks() && !json);
-    let sample = |_: &Status, line: &Line| {
-        if is_aloud {
-            let news =
-                so_far.lock().unwrap_or_else(PoisonError::into_inner).as_ref().map(|checked| early.news(checked));
-            news.into_iter().filter(|news| !news.is_empty()).for_each(|news| line.suspend(|| news.print()));
-        }
-    };
-    let checked = match supervise(&options, &monitor, sample, work) {
-        Ok(outcome) => outcome?,
-        Err(cutoff) => match so_far.lock().unwrap_or_else(PoisonError::into_inner).take() {
-            Some(checked) => Some(checked.cut_short(cutoff)),
+    let own = arguments.clone();
+    let report = match watch_with(&party.run, sample, move |run| own.check(run))? {
+        Ok(Some(report)) => report,
+        Ok(None) => return Ok(Exit::Finished),
+        Err(cutoff) => match Report::cut_short(&party.run, cutoff) {
+            Some(report) => report,
             None if !party.speaks() => return Ok(Exit::NoAnswer),
-            None => return nothing_read(cutoff, json),
+            None => return nothing_read(cutoff, arguments.json),
         },
     };
-    let Some(checked) = checked else { return Ok(Exit::Finished) };
-    if !party.speaks() {
-        return Ok(checked.exit());
-    } else if json {
-        let mut report = json::report(&checked, &monitor.status());
-        large::extend_json(&mut report, &monitor.status(), &options);
-        output::print_json(&report)?;
-    } else {
-        output::print(text::report(&checked, |claim| early.has_shown(claim, &checked.report.outcomes[claim])))?;
+    if party.speaks() {
+        arguments.print(&report, &early)?;
+        traces.map(|draft| trace_file::save(draft, &report.source, &report.traces())).transpose()?;
+        chart.map(|draft| chart::save(draft, &report)).transpose()?;
     }
-    checked.report.warnings.iter().for_each(messages::warning);
-    if checked.doubts().any(|doubt| matches!(doubt, Doubt::Stopped(Stop::Cutoff(_)))) {
-        large::advise(&monitor.status(), &options);
+    Ok(exit(&report))
+}
+
+impl Arguments {
+    fn options(&self) -> Result<spelunk::Options, Failed> {
+        let options = self.search.options().fair(self.meaning.fair).shortest(self.showing.shortest);
+        self.checkpoints.apply(self.model.apply(self.techniques.apply(options)))
     }
-    draft.map(|draft| trace_file::save(draft, &checked.model, &checked.traces())).transpose()?;
-    picture.map(|picture| chart::save(picture, &checked)).transpose()?;
-    Ok(checked.exit())
+
+    fn request(&self) -> Request<'_> {
+        let mut request = Request::new(self.questions.0.iter().map(Question::property));
+        for definition in &self.meaning.define {
+            request = request.define(definition);
+        }
+        if let Some(finals) = &self.meaning.finals {
+            request = request.finals(finals);
+        }
+        request.traces(self.showing.traces.into())
+    }
+
+    /// For the traces and for the chart.
+    fn drafts(&self) -> Result<(Option<Draft>, Option<Draft>), Failed> {
+        let open =
+            |path: &Option<PathBuf>, product| path.as_ref().map(|path| Draft::new(path, product, &self.model.path));
+        let traces = open(&self.showing.trace, Product::Traces).transpose()?;
+        let chart = open(&self.showing.chart, Product::Chart).transpose()?;
+        if traces.as_ref().zip(chart.as_ref()).is_some_and(|(traces, chart)| traces.collides_with(chart)) {
+            return Err(messages::error("--trace and --chart name the same file"));
+        }
+        Ok((traces, chart))
+    }
+
+    /// There is no report if only automata were asked for.
+    fn check(&self, run: &Run) -> Result<Option<Report>, Setback> {
+        let model = self.model.load(run)?;
+        let claims = run.prepare(&model, &self.request())?;
+        claims.warnings().iter().for_each(messages::show);
+        self.meaning.remark_on(&model, &claims);
+        if self.showing.print_hoa {
+            print_automata(&claims)?;
+            return Ok(None);
+        }
+        Ok(Some(run.check(&claims, |_| {})?))
+    }
+
+    fn print(&self, report: &Report, early: &Early) -> Result<(), Failed> {
+        if self.json {
+            output::print_json(&report.to_json())?;
+        } else {
+            output::print(text::report(report, |claim| early.has_shown(claim, &report.results[claim])))?;
+        }
+        report.warnings.iter().for_each(messages::show);
+        let mut doubts = report.results.iter().filter_map(Outcome::doubt);
+        if doubts.any(|doubt| matches!(doubt, Doubt::Stopped(Stop::Cutoff(_)))) {
+            self.checkpoints.advise(&report.usage);
+        }
+        Ok(())
+    }
+}
+
+impl MeaningFlags {
+    /// Points out a flag that has no effect, and one that might be missed.
+    fn remark_on(&self, model: &Model, claims: &Claims) {
+        let asked = claims.undecided().results;
+        let asks = |kind| asked.iter().any(|outcome| outcome.kind == kind);
+        if self.finals.is_some() && !asks("deadlock-free") {
+            messages::warning("--final has no effect without --deadlock-free");
+        }
+        if self.fair && asks("ctl") {
+            messages::warning("--fair has no effect on CTL, which ranges over all paths");
+        }
+        if self.finals.is_none() && model.has_final_markings() && asks("deadlock-free") {
+            messages::note(
+                "a stop in a final marking that the net declares is no deadlock; `--final false` makes it one",
+            );
+        }
+    }
 }
 
 fn nothing_read(cutoff: Cutoff, json: bool) -> Result<Exit, Failed> {
     if json {
-        output::print_json(&json::nothing(cutoff))?;
+        output::print_json(&json!({"stopped": cutoff.name(), "results": []}))?;
     } else {
         output::print(format!("No answer: {cutoff} before the model and the properties were read.\n"))?;
     }
     Ok(Exit::NoAnswer)
 }
 
-fn print_automata(request: &Request) -> Result<(), Failed> {
-    let mut text = String::new();
-    for claim in &request.claims {
-        let Property::Ltl(formula) = &claim.property else { continue };
-        let refuse = |refusal| messages::error(format!("{}: {refusal}", text::title(claim)));
-        let automaton = formula.violations(Budget::default()).map_err(refuse)?;
-        text += &hoa::write(&automaton, &formula.atoms.iter().map(|atom| atom.text.clone()).collect());
+fn print_automata(claims: &Claims) -> Result<(), Failed> {
+    let (asked, mut text) = (claims.undecided().results, String::new());
+    for (claim, automaton) in claims.automata() {
+        text += &automaton.map_err(|refusal| messages::error(format!("{}: {refusal}", text::title(&asked[claim]))))?;
     }
     if text.is_empty() { Err(messages::error("--print-hoa needs an LTL formula")) } else { output::print(text) }
 }
 
-impl Checked {
-    fn cut_short(mut self, cutoff: Cutoff) -> Self {
-        self.report.cut_short(cutoff);
-        self
-    }
-
-    fn results(&self) -> impl Iterator<Item = (&spelunk_checker::Claim, &Outcome)> {
-        self.request.claims.iter().zip(&self.report.outcomes)
-    }
-
-    fn doubts(&self) -> impl Iterator<Item = &Doubt> {
-        self.report.outcomes.iter().filter_map(Outcome::doubt)
-    }
-
-    /// The faults that searches have met, each once.
-    fn faults(&self) -> Vec<&FaultReport> {
-        let met = self.doubts().filter_map(|it| if let Doubt::Stopped(Stop::Fault(it)) = it { Some(it) } else { None });
-        let mut faults: Vec<&FaultReport> = Vec::new();
-        for report in self.report.fault.iter().chain(met) {
-            if faults.iter().all(|known| known.fault != report.fault) {
-                faults.push(report);
-            }
-        }
-        faults
-    }
-
-    fn has_fault(&self) -> bool {
-        !self.faults().is_empty() || self.doubts().any(|doubt| matches!(doubt, Doubt::Undefined(_)))
-    }
-
-    fn traces(&self) -> Vec<Entry<'_>> {
-        let of_claims = self.results().flat_map(|(claim, outcome)| {
-            let (name, formula) = (&claim.name, claim.formula.as_deref());
-            let ends_in = matches!(claim.property, Property::Assertion(_)).then_some(Failure::Assertion);
-            outcome.traces.iter().map(move |trace| Entry { name, ends_in, formula, trace })
-        });
-        let of_faults = self.faults().into_iter().filter_map(|fault| fault.trace.as_ref());
-        let of_fault = |trace| Entry { name: "fault", ends_in: Some(Failure::Fault), formula: None, trace };
-        of_claims.chain(of_faults.map(of_fault)).collect()
-    }
-
-    fn exit(&self) -> Exit {
-        if self.has_fault() || self.report.outcomes.iter().any(|outcome| outcome.holds() == Some(false)) {
-            Exit::Violated
-        } else if self.doubts().next().is_some() {
-            Exit::NoAnswer
-        } else {
-            Exit::Finished
-        }
+fn exit(report: &Report) -> Exit {
+    if report.has_fault() || report.results.iter().any(|outcome| outcome.holds() == Some(false)) {
+        Exit::Violated
+    } else if report.all_hold() {
+        Exit::Finished
+    } else {
+        Exit::NoAnswer
     }
 }

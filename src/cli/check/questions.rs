@@ -1,19 +1,27 @@
 //! The flags that name properties. Results keep their order, which a derived parser would lose.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
-use clap::builder::{StringValueParser, TypedValueParser};
+use clap::builder::{PathBufValueParser, StringValueParser, TypedValueParser};
 use clap::{Arg, ArgAction, ArgMatches, Args, Command, FromArgMatches};
-use spelunk_checker::Property;
-use spelunk_logic::properties::Kind;
+use spelunk::Property;
 
 /// One flag as it was given.
 #[derive(Clone)]
 pub enum Question {
-    Formula(Kind, String),
-    AboutNets(Property),
-    Automaton(PathBuf),
-    File(PathBuf),
+    Plain(Property<'static>),
+    Formula(fn(&str) -> Property<'_>, String),
+    File(fn(&Path) -> Property<'_>, PathBuf),
+}
+
+impl Question {
+    pub fn property(&self) -> Property<'_> {
+        match self {
+            Self::Plain(property) => *property,
+            Self::Formula(property, text) => property(text),
+            Self::File(property, path) => property(path),
+        }
+    }
 }
 
 /// All of them, in order.
@@ -22,35 +30,38 @@ pub struct Questions(pub Vec<Question>);
 
 fn flags() -> Vec<Arg> {
     let flag = |name: &'static str, help: &'static str| Arg::new(name).long(name).help(help).action(ArgAction::Append);
-    let switch = |name, question: Question, help| {
-        let parser = StringValueParser::new().map(move |_| question.clone());
+    let switch = |name, property: Property<'static>, help| {
+        let parser = StringValueParser::new().map(move |_| Question::Plain(property));
         flag(name, help).num_args(0).default_missing_value("").value_parser(parser)
     };
-    let formula = |kind: Kind, value, help| {
-        let parser = StringValueParser::new().map(move |text| Question::Formula(kind, text));
-        flag(kind.keyword(), help).value_name(value).allow_hyphen_values(true).value_parser(parser)
+    let formula = |name, property: fn(&str) -> Property<'_>, value, help| {
+        let parser = StringValueParser::new().map(move |text| Question::Formula(property, text));
+        flag(name, help).value_name(value).allow_hyphen_values(true).value_parser(parser)
     };
-    let file = |name, question: fn(PathBuf) -> Question, help| {
-        flag(name, help).value_name("FILE").value_parser(clap::builder::PathBufValueParser::new().map(question))
+    let file = |name, property: fn(&Path) -> Property<'_>, help| {
+        let parser = PathBufValueParser::new().map(move |path| Question::File(property, path));
+        flag(name, help).value_name("FILE").value_parser(parser)
     };
-    let net = |property: Property, help| switch(property.kind(), Question::AboutNets(property), help);
-    let deadlock_free = Question::Formula(Kind::DeadlockFree, String::new());
     vec![
-        switch("deadlock-free", deadlock_free, "Every reachable state has a step, or is final"),
-        formula(Kind::Reach, "F", "Some reachable state satisfies F"),
-        formula(Kind::Invariant, "F", "Every reachable state satisfies F"),
-        formula(Kind::Bound, "EXPR", "The greatest value of EXPR"),
-        formula(Kind::Ltl, "F", "Every run satisfies F"),
-        formula(Kind::Ctl, "F", "The initial state satisfies F"),
-        file("hoa", Question::Automaton, "The Büchi automaton in FILE accepts no run"),
-        file("properties", Question::File, "The named properties in FILE: one a line, or the contest's XML"),
-        net(Property::Bounded, "Nets: no place grows without end"),
-        net(Property::Safe, "Nets: no place ever has two tokens"),
-        net(Property::StableMarking, "Nets: some place always has the same number of tokens"),
-        net(Property::QuasiLive, "Nets: every transition can fire"),
-        net(Property::Live, "Nets: every transition can always fire again"),
-        net(Property::Reversible, "Nets: the initial marking can always be reached again"),
-        net(Property::Sound, "Nets: it is a sound workflow net"),
+        switch("deadlock-free", Property::DeadlockFree, "Every reachable state has a step, or is final"),
+        formula("reach", |text| Property::Reach(text), "F", "Some reachable state satisfies F"),
+        formula("invariant", |text| Property::Invariant(text), "F", "Every reachable state satisfies F"),
+        formula("bound", |text| Property::Bound(text), "EXPR", "The greatest value of EXPR"),
+        formula("ltl", |text| Property::Ltl(text), "F", "Every run satisfies F"),
+        formula("ctl", |text| Property::Ctl(text), "F", "The initial state satisfies F"),
+        file("hoa", |path| Property::Automaton(path), "The Büchi automaton in FILE accepts no run"),
+        file(
+            "properties",
+            |path| Property::File(path),
+            "The named properties in FILE: one a line, or the contest's XML",
+        ),
+        switch("bounded", Property::Bounded, "Nets: no place grows without end"),
+        switch("safe", Property::Safe, "Nets: no place ever has two tokens"),
+        switch("stable-marking", Property::StableMarking, "Nets: some place always has the same number of tokens"),
+        switch("quasi-live", Property::QuasiLive, "Nets: every transition can fire"),
+        switch("live", Property::Live, "Nets: every transition can always fire again"),
+        switch("reversible", Property::Reversible, "Nets: the initial marking can always be reached again"),
+        switch("sound", Property::Sound, "Nets: it is a sound workflow net"),
     ]
 }
 

@@ -1,30 +1,29 @@
 //! The report for people: a line for each claim, with what shows its verdict below it.
 
-use spelunk_checker::{Claim, Doubt, Outcome, Property, Stop, Trace, Verdict};
+use spelunk::trace::Trace;
+use spelunk::{Outcome, Report, Verdict, reason};
 
-use super::Checked;
 use crate::cli::explain;
 use crate::cli::output::{counted, printable};
 
 /// All of it but the results that `is_shown` already.
-pub fn report(checked: &Checked, is_shown: impl Fn(usize) -> bool) -> String {
-    let rest = checked.results().enumerate().filter(|(number, _)| !is_shown(*number));
-    let text = String::from_iter(rest.map(|(_, (claim, outcome))| result(claim, outcome)));
-    let faults = checked.faults().into_iter().map(|fault| explain::fault(fault, &checked.model));
-    let paragraphs =
-        [text].into_iter().filter(|text| !text.is_empty()).chain(faults).chain(summary(&checked.report.outcomes));
+pub fn report(report: &Report, is_shown: impl Fn(usize) -> bool) -> String {
+    let rest = report.results.iter().enumerate().filter(|(number, _)| !is_shown(*number));
+    let text = String::from_iter(rest.map(|(_, outcome)| result(outcome)));
+    let faults = report.faults().into_iter().map(|fault| explain::fault(fault, &report.source));
+    let paragraphs = [text].into_iter().filter(|text| !text.is_empty()).chain(faults).chain(summary(&report.results));
     Vec::from_iter(paragraphs.map(|paragraph| format!("{}\n", paragraph.trim_end()))).join("\n")
 }
 
-pub fn result(claim: &Claim, outcome: &Outcome) -> String {
-    let details = details(claim, outcome);
+pub fn result(outcome: &Outcome) -> String {
+    let details = details(outcome);
     let gap = if details.is_empty() { "" } else { "\n" };
-    format!("{}\n{details}{gap}", printable(&headline(claim, outcome)))
+    format!("{}\n{details}{gap}", printable(&headline(outcome)))
 }
 
 /// Such as `invariant x < 3`, or with a name `invariant small: x < 3`.
-pub fn title(claim: &Claim) -> String {
-    match (claim.property.kind(), &claim.name, &claim.formula) {
+pub fn title(outcome: &Outcome) -> String {
+    match (outcome.kind, &outcome.name, &outcome.formula) {
         (kind, name, None) if kind == name => kind.into(),
         (kind, name, Some(formula)) if kind == name => format!("{kind} {formula}"),
         ("assertion", label, None) => label.clone(),
@@ -33,45 +32,26 @@ pub fn title(claim: &Claim) -> String {
     }
 }
 
-pub fn headline(claim: &Claim, outcome: &Outcome) -> String {
-    let verdict = match (&outcome.verdict, outcome.greatest) {
+pub fn headline(outcome: &Outcome) -> String {
+    let verdict = match (&outcome.verdict, outcome.at_least) {
         (Verdict::Holds, Some(greatest)) => greatest.to_string(),
         (Verdict::Holds, None) => "holds".into(),
         (Verdict::Fails, _) => "FAILS".into(),
         (Verdict::Unknown(_), _) => "unknown".into(),
     };
-    format!("{verdict:7}  {}", title(claim))
+    format!("{verdict:7}  {}", title(outcome))
 }
 
-/// Why there is no verdict, as a clause.
-pub fn reason(doubt: &Doubt) -> String {
-    match doubt {
-        Doubt::Stopped(Stop::Cutoff(cutoff)) => cutoff.to_string(),
-        Doubt::Stopped(Stop::Fault(report)) => format!("a fault is reachable: {}", report.fault),
-        Doubt::Stopped(Stop::Unbounded(proof)) => {
-            format!("place `{}` grows without end, and the markings that were seen do not settle it", proof.place)
-        }
-        Doubt::Undefined(fault) => format!("the formula has no value in a reachable state: {fault}"),
-        Doubt::Refused(refusal) => refusal.to_string(),
-        Doubt::Undecided => "none of the techniques that are switched on has settled it".into(),
-        Doubt::Skipped => "the run has ended at the first violation; name the properties to have each decided".into(),
-        Doubt::Inconsistent(what) => {
-            format!("{what}. This is a bug in spelunk: please report it, with the model and the command")
-        }
-        _ => "the store is lossy, and may have missed a state that settles it".into(),
-    }
-}
-
-fn details(claim: &Claim, outcome: &Outcome) -> String {
+fn details(outcome: &Outcome) -> String {
     let mut clauses = Vec::from_iter(outcome.doubt().map(reason));
-    clauses.extend(outcome.doubt().and(outcome.greatest).map(|greatest| format!("it is at least {greatest}")));
+    clauses.extend(outcome.doubt().and(outcome.at_least).map(|greatest| format!("it is at least {greatest}")));
     clauses.extend(outcome.culprits.iter().cloned());
     clauses.extend(credit(outcome));
     clauses.extend(outcome.lacks_trace.then(|| "the limits did not allow finding a trace".into()));
     let pump = outcome.unbounded.iter().map(explain::unbounded).collect::<String>();
     let lines = clauses.iter().map(|clause| sentence(clause)).chain(pump.lines().map(String::from));
-    let traces = outcome.traces.iter().enumerate().map(|(number, trace)| {
-        let advice = advice(&claim.property, trace)
+    let traces = outcome.traces().enumerate().map(|(number, trace)| {
+        let advice = advice(outcome.kind, trace)
             .filter(|_| outcome.holds() == Some(false))
             .map(|advice| format!("  {advice}\n"))
             .unwrap_or_default();
@@ -90,15 +70,11 @@ fn credit(outcome: &Outcome) -> Option<String> {
 }
 
 /// How to read a counterexample, or the flag for those to whom it is none.
-fn advice(property: &Property, trace: &Trace) -> Option<&'static str> {
-    match property {
-        Property::Ltl(_) | Property::Automaton(_) if trace.loop_from.is_none() => {
-            Some("Every run that begins like this is a counterexample.")
-        }
-        Property::Ltl(_) | Property::Automaton(_) | Property::Process => {
-            (!trace.starved.is_empty()).then_some("`--fair` rules out such runs.")
-        }
-        Property::DeadlockFree => {
+fn advice(kind: &str, trace: &Trace) -> Option<&'static str> {
+    match kind {
+        "ltl" | "hoa" if trace.loop_from.is_none() => Some("Every run that begins like this is a counterexample."),
+        "ltl" | "hoa" | "property" => (!trace.starved.is_empty()).then_some("`--fair` rules out such runs."),
+        "deadlock-free" => {
             let processes = &trace.deadlock.as_ref()?.processes;
             let have_ended = !processes.is_empty() && processes.iter().all(|process| process.transitions.is_empty());
             have_ended.then_some("If all processes are meant to end, `--final` names the states in which they may.")
@@ -113,8 +89,8 @@ fn caption(outcome: &Outcome, number: usize, trace: &Trace) -> String {
         Verdict::Fails => "Counterexample",
         Verdict::Unknown(_) => "The way there",
     };
-    let which =
-        if outcome.traces.len() > 1 { format!(" {} of {}", number + 1, outcome.traces.len()) } else { "".into() };
+    let count = outcome.traces().count();
+    let which = if count > 1 { format!(" {} of {count}", number + 1) } else { "".into() };
     format!("{what}{which}, {}", counted(trace.steps.len(), "step"))
 }
 

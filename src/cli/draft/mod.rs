@@ -24,7 +24,7 @@ pub struct Draft {
 impl Draft {
     /// A draft for a `product` of `model`. Open it before the work, so that a bad path is refused at once.
     pub fn new(path: &Path, product: Product, model: &Path) -> Result<Self, Failed> {
-        let sources = [model.to_owned(), spelunk_load::template_of(model), model.join("model.pnml")];
+        let sources = [model.to_owned(), spelunk::files::template_of(model), model.join("model.pnml")];
         if sources.iter().any(|source| is_same_file(source, path)) {
             return Err(cannot_write(path, "it is the model"));
         }

@@ -1,8 +1,7 @@
 //! A trace as a numbered list, and what its end means. Every line is indented by two spaces.
 
-use spelunk_checker::trace::{Blocked, Deadlock, Mover, Name, Value, Values};
-use spelunk_checker::{Trace, TraceStep};
-use spelunk_ir::semantics::Fault;
+use spelunk::Fault;
+use spelunk::trace::{Blocked, Deadlock, Mover, Name, Trace, TraceStep, Value, Values};
 
 use super::ENDS;
 use super::columns::{Row, aligned, wrapped};

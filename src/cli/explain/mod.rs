@@ -3,10 +3,9 @@
 mod columns;
 mod listing;
 
-use serde_json::{Value, json};
-use spelunk_checker::{FaultReport, Trace, Unbounded};
-use spelunk_ir::Model;
-use spelunk_ir::semantics::Fault;
+use serde_json::Value;
+use spelunk::trace::Trace;
+use spelunk::{Fault, FaultReport, Source, Unbounded};
 
 pub use self::listing::{LISTED, changes, choices, deadlock, ending, state, steps, trace};
 use super::output::{counted, printable};
@@ -14,21 +13,20 @@ use super::output::{counted, printable};
 /// Of a longer path, only so many steps at each end are printed. JSON has them all.
 const ENDS: usize = 100;
 
-pub fn fault(report: &FaultReport, model: &Model) -> String {
+pub fn fault(report: &FaultReport, source: &Source) -> String {
     let path = match &report.trace {
         None => "The limits did not allow finding the steps that lead there.\n".into(),
         Some(path) if path.steps.is_empty() => "It happens in the initial state.\n".into(),
         Some(path) => format!("It happens after {}:\n{}", counted(path.steps.len(), "step"), trace(path)),
     };
-    format!("{}\n{path}", fault_site(&report.fault, model))
+    format!("{}\n{path}", fault_site(&report.fault, source))
 }
 
 /// What went wrong, and on which line.
-pub fn fault_site(fault: &Fault, model: &Model) -> String {
-    let source = &model.source;
+pub fn fault_site(fault: &Fault, source: &Source) -> String {
     let line = if fault.line == 0 { String::new() } else { format!(":{}", fault.line) };
-    let mut lines = vec![format!("Fault: {fault}"), format!("  at {}{line}, in {}", source.name, fault.label)];
-    lines.extend(source.lines.get(&fault.line).map(|text| format!("  {} | {}", fault.line, text.trim())));
+    let mut lines = vec![format!("Fault: {fault}"), format!("  at {}{line}, in {}", source.name(), fault.label)];
+    lines.extend(source.line(fault.line).map(|text| format!("  {} | {}", fault.line, text.trim())));
     lines.iter().map(|line| printable(line) + "\n").collect()
 }
 
@@ -44,17 +42,6 @@ pub fn unbounded(proof: &Unbounded) -> String {
     };
     let (place, cycle) = (printable(&proof.place), list(&proof.cycle));
     format!("Unbounded: place `{place}` grows without end.\n{start}, this can fire again and again: {cycle}\n")
-}
-
-pub fn fault_json(report: &FaultReport, model: &Model) -> Value {
-    let fault = &report.fault;
-    json!({
-        "message": fault.to_string(),
-        "label": fault.label,
-        "file": model.source.name,
-        "line": fault.line,
-        "trace": report.trace.as_ref().map(trace_json),
-    })
 }
 
 pub fn trace_json(trace: &Trace) -> Value {

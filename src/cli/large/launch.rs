@@ -7,14 +7,13 @@ use std::io::{self, Read, Write};
 use std::net::{Ipv4Addr, TcpListener};
 use std::os::fd::{AsFd, OwnedFd};
 use std::process::{Child, Command, Stdio};
-use std::sync::Arc;
 use std::sync::mpsc::{self, Receiver};
 use std::time::{Duration, Instant};
 use std::{env, thread};
 
-use spelunk_cluster::Cluster;
+use spelunk::Run;
+use spelunk::cluster::Cluster;
 use spelunk_platform::shortage;
-use spelunk_runtime::Control;
 
 const RANK: &str = "SPELUNK_CHILD_RANK";
 /// What a child has said over the network as it left is the better explanation, and gets this long to arrive.
@@ -31,9 +30,9 @@ pub fn descriptors(processes: usize) -> usize {
     Cluster::descriptors(processes) + 2 * processes
 }
 
-pub fn start(processes: usize, patience: Duration, control: &Control) -> io::Result<(Arc<Cluster>, Children)> {
+pub fn start(processes: usize, patience: Duration, run: &Run) -> io::Result<(Cluster, Children)> {
     if let Some(rank) = env::var(RANK).ok().and_then(|rank| rank.parse().ok()) {
-        return Ok((follow(rank, patience, control.clone())?.into(), Children::default()));
+        return Ok((follow(rank, patience, run.clone())?, Children::default()));
     }
     let listeners = (0..processes).map(|_| TcpListener::bind((Ipv4Addr::LOCALHOST, 0)));
     let mut listeners = listeners.collect::<io::Result<Vec<_>>>()?;
@@ -41,7 +40,7 @@ pub fn start(processes: usize, patience: Duration, control: &Control) -> io::Res
     for listener in &listeners {
         briefing += &format!(" {}", listener.local_addr()?);
     }
-    let (cluster, mut children) = (Arc::new(place(listeners.remove(0), &briefing, 0, patience)?), Children::default());
+    let (cluster, mut children) = (place(listeners.remove(0), &briefing, 0, patience)?, Children::default());
     for (rank, listener) in (1..).zip(listeners) {
         let mut command = Command::new(env::current_exe()?);
         command.args(env::args_os().skip(1)).env(RANK, rank.to_string());
@@ -49,25 +48,25 @@ pub fn start(processes: usize, patience: Duration, control: &Control) -> io::Res
         // A child that is gone already is mourned like any other.
         let _ = writeln!(child.stdin.as_mut().expect("it is piped"), "{briefing}");
         let (mut stderr, (sender, said)) = (child.stderr.take().expect("it is piped"), mpsc::channel());
-        let cluster = Arc::downgrade(&cluster);
+        let cluster = cluster.clone();
         children.0.push((child, said));
         shortage::needed(thread::Builder::new().spawn(move || {
             let mut text = Vec::new();
             let _ = stderr.read_to_end(&mut text);
             let _ = sender.send(String::from_utf8_lossy(&text).into_owned());
             thread::sleep(HEARSAY);
-            cluster.upgrade().inspect(|cluster| cluster.mourn(rank));
+            cluster.mourn(rank);
         }));
     }
     Ok((cluster, children))
 }
 
-fn follow(rank: usize, patience: Duration, control: Control) -> io::Result<Cluster> {
+fn follow(rank: usize, patience: Duration, run: Run) -> io::Result<Cluster> {
     let mut briefing = String::new();
     io::stdin().read_line(&mut briefing)?;
     shortage::needed(thread::Builder::new().spawn(move || {
         let _ = io::copy(&mut io::stdin(), &mut io::sink());
-        control.interrupt();
+        run.cancel();
     }));
     place(io::stdout().as_fd().try_clone_to_owned()?.into(), &briefing, rank, patience)
 }

@@ -1,19 +1,16 @@
-//! Runs that outlast a process or outgrow one: their flags, and what they add to a result.
+//! Runs that outlast a process or outgrow one: their flags, and the processes that those start.
 
 mod launch;
 
 use std::net::{TcpListener, ToSocketAddrs};
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
 use std::time::Duration;
 
 use clap::Args;
-use serde_json::{Value, json};
-use spelunk_checker::{Checkpoints, Options, Status};
-use spelunk_cluster::{Cluster, Hosts};
+use spelunk::cluster::{Cluster, Hosts};
+use spelunk::{Checkpoints, Options, Run, Usage};
 use spelunk_lab::quantity;
 use spelunk_platform::shortage;
-use spelunk_runtime::Control;
 
 use self::launch::Children;
 use super::flags::SearchFlags;
@@ -60,14 +57,17 @@ pub struct ClusterFlags {
 
 /// This process's place among those of a run. When it is dropped, the others are told.
 pub struct Party {
-    cluster: Option<Arc<Cluster>>,
-    control: Control,
+    pub run: Run,
     children: Children,
 }
 
 impl CheckpointFlags {
-    pub fn apply(&self, options: &mut Options) -> Result<(), Failed> {
-        let Some(folder) = self.resume.as_ref().or(self.checkpoint.as_ref()) else { return Ok(()) };
+    fn folder(&self) -> Option<&PathBuf> {
+        self.resume.as_ref().or(self.checkpoint.as_ref())
+    }
+
+    pub fn apply(&self, options: Options) -> Result<Options, Failed> {
+        let Some(folder) = self.folder() else { return Ok(options) };
         if self
             .checkpoint
             .as_ref()
@@ -80,8 +80,14 @@ impl CheckpointFlags {
         let mut checkpoints = Checkpoints::new(folder);
         (checkpoints.resumes, checkpoints.starts) = (self.resume.is_some(), self.checkpoint.is_some());
         checkpoints.interval = self.checkpoint_interval.unwrap_or(checkpoints.interval);
-        options.checkpoints = Some(checkpoints);
-        Ok(())
+        Ok(options.checkpoints_with(checkpoints))
+    }
+
+    /// Says how to carry on a run that has no answer yet.
+    pub fn advise(&self, usage: &Usage) {
+        if let Some(folder) = self.folder().filter(|_| usage.checkpoints > Some(0) || usage.resumed_from.is_some()) {
+            messages::note(format!("--resume {} carries on from the last checkpoint", folder.display()));
+        }
     }
 }
 
@@ -90,24 +96,27 @@ impl ClusterFlags {
         self.hosts.is_some() || self.processes.is_some_and(|processes| processes > 1)
     }
 
-    /// Starts any other processes for `model`, and gives `options` their cluster.
-    pub fn start(&self, model: &Path, search: &SearchFlags, options: &mut Options) -> Result<Party, Failed> {
+    /// Starts a run under `options`, and any other processes of it.
+    pub fn start(&self, model: &Path, search: &SearchFlags, mut options: Options) -> Result<Party, Failed> {
+        let run = options.start();
         let (cluster, children) = match (&self.hosts, self.rank, self.processes) {
-            (Some(hosts), Some(rank), _) => (self.take_place(hosts, rank)?.map(Arc::new), Children::default()),
+            (Some(hosts), Some(rank), _) => (self.take_place(hosts, rank)?, Children::default()),
             (_, _, Some(processes @ 2..)) if has_descriptors(launch::descriptors(processes.into())) => {
-                if model.metadata().is_ok_and(|it| !it.is_file() && !it.is_dir()) {
+                if model.metadata().is_ok_and(|file| !file.is_file() && !file.is_dir()) {
                     return Err(messages::error("each process reads the model, so it cannot come from a pipe"));
                 }
-                search.divide_defaults(processes.into(), options);
-                let started = launch::start(processes.into(), self.peer_timeout, &options.control);
+                options = search.divide_defaults(processes.into(), options);
+                let started = launch::start(processes.into(), self.peer_timeout, &run);
                 let (cluster, children) =
-                    started.map_err(|it| messages::error(format!("cannot start the processes: {it}")))?;
+                    started.map_err(|error| messages::error(format!("cannot start the processes: {error}")))?;
                 (Some(cluster), children)
             }
             _ => (None, Children::default()),
         };
-        options.cluster.clone_from(&cluster);
-        Ok(Party { cluster, control: options.control.clone(), children })
+        if let Some(cluster) = cluster {
+            options = options.cluster(cluster);
+        }
+        Ok(Party { run: run.with(&options), children })
     }
 
     fn take_place(&self, file: &Path, rank: usize) -> Result<Option<Cluster>, Failed> {
@@ -119,7 +128,9 @@ impl ClusterFlags {
         let address = hosts.addresses().get(rank).cloned();
         let address =
             address.ok_or_else(|| about(file, &format!("there is no rank {rank}: they go from 0 to {last}")))?;
-        if is_loopback(&address) == Some(true) && hosts.addresses().iter().any(|it| is_loopback(it) == Some(false)) {
+        if is_loopback(&address) == Some(true)
+            && hosts.addresses().iter().any(|other| is_loopback(other) == Some(false))
+        {
             let cause =
                 format!("{address} means loopback here, which other machines cannot reach: list its IP address");
             return Err(about(file, &cause));
@@ -137,8 +148,8 @@ impl ClusterFlags {
         if !has_descriptors(Cluster::descriptors(hosts.addresses().len())) {
             return Ok(None);
         }
-        let cluster =
-            TcpListener::bind(&address).and_then(|it| Cluster::new(it, hosts, rank, secret, self.peer_timeout));
+        let cluster = TcpListener::bind(&address)
+            .and_then(|listener| Cluster::new(listener, hosts, rank, secret, self.peer_timeout));
         cluster.map(Some).map_err(|error| messages::error(format!("rank {rank} cannot listen on {address}: {error}")))
     }
 }
@@ -164,41 +175,18 @@ fn is_loopback(address: &str) -> Option<bool> {
 impl Party {
     /// Whether this is the process that gives the result.
     pub fn speaks(&self) -> bool {
-        self.cluster.as_ref().is_none_or(|cluster| cluster.rank() == 0)
+        self.run.options().get_cluster().is_none_or(|cluster| cluster.rank() == 0)
     }
 }
 
 impl Drop for Party {
     fn drop(&mut self) {
-        let Some(cluster) = &self.cluster else { return };
-        cluster.leave(self.control.peek().err());
+        let Some(cluster) = self.run.options().get_cluster() else { return };
+        cluster.leave(self.run.cutoff());
         let loss = cluster.loss();
         let last_words = std::mem::take(&mut self.children).end(loss.as_ref().map(|loss| loss.rank));
         if let Some(loss) = loss {
             messages::error(format!("{loss}\n{last_words}").trim_end());
         }
-    }
-}
-
-/// Says how to carry on a run that has no answer yet.
-pub fn advise(status: &Status, options: &Options) {
-    if let Some(checkpoints) =
-        options.checkpoints.as_ref().filter(|_| status.checkpoints > 0 || status.resumed.is_some())
-    {
-        messages::note(format!("--resume {} carries on from the last checkpoint", checkpoints.folder.display()));
-    }
-}
-
-/// Adds the fields that only such runs have.
-pub fn extend_json(report: &mut Value, status: &Status, options: &Options) {
-    if options.checkpoints.is_some() {
-        (report["resumed_from"], report["checkpoints"]) = (status.resumed.into(), status.checkpoints.into());
-    }
-    if let Some(cluster) = &options.cluster {
-        let ranks = status.ranks.iter();
-        let ranks =
-            ranks.map(|it| json!({"states": it.states, "store_bytes": it.store_bytes, "sent_bytes": it.sent_bytes}));
-        (report["processes"], report["ranks"]) = (cluster.ranks().into(), ranks.collect());
-        report["lost_rank"] = cluster.loss().map(|loss| loss.rank).into();
     }
 }

@@ -1,8 +1,8 @@
 //! What BenchKit, the contest's harness, says in the environment.
 
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
-use spelunk_checker::{Examination, Options};
+use spelunk::{Examination, Options};
 
 use crate::cli::{Failed, messages};
 
@@ -20,15 +20,17 @@ pub fn examination() -> Result<Option<Examination>, Failed> {
     Ok(examination)
 }
 
-/// Lowers the limits of `options` to the confinement, whose memory has to hold rustc too.
-pub fn confine(options: &mut Options) -> Result<(), Failed> {
+/// Lowers the limits of `options` to the confinement, whose memory has to hold rustc too. `time_limit` is theirs.
+pub fn confine(mut options: Options, time_limit: Option<Duration>) -> Result<Options, Failed> {
     if let Some(time) = number("BK_TIME_CONFINEMENT", "seconds")?.map(|seconds| Duration::from_secs(seconds.into())) {
-        options.control = options.control.sooner(Instant::now() + time - MARGIN.min(time / 10));
+        let confinement = time - MARGIN.min(time / 10);
+        options = options.time_limit(time_limit.map_or(confinement, |limit| limit.min(confinement)));
     }
     if let Some(megabytes) = number("BK_MEMORY_CONFINEMENT", "megabytes")? {
-        options.memory = options.memory.min((megabytes as usize).saturating_mul(7 << 17));
+        let bytes = options.get_memory().min((megabytes as usize).saturating_mul(7 << 17));
+        options = options.memory(bytes);
     }
-    Ok(())
+    Ok(options)
 }
 
 fn number(name: &str, unit: &str) -> Result<Option<u32>, Failed> {

@@ -1,24 +1,20 @@
 //! The lines of the protocol. Each is flushed at once, since the run may be killed at any time.
 
-use std::fmt::Display;
+use std::collections::HashSet;
 
-use spelunk_checker::{Claim, Examination, Exploration, Outcome, Property, Report, Request, Stop, Technique, Verdict};
-use spelunk_runtime::Cutoff;
+use spelunk::{Examination, Exploration, Outcome, Report, Technique, Verdict, reason};
 
-use crate::cli::check::reason;
 use crate::cli::output::{self, printable};
 use crate::cli::{Failed, messages};
 
 const UNBOUNDED: &str = "+inf";
 
-/// What has been asked, and what has been said about it.
+/// What has been said so far.
 #[derive(Default)]
 pub struct Sheet {
     pub manner: Manner,
-    /// One for each claim.
-    rows: Vec<Row>,
-    /// The latest, which says why the rest have no answer.
-    report: Report,
+    /// The positions of the claims that have their answer.
+    answered: HashSet<usize>,
     /// Whether anything has been printed.
     is_used: bool,
     /// Whether the run is over, although a search that was left behind may still report.
@@ -33,30 +29,19 @@ pub struct Manner {
     pub is_unfolded: bool,
 }
 
-struct Row {
-    id: String,
-    is_bound: bool,
-    is_answered: bool,
-}
-
 impl Sheet {
-    /// Expects reports on `request`, whose claims are named by their ids.
-    pub fn ask(&mut self, request: &Request) {
-        let is_bound = |claim: &Claim| matches!(claim.property, Property::Bound(_));
-        let row = |claim: &Claim| Row { id: word(&claim.name), is_bound: is_bound(claim), is_answered: false };
-        (self.rows, self.report) = (request.claims.iter().map(row).collect(), Report::new(request));
-    }
-
-    /// Prints the answers in `report` that are new.
+    /// Prints the answers in `report` that are new. Its results are named by their ids.
     pub fn update(&mut self, report: &Report) {
         let mut lines = String::new();
-        for (row, outcome) in self.rows.iter_mut().zip(&report.outcomes).filter(|(row, _)| !row.is_answered) {
-            let line = row.line(outcome, self.manner);
-            row.is_answered = line.is_some();
-            lines.extend(line);
+        for (claim, outcome) in report.results.iter().enumerate() {
+            if !self.answered.contains(&claim)
+                && let Some(line) = line(outcome, self.manner)
+            {
+                self.answered.insert(claim);
+                lines += &line;
+            }
         }
         self.print(&lines);
-        self.report.clone_from(report);
     }
 
     pub fn give_up(&mut self, id: &str) {
@@ -67,34 +52,29 @@ impl Sheet {
         self.print("DO_NOT_COMPETE\n");
     }
 
-    /// Prints the figures of a state space, or returns why there are none. Those of tokens are unknown in DVE.
-    pub fn state_space(&mut self, exploration: Exploration) -> Option<Stop> {
-        let Exploration { counts, tokens, stopped, .. } = exploration;
-        let (in_place, per_marking) = tokens.map_or((-1, -1), |most| (most.in_place, most.per_marking));
-        let (values, technique): ([&dyn Display; 4], _) = match stopped {
-            None => ([&counts.states, &counts.transitions, &in_place, &per_marking], Technique::Search),
-            Some(Stop::Unbounded(_)) => ([&UNBOUNDED; 4], Technique::Pump),
-            Some(stop) => return Some(stop),
+    /// Prints the figures of a state space that `technique` has settled. Those of tokens are unknown in DVE.
+    pub fn state_space(&mut self, exploration: &Exploration, technique: Technique) {
+        let Exploration { counts, max_token_in_place, max_token_per_marking, .. } = *exploration;
+        let values = [Some(counts.states), Some(counts.transitions), max_token_in_place, max_token_per_marking];
+        let spell = |value: Option<u64>| match value {
+            _ if !exploration.is_complete() => UNBOUNDED.into(),
+            Some(value) => value.to_string(),
+            None => "-1".into(),
         };
-        let figures = Examination::FIGURES.iter().zip(values);
-        let line =
-            |(name, value)| format!("STATE_SPACE {name} {value} TECHNIQUES {}\n", words(technique, &[], self.manner));
-        self.print(&figures.map(line).collect::<String>());
-        None
+        let words = words(technique, &[], self.manner);
+        let line = |(name, value)| format!("STATE_SPACE {name} {} TECHNIQUES {words}\n", spell(value));
+        self.print(&String::from_iter(Examination::FIGURES.iter().zip(values).map(line)));
     }
 
-    /// Gives up on what is still open, and on the instance if there is nothing else to say. `cutoff` is the limit at
-    /// which the work was left behind.
-    pub fn close(&mut self, cutoff: Option<Cutoff>) -> Result<(), Failed> {
-        let (rows, mut report) = (std::mem::take(&mut self.rows), std::mem::take(&mut self.report));
-        match cutoff {
-            Some(cutoff) if rows.is_empty() => messages::note(cutoff),
-            Some(cutoff) => report.cut_short(cutoff),
-            None => {}
-        }
-        for (row, outcome) in rows.iter().zip(&report.outcomes).filter(|(row, _)| !row.is_answered) {
-            outcome.doubt().into_iter().for_each(|doubt| messages::note(format!("{}: {}", row.id, reason(doubt))));
-            self.give_up(&row.id);
+    /// Gives up on what is still open in the last `report`, and on the instance if there is nothing else to say.
+    pub fn close(&mut self, report: Option<&Report>) -> Result<(), Failed> {
+        report.into_iter().for_each(|report| self.update(report));
+        for (claim, outcome) in report.iter().flat_map(|report| &report.results).enumerate() {
+            if !self.answered.contains(&claim) {
+                let id = word(&outcome.name);
+                outcome.doubt().into_iter().for_each(|doubt| messages::note(format!("{id}: {}", reason(doubt))));
+                self.give_up(&id);
+            }
         }
         if !self.is_used {
             self.print("CANNOT_COMPUTE\n");
@@ -110,30 +90,23 @@ impl Sheet {
     }
 }
 
-impl Row {
-    fn line(&self, outcome: &Outcome, manner: Manner) -> Option<String> {
-        let value = match (&outcome.verdict, self.is_bound) {
-            (Verdict::Unknown(_), _) => return None,
-            (Verdict::Holds, true) => outcome.greatest?.to_string(),
-            (Verdict::Fails, true) => UNBOUNDED.into(),
-            (Verdict::Holds, false) => "TRUE".into(),
-            (Verdict::Fails, false) => "FALSE".into(),
-        };
-        Some(format!("FORMULA {} {value} TECHNIQUES {}\n", self.id, words(outcome.technique?, &outcome.aids, manner)))
-    }
+fn line(outcome: &Outcome, manner: Manner) -> Option<String> {
+    let value = match (&outcome.verdict, outcome.kind == "bound") {
+        (Verdict::Unknown(_), _) => return None,
+        (Verdict::Holds, true) => outcome.bound?.to_string(),
+        (Verdict::Fails, true) => UNBOUNDED.into(),
+        (Verdict::Holds, false) => "TRUE".into(),
+        (Verdict::Fails, false) => "FALSE".into(),
+    };
+    let words = words(outcome.technique?, &outcome.aids, manner);
+    Some(format!("FORMULA {} {value} TECHNIQUES {words}\n", word(&outcome.name)))
 }
 
 /// The contest's word for the family of a technique, its own name, the names of its aids, and the words for `manner`.
 fn words(technique: Technique, aids: &[Technique], manner: Manner) -> String {
-    use Technique::*;
-    let family = match technique {
-        Structure | Rewriting | InitialState => "TOPOLOGICAL",
-        StateEquation | Traps | Induction | Realisation => "SAT_SMT",
-        Reductions | Skeleton => "STRUCTURAL_REDUCTION",
-        _ => "EXPLICIT",
-    };
+    let family = technique.family();
     let names =
-        [technique].into_iter().chain(aids.iter().copied()).map(|it| it.name().to_uppercase().replace('-', "_"));
+        [technique].into_iter().chain(aids.iter().copied()).map(|used| used.name().to_uppercase().replace('-', "_"));
     let unfolding = if manner.is_unfolded { " UNFOLDING_TO_PT" } else { "" };
     let processing = if manner.is_parallel { "PARALLEL_PROCESSING" } else { "SEQUENTIAL_PROCESSING" };
     format!("{family} {}{unfolding} {processing}", Vec::from_iter(names).join(" "))

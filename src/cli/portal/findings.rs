@@ -1,45 +1,45 @@
 //! What spelunk finds out about one instance.
 
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
-use spelunk_checker::{Claim, Monitor, Options, Property, Request, Stop};
-use spelunk_ir::Model;
+use spelunk::{Cutoff, Error, Model, Outcome, Property, Request, Run, Stop, laboratory};
 use spelunk_lab::portal::{Findings, Gap, Verdict};
-use spelunk_lab::stats::{Stats, stats};
-use spelunk_load::{LoadError, Loaded};
-use spelunk_runtime::Cutoff;
+use spelunk_lab::stats::Stats;
 
 use super::sources::Source;
-use crate::cli::{check, messages};
+use crate::cli::messages;
 
 /// For the verdicts of one instance. On an unbounded net, the search for some would never end.
 const TIME_TO_CHECK: Duration = Duration::from_secs(2);
 
-pub fn of(source: &Source, loaded: &Result<Loaded, LoadError>, options: &Options) -> Findings {
-    let loaded = match loaded {
-        Ok(loaded) => loaded,
+pub fn of(source: &Source, model: &Result<Model, Error>, run: &Run) -> Findings {
+    let model = match model {
+        Ok(model) => model,
         Err(error) => return Findings { stats: Err(Gap::Unreadable(messages::cause(error))), ..Findings::default() },
     };
-    let stats = measure(source, loaded, options);
+    let stats = measure(source, model, run);
     let is_decidable = matches!(stats, Ok(_) | Err(Gap::Unbounded(_)));
-    let verdicts = if is_decidable { verdicts(source, loaded, options) } else { None };
-    Findings { sizes: sizes(&loaded.model), stats, verdicts: verdicts.unwrap_or_default() }
+    let verdicts = if is_decidable { verdicts(model, run) } else { None };
+    Findings { sizes: sizes(&laboratory::loaded(model).model), stats, verdicts: verdicts.unwrap_or_default() }
 }
 
-fn sizes(model: &Model) -> Vec<(&'static str, usize)> {
+fn sizes(model: &spelunk_ir::Model) -> Vec<(&'static str, usize)> {
     match model.is_net() {
         true => vec![("places", model.places().len()), ("transitions", model.transitions().len())],
         false => vec![("processes", model.processes.len()), ("commands", model.commands.len())],
     }
 }
 
-fn measure(source: &Source, loaded: &Loaded, options: &Options) -> Result<Stats, Gap> {
-    let limit = options.max_states.unwrap_or(u64::MAX);
+fn measure(source: &Source, model: &Model, run: &Run) -> Result<Stats, Gap> {
+    let limit = run.options().get_max_states().unwrap_or(u64::MAX);
     if source.states.is_some_and(|states| states.is_finite() && states > limit as f64) {
         return Err(Gap::Large(limit));
     }
-    let measured = stats(&loaded.model, options, &Monitor::default());
-    let (exploration, stats) = measured.map_err(|error| Gap::Unreadable(error.to_string()))?;
+    let measured = laboratory::stats(run, model);
+    let (exploration, stats) = measured.map_err(|error| match error {
+        Error::Cutoff(_) => Gap::Skipped,
+        _ => Gap::Unreadable(error.to_string()),
+    })?;
     stats.ok_or_else(|| match exploration.stopped {
         Some(Stop::Cutoff(Cutoff::States)) => Gap::Large(limit),
         Some(Stop::Unbounded(proof)) => Gap::Unbounded(proof.place),
@@ -48,17 +48,18 @@ fn measure(source: &Source, loaded: &Loaded, options: &Options) -> Result<Stats,
     })
 }
 
-fn verdicts(source: &Source, loaded: &Loaded, options: &Options) -> Option<Vec<Verdict>> {
-    let (model, mut options) = (&loaded.model, options.clone());
-    options.control = options.control.sooner(Instant::now() + TIME_TO_CHECK);
-    let described = source.described_in.as_deref().zip(loaded.described.as_deref());
-    let own = described.and_then(|(path, described)| check::claims_of(model, path, described, &options.control).ok());
-    let mut request = Request::new(model, standard_claims(model).chain(own.into_iter().flatten()).collect());
-    (request.traces, request.warnings) = (0, false);
-    let report = spelunk_checker::check(model, &request, &options, &Monitor::default(), |_, _| {}).ok()?;
+fn verdicts(model: &Model, run: &Run) -> Option<Vec<Verdict>> {
+    let run = run.part(&run.options().clone().time_limit(TIME_TO_CHECK));
+    let prepare = |own: Option<Property<'static>>| {
+        let request = Request::new(standard_properties(model).chain(own)).traces(0).warn_of_vacuity(false);
+        run.prepare(model, &if model.has_final_markings() { request.finals("false") } else { request })
+    };
+    // A mistake in the description leaves the other verdicts.
+    let claims = prepare(Some(Property::Described)).map_err(messages::failure).or_else(|_| prepare(None)).ok()?;
+    claims.warnings().iter().for_each(messages::show);
     let mut verdicts: Vec<Verdict> = Vec::new();
-    for (claim, outcome) in request.claims.iter().zip(&report.outcomes) {
-        let (name, text) = wording(claim, loaded);
+    for outcome in &run.check(&claims, |_| {}).ok()?.results {
+        let (name, text) = wording(outcome, model);
         match verdicts.last_mut().filter(|last| last.name == name) {
             Some(all) if all.holds == Some(true) || outcome.holds() == Some(false) => all.holds = outcome.holds(),
             Some(_) => {}
@@ -68,33 +69,35 @@ fn verdicts(source: &Source, loaded: &Loaded, options: &Options) -> Option<Vec<V
     Some(verdicts)
 }
 
-fn standard_claims(model: &Model) -> impl Iterator<Item = Claim> {
+fn standard_properties(model: &Model) -> impl Iterator<Item = Property<'static>> {
     let of_nets = [Property::Bounded, Property::Safe, Property::QuasiLive, Property::Live, Property::Reversible];
     let properties = [Property::DeadlockFree].into_iter().chain(of_nets.into_iter().filter(|_| model.is_net()));
-    let sound = (model.is_net() && spelunk_checker::is_workflow_net(model)).then_some(Property::Sound);
-    properties.chain(sound).chain(model.property.as_ref().map(|_| Property::Process)).map(Claim::from)
+    let sound = laboratory::is_workflow_net(model).then_some(Property::Sound);
+    properties.chain(sound).chain(laboratory::loaded(model).model.property.as_ref().map(|_| Property::Process))
 }
 
 /// The name of a claim, and what it says. All assertions have the same, and so become one verdict.
-fn wording(claim: &Claim, loaded: &Loaded) -> (String, String) {
-    let meaning = match &claim.property {
-        Property::Assertion(_) => return ("assertions".into(), "Every assertion holds.".into()),
-        Property::DeadlockFree => "Every reachable state has a step.",
-        Property::Process => "The property process accepts no run.",
-        Property::Bounded => "No place grows without end.",
-        Property::Safe => "No place ever has two tokens.",
-        Property::QuasiLive => "Every transition can fire.",
-        Property::Live => "Every transition can always fire again.",
-        Property::Reversible => "The initial marking can always be reached again.",
-        Property::Sound => "It is a sound workflow net.",
-        property => {
-            let mut described = loaded.described.iter().flat_map(|it| &it.description.properties);
-            let words = described.find(|it| it.id == claim.name).and_then(|it| it.comment.as_deref());
-            let formula = claim.formula.as_deref().unwrap_or_default();
+fn wording(outcome: &Outcome, model: &Model) -> (String, String) {
+    let meaning = match outcome.kind {
+        "assertion" => return ("assertions".into(), "Every assertion holds.".into()),
+        "deadlock-free" => "Every reachable state has a step.",
+        "property" => "The property process accepts no run.",
+        "bounded" => "No place grows without end.",
+        "safe" => "No place ever has two tokens.",
+        "quasi-live" => "Every transition can fire.",
+        "live" => "Every transition can always fire again.",
+        "reversible" => "The initial marking can always be reached again.",
+        "sound" => "It is a sound workflow net.",
+        kind => {
+            let mut described =
+                laboratory::loaded(model).described.iter().flat_map(|described| &described.description.properties);
+            let words =
+                described.find(|property| property.id == outcome.name).and_then(|property| property.comment.as_deref());
+            let formula = outcome.formula.as_deref().unwrap_or_default();
             let text = words.map_or(formula.into(), |words| format!("{words} ({formula})"));
-            let lead = if matches!(property, Property::Reach(_)) { "This can happen: " } else { "" };
-            return (format!("{} {}", property.kind(), claim.name), format!("{lead}{text}"));
+            let lead = if kind == "reach" { "This can happen: " } else { "" };
+            return (format!("{kind} {}", outcome.name), format!("{lead}{text}"));
         }
     };
-    (claim.name.clone(), meaning.into())
+    (outcome.name.clone(), meaning.into())
 }

@@ -10,9 +10,9 @@ mod timing;
 use std::path::{Path, PathBuf};
 
 use clap::Args;
+use spelunk::Cutoff;
 use spelunk_lab::portal::{Folder, Gap, Model, Portal};
 use spelunk_lab::results::{Database, Results};
-use spelunk_runtime::Cutoff;
 
 use self::sources::Source;
 use super::flags::SearchFlags;
@@ -45,7 +45,7 @@ pub struct Arguments {
 
 pub fn run(arguments: Arguments) -> Result<Exit, Failed> {
     let Arguments { inputs, output: path, title, search } = arguments;
-    let options = search.options();
+    let run = search.options().start();
     let cannot_write = |error| messages::error(format!("cannot write {}: {error}", path.display()));
     let folder = Folder::new(&path).map_err(cannot_write)?;
     let (files, paths): (Vec<_>, Vec<_>) = inputs.iter().map(PathBuf::as_path).partition(|it| Database::recognises(it));
@@ -57,7 +57,7 @@ pub fn run(arguments: Arguments) -> Result<Exit, Failed> {
     results.name = title.unwrap_or(results.name);
     let portal = Portal::new(results);
     let sources = sources::gather(&paths, &portal)?;
-    let (models, cutoff) = survey::run(sources.clone(), &options);
+    let (models, cutoff) = survey::run(sources.clone(), &run);
     if cutoff == Some(Cutoff::Interrupt) {
         messages::error("nothing was written: the run was interrupted");
         return Ok(Exit::NoAnswer);
@@ -89,7 +89,7 @@ fn refuse_unreadable(sources: &[Vec<Source>], models: &[Model]) -> Result<(), Fa
     let pairs = sources.iter().flatten().zip(models.iter().flat_map(|model| &model.instances));
     let mut unreadable =
         pairs.filter(|(source, it)| source.is_named && matches!(it.findings.stats, Err(Gap::Unreadable(_))));
-    unreadable.try_for_each(|(it, _)| it.load().map(drop).map_err(|error| messages::load_error(it.file(), &error)))
+    unreadable.try_for_each(|(source, _)| source.load().map(drop).map_err(messages::failure))
 }
 
 fn warn_of_gaps(models: &[Model], cutoff: Option<Cutoff>) {

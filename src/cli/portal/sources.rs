@@ -4,16 +4,16 @@ use std::collections::{BTreeMap, HashMap, HashSet};
 use std::path::{Path, PathBuf};
 use std::{fs, io};
 
-use spelunk_dve::Setting;
+use spelunk::dve::Setting;
+use spelunk::{Error, Model, files, laboratory};
 use spelunk_dve::description::Description;
 use spelunk_lab::campaign::is_edited;
 use spelunk_lab::portal::Portal;
 use spelunk_lab::results::{Instance, InstanceId};
 use spelunk_lab::suite::{family, instance_name};
-use spelunk_load::{LoadError, LoadOptions};
 
 use crate::cli::bench::Spelunk;
-use crate::cli::{Failed, messages};
+use crate::cli::{Failed, flags, messages};
 
 /// In a folder, these are taken for models.
 const ENDINGS: [&str; 8] = [".dve", ".mdve", ".net", ".ndr", ".lola", ".pnml", ".pnml.gz", ".tgz"];
@@ -32,15 +32,15 @@ pub struct Source {
 }
 
 impl Source {
-    pub fn load(&self) -> Result<spelunk_load::Loaded, LoadError> {
+    pub fn load(&self) -> Result<Model, Error> {
+        let refuse = |cause: String| laboratory::io_error(self.file(), io::Error::other(cause));
         if Spelunk::new().is_ok_and(|host| is_edited(&host, &self.instance)) {
-            return Err(io::Error::other("its file has changed since the runs").into());
+            return Err(refuse("its file has changed since the runs".into()));
         }
-        let mut how = LoadOptions::default();
         let setting = |(name, value): &(String, String)| format!("{name}={value}").parse::<Setting>();
-        how.settings =
-            self.instance.parameters.iter().map(setting).collect::<Result<_, _>>().map_err(io::Error::other)?;
-        spelunk_load::load(self.file(), &how)
+        let settings: Vec<_> =
+            self.instance.parameters.iter().map(setting).collect::<Result<_, _>>().map_err(refuse)?;
+        Model::load_with(self.file(), &flags::parameters(&settings))
     }
 
     /// What is loaded.
@@ -61,7 +61,7 @@ pub fn gather(paths: &[&Path], portal: &Portal) -> Result<Vec<Vec<Source>>, Fail
     let mut known = HashSet::<_>::from_iter(sources.iter().map(identity));
     let mut owners = HashMap::<_, _>::from_iter(sources.iter().map(|it| (it.instance.name.clone(), identity(it).0)));
     for path in paths {
-        let refuse = |error| messages::load_error(path, &LoadError::Io(error));
+        let refuse = |error| messages::unreadable(path, &error);
         let files = files(path).map_err(refuse)?;
         if files.is_empty() {
             return Err(messages::error(format!("{}: it has no models", path.display())));
@@ -131,7 +131,7 @@ fn instances(file: &Path) -> Vec<Source> {
 
 fn description_of(file: &Path) -> Option<PathBuf> {
     let xml = file.with_extension("xml");
-    ((file == xml || spelunk_load::template_of(&xml) == file) && description(&xml).is_some()).then_some(xml)
+    ((file == xml || files::template_of(&xml) == file) && description(&xml).is_some()).then_some(xml)
 }
 
 fn description(path: &Path) -> Option<Description> {

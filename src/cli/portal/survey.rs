@@ -6,32 +6,33 @@
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::thread;
 
-use spelunk_checker::{Backend, Monitor, Options, deep_thread};
+use spelunk::{Backend, Cutoff, Run, laboratory};
+use spelunk_checker::deep_thread;
 use spelunk_lab::portal::{Instance, Model};
 use spelunk_platform::machine;
-use spelunk_runtime::Cutoff;
 
 use super::sources::Source;
 use super::{findings, overview, timing};
-use crate::cli::supervisor::supervise;
+use crate::cli::watchdog::watch;
 
 struct Survey {
     /// The instances of each model.
     sources: Vec<Vec<Source>>,
-    options: Options,
+    run: Run,
     /// What has been found so far, in the same order.
     models: Mutex<Vec<Model>>,
 }
 
 /// What is known of `sources` in the end, and the limit that cut the work short, if one did.
-pub fn run(sources: Vec<Vec<Source>>, options: &Options) -> (Vec<Model>, Option<Cutoff>) {
+pub fn run(sources: Vec<Vec<Source>>, run: &Run) -> (Vec<Model>, Option<Cutoff>) {
     let models = Mutex::new(sources.iter().map(|sources| blank(sources)).collect());
-    let survey = Arc::new(Survey { sources, options: options.clone(), models });
+    let survey = Arc::new(Survey { sources, run: run.clone(), models });
     let worker = survey.clone();
-    let work = move || worker.examine_all().and_then(|()| worker.time_all());
-    let outcome = supervise(options, &Monitor::default(), |_, _| {}, work).flatten();
+    let work =
+        move |run: &Run| Ok(laboratory::supervise(run, || worker.examine_all().and_then(|()| worker.time_all()))?);
+    let outcome = watch(run, work).expect("only a limit ends a survey").flatten();
     // Whatever was left behind stops as soon as it can.
-    options.control.interrupt();
+    run.cancel();
     (std::mem::take(&mut survey.models()), outcome.err())
 }
 
@@ -59,7 +60,7 @@ impl Survey {
         let next = || queue.lock().expect("taking a place does not panic").next();
         let work = || std::iter::from_fn(next).try_for_each(|(nth, model)| self.examine(model, nth));
         thread::scope(|scope| {
-            for _ in 1..self.options.threads {
+            for _ in 1..self.run.options().get_threads() {
                 // Those that do start get through the queue all the same.
                 let _ = deep_thread().spawn_scoped(scope, work);
             }
@@ -68,28 +69,28 @@ impl Survey {
     }
 
     fn examine(&self, model: usize, nth: usize) -> Result<(), Cutoff> {
-        self.options.control.check()?;
-        let (source, mut options) = (&self.sources[model][nth], self.options.clone());
-        let resident = (machine::resident_bytes() as usize).min(options.memory);
-        options.memory = resident + (options.memory - resident) / options.threads;
+        self.run.cutoff().map_or(Ok(()), Err)?;
+        let (source, options) = (&self.sources[model][nth], self.run.options());
+        let resident = (machine::resident_bytes() as usize).min(options.get_memory());
+        let memory = resident + (options.get_memory() - resident) / options.get_threads();
         // A search this small is over before rustc is.
-        (options.threads, options.backend) = (1, Backend::Interpret);
+        let options = options.clone().memory(memory).threads(1).backend(Backend::Interpret);
         let loaded = source.load();
         if nth == 0 {
-            let overview = overview::of(source, loaded.as_ref().ok());
-            self.update(model, |it| it.overview = overview);
+            let overview = overview::of(source, loaded.as_ref().ok().map(laboratory::loaded));
+            self.update(model, |found| found.overview = overview);
         }
-        let findings = findings::of(source, &loaded, &options);
-        self.update(model, |it| it.instances[nth].findings = findings);
+        let findings = findings::of(source, &loaded, &self.run.part(&options));
+        self.update(model, |found| found.instances[nth].findings = findings);
         Ok(())
     }
 
     fn time_all(&self) -> Result<(), Cutoff> {
         let chosen = Vec::from_iter(self.models().iter().map(timing::choose));
         for (model, nth) in chosen.into_iter().enumerate().filter_map(|(model, nth)| Some((model, nth?))) {
-            let split = timing::split(&self.sources[model][nth], &self.options);
-            self.update(model, |it| it.split = split);
-            self.options.control.check()?;
+            let split = timing::split(&self.sources[model][nth], &self.run);
+            self.update(model, |found| found.split = split);
+            self.run.cutoff().map_or(Ok(()), Err)?;
         }
         Ok(())
     }

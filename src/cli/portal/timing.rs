@@ -1,8 +1,7 @@
 //! Where the time of a search goes, on one instance of a model.
 
-use spelunk_checker::{Backend, Monitor, Options, ProfileOptions, Stop};
+use spelunk::{Backend, Cutoff, ProfileOptions, Run, Stop};
 use spelunk_lab::portal::{Gap, Model, Split};
-use spelunk_runtime::Cutoff;
 
 use super::sources::Source;
 use crate::cli::profile;
@@ -23,21 +22,19 @@ pub fn choose(model: &Model) -> Option<usize> {
 }
 
 /// Times a search on one thread, unless it cannot be run or meets another limit than its own.
-pub fn split(source: &Source, options: &Options) -> Option<Split> {
-    let (model, mut options) = (source.load().ok()?.model, options.clone());
-    (options.threads, options.max_states) = (1, Some(STATES_TO_TIME));
-    let is_native_wanted = options.backend != Backend::Interpret;
-    let mut run = |backend| {
-        options.backend = backend;
-        spelunk_checker::profile(&model, &options, ProfileOptions::default(), &Monitor::default()).ok()
+pub fn split(source: &Source, run: &Run) -> Option<Split> {
+    let model = source.load().ok()?.stripped();
+    let on = |backend| {
+        let options = run.options().clone().threads(1).max_states(STATES_TO_TIME).backend(backend);
+        run.part(&options).profile(&model, ProfileOptions::default()).ok()
     };
-    let native = if is_native_wanted { run(Backend::Native) } else { None };
-    let exploration = native.or_else(|| run(Backend::Interpret))?.exploration;
+    let native = if run.options().get_backend() == Backend::Interpret { None } else { on(Backend::Native) };
+    let exploration = native.or_else(|| on(Backend::Interpret))?.exploration;
     matches!(exploration.stopped, None | Some(Stop::Cutoff(Cutoff::States))).then(|| Split {
         instance: source.instance.name.clone(),
         states: exploration.counts.states,
-        seconds: exploration.status.seconds.search.as_secs_f64(),
-        native: exploration.status.native,
-        shares: profile::shares(&exploration.status.search.times),
+        seconds: exploration.search_time.as_secs_f64(),
+        native: exploration.backend == Backend::Native,
+        shares: profile::shares(&exploration.phases.unwrap_or_default()),
     })
 }

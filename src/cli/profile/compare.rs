@@ -4,15 +4,13 @@
 //! The base runs on one back end throughout, so no search time includes a wait for rustc.
 
 use std::io::IsTerminal;
-use std::sync::Arc;
 
 use indicatif::HumanCount;
-use spelunk_checker::{Backend, Error, Exploration, Monitor, Optimisation, Options, Stop};
-use spelunk_ir::Model;
-use spelunk_runtime::{Cutoff, store::Kind};
+use spelunk::store::Kind;
+use spelunk::{Backend, Cutoff, Error, Exploration, Model, Optimisation, Options, Run, Stop};
 
 use crate::cli::messages;
-use crate::cli::supervisor::supervise;
+use crate::cli::watchdog::watch;
 
 /// A short search is repeated until this many seconds are spent, or this often, and its best time counts.
 const ENOUGH_SECONDS: f64 = 0.3;
@@ -45,34 +43,36 @@ struct Variant {
     options: Options,
 }
 
-/// Runs natively or, if rustc cannot serve, on the interpreter. `options` are left with the back end that ran.
-pub fn on_fastest_backend<R>(options: &mut Options, run: impl Fn(&Options) -> Result<R, Error>) -> Result<R, Error> {
-    options.backend = Backend::Native;
-    match run(options) {
-        Err(Error::Build(cause)) => {
+/// Works natively or, if rustc cannot serve, on the interpreter. The run that is returned has the back end that ran.
+pub fn on_fastest_backend<R>(run: &Run, work: impl Fn(&Run) -> Result<R, Error>) -> Result<(R, Run), Error> {
+    let on = |backend| {
+        let run = run.with(&run.options().clone().backend(backend));
+        Ok((work(&run)?, run))
+    };
+    match on(Backend::Native) {
+        Err(cause @ (Error::NoRustc { .. } | Error::Native { .. })) => {
             messages::note(format!("comparing on the interpreter, because {cause}"));
-            options.backend = Backend::Interpret;
-            run(options)
+            on(Backend::Interpret)
         }
-        outcome => outcome,
+        result => result,
     }
 }
 
 impl Comparison {
     /// `warm_up` is the exploration under `base`. A fault or a pump in it leaves nothing to compare.
-    pub fn run(model: &Arc<Model>, base: &Options, warm_up: &Exploration) -> Self {
+    pub fn run(model: Option<&Model>, base: &Run, warm_up: &Exploration) -> Self {
         let mut rows = Vec::new();
-        let variants = match warm_up.stopped {
-            Some(Stop::Fault(_) | Stop::Unbounded(_)) => Vec::new(),
-            Some(Stop::Cutoff(cutoff)) if warm_up.store.is_none() => return Self { rows, stopped: Some(cutoff) },
-            _ => variants(base),
+        let (model, variants) = match (model, &warm_up.stopped) {
+            (_, Some(Stop::Cutoff(cutoff))) if warm_up.store.is_none() => return Self { rows, stopped: Some(*cutoff) },
+            (None, _) | (_, Some(Stop::Fault(_) | Stop::Unbounded(_))) => return Self { rows, stopped: None },
+            (Some(model), _) => (model, variants(base.options())),
         };
         let count = variants.len();
         let ran = variants.into_iter().try_for_each(|Variant { name, against, options }| {
             if std::io::stderr().is_terminal() {
                 messages::note(format!("comparing, {} of {count}: {name}", rows.len() + 1));
             }
-            rows.push(Row { name, against, outcome: best_run(model, &options)? });
+            rows.push(Row { name, against, outcome: best_run(model, base, &options)? });
             Ok(())
         });
         Self { rows, stopped: ran.err() }
@@ -84,7 +84,7 @@ impl Comparison {
     }
 
     pub fn disagrees(&self, row: &Row) -> bool {
-        let counts = |it: &Exploration| (it.counts.states, it.counts.transitions, it.counts.deadlocks);
+        let counts = |Exploration { counts, .. }: &Exploration| (counts.states, counts.transitions, counts.deadlocks);
         row.complete().zip(self.reference()).is_some_and(|(own, reference)| counts(own) != counts(reference))
     }
 
@@ -123,7 +123,7 @@ impl Comparison {
             (Some(Stop::Fault(_)), _) => Some("met a fault".into()),
             (Some(_), _) => Some("found the net unbounded".into()),
         };
-        let fair = self.fair_ratio(row).zip(row.against.as_ref()).map(|(ratio, it)| format!("{ratio:.2} of {it}"));
+        let fair = self.fair_ratio(row).zip(row.against.as_ref()).map(|(ratio, name)| format!("{ratio:.2} of {name}"));
         Vec::from_iter(ending.into_iter().chain(fair)).join("; ")
     }
 }
@@ -145,50 +145,46 @@ impl Row {
 }
 
 pub fn seconds(exploration: &Exploration) -> f64 {
-    exploration.status.seconds.search.as_secs_f64()
+    exploration.search_time.as_secs_f64()
 }
 
 fn variants(base: &Options) -> Vec<Variant> {
-    let variant = |name: String, change: &dyn Fn(&mut Options)| {
-        let mut options = base.clone();
-        change(&mut options);
-        Variant { name, against: None, options }
-    };
-    let mut variants = vec![variant(DEFAULT.into(), &|_| {})];
+    let variant = |name: String, options: Options| Variant { name, against: None, options };
+    let mut variants = vec![variant(DEFAULT.into(), base.clone())];
     // A comparison on the interpreter never calls rustc.
-    if base.backend == Backend::Native {
+    if base.get_backend() == Backend::Native {
         for (name, backend) in [("interpret", Backend::Interpret), ("auto", Backend::Auto)] {
-            variants.push(variant(format!("--backend {name}"), &|it| it.backend = backend));
+            variants.push(variant(format!("--backend {name}"), base.clone().backend(backend)));
         }
     }
     for store in [Kind::Auto, Kind::Exact, Kind::Compact, Kind::Hash, Kind::Bitstate] {
-        if store.name() != base.store.name() {
-            variants.push(variant(format!("--store {}", store.name()), &|it| it.store = store.clone()));
+        if store.name() != base.get_store().name() {
+            variants.push(variant(format!("--store {}", store.name()), base.clone().store(store)));
         }
     }
-    let is_on = |optimisation: &Optimisation| !base.disabled.contains(optimisation);
     // Exploring has no formulas that could share anything.
-    for optimisation in Optimisation::ALL.iter().copied().filter(|it| is_on(it) && *it != Optimisation::Sharing) {
-        let cover = HIDDEN.iter().find(|(hidden, _)| *hidden == optimisation).map(|it| it.1).filter(is_on);
+    let matters = |&optimisation: &Optimisation| base.uses(optimisation) && optimisation != Optimisation::Sharing;
+    for optimisation in Optimisation::ALL.iter().copied().filter(matters) {
+        let cover = HIDDEN.iter().find(|(hidden, _)| *hidden == optimisation).map(|&(_, cover)| cover).filter(matters);
         let off = Vec::from_iter(cover.into_iter().chain([optimisation]));
-        let row = variant(disabling(&off), &|it| it.disabled.extend(&off));
+        let row = variant(disabling(&off), off.iter().copied().fold(base.clone(), Options::disable));
         variants.push(Variant { against: cover.map(|cover| disabling(&[cover])), ..row });
     }
     variants
 }
 
 fn disabling(optimisations: &[Optimisation]) -> String {
-    format!("--disable {}", Vec::from_iter(optimisations.iter().map(|it| it.name())).join(","))
+    format!("--disable {}", Vec::from_iter(optimisations.iter().map(|off| off.name())).join(","))
 }
 
 /// The outer error is a limit that ends the whole comparison.
-fn best_run(model: &Arc<Model>, options: &Options) -> Result<Result<Exploration, Error>, Cutoff> {
+fn best_run(model: &Model, base: &Run, options: &Options) -> Result<Result<Exploration, Error>, Cutoff> {
     let mut runs = Vec::new();
     while runs.len() < MOST_RUNS && runs.iter().map(seconds).sum::<f64>() < ENOUGH_SECONDS {
-        options.control.check()?;
-        let monitor = Monitor::default();
-        let (model, own, watched) = (model.clone(), options.clone(), monitor.clone());
-        match supervise(options, &monitor, |_, _| {}, move || spelunk_checker::explore(&model, &own, &watched))? {
+        base.cutoff().map_or(Ok(()), Err)?;
+        let model = model.clone();
+        match watch(&base.part(options), move |run| Ok(run.explore(&model))).expect("its errors are results")? {
+            Err(Error::Cutoff(cutoff)) => return Err(cutoff),
             Ok(Exploration { stopped: Some(Stop::Cutoff(cutoff @ (Cutoff::Time | Cutoff::Interrupt))), .. }) => {
                 return Err(cutoff);
             }
@@ -196,7 +192,7 @@ fn best_run(model: &Arc<Model>, options: &Options) -> Result<Result<Exploration,
             Err(error) => return Ok(Err(error)),
         }
     }
-    Ok(Ok(runs.into_iter().min_by_key(|run| run.status.seconds.search).expect("there is at least one run")))
+    Ok(Ok(runs.into_iter().min_by_key(|run| run.search_time).expect("there is at least one run")))
 }
 
 #[cfg(test)]
@@ -204,9 +200,9 @@ mod tests {
     use super::*;
 
     fn row(states: u64, stopped: Option<Stop>) -> Row {
-        let mut exploration = Exploration::cut_short(&Monitor::default(), Stop::Lossy);
+        let mut exploration = Exploration::cut_short(&Options::new().start(), Cutoff::Time);
         (exploration.counts.states, exploration.stopped) = (states, stopped);
-        exploration.status.seconds.search = std::time::Duration::from_secs(states);
+        exploration.search_time = std::time::Duration::from_secs(states);
         Row { name: String::new(), against: None, outcome: Ok(exploration) }
     }
 
@@ -216,7 +212,10 @@ mod tests {
         let mut comparison = Comparison { rows, stopped: None };
         assert!(comparison.agrees());
         assert_eq!(comparison.remark(&comparison.rows[1]), "lossy, missed 5");
-        assert_eq!(Vec::from_iter(comparison.rows.iter().map(|it| comparison.ratio(it))), [Some(1.0), Some(0.5), None]);
+        assert_eq!(
+            Vec::from_iter(comparison.rows.iter().map(|row| comparison.ratio(row))),
+            [Some(1.0), Some(0.5), None]
+        );
         comparison.rows.push(row(9, None));
         assert!(!comparison.agrees());
         assert!(comparison.remark(&comparison.rows[3]).starts_with("DISAGREES: 9 states"));

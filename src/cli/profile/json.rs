@@ -1,22 +1,20 @@
 //! A profile as JSON. A quotient of nothing is `null`.
 
 use serde_json::{Value, json};
-use spelunk_checker::Exploration;
-use spelunk_runtime::Cutoff;
+use spelunk::{Cutoff, Exploration};
 
 use super::compare::{Comparison, Row, seconds};
 use super::split::{Slice, split};
 use super::traffic::Traffic;
 use super::{Report, ratio};
-use crate::cli::explore;
 
 /// Shares are multiples of one over this power of two, so they print in full and add up exactly in any order.
 const SHARE_STEPS: u32 = 1 << 14;
 
 pub fn report(report: &Report) -> Value {
-    let Report { model, options, profile, comparison, .. } = report;
-    let Exploration { counts, status, store, .. } = &profile.exploration;
-    let split = split(&status.search.times, SHARE_STEPS);
+    let Report { profile, comparison, .. } = report;
+    let Exploration { counts, phases, store, source, .. } = &profile.exploration;
+    let split = split(&phases.unwrap_or_default(), SHARE_STEPS);
     let (parts, phases) = (split.iter().map(|(part, _)| part), split.iter().flat_map(|(_, phases)| phases));
     let cost = |slice: &Slice| {
         let cost = json!({
@@ -27,12 +25,12 @@ pub fn report(report: &Report) -> Value {
         });
         (slice.name, cost)
     };
-    let commands = model.commands.iter().zip(profile.commands.iter()).map(|(command, it)| {
+    let commands = profile.commands.iter().map(|command| {
         let line = Some(command.line).filter(|&line| line > 0);
-        json!({"label": command.label, "line": line, "tried": it.tried, "fired": it.fired, "new": it.new})
+        json!({"label": command.label, "line": line, "tried": command.tried, "fired": command.fired, "new": command.new})
     });
-    let mut json = explore::to_json(&profile.exploration, model, options);
-    json["parameters"] = json!(model.source.parameters);
+    let mut json = profile.exploration.to_json();
+    json["parameters"] = json!(source.parameters());
     json["share"] = parts.clone().map(|part| (part.name, part.share)).collect();
     json["parts"] = parts.map(cost).collect();
     json["phases"] = phases.map(cost).collect();
@@ -60,13 +58,13 @@ pub fn report(report: &Report) -> Value {
         json["compare"] = json!({
             "stopped": comparison.stopped.map(Cutoff::name),
             "agree": comparison.agrees(),
-            "rows": Value::from_iter(comparison.rows.iter().map(|it| row(it, comparison, report))),
+            "rows": Value::from_iter(comparison.rows.iter().map(|compared| row(compared, comparison))),
         });
     }
     json
 }
 
-fn row(row: &Row, comparison: &Comparison, report: &Report) -> Value {
+fn row(row: &Row, comparison: &Comparison) -> Value {
     let exploration = match &row.outcome {
         Ok(exploration) => exploration,
         Err(error) => return json!({"name": row.name, "error": error.to_string()}),
@@ -78,7 +76,7 @@ fn row(row: &Row, comparison: &Comparison, report: &Report) -> Value {
         "against": row.against.as_ref().map(|name| json!({"name": name, "ratio": comparison.fair_ratio(row)})),
         "disagrees": comparison.disagrees(row),
     });
-    let mut explored = explore::to_json(exploration, &report.model, &report.options);
+    let mut explored = exploration.to_json();
     let fields = "states transitions deadlocks stopped backend store state_bits store_bytes queue_bytes";
     fields.split(' ').for_each(|field| json[field] = explored[field].take());
     json

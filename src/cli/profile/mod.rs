@@ -11,11 +11,9 @@ mod traffic;
 
 use std::fs::File;
 use std::path::PathBuf;
-use std::sync::Arc;
 
 use clap::Args;
-use spelunk_checker::{Backend, Exploration, Monitor, Options, Profile, ProfileOptions, Stop};
-use spelunk_ir::Model;
+use spelunk::{Backend, Model, Profile, ProfileOptions, Run};
 
 use self::compare::Comparison;
 pub(super) use self::split::shares;
@@ -23,7 +21,7 @@ use self::timeline::Timeline;
 use super::draft::{Draft, Product};
 use super::flags::{ModelFlags, SearchFlags};
 use super::large::ClusterFlags;
-use super::supervisor::supervise;
+use super::watchdog::watch_with;
 use super::{Exit, Failed, explore, messages, output};
 
 #[derive(Args)]
@@ -56,8 +54,10 @@ pub struct Arguments {
 
 /// All that the text, the JSON and the page show.
 struct Report {
-    model: Arc<Model>,
-    options: Options,
+    /// Under the options that were used.
+    run: Run,
+    /// There is none if a limit has left the run without a result.
+    model: Option<Model>,
     profile: Profile,
     timeline: Timeline,
     comparison: Option<Comparison>,
@@ -68,10 +68,9 @@ pub fn run(arguments: Arguments) -> Result<Exit, Failed> {
     if arguments.cluster.are_used() && (arguments.compare || dump.is_some()) {
         return Err(messages::error("--compare and --dump are not possible on several processes"));
     }
-    let mut options = arguments.search.options();
-    let party = arguments.cluster.start(&model.path, &arguments.search, &mut options)?;
+    let party = arguments.cluster.start(&model.path, &arguments.search, model.apply(arguments.search.options()))?;
     if !party.speaks() {
-        return Ok(explore::exit(&measure(&arguments, options, None)?.profile.exploration));
+        return Ok(explore::exit(&measure(&arguments, &party.run, None)?.profile.exploration));
     }
     // A file that cannot be written is refused before the search, not after it.
     let open = |path: &Option<PathBuf>, product| path.as_ref().map(|path| Draft::new(path, product, &model.path));
@@ -80,14 +79,14 @@ pub fn run(arguments: Arguments) -> Result<Exit, Failed> {
         return Err(messages::error("--html and --dump name the same file"));
     }
     let file = dump.as_ref().map(|draft| draft.file().try_clone()).transpose().map_err(messages::error)?;
-    let mut report = measure(&arguments, options, file)?;
+    let mut report = measure(&arguments, &party.run, file)?;
     match dump {
         Some(draft) if report.profile.exploration.store.is_some() => draft.finish(&[])?,
         Some(_) => messages::note("no dump is written, since no search came to an end"),
         None => {}
     }
     if arguments.compare {
-        report.comparison = Some(Comparison::run(&report.model, &report.options, &report.profile.exploration));
+        report.comparison = Some(Comparison::run(report.model.as_ref(), &report.run, &report.profile.exploration));
     }
     if arguments.json {
         output::print_json(&json::report(&report))?;
@@ -96,34 +95,32 @@ pub fn run(arguments: Arguments) -> Result<Exit, Failed> {
     }
     html.map_or(Ok(()), |draft| draft.finish(page::report(&report, arguments.all_commands).as_bytes()))?;
     Ok(match explore::exit(&report.profile.exploration) {
-        Exit::Finished if report.comparison.is_some_and(|it| it.stopped.is_some() || !it.agrees()) => Exit::NoAnswer,
+        Exit::Finished
+            if report.comparison.is_some_and(|comparison| comparison.stopped.is_some() || !comparison.agrees()) =>
+        {
+            Exit::NoAnswer
+        }
         exit => exit,
     })
 }
 
-fn measure(arguments: &Arguments, options: Options, dump: Option<File>) -> Result<Report, Failed> {
-    let monitor = Monitor::default();
-    let (flags, watched, mut own) = (arguments.model.clone(), monitor.clone(), options.clone());
-    let (compare, count_all) = (arguments.compare, arguments.exact_counts);
-    let work = move || {
-        let model = flags.load(&mut own)?.model;
-        let mut what = ProfileOptions::default();
-        (what.count_all, what.dump) = (count_all, dump.as_ref());
-        let profile = |options: &Options| spelunk_checker::profile(&model, options, what, &watched);
-        let profile = if compare && own.backend == Backend::Auto {
-            compare::on_fastest_backend(&mut own, profile)
+fn measure(arguments: &Arguments, run: &Run, dump: Option<File>) -> Result<Report, Failed> {
+    let (flags, compare, exact_counts) = (arguments.model.clone(), arguments.compare, arguments.exact_counts);
+    let work = move |run: &Run| {
+        let (model, mut what) = (flags.load(run)?, ProfileOptions::default());
+        (what.exact_counts, what.dump) = (exact_counts, dump.as_ref());
+        let (profile, run) = if compare && run.options().get_backend() == Backend::Auto {
+            compare::on_fastest_backend(run, |run| run.profile(&model, what))?
         } else {
-            profile(&own)
+            (run.profile(&model, what)?, run.clone())
         };
-        Ok((profile.map_err(messages::error)?, model, own))
+        Ok((profile, Some(model), run))
     };
     let mut timeline = Timeline::default();
-    let outcome = supervise(&options, &monitor, |status, _| timeline.record(status), work);
-    let left_behind =
-        |cutoff| Ok((Exploration::cut_short(&monitor, Stop::Cutoff(cutoff)).into(), Arc::default(), options));
-    let (profile, model, options) = outcome.unwrap_or_else(left_behind)?;
+    let measured = watch_with(run, |progress, _| timeline.record(progress), work)?;
+    let (profile, model, run) = measured.unwrap_or_else(|cutoff| (Profile::cut_short(run, cutoff), None, run.clone()));
     timeline.finish(&profile.exploration);
-    Ok(Report { model, options, profile, timeline, comparison: None })
+    Ok(Report { run, model, profile, timeline, comparison: None })
 }
 
 /// One amount divided by another, unless that is nothing.

@@ -1,7 +1,7 @@
 //! A profile as one page, with no script and nothing to fetch.
 
+use spelunk::Phase;
 use spelunk_lab::page::{Axis, BYTES, COUNT, Kind, PERCENT, Page, Plot, SECONDS, Series, Units};
-use spelunk_runtime::Phase;
 
 use super::split::PARTS;
 use super::tables::tables;
@@ -10,8 +10,8 @@ use super::{Report, ratio};
 use crate::cli::explore;
 
 pub fn report(report: &Report, all_commands: bool) -> String {
-    let Report { profile, model, timeline, .. } = report;
-    let mut page = explore::to_page("Profile", &profile.exploration, model);
+    let Report { profile, timeline, .. } = report;
+    let mut page = explore::to_page("Profile", &profile.exploration);
     plots(&mut page, timeline);
     for table in tables(report, all_commands) {
         page.section(&table);

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use spelunk_runtime::{Phase, PhaseTimes};
+use spelunk::{Phase, PhaseTimes};
 
 /// A part of the search, and the phases that count towards it.
 pub struct Part {

@@ -3,9 +3,9 @@
 use std::cmp::Reverse;
 
 use indicatif::{HumanBytes, HumanCount};
-use spelunk_checker::{Exploration, Profile};
+use spelunk::store::Statistics;
+use spelunk::{Exploration, Profile};
 use spelunk_lab::page::{Cell, Table, counted};
-use spelunk_runtime::store::Statistics;
 
 use super::compare::{Comparison, Row, seconds};
 use super::split::{Slice, split};
@@ -22,16 +22,17 @@ pub fn tables(report: &Report, all_commands: bool) -> Vec<Table> {
     let tables = [
         time(report),
         Traffic::of(&profile.exploration).map(|traffic| processes(&traffic, &profile.exploration)),
-        profile.exploration.store.as_ref().map(|it| store(it, profile)),
-        profile.exploration.store.as_ref().map(|_| commands(report, all_commands)),
+        profile.exploration.store.as_ref().map(|statistics| store(statistics, profile)),
+        profile.exploration.store.as_ref().map(|_| commands(profile, all_commands)),
         comparison.as_ref().map(compared),
     ];
     tables.into_iter().flatten().collect()
 }
 
 fn time(report: &Report) -> Option<Table> {
-    let Exploration { counts, status, .. } = &report.profile.exploration;
-    let measured = Some(status.search.times.total()).filter(|total| !total.is_zero())?;
+    let Exploration { counts, phases, usage, .. } = &report.profile.exploration;
+    let times = phases.unwrap_or_default();
+    let measured = Some(times.total()).filter(|total| !total.is_zero())?;
     let row = |name: Cell, slice: &Slice| {
         vec![
             name,
@@ -42,18 +43,18 @@ fn time(report: &Report) -> Option<Table> {
         ]
     };
     let mut rows = Vec::new();
-    for (part, phases) in split(&status.search.times, 1000) {
+    for (part, phases) in split(&times, 1000) {
         rows.push(row(Cell::Text(part.name.into()), &part));
-        let phases = phases.iter().filter(|phase| phase.name != "exchanging" || !status.ranks.is_empty());
+        let phases = phases.iter().filter(|phase| phase.name != "exchanging" || !usage.ranks.is_empty());
         rows.extend(phases.map(|phase| row(Cell::Detail(phase.name.into()), phase)));
     }
     let mut total = row(Cell::Text("total".into()), &Slice { name: "total", time: measured, share: 1.0 });
     total[4] = Cell::Bar(0.0);
     rows.push(total);
-    let [load, compile, search] = [status.seconds.load, status.seconds.compile, status.seconds.search];
+    let [load, compile, search] = [usage.load_time, usage.compile_time, usage.search_time];
     let mut notes =
         vec![format!("Beside {search:.1?} of searching, reading took {load:.1?} and compiling {compile:.1?}.")];
-    let threads = report.options.threads * status.ranks.len().max(1);
+    let threads = report.run.options().get_threads() * usage.ranks.len().max(1);
     if threads > 1 {
         notes.push(format!("Nanoseconds are summed over {threads} threads."));
     }
@@ -62,10 +63,11 @@ fn time(report: &Report) -> Option<Table> {
 
 fn processes(traffic: &Traffic, exploration: &Exploration) -> Table {
     let bytes = |bytes: u64| Cell::Number(HumanBytes(bytes).to_string());
-    let ranks = (0..).zip(&exploration.status.ranks);
-    let rows = ranks
-        .map(|(rank, it)| vec![Cell::count(rank), Cell::count(it.states), bytes(it.store_bytes), bytes(it.sent_bytes)]);
-    let figure = |figure: Option<f64>| figure.map_or("-".into(), |it| format!("{it:.2}"));
+    let ranks = (0..).zip(&exploration.usage.ranks);
+    let rows = ranks.map(|(rank, part)| {
+        vec![Cell::count(rank), Cell::count(part.states), bytes(part.store_bytes), bytes(part.sent_bytes)]
+    });
+    let figure = |figure: Option<f64>| figure.map_or("-".into(), |figure| format!("{figure:.2}"));
     let notes = vec![
         format!(
             "Communication, which is exchanging and waiting, takes {}.",
@@ -78,12 +80,12 @@ fn processes(traffic: &Traffic, exploration: &Exploration) -> Table {
 }
 
 fn store(store: &Statistics, profile: &Profile) -> Table {
-    let Exploration { counts, status, .. } = &profile.exploration;
+    let Exploration { counts, usage, .. } = &profile.exploration;
     let per_state = |bytes: u64| Cell::figure(ratio(bytes as f64, counts.states as f64), 2);
     let rows = [
         ("bytes per state, used", per_state(store.used_bytes as u64)),
         ("bytes per state, allocated", per_state(store.allocated_bytes as u64)),
-        ("bytes per state in the queue", per_state(status.search.queue_bytes)),
+        ("bytes per state in the queue", per_state(usage.queue_bytes)),
         ("load", Cell::percent(Some(store.load))),
         ("probes per insert", Cell::figure(ratio(store.probes as f64, store.inserts as f64), 2)),
         ("growths", Cell::count(store.growths)),
@@ -92,21 +94,26 @@ fn store(store: &Statistics, profile: &Profile) -> Table {
     Table::facts(format!("Store: {} ({})", store.name, store.structure), rows)
 }
 
-fn commands(Report { model, profile, .. }: &Report, all: bool) -> Table {
-    let mut commands = Vec::from_iter(model.commands.iter().zip(profile.commands.iter()));
-    commands.sort_by_key(|(_, it)| Reverse((it.fired, it.tried)));
+fn commands(profile: &Profile, all: bool) -> Table {
+    let mut commands = Vec::from_iter(&profile.commands);
+    commands.sort_by_key(|command| Reverse((command.fired, command.tried)));
     let shown = if all { commands.len() } else { commands.len().min(TOP_COMMANDS) };
     let mark = if profile.estimated { "~" } else { "" };
     let sampled = |count: u64| Cell::Number(format!("{mark}{}", HumanCount(count)));
-    let rows = commands[..shown].iter().map(|(command, it)| {
+    let rows = commands[..shown].iter().map(|command| {
         let line = if command.line == 0 { String::new() } else { format!(" (line {})", command.line) };
-        vec![sampled(it.tried), sampled(it.fired), Cell::count(it.new), Cell::Text(format!("{}{line}", command.label))]
+        vec![
+            sampled(command.tried),
+            sampled(command.fired),
+            Cell::count(command.new),
+            Cell::Text(format!("{}{line}", command.label)),
+        ]
     });
     let mut notes = Vec::new();
     if shown < commands.len() {
         notes.push(format!("--all-commands lists {} more.", HumanCount((commands.len() - shown) as u64)));
     }
-    let idle = commands.iter().filter(|(_, it)| it.fired == 0).count();
+    let idle = commands.iter().filter(|command| command.fired == 0).count();
     if profile.estimated {
         notes.push(
             "~ is an estimate from a sample of the states. For a whole search, --exact-counts gives counts.".into(),
@@ -121,14 +128,14 @@ fn compared(comparison: &Comparison) -> Table {
     let slowest = comparison.rows.iter().filter_map(|row| comparison.ratio(row)).fold(1.0, f64::max);
     let row = |row: &Row| {
         let (run, ratio) = (row.outcome.as_ref().ok(), comparison.ratio(row));
-        let bytes = |bytes: Option<u64>| Cell::Number(bytes.map_or("-".into(), |it| HumanBytes(it).to_string()));
+        let bytes = |bytes: Option<u64>| Cell::Number(bytes.map_or("-".into(), |bytes| HumanBytes(bytes).to_string()));
         vec![
             Cell::Text(row.name.clone()),
-            Cell::figure(run.map(|it| 1e3 * seconds(it)), 1),
+            Cell::figure(run.map(|run| 1e3 * seconds(run)), 1),
             Cell::figure(ratio, 2),
             Cell::Bar(ratio.unwrap_or(0.0) / slowest),
-            bytes(run.and_then(|it| it.store.as_ref()).map(|store| store.allocated_bytes as u64)),
-            bytes(run.map(|it| it.status.search.queue_bytes)),
+            bytes(run.and_then(|run| run.store.as_ref()).map(|store| store.allocated_bytes as u64)),
+            bytes(run.map(|run| run.usage.queue_bytes)),
             Cell::Text(comparison.remark(row)),
         ]
     };
@@ -140,7 +147,8 @@ fn compared(comparison: &Comparison) -> Table {
         }
         None => {}
     }
-    if comparison.rows.first().and_then(|row| row.outcome.as_ref().ok()).is_some_and(|it| seconds(it) < NOISY_SECONDS) {
+    if comparison.rows.first().and_then(|row| row.outcome.as_ref().ok()).is_some_and(|run| seconds(run) < NOISY_SECONDS)
+    {
         notes.push("The searches are so short that their ratios are mostly noise.".into());
     }
     if !comparison.agrees() {

@@ -1,8 +1,7 @@
 //! A search over time, in a bounded number of evenly spaced samples.
 
-use spelunk_checker::{Exploration, Stage, Status};
+use spelunk::{Exploration, PhaseTimes, Progress, Stage};
 use spelunk_platform::machine;
-use spelunk_runtime::PhaseTimes;
 
 /// At this many samples every other one is dropped, and they are taken half as often.
 const MOST_SAMPLES: usize = 64;
@@ -19,10 +18,26 @@ pub struct Sample {
 }
 
 impl Sample {
-    fn new(status: &Status, peak_bytes: u64) -> Self {
-        let (seconds, search) = (status.seconds.search.as_secs_f64(), status.search);
-        let (states, transitions) = (search.counts.states, search.counts.transitions);
-        Self { seconds, states, transitions, peak_bytes, queue_bytes: search.queue_bytes, times: search.times }
+    fn of_progress(progress: &Progress) -> Self {
+        Self {
+            seconds: progress.search_time.as_secs_f64(),
+            states: progress.counts.states,
+            transitions: progress.counts.transitions,
+            peak_bytes: machine::peak_bytes(),
+            queue_bytes: progress.queue_bytes,
+            times: progress.phases,
+        }
+    }
+
+    fn of_end(exploration: &Exploration) -> Self {
+        Self {
+            seconds: exploration.search_time.as_secs_f64(),
+            states: exploration.counts.states,
+            transitions: exploration.counts.transitions,
+            peak_bytes: exploration.usage.peak_bytes,
+            queue_bytes: exploration.usage.queue_bytes,
+            times: exploration.phases.unwrap_or_default(),
+        }
     }
 }
 
@@ -34,16 +49,16 @@ pub struct Timeline {
 }
 
 impl Timeline {
-    pub fn record(&mut self, status: &Status) {
+    pub fn record(&mut self, progress: &Progress) {
         let due = self.samples.last().map_or(0.0, |last| last.seconds + self.spacing);
-        if status.stage == Stage::Searching && status.seconds.search.as_secs_f64() > due {
-            self.push(Sample::new(status, machine::peak_bytes()));
+        if progress.stage == Stage::Searching && progress.search_time.as_secs_f64() > due {
+            self.push(Sample::of_progress(progress));
         }
     }
 
     /// Ends with the timed search. The clock has run on while its commands were counted.
     pub fn finish(&mut self, exploration: &Exploration) {
-        let last = Sample::new(&exploration.status, exploration.peak_bytes);
+        let last = Sample::of_end(exploration);
         self.samples.retain(|sample| sample.seconds < last.seconds);
         self.samples.extend((last.seconds > 0.0).then_some(last));
     }
@@ -78,11 +93,11 @@ mod tests {
 
     #[test]
     fn a_long_search_keeps_few_samples_from_all_of_its_time() {
-        let (mut timeline, mut status) = (Timeline::default(), Status::default());
-        status.stage = Stage::Searching;
+        let (mut timeline, mut progress) = (Timeline::default(), spelunk::Options::new().start().progress());
+        progress.stage = Stage::Searching;
         for tick in 1..=100_000 {
-            status.seconds.search = tick * Duration::from_millis(20);
-            timeline.record(&status);
+            progress.search_time = tick * Duration::from_millis(20);
+            timeline.record(&progress);
         }
         assert!((MOST_SAMPLES / 2..=MOST_SAMPLES).contains(&timeline.samples().len()));
         assert!(timeline.intervals().all(|(start, end)| end.seconds - start.seconds < 2000.0 / 20.0));

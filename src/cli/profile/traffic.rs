@@ -1,7 +1,6 @@
 //! What it costs a search to be on several processes.
 
-use spelunk_checker::Exploration;
-use spelunk_runtime::Phase;
+use spelunk::{Exploration, Phase};
 
 use super::ratio;
 
@@ -16,9 +15,9 @@ pub struct Traffic {
 
 impl Traffic {
     /// There is none on one process.
-    pub fn of(Exploration { counts, status, .. }: &Exploration) -> Option<Self> {
-        let (times, fullest) = (status.search.times, status.ranks.iter().map(|rank| rank.states).max()?);
-        let sent_bytes = status.ranks.iter().map(|rank| rank.sent_bytes).sum();
+    pub fn of(Exploration { counts, phases, usage, .. }: &Exploration) -> Option<Self> {
+        let (times, fullest) = (phases.unwrap_or_default(), usage.ranks.iter().map(|rank| rank.states).max()?);
+        let sent_bytes = usage.ranks.iter().map(|rank| rank.sent_bytes).sum();
         Some(Self {
             communication: ratio(
                 (times[Phase::Exchanging] + times[Phase::Waiting]).as_secs_f64(),
@@ -26,7 +25,7 @@ impl Traffic {
             ),
             sent_bytes,
             bytes_per_edge: ratio(sent_bytes as f64, counts.transitions as f64),
-            balance: ratio(fullest as f64 * status.ranks.len() as f64, counts.states as f64),
+            balance: ratio(fullest as f64 * usage.ranks.len() as f64, counts.states as f64),
         })
     }
 }

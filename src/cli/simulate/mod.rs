@@ -8,10 +8,8 @@ use std::io::{self, BufRead, IsTerminal, Read};
 use std::path::{Path, PathBuf};
 
 use clap::Args;
-use spelunk_checker::Options;
-use spelunk_checker::trace::file::Saved;
-use spelunk_checker::trace::{Replayer, Walk};
-use spelunk_ir::Model;
+use spelunk::trace::{self, Saved, Spot, Walk};
+use spelunk::{Model, Options};
 
 use self::request::{MOST_STEPS, Request};
 use self::session::{Inputs, Session};
@@ -50,18 +48,17 @@ pub struct Arguments {
 }
 
 pub fn run(arguments: Arguments) -> Result<Exit, Failed> {
-    let (path, loaded) = (&arguments.model.path, arguments.model.load(&mut Options::default())?.model);
-    let inputs = Inputs { model: path, traces: arguments.from.as_deref() };
+    let model = arguments.model.load(&arguments.model.apply(Options::new()).start()).map_err(messages::failure)?;
+    let inputs = Inputs { model: &arguments.model.path, traces: arguments.from.as_deref() };
     // A bad path is refused at once. That draft is not kept, since Ctrl-C would leave it behind.
     arguments.trace.as_deref().map(|file| inputs.draft(file)).transpose()?;
     let saved = arguments.from.as_deref().map(|file| pick(file, arguments.pick.as_deref())).transpose()?;
     if let Some(saved) = &saved {
-        trace_file::compare_parameters(saved, &loaded);
+        trace_file::compare_parameters(saved, model.source());
     }
-    let plain = trace_file::without_property(&loaded);
-    let model: &Model = if saved.as_ref().is_some_and(Saved::has_automaton) { &loaded } else { &plain };
-    let walk = saved.map_or_else(|| Ok(Walk::new(model)), |saved| resume(model, &saved))?;
-    let mut session = Session::new(walk, inputs, arguments.seed.unwrap_or_else(|| fastrand::u64(..1_000_000)));
+    let walk = saved.map_or_else(|| Ok(model.walk()), |saved| resume(&model, &saved))?;
+    let mut session =
+        Session::new(walk, model.source(), inputs, arguments.seed.unwrap_or_else(|| fastrand::u64(..1_000_000)));
     arguments.watch.iter().try_for_each(|text| session.watch(text))?;
     match arguments.steps {
         Some(count) if arguments.json => output::print(session.run_json(count as usize))?,
@@ -73,9 +70,11 @@ pub fn run(arguments: Arguments) -> Result<Exit, Failed> {
 }
 
 fn pick(file: &Path, wanted: Option<&str>) -> Result<Saved, Failed> {
-    let (mut traces, wanted) = (trace_file::load(file)?, wanted.unwrap_or("1"));
+    let (mut traces, wanted) = (trace::load(file).map_err(messages::failure)?, wanted.unwrap_or("1"));
     let by_number = wanted.parse::<usize>().ok().filter(|number| (1..=traces.len()).contains(number));
-    if let Some(index) = by_number.map(|it| it - 1).or_else(|| traces.iter().position(|it| it.name == wanted)) {
+    if let Some(index) =
+        by_number.map(|number| number - 1).or_else(|| traces.iter().position(|saved| saved.name == wanted))
+    {
         return Ok(traces.swap_remove(index));
     }
     let names = Vec::from_iter(traces.iter().map(|saved| format!("`{}`", saved.name)));
@@ -85,15 +84,15 @@ fn pick(file: &Path, wanted: Option<&str>) -> Result<Saved, Failed> {
 
 /// A trace that no longer fits is followed as far as it does, which is where one wants to look.
 fn resume<'m>(model: &'m Model, saved: &Saved) -> Result<Walk<'m>, Failed> {
-    let mut replayer = Replayer::new(model);
-    match replayer.replay(saved) {
-        Err(misfit) if misfit.spot == spelunk_checker::trace::Spot::Start => {
+    let (walk, misfit) = model.walk_along(saved);
+    match misfit {
+        Some(misfit) if misfit.spot == Spot::Start => {
             return Err(messages::error(format!("`{}` does not fit at {misfit}", saved.name)));
         }
-        Err(misfit) => messages::note(format!("`{}` fits only up to {misfit}", saved.name)),
-        Ok(()) => {}
+        Some(misfit) => messages::note(format!("`{}` fits only up to {misfit}", saved.name)),
+        None => {}
     }
-    Ok(replayer.into_walk())
+    Ok(walk)
 }
 
 /// A mistake at a terminal can be put right. In a script it ends the run, since what follows would mean something else.

@@ -4,10 +4,8 @@ use std::path::Path;
 
 use fastrand::Rng;
 use serde_json::json;
-use spelunk_checker::trace::file::Entry;
-use spelunk_checker::trace::{Choice, Walk};
-use spelunk_ir::semantics::Fault;
-use spelunk_ir::{Assertion, Model};
+use spelunk::trace::{Choice, Entry, Walk};
+use spelunk::{Fault, Source};
 
 use super::request::{HELP, Request};
 use super::watch::Watch;
@@ -20,7 +18,7 @@ const GLANCE: usize = 20;
 
 pub struct Session<'m> {
     walk: Walk<'m>,
-    model: &'m Model,
+    source: &'m Source,
     inputs: Inputs<'m>,
     seed: u64,
     dice: Rng,
@@ -53,10 +51,10 @@ enum Halt {
 }
 
 impl<'m> Session<'m> {
-    pub fn new(walk: Walk<'m>, inputs: Inputs<'m>, seed: u64) -> Self {
-        let (model, dice) = (walk.semantics().model(), Rng::with_seed(seed));
+    pub fn new(walk: Walk<'m>, source: &'m Source, inputs: Inputs<'m>, seed: u64) -> Self {
+        let dice = Rng::with_seed(seed);
         let mut session =
-            Self { walk, model, inputs, seed, dice, undone: Vec::new(), watches: Vec::new(), has_found_error: false };
+            Self { walk, source, inputs, seed, dice, undone: Vec::new(), watches: Vec::new(), has_found_error: false };
         session.has_found_error = session.breaks_assertion();
         session
     }
@@ -71,7 +69,7 @@ impl<'m> Session<'m> {
     }
 
     pub fn watch(&mut self, text: &str) -> Result<(), Failed> {
-        Watch::parse(text, self.model).map(|watch| self.watches.push(watch))
+        Watch::parse(text, &self.walk).map(|watch| self.watches.push(watch))
     }
 
     pub fn opening(&self) -> String {
@@ -108,7 +106,7 @@ impl<'m> Session<'m> {
             Request::List => self.choices(usize::MAX),
             Request::State => self.state(usize::MAX),
             Request::Trace => explain::trace(&self.walk.trace()),
-            Request::Print(text) => Watch::parse(text, self.model)?.line(&self.walk),
+            Request::Print(text) => Watch::parse(text, &self.walk)?.line(&self.walk),
             Request::Watch(text) => self.watch(text).map(|()| self.watched())?,
             Request::Unwatch(Some(number)) if number > self.watches.len() => {
                 return Err(messages::error(format!("there is no watch {number}")));
@@ -133,7 +131,7 @@ impl<'m> Session<'m> {
     /// A whole random run, as text.
     pub fn run(&mut self, count: usize) -> String {
         let fault = if let Halt::Fault(fault) = self.wander(count) { Some(fault) } else { None };
-        let fault = fault.map(|fault| explain::fault_site(&fault, self.model)).unwrap_or_default();
+        let fault = fault.map(|fault| explain::fault_site(&fault, self.source)).unwrap_or_default();
         let (trace, steps) = (explain::trace(&self.walk.trace()), counted(self.depth(), "step"));
         format!("{trace}\n{fault}{}Stopped after {steps}, with seed {}.\n", self.remarks(), self.seed)
     }
@@ -145,13 +143,15 @@ impl<'m> Session<'m> {
             Halt::Stuck if self.walk.deadlock().is_some() => ("deadlock", None),
             Halt::Stuck => ("property", None),
             Halt::Assertion => ("assertion", None),
-            Halt::Fault(it) => ("fault", Some(json!({"message": it.to_string(), "label": it.label, "line": it.line}))),
+            Halt::Fault(fault) => {
+                ("fault", Some(json!({"message": fault.to_string(), "label": fault.label, "line": fault.line})))
+            }
         };
         let report = json!({
             "seed": self.seed,
             "stopped": stopped,
             "fault": fault,
-            "failed_assertions": Vec::from_iter(self.walk.failed_assertions().map(|assertion| &assertion.label)),
+            "failed_assertions": Vec::from_iter(self.walk.failed_assertions().map(|(label, _)| label)),
             "watches": serde_json::Map::from_iter(self.watches.iter().map(|watch| watch.json(&self.walk))),
             "trace": explain::trace_json(&self.walk.trace()),
         });
@@ -161,7 +161,7 @@ impl<'m> Session<'m> {
     pub fn save(&self, file: &Path) -> Result<(), Failed> {
         trace_file::save(
             self.inputs.draft(file)?,
-            self.model,
+            self.source,
             &[Entry { name: "simulation", ends_in: None, formula: None, trace: &self.walk.trace() }],
         )
     }
@@ -219,7 +219,7 @@ impl<'m> Session<'m> {
     /// The steps since there were `before` of them, and how things stand now.
     fn progress(&self, before: usize, fault: Option<Fault>) -> String {
         let steps = explain::steps(&self.walk.last_steps(self.depth() - before), before + 1, None);
-        let fault = fault.map(|fault| explain::fault_site(&fault, self.model) + "That step was not taken.\n");
+        let fault = fault.map(|fault| explain::fault_site(&fault, self.source) + "That step was not taken.\n");
         steps + &fault.unwrap_or_default() + &self.outlook()
     }
 
@@ -232,17 +232,21 @@ impl<'m> Session<'m> {
     }
 
     fn remarks(&self) -> String {
-        let broken = |it: &Assertion| printable(&format!("Assertion fails at line {}: {}", it.line, it.label)) + "\n";
+        let broken = |(label, line)| printable(&format!("Assertion fails at line {line}: {label}")) + "\n";
         self.watched() + &self.walk.failed_assertions().map(broken).collect::<String>()
     }
 
     fn watched(&self) -> String {
-        self.watches.iter().zip(1..).map(|(it, number)| format!("Watch {number}: {}", it.line(&self.walk))).collect()
+        self.watches
+            .iter()
+            .zip(1..)
+            .map(|(watch, number)| format!("Watch {number}: {}", watch.line(&self.walk)))
+            .collect()
     }
 
     fn choices(&self, most: usize) -> String {
         let choices = self.walk.choices();
-        let mut text = self.walk.deadlock().map(|it| explain::deadlock(&it, false)).unwrap_or_default();
+        let mut text = self.walk.deadlock().map(|deadlock| explain::deadlock(&deadlock, false)).unwrap_or_default();
         if !choices.is_empty() {
             let previews = choices.iter().take(most).map(|&choice| self.walk.preview(choice));
             text += &format!("Enabled:\n{}", explain::choices(previews, choices.len().min(most)));

@@ -6,13 +6,13 @@ use std::io::{self, Write};
 use spelunk_load::Loaded;
 use spelunk_petri::{ArcKind, Net};
 
-use super::Setback;
 use super::dot::quoted;
-use crate::cli::{Failed, messages};
+use super::refusal;
+use crate::{Diagnostic, Run};
 
-pub fn pnml(loaded: &Loaded, out: &mut dyn Write) -> Result<(), Setback> {
+pub fn pnml(loaded: &Loaded, run: &Run, out: &mut dyn Write) -> io::Result<()> {
     let net = net(loaded)?;
-    spelunk_pnml::write(net, out).map_err(refusal)?;
+    spelunk_pnml::write(net, out)?;
     let features = [
         ("special arcs", net.transitions.iter().any(|transition| transition.has_special_arcs())),
         ("capacities", net.places.iter().any(|place| place.capacity.is_some())),
@@ -22,24 +22,26 @@ pub fn pnml(loaded: &Loaded, out: &mut dyn Write) -> Result<(), Setback> {
     let beyond =
         Vec::from_iter(features.into_iter().filter_map(|(name, is_used)| is_used.then_some(name))).join(" or ");
     if !beyond.is_empty() {
-        messages::warning(format!(
+        run.say(Diagnostic::warning(format!(
             "standard PNML has no {beyond}; they are written, but other tools may pass over them"
+        )));
+    }
+    Ok(())
+}
+
+pub fn tina(loaded: &Loaded, run: &Run, out: &mut dyn Write) -> io::Result<()> {
+    let net = net(loaded)?;
+    spelunk_notations::tina::write(net, out)?;
+    if !net.finals.is_empty() {
+        run.say(Diagnostic::warning(
+            "the .net format has no final markings, so they are left out; `check --final` can name them",
         ));
     }
     Ok(())
 }
 
-pub fn tina(loaded: &Loaded, out: &mut dyn Write) -> Result<(), Setback> {
-    let net = net(loaded)?;
-    spelunk_notations::tina::write(net, out).map_err(refusal)?;
-    if !net.finals.is_empty() {
-        messages::warning("the .net format has no final markings, so they are left out; `check --final` can name them");
-    }
-    Ok(())
-}
-
 /// Nodes are called by their numbers, so that a net's own text stands only in labels.
-pub fn picture(loaded: &Loaded, out: &mut dyn Write) -> Result<(), Setback> {
+pub fn picture(loaded: &Loaded, out: &mut dyn Write) -> io::Result<()> {
     let net = net(loaded)?;
     writeln!(out, "digraph {} {{\n  rankdir=LR;\n  node [shape=circle];", quoted(&net.name))?;
     let finals: HashSet<_> = net.finals.iter().flatten().map(|&(place, _)| place).collect();
@@ -62,10 +64,10 @@ pub fn picture(loaded: &Loaded, out: &mut dyn Write) -> Result<(), Setback> {
     }
     writeln!(out, "  node [shape=point];\n  edge [style=dashed, constraint=false];")?;
     for (rule, priority) in net.priorities.iter().enumerate() {
-        priority.higher.iter().try_for_each(|it| writeln!(out, "  t{} -> r{rule} [arrowhead=none];", it.0))?;
-        priority.lower.iter().try_for_each(|it| writeln!(out, "  r{rule} -> t{};", it.0))?;
+        priority.higher.iter().try_for_each(|higher| writeln!(out, "  t{} -> r{rule} [arrowhead=none];", higher.0))?;
+        priority.lower.iter().try_for_each(|lower| writeln!(out, "  r{rule} -> t{};", lower.0))?;
     }
-    Ok(writeln!(out, "}}")?)
+    writeln!(out, "}}")
 }
 
 fn arrowhead(kind: ArcKind) -> &'static str {
@@ -77,16 +79,11 @@ fn arrowhead(kind: ArcKind) -> &'static str {
     }
 }
 
-/// Tells a net that the notation cannot hold from a failure to write.
-fn refusal(error: io::Error) -> Setback {
-    if error.kind() == io::ErrorKind::InvalidData { messages::error(error).into() } else { error.into() }
-}
-
 /// The place/transition net that was read.
-fn net(loaded: &Loaded) -> Result<&Net, Failed> {
+fn net(loaded: &Loaded) -> io::Result<&Net> {
     let refuse = || match &loaded.coloured {
-        Some(_) => messages::error("a coloured net is exported as its unfolding, and this one stays folded"),
-        None => messages::error("this notation is for Petri nets, and needs the net's own file"),
+        Some(_) => refusal("a coloured net is exported as its unfolding, and this one stays folded"),
+        None => refusal("this notation is for Petri nets, and needs the net's own file"),
     };
     loaded.net.as_deref().ok_or_else(refuse)
 }

@@ -6,20 +6,19 @@ use spelunk_dve::Instance;
 use spelunk_dve::export::{self, Diagram, Promela};
 use spelunk_load::Loaded;
 
-use super::Setback;
 use super::dot::quoted;
-use crate::cli::{Failed, messages};
+use super::refusal;
 
-pub fn dve(loaded: &Loaded, out: &mut dyn Write) -> Result<(), Setback> {
-    Ok(export::dve(instance(loaded)?, out)?)
+pub fn dve(loaded: &Loaded, out: &mut dyn Write) -> io::Result<()> {
+    export::dve(instance(loaded)?, out)
 }
 
 /// Each process as an automaton, in a box of its own.
-pub fn picture(loaded: &Loaded, out: &mut dyn Write) -> Result<(), Setback> {
+pub fn picture(loaded: &Loaded, out: &mut dyn Write) -> io::Result<()> {
     let diagrams = export::diagrams(instance(loaded)?);
     writeln!(out, "digraph processes {{\n  edge [fontsize=10];")?;
     diagrams.iter().enumerate().try_for_each(|(p, diagram)| cluster(p, diagram, out))?;
-    Ok(writeln!(out, "}}")?)
+    writeln!(out, "}}")
 }
 
 /// Nodes are named by number, so that the model's own text only appears in labels.
@@ -37,12 +36,12 @@ fn cluster(p: usize, diagram: &Diagram, out: &mut dyn Write) -> io::Result<()> {
     writeln!(out, "  }}")
 }
 
-pub fn promela(loaded: &Loaded, out: &mut dyn Write) -> Result<(), Setback> {
+pub fn promela(loaded: &Loaded, out: &mut dyn Write) -> io::Result<()> {
     instance(loaded)?;
-    Ok(Promela::new(&loaded.model).map_err(messages::error)?.write(out)?)
+    Promela::new(&loaded.model).map_err(refusal)?.write(out)
 }
 
-fn instance(loaded: &Loaded) -> Result<&Instance, Failed> {
-    let refuse = || messages::error("this notation is for DVE models, and needs the model's own file");
+fn instance(loaded: &Loaded) -> io::Result<&Instance> {
+    let refuse = || refusal("this notation is for DVE models, and needs the model's own file");
     loaded.instance.as_deref().ok_or_else(refuse)
 }

@@ -6,7 +6,7 @@ use spelunk_checker::Node;
 use spelunk_ir::Model;
 
 use super::Format;
-use crate::cli::export::dot::quoted;
+use crate::export::dot::quoted;
 
 pub const FORMAT: Format = Format { start, state, end: "}\n", most: [10_000, 100_000] };
 

@@ -1,0 +1,100 @@
+//! Deciding properties: a request is read into claims, and those are checked.
+
+mod contest;
+mod reading;
+mod report;
+mod request;
+
+use std::sync::Arc;
+
+use spelunk_logic::{Budget, hoa};
+
+pub use self::report::{Outcome, Report, reason};
+pub use self::request::{Property, Request};
+use crate::{Diagnostic, Error, Model, Options, Refusal, Run};
+
+/// Properties that have been read for one model, and are ready to be [checked](Run::check).
+#[derive(Clone, Debug)]
+pub struct Claims {
+    model: Model,
+    request: spelunk_checker::Request,
+    warnings: Vec<Diagnostic>,
+    unread: Vec<String>,
+}
+
+impl Claims {
+    /// Reasons why they may not be what their author meant.
+    pub fn warnings(&self) -> &[Diagnostic] {
+        &self.warnings
+    }
+
+    /// The ids of the formulas of an [examination](Run::prepare_examination) that cannot be read, and are left out.
+    pub fn unread(&self) -> &[String] {
+        &self.unread
+    }
+
+    /// Their report before any time has been spent, which has their names, kinds and formulas.
+    pub fn undecided(&self) -> Report {
+        Report::new(self, spelunk_checker::Report::new(&self.request))
+    }
+
+    /// For each LTL formula, its position among the claims and the automaton for its violations in HOA.
+    pub fn automata(&self) -> impl Iterator<Item = (usize, Result<String, Refusal>)> {
+        self.request.claims.iter().enumerate().filter_map(|(position, claim)| {
+            let spelunk_checker::Property::Ltl(formula) = &claim.property else { return None };
+            let atoms = formula.atoms.iter().map(|atom| atom.text.clone()).collect();
+            Some((position, formula.violations(Budget::default()).map(|automaton| hoa::write(&automaton, &atoms))))
+        })
+    }
+}
+
+impl Model {
+    /// Decides `properties`, and the model's assertions. With none, it takes those of a BEEM description, or the model's
+    /// property process, or else deadlock freedom. A limit keeps the verdicts that were reached.
+    ///
+    /// ```
+    #[doc = include_str!("../../examples/check.rs")]
+    /// ```
+    pub fn check(&self, properties: &[Property<'_>], options: &Options) -> Result<Report, Error> {
+        let run = options.start();
+        let claims = run.prepare(self, &Request::new(properties.iter().copied())).map_err(Error::without_warnings)?;
+        let report = run.check(&claims, |_| {})?;
+        let of_formulas = claims.warnings.into_iter().map(|warning| match warning.formula() {
+            Some(formula) => Diagnostic { message: format!("in `{formula}`: {}", warning.message), ..warning },
+            None => warning,
+        });
+        Ok(Report { warnings: of_formulas.chain(report.warnings).chain(run.take_messages()).collect(), ..report })
+    }
+}
+
+impl Run {
+    /// Reads the formulas and files of `request`. An error has the mistakes of all properties, and the warnings among them.
+    pub fn prepare(&self, model: &Model, request: &Request<'_>) -> Result<Claims, Error> {
+        self.supervise(|| reading::claims(model, request, self))
+    }
+
+    /// Decides `claims`. A limit keeps the verdicts that were reached.
+    ///
+    /// `on_news` sees the report at the start and whenever it changes. It is called from the threads of the search, which
+    /// waits for it.
+    pub fn check(&self, claims: &Claims, mut on_news: impl FnMut(&Report) + Send) -> Result<Report, Error> {
+        let mut keep = |report: Arc<Report>| {
+            *self.kept_report() = Some(report.clone());
+            on_news(&report);
+        };
+        keep(claims.undecided().into());
+        let catch_up = |latest: &spelunk_checker::Report, news: &[usize]| {
+            let caught_up = self.kept_report().as_mut().map(|report| {
+                Arc::make_mut(report).catch_up(claims, latest, news);
+                report.clone()
+            });
+            caught_up.into_iter().for_each(&mut keep);
+        };
+        let found = self.call_checker(Some(&claims.model), |options, monitor| {
+            spelunk_checker::check(claims.model.ir(), &claims.request, options, monitor, catch_up)
+        })?;
+        let report = Report { usage: self.usage(), ..Report::new(claims, found) };
+        keep(report.clone().into());
+        Ok(report)
+    }
+}

@@ -1,0 +1,93 @@
+//! What was read, and how its states are packed.
+
+mod coloured;
+mod description;
+mod net;
+
+use serde_json::{Value, json};
+use spelunk_checker::Compilation;
+use spelunk_dve::Parameter;
+use spelunk_ir::{Model, Role};
+use spelunk_load::{Format, Loaded};
+
+use crate::{Error, Run};
+
+/// What a [description](Run::describe) has beyond the usual.
+#[derive(Clone, Copy, Debug, Default)]
+#[non_exhaustive]
+pub struct Details {
+    /// Where each variable lives in a packed state.
+    pub layout: bool,
+    /// The place invariants of a net.
+    pub invariants: bool,
+}
+
+impl Run {
+    /// What `spelunk info --json` prints about `model`.
+    pub fn describe(&self, model: &crate::Model, details: Details) -> Result<Value, Error> {
+        let mut facts = self.supervise(|| Ok(structure(&model.loaded)))?;
+        if details.invariants {
+            facts.push(("invariants", self.supervise(|| net::invariants(model.loaded.net.as_deref(), self))?));
+        }
+        self.control.check()?;
+        let compilation =
+            self.call_checker(Some(model), |options, monitor| Compilation::new(model.ir(), options, monitor))?;
+        let layout = compilation.layout();
+        facts.extend([("state_bits", json!(layout.bits())), ("state_words", json!(layout.words()))]);
+        facts.extend(details.layout.then(|| ("layout", Value::from_iter(layout.describe(model.ir()).lines()))));
+        Ok(Value::from_iter(facts))
+    }
+}
+
+fn structure(loaded: &Loaded) -> Vec<(&'static str, Value)> {
+    let model = &loaded.model;
+    let mut facts = vec![("model", json!(model.source.name))];
+    match &loaded.format {
+        Format::Net { dialect, arcs, ignored } => {
+            facts.extend([("dialect", json!(dialect)), ("ignored", json!(ignored))]);
+            facts.extend(sizes(model).into_iter().chain([("arcs", json!(arcs))]));
+            match &loaded.coloured {
+                Some(folded) => facts.extend(coloured::structure(folded, loaded)),
+                None => facts.extend(loaded.net.iter().flat_map(|plain| net::structure(plain, model))),
+            }
+        }
+        other => {
+            facts.push(("dialect", json!(if *other == Format::Dve { "DVE" } else { "compiled library" })));
+            facts.push(("parameters", parameters(loaded)));
+            facts.extend(loaded.described.iter().flat_map(|described| description::facts(&described.description)));
+            facts.extend(sizes(model));
+        }
+    }
+    facts
+}
+
+/// A library knows the values that it was compiled with, but not the defaults.
+fn parameters(loaded: &Loaded) -> Value {
+    let compiled = |(name, value)| json!({"name": name, "default": null, "value": value});
+    match &loaded.instance {
+        Some(instance) => instance.parameters().iter().map(parameter).collect(),
+        None => loaded.model.source.parameters.iter().map(compiled).collect(),
+    }
+}
+
+fn parameter(Parameter { name, default, value, .. }: &Parameter) -> Value {
+    json!({"name": name, "default": default, "value": value})
+}
+
+fn sizes(model: &Model) -> Vec<(&'static str, Value)> {
+    if model.is_net() {
+        let tokens: i64 = model.variables.iter().flat_map(|place| &place.initial).sum();
+        return vec![
+            ("places", json!(model.places().len())),
+            ("transitions", json!(model.transitions().len())),
+            ("tokens", json!(tokens)),
+        ];
+    }
+    vec![
+        ("processes", json!(model.processes.len())),
+        ("variables", json!(model.variables.iter().filter(|variable| variable.role == Role::Data).count())),
+        ("commands", json!(model.commands.len())),
+        ("assertions", json!(model.assertions.len())),
+        ("property", json!(model.property.as_ref().map(|property| &property.name))),
+    ]
+}
