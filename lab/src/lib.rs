@@ -6,7 +6,6 @@ pub mod campaign;
 pub mod compare;
 pub mod export;
 pub mod formulas;
-pub mod keeper;
 pub mod page;
 pub mod portal;
 mod protocol;
@@ -15,5 +14,6 @@ pub mod results;
 pub mod score;
 pub mod stats;
 pub mod suite;
+pub mod watchdog;
 
 pub use spelunk_checker::Examination;

@@ -74,8 +74,8 @@ enum Command {
     Profile(profile::Arguments),
     /// Run tools on a suite of models, and score their answers
     Bench(bench::Arguments),
-    #[command(name = spelunk_lab::keeper::SUBCOMMAND, hide = true)]
-    Keeper(bench::keeper::Arguments),
+    #[command(name = spelunk_lab::watchdog::SUBCOMMAND, hide = true)]
+    Watchdog(bench::watchdog::Arguments),
     /// Generate random formulas about a net
     Formulas(formulas::Arguments),
     /// Show the structure of a state space: levels, degrees, components, cycles
@@ -130,7 +130,7 @@ pub fn run() -> ExitCode {
         Command::Info(arguments) => info::run(arguments),
         Command::Profile(arguments) => profile::run(arguments),
         Command::Bench(arguments) => bench::run(arguments),
-        Command::Keeper(arguments) => bench::keeper::run(arguments),
+        Command::Watchdog(arguments) => bench::watchdog::run(arguments),
         Command::Formulas(arguments) => formulas::run(arguments),
         Command::Stats(arguments) => stats::run(arguments),
         Command::Portal(arguments) => portal::run(arguments),

@@ -17,5 +17,5 @@ fn the_page_and_the_completions_have_the_commands_and_their_flags() {
     for shell in ["bash", "zsh", "fish"] {
         all.push(Sandbox::new().run(&format!("completions {shell}")).exits(0).prints("deadlock-free"));
     }
-    assert!(all.iter().all(|run| !run.stdout.contains(spelunk_lab::keeper::SUBCOMMAND)));
+    assert!(all.iter().all(|run| !run.stdout.contains(spelunk_lab::watchdog::SUBCOMMAND)));
 }

@@ -1,4 +1,4 @@
-//! Starts commands under keepers, in the environment of the contest's BenchKit.
+//! Starts commands under watchdogs, in the environment of the contest's BenchKit.
 
 use std::io::{self, PipeReader};
 use std::os::unix::process::CommandExt;
@@ -9,9 +9,9 @@ use std::time::Duration;
 use super::Error;
 use super::folder::Folder;
 use super::stage::Stage;
-use crate::keeper::{self, Bounds, Ending, Order, Report};
 use crate::results::{Limits, Outcome, Output, Record, Version};
 use crate::suite::{Host, Places, Suite, Tool};
+use crate::watchdog::{self, Bounds, Ending, Order, Report};
 use crate::{Examination, protocol};
 
 /// Of stdout and of stderr, so much of the start and of the end is stored.
@@ -23,7 +23,7 @@ pub struct Launcher<'a> {
     pub suite: &'a Suite,
     pub host: &'a dyn Host,
     pub folder: &'a Folder,
-    /// The input of every keeper. Nothing is ever written to it.
+    /// The input of every watchdog. Nothing is ever written to it.
     pub lifeline: PipeReader,
     pub keep: bool,
 }
@@ -36,14 +36,14 @@ impl Launcher<'_> {
     pub fn run(&self, stage: &Stage, tool: &Tool, repeat: u32) -> Result<(Record, Output), Error> {
         let (folder, bounds) = (self.folder.scratch()?, self.suite.bounds);
         stage.copy_to(folder.path())?;
-        let mut keeper = self.keeper(&tool.command, stage.model, bounds, folder.path())?;
+        let mut watchdog = self.watchdog(&tool.command, stage.model, bounds, folder.path())?;
         let program = self.places(stage.model).fill(&tool.command).0;
         let home = program.parent().filter(|_| program.is_absolute()).unwrap_or(&self.suite.folder);
-        keeper.env("BK_EXAMINATION", stage.examination.name()).env("BK_BIN_PATH", home.join(""));
-        keeper.env("BK_INPUT", stage.instance.replace('\0', "")).env("BK_TOOL", tool.name.replace('\0', ""));
-        keeper.env("BK_TIME_CONFINEMENT", bounds.time.as_secs_f64().ceil().to_string());
-        keeper.env("BK_MEMORY_CONFINEMENT", (bounds.memory_bytes >> 20).min(u32::MAX as usize).to_string());
-        let Report { ending, usage, output } = report(keeper)?;
+        watchdog.env("BK_EXAMINATION", stage.examination.name()).env("BK_BIN_PATH", home.join(""));
+        watchdog.env("BK_INPUT", stage.instance.replace('\0', "")).env("BK_TOOL", tool.name.replace('\0', ""));
+        watchdog.env("BK_TIME_CONFINEMENT", bounds.time.as_secs_f64().ceil().to_string());
+        watchdog.env("BK_MEMORY_CONFINEMENT", (bounds.memory_bytes >> 20).min(u32::MAX as usize).to_string());
+        let Report { ending, usage, output } = report(watchdog)?;
         if self.keep {
             let name = format!("{}.{}", tool.name, repeat + 1);
             self.folder.keep(folder, &[&stage.instance, stage.examination.name(), &name])?;
@@ -74,7 +74,7 @@ impl Launcher<'_> {
     fn stated_version(&self, tool: &Tool) -> Result<String, Error> {
         let Some(command) = &tool.version else { return Ok(String::new()) };
         let folder = self.folder.scratch()?;
-        let Output { stdout, stderr, .. } = report(self.keeper(command, "", CHORE, folder.path())?)?.output;
+        let Output { stdout, stderr, .. } = report(self.watchdog(command, "", CHORE, folder.path())?)?.output;
         let line = stdout.lines().chain(stderr.lines()).map(str::trim).find(|line| !line.is_empty());
         Ok(line.unwrap_or_default().chars().take(200).collect())
     }
@@ -94,7 +94,7 @@ impl Launcher<'_> {
         let command = Vec::from_iter(command.chain(self.suite.formulas.flags()));
         let Bounds { time, memory_bytes, .. } = self.suite.bounds;
         let bounds = Bounds { time: time.max(CHORE.time), memory_bytes: memory_bytes.max(CHORE.memory_bytes), ..CHORE };
-        let Report { ending, output, .. } = report(self.keeper(&command, model, bounds, folder)?)?;
+        let Report { ending, output, .. } = report(self.watchdog(&command, model, bounds, folder)?)?;
         let error = output.stderr.lines().find_map(|line| line.strip_prefix("error: "));
         Ok(match ending {
             Ending::Success => Ok(()),
@@ -107,27 +107,27 @@ impl Launcher<'_> {
     }
 
     /// Temporary files and spelunk's cache are in `folder`. So nothing outlasts a run, and each pays for its compiler.
-    fn keeper(&self, command: &[String], model: &str, bounds: Bounds, folder: &Path) -> io::Result<Command> {
+    fn watchdog(&self, command: &[String], model: &str, bounds: Bounds, folder: &Path) -> io::Result<Command> {
         let (program, arguments) = self.places(model).fill(command);
         let order = Order { program: program.to_string_lossy().into(), arguments, bounds };
-        let mut keeper = Command::new(self.host.program());
-        keeper.arg(keeper::SUBCOMMAND).arg(serde_json::to_string(&order)?).current_dir(folder);
-        keeper.env("TMPDIR", folder).env("SPELUNK_CACHE", folder.join("cache")).env("NO_COLOR", "1");
-        keeper.env("SPELUNK", self.host.program()).env("PWD", folder);
-        // Whatever is sent to the campaign's process group, the keeper stays to clear up.
-        keeper.stdin(self.lifeline.try_clone()?).process_group(0);
-        Ok(keeper)
+        let mut watchdog = Command::new(self.host.program());
+        watchdog.arg(watchdog::SUBCOMMAND).arg(serde_json::to_string(&order)?).current_dir(folder);
+        watchdog.env("TMPDIR", folder).env("SPELUNK_CACHE", folder.join("cache")).env("NO_COLOR", "1");
+        watchdog.env("SPELUNK", self.host.program()).env("PWD", folder);
+        // Whatever is sent to the campaign's process group, the watchdog stays to clear up.
+        watchdog.stdin(self.lifeline.try_clone()?).process_group(0);
+        Ok(watchdog)
     }
 }
 
-fn report(mut keeper: Command) -> Result<Report, Error> {
-    let output = keeper.output()?;
+fn report(mut watchdog: Command) -> Result<Report, Error> {
+    let output = watchdog.output()?;
     match serde_json::from_slice(&output.stdout) {
         Ok(Report { ending: Ending::Interrupt, .. }) => Err(Error::Interrupted),
         Ok(report) => Ok(report),
         Err(_) => {
             let said = String::from_utf8_lossy(&output.stderr);
-            Err(io::Error::other(format!("the keeper of a run ended with {} {}", output.status, said.trim())).into())
+            Err(io::Error::other(format!("the watchdog of a run ended with {} {}", output.status, said.trim())).into())
         }
     }
 }

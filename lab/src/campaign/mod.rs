@@ -178,7 +178,7 @@ fn jobs(suite: &Suite, parts: &[(&Subject, Vec<Examination>)], stored: &Results)
 }
 
 impl Crew<'_> {
-    /// Keepers end their runs when `tether` is closed: at an interrupt, at an error, or by the death of this process.
+    /// Watchdogs end their runs when `tether` is closed: at an interrupt, at an error, or by the death of this process.
     fn muster(&self, threads: usize, tether: io::PipeWriter, control: &Control) -> Result<(), Error> {
         std::thread::scope(|scope| {
             let (sender, endings) = mpsc::channel();

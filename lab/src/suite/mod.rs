@@ -15,9 +15,9 @@ use toml::Spanned;
 
 pub use self::instances::{family, instance_name};
 pub(crate) use self::tools::{Places, Tool};
-use crate::keeper::Bounds;
 use crate::results::{Answer, Instance};
 use crate::score::Rules;
+use crate::watchdog::Bounds;
 use crate::{Examination, formulas};
 
 mod limits {

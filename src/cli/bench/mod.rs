@@ -1,9 +1,9 @@
 //! `spelunk bench`: runs a suite or takes files of results, and reports the scores.
 
 mod host;
-pub mod keeper;
 mod progress;
 mod report;
+pub mod watchdog;
 
 use std::fmt::Display;
 use std::io::{self, BufWriter, Write};

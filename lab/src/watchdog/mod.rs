@@ -1,6 +1,6 @@
 //! Runs one command within limits, measures it, and leaves none of its processes behind.
 //!
-//! A keeper is a process of its own, and a subreaper: whatever its command starts stays below it, even after a double
+//! A watchdog is a process of its own, and a subreaper: whatever its command starts stays below it, even after a double
 //! fork or `setsid`. So the kernel's accounts of its children are those of one run, and it is still there to end the run
 //! when the campaign is killed. Control groups would be exact about memory, but few users may make them.
 
@@ -25,9 +25,9 @@ use self::chart::Chart;
 use self::tree::Tree;
 use crate::results::{Output, Usage};
 
-/// The subcommand of spelunk that is a keeper. Its argument is an [`Order`] and its output a [`Report`], both as JSON.
+/// The subcommand of spelunk that is a watchdog. Its argument is an [`Order`] and its output a [`Report`], both as JSON.
 /// The end of its input interrupts it.
-pub const SUBCOMMAND: &str = "bench-keeper";
+pub const SUBCOMMAND: &str = "bench-watchdog";
 
 /// Memory is looked at often at first, so that a short run has some samples.
 const FIRST_PAUSE: Duration = Duration::from_millis(4);
@@ -35,7 +35,7 @@ const LAST_PAUSE: Duration = Duration::from_millis(50);
 /// How long processes get to die. One of another user cannot be killed, and must not hold up a campaign.
 const PATIENCE: Duration = Duration::from_secs(60);
 
-/// What to run, in the keeper's own folder and environment.
+/// What to run, in the watchdog's own folder and environment.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Order {
     pub(crate) program: String,
@@ -88,12 +88,12 @@ struct Watch {
 }
 
 /// Carries out `order`. This reaps and ends every child of the process, so it must have no others.
-pub fn keep(order: &Order, control: &Control) -> io::Result<Report> {
+pub fn watch(order: &Order, control: &Control) -> io::Result<Report> {
     let tree = Tree::adopt()?;
     let mut command = Command::new(&order.program);
     command.args(&order.arguments).stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::piped());
     let (date, started) = (SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default().as_secs(), Instant::now());
-    // In a group of its own, a script's `kill 0` does not reach the keeper.
+    // In a group of its own, a script's `kill 0` does not reach the watchdog.
     let events = match command.process_group(0).spawn() {
         Ok(child) => listen(child),
         Err(error) => {

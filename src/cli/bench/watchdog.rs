@@ -3,7 +3,7 @@
 use std::io;
 
 use clap::Args;
-use spelunk_lab::keeper;
+use spelunk_lab::watchdog;
 use spelunk_runtime::Control;
 
 use crate::cli::{Exit, Failed, messages, output, signals};
@@ -22,6 +22,6 @@ pub fn run(arguments: Arguments) -> Result<Exit, Failed> {
         let _ = io::copy(&mut io::stdin(), &mut io::sink());
         abandoned.interrupt();
     });
-    let report = keeper::keep(&order, &control).map_err(messages::error)?;
+    let report = watchdog::watch(&order, &control).map_err(messages::error)?;
     output::print(serde_json::to_vec(&report).map_err(messages::error)?).map(|()| Exit::Finished)
 }
