@@ -15,8 +15,8 @@ use spelunk::{
     Verdict,
 };
 
+use crate::exploring::widening::{DELAY, late};
 use crate::support::{Sandbox, looping, repository};
-use crate::widening::{DELAY, late};
 
 fn example(name: &str) -> Model {
     Model::load(repository("models").join(name)).unwrap()

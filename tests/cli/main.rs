@@ -1,48 +1,16 @@
-//! The command line from end to end, one module for each topic.
+//! The command line from end to end, with a folder for each subject.
 
-mod bad_input;
 mod bench;
-mod c;
-mod cache;
-mod chart;
-mod check;
-mod coloured;
-mod commands;
-mod companions;
+mod checking;
 mod contest;
-mod descriptions;
-mod dve2c;
-mod examples;
-mod explanations;
-mod export_dve;
-mod export_graphs;
-mod export_nets;
-mod faults;
-mod fields;
-mod fmt;
-mod generated;
-#[cfg(feature = "judges")]
-mod judges;
+mod editing;
+mod exploring;
+mod export;
+mod inputs;
 mod large;
-mod layers;
-mod libraries;
 mod library;
-mod limits;
-mod lint;
-mod lsp;
-mod manual;
-mod nets;
-mod overwriting;
-mod pitfalls;
+mod native;
 mod portal;
-mod profile;
-mod replay;
-mod simulate;
-mod spellings;
-mod stats;
+mod program;
 mod support;
-mod surroundings;
-mod techniques;
-mod templates;
-mod verdicts;
-mod widening;
+mod traces;

@@ -1,6 +1,6 @@
 //! Examinations are about the coloured nodes, not about those of the unfolding.
 
-use crate::coloured::{FORMS, arc, net, one, place, successor, variable};
+use crate::inputs::coloured::{FORMS, arc, net, one, place, successor, variable};
 use crate::support::Sandbox;
 
 /// Checks `ReachabilityDeadlock`, `OneSafe`, `StableMarking`, `QuasiLiveness` and `Liveness`, and then `StateSpace`.

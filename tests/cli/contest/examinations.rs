@@ -1,7 +1,7 @@
 //! What each examination means, on nets small enough to answer by hand.
 
 use super::{countdown, instance, switches, xml};
-use crate::spellings::gzip;
+use crate::inputs::spellings::gzip;
 use crate::support::{Sandbox, looping, net};
 
 const SOME_P: &str = "integer-le(1 tokens-count(p))";

@@ -4,8 +4,8 @@ use std::fs;
 use std::time::Duration;
 
 use super::*;
+use crate::exploring::widening::{DELAY, late};
 use crate::support::{files, repository};
-use crate::widening::{DELAY, late};
 
 fn saved_file(sandbox: &Sandbox, prefix: &str) -> String {
     let mut names =

@@ -54,7 +54,7 @@ fn assert_names_stay_text(name: &str, model: &str, states: u64) {
     sandbox.run(&format!("compile {name} -o m.so")).exits(0);
     sandbox.run_without_rustc("explore m.so --json").exits(0).reports(json!({"states": states, "backend": "native"}));
     sandbox.run(&format!("compile {name} --emit rust -o m.rs")).exits(0);
-    crate::libraries::build(&sandbox, "m.rs", "read.so");
+    crate::native::libraries::build(&sandbox, "m.rs", "read.so");
     sandbox.run("explore read.so --json").exits(0).reports(json!({"states": states}));
 }
 

@@ -1,6 +1,6 @@
 //! `compile --emit dve2c`.
 
-use crate::c::cc;
+use crate::native::c::cc;
 use crate::support::{Run, Sandbox, looping, repository};
 
 /// What `tests/fixtures/groups.c` says about `model`.

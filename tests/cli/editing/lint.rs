@@ -4,7 +4,7 @@ use serde_json::json;
 
 use crate::support::{Sandbox, files, looping};
 
-const WORKSHOP: &str = include_str!("../fixtures/workshop.dve");
+const WORKSHOP: &str = include_str!("../../fixtures/workshop.dve");
 
 /// A case of `mistakes.txt` is a title, a piece of the model, what is typed in its place, and the messages.
 /// `SNAPSHOTS=overwrite` writes the present messages into the file.

@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 
 use crate::support::{Sandbox, looping};
 
-const WORKSHOP: &str = include_str!("../fixtures/workshop.dve");
+const WORKSHOP: &str = include_str!("../../fixtures/workshop.dve");
 const URI: &str = "file:///work%20shop/m.dve";
 
 struct Editor {

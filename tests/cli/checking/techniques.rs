@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use crate::check::verdicts;
+use crate::checking::check::verdicts;
 use crate::support::Sandbox;
 
 const FORK: &str = "pl a (1) pl c (1) tr t1 a -> b tr t3 c -> d";

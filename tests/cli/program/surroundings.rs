@@ -8,7 +8,7 @@ use std::process::Command;
 use rustix::process::{Pid, Signal, test_kill_process};
 use serde_json::json;
 
-use crate::limits::endless;
+use crate::exploring::limits::endless;
 use crate::support::{Run, Running, Sandbox, wait_until};
 
 /// A run for which the shell's `script` stands in for rustc. `$LOG` is the file `log`, and `tmp` the temporary folder.
@@ -94,7 +94,7 @@ fn little_address_space_is_enough_for_a_small_model_and_a_result_for_a_large_one
     }
 }
 
-/// Readers take their memory from no budget, and `info` has no supervisor to watch them.
+/// Readers take their memory from no budget.
 #[test]
 #[cfg(target_os = "linux")]
 fn an_allocation_that_the_system_refuses_is_a_result() {

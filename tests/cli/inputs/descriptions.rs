@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use crate::check::verdicts;
+use crate::checking::check::verdicts;
 use crate::support::{Run, Sandbox};
 
 const TEMPLATE: &str = "default(TOP, 2)\nbyte x, done;

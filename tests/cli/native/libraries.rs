@@ -82,7 +82,7 @@ fn one_that_is_not_ours_is_refused() {
 /// The fixture never changes. Code is good for one machine only, so the fixture is the manifest, which must be enough.
 #[test]
 fn version_1_always_opens() {
-    let manifest = concat!(include_str!("../fixtures/library.v1.manifest"), "\0").as_bytes();
+    let manifest = concat!(include_str!("../../fixtures/library.v1.manifest"), "\0").as_bytes();
     let source = format!("#[unsafe(no_mangle)] static spelunk_manifest: [u8; {}] = {manifest:?};", manifest.len());
     let sandbox = Sandbox::with("v1.rs", source);
     build(&sandbox, "v1.rs", "v1.so");

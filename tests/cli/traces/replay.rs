@@ -4,8 +4,8 @@ use serde_json::json;
 
 use crate::support::{Run, Sandbox};
 
-const MODEL: &str = include_str!("../fixtures/handover.dve");
-const TRACES: &str = include_str!("../fixtures/handover.v1.json");
+const MODEL: &str = include_str!("../../fixtures/handover.dve");
+const TRACES: &str = include_str!("../../fixtures/handover.v1.json");
 
 fn replay(model: &str, traces: &str, flags: &str) -> Run {
     let sandbox = Sandbox::with("m.dve", model);

@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 use spelunk_checker::Technique;
 
-use crate::check::{labels, net, verdicts};
+use crate::checking::check::{labels, net, verdicts};
 use crate::support::Sandbox;
 
 const THREADS: [usize; 3] = [1, 2, 4];

@@ -7,7 +7,7 @@ use spelunk_runtime::batch::{EDGE_SLACK, Edge, Expansion, NO_COMMAND, Query, Sta
 use crate::support::{Run, Sandbox, repository};
 
 /// Programs have been built against it, so it never changes.
-const RELEASED: &str = include_str!("../fixtures/spelunk.v1.h");
+const RELEASED: &str = include_str!("../../fixtures/spelunk.v1.h");
 
 #[track_caller]
 pub fn cc(sandbox: &Sandbox, arguments: &[&str]) {

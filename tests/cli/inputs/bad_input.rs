@@ -30,7 +30,7 @@ fn an_arc_to_nowhere_names_its_line_and_its_end() {
 
 #[test]
 fn a_truncated_archive_is_never_read_as_a_smaller_net() {
-    let archive = crate::spellings::archive("conveyor.pnml");
+    let archive = crate::inputs::spellings::archive("conveyor.pnml");
     for length in [20, archive.len() / 2, archive.len() - 4] {
         assert_refused("m.tgz", &archive[..length], &["truncated"]);
     }

@@ -96,5 +96,5 @@ fn the_fields_are_those_that_are_promised() {
     };
     let lines =
         String::from_iter(fields.iter().filter(|field| !is_told(field)).map(|field| format!("{}\n", field.trim_end())));
-    snapbox::assert_data_eq!(lines, snapbox::file!["../snapshots/fields.txt"].raw());
+    snapbox::assert_data_eq!(lines, snapbox::file!["../../snapshots/fields.txt"].raw());
 }

@@ -5,7 +5,7 @@ use std::process::Stdio;
 
 use serde_json::json;
 
-use crate::check::verdicts;
+use crate::checking::check::verdicts;
 use crate::support::{Sandbox, looping, net};
 
 /// Processes that toggle for ever, each of which doubles the states.

@@ -7,7 +7,7 @@ use serde_json::json;
 use crate::support::{Run, Sandbox};
 
 fn handover() -> Sandbox {
-    Sandbox::with("m.dve", include_str!("../fixtures/handover.dve"))
+    Sandbox::with("m.dve", include_str!("../../fixtures/handover.dve"))
 }
 
 fn script(sandbox: &Sandbox, arguments: &str, commands: &str) -> Run {

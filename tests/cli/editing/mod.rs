@@ -1,0 +1,5 @@
+//! The tools for writing DVE.
+
+mod fmt;
+mod lint;
+mod lsp;

@@ -1,0 +1,5 @@
+//! Drawing, replaying and stepping through traces.
+
+mod chart;
+mod replay;
+mod simulate;
