@@ -46,6 +46,7 @@ pub struct Run {
 #[derive(Debug)]
 struct State {
     started: Instant,
+    resident_at_start: u64,
     monitor: Monitor,
     memory: Arc<MemoryGate>,
     /// When a limit was first seen to be reached.
@@ -77,6 +78,7 @@ impl Run {
     fn new(options: &Options, outer: &Control) -> Self {
         let state = State {
             started: Instant::now(),
+            resident_at_start: machine::resident_bytes(),
             monitor: Monitor::default(),
             memory: Arc::default(),
             stopping: Mutex::default(),
@@ -117,7 +119,9 @@ impl Run {
     pub fn progress(&self) -> Progress {
         let (status, resident_bytes) = (self.state.monitor.status(), machine::resident_bytes());
         let has_budget = matches!(status.stage, Stage::Searching | Stage::Tracing);
-        if !has_budget && resident_bytes + MEMORY_MARGIN > self.options.memory as u64 {
+        // Work that has taken little so far is not about to take much, and a small model is to be read under a tight limit.
+        let margin = if resident_bytes > self.state.resident_at_start + MEMORY_MARGIN { MEMORY_MARGIN } else { 0 };
+        if !has_budget && resident_bytes + margin > self.options.memory as u64 {
             self.state.memory.is_exceeded.store(true, Relaxed);
         }
         Progress {
