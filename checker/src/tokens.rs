@@ -7,8 +7,8 @@ use std::ops::ControlFlow;
 use std::sync::atomic::{AtomicI64, Ordering::Relaxed};
 
 use spelunk_compiler::Layout;
-use spelunk_ir::access::Access;
-use spelunk_ir::{Command, Expr, Firing, Id, Model, VarId};
+use spelunk_ir::analyses::{Summary, Update};
+use spelunk_ir::{Expr, Id, MAX_TOKENS, Model, VarId};
 use spelunk_runtime::System;
 use spelunk_runtime::batch::Query;
 use spelunk_runtime::search::{Observer, Visit, Watcher};
@@ -62,7 +62,8 @@ impl TokenMeter {
             bound: raised.iter().map(|&place| layout.range(place).max).max().unwrap_or(0),
             places: raised.iter().flat_map(|place| probes_of[place.index()].clone()).collect(),
         };
-        let raises = model.commands.iter().map(may_raise).map(raises_of).collect();
+        let analyses = model.analyses();
+        let raises = model.commands.ids().map(|command| raises_of(may_raise(&analyses.summary(command)))).collect();
         Some(Self { probes, raises, in_place: fullest.into(), per_marking: initial.sum::<i64>().into() })
     }
 
@@ -89,15 +90,22 @@ impl Memo for Option<TokenMeter> {
     }
 }
 
-/// Whether `command` may raise the total, and the places that it may add to.
-fn may_raise(command: &Command) -> (bool, Vec<VarId>) {
-    let Some(transfer) = Firing::of(command).map(|firing| firing.transfer) else {
-        let mut written = Vec::from_iter(Access::of(command).writes.iter().map(|cell| cell.variable));
-        written.dedup();
-        return (true, written);
-    };
-    let raised = transfer.changes.iter().filter(|change| change.adds > 0).map(|change| change.variable);
-    (transfer.changes.iter().map(|change| change.adds).sum::<i64>() > 0, raised.collect())
+/// Whether a command may raise the total, and the places that it may add to.
+fn may_raise(summary: &Summary) -> (bool, Vec<VarId>) {
+    let (mut total, mut raised) = (0i64, Vec::new());
+    for write in &summary.writes {
+        // No place has fewer than no tokens, so setting one adds at most the new value.
+        let gain = match write.update {
+            Update::Add(most) | Update::Set(most) => most,
+            Update::Maybe(_) => MAX_TOKENS,
+        };
+        total = total.saturating_add(gain);
+        if gain > 0 && raised.last() != Some(&write.cell.variable) {
+            raised.push(write.cell.variable);
+        }
+    }
+    let is_exact = summary.writes.iter().all(|write| !matches!(write.update, Update::Maybe(_)));
+    (total > 0 || !is_exact, raised)
 }
 
 struct Metering<'a> {

@@ -58,9 +58,11 @@ impl Program {
         // An edge is only tried at its own location, which is its first conjunct.
         let guards = live.chain(edges.iter().map(|edge| Some(&edge.guard[1..])));
         let mut guards: Vec<Guard> = guards.map(|guard| lowering.guard(guard?)).collect();
-        let commands = model.commands.iter().chain(&edges).zip(&guards);
-        let effects: Vec<_> =
-            commands.map(|(it, guard)| guard.as_ref().map_or(Vec::new(), |_| lowering.effect(it))).collect();
+        let analyses = model.analyses();
+        let commands = model.commands.entries().map(|(id, command)| (command, analyses.firing(id)));
+        let effects: Vec<_> = (commands.chain(edges.iter().map(|edge| (edge, None))).zip(&guards))
+            .map(|((command, firing), guard)| guard.as_ref().map_or(Vec::new(), |_| lowering.effect(command, firing)))
+            .collect();
         let levels: Vec<_> = model.commands.iter().map(|command| lowering.levels(command)).collect();
         let probes: Vec<Term> = probes.iter().map(|probe| lowering.value(probe).term).collect();
 

@@ -9,7 +9,7 @@ use crate::sort::{Domain, Value};
 use crate::{Command, Expr, Id, TempId};
 
 /// The parameters of a command. Its guard and its effect read number `i` as temporary `i`.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Binders {
     /// How a trace names each.
     pub names: Vec<String>,

@@ -5,10 +5,9 @@
 //! uses each cell, and u moves left over t if it does so in every cell. Commands that use a cell alike are handled
 //! together, so a cell that all commands share costs one pass over the matrix.
 
-use std::collections::BTreeMap;
-
 use crate::access::Cell;
-use crate::{BinaryOp, Command, Expr, Firing, Model, Stmt};
+use crate::analyses::{Analyses, Read, Test, Update, Write};
+use crate::{Change, CommandId, Firing, Model};
 
 /// The matrix for this many commands takes 8 MiB.
 const MAX_COMMANDS: usize = 8192;
@@ -25,9 +24,9 @@ pub fn skippable(model: &Model) -> Option<Vec<u64>> {
     if model.property.is_some() || model.commands.len() > MAX_COMMANDS {
         return None;
     }
-    let mut mentions = Vec::new();
-    for (index, command) in model.commands.iter().enumerate() {
-        mentions.extend(uses(model, command).into_iter().map(|(cell, how)| Mention { cell, how, command: index }));
+    let (analyses, mut mentions) = (model.analyses(), Vec::new());
+    for (index, command) in model.commands.ids().enumerate() {
+        mentions.extend(uses(analyses, command).into_iter().map(|(cell, how)| Mention { cell, how, command: index }));
     }
     mentions.sort_unstable_by_key(|mention| (mention.cell, mention.how));
     let mut matrix = Matrix::below_diagonal(model.commands.len());
@@ -52,13 +51,9 @@ pub fn skippable(model: &Model) -> Option<Vec<u64>> {
 /// One way in which a command depends on a cell or changes it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 enum Use {
-    Read,
-    /// Sees only whether the value is this one.
-    Equals(i64),
-    /// Sees only whether the value is at most this one.
-    AtMost(i64),
+    Read(Test),
     Write,
-    /// Always stores `to` and nothing else, in a cell that the guard may pin to `from`.
+    /// Always leaves `to` in a cell that the guard may pin to `from`.
     Store {
         from: Option<i64>,
         to: i64,
@@ -73,7 +68,7 @@ enum Use {
 impl Use {
     fn changes(self) -> bool {
         match self {
-            Self::Read | Self::Equals(_) | Self::AtMost(_) => false,
+            Self::Read(_) => false,
             Self::Write => true,
             Self::Store { from, to } => from != Some(to),
             Self::Arcs { needs, gives } => needs != gives,
@@ -83,8 +78,8 @@ impl Use {
     /// Whether what this use does to the cell makes no difference to `other`.
     fn hides_from(self, other: Self) -> bool {
         match (self, other) {
-            (Self::Store { from: Some(from), to }, Self::Equals(value)) => (from == value) == (to == value),
-            (Self::Store { from: Some(from), to }, Self::AtMost(value)) => (from <= value) == (to <= value),
+            (Self::Store { from: Some(from), to }, Self::Read(Test::Equals(value))) => (from == value) == (to == value),
+            (Self::Store { from: Some(from), to }, Self::Read(Test::AtMost(value))) => (from <= value) == (to <= value),
             (Self::Store { to, .. }, Self::Store { to: same, .. }) if to == same => true,
             _ => !self.changes(),
         }
@@ -113,63 +108,27 @@ fn classes(mentions: &[Mention]) -> impl Iterator<Item = &[Mention]> {
 
 /// Forgets all about the uses but whether they read or write, and groups them again.
 fn make_plain(mentions: &mut [Mention]) {
-    mentions.iter_mut().for_each(|it| it.how = if it.how.changes() { Use::Write } else { Use::Read });
+    mentions.iter_mut().for_each(|it| it.how = if it.how.changes() { Use::Write } else { Use::Read(Test::Value) });
     mentions.sort_unstable_by_key(|mention| mention.how);
 }
 
-fn uses(model: &Model, command: &Command) -> Vec<(Cell, Use)> {
-    if let Some(Firing { transfer, clauses, resets }) = Firing::on_places(model, command) {
+fn uses(analyses: Analyses<'_>, command: CommandId) -> Vec<(Cell, Use)> {
+    let read = |read: &Read| (read.cell, Use::Read(read.test));
+    if let Some(Firing { transfer, clauses, resets }) = analyses.firing(command) {
         // Beyond the range of a place a transfer is sure to fault, so the exact amount does not matter.
-        let arcs = |needs: i64, adds| Use::Arcs { needs, gives: needs.saturating_add(adds) };
-        let moves = transfer.changes.iter().map(|it| (Cell::at(it.variable, None), arcs(it.needs, it.adds)));
-        let mut uses: Vec<_> = moves.chain(resets.iter().map(|&it| (Cell::at(it, None), Use::Write))).collect();
-        clauses.iter().for_each(|clause| reads(&clause.expr(), &mut uses));
-        return uses;
+        let arcs = |&Change { variable, needs, adds }: &Change| {
+            (Cell::at(variable, None), Use::Arcs { needs, gives: needs.saturating_add(adds) })
+        };
+        let resets = resets.iter().map(|&place| (Cell::at(place, None), Use::Write));
+        let tests = clauses.iter().flat_map(|clause| &clause.0).map(|&test| read(&test.into()));
+        return transfer.changes.iter().map(arcs).chain(resets).chain(tests).collect();
     }
-    let mut uses = writes(command);
-    command.each_expression(|expr| reads(expr, &mut uses));
-    uses.sort_unstable();
-    uses.dedup();
-    uses
-}
-
-fn reads(expr: &Expr, uses: &mut Vec<(Cell, Use)>) {
-    let test = comparison(expr).and_then(|(op, cell, value)| match op {
-        BinaryOp::Eq | BinaryOp::Ne => Some((cell, Use::Equals(value))),
-        BinaryOp::Le | BinaryOp::Gt => Some((cell, Use::AtMost(value))),
-        BinaryOp::Lt | BinaryOp::Ge => Some((cell, Use::AtMost(value.checked_sub(1)?))),
-        _ => None,
-    });
-    uses.extend(test.or(Cell::read_by(expr).map(|cell| (cell, Use::Read))));
-    if test.is_none() {
-        expr.operands().for_each(|operand| reads(operand, uses));
-    }
-}
-
-/// Reads `expr` as `cell op constant`, for a cell that is one known element.
-fn comparison(expr: &Expr) -> Option<(BinaryOp, Cell, i64)> {
-    let Expr::Binary(op, left, right) = expr else { return None };
-    let &Expr::Const(value) = &**right else { return None };
-    let cell = Cell::read_by(left).filter(|cell| cell.element.is_some() || matches!(**left, Expr::Var(_)))?;
-    Some((*op, cell, value))
-}
-
-fn writes(command: &Command) -> Vec<(Cell, Use)> {
-    let mut counts: BTreeMap<Cell, usize> = BTreeMap::new();
-    command
-        .each_statement(|it| Cell::written_by(it).into_iter().for_each(|cell| *counts.entry(cell).or_default() += 1));
-    let equations = command.guard.iter().filter_map(comparison).filter(|&(op, ..)| op == BinaryOp::Eq);
-    let pinned: BTreeMap<Cell, i64> = equations.map(|(_, cell, value)| (cell, value)).collect();
-    let mut writes: BTreeMap<Cell, Use> = counts.keys().map(|&cell| (cell, Use::Write)).collect();
-    for statement in &command.effect {
-        let Stmt::Assign(target, Expr::Const(to)) = statement else { continue };
-        let cell = Cell::at(target.variable, target.index.as_ref());
-        let may_alias = target.index.is_some() && counts.contains_key(&Cell::at(target.variable, None));
-        if counts[&cell] == 1 && !may_alias {
-            writes.insert(cell, Use::Store { from: pinned.get(&cell).copied(), to: *to });
-        }
-    }
-    writes.into_iter().collect()
+    let write = |write: &Write| match write.update {
+        Update::Set(to) => (write.cell, Use::Store { from: write.from, to }),
+        Update::Add(_) | Update::Maybe(_) => (write.cell, Use::Write),
+    };
+    let summary = analyses.summary(command);
+    summary.reads.iter().map(read).chain(summary.writes.iter().map(write)).collect()
 }
 
 struct Matrix {

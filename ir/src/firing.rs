@@ -1,6 +1,9 @@
 //! What the transitions of a net become when inhibitor arcs, reset arcs, capacities and priorities are allowed.
 
-use crate::{BinaryOp, Command, Expr, Model, Role, Stmt, Target, Transfer, VarId};
+use crate::{BinaryOp, Command, Expr, IdVec, MAX_TOKENS, Model, Role, Stmt, Target, Transfer, VarId};
+
+/// The tokens in each place.
+pub type Tokens = IdVec<VarId, i64>;
 
 /// A [`Transfer`] that may also test counters from above, and first empty some. Unlike a transfer, it is not monotone.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -44,7 +47,7 @@ impl Firing {
     }
 
     /// Reads `command` as a firing, if it is one and all its counters are places of `model`.
-    pub fn on_places(model: &Model, command: &Command) -> Option<Self> {
+    pub(crate) fn on_places(model: &Model, command: &Command) -> Option<Self> {
         Self::of(command).filter(|firing| {
             let tested = firing.clauses.iter().flat_map(|clause| &clause.0).map(|test| test.variable());
             let moved = firing.transfer.changes.iter().map(|change| change.variable).chain(firing.resets.clone());
@@ -60,6 +63,33 @@ impl Firing {
     /// The effect that [`Firing::of`] reads back.
     pub fn effect(&self) -> Vec<Stmt> {
         self.resets.iter().map(|&place| Stmt::assign(place, Expr::Const(0))).chain(self.transfer.effect()).collect()
+    }
+
+    /// Whether its guard holds in a marking.
+    #[inline]
+    pub fn is_enabled(&self, tokens: &Tokens) -> bool {
+        self.transfer.changes.iter().all(|change| tokens[change.variable] >= change.needs)
+            && self.clauses.iter().all(|clause| clause.0.iter().any(|test| test.holds(tokens[test.variable()])))
+    }
+
+    /// Whether what it adds to a marking stays within [`MAX_TOKENS`].
+    #[inline]
+    pub fn fits(&self, tokens: &Tokens) -> bool {
+        self.transfer.changes.iter().all(|change| change.adds <= MAX_TOKENS - tokens[change.variable])
+    }
+
+    /// Fires it in a marking that enables it, with no regard for [`MAX_TOKENS`].
+    #[inline]
+    pub fn fire(&self, tokens: &mut Tokens) {
+        self.resets.iter().for_each(|&place| tokens[place] = 0);
+        for change in &self.transfer.changes {
+            tokens[change.variable] = tokens[change.variable].saturating_add(change.adds);
+        }
+    }
+
+    /// Its transfer, if that is all that it does.
+    pub fn as_transfer(&self) -> Option<&Transfer> {
+        (self.clauses.is_empty() && self.resets.is_empty()).then_some(&self.transfer)
     }
 
     /// Whether it resets `variable`.
@@ -89,7 +119,7 @@ impl Clause {
     }
 
     /// The clause as a conjunct.
-    pub(crate) fn expr(&self) -> Expr {
+    fn expr(&self) -> Expr {
         match self.0[..] {
             [test @ Threshold::Below(..)] => test.expr(),
             _ => Expr::Or(self.0.iter().map(|test| test.expr()).collect()),

@@ -5,6 +5,7 @@
 #![forbid(unsafe_code)]
 
 pub mod access;
+pub mod analyses;
 mod binders;
 pub mod commutation;
 mod diagnostic;
@@ -29,7 +30,7 @@ mod verify;
 pub use binders::{Binders, Binding, Level};
 pub use diagnostic::{Diagnostic, Severity};
 pub use expr::{BinaryOp, Expr, IntType, Stmt, Target, UnaryOp};
-pub use firing::{Clause, Firing, Threshold};
+pub use firing::{Clause, Firing, Threshold, Tokens};
 pub use id::{ChannelId, CommandId, Id, IdVec, MoveId, ProcessId, TableId, TempId, VarId};
 pub use model::{
     Alias, Assertion, Automaton, Command, Dependency, Edge, Facts, MAX_TOKENS, Meaning, Model, Process, Range, Role,

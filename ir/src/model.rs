@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use crate::analyses::Cache;
 use crate::{Binders, Colouring, CommandId, Expr, IdVec, MoveId, Outline, ProcessId, Stmt, TableId, VarId};
 
 /// The most tokens that spelunk can count in one place. The sum over millions of places still fits a value.
@@ -30,12 +31,16 @@ pub struct Model {
     pub finals: Option<Expr>,
     /// An automaton that runs in lockstep with the commands.
     pub property: Option<Automaton>,
+    /// The variables that the property process declares, in ascending order. They stay when it is left out.
+    pub property_locals: Vec<VarId>,
     /// What the front end knows beyond the commands. It shapes the packing, and never the state graph.
     pub facts: Facts,
     /// Further names that questions about the model may use. They do not change the state graph.
     pub aliases: Vec<Alias>,
     /// Present if the model is a coloured net.
     pub colouring: Option<Colouring>,
+    /// What [`Model::analyses`] has found so far.
+    pub cache: Cache,
 }
 
 /// A name from the source that no variable, table or command has as its own, such as a constant's or a place's.
@@ -89,7 +94,7 @@ pub struct Range {
 }
 
 /// A scalar or an array in the state.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Variable {
     /// The name as a formula spells it, such as `turn`, `P->i` or a place's id. Unique in the model.
     pub name: String,
@@ -104,7 +109,7 @@ pub struct Variable {
 }
 
 /// What a variable's values stand for.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Role {
     /// Plain numbers.
     Data,
@@ -116,7 +121,7 @@ pub enum Role {
 }
 
 /// An array that never changes.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Table {
     /// The name in the source.
     pub name: String,
@@ -125,7 +130,7 @@ pub struct Table {
 }
 
 /// A sequential part of a model.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Process {
     /// The name in the source.
     pub name: String,
@@ -134,7 +139,7 @@ pub struct Process {
 }
 
 /// A guarded command.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Command {
     /// How a trace names the step.
     pub label: String,
@@ -167,7 +172,7 @@ pub struct Assertion {
 ///
 /// Each step of the model is paired with each edge that is enabled in the step's source state. Where the model has no
 /// step, the automaton moves alone.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Automaton {
     /// The name in the source.
     pub name: String,
@@ -180,7 +185,7 @@ pub struct Automaton {
 }
 
 /// An edge of an [`Automaton`].
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Edge {
     /// The location that it leaves.
     pub from: u32,
@@ -196,7 +201,7 @@ pub struct Edge {
 
 /// Knowledge about the reachable states of a model whose commands are all [firings](crate::Firing).
 /// Every variable named here has [`Role::Tokens`].
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Facts {
     /// Proved upper bounds.
     pub bounds: Vec<(VarId, i64)>,
@@ -208,7 +213,7 @@ pub struct Facts {
 }
 
 /// `variable = constant + Σ coefficient · term` in every reachable state.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Dependency {
     /// The dependent variable.
     pub variable: VarId,
@@ -224,13 +229,18 @@ impl Model {
         self.processes.is_empty() && self.variables.iter().all(|variable| variable.role == Role::Tokens)
     }
 
-    /// The location and the locals of the property process. They stay among the variables when it is left out.
+    /// The location and the locals of the property process, in ascending order. They stay when it is left out.
     pub fn property_variables(&self) -> Vec<VarId> {
+        let Some(location) = self.property_location() else { return Vec::new() };
+        let mut variables = [&[location], &*self.property_locals].concat();
+        variables.sort_unstable();
+        variables
+    }
+
+    /// The first location that belongs to no process of the system.
+    pub(crate) fn property_location(&self) -> Option<VarId> {
         let of_system = BTreeSet::from_iter(self.processes.iter().map(|process| process.location));
-        let mut locations = self.variables.entries().filter(|(_, it)| matches!(it.role, Role::Location(_)));
-        let Some((_, owner)) = locations.find(|(id, _)| !of_system.contains(id)) else { return Vec::new() };
-        let is_own = |name: &str| name.split("->").next() == Some(&owner.name);
-        self.variables.ids().filter(|&id| is_own(&self.variables[id].name)).collect()
+        self.variables.ids().find(|id| matches!(self.variables[*id].role, Role::Location(_)) && !of_system.contains(id))
     }
 }
 

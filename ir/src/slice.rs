@@ -7,7 +7,7 @@ use std::collections::BTreeSet;
 use std::mem;
 
 use crate::access::Access;
-use crate::ranges::{Ranges, Risk};
+use crate::ranges::Risk;
 use crate::{Command, CommandId, Expr, IdVec, Model, Process, ProcessId, Stmt, Target, TempId, VarId};
 
 /// A part of a model, and a question in its terms.
@@ -32,7 +32,7 @@ pub fn slice(model: &Model, observed: &[Expr]) -> Option<Slice> {
     if model.property.is_some() || cone.is_everything() {
         return None;
     }
-    let risks = Ranges::of(model).risks(model);
+    let risks = model.analyses().risks();
     model.commands.ids().filter(|&id| risks[id] != Risk::None).for_each(|id| cone.keep_whole(id));
     cone.close();
     (!cone.is_everything()).then(|| cone.cut_out(observed))
@@ -131,6 +131,7 @@ impl<'m> Cone<'m> {
         let mut model = Model { source: source.clone(), tables: tables.clone(), ..Model::default() };
         let numbers = variables.entries().map(|(id, it)| self.matters[id].then(|| model.variables.push(it.clone())));
         let numbers = Numbers(numbers.collect());
+        model.property_locals = self.model.property_locals.iter().filter_map(|&local| numbers.0[local]).collect();
         let process =
             |it: &Process| Some(model.processes.push(Process { location: numbers.0[it.location]?, ..it.clone() }));
         let processes: IdVec<ProcessId, _> = processes.iter().map(process).collect();

@@ -10,7 +10,7 @@ pub type Value = u32;
 pub type Colour = u64;
 
 /// A finite ordered set that is neither empty nor a product. It is cheap to clone.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Sort {
     /// Named constants.
     Enumeration(Arc<Enumeration>),
@@ -24,7 +24,7 @@ pub enum Sort {
 }
 
 /// The constants of an enumerated sort.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Enumeration {
     /// What tells this sort from another with the same constants.
     pub id: String,
@@ -33,7 +33,7 @@ pub struct Enumeration {
 }
 
 /// The colours of a place: a product of sorts, with fewer than 2^63 members. The dot sort is the empty product.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Domain {
     /// The components.
     pub sorts: Vec<Sort>,

@@ -6,7 +6,7 @@
 
 use spelunk_ir::scout::Pump;
 use spelunk_ir::semantics::Semantics;
-use spelunk_ir::{BinaryOp, Expr, Id, Model, Transfer, UnaryOp, VarId};
+use spelunk_ir::{BinaryOp, Expr, Id, Model, UnaryOp, VarId};
 use spelunk_runtime::Cutoff;
 
 use super::Answer;
@@ -117,7 +117,7 @@ fn describe(model: &Model, finals: &[Marking]) -> String {
 /// What completes a case from the marking before the cycle also fires after it, and then leaves the pumped tokens behind.
 /// That takes ordinary arcs: others may clear the tokens away, or wait until they are gone.
 pub(super) fn unbounded(model: &Model, pump: &Pump, options: &Options) -> Option<Answer> {
-    model.commands.iter().try_for_each(|command| Transfer::of(command).map(drop))?;
+    model.analyses().net()?.firings.iter().try_for_each(|firing| firing.as_transfer().map(drop))?;
     let walker = Walker::pumping(model, pump, pump.prefix.len() + pump.cycle.len(), options);
     let culprit = "unbounded, so a case cannot always complete properly".into();
     let answer = Answer::no(walker.ok().map(|walker| walker.into_path(None)), vec![culprit]);

@@ -27,9 +27,9 @@ struct Flow {
 }
 
 impl Flow {
-    fn new(model: &Model, net: &[Transfer], is_input: fn(&Change) -> bool, is_output: fn(&Change) -> bool) -> Self {
+    fn new(model: &Model, net: &[Firing], is_input: fn(&Change) -> bool, is_output: fn(&Change) -> bool) -> Self {
         let mut flow = Self { takers: vec![Vec::new(); model.variables.len()].into(), outputs: IdVec::default() };
-        for Transfer { changes } in net {
+        for Firing { transfer: Transfer { changes }, .. } in net {
             let id = flow.outputs.push(changes.iter().filter(|it| is_output(it)).map(|it| it.variable).collect());
             changes.iter().filter(|it| is_input(it)).for_each(|change| flow.takers[change.variable].push(id));
         }
@@ -70,8 +70,7 @@ impl Workflow {
             return Err(vec!["it is coloured".into()]);
         }
         // Inhibitor and reset arcs are no part of the flow.
-        let flow = |command| Firing::of(command).map(|firing| firing.transfer);
-        let net = model.commands.iter().map(flow).collect::<Option<Vec<_>>>().filter(|_| model.is_net());
+        let net = model.analyses().net().map(|net| net.firings);
         let net = net.ok_or_else(|| vec!["the model has more than places, transitions and arcs".to_owned()])?;
         let (takes, gives) = (|it: &Change| it.needs > 0, |it: &Change| it.needs + it.adds > 0);
         let (forward, backward) = (Flow::new(model, &net, takes, gives), Flow::new(model, &net, gives, takes));

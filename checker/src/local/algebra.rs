@@ -5,7 +5,8 @@
 //! deadlock, and there a term is a plain condition. A run to the envelope of a goal is a plan for the search.
 
 use foldhash::HashSet;
-use spelunk_ir::{BinaryOp, Command, Expr, Firing, Model, Transfer, UnaryOp, VarId};
+use spelunk_ir::analyses::NetView;
+use spelunk_ir::{BinaryOp, Command, Expr, Firing, Model, UnaryOp, VarId};
 use spelunk_logic::Atoms;
 use spelunk_petri::algebra::{self, Refutation};
 use spelunk_runtime::Control;
@@ -24,8 +25,8 @@ pub(super) struct Algebra<'a> {
     model: &'a Model,
     atoms: &'a Atoms,
     prover: algebra::Prover<'a>,
-    /// What each transition moves, unless some transition resets a place.
-    transfers: Option<Vec<Transfer>>,
+    /// The net, unless some transition resets a place.
+    net: Option<NetView>,
     terminates: bool,
     /// The conditions that need not be tried again.
     hopeless: HashSet<Expr>,
@@ -43,10 +44,9 @@ impl<'a> Algebra<'a> {
     /// `None` unless `model` is a net.
     pub fn new(model: &'a Model, atoms: &'a Atoms) -> Option<Self> {
         let prover = algebra::Prover::new(model)?;
-        let transfer = |command| Firing::of(command).filter(|it| it.resets.is_empty()).map(|it| it.transfer);
-        let transfers: Option<Vec<_>> = model.commands.iter().map(transfer).collect();
-        let terminates = transfers.as_ref().is_some_and(|it| structure::terminates(model, it));
-        Some(Self { model, atoms, prover, transfers, terminates, hopeless: HashSet::default() })
+        let net = model.analyses().net().filter(|net| net.firings.iter().all(|firing| firing.resets.is_empty()));
+        let terminates = net.as_ref().is_some_and(|net| structure::terminates(model, &net.firings));
+        Some(Self { model, atoms, prover, net, terminates, hopeless: HashSet::default() })
     }
 
     /// Adds what it can prove about the nodes below `root`. A unit of `effort` is about a millisecond.
@@ -135,7 +135,8 @@ impl<'a> Algebra<'a> {
         });
         let guard = |command: &Command| signed(Expr::And(command.guard.clone()), some);
         let (mut cases, mut idle, mut left) = (Vec::new(), Vec::new(), *room);
-        for (command, transfer) in self.model.commands.iter().zip(self.transfers.as_ref().filter(|_| is_closed)?) {
+        let net = self.net.as_ref().filter(|_| is_closed)?;
+        for (command, Firing { transfer, .. }) in self.model.commands.iter().zip(net.firings.iter()) {
             let adds = |place: VarId| transfer.changes.iter().find(|it| it.variable == place).map_or(0, |it| it.adds);
             if transfer.changes.iter().all(|it| it.adds == 0 || !places.contains(&it.variable)) {
                 idle.push(command);

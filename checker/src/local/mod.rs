@@ -16,8 +16,8 @@ mod structure;
 mod style;
 mod witness;
 
-use spelunk_ir::ranges::{Ranges, Risk};
-use spelunk_ir::{CommandId, Firing, Model};
+use spelunk_ir::ranges::Risk;
+use spelunk_ir::{CommandId, Model};
 use spelunk_logic::Temporal;
 use spelunk_logic::ctl::Ctl;
 use spelunk_runtime::Control;
@@ -61,8 +61,7 @@ pub(crate) fn decide(model: &Model, formula: &Temporal<Ctl>, limits: &Limits<'_>
 
 /// A place that overflows does not count here. It ends the search that meets it.
 fn is_faultless(model: &Model) -> bool {
-    model.commands.iter().all(|command| Firing::on_places(model, command).is_some())
-        || Ranges::of(model).risks(model).iter().all(|&risk| risk == Risk::None)
+    model.analyses().risks().iter().all(|&risk| risk == Risk::None)
 }
 
 fn finding<T>(outcome: Result<T, Halt>) -> Option<Finding<T>> {

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, VecDeque};
 
 use foldhash::HashSet;
-use spelunk_ir::{Change, IdVec, Model, Transfer, VarId};
+use spelunk_ir::{Change, Firing, IdVec, Model, Transfer, VarId};
 
 /// The most markings that are visited to undo one transition.
 const DETOUR: usize = 100;
@@ -14,20 +14,20 @@ const WORK: [usize; 2] = [200, 100_000];
 type Marking = BTreeMap<VarId, i64>;
 
 /// Whether every run is finite. A transition fires finitely often if it drains a place that only such transitions fill.
-pub(super) fn terminates(model: &Model, transfers: &[Transfer]) -> bool {
+pub(super) fn terminates(model: &Model, firings: &[Firing]) -> bool {
     let mut fillers: IdVec<VarId, usize> = vec![0; model.variables.len()].into();
     let mut drainers: IdVec<VarId, Vec<usize>> = vec![Vec::new(); fillers.len()].into();
-    for (index, transfer) in transfers.iter().enumerate() {
-        for change in &transfer.changes {
+    for (index, firing) in firings.iter().enumerate() {
+        for change in &firing.transfer.changes {
             fillers[change.variable] += usize::from(change.adds > 0);
             drainers[change.variable].extend((change.adds < 0).then_some(index));
         }
     }
     let mut finite = Vec::from_iter(fillers.ids().filter(|&place| fillers[place] == 0));
-    let mut is_finite = vec![false; transfers.len()];
+    let mut is_finite = vec![false; firings.len()];
     while let Some(place) = finite.pop() {
         for &index in drainers[place].iter().filter(|&&it| !std::mem::replace(&mut is_finite[it], true)) {
-            for change in transfers[index].changes.iter().filter(|it| it.adds > 0) {
+            for change in firings[index].transfer.changes.iter().filter(|it| it.adds > 0) {
                 fillers[change.variable] -= 1;
                 finite.extend((fillers[change.variable] == 0).then_some(change.variable));
             }
@@ -38,9 +38,12 @@ pub(super) fn terminates(model: &Model, transfers: &[Transfer]) -> bool {
 
 /// Whether each transition can be undone with just the tokens that it leaves. Then all reachable markings reach each other.
 pub(super) fn is_reversible(model: &Model) -> bool {
-    let Some(transfers) = model.commands.iter().map(Transfer::of).collect::<Option<Vec<_>>>() else { return false };
+    let Some(net) = model.analyses().net() else { return false };
+    let Some(transfers) = Option::<Vec<_>>::from_iter(net.firings.iter().map(Firing::as_transfer)) else {
+        return false;
+    };
     let mut takers: BTreeMap<Option<VarId>, Vec<&Transfer>> = BTreeMap::new();
-    for transfer in &transfers {
+    for &transfer in &transfers {
         takers
             .entry(transfer.changes.iter().rfind(|it| it.needs > 0).map(|it| it.variable))
             .or_default()

@@ -1,12 +1,11 @@
-//! By how much a step can change the value of an expression, judged by their texts alone.
+//! By how much a step can change the value of an expression.
 //!
 //! Each subexpression gets an interval for its change, and a bound on its magnitude. Wrapping would spoil the first, so
 //! where the second does not rule that out, all that is known is whether the operands stay the same.
 
-use std::collections::BTreeMap;
-
-use spelunk_ir::access::{Access, Cell};
-use spelunk_ir::{BinaryOp, Command, Expr, Firing, IntType, Model, Stmt, UnaryOp, VarId};
+use spelunk_ir::access::Cell;
+use spelunk_ir::analyses::{Summary, Update, Write};
+use spelunk_ir::{BinaryOp, Command, Expr, IntType, Model, UnaryOp, VarId};
 
 /// No value has a greater magnitude.
 const HUGE: i128 = 1 << 63;
@@ -14,12 +13,9 @@ const HUGE: i128 = 1 << 63;
 /// What is known of the writes of a command, or of a sequence of them.
 #[derive(Debug)]
 pub(crate) struct Effect {
-    /// Sorted.
-    pub writes: Vec<Cell>,
-    /// Each location variable that goes from one known value to another.
+    pub summary: Summary,
+    /// Each variable that goes from one known value to another, as the location of a process does.
     pub moves: Vec<(VarId, i64, i64)>,
-    /// What is added to counters.
-    adds: BTreeMap<VarId, i64>,
 }
 
 /// The value after a step less the value before it lies from `least` to `most`.
@@ -31,22 +27,28 @@ pub(super) struct Drift {
 }
 
 impl Effect {
-    pub fn of(model: &Model, command: &Command) -> Self {
-        let firing = Firing::of(command);
-        let changes =
-            firing.iter().flat_map(|it| it.transfer.changes.iter().filter(|change| !it.empties(change.variable)));
-        let locations = command.processes.iter().map(|&process| model.processes[process].location);
-        Self {
-            writes: Access::of(command).writes,
-            moves: locations.filter_map(|location| movement(command, location)).collect(),
-            adds: changes.map(|change| (change.variable, change.adds)).collect(),
-        }
+    pub fn new(summary: Summary) -> Self {
+        let movement = |write: &Write| match (write.cell.element, write.update) {
+            (None, Update::Set(to)) => Some((write.cell.variable, write.from?, to)),
+            _ => None,
+        };
+        let moves = summary.writes.iter().filter_map(movement).collect();
+        Self { summary: Summary { reads: Vec::new(), ..summary }, moves }
     }
 
-    /// The effect of adding to scalars.
-    pub(super) fn adding(adds: BTreeMap<VarId, i64>) -> Self {
-        let writes = adds.keys().map(|&variable| Cell { variable, element: None }).collect();
-        Self { writes, moves: Vec::new(), adds }
+    pub fn of(model: &Model, command: &Command) -> Self {
+        Self::new(Summary::of(model, command))
+    }
+
+    /// The effect of adding to scalars, which come in ascending order.
+    pub(super) fn adding(adds: impl Iterator<Item = (VarId, i64)>) -> Self {
+        let write = |(variable, amount)| Write {
+            cell: Cell { variable, element: None },
+            from: None,
+            update: Update::Add(amount),
+            is_certain: true,
+        };
+        Self::new(Summary { reads: Vec::new(), writes: adds.map(write).collect() })
     }
 
     /// The drift of an expression that cannot fault, over a step between two states that are no deadlocks.
@@ -103,10 +105,9 @@ impl Effect {
     fn variable(&self, model: &Model, variable: VarId, element: Option<u32>) -> Drift {
         let range = model.variables[variable].range;
         let magnitude = i128::from(range.min).abs().max(i128::from(range.max).abs());
-        let is_written = |element| self.writes.binary_search(&Cell { variable, element }).is_ok();
-        match self.adds.get(&variable) {
-            Some(&amount) => Drift::by(amount.into(), magnitude),
-            None if is_written(element) || is_written(None) => Drift::any(magnitude),
+        match self.summary.update(Cell { variable, element }) {
+            Some(Update::Add(amount)) => Drift::by(amount.into(), magnitude),
+            Some(Update::Set(_) | Update::Maybe(_)) => Drift::any(magnitude),
             None => Drift::by(0, magnitude),
         }
     }
@@ -115,20 +116,6 @@ impl Effect {
         let (op @ (BinaryOp::Eq | BinaryOp::Ne), variable, value) = expr.as_with_constant()? else { return None };
         let &(_, from, to) = self.moves.iter().find(|(location, ..)| *location == variable)?;
         Some(Drift::by((op.apply(to, value)? - op.apply(from, value)?).into(), 1))
-    }
-}
-
-/// The location that the guard asks for, and the one that the effect's only assignment to it gives.
-fn movement(command: &Command, location: VarId) -> Option<(VarId, i64, i64)> {
-    let mut tests = command.guard.iter().filter_map(Expr::as_with_constant);
-    let (.., from) = tests.find(|&(op, variable, _)| op == BinaryOp::Eq && variable == location)?;
-    let assigns = |statement: &Stmt| matches!(statement, Stmt::Assign(target, _) if target.variable == location);
-    let mut assignments = 0;
-    command.effect.iter().for_each(|statement| statement.walk(&mut |inner| assignments += usize::from(assigns(inner))));
-    match (assignments, command.effect.iter().find(|statement| assigns(statement))) {
-        (0, _) => Some((location, from, from)),
-        (1, Some(&Stmt::Assign(_, Expr::Const(to)))) => Some((location, from, to)),
-        _ => None,
     }
 }
 
@@ -211,7 +198,7 @@ mod tests {
             for state in space.states.iter().take(20) {
                 let steps = semantics.successors(state).unwrap();
                 for step in steps.iter().filter(|step| !semantics.successors(&step.target).unwrap().is_empty()) {
-                    let effect = Effect::of(&model, &model.commands[step.command.unwrap()]);
+                    let effect = Effect::new(model.analyses().summary(step.command.unwrap()).into_owned());
                     for expr in &exprs {
                         let [before, after] = [state, &step.target].map(|it| semantics.evaluate(expr, it).unwrap());
                         let (drift, truth) = (effect.drift(&model, expr), effect.truth(&model, expr));

@@ -40,10 +40,12 @@ impl Probes {
             }
             owners.resize(exprs.len(), number);
         }
-        let effects: IdVec<CommandId, Effect> = model.commands.iter().map(|it| Effect::of(model, it)).collect();
+        let analyses = model.analyses();
+        let effect = |command| Effect::new(analyses.summary(command).into_owned());
+        let effects: IdVec<CommandId, Effect> = model.commands.ids().map(effect).collect();
         let mut writers = vec![Vec::new(); model.variables.len()];
         for (command, effect) in effects.entries() {
-            effect.writes.iter().for_each(|cell| writers[cell.variable.index()].push(command));
+            effect.summary.writes.iter().for_each(|write| writers[write.cell.variable.index()].push(command));
         }
         let (mut raised, mut work) = (vec![Vec::new(); model.commands.len()], WORK);
         let (mut in_deadlocks, mut everywhere) = (Vec::new(), Vec::new());

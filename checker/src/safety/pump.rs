@@ -41,7 +41,7 @@ pub(crate) fn pump_raising(model: &Model, path: &[CommandId], value: &Expr) -> O
 
 fn raises(model: &Model, pump: &Pump, value: &Expr) -> bool {
     let gains = model.variables.ids().zip(pump.gain.iter().copied()).filter(|&(_, gain)| gain != 0);
-    !value.may_fault(&|_| 1) && Effect::adding(gains.collect()).drift(model, value).least > 0
+    !value.may_fault(&|_| 1) && Effect::adding(gains).drift(model, value).least > 0
 }
 
 /// Meets the goals that the search left open, where enough rounds do.

@@ -6,7 +6,6 @@
 
 use std::collections::{BTreeMap, VecDeque};
 
-use spelunk_ir::access::Access;
 use spelunk_ir::{CommandId, IdVec};
 
 use super::circuit::{Gate, GateId};
@@ -29,11 +28,12 @@ impl Guide {
     pub fn new(stepper: &Stepper<'_>) -> Self {
         let (wiring, gates) = (&stepper.wiring, stepper.wiring.circuit.gates.len());
         let mut writers = vec![Vec::new(); wiring.ranges.len()];
-        for (id, command) in stepper.model().commands.entries() {
+        for id in stepper.model().commands.ids() {
             match &wiring.additions[id] {
                 Some(additions) => additions.iter().for_each(|&(cell, by)| writers[cell as usize].push((id, Some(by)))),
                 None => {
-                    let cells = Access::of(command).writes.into_iter().flat_map(|cell| wiring.circuit.cells(cell));
+                    let summary = wiring.analyses.summary(id);
+                    let cells = summary.writes.iter().flat_map(|write| wiring.circuit.cells(write.cell));
                     cells.for_each(|cell| writers[cell as usize].push((id, None)));
                 }
             }

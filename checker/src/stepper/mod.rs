@@ -11,8 +11,9 @@ mod guidance;
 mod influence;
 mod shorten;
 
+use spelunk_ir::analyses::Analyses;
 use spelunk_ir::semantics::{Semantics, State};
-use spelunk_ir::{CommandId, Firing, Id, IdVec, Model, Range};
+use spelunk_ir::{CommandId, Id, IdVec, Model, Range};
 
 pub(crate) use self::chooser::Chooser;
 use self::circuit::{Cell, Gate, GateId};
@@ -41,6 +42,7 @@ pub(crate) struct Stepper<'m> {
 /// What never changes.
 struct Wiring<'m> {
     circuit: Circuit<'m>,
+    analyses: Analyses<'m>,
     semantics: Semantics<'m>,
     /// For each cell, the sums that it is in, with its factor; and the opaque gates that read it.
     sums: Vec<Vec<(GateId, i64)>>,
@@ -83,14 +85,16 @@ impl<'m> Wiring<'m> {
                 }
             }
         }
-        let additions = model.commands.iter().map(|command| {
-            let changes = Firing::of(command).filter(|firing| firing.resets.is_empty())?.transfer.changes;
+        let analyses = model.analyses();
+        let additions = model.commands.ids().map(|command| {
+            let changes = &analyses.firing(command).filter(|firing| firing.resets.is_empty())?.transfer.changes;
             Some(changes.iter().filter(|it| it.adds != 0).map(|it| (circuit.starts[it.variable], it.adds)).collect())
         });
         let mut rng = fastrand::Rng::with_seed(0);
         let (additions, keys) = (additions.collect(), ranges.iter().map(|_| rng.u64(..) | 1).collect());
         let is_watched = vec![false; circuit.gates.len()].into();
-        Self { semantics: Semantics::new(model), circuit, sums, opaque, parents, is_watched, additions, ranges, keys }
+        let semantics = Semantics::new(model);
+        Self { circuit, analyses, semantics, sums, opaque, parents, is_watched, additions, ranges, keys }
     }
 
     fn initial(&self) -> Position {

@@ -3,8 +3,8 @@
 use std::cell::Cell;
 use std::collections::BTreeMap;
 
-use spelunk_ir::ranges::{Ranges, Risk};
-use spelunk_ir::{Command, Expr, Firing, Model, Range};
+use spelunk_ir::ranges::Risk;
+use spelunk_ir::{Expr, Model, Range};
 use spelunk_runtime::stubborn::{Commands, Condition};
 
 use super::atoms::{Atom, Atoms};
@@ -42,22 +42,24 @@ impl<'m> Analysis<'m> {
         if has_binders || model.commands.len() > MOST_COMMANDS || cells > MOST_CELLS {
             return None;
         }
-        let ranges = Ranges::of(model);
-        // A net has no faults. A reduced search that never meets the limit on tokens proves what it does of any net.
-        let is_net = model.commands.iter().all(|command| Firing::on_places(model, command).is_some());
-        let risks = if is_net { vec![Risk::None; model.commands.len()].into() } else { ranges.risks(model) };
-        let atoms = Atoms { cells: Cells::new(model, &ranges), all: Default::default() };
+        let analyses = model.analyses();
+        let (ranges, risks) = (analyses.ranges(), analyses.risks());
+        let atoms = Atoms { cells: Cells::new(model, analyses), all: Default::default() };
         let risky = risks.iter().enumerate().filter(|(_, risk)| **risk != Risk::None).map(|it| it.0).collect();
         let writers = vec![Vec::new(); cells];
         let mut analysis = Self { atoms, footprints: Vec::new(), risky, writers, work: WORK.into() };
         for (id, command) in model.commands.entries() {
-            analysis.add((!ranges.is_dead(id)).then_some(command), risks[id])?;
+            let footprint = if ranges.is_dead(id) {
+                Footprint::dead()
+            } else {
+                Footprint::new(command, &analyses.summary(id), risks[id], &mut analysis.atoms)
+            };
+            analysis.add(footprint)?;
         }
         Some(analysis)
     }
 
-    fn add(&mut self, command: Option<&Command>, risk: Risk) -> Option<()> {
-        let footprint = command.map_or_else(Footprint::dead, |it| Footprint::new(it, risk, &mut self.atoms));
+    fn add(&mut self, footprint: Footprint) -> Option<()> {
         footprint.writes.iter().for_each(|(cell, &write)| self.writers[cell.0].push((self.footprints.len(), write)));
         // These are kept, and so cost more than what is only looked at.
         self.spend(64 * (footprint.writes.len() + footprint.reads.len()))?;

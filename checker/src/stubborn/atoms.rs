@@ -5,7 +5,7 @@ use spelunk_ir::access::Access;
 use spelunk_ir::{BinaryOp, Expr, Range, Role, UnaryOp};
 use spelunk_runtime::stubborn::Condition;
 
-use super::cells::{CellId, Cells, Linear};
+use super::cells::{CellId, Cells};
 
 /// A leaf of a condition.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -87,8 +87,8 @@ impl Atoms<'_> {
     /// That `left >= right` has the truth value `wanted`.
     fn order(&mut self, left: &Expr, right: &Expr, wanted: bool) -> Option<Condition> {
         let sign = if wanted { 1 } else { -1 };
-        let Linear { terms, constant } = self.cells.linear(&[(left, sign), (right, -sign)])?;
-        let (terms, bound) = (Vec::from_iter(terms), i64::from(!wanted).checked_sub(constant)?);
+        let (terms, constant) = self.cells.linear(&[(left, sign), (right, -sign)])?;
+        let bound = i64::from(!wanted).checked_sub(constant)?;
         Some(match terms[..] {
             [] => Condition::constant(0 >= bound),
             [(cell, 1)] => self.within(cell, Range::new(bound, i64::MAX), true),
@@ -99,8 +99,8 @@ impl Atoms<'_> {
 
     /// That `left == right` has the truth value `wanted`. A sum that is too large is not helped by steps that add.
     fn equation(&mut self, left: &Expr, right: &Expr, wanted: bool) -> Option<Condition> {
-        let Linear { terms, constant } = self.cells.linear(&[(left, 1), (right, -1)])?;
-        if let [(cell, factor @ (1 | -1))] = Vec::from_iter(terms)[..]
+        let (terms, constant) = self.cells.linear(&[(left, 1), (right, -1)])?;
+        if let [(cell, factor @ (1 | -1))] = terms[..]
             && *self.cells.role(cell) != Role::Tokens
         {
             return Some(self.within(cell, Range::single(constant.checked_mul(-factor)?), wanted));

@@ -2,28 +2,19 @@
 
 use std::collections::BTreeMap;
 
-use spelunk_ir::access::{Access, Cell};
+use spelunk_ir::analyses::{Purpose, Read, Summary, Update};
 use spelunk_ir::ranges::Risk;
-use spelunk_ir::{BinaryOp, Command, Expr, Range, Stmt, Target};
+use spelunk_ir::{BinaryOp, Command, Expr, Range};
 use spelunk_runtime::stubborn::Condition;
 
 use super::atoms::{Atom, Atoms, join};
-use super::cells::{CellId, Cells};
-
-/// What an effect does to a cell.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(super) enum Change {
-    Add(i64),
-    Set(i64),
-    /// It keeps its value, or gets one of these.
-    Maybe(Range),
-}
+use super::cells::CellId;
 
 /// A change, and the values that the guard allows before it.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Write {
     pub before: Range,
-    pub change: Change,
+    pub change: Update,
 }
 
 pub(super) struct Footprint {
@@ -46,17 +37,17 @@ impl Write {
     /// Covers what the cell gains.
     pub fn gain(self) -> Range {
         match self.change {
-            Change::Add(amount) => Range::single(amount),
-            Change::Set(value) => BinaryOp::Sub.range(Range::single(value), self.before),
-            Change::Maybe(values) => BinaryOp::Sub.range(values, self.before).join(Range::single(0)),
+            Update::Add(amount) => Range::single(amount),
+            Update::Set(value) => BinaryOp::Sub.range(Range::single(value), self.before),
+            Update::Maybe(values) => BinaryOp::Sub.range(values, self.before).join(Range::single(0)),
         }
     }
 
     fn after(self, before: Range) -> Range {
         match self.change {
-            Change::Add(amount) => Range::new(before.min.saturating_add(amount), before.max.saturating_add(amount)),
-            Change::Set(value) => Range::single(value),
-            Change::Maybe(values) => values,
+            Update::Add(amount) => Range::new(before.min.saturating_add(amount), before.max.saturating_add(amount)),
+            Update::Set(value) => Range::single(value),
+            Update::Maybe(values) => values,
         }
     }
 }
@@ -72,7 +63,7 @@ impl Footprint {
         self.guard == Condition::constant(false)
     }
 
-    pub fn new(command: &Command, risk: Risk, atoms: &mut Atoms<'_>) -> Self {
+    pub fn new(command: &Command, summary: &Summary, risk: Risk, atoms: &mut Atoms<'_>) -> Self {
         // A false conjunct says nothing about a fault in one before it, so those from the first risky one count as one.
         let (safe, risky) = command.guard.split_at(if let Risk::Guard(at) = risk { at } else { command.guard.len() });
         let tail = (!risky.is_empty()).then(|| atoms.leaf(Atom::Opaque(Expr::And(risky.to_vec()))));
@@ -84,11 +75,13 @@ impl Footprint {
         let needs =
             Vec::from_iter(parts.iter().filter(|it| matches!(it, Condition::Atom(_))).flat_map(|it| it.atoms()));
 
-        let mut effect = Effect { cells: &atoms.cells, risk, changes: BTreeMap::new(), reads: Vec::new() };
-        effect.run(&command.effect, true);
-        let Effect { cells, changes, mut reads, .. } = effect;
-        let write = |(cell, change)| (cell, Write { before: cells.range(cell), change });
-        let mut writes: BTreeMap<CellId, Write> = changes.into_iter().map(write).collect();
+        let cells = &atoms.cells;
+        let mut writes = BTreeMap::new();
+        for write in &summary.writes {
+            writes.extend(
+                cells.touched(write.cell).map(|cell| (cell, Write { before: cells.range(cell), change: write.update })),
+            );
+        }
         let mut held = tail.map_or(Vec::new(), |tail| tail.atoms());
         for &atom in &needs {
             let Atom::Within { cell, values, inside: true } = atoms.all[atom] else { continue };
@@ -101,61 +94,14 @@ impl Footprint {
             }
         }
         writes.retain(|_, write| write.gain() != Range::single(0));
+        let matters = |read: &&Read| match read.purpose {
+            Purpose::Guard => false,
+            Purpose::Increment => risk != Risk::None,
+            Purpose::Operand => true,
+        };
+        let mut reads = Vec::from_iter(summary.reads.iter().filter(matters).flat_map(|read| cells.touched(read.cell)));
         reads.sort_unstable();
         reads.dedup();
         Self { guard, needs, held, writes, reads }
-    }
-}
-
-/// The statements of an effect, summed up as far as they have been run.
-struct Effect<'a> {
-    cells: &'a Cells<'a>,
-    risk: Risk,
-    changes: BTreeMap<CellId, Change>,
-    reads: Vec<CellId>,
-}
-
-impl Effect<'_> {
-    fn run(&mut self, block: &[Stmt], is_sure: bool) {
-        for statement in block {
-            let only_adds = matches!(statement, Stmt::Assign(target, value) if self.assign(target, value, is_sure));
-            if !only_adds || self.risk != Risk::None {
-                let reads = statement.expressions().flat_map(|expr| Access::of_expr(expr).reads);
-                self.reads.extend(reads.flat_map(|access| self.cells.touched(access)));
-            }
-            if let Stmt::If(_, then, otherwise) = statement {
-                self.run(then, false);
-                self.run(otherwise, false);
-            }
-        }
-    }
-
-    /// Returns whether it surely adds a constant to one cell.
-    fn assign(&mut self, target: &Target, value: &Expr, is_sure: bool) -> bool {
-        let (exact, linear) =
-            (self.cells.exact(target.variable, target.index.as_ref()), self.cells.linear(&[(value, 1)]));
-        let constant = linear.as_ref().filter(|it| it.terms.is_empty()).map(|it| it.constant);
-        if let Some(cell) = exact.filter(|_| is_sure) {
-            let amount = linear.filter(|it| it.terms.iter().eq([(&cell, &1)])).map(|it| it.constant);
-            let added = amount.and_then(|amount| match *self.changes.get(&cell).unwrap_or(&Change::Add(0)) {
-                Change::Add(earlier) => earlier.checked_add(amount).map(Change::Add),
-                Change::Set(earlier) => earlier.checked_add(amount).map(Change::Set),
-                Change::Maybe(_) => None,
-            });
-            self.changes.insert(cell, added.or(constant.map(Change::Set)).unwrap_or(Change::Maybe(Range::ALL)));
-            return added.is_some();
-        }
-        let element = exact.map(|cell| self.cells.element(cell).1 as u32);
-        for cell in self.cells.touched(Cell { variable: target.variable, element }) {
-            let values = constant.map_or(Range::ALL, Range::single);
-            let values = match self.changes.get(&cell) {
-                None => values,
-                Some(&Change::Set(earlier)) => values.join(Range::single(earlier)),
-                Some(&Change::Maybe(earlier)) => values.join(earlier),
-                Some(Change::Add(_)) => Range::ALL,
-            };
-            self.changes.insert(cell, Change::Maybe(values));
-        }
-        false
     }
 }

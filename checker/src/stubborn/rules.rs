@@ -9,12 +9,13 @@ use std::collections::HashMap;
 use std::sync::Arc;
 
 use spelunk_ir::Range;
+use spelunk_ir::analyses::Update;
 use spelunk_runtime::stubborn::{self as tables, Commands, Remedy, Rule, Rules};
 
 use super::analysis::{Analysis, Movers};
 use super::atoms::Atom;
 use super::cells::CellId;
-use super::footprint::{Change, Footprint};
+use super::footprint::Footprint;
 
 /// The rules of a model, if they take no more than `memory`. `movers` are those of each atom.
 pub(super) fn rules(analysis: &Analysis<'_>, movers: &[Movers], mut memory: usize) -> Option<Rules> {
@@ -41,7 +42,7 @@ struct Builder<'a> {
     windows: Vec<Vec<(usize, Range)>>,
     /// For each cell, the commands whose effects read it.
     readers: Vec<Commands>,
-    clashes: HashMap<(CellId, Option<Change>), Commands>,
+    clashes: HashMap<(CellId, Option<Update>), Commands>,
     excluded: HashMap<(CellId, Range), Commands>,
     exits: HashMap<CellId, Arc<[Remedy]>>,
 }
@@ -84,16 +85,16 @@ impl<'a> Builder<'a> {
     }
 
     /// The commands whose effects do not commute with this change of `cell`, or with reading it.
-    fn clashes(&mut self, cell: CellId, change: Option<Change>) -> Option<Commands> {
+    fn clashes(&mut self, cell: CellId, change: Option<Update>) -> Option<Commands> {
         let kind = |change| match change {
-            Change::Add(_) => Change::Add(0),
-            Change::Set(_) => change,
-            Change::Maybe(_) => Change::Maybe(Range::ALL),
+            Update::Add(_) => Update::Add(0),
+            Update::Set(_) => change,
+            Update::Maybe(_) => Update::Maybe(Range::ALL),
         };
         let own = change.map(kind);
         if !self.clashes.contains_key(&(cell, own)) {
             self.analysis.spend(self.analysis.writers[cell.0].len())?;
-            let commutes = |other| !matches!(other, Change::Maybe(_)) && own == Some(kind(other));
+            let commutes = |other| !matches!(other, Update::Maybe(_)) && own == Some(kind(other));
             let writers = self.analysis.those(cell, |write| !commutes(write.change));
             let readers = own.map(|_| &self.readers[cell.0]);
             self.clashes.insert((cell, own), Commands::union(readers.into_iter().chain([&writers]), []));

@@ -4,11 +4,12 @@
 //! nothing is left that lowers it, and the other way round. Where that rules out no more, the commands on the
 //! smallest side of a quantity are made sticky.
 
+use spelunk_ir::analyses::Update;
 use spelunk_runtime::stubborn::Commands;
 
 use super::analysis::Analysis;
 use super::cells::CellId;
-use super::footprint::{Change, Write};
+use super::footprint::Write;
 
 /// The work that may go into finding sticky commands that later ones have made needless.
 const THINNING_WORK: usize = 1 << 22;
@@ -43,7 +44,7 @@ impl Quantities {
         let mut quantities = Self { sides: Vec::new(), of_command: vec![Vec::new(); analysis.footprints.len()] };
         for (cell, writers) in analysis.writers.iter().enumerate().map(|(cell, it)| (CellId(cell), it)) {
             let hop = |&(command, write): &(usize, Write)| match write.change {
-                Change::Set(to) if analysis.cells().range(cell).contains(to) => {
+                Update::Set(to) if analysis.cells().range(cell).contains(to) => {
                     Some((command, write.before.as_single()? as usize, to as usize))
                 }
                 _ => None,

@@ -15,12 +15,11 @@ const BITS_FOR_CERTAINTY: u32 = 2;
 impl Layout {
     /// Lays out the states of a verified model. `probed` are the accesses of further expressions to be evaluated on it.
     pub fn new(model: &Model, probed: &[Access], guesses: &Guesses, tuning: Tuning) -> Self {
-        let ranges = if tuning.ranges { Ranges::of(model) } else { Ranges::declared(model) };
+        let ranges = if tuning.ranges { model.analyses().ranges() } else { &Ranges::declared(model) };
         let edges = model.property.iter().flat_map(|it| it.edges.iter().map(|edge| it.command(edge)));
         let accesses: Vec<Access> =
             model.commands.iter().map(Access::of).chain(edges.map(|it: Command| Access::of(&it))).collect();
-        let mut planner =
-            Planner { model, ranges: &ranges, guesses, tuning, items: Vec::new(), variables: IdVec::default() };
+        let mut planner = Planner { model, ranges, guesses, tuning, items: Vec::new(), variables: IdVec::default() };
         planner.plan(&computed_indices(model, accesses.iter().chain(probed)));
 
         let Planner { items, mut variables, .. } = planner;

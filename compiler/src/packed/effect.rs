@@ -9,10 +9,10 @@ use crate::kernel::Trouble;
 use crate::layout::{Field, Member, Number, Storage};
 
 impl Lowering<'_> {
-    /// The effect of `command`, for states in which it is enabled.
-    pub fn effect(&mut self, command: &Command) -> Vec<Action> {
-        match Firing::on_places(self.model, command) {
-            Some(firing) => self.firing(&firing),
+    /// The effect of `command`, for states in which it is enabled. It comes with its `firing`, if it is one.
+    pub fn effect(&mut self, command: &Command, firing: Option<&Firing>) -> Vec<Action> {
+        match firing {
+            Some(firing) => self.firing(firing),
             None => {
                 self.enter(command);
                 self.block(&command.effect)

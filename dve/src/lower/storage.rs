@@ -60,8 +60,12 @@ impl<'s> Storage<'s> {
             is_array: false,
             initial: vec![self.symbols.location(&process.initial).into()],
         });
+        let first_local = model.variables.len();
         process.locals.iter().for_each(|locals| self.declare_variables(&format!("{name}->"), locals, model));
         let is_property = self.symbols.property == Some(self.symbols.process(&process.name));
+        if is_property {
+            model.property_locals = model.variables.ids().skip(first_local).collect();
+        }
         self.processes.push((location, (!is_property).then(|| model.processes.push(ir::Process { name, location }))));
     }
 

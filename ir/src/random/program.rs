@@ -74,6 +74,7 @@ impl Builder {
             let command = CommandId(self.draft.dice.below(self.draft.model.commands.len()) as u32);
             self.draft.model.commands[command].effect.extend(statements);
         }
+        self.draft.model.property_locals.extend(observer.map(|(_, own)| own));
         self.draft.model.property = observer.map(|(location, own)| self.property(location, own));
         if self.dice().one_in(4) {
             let condition = self.question();

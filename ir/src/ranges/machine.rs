@@ -12,7 +12,7 @@ use crate::{BinaryOp, Expr, IdVec, Model, Range, Stmt, Target, TempId, UnaryOp, 
 const ZERO: Range = Range::single(0);
 
 /// The cells that one branch has changed, in ascending order, with their new ranges.
-type Outcome = Vec<(usize, Range)>;
+type Stores = Vec<(usize, Range)>;
 
 pub(super) struct Machine<'m> {
     model: &'m Model,
@@ -155,14 +155,14 @@ impl<'m> Machine<'m> {
         self.spend(joined.len())
     }
 
-    fn changes_since(&self, kept: usize) -> Outcome {
-        let mut changes: Outcome = self.trail[kept..].iter().map(|&(cell, _)| (cell, self.values[cell])).collect();
+    fn changes_since(&self, kept: usize) -> Stores {
+        let mut changes: Stores = self.trail[kept..].iter().map(|&(cell, _)| (cell, self.values[cell])).collect();
         changes.sort_unstable_by_key(|&(cell, _)| cell);
         changes.dedup();
         changes
     }
 
-    fn join(&mut self, first: &Outcome, second: &Outcome) -> Option<Outcome> {
+    fn join(&mut self, first: &Stores, second: &Stores) -> Option<Stores> {
         self.spend(first.len() + second.len())?;
         let mut both = [first.as_slice(), second].concat();
         both.sort_by_key(|&(cell, _)| cell);

@@ -29,7 +29,7 @@ pub struct Ranges {
 
 impl Ranges {
     /// Analyses a verified model. Places get no more than their [proved bounds](crate::Facts::bounds).
-    pub fn of(model: &Model) -> Self {
+    pub(crate) fn of(model: &Model) -> Self {
         let changes = changes(model);
         let limits = limits(model, &changes);
         let is_net = model.variables.iter().all(|variable| variable.role == Role::Tokens);

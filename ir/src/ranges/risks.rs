@@ -20,7 +20,7 @@ pub enum Risk {
 
 impl Ranges {
     /// The risk of each command of `model`, which these are the ranges of.
-    pub fn risks(&self, model: &Model) -> IdVec<CommandId, Risk> {
+    pub(crate) fn risks(&self, model: &Model) -> IdVec<CommandId, Risk> {
         let (cells, declared) = (Cells::new(model), model.variables.iter().map(|variable| variable.range).collect());
         let mut machine = Machine::new(model, &cells, &declared, FUEL);
         machine.load(self.in_states.iter().copied());

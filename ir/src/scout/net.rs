@@ -1,13 +1,15 @@
 //! A model seen as a net, and a marking that knows its enabled transitions.
 
 use std::rc::Rc;
+use std::sync::Arc;
 
 use super::step::Step;
-use crate::{Change, Clause, CommandId, Firing, IdVec, MAX_TOKENS, Model, Role, VarId};
+use crate::analyses::NetView;
+use crate::{Change, CommandId, Firing, IdVec, Model, VarId};
 
 pub(super) struct Net<'m> {
     pub model: &'m Model,
-    pub firings: IdVec<CommandId, Firing>,
+    pub firings: Arc<IdVec<CommandId, Firing>>,
     pub initial: IdVec<VarId, i64>,
     /// Whether something adds to the place, and no bound is proved for it.
     pub may_grow: IdVec<VarId, bool>,
@@ -19,12 +21,7 @@ pub(super) struct Net<'m> {
 
 impl<'m> Net<'m> {
     pub fn of(model: &'m Model) -> Option<Self> {
-        if model.property.is_some()
-            || model.variables.iter().any(|variable| variable.role != Role::Tokens || variable.is_array)
-        {
-            return None;
-        }
-        let firings: IdVec<CommandId, Firing> = model.commands.iter().map(Firing::of).collect::<Option<_>>()?;
+        let NetView { initial, firings } = model.analyses().net()?;
         let mut may_grow: IdVec<VarId, bool> = vec![false; model.variables.len()].into();
         firings.iter().flat_map(|it| &it.transfer.changes).for_each(|arc| may_grow[arc.variable] |= arc.adds > 0);
         model.facts.bounds.iter().for_each(|&(place, _)| may_grow[place] = false);
@@ -32,9 +29,8 @@ impl<'m> Net<'m> {
         let keys = model.variables.iter().map(|_| rng.u64(..)).collect();
         let plain = |(transition, firing): (_, &Firing)| {
             let step = || Step { transition, arcs: firing.transfer.changes.clone(), capped: Vec::new() }.into();
-            (firing.clauses.is_empty() && firing.resets.is_empty()).then(step)
+            firing.as_transfer().is_some().then(step)
         };
-        let initial = model.variables.iter().map(|variable| variable.initial[0]).collect();
         Some(Self { model, plain: firings.entries().map(plain).collect(), firings, initial, may_grow, keys })
     }
 
@@ -55,11 +51,9 @@ impl<'m> Net<'m> {
 
     /// What `transition` does in a marking, if it is enabled and overfills no place.
     pub fn step(&self, transition: CommandId, tokens: &IdVec<VarId, i64>) -> Option<Rc<Step>> {
-        let fits = |arc: &Change| arc.needs <= tokens[arc.variable] && arc.adds <= MAX_TOKENS - tokens[arc.variable];
-        let holds = |clause: &Clause| clause.0.iter().any(|test| test.holds(tokens[test.variable()]));
         let firing = &self.firings[transition];
         let special = || Step::new(transition, firing, tokens, &self.may_grow).into();
-        (self.arcs(transition).iter().all(fits) && firing.clauses.iter().all(holds))
+        (firing.is_enabled(tokens) && firing.fits(tokens))
             .then(|| self.plain[transition].clone().unwrap_or_else(special))
     }
 

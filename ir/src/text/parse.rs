@@ -27,12 +27,21 @@ impl FromStr for Model {
         if parser.input.peek().is_some() {
             return Err(parser.input.expected("nothing after `end`"));
         }
+        parser.model.property_locals = property_locals(&parser.model);
         verify(&parser.model).map_err(|error| {
             let span = parser.sites.into_iter().find(|(site, _)| *site == error.site).map_or(0..0, |(_, span)| span);
             Diagnostic::error(span, error.flaw.to_string())
         })?;
         Ok(parser.model)
     }
+}
+
+/// Version 1 has no declaration for them: it calls a local `x` of the property process `P` by the name `P->x`.
+fn property_locals(model: &Model) -> Vec<VarId> {
+    let Some(location) = model.property_location() else { return Vec::new() };
+    let owner = &*model.variables[location].name;
+    let is_local = |name: &str| name.split_once("->").is_some_and(|(process, _)| process == owner);
+    model.variables.ids().filter(|&id| is_local(&model.variables[id].name)).collect()
 }
 
 type Names<'t, I> = HashMap<Cow<'t, str>, I>;

@@ -1,6 +1,7 @@
 //! Every analysis against the reference semantics, on models small enough to search.
 
 mod access;
+mod analyses;
 mod binders;
 mod commutation;
 mod interval;

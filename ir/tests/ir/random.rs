@@ -1,12 +1,11 @@
 use spelunk_ir::random::{Halt, MAX_STATES, net, program};
-use spelunk_ir::ranges::Ranges;
 use spelunk_ir::semantics::Semantics;
 use spelunk_ir::{Model, verify};
 
 use crate::reachable;
 
 fn bits(model: &Model) -> u32 {
-    let ranges = Ranges::of(model);
+    let ranges = model.analyses().ranges();
     let elements = model.variables.entries().flat_map(|(id, it)| (0..it.initial.len()).map(move |at| (id, at)));
     elements.map(|(id, at)| ranges.element(id, at)).map(|it| u64::BITS - it.max.abs_diff(it.min).leading_zeros()).sum()
 }

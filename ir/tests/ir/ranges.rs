@@ -1,5 +1,4 @@
 use spelunk_ir::random::{net, program, program_with_binders};
-use spelunk_ir::ranges::Ranges;
 use spelunk_ir::semantics::{Semantics, State};
 use spelunk_ir::{BinaryOp, Command, Expr, Model, Range, Stmt, Table, VarId};
 
@@ -31,7 +30,7 @@ fn assert_covers(semantics: &Semantics, state: &State, range: impl Fn(VarId, usi
 }
 
 fn assert_sound(model: &Model) {
-    let (semantics, ranges) = (Semantics::new(model), Ranges::of(model));
+    let (semantics, ranges) = (Semantics::new(model), model.analyses().ranges());
     let states = reachable(&semantics, 500);
     for state in &states {
         assert_covers(&semantics, state, |id, element| ranges.element(id, element));
@@ -82,7 +81,7 @@ fn ranges_of_nets_are_sound() {
 fn first(declarations: &str) -> Vec<(i64, i64)> {
     let model = parse(declarations);
     assert_sound(&model);
-    let (ranges, length) = (Ranges::of(&model), model.variables[VarId(0)].initial.len());
+    let (ranges, length) = (model.analyses().ranges(), model.variables[VarId(0)].initial.len());
     (0..length).map(|element| ranges.element(VarId(0), element)).map(|range| (range.min, range.max)).collect()
 }
 
@@ -118,14 +117,17 @@ fn elements_are_kept_apart() {
 
 #[test]
 fn held_covers_what_no_state_shows() {
-    let ranges = Ranges::of(&parse(r#"data x: 0..9 = 0 command "" { x = 7; x = 1; } command "" { x = 8; fail ""; }"#));
+    let ranges = parse(r#"data x: 0..9 = 0 command "" { x = 7; x = 1; } command "" { x = 8; fail ""; }"#)
+        .analyses()
+        .ranges()
+        .clone();
     assert_eq!((ranges.element(VarId(0), 0), ranges.held(VarId(0))), (Range::new(0, 1), Range::new(0, 8)));
 }
 
 #[test]
 fn a_command_whose_guard_faults_is_not_dead() {
     let model = parse(r#"data x: 0..9 = 0 command "" { when x == 1; } command "" { when 1 / x; } command "" { }"#);
-    let ranges = Ranges::of(&model);
+    let ranges = model.analyses().ranges();
     assert_eq!(model.commands.ids().map(|id| ranges.is_dead(id)).collect::<Vec<_>>(), [true, false, false]);
 }
 
@@ -147,6 +149,7 @@ fn places_get_their_bounds() {
 #[test]
 fn too_much_work_gives_the_declared_range() {
     let (zeros, commands) = (vec!["0"; 50_000].join(", "), r#"command "" { a[i] = 1; i = 49999; }"#.repeat(200));
-    let ranges = Ranges::of(&parse(&format!("data a: 0..9 = [{zeros}] data i: 0..49999 = 0 {commands}")));
+    let ranges =
+        parse(&format!("data a: 0..9 = [{zeros}] data i: 0..49999 = 0 {commands}")).analyses().ranges().clone();
     assert_eq!(ranges.element(VarId(0), 49_999), Range::new(0, 9));
 }

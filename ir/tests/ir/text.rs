@@ -1,5 +1,4 @@
 use spelunk_ir::random::{net, program};
-use spelunk_ir::ranges::Ranges;
 use spelunk_ir::semantics::Semantics;
 use spelunk_ir::{MAX_DEPTH, Model, Range, VarId};
 
@@ -43,7 +42,7 @@ fn the_example_of_the_manual_is_true() {
     let model: Model = example.split_once("```").unwrap().0.parse().unwrap();
     let space = Semantics::new(&model).explore(10).unwrap();
     assert_eq!((space.states.len(), space.transitions, space.deadlocks), (6, 5, 1));
-    assert_eq!(Ranges::of(&model).held(VarId(1)), Range::new(0, 2));
+    assert_eq!(model.analyses().ranges().held(VarId(1)), Range::new(0, 2));
     assert_eq!(model.display(&model.assertions[0].condition).to_string(), "(shelf[0] + shelf[1]) <= 11");
 }
 
@@ -88,7 +87,7 @@ fn nesting_is_bounded() {
         format!(r#"spelunk-ir 1 data x: 0..1 = 1 command "" {{ {effect} }} end"#).parse::<Model>()
     };
     let deepest = nested(MAX_DEPTH - 1, MAX_DEPTH - 1).unwrap();
-    assert_eq!(Ranges::of(&deepest).held(VarId(0)), Range::single(1));
+    assert_eq!(deepest.analyses().ranges().held(VarId(0)), Range::single(1));
     assert_eq!(deepest.to_string().parse(), Ok(deepest));
     for (blocks, calls) in [(MAX_DEPTH, 0), (0, MAX_DEPTH), (100_000, 0), (0, 100_000)] {
         assert_eq!(nested(blocks, calls).unwrap_err().message, "nested more than 512 deep");

@@ -1,7 +1,10 @@
 //! A model read as a net, with the tables that the techniques share.
 
+use std::sync::Arc;
+
 use foldhash::HashMap;
-use spelunk_ir::{Change, CommandId, Firing, IdVec, MAX_TOKENS, Model, Threshold, VarId, define_id};
+use spelunk_ir::analyses::NetView;
+use spelunk_ir::{Change, CommandId, Firing, IdVec, Model, Threshold, VarId, define_id};
 
 use super::meter::{GaveUp, Meter};
 use super::solver::MAX_COEFFICIENT;
@@ -16,7 +19,7 @@ pub type Marking = IdVec<VarId, i64>;
 
 pub struct Structure {
     pub initial: Marking,
-    pub firings: IdVec<CommandId, Firing>,
+    pub firings: Arc<IdVec<CommandId, Firing>>,
     pub class_of: IdVec<CommandId, ClassId>,
     pub classes: Lists<ClassId, CommandId>,
     /// The transitions whose guards read each place.
@@ -32,28 +35,24 @@ pub struct Structure {
 impl Structure {
     /// `None` if some command is no firing.
     pub fn read(model: &Model, meter: &mut Meter) -> Result<Option<Self>, GaveUp> {
-        let (mut firings, mut class_of) = (IdVec::<CommandId, _>::default(), IdVec::<CommandId, _>::default());
+        let Some(NetView { initial, firings }) = model.analyses().net() else { return Ok(None) };
+        let mut class_of = IdVec::<CommandId, _>::default();
         let (mut effects, mut tests, mut moves) = (HashMap::default(), Vec::new(), Vec::new());
-        for (id, command) in model.commands.entries() {
+        for ((id, firing), command) in firings.entries().zip(model.commands.iter()) {
             meter.pass(500 + 200 * (command.guard.len() + command.effect.len()))?;
-            let is_small = |it: &Change| it.needs.max(it.adds) <= MAX_COEFFICIENT;
-            let is_low = |&(Threshold::Below(_, count) | Threshold::AtLeast(_, count)): &_| count <= MAX_COEFFICIENT;
-            let firing = Firing::on_places(model, command).filter(|firing| {
-                firing.transfer.changes.iter().all(is_small)
-                    && firing.clauses.iter().flat_map(|clause| &clause.0).all(is_low)
-            });
-            let Some(firing) = firing else { return Ok(None) };
-            let effect = Vec::from_iter(changes(&firing).map(|it| (it.variable, it.adds)));
+            if !has_small_numbers(firing) {
+                return Ok(None);
+            }
+            let effect = Vec::from_iter(changes(firing).map(|it| (it.variable, it.adds)));
             let fresh = ClassId(effects.len() as u32);
             class_of.push(*effects.entry((effect, firing.resets.clone())).or_insert(fresh));
             let tested = firing.clauses.iter().flat_map(|clause| &clause.0).map(|test| test.variable());
-            tests.extend(needs(&firing).map(|it| it.variable).chain(tested).map(|place| (place, id)));
-            moves.extend(moved(&firing).map(|place| (place, id)));
-            firings.push(firing);
+            tests.extend(needs(firing).map(|it| it.variable).chain(tested).map(|place| (place, id)));
+            moves.extend(moved(firing).map(|place| (place, id)));
         }
         let places = model.variables.len();
         Ok(Some(Self {
-            initial: model.variables.iter().map(|place| place.initial[0]).collect(),
+            initial,
             classes: Lists::group(effects.len(), class_of.iter().copied().zip((0..).map(CommandId))),
             testers: Lists::group(places, tests.iter().copied()),
             movers: Lists::group(places, moves.iter().copied()),
@@ -72,6 +71,12 @@ impl Structure {
     pub fn effect(&self, class: ClassId) -> &Firing {
         &self.firings[self.classes[class][0]]
     }
+}
+
+fn has_small_numbers(firing: &Firing) -> bool {
+    let is_small = |change: &Change| change.needs.max(change.adds) <= MAX_COEFFICIENT;
+    let is_low = |&(Threshold::Below(_, count) | Threshold::AtLeast(_, count)): &_| count <= MAX_COEFFICIENT;
+    firing.transfer.changes.iter().all(is_small) && firing.clauses.iter().flat_map(|clause| &clause.0).all(is_low)
 }
 
 /// The places that `firing` needs tokens in.
@@ -95,18 +100,12 @@ pub fn leaves(firing: &Firing) -> impl Iterator<Item = (VarId, i64)> + Clone {
     firing.transfer.changes.iter().map(left).filter(|&(_, tokens)| tokens > 0)
 }
 
-pub fn is_enabled(firing: &Firing, marking: &Marking) -> bool {
-    firing.transfer.changes.iter().all(|change| marking[change.variable] >= change.needs)
-        && firing.clauses.iter().all(|clause| clause.0.iter().any(|test| test.holds(marking[test.variable()])))
-}
-
 /// Applies an enabled `firing`, unless a place would overflow, which is a fault and no step.
 #[must_use]
 pub fn fire(firing: &Firing, marking: &mut Marking) -> bool {
-    let fits = changes(firing).all(|change| marking[change.variable] + change.adds <= MAX_TOKENS);
+    let fits = firing.fits(marking);
     if fits {
-        firing.resets.iter().for_each(|&place| marking[place] = 0);
-        changes(firing).for_each(|change| marking[change.variable] += change.adds);
+        firing.fire(marking);
     }
     fits
 }

@@ -11,7 +11,7 @@ use foldhash::HashMap;
 use spelunk_ir::{CommandId, Firing, Threshold, VarId};
 
 use super::meter::{GaveUp, Meter};
-use super::net::{ClassId, Marking, Structure, changes, fire, is_enabled, moved, needs};
+use super::net::{ClassId, Marking, Structure, changes, fire, moved, needs};
 
 /// The span of the priorities that an attempt starts with.
 const SPAN: u64 = 1 << 32;
@@ -71,7 +71,7 @@ impl<'n> Timetable<'n> {
         while let Some(Reverse((_, index))) = ready.pop() {
             let members = &net.classes[tasks[index].class];
             meter.spend(60 + 20 * members.len() + 10 * net.effect(tasks[index].class).transfer.changes.len())?;
-            let Some(&id) = members.iter().find(|&&id| is_enabled(&net.firings[id], &marking)) else {
+            let Some(&id) = members.iter().find(|&&id| net.firings[id].is_enabled(&marking)) else {
                 is_asleep[index] = true;
                 for test in members.iter().filter_map(|&id| obstacle(&net.firings[id], &marking)) {
                     sleepers.entry(test.variable()).or_default().push(index);

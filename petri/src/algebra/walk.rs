@@ -4,7 +4,7 @@ use fastrand::Rng;
 use spelunk_ir::{CommandId, IdVec};
 
 use super::meter::{GaveUp, Meter};
-use super::net::{Marking, Structure, fire, is_enabled, moved};
+use super::net::{Marking, Structure, fire, moved};
 use super::samples::{SampleId, Samples};
 
 /// A walk does about this much work for each place, transition and arc.
@@ -36,7 +36,7 @@ impl Walker {
     ) -> Result<(), GaveUp> {
         let (mut marking, mut steps, mut left) = (samples.marking(last), Vec::new(), LENGTH * net.size);
         // It has every enabled transition, and some that no longer are.
-        let mut open = Vec::from_iter(net.firings.ids().filter(|&id| is_enabled(&net.firings[id], &marking)));
+        let mut open = Vec::from_iter(net.firings.ids().filter(|&id| net.firings[id].is_enabled(&marking)));
         let mut is_open: IdVec<CommandId, bool> = vec![false; net.firings.len()].into();
         open.iter().for_each(|&id| is_open[id] = true);
         meter.spend(net.size + 4 * marking.len())?;
@@ -44,7 +44,7 @@ impl Walker {
             let choices = [(); 2].map(|()| self.rng.usize(..open.len()));
             let index = choices[usize::from(self.firings[open[choices[1]]] < self.firings[open[choices[0]]])];
             let firing = &net.firings[open[index]];
-            if !is_enabled(firing, &marking) || !fire(firing, &mut marking) {
+            if !firing.is_enabled(&marking) || !fire(firing, &mut marking) {
                 is_open[open.swap_remove(index)] = false;
                 continue;
             }
@@ -57,7 +57,7 @@ impl Walker {
                 }
                 work += 5 + 3 * net.testers[place].len();
                 for &id in &net.testers[place] {
-                    if !is_open[id] && is_enabled(&net.firings[id], &marking) {
+                    if !is_open[id] && net.firings[id].is_enabled(&marking) {
                         is_open[id] = true;
                         is_new |= !std::mem::replace(&mut self.was_enabled[id], true);
                         open.push(id);

@@ -15,14 +15,14 @@ mod sums;
 mod tests;
 mod tokens;
 
-use spelunk_ir::{CommandId, Expr, Firing, IdVec, Model};
+use spelunk_ir::analyses::NetView;
+use spelunk_ir::{CommandId, Expr, IdVec, Model};
 
 use self::graph::Graph;
 use self::history::{History, Run};
 use self::meter::Meter;
 use self::rules::Entry;
 use self::sums::Sums;
-use self::tokens::Game;
 
 /// The kind of question that has the same answer before and after a reduction.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -52,7 +52,7 @@ pub struct Reduced {
     commands: IdVec<CommandId, CommandId>,
     history: History,
     /// The original net, if it may have steps left where the reduced one is stuck.
-    unfinished: Option<Game>,
+    unfinished: Option<NetView>,
 }
 
 /// A smaller net in which questions of the kind `preserved` about `observed` have the same answers as in `model`.
@@ -60,12 +60,12 @@ pub struct Reduced {
 /// Gives `None` if nothing shrinks, or once `go_on` says no. That is asked about every millisecond. Places count as
 /// unlimited, so one that would overflow may be left out.
 ///
-/// A model that is not a net of [firings](Firing) is only [sliced](spelunk_ir::slice), and only for
+/// A model that is not a net of [firings](spelunk_ir::Firing) is only [sliced](spelunk_ir::slice), and only for
 /// [`Preserved::Reachability`] and [`Preserved::Deadlock`]. Each step then lifts to one step under the same binding.
 pub fn reduce(model: &Model, observed: &[Expr], preserved: Preserved, go_on: &dyn Fn() -> bool) -> Option<Reduced> {
     let meter = Meter::new(go_on);
-    let reduced = match firings(model, &meter) {
-        Some(firings) => reduce_by(&rules::STAGES, |shrinks, _| shrinks, model, firings, observed, preserved, &meter),
+    let reduced = match model.analyses().net() {
+        Some(net) => reduce_by(&rules::STAGES, |shrinks, _| shrinks, model, net, observed, preserved, &meter),
         None => meter.ask().then(|| slice(model, observed, preserved))?,
     };
     reduced.filter(|_| meter.ask())
@@ -88,16 +88,15 @@ fn reduce_by(
     stages: &[&[Entry]],
     is_wanted: fn(bool, bool) -> bool,
     model: &Model,
-    firings: Vec<Firing>,
+    original: NetView,
     observed: &[Expr],
     preserved: Preserved,
     meter: &Meter,
 ) -> Option<Reduced> {
     let preserved = required(model, observed, preserved)?;
     let may_lag = matches!(preserved, Preserved::Deadlock | Preserved::Stuttering | Preserved::Branching);
-    let unfinished = may_lag.then(|| Game::new(model, firings.clone()));
-
-    let mut net = Graph::new(model, firings, meter);
+    let mut net = Graph::new(model, original.firings.to_vec(), meter);
+    let unfinished = may_lag.then_some(original);
     let sums = Sums::observe(&mut net, observed);
     let has_changed = rules::apply(stages, &mut net, preserved);
     sums.restore(&mut net);
@@ -128,17 +127,6 @@ fn required(model: &Model, observed: &[Expr], preserved: Preserved) -> Option<Pr
     })
 }
 
-fn firings(model: &Model, meter: &Meter) -> Option<Vec<Firing>> {
-    if !model.is_net() || model.property.is_some() || model.variables.iter().any(|it| it.is_array) {
-        return None;
-    }
-    let firing = |command: &spelunk_ir::Command| {
-        meter.spend(4 * (1 + command.guard.len() + command.effect.len()));
-        Firing::of(command).filter(|_| !meter.is_cancelled())
-    };
-    model.commands.iter().map(firing).collect()
-}
-
 impl Reduced {
     /// The run of the original model that shows what `steps` of the reduced one show, or `None` if it has millions of
     /// steps. With `loop_from`, the steps from that position on repeat for ever, and the result says the same of its own.
@@ -151,7 +139,7 @@ impl Reduced {
         let [stem, cycle] = [stem, cycle].map(|part| part.iter().map(|&step| self.commands[step]).collect());
         let Run { mut stem, cycle } = self.history.undo(Run { stem, cycle })?;
         if let Some(original) = self.unfinished.as_ref().filter(|_| cycle.is_empty() && self.is_stuck_after(steps)) {
-            original.finish(&mut stem)?;
+            tokens::finish(original, &mut stem)?;
         }
         let loop_from = loop_from.map(|_| stem.len());
         stem.extend(cycle);
@@ -159,7 +147,6 @@ impl Reduced {
     }
 
     fn is_stuck_after(&self, steps: &[CommandId]) -> bool {
-        let firings = self.model.commands.iter().map(|it| Firing::of(it).expect("it was made from a firing"));
-        Game::new(&self.model, firings.collect()).is_stuck_after(steps)
+        tokens::is_stuck_after(&self.model.analyses().net().expect("it was made from firings"), steps)
     }
 }

@@ -1,58 +1,35 @@
-//! The token game, for taking a lifted run on into a deadlock.
+//! Taking a lifted run on into a deadlock.
 
-use spelunk_ir::{CommandId, Firing, IdVec, Model, VarId};
+use spelunk_ir::analyses::NetView;
+use spelunk_ir::{CommandId, Tokens};
 
 use super::history::repeat;
 
-type Tokens = IdVec<VarId, i64>;
-
-#[derive(Clone, Debug)]
-pub(super) struct Game {
-    initial: Tokens,
-    firings: IdVec<CommandId, Firing>,
+pub(super) fn is_stuck_after(net: &NetView, steps: &[CommandId]) -> bool {
+    let tokens = after(net, steps);
+    !net.firings.iter().any(|firing| firing.is_enabled(&tokens))
 }
 
-impl Game {
-    pub fn new(model: &Model, firings: Vec<Firing>) -> Self {
-        Self { initial: model.variables.iter().map(|place| place.initial[0]).collect(), firings: firings.into() }
-    }
-
-    pub fn is_stuck_after(&self, steps: &[CommandId]) -> bool {
-        let tokens = self.after(steps);
-        !self.firings.iter().any(|firing| is_enabled(firing, &tokens))
-    }
-
-    /// Extends `steps` until nothing is enabled. Where a reduced net is stuck, the original has only finitely many
-    /// invisible steps left, so any choice will do.
-    pub fn finish(&self, steps: &mut Vec<CommandId>) -> Option<()> {
-        let mut tokens = self.after(steps);
-        loop {
-            let before = steps.len();
-            for (transition, firing) in self.firings.entries() {
-                while is_enabled(firing, &tokens) {
-                    fire(firing, &mut tokens);
-                    repeat(steps, transition, 1)?;
-                }
-            }
-            if steps.len() == before {
-                return Some(());
+/// Extends `steps` until nothing is enabled. Where a reduced net is stuck, the original has only finitely many
+/// invisible steps left, so any choice will do.
+pub(super) fn finish(net: &NetView, steps: &mut Vec<CommandId>) -> Option<()> {
+    let mut tokens = after(net, steps);
+    loop {
+        let before = steps.len();
+        for (transition, firing) in net.firings.entries() {
+            while firing.is_enabled(&tokens) {
+                firing.fire(&mut tokens);
+                repeat(steps, transition, 1)?;
             }
         }
-    }
-
-    fn after(&self, steps: &[CommandId]) -> Tokens {
-        let mut tokens = self.initial.clone();
-        steps.iter().for_each(|&step| fire(&self.firings[step], &mut tokens));
-        tokens
+        if steps.len() == before {
+            return Some(());
+        }
     }
 }
 
-fn is_enabled(firing: &Firing, tokens: &Tokens) -> bool {
-    firing.transfer.changes.iter().all(|arc| tokens[arc.variable] >= arc.needs)
-        && firing.clauses.iter().all(|clause| clause.0.iter().any(|test| test.holds(tokens[test.variable()])))
-}
-
-fn fire(firing: &Firing, tokens: &mut Tokens) {
-    firing.resets.iter().for_each(|&place| tokens[place] = 0);
-    firing.transfer.changes.iter().for_each(|arc| tokens[arc.variable] = tokens[arc.variable].saturating_add(arc.adds));
+fn after(net: &NetView, steps: &[CommandId]) -> Tokens {
+    let mut tokens = net.initial.clone();
+    steps.iter().for_each(|&step| net.firings[step].fire(&mut tokens));
+    tokens
 }

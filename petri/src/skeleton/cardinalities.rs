@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use spelunk_ir::semantics::{Semantics, State};
-use spelunk_ir::{BinaryOp, Change, Command, Expr, Id, IdVec, MAX_TOKENS, Model, Stmt, Transfer, VarId};
+use spelunk_ir::{BinaryOp, Change, Command, Expr, Firing, Id, IdVec, MAX_TOKENS, Model, Stmt, VarId};
 
 use super::{cell, need};
 
@@ -33,9 +33,9 @@ impl<'o> Counter<'o> {
 
     /// The arcs of `command` in the order of their places, and the places for which it has no fixed arc. Gives `None`
     /// unless it is a transition, folded or not.
-    pub fn of(&mut self, command: &Command) -> Option<(Vec<Change>, Vec<VarId>)> {
+    pub fn of(&mut self, command: &Command, firing: Option<&Firing>) -> Option<(Vec<Change>, Vec<VarId>)> {
         let (mut arcs, mut varying) = (Vec::new(), Vec::new());
-        for (variable, tally) in self.unfolded(command).or_else(|| self.folded(command))? {
+        for (variable, tally) in self.unfolded(firing).or_else(|| self.folded(command))? {
             let moved = self.total(command, &tally.taken).zip(self.total(command, &tally.given));
             let arc = moved.map(|(taken, given)| (tally.needs.max(taken), tally.adds.saturating_add(given - taken)));
             match arc.filter(|&(needs, adds)| needs.max(adds) <= MAX_TOKENS) {
@@ -46,9 +46,9 @@ impl<'o> Counter<'o> {
         Some((arcs, varying))
     }
 
-    fn unfolded<'c>(&self, command: &Command) -> Option<BTreeMap<VarId, Tally<'c>>> {
+    fn unfolded<'c>(&self, firing: Option<&Firing>) -> Option<BTreeMap<VarId, Tally<'c>>> {
         let mut tallies: BTreeMap<VarId, Tally> = BTreeMap::new();
-        for change in Transfer::of(command)?.changes {
+        for change in &firing?.as_transfer()?.changes {
             let Tally { needs, adds, .. } = tallies.entry(self.owners[change.variable]).or_default();
             (*needs, *adds) = (needs.saturating_add(change.needs), adds.saturating_add(change.adds));
         }

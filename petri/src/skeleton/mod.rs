@@ -38,11 +38,13 @@ pub fn skeleton(model: &Model) -> Option<Skeleton> {
         place.parts.iter().for_each(|&(_, part)| owners[part] = id);
     }
 
+    let analyses = model.analyses();
     let (mut cardinalities, mut steps) = (Counter::new(&owners), Vec::new());
     for transition in &colouring.transitions {
         let mut seen = HashSet::default();
-        for command in transition.plain().commands().map(|id| &model.commands[id]) {
-            let (arcs, varying) = cardinalities.of(command)?;
+        for id in transition.plain().commands() {
+            let command = &model.commands[id];
+            let (arcs, varying) = cardinalities.of(command, analyses.firing(id))?;
             varying.into_iter().for_each(|place| totals[place] = None);
             if seen.insert(Vec::from_iter(arcs.iter().map(|arc| (arc.variable, arc.needs, arc.adds)))) {
                 steps.push((&transition.name, command.line, arcs));

@@ -7,7 +7,7 @@ mod space;
 
 use fastrand::Rng;
 use spelunk_ir::semantics::{Semantics, State};
-use spelunk_ir::{CommandId, Expr, Firing, Model};
+use spelunk_ir::{CommandId, Expr, Model};
 
 use self::space::{Label, Space, label};
 use super::Preserved::{self, Branching, Deadlock, Liveness, Next, Reachability, Stuttering};
@@ -32,8 +32,8 @@ impl Case {
 
     /// Says whether the rules changed the net.
     fn check(&self, name: &str, stages: &[&[Entry]], preserved: Preserved) -> bool {
-        let (meter, firings) = (Meter::new(&|| true), self.model.commands.iter().filter_map(Firing::of).collect());
-        let reduced = reduce_by(stages, |_, changed| changed, &self.model, firings, &self.observed, preserved, &meter);
+        let (meter, net) = (Meter::new(&|| true), self.model.analyses().net().unwrap());
+        let reduced = reduce_by(stages, |_, changed| changed, &self.model, net, &self.observed, preserved, &meter);
         let Some(reduced) = reduced else { return false };
         let space = Space::of(&reduced.model, &reduced.observed);
         let fault = self.compare(&space, preserved).and_then(|()| self.check_runs(&reduced, &space, preserved));
