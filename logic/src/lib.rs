@@ -1,8 +1,8 @@
 //! Properties of models: their syntax, their names, and the forms in which searches check them.
 //!
 //! A [`Scope`] reads a formula against a model. An LTL formula then becomes a [`Buchi`] automaton that runs beside the
-//! model, and a CTL formula a [`Plan`](ctl::Plan) of fixpoints. This crate knows neither a model's language nor how
-//! states are stored.
+//! model, and a CTL formula a term of a [`NormalForm`](ctl::NormalForm). This crate knows neither a model's language
+//! nor how states are stored.
 //!
 //! ```
 //! use spelunk_logic::{Budget, Scope};

@@ -5,7 +5,7 @@
 use std::cell::{Cell, OnceCell};
 
 use spelunk_ir::IdVec;
-use spelunk_logic::ctl::{Ctl, Plan, Set, SetId};
+use spelunk_logic::ctl::{Ctl, Node, NodeId, NormalForm, TRUE, Term, Until};
 use spelunk_logic::{AtomId, Atoms, Temporal};
 use spelunk_runtime::Cutoff;
 use spelunk_runtime::graph::{INITIAL, StateSet};
@@ -18,83 +18,98 @@ use crate::Stop;
 
 /// A formula, ready to be checked.
 pub(super) struct Claim<'q> {
-    pub plan: Plan,
+    pub formula: NormalForm,
+    pub root: Term,
     pub atoms: &'q Atoms,
     probes: ProbedAtoms<'q>,
 }
 
 impl<'q> Claim<'q> {
-    pub fn new(formula: &'q Temporal<Ctl>, probes: &mut Probes) -> Self {
-        Self { plan: Plan::new(&formula.formula), atoms: &formula.atoms, probes: probes.of_atoms(&formula.atoms) }
+    pub fn new(claim: &'q Temporal<Ctl>, probes: &mut Probes) -> Self {
+        let mut formula = NormalForm::keeping_paths();
+        let root = formula.add(&claim.formula);
+        Self { formula, root, atoms: &claim.atoms, probes: probes.of_atoms(&claim.atoms) }
     }
 
     pub fn decide(&self, space: &Space<'_>) -> Outcome {
         let atoms = self.probes.label(space)?;
-        let known = self.plan.sets.iter().map(|_| Known::default()).collect();
-        let labels = Labels { space, plan: &self.plan, atoms, known };
-        let holds = labels.holds(self.plan.root(), INITIAL).map_err(Stop::Cutoff)?;
-        let path = space.wants_paths.then(|| witness::path(&labels, holds).unwrap_or_default()).flatten();
+        let known = self.formula.nodes.iter().map(|_| Known::default()).collect();
+        let labels = Labels { space, formula: &self.formula, atoms, known };
+        let holds = labels.holds(self.root, INITIAL).map_err(Stop::Cutoff)?;
+        let path = space.wants_paths.then(|| witness::path(&labels, self.root.is(holds)).unwrap_or_default()).flatten();
         Ok(Answer { holds, path, ..Answer::YES })
     }
 }
 
-/// Where the sets of a plan hold.
+/// Where the terms of a formula hold.
 pub(super) struct Labels<'a> {
     pub space: &'a Space<'a>,
-    pub plan: &'a Plan,
+    pub formula: &'a NormalForm,
     atoms: IdVec<AtomId, StateSet>,
-    known: IdVec<SetId, Known>,
+    known: IdVec<NodeId, Known>,
 }
 
 #[derive(Default)]
 struct Known {
-    states: OnceCell<StateSet>,
+    /// Where the node is false, and where it is true.
+    states: [OnceCell<StateSet>; 2],
     initially: Cell<Option<bool>>,
 }
 
 impl Labels<'_> {
-    pub fn holds(&self, id: SetId, state: StateId) -> Result<bool, Cutoff> {
+    pub fn holds(&self, term: Term, state: StateId) -> Result<bool, Cutoff> {
         if state != INITIAL {
-            return Ok(self.states(id)?.contains(state));
+            return Ok(self.states(term.node.into())?.contains(state) == term.holds);
         }
-        let value = self.known[id].initially.get().map_or_else(|| self.holds_initially(id), Ok)?;
-        self.known[id].initially.set(Some(value));
-        Ok(value)
+        let known = &self.known[term.node].initially;
+        let value = known.get().map_or_else(|| self.holds_initially(term.node), Ok)?;
+        known.set(Some(value));
+        Ok(value == term.holds)
     }
 
-    fn holds_initially(&self, id: SetId) -> Result<bool, Cutoff> {
-        Ok(match self.plan.sets[id] {
-            Set::Not(operand) => !self.holds(operand, INITIAL)?,
-            Set::And(ref operands) => {
-                operands.iter().try_fold(true, |all, &it| Ok::<_, Cutoff>(all && self.holds(it, INITIAL)?))?
+    fn holds_initially(&self, node: NodeId) -> Result<bool, Cutoff> {
+        match self.formula.nodes[node] {
+            Node::And(ref operands) => {
+                operands.iter().try_fold(true, |all, &operand| Ok(all && self.holds(operand, INITIAL)?))
             }
             // The initial state reaches every other.
-            Set::ExistsUntil(through, goal) if self.plan.sets[through] == Set::All => !self.states(goal)?.is_empty(),
-            _ => self.states(id)?.contains(INITIAL),
-        })
+            Node::Until(Until { through: TRUE, goal, is_weak: false }) => Ok(!self.states(goal)?.is_empty()),
+            _ => Ok(self.states(node.into())?.contains(INITIAL)),
+        }
     }
 
-    pub fn states(&self, id: SetId) -> Result<&StateSet, Cutoff> {
-        if let Some(states) = self.known[id].states.get() {
+    pub fn states(&self, term: Term) -> Result<&StateSet, Cutoff> {
+        let known = &self.known[term.node].states[usize::from(term.holds)];
+        if let Some(states) = known.get() {
             return Ok(states);
         }
         self.space.control.check()?;
         let graph = &self.space.graph;
-        let states = match self.plan.sets[id] {
-            Set::Atom(atom) => return Ok(&self.atoms[atom]),
-            Set::All => graph.full_set()?,
-            Set::Not(operand) => !graph.copy(self.states(operand)?)?,
-            Set::And(ref operands) => {
+        let states = match self.formula[term] {
+            _ if !term.holds => !graph.copy(self.states(!term)?)?,
+            Node::Atom(atom) => return Ok(&self.atoms[atom]),
+            Node::And(ref operands) => {
                 let mut common = graph.full_set()?;
                 for &operand in operands {
                     common &= self.states(operand)?;
                 }
                 common
             }
-            Set::ExistsNext(goal) => graph.preceding(self.states(goal)?)?,
-            Set::ExistsUntil(through, goal) => graph.reaching(self.states(through)?, self.states(goal)?)?,
-            Set::ExistsGlobally(within) => graph.staying(self.states(within)?)?,
+            Node::Next(goal) => graph.preceding(self.states(goal)?)?,
+            Node::Until(until) => self.until(until)?,
         };
-        Ok(self.known[id].states.get_or_init(|| states))
+        Ok(known.get_or_init(|| states))
+    }
+
+    fn until(&self, Until { through, goal, is_weak }: Until) -> Result<StateSet, Cutoff> {
+        let (graph, within) = (&self.space.graph, self.states(through)?);
+        if !is_weak {
+            return graph.reaching(within, self.states(goal)?);
+        }
+        let mut neither = !graph.staying(within)?;
+        if goal != !TRUE {
+            neither &= &!graph.reaching(within, self.states(goal)?)?;
+        }
+        Ok(!neither)
     }
 }

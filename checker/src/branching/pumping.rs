@@ -1,11 +1,11 @@
 //! CTL on an unbounded net, as far as the markings along one of its [`Samples`] decide it.
 //!
-//! Each set of the plan gets one of three values in each marking. Other successors are not looked at, so a sample can
+//! Each subformula gets one of three values in each marking. Other successors are not looked at, so a sample can
 //! show that a path exists, and only a marking's own tokens or a deadlock that none does.
 
 use spelunk_ir::semantics::Semantics;
 use spelunk_ir::{Expr, IdVec, Model};
-use spelunk_logic::ctl::{Set, SetId};
+use spelunk_logic::ctl::{Node, NodeId, TRUE, Term, Until};
 use spelunk_runtime::Control;
 
 use super::Answer;
@@ -22,6 +22,7 @@ struct Shown {
 
 /// `None` is unknown.
 type Value = Option<Shown>;
+type Values = IdVec<NodeId, Value>;
 
 /// Of the paths that decide `claim`, the answer has the one that does so soonest.
 pub(super) fn decide(claim: &Claim<'_>, model: &Model, samples: &Samples, control: &Control) -> Option<Answer> {
@@ -36,28 +37,32 @@ fn along(path: &Path, claim: &Claim<'_>, semantics: &Semantics<'_>, control: &Co
     let initial = semantics.initial();
     let states = Vec::from_iter([&initial].into_iter().chain(path.steps.iter().map(|step| &step.target)));
     let ends_in_deadlock = semantics.evaluate(&Expr::Deadlock, states[path.steps.len()]) == Ok(1);
-    let mut next: IdVec<SetId, Value> = vec![None; claim.plan.sets.len()].into();
+    let needed = claim.formula.below(claim.root);
+    let mut next: Values = vec![None; claim.formula.nodes.len()].into();
     for (steps, state) in states.into_iter().enumerate().rev() {
         control.check().ok()?;
         let is_deadlock = ends_in_deadlock && steps == path.steps.len();
         let known = |value| Some(Shown { value, steps });
-        let some_successor = |set: SetId| if is_deadlock { known(false) } else { exists(next[set]) };
-        let mut here: IdVec<SetId, Value> = IdVec::default();
-        for (id, set) in claim.plan.sets.entries() {
-            here.push(match *set {
-                Set::All => known(true),
-                Set::Atom(atom) => known(semantics.evaluate(&claim.atoms[atom].expr, state).ok()? != 0),
-                Set::Not(f) => not(here[f]),
-                Set::And(ref operands) => operands.iter().map(|&operand| here[operand]).reduce(and).flatten(),
-                Set::ExistsNext(f) => some_successor(f),
-                Set::ExistsUntil(f, g) => or(here[g], and(here[f], some_successor(id))),
-                Set::ExistsGlobally(f) if is_deadlock => here[f],
-                Set::ExistsGlobally(f) => and(here[f], some_successor(id)),
-            });
+        let some_successor = |term| if is_deadlock { known(false) } else { exists(value(&next, term)) };
+        let mut here: Values = vec![None; next.len()].into();
+        here[TRUE.node] = known(true);
+        for &node in &needed {
+            let of = |term| value(&here, term);
+            here[node] = match claim.formula.nodes[node] {
+                Node::Atom(atom) => known(semantics.evaluate(&claim.atoms[atom].expr, state).ok()? != 0),
+                Node::And(ref operands) => operands.iter().copied().map(of).reduce(and).flatten(),
+                Node::Next(operand) => some_successor(operand),
+                Node::Until(Until { through, is_weak: true, .. }) if is_deadlock => of(through),
+                Node::Until(Until { through, goal, .. }) => or(of(goal), and(of(through), some_successor(node.into()))),
+            };
         }
         next = here;
     }
-    next[claim.plan.root()]
+    value(&next, claim.root)
+}
+
+fn value(values: &Values, term: Term) -> Value {
+    if term.holds { values[term.node] } else { not(values[term.node]) }
 }
 
 /// Whether some successor is in a set, given whether the next one on the path is.

@@ -8,10 +8,10 @@ use foldhash::HashSet;
 use spelunk_ir::analyses::NetView;
 use spelunk_ir::{BinaryOp, Command, Expr, Firing, Model, UnaryOp, VarId};
 use spelunk_logic::Atoms;
+use spelunk_logic::ctl::{GlobalFacts, Node, NodeId, NormalForm, Term};
 use spelunk_petri::algebra::{self, Refutation};
 use spelunk_runtime::Control;
 
-use super::formula::{Findings, Formula, Node, NodeId, Term};
 use super::prover::Prover;
 use super::structure;
 
@@ -50,7 +50,14 @@ impl<'a> Algebra<'a> {
     }
 
     /// Adds what it can prove about the nodes below `root`. A unit of `effort` is about a millisecond.
-    pub fn examine(&mut self, formula: &Formula, root: Term, effort: u64, control: &Control, findings: &mut Findings) {
+    pub fn examine(
+        &mut self,
+        formula: &NormalForm,
+        root: Term,
+        effort: u64,
+        control: &Control,
+        findings: &mut GlobalFacts,
+    ) {
         let nodes = formula.below(root).into_iter().filter(|it| !findings.constants.contains_key(it));
         let questions = nodes.flat_map(|node| self.questions(formula, node)).take(MOST);
         let questions =
@@ -83,7 +90,7 @@ impl<'a> Algebra<'a> {
         }
     }
 
-    fn questions(&self, formula: &Formula, node: NodeId) -> Vec<(Expr, Lesson)> {
+    fn questions(&self, formula: &NormalForm, node: NodeId) -> Vec<(Expr, Lesson)> {
         let terms = [Term::from(node), !Term::from(node)];
         let mut questions =
             Vec::from(terms.map(|it| (self.envelope(formula, it, &mut { LARGEST }), Lesson::Never(it))));
@@ -99,7 +106,7 @@ impl<'a> Algebra<'a> {
     }
 
     /// Once `room` is used up, the rest may be anything.
-    fn envelope(&self, formula: &Formula, term: Term, room: &mut usize) -> Expr {
+    fn envelope(&self, formula: &NormalForm, term: Term, room: &mut usize) -> Expr {
         let mut of = |term| self.envelope(formula, term, room);
         match (&formula[term], term.holds) {
             (Node::Atom(atom), holds) => within(room, signed(self.atoms[*atom].expr.clone(), holds)),
@@ -115,7 +122,7 @@ impl<'a> Algebra<'a> {
     }
 
     /// Implied by `term` in a deadlock.
-    fn at_end(&self, formula: &Formula, term: Term, room: &mut usize) -> Expr {
+    fn at_end(&self, formula: &NormalForm, term: Term, room: &mut usize) -> Expr {
         match &formula[term] {
             Node::Atom(_) => self.envelope(formula, term, room),
             Node::And(operands) => {

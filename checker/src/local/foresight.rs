@@ -1,6 +1,7 @@
 //! Values that hold in the present state and in all that follow it. They are dropped when the path goes back past it.
 
-use super::formula::{Node, NodeId, TRUE, Term, Until};
+use spelunk_logic::ctl::{Node, NodeId, TRUE, Term, Until};
+
 use super::memory::Mark;
 use super::prover::{Prover, all};
 use crate::stepper::Literal;

@@ -7,9 +7,9 @@ use std::rc::Rc;
 
 use spelunk_ir::Model;
 use spelunk_logic::Atoms;
+use spelunk_logic::ctl::{GlobalFacts, Node, NormalForm, Term};
 
 use super::algebra::Algebra;
-use super::formula::{Findings, Formula, Node, Term};
 use super::prover::{Halt, LEAST, Prover, Work};
 use super::{Limits, Verdict, structure};
 
@@ -35,11 +35,11 @@ impl<'a> Inquiry<'a> {
         Self { model, atoms, limits, turn: 8 * LEAST, algebra: None }
     }
 
-    pub fn decide(mut self, mut formula: Formula, mut root: Term) -> Result<Verdict, Halt> {
+    pub fn decide(mut self, mut formula: NormalForm, mut root: Term) -> Result<Verdict, Halt> {
         let (mut is_rewritten, mut stored) = (false, 0);
         let setup = SETUP * (self.model.commands.len() + self.model.variables.len()) as Work;
         loop {
-            let (mut lemmas, mut findings) = (lemmas(&mut formula, root), Findings::default());
+            let (mut lemmas, mut findings) = (lemmas(&mut formula, root), GlobalFacts::default());
             let mut prover = Prover::new(self.model, self.atoms, Rc::new(formula), self.limits, self.turn)?;
             prover.stored = stored;
             prover.survey();
@@ -82,7 +82,7 @@ impl<'a> Inquiry<'a> {
         Ok(())
     }
 
-    fn analyse(&mut self, prover: &mut Prover<'_>, root: Term, findings: &mut Findings) {
+    fn analyse(&mut self, prover: &mut Prover<'_>, root: Term, findings: &mut GlobalFacts) {
         let algebra = self.algebra.get_or_insert_with(|| {
             findings.is_reversible = structure::is_reversible(self.model);
             Algebra::new(self.model, self.atoms)
@@ -96,7 +96,7 @@ impl<'a> Inquiry<'a> {
 }
 
 /// Invariants that would make a subformula constant, and that stubborn sets may prove without seeing all states.
-fn lemmas(formula: &mut Formula, root: Term) -> Vec<Term> {
+fn lemmas(formula: &mut NormalForm, root: Term) -> Vec<Term> {
     let temporal = formula.below(root).into_iter().filter(|&it| !formula.is_plain(it.into()));
     let parts = temporal.flat_map(|it| formula.nodes[it].operands()).flat_map(|it| [it, !it]);
     let is_search = |it: Term| matches!(formula[it], Node::Until(_)) && (formula.fades(it) || formula.lasts(it));

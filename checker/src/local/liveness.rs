@@ -6,10 +6,9 @@
 use std::rc::Rc;
 
 use spelunk_ir::{CommandId, Expr, Model, Transition};
-use spelunk_logic::ctl::{Ctl, CtlOp, Quantifier};
+use spelunk_logic::ctl::{Ctl, CtlOp, NormalForm, Quantifier, TRUE};
 use spelunk_logic::{Atom, Atoms};
 
-use super::formula::{Formula, TRUE};
 use super::prover::{Halt, LEAST, Prover, Work};
 use super::style::Style;
 use super::{Limits, finding, is_faultless};
@@ -26,7 +25,7 @@ pub(crate) fn refute_liveness(model: &Model, limits: &Limits<'_>) -> Option<Find
 
 fn refute(model: &Model, limits: &Limits<'_>) -> Result<Death, Halt> {
     let transitions = model.transitions();
-    let mut walker = Prover::new(model, &Atoms::default(), Rc::new(Formula::new()), limits, 0)?;
+    let mut walker = Prover::new(model, &Atoms::default(), Rc::new(NormalForm::default()), limits, 0)?;
     let mut suspects = Vec::from_iter(0..transitions.len());
     // Each suspect needs a prover of its own, so a turn is at least worth building one.
     let mut turn = 100 * LEAST + 1000 * model.commands.len() as Work;
@@ -55,7 +54,7 @@ fn examine(
     turn: Work,
     stored: &mut u64,
 ) -> Result<Option<Option<Vec<CommandId>>>, Halt> {
-    let (mut atoms, mut formula) = (Atoms::default(), Formula::new());
+    let (mut atoms, mut formula) = (Atoms::default(), NormalForm::default());
     let expr = Expr::Or(transition.commands().map(|it| Expr::And(model.commands[it].guard.clone())).collect());
     let fires = Ctl::Atom(atoms.push(Atom { text: String::new(), expr }));
     let dead = !formula.add(&CtlOp::Finally(Quantifier::Exists, fires).into());

@@ -5,8 +5,8 @@
 //! no room. The stepper's fingerprint only says where to look.
 
 use spelunk_ir::{CommandId, Id, IdVec, define_id};
+use spelunk_logic::ctl::NodeId;
 
-use super::formula::NodeId;
 use crate::stepper::Stepper;
 
 define_id! {

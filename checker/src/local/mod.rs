@@ -5,7 +5,6 @@
 
 mod algebra;
 mod foresight;
-mod formula;
 mod inquiry;
 mod liveness;
 mod memory;
@@ -19,11 +18,10 @@ mod witness;
 use spelunk_ir::ranges::Risk;
 use spelunk_ir::{CommandId, Model};
 use spelunk_logic::Temporal;
-use spelunk_logic::ctl::Ctl;
+use spelunk_logic::ctl::{Ctl, NormalForm};
 use spelunk_runtime::Control;
 use spelunk_runtime::memory::Budget;
 
-use self::formula::Formula;
 use self::inquiry::Inquiry;
 pub(crate) use self::liveness::refute_liveness;
 use self::prover::Halt;
@@ -51,7 +49,7 @@ pub(crate) struct Verdict {
 /// Runs until `formula` is decided or a limit is reached. Steps aside if there are binders, or if anything may fault.
 pub(crate) fn decide(model: &Model, formula: &Temporal<Ctl>, limits: &Limits<'_>) -> Option<Finding<Verdict>> {
     let may_fault = formula.atoms.iter().any(|it| it.expr.may_fault(&|array| model.variables[array].initial.len()));
-    let mut terms = Formula::new();
+    let mut terms = NormalForm::default();
     let root = terms.add(&formula.formula);
     if may_fault || terms.size(root) > LARGEST || !is_faultless(model) {
         return None;

@@ -8,11 +8,11 @@ use std::rc::Rc;
 use fastrand::Rng;
 use spelunk_ir::{CommandId, IdVec, Model};
 use spelunk_logic::Atoms;
+use spelunk_logic::ctl::{Node, NodeId, NormalForm, Term};
 use spelunk_runtime::Cutoff;
 use spelunk_runtime::memory::Lease;
 
 use super::Limits;
-use super::formula::{Formula, Node, NodeId, Term};
 use super::memory::{Mark, Memory, StateId};
 use super::reduction::Reducer;
 use super::style::Style;
@@ -58,7 +58,7 @@ pub(super) struct Notes {
 }
 
 pub(super) struct Prover<'a> {
-    pub formula: Rc<Formula>,
+    pub formula: Rc<NormalForm>,
     pub stepper: Stepper<'a>,
     pub guide: Guide,
     pub influence: Influence,
@@ -89,7 +89,7 @@ impl<'a> Prover<'a> {
     pub fn new(
         model: &'a Model,
         atoms: &Atoms,
-        formula: Rc<Formula>,
+        formula: Rc<NormalForm>,
         limits: &'a Limits<'a>,
         salt: u64,
     ) -> Result<Self, Halt> {

@@ -9,8 +9,8 @@
 use std::rc::Rc;
 
 use spelunk_ir::{CommandId, IdVec};
+use spelunk_logic::ctl::{Node, NodeId, Term, Until};
 
-use super::formula::{Node, NodeId, Term, Until};
 use super::prover::Prover;
 use super::style::Style;
 use crate::stepper::{Literal, Seed};

@@ -5,8 +5,8 @@
 //! Either may put off `through` until it has a path.
 
 use spelunk_ir::CommandId;
+use spelunk_logic::ctl::{NodeId, TRUE, Until};
 
-use super::formula::{NodeId, TRUE, Until};
 use super::memory::{Mark, StateId};
 use super::prover::{Attempt, Halt, LEAST, Prover, Work};
 use super::style::Style;

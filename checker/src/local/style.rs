@@ -2,8 +2,8 @@
 
 use fastrand::Rng;
 use spelunk_ir::{CommandId, IdVec};
+use spelunk_logic::ctl::{Node, NodeId, Term, Until};
 
-use super::formula::{Node, NodeId, Term, Until};
 use super::memory::Mark;
 use super::prover::{Halt, LEAST, Prover, Work};
 use crate::stepper::Literal;

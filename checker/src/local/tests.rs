@@ -4,12 +4,11 @@ use std::rc::Rc;
 
 use spelunk_ir::semantics::Semantics;
 use spelunk_ir::{Change, Command, Transfer, random};
-use spelunk_logic::ctl::{CtlOp, Quantifier};
+use spelunk_logic::ctl::{CtlOp, GlobalFacts, Quantifier};
 use spelunk_logic::random::Kripke;
 use spelunk_logic::{Atoms, Scope};
 
 use super::algebra::Algebra;
-use super::formula::Findings;
 use super::prover::{LEAST, Prover};
 use super::*;
 
@@ -100,7 +99,7 @@ fn every_attempt_is_right_in_every_state() {
             let Temporal { formula: ctl, atoms } = Scope::new(&model).ctl(&text).unwrap().value;
             let letter = |state| atoms.iter().map(|it| semantics.evaluate(&it.expr, state) != Ok(0)).collect();
             kripke.letters = kripke.states.iter().map(letter).collect();
-            let (expected, mut formula) = (kripke.ctl_states(&ctl), Formula::new());
+            let (expected, mut formula) = (kripke.ctl_states(&ctl), NormalForm::default());
             let root = formula.add(&ctl);
             within(u64::MAX, seed, |limits| {
                 let mut prover = Prover::new(&model, &atoms, Rc::new(formula), limits, 0).unwrap();
@@ -149,9 +148,10 @@ fn what_the_structure_shows_keeps_the_verdict() {
         for number in 0..6 {
             let text = spelunk_logic::random::ctl(&model, 6 * seed + number, 1 + number as usize);
             let Temporal { formula: ctl, atoms } = Scope::new(&model).ctl(&text).unwrap().value;
-            let (Ok(kripke), mut formula) = (Kripke::new(&model, &atoms, 300), Formula::new()) else { break };
+            let (Ok(kripke), mut formula) = (Kripke::new(&model, &atoms, 300), NormalForm::default()) else { break };
             let root = formula.add(&ctl);
-            let mut findings = Findings { is_reversible: structure::is_reversible(&model), ..Findings::default() };
+            let mut findings =
+                GlobalFacts { is_reversible: structure::is_reversible(&model), ..GlobalFacts::default() };
             Algebra::new(&model, &atoms).unwrap().examine(&formula, root, 5, &Control::default(), &mut findings);
             constants += findings.constants.keys().filter(|&&it| !formula.is_plain(it.into())).count();
             (strong, reversible) = (strong + findings.strong.len(), reversible + usize::from(findings.is_reversible));

@@ -2,8 +2,8 @@
 
 use foldhash::HashMap;
 use spelunk_ir::CommandId;
+use spelunk_logic::ctl::{Node, TRUE, Term, Until};
 
-use super::formula::{Node, TRUE, Term, Until};
 use super::memory::Mark;
 use super::prover::{Halt, Prover};
 

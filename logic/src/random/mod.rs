@@ -1,6 +1,6 @@
 //! Seeded random formulas, and slow but obvious checkers, for the tests of every crate.
 //!
-//! The checkers share nothing with the translator or with [`Plan`](crate::ctl::Plan): each follows the definition of
+//! The checkers share nothing with the translator or with [`ctl`](crate::ctl): each follows the definition of
 //! its logic over an explicit graph.
 
 mod branching;

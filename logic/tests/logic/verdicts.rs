@@ -1,7 +1,7 @@
-//! Verdicts on models: the product and the plan against the naive checkers, and all of them against known answers.
+//! Verdicts on models: the product and the normal form against the naive checkers, and all of them against known answers.
 
 use spelunk_ir::{IdVec, Model, verify};
-use spelunk_logic::ctl::{Plan, Set, SetId};
+use spelunk_logic::ctl::{Node, NodeId, NormalForm, Term, Until};
 use spelunk_logic::random::{self, Kripke, has_accepting_cycle};
 use spelunk_logic::{Atoms, Budget, Scope};
 
@@ -22,26 +22,31 @@ fn ltl_holds(model: &Model, text: &str) -> bool {
 
 fn ctl_holds(model: &Model, text: &str) -> bool {
     let claim = Scope::new(model).ctl(text).unwrap().value;
-    let (graph, plan) = (Kripke::new(model, &claim.atoms, MAX_STATES).unwrap(), Plan::new(&claim.formula));
-    assert_eq!(follow(&plan, &graph)[plan.root()], graph.ctl_states(&claim.formula), "{text} on {model}");
+    let graph = Kripke::new(model, &claim.atoms, MAX_STATES).unwrap();
+    for mut formula in [NormalForm::default(), NormalForm::keeping_paths()] {
+        let root = formula.add(&claim.formula);
+        let states = Vec::from_iter(label(&formula, &graph)[root.node].iter().map(|&value| value == root.holds));
+        assert_eq!(states, graph.ctl_states(&claim.formula), "{text} on {model}");
+    }
     graph.satisfies_ctl(&claim.formula)
 }
 
-/// Computes each set as its documentation says.
-fn follow(plan: &Plan, graph: &Kripke) -> IdVec<SetId, Vec<bool>> {
-    let mut sets: IdVec<SetId, Vec<bool>> = IdVec::default();
-    for set in plan.sets.iter() {
-        let next = |set: &[bool], state: usize| graph.successors[state].iter().any(|&next| set[next]);
-        let contains = |z: &[bool], state: usize| match *set {
-            Set::All => true,
-            Set::Atom(atom) => graph.letters[state][atom],
-            Set::Not(f) => !sets[f][state],
-            Set::And(ref operands) => operands.iter().all(|&f| sets[f][state]),
-            Set::ExistsNext(f) => next(&sets[f], state),
-            Set::ExistsUntil(f, g) => sets[g][state] || sets[f][state] && next(z, state),
-            Set::ExistsGlobally(f) => sets[f][state] && (graph.successors[state].is_empty() || next(z, state)),
+/// Computes where each node holds, as its documentation says.
+fn label(formula: &NormalForm, graph: &Kripke) -> IdVec<NodeId, Vec<bool>> {
+    let mut sets: IdVec<NodeId, Vec<bool>> = IdVec::default();
+    for node in formula.nodes.iter() {
+        let holds = |term: Term, state: usize| sets[term.node][state] == term.holds;
+        let contains = |z: &[bool], state: usize| match *node {
+            Node::Atom(atom) => graph.letters[state][atom],
+            Node::And(ref operands) => operands.iter().all(|&operand| holds(operand, state)),
+            Node::Next(operand) => graph.successors[state].iter().any(|&next| holds(operand, next)),
+            Node::Until(Until { through, goal, is_weak }) => {
+                let successors = &graph.successors[state];
+                let goes_on = is_weak && successors.is_empty() || successors.iter().any(|&next| z[next]);
+                holds(goal, state) || holds(through, state) && goes_on
+            }
         };
-        let mut z = vec![matches!(set, Set::ExistsGlobally(_)); graph.states.len()];
+        let mut z = vec![matches!(node, Node::Until(Until { is_weak: true, .. })); graph.states.len()];
         while let Some(state) = (0..z.len()).find(|&state| contains(&z, state) != z[state]) {
             z[state] ^= true;
         }

@@ -7,34 +7,43 @@ use std::ops::{Index, Not};
 
 use foldhash::{HashMap, HashSet};
 use spelunk_ir::{IdVec, define_id};
-use spelunk_logic::AtomId;
-use spelunk_logic::ctl::{Ctl, CtlOp, Quantifier};
+
+use super::{Ctl, CtlOp, Quantifier};
+use crate::AtomId;
 
 define_id! {
-    /// A node of a [`Formula`]. Its operands come before it.
-    pub(super) NodeId
+    /// A node of a [`NormalForm`]. Its operands come before it.
+    pub NodeId
 }
 
 /// A node or its negation.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub(super) struct Term {
+pub struct Term {
+    /// The node.
     pub node: NodeId,
+    /// If not, the negation is meant.
     pub holds: bool,
 }
 
+/// An operator with its operands.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub(super) enum Node {
+pub enum Node {
+    /// A question about one state.
     Atom(AtomId),
     /// The cheapest operands come first. If some are temporal, the others are gathered into one.
     And(Vec<Term>),
+    /// `EX`: some successor satisfies the term.
     Next(Term),
+    /// `EU`, and in its weak form also `EG` and the negation of `AU`.
     Until(Until),
 }
 
 /// Some path stays in `through` until it meets `goal`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(super) struct Until {
+pub struct Until {
+    /// What holds on the way.
     pub through: Term,
+    /// What holds at the end.
     pub goal: Term,
     /// Whether a maximal path in `through` will do as well. If so, `goal` implies `through`.
     pub is_weak: bool,
@@ -48,32 +57,40 @@ struct Traits {
     lasts: [bool; 2],
 }
 
+/// Formulas whose equal parts are shared. It grows linearly with each that is added.
 #[derive(Debug)]
-pub(super) struct Formula {
+pub struct NormalForm {
+    /// Simplifying leaves some that nothing needs.
     pub nodes: IdVec<NodeId, Node>,
     traits: IdVec<NodeId, Traits>,
     known: HashMap<Node, NodeId>,
     /// Whether all reachable states reach each other, so that what fades also lasts.
     is_reversible: bool,
+    /// Whether the rules that split, merge or swap path operators are left out.
+    keeps_paths: bool,
 }
 
 /// What has been learnt about all reachable states.
 #[derive(Debug, Default)]
-pub(super) struct Findings {
+pub struct GlobalFacts {
+    /// The nodes that have one value everywhere.
     pub constants: HashMap<NodeId, bool>,
     /// The weak operators that only their goal can make true.
     pub strong: HashSet<NodeId>,
+    /// Whether they all reach each other.
     pub is_reversible: bool,
 }
 
-impl Findings {
+impl GlobalFacts {
+    /// Whether nothing has been learnt.
     pub fn is_empty(&self) -> bool {
         self.constants.is_empty() && self.strong.is_empty() && !self.is_reversible
     }
 }
 
-pub(super) const TRUE: Term = Term { node: NodeId(0), holds: true };
-pub(super) const FALSE: Term = Term { node: NodeId(0), holds: false };
+/// The empty conjunction.
+pub const TRUE: Term = Term { node: NodeId(0), holds: true };
+const FALSE: Term = Term { node: NodeId(0), holds: false };
 
 impl Not for Term {
     type Output = Self;
@@ -96,7 +113,7 @@ impl Term {
     }
 }
 
-impl Index<Term> for Formula {
+impl Index<Term> for NormalForm {
     type Output = Node;
 
     fn index(&self, term: Term) -> &Node {
@@ -104,14 +121,24 @@ impl Index<Term> for Formula {
     }
 }
 
-impl Formula {
-    pub fn new() -> Self {
+impl Default for NormalForm {
+    fn default() -> Self {
         let (nodes, traits, known) = Default::default();
-        let mut formula = Self { nodes, traits, known, is_reversible: false };
+        let mut formula = Self { nodes, traits, known, is_reversible: false, keeps_paths: false };
         formula.intern(Node::And(Vec::new()));
         formula
     }
+}
 
+impl NormalForm {
+    /// One in which a shortest witness of a term is a shortest one of the formula as it was written.
+    ///
+    /// `EF E[f U g]` and `EF g` are equivalent, but the nearest `g` need not lie behind the nearest `E[f U g]`.
+    pub fn keeping_paths() -> Self {
+        Self { keeps_paths: true, ..Self::default() }
+    }
+
+    /// The temporal operators in `term`, if it is written out as a tree.
     pub fn size(&self, term: Term) -> u32 {
         self.traits[term.node].size
     }
@@ -121,15 +148,18 @@ impl Formula {
         self.size(term) == 0
     }
 
+    /// Whether it is known to stay true once it is.
     pub fn lasts(&self, term: Term) -> bool {
         let lasts = self.traits[term.node].lasts;
         lasts[usize::from(term.holds)] || self.is_reversible && lasts[usize::from(!term.holds)]
     }
 
+    /// Whether it is known to stay false once it is.
     pub fn fades(&self, term: Term) -> bool {
         self.lasts(!term)
     }
 
+    /// The simplified term for `ctl`.
     pub fn add(&mut self, ctl: &Ctl) -> Term {
         match ctl {
             Ctl::Const(value) => TRUE.is(*value),
@@ -170,16 +200,17 @@ impl Formula {
         witnesses.is(exists)
     }
 
-    /// A formula with just `root`, made simpler by `findings`.
-    pub fn rewritten(&self, root: Term, findings: &Findings) -> (Self, Term) {
-        let mut formula = Self { is_reversible: self.is_reversible || findings.is_reversible, ..Self::new() };
-        let mut copies = findings.constants.iter().map(|(&node, &value)| (node, TRUE.is(value))).collect();
-        let root = formula.copy((self, findings), root, &mut copies);
+    /// A formula with just `root`, made simpler by `facts`.
+    pub fn rewritten(&self, root: Term, facts: &GlobalFacts) -> (Self, Term) {
+        let is_reversible = self.is_reversible || facts.is_reversible;
+        let mut formula = Self { is_reversible, keeps_paths: self.keeps_paths, ..Self::default() };
+        let mut copies = facts.constants.iter().map(|(&node, &value)| (node, TRUE.is(value))).collect();
+        let root = formula.copy((self, facts), root, &mut copies);
         (formula, root)
     }
 
-    fn copy(&mut self, source: (&Self, &Findings), term: Term, copies: &mut HashMap<NodeId, Term>) -> Term {
-        let (other, findings) = source;
+    fn copy(&mut self, source: (&Self, &GlobalFacts), term: Term, copies: &mut HashMap<NodeId, Term>) -> Term {
+        let (other, facts) = source;
         if let Some(copy) = copies.get(&term.node) {
             return copy.is(term.holds);
         }
@@ -195,7 +226,7 @@ impl Formula {
             }
             Node::Until(Until { through, goal, is_weak }) => {
                 let [through, goal] = [through, goal].map(|it| self.copy(source, it, copies));
-                if is_weak && !findings.strong.contains(&term.node) {
+                if is_weak && !facts.strong.contains(&term.node) {
                     self.release(goal, through)
                 } else {
                     self.until(through, goal)
@@ -257,6 +288,7 @@ impl Formula {
             return goal;
         }
         match (&self[goal], goal.holds) {
+            _ if self.keeps_paths => self.search(TRUE, goal),
             (Node::And(operands), false) if !self.is_plain(goal) => {
                 let cases = Vec::from_iter(operands.clone().into_iter().map(|it| self.finally(!it)));
                 self.or(cases)
@@ -267,30 +299,36 @@ impl Formula {
             }
             (&Node::Until(Until { goal, is_weak: false, .. }), true) => self.finally(goal),
             (&Node::Until(Until { through, is_weak: true, .. }), false) => self.finally(!through),
-            _ => self.intern(Node::Until(Until { through: TRUE, goal, is_weak: false })),
+            _ => self.search(TRUE, goal),
         }
     }
 
     /// `E[through U goal]`. What fades and holds at the end of a path holds at its start.
     fn until(&mut self, through: Term, goal: Term) -> Term {
-        if through == FALSE || through == goal {
+        if through == FALSE || through == goal || self.fades(goal) {
             return goal;
+        }
+        if self.keeps_paths {
+            return self.search(through, goal);
         }
         let (mut cases, rest): (Vec<_>, Vec<_>) = self.disjuncts(goal).into_iter().partition(|&it| self.fades(it));
         let (lasting, others): (Vec<_>, Vec<_>) = self.conjuncts(through).into_iter().partition(|&it| self.lasts(it));
         let (goal, through) = (self.or(rest), self.and(others));
-        let search = match through == TRUE || through == !goal || goal == FALSE {
-            true => self.finally(goal),
-            false => self.intern(Node::Until(Until { through, goal, is_weak: false })),
-        };
+        let is_unhindered = through == TRUE || through == !goal || goal == FALSE;
+        let search = if is_unhindered { self.finally(goal) } else { self.search(through, goal) };
         cases.extend((!lasting.is_empty()).then_some(goal));
         cases.push(self.and(lasting.into_iter().chain([search])));
         self.or(cases)
     }
 
+    fn search(&mut self, through: Term, goal: Term) -> Term {
+        self.intern(Node::Until(Until { through, goal, is_weak: false }))
+    }
+
     /// `E[release R held]`: on some maximal path `held` holds for ever, or up to and including a state with `release`.
     fn release(&mut self, release: Term, held: Term) -> Term {
-        let (mut parts, others): (Vec<_>, Vec<_>) = self.conjuncts(held).into_iter().partition(|&it| self.lasts(it));
+        let moves_out = |&conjunct: &Term| conjunct == FALSE || !self.keeps_paths && self.lasts(conjunct);
+        let (mut parts, others): (Vec<_>, Vec<_>) = self.conjuncts(held).into_iter().partition(moves_out);
         let through = self.and(others);
         let goal = self.and([release, through]);
         parts.push(match self[through] {
@@ -321,6 +359,7 @@ impl Formula {
 }
 
 impl Node {
+    /// The terms that it is made of.
     pub fn operands(&self) -> Vec<Term> {
         match self {
             Self::Atom(_) => Vec::new(),
