@@ -31,7 +31,7 @@ pub use binders::{Binders, Binding, Level};
 pub use diagnostic::{Diagnostic, Severity};
 pub use expr::{BinaryOp, Expr, IntType, Stmt, Target, UnaryOp};
 pub use firing::{Clause, Firing, Threshold, Tokens};
-pub use id::{ChannelId, CommandId, Id, IdVec, MoveId, ProcessId, TableId, TempId, VarId};
+pub use id::{ChannelId, CommandId, MoveId, ProcessId, TableId, TempId, VarId};
 pub use model::{
     Alias, Assertion, Automaton, Command, Dependency, Edge, Facts, MAX_TOKENS, Meaning, Model, Process, Range, Role,
     Source, Table, Variable,
@@ -39,5 +39,6 @@ pub use model::{
 pub use nodes::{ColouredPlace, ColouredTransition, Colouring, Place, Transition};
 pub use outline::{Channel, Move, Outline, Port, Queue};
 pub use slice::{Slice, slice};
+pub use spelunk_base::{Id, IdVec, define_id};
 pub use transfer::{Change, Transfer};
 pub use verify::{Flaw, MAX_DEPTH, Site, VerifyError, verify};

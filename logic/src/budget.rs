@@ -1,5 +1,7 @@
 //! What building an automaton may cost. Its size can be exponential in the formula's.
 
+use spelunk_base::Meter;
+
 use crate::limits;
 
 /// Why there is no automaton. It says nothing about whether the property holds.
@@ -22,12 +24,7 @@ pub enum Refusal {
 }
 
 /// A limit on work, and a way to stop early. Work is counted in steps, so a refusal does not depend on the machine.
-#[derive(Clone, Copy)]
-pub struct Budget<'c> {
-    work: u64,
-    until_poll: u64,
-    cancelled: &'c dyn Fn() -> bool,
-}
+pub struct Budget<'c>(Meter<'c>);
 
 /// What keeping a node, an edge or a literal costs. The limit on work thereby bounds memory too.
 pub(crate) const ALLOCATION: usize = 32;
@@ -43,22 +40,17 @@ impl Default for Budget<'_> {
 impl<'c> Budget<'c> {
     /// [`limits::WORK`] steps. `cancelled` is asked every few thousand of them.
     pub fn new(cancelled: &'c dyn Fn() -> bool) -> Self {
-        Self { work: limits::WORK, until_poll: 0, cancelled }
+        Self(Meter::polling(limits::WORK, STEPS_BETWEEN_POLLS, move || !cancelled()))
     }
 
     /// This budget, with another number of steps.
     #[must_use]
     pub fn with_work(self, work: u64) -> Self {
-        Self { work, ..self }
+        self.0.set_left(work);
+        self
     }
 
-    pub(crate) fn spend(&mut self, steps: usize) -> Result<(), Refusal> {
-        self.work = self.work.checked_sub(steps as u64).ok_or(Refusal::Work)?;
-        match self.until_poll.checked_sub(steps as u64) {
-            Some(left) => self.until_poll = left,
-            None if (self.cancelled)() => return Err(Refusal::Cancelled),
-            None => self.until_poll = STEPS_BETWEEN_POLLS,
-        }
-        Ok(())
+    pub(crate) fn spend(&self, steps: usize) -> Result<(), Refusal> {
+        self.0.spend(steps).map_err(|_| if self.0.is_cancelled() { Refusal::Cancelled } else { Refusal::Work })
     }
 }

@@ -9,8 +9,6 @@ mod class;
 pub mod coloured;
 mod facts;
 mod firing;
-mod integers;
-mod lists;
 mod lower;
 mod net;
 mod normal;

@@ -32,8 +32,6 @@ pub struct Bdds<'c> {
     vars: HashSet<Var>,
 }
 
-type Outcome<T = Bdd> = Result<T, Refusal>;
-
 impl Bdd {
     pub const FALSE: Self = Self(0);
     pub const TRUE: Self = Self(1);
@@ -51,7 +49,7 @@ impl<'c> Bdds<'c> {
         Self { budget, nodes, ids: HashMap::default(), recent: vec![VACANT; 1 << 10], vars: HashSet::default() }
     }
 
-    pub fn literal(&mut self, var: Var, value: bool) -> Outcome {
+    pub fn literal(&mut self, var: Var, value: bool) -> Result<Bdd, Refusal> {
         self.vars.insert(var);
         if self.vars.len() > limits::SYMBOLS {
             return Err(Refusal::Symbols);
@@ -59,21 +57,21 @@ impl<'c> Bdds<'c> {
         self.node(var, Bdd::constant(!value), Bdd::constant(value))
     }
 
-    pub fn and(&mut self, f: Bdd, g: Bdd) -> Outcome {
+    pub fn and(&mut self, f: Bdd, g: Bdd) -> Result<Bdd, Refusal> {
         self.choose(f.min(g), f.max(g), Bdd::FALSE)
     }
 
-    pub fn or(&mut self, f: Bdd, g: Bdd) -> Outcome {
+    pub fn or(&mut self, f: Bdd, g: Bdd) -> Result<Bdd, Refusal> {
         self.choose(f.min(g), Bdd::TRUE, f.max(g))
     }
 
     /// `f && !g`.
-    pub fn without(&mut self, f: Bdd, g: Bdd) -> Outcome {
+    pub fn without(&mut self, f: Bdd, g: Bdd) -> Result<Bdd, Refusal> {
         self.choose(g, Bdd::FALSE, f)
     }
 
     /// `if f { g } else { h }`.
-    fn choose(&mut self, f: Bdd, g: Bdd, h: Bdd) -> Outcome {
+    fn choose(&mut self, f: Bdd, g: Bdd, h: Bdd) -> Result<Bdd, Refusal> {
         self.budget.spend(1)?;
         let (g, h) = (if g == f { Bdd::TRUE } else { g }, if h == f { Bdd::FALSE } else { h });
         match (f, g, h) {
@@ -105,7 +103,7 @@ impl<'c> Bdds<'c> {
         if node.var == var { (node.low, node.high) } else { (f, f) }
     }
 
-    fn node(&mut self, var: Var, low: Bdd, high: Bdd) -> Outcome {
+    fn node(&mut self, var: Var, low: Bdd, high: Bdd) -> Result<Bdd, Refusal> {
         let node = Node { var, low, high };
         if low == high {
             return Ok(low);
@@ -124,7 +122,7 @@ impl<'c> Bdds<'c> {
     }
 
     /// Splits `f` into disjoint conditions on the variables below `cut`, each with what is left of `f` under it.
-    pub fn cofactors(&mut self, f: Bdd, cut: Var) -> Outcome<Vec<(Bdd, Bdd)>> {
+    pub fn cofactors(&mut self, f: Bdd, cut: Var) -> Result<Vec<(Bdd, Bdd)>, Refusal> {
         let mut parts = Vec::new();
         // Parents leave before their children, so a node's condition is complete when it leaves.
         let mut pending = std::collections::BTreeMap::from([(f, Bdd::TRUE)]);
@@ -145,14 +143,20 @@ impl<'c> Bdds<'c> {
     }
 
     /// `f` as a disjunction from which no cube and no literal can be dropped, after Minato (SASIMI 1992).
-    pub fn cover(&mut self, f: Bdd) -> Outcome<Vec<Cube>> {
+    pub fn cover(&mut self, f: Bdd) -> Result<Vec<Cube>, Refusal> {
         let mut cubes = Vec::new();
         self.cover_between(f, f, &mut Cube::new(), &mut cubes)?;
         Ok(cubes)
     }
 
     /// Adds the cubes of some function between `lower` and `upper`, each after `prefix`, and returns that function.
-    fn cover_between(&mut self, lower: Bdd, upper: Bdd, prefix: &mut Cube, cubes: &mut Vec<Cube>) -> Outcome {
+    fn cover_between(
+        &mut self,
+        lower: Bdd,
+        upper: Bdd,
+        prefix: &mut Cube,
+        cubes: &mut Vec<Cube>,
+    ) -> Result<Bdd, Refusal> {
         if lower == Bdd::FALSE {
             return Ok(Bdd::FALSE);
         }

@@ -12,10 +12,8 @@ pub struct Tokens<'t> {
     next: Range<usize>,
 }
 
-type Outcome<T> = Result<T, Diagnostic>;
-
 impl<'t> Tokens<'t> {
-    pub fn new(text: &'t str) -> Outcome<Self> {
+    pub fn new(text: &'t str) -> Result<Self, Diagnostic> {
         let mut tokens = Self { text, next: 0..0 };
         tokens.take()?;
         Ok(tokens)
@@ -29,7 +27,7 @@ impl<'t> Tokens<'t> {
         self.next.clone()
     }
 
-    pub fn take(&mut self) -> Outcome<&'t str> {
+    pub fn take(&mut self) -> Result<&'t str, Diagnostic> {
         let (taken, start) = (self.peek(), self.skip_blanks(self.next.end)?);
         let rest = &self.text[start..];
         let run = |inside: fn(char) -> bool| rest[1..].find(|c| !inside(c)).map_or(rest.len(), |length| length + 1);
@@ -48,11 +46,11 @@ impl<'t> Tokens<'t> {
         Ok(taken)
     }
 
-    pub fn eat(&mut self, token: &str) -> Outcome<bool> {
+    pub fn eat(&mut self, token: &str) -> Result<bool, Diagnostic> {
         Ok(self.peek() == token && self.take().map(|_| true)?)
     }
 
-    pub fn expect(&mut self, token: &str) -> Outcome<()> {
+    pub fn expect(&mut self, token: &str) -> Result<(), Diagnostic> {
         if self.eat(token)? { Ok(()) } else { Err(self.expected(&format!("`{token}`"))) }
     }
 
@@ -64,13 +62,13 @@ impl<'t> Tokens<'t> {
         self.peek().starts_with('"')
     }
 
-    pub fn number(&mut self) -> Outcome<u32> {
+    pub fn number(&mut self) -> Result<u32, Diagnostic> {
         let number = self.peek().parse().map_err(|_| self.expected("a number of at most 32 bits"))?;
         self.take().map(|_| number)
     }
 
     /// The number of one of the `count` things called `noun`.
-    pub fn index(&mut self, noun: &str, count: u32) -> Outcome<u32> {
+    pub fn index(&mut self, noun: &str, count: u32) -> Result<u32, Diagnostic> {
         let (span, number) = (self.span(), self.number()?);
         if number >= count {
             return Err(Diagnostic::error(span, format!("there is no {noun} {number}: the header declares {count}")));
@@ -90,7 +88,7 @@ impl<'t> Tokens<'t> {
         }
     }
 
-    fn skip_blanks(&self, mut at: usize) -> Outcome<usize> {
+    fn skip_blanks(&self, mut at: usize) -> Result<usize, Diagnostic> {
         let (mut depth, mut opened) = (0usize, at);
         loop {
             at += match self.text.as_bytes()[at..] {

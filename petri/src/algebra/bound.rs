@@ -1,10 +1,11 @@
 //! Upper bounds on sums of tokens, by bisection between what is proved and what is not.
 
+use spelunk_base::{GaveUp, Meter};
+use spelunk_solver::Lit;
+
 use super::Workshop;
 use super::formula::{Atom, Formula, Sum};
-use super::meter::{GaveUp, Meter};
 use super::relaxation::{Rigour, terms};
-use super::solver::Lit;
 
 /// A sum that the relaxation lets rise this far above what was reached counts as having no bound.
 const HORIZON: i64 = 1 << 30;
@@ -16,9 +17,9 @@ impl Workshop {
         sum: &Sum,
         reached: i64,
         best: &mut Option<i64>,
-        meter: &mut Meter,
+        meter: &Meter,
     ) -> Result<(), GaveUp> {
-        let mut descend = |shop: &mut Self, meter: &mut Meter| {
+        let mut descend = |shop: &mut Self, meter: &Meter| {
             let result = meter.share(2, |meter| shop.bisect(sum, reached, best, meter));
             shop.relaxation.end_question();
             result.is_ok() && *best <= Some(reached) && best.is_some()
@@ -27,7 +28,7 @@ impl Workshop {
             return Ok(());
         }
         // The stronger techniques try for the exact bound, and then for one less than the known one.
-        let mut is_above = |most: i64, meter: &mut Meter| {
+        let mut is_above = |most: i64, meter: &Meter| {
             let goal = Formula::from(Atom { sum: sum.clone(), least: most + 1 });
             matches!(self.refute(&goal, meter), Ok(Some(_)))
         };
@@ -40,7 +41,7 @@ impl Workshop {
         Ok(())
     }
 
-    fn bisect(&mut self, sum: &Sum, reached: i64, best: &mut Option<i64>, meter: &mut Meter) -> Result<(), GaveUp> {
+    fn bisect(&mut self, sum: &Sum, reached: i64, best: &mut Option<i64>, meter: &Meter) -> Result<(), GaveUp> {
         let (side, factor) = self.relaxation.solver.sum(terms(sum));
         let (mut possible, mut is_first) = (reached.div_euclid(factor), true);
         loop {

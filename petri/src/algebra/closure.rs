@@ -4,10 +4,10 @@
 //! A siphon is provoked by a transition that adds to it, which answers with a place where it needs more than there is at
 //! first. The searches here only suggest sets: a constraint is built from [`Closure::leaks`], and is true of any set.
 
+use spelunk_base::Lists;
 use spelunk_ir::{CommandId, Firing, IdVec, VarId};
 
 use super::net::{Marking, Structure, changes, leaves, moved, needs};
-use crate::lists::Lists;
 
 /// A larger set is not worth the quadratic work of making it minimal.
 const MINIMISED_SIZE: usize = 100;
@@ -55,7 +55,7 @@ impl Closure {
     }
 
     fn new(provocations: Arcs, answers: Arcs) -> Self {
-        let (is_inside, answered) = (vec![false; answers.transitions.len()], vec![0; answers.places.len()]);
+        let (is_inside, answered) = (vec![false; answers.transitions.count()], vec![0; answers.places.count()]);
         Self { provocations, answers, is_inside: is_inside.into(), answered: answered.into(), work: 0 }
     }
 

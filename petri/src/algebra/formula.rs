@@ -1,10 +1,10 @@
 //! Conditions on a marking: linear atoms under conjunctions and disjunctions, without negation.
 
+use spelunk_base::{GaveUp, Meter};
 use spelunk_ir::{BinaryOp, Expr, Firing, Threshold, UnaryOp, VarId};
+use spelunk_solver::Junction;
 
-use super::meter::{GaveUp, Meter};
 use super::net::{Marking, Structure};
-use super::solver::Junction;
 
 /// With no more than this in all coefficients and in the constant, a sum cannot wrap in any marking.
 const MAX_WEIGHT: i128 = 1 << 19;
@@ -129,9 +129,9 @@ impl Formula {
     pub const FALSE: Self = Self::Gate(Junction::Any, Vec::new());
 
     /// A formula that holds wherever the truth of `expr` is `positive`. It holds nowhere else if all of `expr` is linear.
-    pub fn of(expr: &Expr, positive: bool, net: &Structure, meter: &mut Meter) -> Result<Self, GaveUp> {
+    pub fn of(expr: &Expr, positive: bool, net: &Structure, meter: &Meter) -> Result<Self, GaveUp> {
         meter.spend(100)?;
-        let mut of = |operand, positive| Self::of(operand, positive, net, meter);
+        let of = |operand, positive| Self::of(operand, positive, net, meter);
         Ok(match expr {
             Expr::Unary(UnaryOp::Not, operand) => of(operand, !positive)?,
             Expr::And(operands) | Expr::Or(operands) => {
@@ -147,7 +147,7 @@ impl Formula {
             }
             Expr::Binary(op @ (BinaryOp::Eq | BinaryOp::Ne), left, right) if is_truth(left) && is_truth(right) => {
                 let agree = positive == (*op == BinaryOp::Eq);
-                let mut case = |value| Ok(Self::join(Junction::All, [of(left, value)?, of(right, value == agree)?]));
+                let case = |value| Ok(Self::join(Junction::All, [of(left, value)?, of(right, value == agree)?]));
                 Self::join(Junction::Any, [case(true)?, case(false)?])
             }
             Expr::Binary(op, left, right) if is_truth(expr) => Self::comparison(*op, left, right, positive),

@@ -7,15 +7,16 @@
 use std::cmp::Reverse;
 use std::collections::{BTreeSet, BinaryHeap};
 
+use spelunk_base::bits;
+use spelunk_base::{GaveUp, Meter};
 use spelunk_ir::{CommandId, IdVec, define_id};
+use spelunk_solver::{Junction, Lit};
 
+use super::Workshop;
 use super::formula::{Atom, Formula};
-use super::meter::{GaveUp, Meter};
 use super::net::{changes, fire, leaves};
 use super::relaxation::{Rigour, count, encode, is_met, tokens};
 use super::samples::SampleId;
-use super::solver::{Junction, Lit};
-use super::{Workshop, bits};
 
 /// The steps between the samples that are taken beyond a cube that was too wide.
 const SPACING: usize = 20;
@@ -38,7 +39,7 @@ type Cubes = IdVec<CubeId, (Formula, Duty)>;
 impl Workshop {
     /// Whether no step can end in `goal`, which the initial marking does not satisfy. This settles large goals, which
     /// would take too many cubes: a net cannot stop, say, if each transition enables another.
-    pub(super) fn is_never_entered(&mut self, goal: &Formula, meter: &mut Meter) -> Result<bool, GaveUp> {
+    pub(super) fn is_never_entered(&mut self, goal: &Formula, meter: &Meter) -> Result<bool, GaveUp> {
         let (goals, mut atoms) = (self.relaxation.assume(goal, meter)?, BTreeSet::new());
         goal.for_each_atom(&mut |atom| atoms.extend([atom]));
         meter.spend(50 * goal.size())?;
@@ -58,7 +59,7 @@ impl Workshop {
     }
 
     /// Whether it has shown `goal` unreachable. If not, the goal is reachable or there is no room for more samples.
-    pub(super) fn induct(&mut self, goal: &Formula, meter: &mut Meter) -> Result<bool, GaveUp> {
+    pub(super) fn induct(&mut self, goal: &Formula, meter: &Meter) -> Result<bool, GaveUp> {
         while !self.samples.is_full() && self.samples.find(goal, meter)?.is_none() {
             let switch = self.relaxation.solver.add_switch();
             let cubes = self.cover(goal, switch, meter)?;
@@ -73,7 +74,7 @@ impl Workshop {
     }
 
     /// The cubes of such a set, or else new samples. While `switch` is assumed, solutions lie outside the cubes so far.
-    fn cover(&mut self, goal: &Formula, switch: Lit, meter: &mut Meter) -> Result<Option<Cubes>, GaveUp> {
+    fn cover(&mut self, goal: &Formula, switch: Lit, meter: &Meter) -> Result<Option<Cubes>, GaveUp> {
         let mut cubes = Cubes::default();
         let mut duties = BinaryHeap::from([Reverse((0, Duty { markings: goal.clone(), step: None }))]);
         while let Some(Reverse((depth, duty))) = duties.pop() {
@@ -114,7 +115,7 @@ impl Workshop {
     fn entrances<'a>(
         &self,
         atoms: impl IntoIterator<Item = &'a Atom>,
-        meter: &mut Meter,
+        meter: &Meter,
     ) -> Result<BTreeSet<CommandId>, GaveUp> {
         let mut found = BTreeSet::new();
         for atom in atoms {
@@ -129,7 +130,7 @@ impl Workshop {
     }
 
     /// As few of the `atoms` as no sample satisfies together.
-    fn widen(&self, mut atoms: Vec<Atom>, meter: &mut Meter) -> Result<Vec<Atom>, GaveUp> {
+    fn widen(&self, mut atoms: Vec<Atom>, meter: &Meter) -> Result<Vec<Atom>, GaveUp> {
         // Those that would be hardest to keep track of are dropped first.
         atoms.sort_by_cached_key(|atom| (Reverse(atom.sum.len()), atom.sum[0].1 > 0, atom.clone()));
         let sets = atoms.iter().map(|atom| self.samples.satisfying_atom(atom, meter)).collect::<Result<Vec<_>, _>>()?;
@@ -150,7 +151,7 @@ impl Workshop {
     }
 
     /// Steps from `sample`, which lies in `duty`, into its cube, and on towards the goal as far as that works.
-    fn replay(&mut self, mut sample: SampleId, duty: &Duty, cubes: &Cubes, meter: &mut Meter) -> Result<(), GaveUp> {
+    fn replay(&mut self, mut sample: SampleId, duty: &Duty, cubes: &Cubes, meter: &Meter) -> Result<(), GaveUp> {
         let (mut marking, mut duty) = (self.samples.marking(sample), duty);
         while let Some((transition, cube)) = duty.step.filter(|_| duty.markings.holds(&marking)) {
             fire(&self.net.firings[transition], &mut marking).then_some(()).ok_or(GaveUp)?;

@@ -2,16 +2,16 @@
 
 use std::collections::BTreeSet;
 
+use spelunk_base::{GaveUp, Meter};
 use spelunk_ir::{CommandId, Firing, Id, IdVec, VarId};
+use spelunk_solver::{Lit, Solver, Terms, Var};
 
 use super::Workshop;
 use super::closure::Closure;
 use super::formula::Formula;
-use super::meter::{GaveUp, Meter};
 use super::net::{ClassId, Marking, Structure, changes, leaves, needs};
 use super::relaxation::{Rigour, count, tokens};
 use super::samples::SampleId;
-use super::solver::{Lit, Solver, Terms, Var};
 
 /// How many of the latest samples are searched for a transition that has died.
 const AUTOPSIES: usize = 8;
@@ -47,7 +47,7 @@ struct Famine {
 
 impl Workshop {
     /// Whether each transition can always fire again, if that can be shown.
-    pub(super) fn liveness(&mut self, meter: &mut Meter) -> Result<Option<Liveness>, GaveUp> {
+    pub(super) fn liveness(&mut self, meter: &Meter) -> Result<Option<Liveness>, GaveUp> {
         self.close_pairs(meter);
         let latest = (0..=self.samples.last().index()).rev().take(AUTOPSIES).map(SampleId::new);
         for sample in latest.chain([SampleId::INITIAL]) {
@@ -71,7 +71,7 @@ impl Workshop {
 
     /// A transition that fires finitely often in every run, given that not all can be repeated together. Repetitions add
     /// up, so if those of one half can be repeated, those of the other cannot.
-    fn unrepeatable(&self, meter: &mut Meter) -> Result<usize, GaveUp> {
+    fn unrepeatable(&self, meter: &Meter) -> Result<usize, GaveUp> {
         let mut suspects = 0..self.net.groups.len();
         while suspects.len() > 1 {
             let middle = suspects.start.midpoint(suspects.end);
@@ -81,7 +81,7 @@ impl Workshop {
         Ok(suspects.start)
     }
 
-    pub(super) fn is_bounded(&mut self, meter: &mut Meter) -> Result<bool, GaveUp> {
+    pub(super) fn is_bounded(&mut self, meter: &Meter) -> Result<bool, GaveUp> {
         Ok(self.net.initial.ids().all(|place| self.has_bound(place)) || !self.can_repeat(None, meter)?)
     }
 
@@ -92,7 +92,7 @@ impl Workshop {
     /// Whether some firings may together lower no place, and either have all of the `wanted` transitions or else raise a place.
     ///
     /// By Dickson's lemma, a live net has firings of the first kind, and an unbounded net of the second.
-    fn can_repeat(&self, wanted: Option<&[Vec<CommandId>]>, meter: &mut Meter) -> Result<bool, GaveUp> {
+    fn can_repeat(&self, wanted: Option<&[Vec<CommandId>]>, meter: &Meter) -> Result<bool, GaveUp> {
         let (net, mut solver) = (&self.net, Solver::new(0));
         let mut rows: IdVec<VarId, Terms> = net.initial.iter().map(|_| Vec::new()).collect();
         let mut may_grow: IdVec<VarId, bool> = net.initial.ids().map(|place| !self.has_bound(place)).collect();
@@ -122,7 +122,7 @@ impl Workshop {
     }
 
     /// Looks for a solution in which a siphon is empty, after Chu and Xie (1997), and for a run to it.
-    fn judge_siphons(&mut self, shape: Shape, meter: &mut Meter) -> Result<Option<Liveness>, GaveUp> {
+    fn judge_siphons(&mut self, shape: Shape, meter: &Meter) -> Result<Option<Liveness>, GaveUp> {
         let mut goals = vec![self.empty_siphon(meter)?];
         while self.relaxation.satisfy(&self.net, &goals, Rigour::Run, meter)? {
             let solver = &self.relaxation.solver;
@@ -145,7 +145,7 @@ impl Workshop {
     }
 
     /// A literal that implies that a siphon is empty, and that some transition needs one of its places.
-    fn empty_siphon(&mut self, meter: &mut Meter) -> Result<Lit, GaveUp> {
+    fn empty_siphon(&mut self, meter: &Meter) -> Result<Lit, GaveUp> {
         let (net, solver) = (&self.net, &mut self.relaxation.solver);
         let inside: IdVec<VarId, Lit> = net.initial.iter().map(|_| solver.add_switch()).collect();
         let exists = solver.add_switch();
@@ -168,7 +168,7 @@ impl Workshop {
     }
 
     /// A siphon that `marking` leaves empty, and that has no trap which is marked at first.
-    fn unguarded_siphon(&self, marking: &Marking, meter: &mut Meter) -> Result<Option<Vec<VarId>>, GaveUp> {
+    fn unguarded_siphon(&self, marking: &Marking, meter: &Meter) -> Result<Option<Vec<VarId>>, GaveUp> {
         let Some(Famine { places: mut siphon, .. }) = starved(&self.net, marking, meter)? else { return Ok(None) };
         siphon.retain(|&place| marking[place] == 0);
         let trap = Closure::traps(&self.net).largest(siphon.clone(), &|_| true);
@@ -177,7 +177,7 @@ impl Workshop {
 }
 
 /// A transition that starves from `marking` on.
-fn starved(net: &Structure, marking: &Marking, meter: &mut Meter) -> Result<Option<Famine>, GaveUp> {
+fn starved(net: &Structure, marking: &Marking, meter: &Meter) -> Result<Option<Famine>, GaveUp> {
     meter.spend(20 * net.size)?;
     let mut siphons = Closure::siphons(net, marking);
     let places = siphons.largest(net.initial.ids().collect(), &|_| true);
@@ -186,7 +186,7 @@ fn starved(net: &Structure, marking: &Marking, meter: &mut Meter) -> Result<Opti
     Ok(transition.map(|transition| Famine { places, transition }))
 }
 
-fn shape(net: &Structure, meter: &mut Meter) -> Result<Shape, GaveUp> {
+fn shape(net: &Structure, meter: &Meter) -> Result<Shape, GaveUp> {
     let is_ordinary = |it: &Firing| {
         let weights = needs(it).map(|change| change.needs).chain(leaves(it).map(|(_, tokens)| tokens));
         it.clauses.is_empty() && it.resets.is_empty() && weights.max() <= Some(1)

@@ -10,13 +10,11 @@
 //! assert!(matches!(prover.refute(&crowded, 10, &|| true), Refutation::Proved(_)));
 //! ```
 
-mod bits;
 mod bound;
 mod closure;
 mod formula;
 mod induction;
 mod liveness;
-mod meter;
 mod net;
 mod order;
 mod pairs;
@@ -24,17 +22,19 @@ mod realise;
 mod refine;
 mod relaxation;
 mod samples;
-mod solver;
 mod walk;
 mod workshop;
 
+use spelunk_base::{GaveUp, Meter};
 use spelunk_ir::semantics::{Semantics, State};
 use spelunk_ir::{CommandId, Expr, Model};
 
 use self::formula::{Atom, Formula};
 pub use self::liveness::Liveness;
-use self::meter::{GaveUp, Meter};
 use self::workshop::Workshop;
+
+/// The steps of work in an effort of 1.
+const EFFORT: u64 = 350_000;
 
 /// What came of trying to show a goal unreachable.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -159,9 +159,9 @@ impl<'m> Prover<'m> {
         &mut self,
         effort: u64,
         go_on: &dyn Fn() -> bool,
-        question: impl FnOnce(&mut Workshop, &mut Meter) -> Result<Option<T>, GaveUp>,
+        question: impl FnOnce(&mut Workshop, &Meter) -> Result<Option<T>, GaveUp>,
     ) -> Result<Option<T>, GaveUp> {
-        let meter = &mut Meter::new(effort, go_on);
+        let meter = &Meter::polling(effort.saturating_mul(EFFORT), EFFORT / 4, go_on);
         if !self.is_no_net && self.workshop.as_ref().is_none_or(|it| it.relaxation.knowledge.settings != self.settings)
         {
             self.workshop = Workshop::new(self.model, self.settings, meter)?;

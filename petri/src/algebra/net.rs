@@ -3,12 +3,10 @@
 use std::sync::Arc;
 
 use foldhash::HashMap;
+use spelunk_base::{GaveUp, Lists, Meter};
 use spelunk_ir::analyses::NetView;
 use spelunk_ir::{Change, CommandId, Firing, IdVec, Model, Threshold, VarId, define_id};
-
-use super::meter::{GaveUp, Meter};
-use super::solver::MAX_COEFFICIENT;
-use crate::lists::Lists;
+use spelunk_solver::MAX_COEFFICIENT;
 
 define_id! {
     /// The transitions that have one effect. The state equation cannot tell them apart, and counts them together.
@@ -34,7 +32,7 @@ pub struct Structure {
 
 impl Structure {
     /// `None` if some command is no firing.
-    pub fn read(model: &Model, meter: &mut Meter) -> Result<Option<Self>, GaveUp> {
+    pub fn read(model: &Model, meter: &Meter) -> Result<Option<Self>, GaveUp> {
         let Some(NetView { initial, firings }) = model.analyses().net() else { return Ok(None) };
         let mut class_of = IdVec::<CommandId, _>::default();
         let (mut effects, mut tests, mut moves) = (HashMap::default(), Vec::new(), Vec::new());

@@ -8,9 +8,9 @@ use std::collections::BinaryHeap;
 
 use fastrand::Rng;
 use foldhash::HashMap;
+use spelunk_base::{GaveUp, Meter};
 use spelunk_ir::{CommandId, Firing, Threshold, VarId};
 
-use super::meter::{GaveUp, Meter};
 use super::net::{ClassId, Marking, Structure, changes, fire, moved, needs};
 
 /// The span of the priorities that an attempt starts with.
@@ -56,7 +56,7 @@ impl<'n> Timetable<'n> {
         Self { net, tasks: counts.iter().map(task).collect() }
     }
 
-    pub fn attempt(&mut self, rng: &mut Rng, meter: &mut Meter) -> Result<Attempt, GaveUp> {
+    pub fn attempt(&mut self, rng: &mut Rng, meter: &Meter) -> Result<Attempt, GaveUp> {
         let (net, tasks) = (self.net, &self.tasks);
         let (mut marking, mut steps) = (net.initial.clone(), Vec::new());
         let mut left = Vec::from_iter(tasks.iter().map(|task| task.count));

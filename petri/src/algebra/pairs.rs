@@ -4,10 +4,10 @@
 //! counts as enabled if it needs no pair outside the relation. The pair `(p, p)` stands for two tokens in `p`. Unlike
 //! the state equation, it sees what a transition only reads.
 
+use spelunk_base::bits::{self, BitMatrix};
+use spelunk_base::{GaveUp, Meter};
 use spelunk_ir::{CommandId, Firing, Id, IdVec, VarId};
 
-use super::bits::{self, BitMatrix};
-use super::meter::{GaveUp, Meter};
 use super::net::{Structure, leaves, needs};
 
 /// The relation takes the square of this in bits.
@@ -49,7 +49,7 @@ impl Pairs {
     }
 
     /// Goes on until the relation is closed.
-    pub fn close(&mut self, net: &Structure, meter: &mut Meter) -> Result<(), GaveUp> {
+    pub fn close(&mut self, net: &Structure, meter: &Meter) -> Result<(), GaveUp> {
         while self.now < self.last_growth + net.firings.len() as u64 {
             self.now += 1;
             let id = CommandId::new((self.now % net.firings.len() as u64) as usize);

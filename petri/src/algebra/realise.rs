@@ -3,16 +3,16 @@
 //! Where the counts of a solution cannot be put in order, the next solution must either bring more tokens to a place that
 //! lacked them (an increment), or fire a transition less often (a jump). These are guesses, and never part of a proof.
 
+use spelunk_base::{GaveUp, Meter};
 use spelunk_ir::{Id, Threshold};
+use spelunk_solver::{Lit, Terms};
 
 use super::Workshop;
 use super::formula::Formula;
-use super::meter::{GaveUp, Meter};
 use super::net::{ClassId, changes};
 use super::order::{Attempt, Timetable, obstacle};
 use super::relaxation::{Rigour, count};
 use super::samples::SampleId;
-use super::solver::{Lit, Terms};
 
 /// The longest run that is looked for.
 const MAX_STEPS: u64 = 1 << 24;
@@ -21,7 +21,7 @@ const MAX_GUESSES: usize = 60;
 
 impl Workshop {
     /// Adds a sample that satisfies `goal`, and says so. `false` if there is none.
-    pub(super) fn pursue(&mut self, goal: &Formula, meter: &mut Meter) -> Result<bool, GaveUp> {
+    pub(super) fn pursue(&mut self, goal: &Formula, meter: &Meter) -> Result<bool, GaveUp> {
         let mut goals = self.relaxation.assume(goal, meter)?;
         let fixed = goals.len();
         loop {
@@ -45,10 +45,10 @@ impl Workshop {
     }
 
     /// Tries to fire the solver's counts. Returns an attempt that ends in `goal`, or else the one that got furthest.
-    pub(super) fn follow(&mut self, goal: &Formula, patience: u32, meter: &mut Meter) -> Result<Attempt, GaveUp> {
-        let classes = (0..self.net.classes.len()).map(ClassId::new);
+    pub(super) fn follow(&mut self, goal: &Formula, patience: u32, meter: &Meter) -> Result<Attempt, GaveUp> {
+        let classes = (0..self.net.classes.count()).map(ClassId::new);
         let counts = Vec::from_iter(classes.map(|class| (class, self.count(class) as u64)).filter(|it| it.1 > 0));
-        meter.spend(3 * self.net.classes.len())?;
+        meter.spend(3 * self.net.classes.count())?;
         if counts.iter().fold(0, |sum: u64, it| sum.saturating_add(it.1)) > MAX_STEPS {
             return Err(GaveUp);
         }

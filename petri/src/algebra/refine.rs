@@ -6,16 +6,16 @@
 use std::collections::BTreeSet;
 
 use foldhash::HashSet;
+use spelunk_base::bits;
+use spelunk_base::{GaveUp, Meter};
 use spelunk_ir::{CommandId, Id, VarId};
+use spelunk_solver::{Junction, Solver, TOLERANCE, Terms};
 
 use super::Argument;
-use super::bits;
 use super::closure::Closure;
 use super::formula::{Atom, Formula, Sum};
-use super::meter::{GaveUp, Meter};
 use super::net::{ClassId, Structure};
 use super::relaxation::{Knowledge, Rigour, count, encode, is_met, terms, tokens};
-use super::solver::{Junction, Solver, TOLERANCE, Terms};
 
 /// The most constraints of one kind that are added before the point moves.
 const BATCH: usize = 16;
@@ -35,7 +35,7 @@ pub struct Scene<'a> {
 }
 
 impl Refiner {
-    pub fn new(net: &Structure, meter: &mut Meter) -> Result<Self, GaveUp> {
+    pub fn new(net: &Structure, meter: &Meter) -> Result<Self, GaveUp> {
         let traps = Closure::traps(net);
         meter.pass(30 * net.size)?;
         Ok(Self { traps, siphons: Closure::siphons(net, &net.initial), enforced: HashSet::default() })
@@ -46,14 +46,14 @@ impl Refiner {
     }
 
     /// Rules out the point if it can, and says whether it did.
-    pub fn refine(&mut self, scene: &mut Scene, rigour: Rigour, meter: &mut Meter) -> Result<bool, GaveUp> {
+    pub fn refine(&mut self, scene: &mut Scene, rigour: Rigour, meter: &Meter) -> Result<bool, GaveUp> {
         let with_cuts = rigour != Rigour::Rough;
         Ok(separate_exclusions(scene, meter)?
             || self.enforce_invariants(scene, with_cuts, meter)?
             || with_cuts && self.discover(scene, rigour, meter)?)
     }
 
-    fn discover(&mut self, scene: &mut Scene, rigour: Rigour, meter: &mut Meter) -> Result<bool, GaveUp> {
+    fn discover(&mut self, scene: &mut Scene, rigour: Rigour, meter: &Meter) -> Result<bool, GaveUp> {
         let settings = scene.knowledge.settings;
         let by_counts = rigour == Rigour::Run && settings.state_equation;
         let found = settings.traps
@@ -67,7 +67,7 @@ impl Refiner {
         Ok(found)
     }
 
-    fn enforce_invariants(&mut self, scene: &mut Scene, with_cuts: bool, meter: &mut Meter) -> Result<bool, GaveUp> {
+    fn enforce_invariants(&mut self, scene: &mut Scene, with_cuts: bool, meter: &Meter) -> Result<bool, GaveUp> {
         let before = self.enforced.len();
         let invariants = scene.knowledge.invariants.iter().enumerate();
         meter.spend(invariants.len())?;
@@ -92,7 +92,7 @@ impl Refiner {
     }
 
     /// A trap that is marked at first stays marked.
-    fn fill_traps(&mut self, scene: &mut Scene, meter: &mut Meter) -> Result<bool, GaveUp> {
+    fn fill_traps(&mut self, scene: &mut Scene, meter: &Meter) -> Result<bool, GaveUp> {
         let (empty, mut found) = (scene.empty_places(), Vec::<Vec<VarId>>::new());
         let is_live = |id| !scene.knowledge.is_dead[id];
         let largest = self.traps.largest(empty, &is_live);
@@ -134,10 +134,10 @@ fn weighted(places: &[VarId], weight: i64) -> Sum {
 }
 
 /// Of places that exclude each other, one at most is marked.
-fn separate_exclusions(scene: &mut Scene, meter: &mut Meter) -> Result<bool, GaveUp> {
+fn separate_exclusions(scene: &mut Scene, meter: &Meter) -> Result<bool, GaveUp> {
     let Scene { net, solver, .. } = scene;
     let value = |solver: &Solver, place: usize| solver.value(tokens(VarId::new(place)));
-    let places = solver.exclusions().len();
+    let places = solver.exclusions().size();
     let (mut marked, mut safe, mut found) = (bits::below(places), bits::below(places), 0);
     for place in net.initial.ids().take(places) {
         bits::assign(&mut marked, place.index(), value(solver, place.index()) > 100.0 * TOLERANCE);
@@ -181,7 +181,7 @@ fn clique(solver: &Solver, first: usize, marked: &[u64], mut candidates: Vec<u64
 
 /// If a transition fires that has an answer in a set, then so does one that the set provokes and does not answer: before
 /// it, to feed a siphon, or after it, to empty a trap. A trap may stay marked instead.
-fn justify(scene: &mut Scene, closure: &mut Closure, is_trap: bool, meter: &mut Meter) -> Result<bool, GaveUp> {
+fn justify(scene: &mut Scene, closure: &mut Closure, is_trap: bool, meter: &Meter) -> Result<bool, GaveUp> {
     let net = scene.net;
     let fires =
         Vec::from_iter(net.classes.entries().map(|it| scene.solver.value(count(net, it.0)) > 100.0 * TOLERANCE));

@@ -6,14 +6,14 @@
 use std::collections::BTreeSet;
 
 use foldhash::HashSet;
+use spelunk_base::{GaveUp, Meter};
 use spelunk_ir::{CommandId, Facts, Id, IdVec, VarId};
+use spelunk_solver::{Equation, Junction, Lit, MAX_COEFFICIENT, Solver, TOLERANCE, Terms, Var};
 
 use super::formula::{Atom, Formula, Sum};
-use super::meter::{GaveUp, Meter};
 use super::net::{ClassId, Structure, changes, needs};
 use super::pairs::{self, Pairs};
 use super::refine::{Refiner, Scene};
-use super::solver::{Equation, Junction, Lit, MAX_COEFFICIENT, Solver, TOLERANCE, Terms, Var};
 use super::{Argument, Settings};
 
 /// Each solution is checked against all invariants, so the oldest are forgotten when they are larger than this together.
@@ -92,7 +92,7 @@ pub fn is_met(solver: &Solver, atom: &Atom) -> bool {
 }
 
 /// A literal that implies `formula`.
-pub fn encode(solver: &mut Solver, formula: &Formula, meter: &mut Meter) -> Result<Lit, GaveUp> {
+pub fn encode(solver: &mut Solver, formula: &Formula, meter: &Meter) -> Result<Lit, GaveUp> {
     let lit = match formula {
         Formula::Atom(atom) => solver.at_least(terms(&atom.sum), atom.least),
         Formula::Gate(junction, parts) => {
@@ -104,11 +104,11 @@ pub fn encode(solver: &mut Solver, formula: &Formula, meter: &mut Meter) -> Resu
 }
 
 impl Relaxation {
-    pub fn new(net: &Structure, facts: &Facts, settings: Settings, meter: &mut Meter) -> Result<Self, GaveUp> {
+    pub fn new(net: &Structure, facts: &Facts, settings: Settings, meter: &Meter) -> Result<Self, GaveUp> {
         let mut bounds: IdVec<VarId, Option<i64>> = vec![None; net.initial.len()].into();
         facts.bounds.iter().for_each(|&(place, bound)| bounds[place] = Some(bound));
         let mut solver = Solver::new(bounds.len());
-        let unknowns = bounds.iter().map(|&bound| (0.0, bound)).chain((0..net.classes.len()).map(|_| (1.0, None)));
+        let unknowns = bounds.iter().map(|&bound| (0.0, bound)).chain((0..net.classes.count()).map(|_| (1.0, None)));
         for (cost, most) in unknowns {
             solver.add_unknown(cost, Some(0), most);
             meter.pass(100)?;
@@ -144,7 +144,7 @@ impl Relaxation {
     }
 
     /// Works on the concurrency relation, and takes it in once it is closed.
-    pub fn close_pairs(&mut self, net: &Structure, meter: &mut Meter) -> Result<(), GaveUp> {
+    pub fn close_pairs(&mut self, net: &Structure, meter: &Meter) -> Result<(), GaveUp> {
         self.pairs.iter_mut().try_for_each(|pairs| pairs.close(net, meter))?;
         let Some(pairs) = self.pairs.take() else { return Ok(()) };
         for place in net.initial.ids() {
@@ -190,7 +190,7 @@ impl Relaxation {
     }
 
     /// Literals that together imply `formula`.
-    pub fn assume(&mut self, formula: &Formula, meter: &mut Meter) -> Result<Vec<Lit>, GaveUp> {
+    pub fn assume(&mut self, formula: &Formula, meter: &Meter) -> Result<Vec<Lit>, GaveUp> {
         self.solver.settle()?;
         match formula.parts(Junction::All) {
             parts if parts.len() < 64 => parts.iter().map(|part| encode(&mut self.solver, part, meter)).collect(),
@@ -199,18 +199,12 @@ impl Relaxation {
     }
 
     /// Whether some solution satisfies all `goals`. If so, it is the solver's point.
-    pub fn satisfy(
-        &mut self,
-        net: &Structure,
-        goals: &[Lit],
-        rigour: Rigour,
-        meter: &mut Meter,
-    ) -> Result<bool, GaveUp> {
+    pub fn satisfy(&mut self, net: &Structure, goals: &[Lit], rigour: Rigour, meter: &Meter) -> Result<bool, GaveUp> {
         let Self { solver, knowledge, refiner, .. } = self;
         let integers = match rigour {
             Rigour::Rough => 0,
             Rigour::Marking => 1 + net.initial.len(),
-            Rigour::Run => 1 + net.initial.len() + net.classes.len(),
+            Rigour::Run => 1 + net.initial.len() + net.classes.count(),
         };
         solver.satisfy(goals, integers, meter, &mut |solver, meter| {
             refiner.refine(&mut Scene { net, knowledge, solver }, rigour, meter)
@@ -229,7 +223,7 @@ impl Relaxation {
     }
 }
 
-fn state_equation(net: &Structure, solver: &mut Solver, meter: &mut Meter) -> Result<(), GaveUp> {
+fn state_equation(net: &Structure, solver: &mut Solver, meter: &Meter) -> Result<(), GaveUp> {
     let mut rows: IdVec<VarId, Terms> = net.initial.iter().map(|_| Vec::new()).collect();
     let mut is_reset: IdVec<VarId, bool> = vec![false; rows.len()].into();
     for (class, _) in net.classes.entries() {

@@ -1,12 +1,12 @@
 //! Markings that are known to be reachable, each with a way to it. A formula is evaluated on all of them at once.
 
+use spelunk_base::bits;
+use spelunk_base::{GaveUp, Meter};
 use spelunk_ir::{CommandId, Id, IdVec, VarId, define_id};
+use spelunk_solver::Junction;
 
-use super::bits;
 use super::formula::{Atom, Formula};
-use super::meter::{GaveUp, Meter};
 use super::net::Marking;
-use super::solver::Junction;
 
 /// The most samples, and the most of their tokens and steps, beyond which only witnesses are added.
 const MAX_SAMPLES: usize = 8192;
@@ -75,7 +75,7 @@ impl Samples {
     }
 
     /// The first sample that satisfies `formula`.
-    pub fn find(&self, formula: &Formula, meter: &mut Meter) -> Result<Option<SampleId>, GaveUp> {
+    pub fn find(&self, formula: &Formula, meter: &Meter) -> Result<Option<SampleId>, GaveUp> {
         Ok(bits::ones(&self.satisfying(formula, meter)?).next().map(SampleId::new))
     }
 
@@ -84,7 +84,7 @@ impl Samples {
         bits::below(self.ways.len())
     }
 
-    fn satisfying(&self, formula: &Formula, meter: &mut Meter) -> Result<Vec<u64>, GaveUp> {
+    fn satisfying(&self, formula: &Formula, meter: &Meter) -> Result<Vec<u64>, GaveUp> {
         let mut found = self.all();
         match formula {
             Formula::Atom(atom) => return self.satisfying_atom(atom, meter),
@@ -107,7 +107,7 @@ impl Samples {
     }
 
     /// The set of the samples that satisfy `atom`.
-    pub fn satisfying_atom(&self, atom: &Atom, meter: &mut Meter) -> Result<Vec<u64>, GaveUp> {
+    pub fn satisfying_atom(&self, atom: &Atom, meter: &Meter) -> Result<Vec<u64>, GaveUp> {
         let mut found = self.all();
         meter
             .spend(100 + found.len() + atom.sum.iter().map(|term| 5 + 2 * self.columns[term.0].len()).sum::<usize>())?;

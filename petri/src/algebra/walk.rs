@@ -1,9 +1,9 @@
 //! Short random walks, which gather samples: the markings that enable a new transition or set a record.
 
 use fastrand::Rng;
+use spelunk_base::{GaveUp, Meter};
 use spelunk_ir::{CommandId, IdVec};
 
-use super::meter::{GaveUp, Meter};
 use super::net::{Marking, Structure, fire, moved};
 use super::samples::{SampleId, Samples};
 
@@ -32,7 +32,7 @@ impl Walker {
         samples: &mut Samples,
         mut last: SampleId,
         spacing: usize,
-        meter: &mut Meter,
+        meter: &Meter,
     ) -> Result<(), GaveUp> {
         let (mut marking, mut steps, mut left) = (samples.marking(last), Vec::new(), LENGTH * net.size);
         // It has every enabled transition, and some that no longer are.

@@ -2,10 +2,10 @@
 
 use fastrand::Rng;
 use foldhash::HashMap;
+use spelunk_base::{GaveUp, Meter};
 use spelunk_ir::{Id, Model};
 
 use super::formula::{Formula, Sum};
-use super::meter::{GaveUp, Meter};
 use super::net::Structure;
 use super::relaxation::{Relaxation, Rigour};
 use super::samples::{SampleId, Samples};
@@ -45,7 +45,7 @@ struct Progress {
 
 impl Workshop {
     /// `None` if some command of `model` is no firing.
-    pub fn new(model: &Model, settings: Settings, meter: &mut Meter) -> Result<Option<Self>, GaveUp> {
+    pub fn new(model: &Model, settings: Settings, meter: &Meter) -> Result<Option<Self>, GaveUp> {
         let Some(net) = Structure::read(model, meter)? else { return Ok(None) };
         let relaxation = Relaxation::new(&net, &model.facts, settings, meter)?;
         let (mut samples, mut walker, mut rng) = (Samples::new(&net.initial), Walker::new(&net), Rng::with_seed(1));
@@ -62,8 +62,8 @@ impl Workshop {
     pub fn question<T>(
         &mut self,
         parts: u64,
-        meter: &mut Meter,
-        job: impl FnOnce(&mut Self, &mut Meter) -> Result<T, GaveUp>,
+        meter: &Meter,
+        job: impl FnOnce(&mut Self, &Meter) -> Result<T, GaveUp>,
     ) -> Result<(T, Argument), GaveUp> {
         let result = meter.spend(1).and_then(|()| meter.share(parts, |meter| job(self, meter)));
         let argument = self.relaxation.end_question();
@@ -71,18 +71,18 @@ impl Workshop {
     }
 
     /// Spends up to half the effort on the concurrency relation, and says whether that has just completed it.
-    pub fn close_pairs(&mut self, meter: &mut Meter) -> bool {
+    pub fn close_pairs(&mut self, meter: &Meter) -> bool {
         self.relaxation.awaits_pairs() && meter.share(2, |meter| self.relaxation.close_pairs(&self.net, meter)).is_ok()
     }
 
     /// Walks on from the latest sample. It was hard to find, so what lies beyond it is likely to be new.
-    pub fn wander(&mut self, spacing: usize, meter: &mut Meter) -> Result<(), GaveUp> {
+    pub fn wander(&mut self, spacing: usize, meter: &Meter) -> Result<(), GaveUp> {
         let from = self.samples.last();
         self.walker.walk(&self.net, &mut self.samples, from, spacing, meter)
     }
 
     /// How `goal` is shown to be unreachable, or `None` if that is hopeless.
-    pub fn refute(&mut self, goal: &Formula, meter: &mut Meter) -> Result<Option<Argument>, GaveUp> {
+    pub fn refute(&mut self, goal: &Formula, meter: &Meter) -> Result<Option<Argument>, GaveUp> {
         meter.spend(5 * goal.size())?;
         if let Some(&argument) = self.proofs.get(goal) {
             return Ok(Some(argument));
@@ -99,7 +99,7 @@ impl Workshop {
     }
 
     /// Nothing tells which technique will succeed, so all take turns on growing shares of the effort.
-    fn prove(&mut self, goal: &Formula, meter: &mut Meter) -> Result<Option<Argument>, GaveUp> {
+    fn prove(&mut self, goal: &Formula, meter: &Meter) -> Result<Option<Argument>, GaveUp> {
         let mut progress = Progress::default();
         for parts in [256, 64, 16, 4] {
             if meter.affords(parts, LEAST_TURN * (self.net.size + goal.size()))
@@ -115,7 +115,7 @@ impl Workshop {
         &mut self,
         goal: &Formula,
         progress: &mut Progress,
-        meter: &mut Meter,
+        meter: &Meter,
     ) -> Result<Option<Argument>, GaveUp> {
         let induction = self.relaxation.knowledge.settings.induction;
         // An easy goal need not wait for the pairs.
@@ -148,7 +148,7 @@ impl Workshop {
         if progress.is_possible || self.samples.find(goal, meter)?.is_some() { Ok(None) } else { Err(GaveUp) }
     }
 
-    fn examine(&mut self, goal: &Formula, parts: u64, meter: &mut Meter) -> Result<Finding, GaveUp> {
+    fn examine(&mut self, goal: &Formula, parts: u64, meter: &Meter) -> Result<Finding, GaveUp> {
         let (attempt, argument) = self.question(parts, meter, |shop, meter| {
             let goals = shop.relaxation.assume(goal, meter)?;
             let is_possible = shop.relaxation.satisfy(&shop.net, &goals, Rigour::Run, meter)?;
@@ -164,7 +164,7 @@ impl Workshop {
     }
 
     /// A sample that satisfies `goal`.
-    pub fn realise(&mut self, goal: &Formula, meter: &mut Meter) -> Result<Option<SampleId>, GaveUp> {
+    pub fn realise(&mut self, goal: &Formula, meter: &Meter) -> Result<Option<SampleId>, GaveUp> {
         let known = self.samples.find(goal, meter)?;
         if known.is_some() || self.proofs.contains_key(goal) || !self.relaxation.knowledge.settings.state_equation {
             return Ok(known);

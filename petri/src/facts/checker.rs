@@ -2,13 +2,12 @@
 //!
 //! Every argument is an induction over firings: the statement holds initially, and no transition that can fire breaks it.
 
+use spelunk_base::{Lists, Meter};
 use spelunk_ir::{Dependency, Firing, Id, Transfer};
+use spelunk_solver::sparse::Row;
 
-use super::budget::Budget;
-use super::linear::Row;
 use super::{PerPlace, place_of};
 use crate::PlaceId;
-use crate::lists::Lists;
 
 pub(super) struct Checker<'n> {
     initial: &'n PerPlace<i64>,
@@ -17,7 +16,7 @@ pub(super) struct Checker<'n> {
     /// A sum for each transition; all zero between calls.
     gains: Vec<i128>,
     bounds: PerPlace<Option<i64>>,
-    budget: Budget,
+    meter: Meter<'static>,
 }
 
 impl<'n> Checker<'n> {
@@ -26,7 +25,7 @@ impl<'n> Checker<'n> {
         initial: &'n PerPlace<i64>,
         transfers: &[Transfer],
         markable: &PerPlace<bool>,
-        budget: Budget,
+        meter: Meter<'static>,
     ) -> Option<Self> {
         let may_fire =
             |transfer: &Transfer| transfer.changes.iter().all(|c| c.needs == 0 || markable[place_of(c.variable)]);
@@ -37,7 +36,7 @@ impl<'n> Checker<'n> {
         let changes = Lists::group(initial.len(), entries);
         let sound = initial.ids().all(|place| markable[place] || initial[place] == 0 && changes[place].is_empty());
         let bounds = vec![None; initial.len()].into();
-        sound.then(|| Self { initial, changes, gains: vec![0; transfers.len()], bounds, budget })
+        sound.then(|| Self { initial, changes, gains: vec![0; transfers.len()], bounds, meter })
     }
 
     /// The least bound proved so far for each place.
@@ -99,11 +98,11 @@ impl<'n> Checker<'n> {
 
     /// Whether what each transition adds to the weighted sum is acceptable. Past the budget, nothing is.
     fn every_gain(&mut self, weights: &[(PlaceId, i64)], acceptable: impl Fn(i128) -> bool) -> bool {
-        if self.budget.is_spent() {
+        if self.meter.is_spent() {
             return false;
         }
         for &(place, weight) in weights {
-            self.budget.spend(self.changes[place].len());
+            self.meter.charge(self.changes[place].len());
             for &(transition, adds) in &self.changes[place] {
                 self.gains[transition] += i128::from(weight) * i128::from(adds);
             }
@@ -125,8 +124,9 @@ mod tests {
         // One transition turns a token of place 0 into two of place 1.
         let changes = [(0, 1, -1), (1, 0, 2)].map(|(id, needs, adds)| Change { variable: VarId(id), needs, adds });
         let (initial, transfers) = (vec![3, 0].into(), [Transfer { changes: changes.into() }]);
-        let checker =
-            |markable: [bool; 2]| Checker::new(&initial, &transfers, &markable.to_vec().into(), Budget::for_net(0, 1));
+        let checker = |markable: [bool; 2]| {
+            Checker::new(&initial, &transfers, &markable.to_vec().into(), crate::facts::budget::for_net(0, 1))
+        };
         assert!(checker([true, false]).is_none() && checker([false, false]).is_none());
         let mut checker = checker([true, true]).unwrap();
 

@@ -7,10 +7,11 @@
 use std::collections::BTreeSet;
 
 use fastrand::Rng;
+use spelunk_base::Meter;
 use spelunk_ir::IdVec;
 
 use super::PerPlace;
-use super::budget::Budget;
+use super::budget::keep_for_polish;
 use super::incidence::{EffectId, Incidence};
 use super::sample::{Sample, Snapshots};
 use crate::PlaceId;
@@ -21,8 +22,8 @@ const ROUNDS: usize = 6;
 const PATIENCE: usize = 40;
 
 /// Distinct closed sets, each in ascending order. They may overlap.
-pub(super) fn find(matrix: &Incidence, sample: &Sample, budget: Budget) -> Vec<Vec<PlaceId>> {
-    let mut search = Search::new(matrix, sample, budget);
+pub(super) fn find(matrix: &Incidence, sample: &Sample, meter: Meter<'static>) -> Vec<Vec<PlaceId>> {
+    let mut search = Search::new(matrix, sample, meter);
     let mut seeds: Vec<PlaceId> = matrix.initial.ids().collect();
     let mut sets = BTreeSet::new();
     for _ in 0..ROUNDS {
@@ -30,14 +31,14 @@ pub(super) fn find(matrix: &Incidence, sample: &Sample, budget: Budget) -> Vec<V
         search.covered.fill(false);
         search.rng.shuffle(&mut seeds);
         for &seed in &seeds {
-            if !search.budget.is_spent() && !search.covered[seed] && search.admits(seed) {
+            if !search.meter.is_spent() && !search.covered[seed] && search.admits(seed) {
                 sets.extend(search.grow(seed));
             }
         }
         if sets.len() == known {
             break;
         }
-        search.budget.keep_for_polish();
+        keep_for_polish(&search.meter);
     }
     sets.into_iter().collect()
 }
@@ -60,7 +61,7 @@ struct Search<'n> {
     /// The places in a set of this round, which other sets avoid if they can.
     covered: PerPlace<bool>,
     rng: Rng,
-    budget: Budget,
+    meter: Meter<'static>,
 }
 
 /// A queue that can be wound back.
@@ -85,7 +86,7 @@ enum Closure {
 }
 
 impl<'n> Search<'n> {
-    fn new(matrix: &'n Incidence, sample: &'n Sample, budget: Budget) -> Self {
+    fn new(matrix: &'n Incidence, sample: &'n Sample, meter: Meter<'static>) -> Self {
         let is_unfit = |place| {
             matrix.is_constant(place)
                 || sample.peak[place] > 1
@@ -96,13 +97,13 @@ impl<'n> Search<'n> {
             sample,
             members: Vec::new(),
             occupied: Snapshots::default(),
-            gain: vec![0; matrix.effects.len()].into(),
+            gain: vec![0; matrix.effects.count()].into(),
             objections: matrix.initial.ids().map(|place| is_unfit(place).into()).collect(),
             fed: Agenda::default(),
             undecided: Agenda::default(),
             covered: vec![false; matrix.initial.len()].into(),
             rng: Rng::with_seed(0),
-            budget,
+            meter,
         }
     }
 
@@ -117,7 +118,7 @@ impl<'n> Search<'n> {
             }
         }
         let mut next = 0;
-        while let Some(&member) = self.members.get(next).filter(|_| !self.budget.is_spent()) {
+        while let Some(&member) = self.members.get(next).filter(|_| !self.meter.is_spent()) {
             for &(effect, _) in &self.matrix.changes[member] {
                 if self.gain[effect] < 0 {
                     let outputs = self.candidates(effect, 1);
@@ -138,7 +139,7 @@ impl<'n> Search<'n> {
         let start = self.checkpoint();
         let (mut choices, mut dead_ends) = (vec![(start, candidates)], 0);
         while let Some((checkpoint, candidates)) = choices.last_mut() {
-            if dead_ends > PATIENCE || self.budget.is_spent() {
+            if dead_ends > PATIENCE || self.meter.is_spent() {
                 self.restore(start);
                 return Closure::Abandoned;
             }
@@ -172,7 +173,7 @@ impl<'n> Search<'n> {
     /// The places that could join, among those that `effect` changes in the direction `sign`. The best comes last.
     fn candidates(&mut self, effect: EffectId, sign: i64) -> Vec<PlaceId> {
         let changes = &self.matrix.effects[effect];
-        self.budget.spend(4 + changes.len());
+        self.meter.charge(4 + changes.len());
         let fitting = changes.iter().filter(|&&(place, adds)| adds.signum() == sign && self.admits(place));
         let mut places: Vec<PlaceId> = fitting.map(|&(place, _)| place).collect();
         self.rng.shuffle(&mut places);
@@ -198,7 +199,7 @@ impl<'n> Search<'n> {
         for &(effect, adds) in &self.matrix.changes[member] {
             self.gain[effect] += i64::from(direction) * adds;
             let changes = &self.matrix.effects[effect];
-            self.budget.spend(changes.len());
+            self.meter.charge(changes.len());
             for &(place, _) in changes.iter().filter(|(_, other)| other.signum() == adds.signum()) {
                 self.objections[place] = self.objections[place].wrapping_add_signed(direction);
             }

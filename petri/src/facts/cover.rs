@@ -4,11 +4,12 @@ use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
 use fastrand::Rng;
+use spelunk_base::Meter;
+use spelunk_solver::sparse::Row;
 
 use super::PerPlace;
-use super::budget::Budget;
+use super::budget::keep_for_polish;
 use super::encoding::{Encoder, Encoding};
-use super::linear::Row;
 use crate::PlaceId;
 
 /// Limits on the terms of a dependency. Guards pay for each term, so a later limit has to buy a smaller store.
@@ -24,27 +25,27 @@ pub(super) fn best_encoding(
     encoder: &Encoder,
     claims: Vec<Vec<PlaceId>>,
     proved: Vec<Vec<PlaceId>>,
-    budget: Budget,
+    meter: Meter<'static>,
 ) -> Encoding {
     let claimed: Vec<usize> = (0..claims.len()).collect();
     let mut sets: Vec<_> = claims.into_iter().chain(proved).collect();
     sets.iter_mut().for_each(|set| set.retain(|&place| encoder.widths[place] > 0));
     let equations = sets.iter().map(|set| encoder.matrix.one_token_equation(set)).collect();
-    let mut search = Search { encoder, sets, equations, rng: Rng::with_seed(0), budget };
+    let mut search = Search { encoder, sets, equations, rng: Rng::with_seed(0), meter };
 
     // The largest set may cut across all processes, as a critical section does, and leave each a field of its own still.
     // The file's units and the conservative sets tend to be the processes themselves.
     let mut conservative: Vec<usize> = (0..search.sets.len()).filter(|&set| search.equations[set].is_some()).collect();
     conservative.sort_by_key(|&set| Reverse(search.sets[set].len()));
     let mut best = search.attempt(&claimed);
-    search.budget.keep_for_polish();
+    keep_for_polish(&search.meter);
     for start in [conservative, Vec::new()] {
-        if !search.budget.is_spent() {
+        if !search.meter.is_spent() {
             best = best.or_better(search.attempt(&start));
         }
     }
     let mut idle = 0;
-    while idle < best.patience().min(search.sets.len()) && !search.budget.is_spent() {
+    while idle < best.patience().min(search.sets.len()) && !search.meter.is_spent() {
         let (bits, start) = (best.encoding.bits, search.neighbour(&best.cover));
         best = best.or_better(search.attempt(&start));
         idle = if best.encoding.bits < bits { 0 } else { idle + 1 };
@@ -94,7 +95,7 @@ struct Search<'e> {
     /// For each set that never loses its token, the equation that says so.
     equations: Vec<Option<Row>>,
     rng: Rng,
-    budget: Budget,
+    meter: Meter<'static>,
 }
 
 impl Search<'_> {
@@ -103,12 +104,12 @@ impl Search<'_> {
         let cover = self.cover(start);
         let units: Vec<&[PlaceId]> = cover.iter().map(|unit| &*unit.places).collect();
         let equations: Vec<&Row> = cover.iter().filter_map(|unit| self.equations[unit.set].as_ref()).collect();
-        let encode = |max_terms, budget: &mut Budget| self.encoder.encode(&units, &equations, max_terms, budget);
+        let encode = |max_terms, meter: &Meter| self.encoder.encode(&units, &equations, max_terms, meter);
 
-        let (mut encoding, mut max_terms) = (encode(TERM_LIMITS[0], &mut self.budget), TERM_LIMITS[0]);
+        let (mut encoding, mut max_terms) = (encode(TERM_LIMITS[0], &self.meter), TERM_LIMITS[0]);
         for &limit in &TERM_LIMITS[1..] {
-            if encoding.was_cramped && encoding.bits > SMALLEST_STORE_BITS && !self.budget.is_spent() {
-                let longer = encode(limit, &mut self.budget);
+            if encoding.was_cramped && encoding.bits > SMALLEST_STORE_BITS && !self.meter.is_spent() {
+                let longer = encode(limit, &self.meter);
                 if 8 * stored_bytes(&longer) <= 7 * stored_bytes(&encoding) {
                     (encoding, max_terms) = (longer, limit);
                 }
@@ -125,13 +126,13 @@ impl Search<'_> {
         let by_size = self.sets.iter().enumerate().map(|(set, places)| (places.len(), Reverse(set)));
         let mut queue: BinaryHeap<_> = forced.chain(by_size).collect();
         while let Some((priority, Reverse(set))) = queue.pop() {
-            self.budget.spend(8 + self.sets[set].len() / 2);
+            self.meter.charge(8 + self.sets[set].len() / 2);
             let places: Vec<PlaceId> = self.sets[set].iter().copied().filter(|&place| !taken[place]).collect();
             if places.is_empty() {
                 continue;
             }
             let is_outdated = priority <= taken.len() && places.len() < priority;
-            if is_outdated && !self.budget.is_spent() {
+            if is_outdated && !self.meter.is_spent() {
                 queue.push((places.len(), Reverse(set)));
             } else {
                 places.iter().for_each(|&place| taken[place] = true);

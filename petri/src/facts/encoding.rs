@@ -6,11 +6,11 @@
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
+use spelunk_base::Meter;
 use spelunk_ir::{Dependency, IdVec, define_id};
+use spelunk_solver::sparse::{Row, RowId, System};
 
-use super::budget::Budget;
 use super::incidence::Incidence;
-use super::linear::{Row, RowId, System};
 use super::{PerPlace, bits, variable_of};
 use crate::PlaceId;
 
@@ -45,22 +45,22 @@ pub(super) struct Encoder<'n> {
 
 impl<'n> Encoder<'n> {
     pub fn new(matrix: &'n Incidence, mut invariants: Vec<Row>, widths: PerPlace<u32>) -> Self {
-        invariants.retain(|row| row.terms.iter().all(|(column, _)| widths[column.place()] > 0));
+        invariants.retain(|row| row.terms.iter().all(|(column, _)| widths[PlaceId::from(*column)] > 0));
         Self { matrix, invariants, widths }
     }
 
     /// Encodes with the disjoint `units`, and dependencies of up to `max_terms`. `equations` add to the invariants.
-    pub fn encode(&self, units: &[&[PlaceId]], equations: &[&Row], max_terms: usize, budget: &mut Budget) -> Encoding {
+    pub fn encode(&self, units: &[&[PlaceId]], equations: &[&Row], max_terms: usize, meter: &Meter) -> Encoding {
         let rows = equations.iter().copied().chain(&self.invariants);
         let setup = 10 * self.widths.len() + rows.clone().map(|row| 8 + 4 * row.terms.len()).sum::<usize>();
         let mut draft = Draft::new(self, units, System::new(self.widths.len(), rows.cloned()), max_terms);
         let mut turns: BinaryHeap<_> = draft.fields.ids().map(|field| draft.turn(field)).collect();
-        while let Some(Reverse((.., field))) = turns.pop().filter(|_| !budget.is_spent()) {
-            if draft.narrow(field, budget) && draft.fields[field].stored > 0 {
+        while let Some(Reverse((.., field))) = turns.pop().filter(|_| !meter.is_spent()) {
+            if draft.narrow(field, meter) && draft.fields[field].stored > 0 {
                 turns.push(draft.turn(field));
             }
         }
-        budget.spend(setup);
+        meter.charge(setup);
         draft.finish()
     }
 }
@@ -141,9 +141,9 @@ impl<'e> Draft<'e> {
     }
 
     /// Makes just enough places dependent to narrow `field`, or none.
-    fn narrow(&mut self, field: FieldId, budget: &mut Budget) -> bool {
+    fn narrow(&mut self, field: FieldId, meter: &Meter) -> bool {
         let excess = self.fields[field].excess();
-        let options = self.options(field, budget).into_iter().filter_map(|place| self.remove(place, budget));
+        let options = self.options(field, meter).into_iter().filter_map(|place| self.remove(place, meter));
         let removals: Vec<Removal> = options.take(excess).collect();
         let narrowed = removals.len() == excess;
         if !narrowed {
@@ -153,10 +153,10 @@ impl<'e> Draft<'e> {
     }
 
     /// The places of `field` that have a short definition, best first; none if there are too few rows to narrow it.
-    fn options(&mut self, field: FieldId, budget: &mut Budget) -> Vec<PlaceId> {
+    fn options(&mut self, field: FieldId, meter: &Meter) -> Vec<PlaceId> {
         let mut definitions = Vec::new();
         for &place in &self.fields[field].places {
-            let rows = self.system.column(place.into(), budget);
+            let rows = self.system.column(place.into(), meter);
             let free = rows.iter().filter(|(row, _)| self.defined[*row].is_none());
             definitions.extend(free.map(|&(row, _)| (row, rows.len(), place)));
         }
@@ -180,8 +180,8 @@ impl<'e> Draft<'e> {
     }
 
     /// The free row that defines `place` in the fewest terms, if that is few enough.
-    fn shortest_definition(&mut self, place: PlaceId, budget: &mut Budget) -> Option<RowId> {
-        let rows = self.system.column(place.into(), budget).into_iter();
+    fn shortest_definition(&mut self, place: PlaceId, meter: &Meter) -> Option<RowId> {
+        let rows = self.system.column(place.into(), meter).into_iter();
         let usable = rows.filter(|&(row, coefficient)| self.defined[row].is_none() && coefficient.abs() == 1);
         let (terms, row) = usable.map(|(row, _)| (self.terms(row, place), row)).min()?;
         (terms <= self.max_terms).then_some(row)
@@ -193,18 +193,21 @@ impl<'e> Draft<'e> {
         let unit = id.map(|id| &self.fields[id]).filter(|field| field.is_unit);
         let is_complement = unit
             .is_some_and(|unit| row.terms.len() == unit.stored + usize::from(self.is_dependent[place]))
-            && row.terms.iter().all(|&(column, weight)| self.field_of[column.place()] == id && weight == row.constant);
+            && row
+                .terms
+                .iter()
+                .all(|&(column, weight)| self.field_of[PlaceId::from(column)] == id && weight == row.constant);
         if is_complement { 0 } else { row.terms.len() - 1 }
     }
 
     /// Makes `place` dependent, unless that spoils a dependency that mentions it.
-    fn remove(&mut self, place: PlaceId, budget: &mut Budget) -> Option<Removal> {
-        if budget.is_spent() {
+    fn remove(&mut self, place: PlaceId, meter: &Meter) -> Option<Removal> {
+        if meter.is_spent() {
             return None;
         }
-        let row = self.shortest_definition(place, budget)?;
-        budget.spend(self.system.rows()[row].terms.len());
-        let removal = Removal { place, row, former_rows: self.system.eliminate(place.into(), row, budget)? };
+        let row = self.shortest_definition(place, meter)?;
+        meter.charge(self.system.rows()[row].terms.len());
+        let removal = Removal { place, row, former_rows: self.system.eliminate(place.into(), row, meter)? };
         self.set_dependent(place, row, true);
         let mut touched = removal.former_rows.iter().map(|(row, _)| *row).chain([row]);
         if touched.all(|row| self.defined[row].is_none_or(|dependent| self.is_acceptable(row, dependent))) {
@@ -252,10 +255,10 @@ impl<'e> Draft<'e> {
 /// Solves `row` for `place`, whose coefficient is 1 or -1.
 fn solve(row: &Row, place: PlaceId) -> Dependency {
     let sign = row.coefficient(place.into());
-    let others = row.terms.iter().filter(|(column, _)| column.place() != place);
+    let others = row.terms.iter().filter(|(column, _)| PlaceId::from(*column) != place);
     Dependency {
         variable: variable_of(place),
         constant: sign * row.constant,
-        terms: others.map(|&(column, weight)| (-sign * weight, variable_of(column.place()))).collect(),
+        terms: others.map(|&(column, weight)| (-sign * weight, variable_of(PlaceId::from(column)))).collect(),
     }
 }

@@ -3,12 +3,12 @@
 use std::hash::{Hash, Hasher};
 
 use foldhash::{HashSet, HashSetExt};
+use spelunk_base::Lists;
 use spelunk_ir::{Id, Transfer, define_id};
+use spelunk_solver::sparse::Row;
 
-use super::linear::Row;
 use super::{PerPlace, place_of};
 use crate::PlaceId;
-use crate::lists::Lists;
 
 define_id! {
     /// A change of the marking that one or more transitions make.

@@ -1,14 +1,15 @@
 //! A sparse basis of the place invariants, by Gaussian elimination one effect at a time.
 
 use fastrand::Rng;
+use spelunk_base::Meter;
+use spelunk_solver::sparse::{Column, Row, RowId, System};
 
-use super::budget::Budget;
+use super::budget::keep_for_polish;
 use super::incidence::Incidence;
-use super::linear::{Column, Row, RowId, System};
 use crate::PlaceId;
 
 /// Equations that hold in every reachable marking. The budget may not suffice for any.
-pub(super) fn basis(matrix: &Incidence, mut budget: Budget) -> Option<Vec<Row>> {
+pub(super) fn basis(matrix: &Incidence, meter: Meter<'static>) -> Option<Vec<Row>> {
     let unchanged = matrix.initial.entries().map(|(place, &tokens)| Row::sum(&[place], tokens));
     let mut system = System::new(matrix.initial.len(), unchanged);
 
@@ -18,13 +19,13 @@ pub(super) fn basis(matrix: &Incidence, mut budget: Budget) -> Option<Vec<Row>> 
         (Vec::from_iter(matrix.effects.entries().map(|(_, effect)| effect)), Rng::with_seed(0));
     effects.sort_by_cached_key(|effect| (effect.len(), rng.u32(..).trailing_zeros()));
     for effect in effects {
-        restrict(&mut system, effect, &mut budget);
-        if budget.is_spent() {
+        restrict(&mut system, effect, &meter);
+        if meter.is_spent() {
             return None;
         }
     }
-    budget.keep_for_polish();
-    while shorten_all(&mut system, &mut budget) {}
+    keep_for_polish(&meter);
+    while shorten_all(&mut system, &meter) {}
 
     let mut rows: Vec<Row> = system.rows().iter().filter(|row| !row.terms.is_empty()).cloned().collect();
     rows.iter_mut().filter(|row| row.terms[0].1 < 0).for_each(Row::negate);
@@ -32,10 +33,10 @@ pub(super) fn basis(matrix: &Incidence, mut budget: Budget) -> Option<Vec<Row>> 
 }
 
 /// Keeps the combinations of rows that `effect` preserves. A row whose numbers overflow is given up.
-fn restrict(system: &mut System, effect: &[(PlaceId, i64)], budget: &mut Budget) {
+fn restrict(system: &mut System, effect: &[(PlaceId, i64)], meter: &Meter) {
     let mut parts = Vec::new();
     for &(place, adds) in effect {
-        let column = system.column(place.into(), budget);
+        let column = system.column(place.into(), meter);
         parts.extend(column.into_iter().map(|(id, weight)| (id, i128::from(weight) * i128::from(adds))));
     }
     parts.sort_unstable_by_key(|part| part.0);
@@ -52,8 +53,8 @@ fn restrict(system: &mut System, effect: &[(PlaceId, i64)], budget: &mut Budget)
     let pivot = system.replace(pivot_id, Row::default());
     for (id, gain) in broken.into_iter().filter(|&(id, _)| id != pivot_id) {
         let row = &system.rows()[id];
-        budget.spend(8 + row.terms.len() + pivot.terms.len());
-        if budget.is_spent() {
+        meter.charge(8 + row.terms.len() + pivot.terms.len());
+        if meter.is_spent() {
             return;
         }
         system.replace(id, row.cancel(gain, &pivot, pivot_gain).unwrap_or_default());
@@ -61,25 +62,25 @@ fn restrict(system: &mut System, effect: &[(PlaceId, i64)], budget: &mut Budget)
 }
 
 /// Tries each row, shortest first, as a means to shorten the others. Returns whether any got shorter.
-fn shorten_all(system: &mut System, budget: &mut Budget) -> bool {
+fn shorten_all(system: &mut System, meter: &Meter) -> bool {
     let mut ids: Vec<RowId> = system.rows().ids().filter(|&id| !system.rows()[id].terms.is_empty()).collect();
     ids.sort_by_key(|&id| system.rows()[id].terms.len());
-    budget.spend(system.rows().len());
+    meter.charge(system.rows().len());
     let mut progress = false;
     for id in ids {
-        if budget.is_spent() {
+        if meter.is_spent() {
             return false;
         }
-        progress |= shorten_with(system, id, budget);
+        progress |= shorten_with(system, id, meter);
     }
     progress
 }
 
-fn shorten_with(system: &mut System, pivot_id: RowId, budget: &mut Budget) -> bool {
+fn shorten_with(system: &mut System, pivot_id: RowId, meter: &Meter) -> bool {
     let pivot = system.rows()[pivot_id].clone();
     let mut shared: Vec<(RowId, bool, Column)> = Vec::new();
     for &(column, ours) in &pivot.terms {
-        let others = system.column(column, budget).into_iter().filter(|&(id, _)| id != pivot_id);
+        let others = system.column(column, meter).into_iter().filter(|&(id, _)| id != pivot_id);
         shared.extend(others.map(|(id, theirs)| (id, (ours > 0) == (theirs > 0), column)));
     }
     shared.sort_unstable();
@@ -90,7 +91,7 @@ fn shorten_with(system: &mut System, pivot_id: RowId, budget: &mut Budget) -> bo
     {
         let (id, _, column) = overlap[0];
         let row = &system.rows()[id];
-        budget.spend(row.terms.len() + pivot.terms.len());
+        meter.charge(row.terms.len() + pivot.terms.len());
         if let Some(shorter) = row.without(column, &pivot).filter(|new| new.terms.len() < row.terms.len()) {
             system.replace(id, shorter);
             progress = true;

@@ -1,6 +1,6 @@
 //! What the structure of a net says about its markings, so that they pack into few bits.
 //!
-//! The searches here are heuristic, and stop when their [`Budget`] is spent. None of them is trusted: a bound or a
+//! The searches here are heuristic, and stop when their [`Meter`] is spent. None of them is trusted: a bound or a
 //! dependency becomes a fact only by passing the [`Checker`].
 
 mod budget;
@@ -11,18 +11,17 @@ mod cover;
 mod encoding;
 mod incidence;
 mod invariants;
-mod linear;
 mod relax;
 mod sample;
 mod simplex;
 
+use spelunk_base::Meter;
 use spelunk_ir::{Facts, Firing, IdVec, MAX_TOKENS, Transfer, VarId};
+use spelunk_solver::sparse::{Column, Row};
 
-use self::budget::Budget;
 use self::checker::Checker;
 use self::encoding::{Encoder, Encoding};
 use self::incidence::Incidence;
-use self::linear::Row;
 use self::sample::Sample;
 use crate::firing::firing;
 use crate::{Net, PlaceId};
@@ -35,29 +34,29 @@ type PerPlace<T> = IdVec<PlaceId, T>;
 
 /// The facts about `net`, whose transitions are `firings`.
 pub(crate) fn find(net: &Net, firings: &[Firing]) -> Facts {
-    search(net, firings, net.places.len() + net.arc_count(), &Budget::for_net)
+    search(net, firings, net.places.len() + net.arc_count(), &budget::for_net)
 }
 
 /// As [`find`] with a fraction of the work, and none once `go_on` says no. The transitions of `net` are not read.
 pub(crate) fn find_quickly(net: &Net, firings: &[Firing], go_on: &dyn Fn() -> bool) -> Facts {
     let size = net.places.len() + firings.iter().map(|firing| firing.transfer.changes.len()).sum::<usize>();
-    search(net, firings, size, &|size, effort| Budget::hurried(size, if go_on() { effort } else { 0 }))
+    search(net, firings, size, &|size, effort| budget::hurried(size, if go_on() { effort } else { 0 }))
 }
 
-fn search(net: &Net, firings: &[Firing], size: usize, budget_for: &dyn Fn(usize, usize) -> Budget) -> Facts {
+fn search(net: &Net, firings: &[Firing], size: usize, meter_for: &dyn Fn(usize, usize) -> Meter<'static>) -> Facts {
     let transfers = &relax::relax(firings);
     let initial: PerPlace<i64> = net.places.iter().map(|place| place.initial).collect();
-    let budget = |effort| budget_for(size, effort);
+    let meter = |effort| meter_for(size, effort);
 
     let readers = incidence::readers(initial.len(), transfers);
     let markable = incidence::markable(&initial, transfers, &readers);
-    let Some(mut checker) = Checker::new(&initial, transfers, &markable, budget(8)) else { return Facts::default() };
+    let Some(mut checker) = Checker::new(&initial, transfers, &markable, meter(8)) else { return Facts::default() };
     let matrix = Incidence::new(&initial, transfers, &readers, &markable);
-    let sample = Sample::take(&initial, transfers, &readers, budget(1));
+    let sample = Sample::take(&initial, transfers, &readers, meter(1));
 
-    let mut sets = components::find(&matrix, &sample, budget(8));
+    let mut sets = components::find(&matrix, &sample, meter(8));
     let semiflows = || sets.iter().filter_map(|set| matrix.one_token_equation(set)).collect();
-    let invariants = invariants::basis(&matrix, budget(4)).unwrap_or_else(semiflows);
+    let invariants = invariants::basis(&matrix, meter(4)).unwrap_or_else(semiflows);
     let constants = initial.ids().filter(|&place| matrix.is_constant(place));
     for place in constants {
         checker.offer_sub_invariant(&Row::sum(&[place], initial[place]));
@@ -66,14 +65,14 @@ fn search(net: &Net, firings: &[Firing], size: usize, budget_for: &dyn Fn(usize,
     for invariant in invariants.iter().filter(|row| row.is_semipositive()) {
         checker.offer_sub_invariant(invariant);
     }
-    simplex::tighten_bounds(&matrix, &sample, &mut checker, budget_for(size.min(SIMPLEX_SIZE), 2));
+    simplex::tighten_bounds(&matrix, &sample, &mut checker, meter_for(size.min(SIMPLEX_SIZE), 2));
 
     checker.bound_by_guards(firings);
 
     let widths = widths(transfers, &sample, checker.bounds());
     let claims = claims::exclusive_sets(net, &sample);
     let encoder = Encoder::new(&matrix, invariants, widths);
-    let encoding = cover::best_encoding(&encoder, claims, sets, budget(3));
+    let encoding = cover::best_encoding(&encoder, claims, sets, meter(3));
     publish(encoding, checker)
 }
 
@@ -95,13 +94,13 @@ impl Net {
         let firings: Vec<Firing> = self.transitions.iter().map(|transition| firing(self, transition)).collect();
         let transfers = &relax::relax(&firings);
         let initial: PerPlace<i64> = self.places.iter().map(|place| place.initial).collect();
-        let budget = || Budget::for_net(self.places.len() + self.arc_count(), 64);
+        let meter = || budget::for_net(self.places.len() + self.arc_count(), 64);
         let readers = incidence::readers(initial.len(), transfers);
         let markable = incidence::markable(&initial, transfers, &readers);
-        let mut checker = Checker::new(&initial, transfers, &markable, budget())?;
-        let rows = invariants::basis(&Incidence::new(&initial, transfers, &readers, &markable), budget())?;
+        let mut checker = Checker::new(&initial, transfers, &markable, meter())?;
+        let rows = invariants::basis(&Incidence::new(&initial, transfers, &readers, &markable), meter())?;
         let confirmed = |row: Row| {
-            let weights: Vec<_> = row.terms.iter().map(|&(column, weight)| (column.place(), weight)).collect();
+            let weights: Vec<_> = row.terms.iter().map(|&(column, weight)| (PlaceId::from(column), weight)).collect();
             let terms = weights.iter().map(|&(place, weight)| (weight, place)).collect();
             checker.is_conserved(&weights, row.constant).then_some(Invariant { terms, tokens: row.constant })
         };
@@ -135,6 +134,19 @@ fn publish(encoding: Encoding, mut checker: Checker) -> Facts {
         bounds: bounds.entries().filter_map(storable).collect(),
         dependencies,
         units: units.into_iter().map(|unit| unit.into_iter().map(variable_of).collect()).collect(),
+    }
+}
+
+/// In a system of equations, the first unknowns are the places, under their own numbers.
+impl From<PlaceId> for Column {
+    fn from(place: PlaceId) -> Self {
+        Self(place.0)
+    }
+}
+
+impl From<Column> for PlaceId {
+    fn from(column: Column) -> Self {
+        Self(column.0)
     }
 }
 

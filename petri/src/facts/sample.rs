@@ -1,9 +1,9 @@
 //! Some reachable markings, from random walks. They prove nothing to be an invariant, but refute most false leads.
 
 use fastrand::Rng;
+use spelunk_base::Meter;
 use spelunk_ir::{MAX_TOKENS, Transfer};
 
-use super::budget::Budget;
 use super::incidence::Readers;
 use super::{PerPlace, place_of};
 use crate::PlaceId;
@@ -39,8 +39,8 @@ pub(super) struct Sample {
 }
 
 impl Sample {
-    pub fn take(initial: &PerPlace<i64>, transfers: &[Transfer], readers: &Readers, budget: Budget) -> Self {
-        let mut walk = Walk::new(initial, transfers, readers, budget);
+    pub fn take(initial: &PerPlace<i64>, transfers: &[Transfer], readers: &Readers, meter: Meter<'static>) -> Self {
+        let mut walk = Walk::new(initial, transfers, readers, meter);
         let (mut rng, mut trail) = (Rng::with_seed(0), Vec::new());
         for snapshot in 1..SNAPSHOTS {
             walk.future = Snapshots::starting_at(snapshot);
@@ -48,7 +48,7 @@ impl Sample {
                 trail.drain(..).rev().for_each(|transition| walk.fire(transition, -1));
             }
             for _ in 0..STEPS_PER_SNAPSHOT {
-                let Some(&transition) = rng.choice(&walk.enabled).filter(|_| !walk.budget.is_spent()) else { break };
+                let Some(&transition) = rng.choice(&walk.enabled).filter(|_| !walk.meter.is_spent()) else { break };
                 walk.fire(transition, 1);
                 trail.push(transition);
             }
@@ -80,14 +80,14 @@ struct Walk<'n> {
     /// The snapshots still to be taken. Each shows the current marking, until that changes.
     future: Snapshots,
     sample: Sample,
-    budget: Budget,
+    meter: Meter<'static>,
 }
 
 // A walk is too short to overflow a count.
 const _: () = assert!(MAX_TOKENS.checked_mul((SNAPSHOTS * STEPS_PER_SNAPSHOT) as i64).is_some());
 
 impl<'n> Walk<'n> {
-    fn new(initial: &PerPlace<i64>, transfers: &'n [Transfer], readers: &'n Readers, budget: Budget) -> Self {
+    fn new(initial: &PerPlace<i64>, transfers: &'n [Transfer], readers: &'n Readers, meter: Meter<'static>) -> Self {
         let future = Snapshots::starting_at(0);
         let marked = initial.iter().map(|&tokens| if tokens > 0 { future } else { Snapshots::default() }).collect();
         let mut walk = Self {
@@ -99,7 +99,7 @@ impl<'n> Walk<'n> {
             position: vec![0; transfers.len()],
             future,
             sample: Sample { marked, peak: initial.clone() },
-            budget,
+            meter,
         };
         for (transition, transfer) in transfers.iter().enumerate() {
             let lacking = transfer.changes.iter().filter(|change| initial[place_of(change.variable)] < change.needs);
@@ -115,7 +115,7 @@ impl<'n> Walk<'n> {
     /// Fires forwards if `direction` is 1, and backwards if it is -1.
     fn fire(&mut self, transition: usize, direction: i64) {
         let changes = &self.transfers[transition].changes;
-        self.budget.spend(changes.len());
+        self.meter.charge(changes.len());
         for change in changes.iter().filter(|change| change.adds != 0) {
             self.add(place_of(change.variable), direction * change.adds);
         }
@@ -128,7 +128,7 @@ impl<'n> Walk<'n> {
         if (old > 0) != (new > 0) {
             self.sample.marked[place].toggle(&self.future);
         }
-        self.budget.spend(self.readers[place].len());
+        self.meter.charge(self.readers[place].len());
         for &(reader, needs) in &self.readers[place] {
             let was_enabled = self.lacking[reader] == 0;
             self.lacking[reader] = self.lacking[reader] + u32::from(new < needs) - u32::from(old < needs);

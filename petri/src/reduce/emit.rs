@@ -18,7 +18,7 @@ pub(super) fn model(net: &Graph, original: &Model) -> (Model, Vec<Expr>, IdVec<C
     let number = |place: VarId| numbers[place].expect("nothing mentions a place that is gone");
     let (transitions, firings): (Vec<_>, Vec<_>) = net.transitions().map(|(id, it)| (id, renumber(it, number))).unzip();
     let command = |(&transition, firing): (&CommandId, &Firing)| {
-        net.meter.spend(16 * firing.transfer.changes.len());
+        net.meter.charge(16 * firing.transfer.changes.len());
         let Command { label, line, .. } = &original.commands[net.history.namesake(transition)];
         Command {
             label: label.clone(),

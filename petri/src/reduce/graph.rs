@@ -6,10 +6,10 @@
 use std::collections::VecDeque;
 use std::mem;
 
+use spelunk_base::Meter;
 use spelunk_ir::{Change, CommandId, Expr, Firing, IdVec, MAX_TOKENS, Model, Transfer, VarId};
 
 use super::history::{History, Recipe};
-use super::meter::Meter;
 
 /// The bound of a place that has no proved one.
 pub(super) const UNBOUNDED: i64 = i64::MAX;
@@ -117,7 +117,7 @@ impl<'m> Graph<'m> {
     }
 
     pub fn places(&self) -> impl Iterator<Item = VarId> {
-        self.meter.spend(self.places.len() / 4);
+        self.meter.charge(self.places.len() / 4);
         self.places.entries().filter(|(_, place)| !place.is_gone).map(|(id, _)| id)
     }
 
@@ -126,7 +126,7 @@ impl<'m> Graph<'m> {
     }
 
     pub fn transitions(&self) -> impl Iterator<Item = (CommandId, &Firing)> {
-        self.meter.spend(self.transitions.len() / 8);
+        self.meter.charge(self.transitions.len() / 8);
         self.transitions.entries().filter(|(_, it)| !it.is_gone).map(|(id, _)| (id, self.firing(id)))
     }
 
@@ -145,7 +145,7 @@ impl<'m> Graph<'m> {
 
     pub fn firing(&self, transition: CommandId) -> &Firing {
         let firing = &self.transitions[transition].firing;
-        self.meter.spend(1 + firing.transfer.changes.len());
+        self.meter.charge(1 + firing.transfer.changes.len());
         firing
     }
 
@@ -154,7 +154,7 @@ impl<'m> Graph<'m> {
     }
 
     pub fn arc(&self, transition: CommandId, place: VarId) -> Change {
-        self.meter.spend(2);
+        self.meter.charge(2);
         arc(&self.transitions[transition].firing, place)
     }
 
@@ -245,7 +245,7 @@ impl<'m> Graph<'m> {
         let Transition { firing, is_gone: false, .. } = &mut self.transitions[transition] else { return };
         let arcs = &mut firing.transfer.changes;
         if let Ok(position) = arcs.binary_search_by_key(&place, |arc| arc.variable) {
-            self.meter.spend(2 + arcs.len() / 16);
+            self.meter.charge(2 + arcs.len() / 16);
             let arc = arcs.remove(position);
             self.count_arc(arc, -1);
             self.touch(place);
@@ -297,7 +297,7 @@ impl<'m> Graph<'m> {
     }
 
     pub fn enqueue_all(&mut self) {
-        self.meter.spend(self.places.len() / 4);
+        self.meter.charge(self.places.len() / 4);
         self.places.ids().for_each(|place| self.enqueue(place));
     }
 
@@ -315,10 +315,10 @@ impl<'m> Graph<'m> {
         let place = &mut self.places[id];
         place.is_queued = false;
         if place.linked.len() > 2 * (place.givers + place.needers) as usize {
-            self.meter.spend(place.linked.len());
+            self.meter.charge(place.linked.len());
             place.linked.retain(|&transition| !is_void(&arc(&self.transitions[transition].firing, id)));
         }
-        self.meter.spend(2);
+        self.meter.charge(2);
         Some(id)
     }
 
@@ -356,7 +356,7 @@ impl<'m> Graph<'m> {
     }
 
     fn count(&mut self, firing: &Firing, sign: i32) {
-        self.meter.spend(8 + 2 * (firing.transfer.changes.len() + firing.clauses.len()));
+        self.meter.charge(8 + 2 * (firing.transfer.changes.len() + firing.clauses.len()));
         self.size.0 = self.size.0.wrapping_add_signed(sign as isize);
         firing.transfer.changes.iter().for_each(|&arc| self.count_arc(arc, sign));
         tested(firing).for_each(|place| self.places[place].testers += sign);

@@ -8,21 +8,23 @@ mod emit;
 mod graph;
 mod history;
 mod merge;
-mod meter;
 mod rules;
 mod sums;
 #[cfg(test)]
 mod tests;
 mod tokens;
 
+use spelunk_base::Meter;
 use spelunk_ir::analyses::NetView;
 use spelunk_ir::{CommandId, Expr, IdVec, Model};
 
 use self::graph::Graph;
 use self::history::{History, Run};
-use self::meter::Meter;
 use self::rules::Entry;
 use self::sums::Sums;
+
+/// The work between two calls of `go_on`. A step is about one visit to an arc.
+const STEPS_PER_QUESTION: u64 = 1 << 15;
 
 /// The kind of question that has the same answer before and after a reduction.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -63,7 +65,7 @@ pub struct Reduced {
 /// A model that is not a net of [firings](spelunk_ir::Firing) is only [sliced](spelunk_ir::slice), and only for
 /// [`Preserved::Reachability`] and [`Preserved::Deadlock`]. Each step then lifts to one step under the same binding.
 pub fn reduce(model: &Model, observed: &[Expr], preserved: Preserved, go_on: &dyn Fn() -> bool) -> Option<Reduced> {
-    let meter = Meter::new(go_on);
+    let meter = Meter::polling(u64::MAX, STEPS_PER_QUESTION, go_on);
     let reduced = match model.analyses().net() {
         Some(net) => reduce_by(&rules::STAGES, |shrinks, _| shrinks, model, net, observed, preserved, &meter),
         None => meter.ask().then(|| slice(model, observed, preserved))?,

@@ -47,7 +47,7 @@ fn is_count(values: Range) -> bool {
 }
 
 fn fold(net: &Graph, expr: &Expr) -> (Expr, Range) {
-    net.meter.spend(8);
+    net.meter.charge(8);
     let mut ranges = Vec::new();
     let folded = expr.map_operands(|operand| {
         let (operand, range) = fold(net, operand);

@@ -52,7 +52,7 @@ fn key(firing: &Firing) -> (u64, i64, u64) {
 
 fn remove(net: &mut Graph, stands_for: fn(&Firing, &Firing) -> bool) {
     let mut sorted = Vec::from_iter(net.transitions().map(|(id, firing)| (key(firing), id)));
-    net.meter.spend(4 * sorted.len());
+    net.meter.charge(4 * sorted.len());
     sorted.sort_unstable();
     for alike in sorted.chunk_by(|(a, _), (b, _)| a.0 == b.0).filter(|alike| alike.len() > 1) {
         let mut kept: Vec<CommandId> = Vec::new();

@@ -55,7 +55,7 @@ fn remove(net: &mut Graph, is_allowed: fn(&Graph, [CommandId; 2]) -> bool) {
             continue;
         }
         let is_detour = |&first: &CommandId| {
-            net.meter.spend(2);
+            net.meter.charge(2);
             let Some(&second) = by_effect.get(&hashes[shortcut].wrapping_sub(hashes[first])) else { return false };
             [first, second].iter().all(|&it| hashes[it] != 0)
                 && is_allowed(net, [first, second])

@@ -32,7 +32,7 @@ impl Case {
 
     /// Says whether the rules changed the net.
     fn check(&self, name: &str, stages: &[&[Entry]], preserved: Preserved) -> bool {
-        let (meter, net) = (Meter::new(&|| true), self.model.analyses().net().unwrap());
+        let (meter, net) = (Meter::new(u64::MAX), self.model.analyses().net().unwrap());
         let reduced = reduce_by(stages, |_, changed| changed, &self.model, net, &self.observed, preserved, &meter);
         let Some(reduced) = reduced else { return false };
         let space = Space::of(&reduced.model, &reduced.observed);

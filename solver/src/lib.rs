@@ -1,19 +1,26 @@
-//! Decides Boolean combinations of linear constraints over the integers. It knows nothing of nets.
+//! Decides Boolean combinations of linear constraints over the integers. It knows nothing of nets or models.
 //!
 //! The simplex method finds a point within the current bounds, and the search splits only on what that point violates.
-//! Where there is no point, the [certificate] is an inequality, which then propagates like any other. So floating point
-//! picks the cases and the inequalities, and every deduction is made by the [engine], in integers.
+//! Where there is no point, the certificate is an inequality, which then propagates like any other. So floating point
+//! picks the cases and the inequalities, and every deduction is made by the engine, in integers.
+//!
+//! [`sparse`] has systems of equations in exact arithmetic.
+
+#![forbid(unsafe_code)]
 
 mod certificate;
 mod circuit;
 mod engine;
 mod factor;
+mod integers;
 mod rational;
 mod simplex;
+pub mod sparse;
 mod trail;
 
 use foldhash::HashMap;
-use spelunk_ir::Id;
+use spelunk_base::bits::BitMatrix;
+use spelunk_base::{GaveUp, Id, Meter};
 
 pub use self::certificate::{Equation, MAX_COEFFICIENT};
 use self::circuit::Circuit;
@@ -21,10 +28,7 @@ pub use self::circuit::Junction;
 use self::engine::Engine;
 use self::simplex::Simplex;
 pub use self::simplex::TOLERANCE;
-use self::trail::Trail;
-pub use self::trail::{Lit, Side, Var};
-use super::meter::{GaveUp, Meter};
-use crate::algebra::bits::BitMatrix;
+pub use self::trail::{Lit, Side, Trail, Var};
 use crate::integers::gcd;
 
 const CONFLICTS_PER_RESTART: u32 = 64;
@@ -32,6 +36,7 @@ const CONFLICTS_PER_RESTART: u32 = 64;
 /// `Σ coefficient · unknown`, in the order of the unknowns and without zeros.
 pub type Terms = Vec<(Var, i64)>;
 
+/// Constraints, and what has been learnt from them. It serves one question after another.
 pub struct Solver {
     engine: Engine,
     simplex: Simplex,
@@ -92,6 +97,7 @@ impl Solver {
         self.engine.exclusions = exclusions;
     }
 
+    /// What [`Solver::set_exclusions`] has stated.
     pub fn exclusions(&self) -> &BitMatrix {
         &self.engine.exclusions
     }
@@ -129,6 +135,7 @@ impl Solver {
         Lit { side, least: -(-least).div_euclid(factor) }
     }
 
+    /// The present bounds.
     pub fn trail(&self) -> &Trail {
         &self.engine.trail
     }
@@ -151,7 +158,7 @@ impl Solver {
     }
 
     /// Charges the work done outside a search.
-    pub fn charge(&mut self, meter: &mut Meter) -> Result<(), GaveUp> {
+    pub fn charge(&mut self, meter: &Meter) -> Result<(), GaveUp> {
         meter.spend(std::mem::take(&mut self.engine.work) + 1)
     }
 
@@ -167,8 +174,8 @@ impl Solver {
         &mut self,
         goals: &[Lit],
         integers: usize,
-        meter: &mut Meter,
-        object: &mut dyn FnMut(&mut Self, &mut Meter) -> Result<bool, GaveUp>,
+        meter: &Meter,
+        object: &mut dyn FnMut(&mut Self, &Meter) -> Result<bool, GaveUp>,
     ) -> Result<bool, GaveUp> {
         self.engine.backtrack(goals.iter().zip(&self.goals).take_while(|(new, old)| new == old).count() as u32);
         goals.clone_into(&mut self.goals);
@@ -203,7 +210,7 @@ impl Solver {
     }
 
     /// Finds a point within the bounds, or else adds an inequality that they violate.
-    fn move_point(&mut self, meter: &mut Meter) -> Result<bool, GaveUp> {
+    fn move_point(&mut self, meter: &Meter) -> Result<bool, GaveUp> {
         for _attempt in 0..2 {
             let Some(multipliers) = self.simplex.solve(&self.engine.trail, meter)? else { return Ok(true) };
             let halves = self.combine(&multipliers).into_iter().flat_map(|equation| equation.halves());
@@ -231,7 +238,7 @@ impl Solver {
     }
 
     /// Rules out a fractional value of the point, if it has one: by divisibility, or else by a decision.
-    fn branch(&mut self, integers: usize, meter: &mut Meter) -> Result<bool, GaveUp> {
+    fn branch(&mut self, integers: usize, meter: &Meter) -> Result<bool, GaveUp> {
         meter.spend(2 * integers)?;
         let is_fractional = |&var: &Var| (self.value(var) - self.value(var).round()).abs() > 10.0 * TOLERANCE;
         // Branching on the first could raise it for ever, while the cause lies with another.

@@ -4,7 +4,7 @@
 
 use std::ops::{Index, IndexMut, Neg, Not};
 
-use spelunk_ir::define_id;
+use spelunk_base::define_id;
 
 define_id! {
     /// An integer unknown.
@@ -45,7 +45,9 @@ pub const MAX_BOUND: i64 = 1 << 60;
 /// `side ≥ least`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Lit {
+    /// What is bounded.
     pub side: Side,
+    /// Its lower bound.
     pub least: i64,
 }
 
@@ -53,24 +55,29 @@ impl Var {
     /// The constant 0.
     pub const ZERO: Self = Self(0);
 
+    /// The unknown itself, as a side.
     pub const fn plus(self) -> Side {
         Side(2 * self.0)
     }
 
+    /// `self ≥ least`.
     pub const fn at_least(self, least: i64) -> Lit {
         Lit { side: self.plus(), least }
     }
 
+    /// `self ≤ most`.
     pub fn at_most(self, most: i64) -> Lit {
         !self.at_least(most + 1)
     }
 }
 
 impl Side {
+    /// The unknown.
     pub fn var(self) -> Var {
         Var(self.0 / 2)
     }
 
+    /// 1 for the unknown itself, and -1 for its negative.
     pub fn sign(self) -> i64 {
         1 - 2 * i64::from(self.0 & 1)
     }
@@ -85,9 +92,12 @@ impl Neg for Side {
 }
 
 impl Lit {
+    /// Always holds.
     pub const TRUE: Self = Var::ZERO.at_least(0);
+    /// Never holds.
     pub const FALSE: Self = Var::ZERO.at_least(1);
 
+    /// The unknown that it bounds.
     pub fn var(self) -> Var {
         self.side.var()
     }
@@ -128,14 +138,14 @@ pub struct Trail {
     lower: Vec<i64>,
     root: Vec<i64>,
     latest: Vec<u32>,
-    pub events: Vec<Event>,
+    pub(crate) events: Vec<Event>,
     /// Where in `events` each level above the root starts.
     starts: Vec<usize>,
 }
 
 impl Trail {
     /// A new unknown without bounds.
-    pub fn add(&mut self) -> Var {
+    pub(crate) fn add(&mut self) -> Var {
         self.root.extend([UNBOUNDED; 2]);
         self.lower.extend([UNBOUNDED; 2]);
         self.latest.extend([0; 2]);
@@ -143,31 +153,33 @@ impl Trail {
     }
 
     /// Bounds an unknown that nothing mentions yet.
-    pub fn declare(&mut self, lit: Lit) {
+    pub(crate) fn declare(&mut self, lit: Lit) {
         (self.lower[lit.side], self.root[lit.side]) = (lit.least, lit.least);
     }
 
     /// The number of unknowns.
-    pub fn len(&self) -> usize {
+    pub(crate) fn len(&self) -> usize {
         self.lower.len() / 2
     }
 
     /// Forgets all but the first `count` unknowns. The search must be at the root.
-    pub fn truncate(&mut self, count: usize) {
+    pub(crate) fn truncate(&mut self, count: usize) {
         self.events.clear();
         self.lower.truncate(2 * count);
         self.root.truncate(2 * count);
         self.latest.truncate(2 * count);
     }
 
-    pub fn level(&self) -> u32 {
+    pub(crate) fn level(&self) -> u32 {
         self.starts.len() as u32
     }
 
+    /// The present lower bound of `side`.
     pub fn lower(&self, side: Side) -> i64 {
         self.lower[side]
     }
 
+    /// The proved lower bound of `side`.
     pub fn root(&self, side: Side) -> i64 {
         self.root[side]
     }
@@ -177,22 +189,24 @@ impl Trail {
         self.root[-side].checked_neg()
     }
 
+    /// Whether the present bounds imply `lit`.
     pub fn holds(&self, lit: Lit) -> bool {
         self.lower[lit.side] >= lit.least
     }
 
+    /// Whether the proved bounds imply `lit`.
     pub fn is_fact(&self, lit: Lit) -> bool {
         self.root[lit.side] >= lit.least
     }
 
     /// The bounds of `var` for the simplex method.
-    pub fn range(&self, var: Var) -> (f64, f64) {
+    pub(crate) fn range(&self, var: Var) -> (f64, f64) {
         let float = |side| if self.lower[side] == UNBOUNDED { f64::NEG_INFINITY } else { self.lower[side] as f64 };
         (float(var.plus()), -float(-var.plus()))
     }
 
     /// Makes `lit` true. It must be neither true nor false.
-    pub fn set(&mut self, lit: Lit, reason: Reason) {
+    pub(crate) fn set(&mut self, lit: Lit, reason: Reason) {
         let Lit { side, least } = lit;
         let event = Event { side, before: self.lower[side], level: self.level(), reason, previous: self.latest[side] };
         (self.lower[side], self.latest[side]) = (least, self.events.len() as u32);
@@ -202,12 +216,12 @@ impl Trail {
         }
     }
 
-    pub fn open_level(&mut self) {
+    pub(crate) fn open_level(&mut self) {
         self.starts.push(self.events.len());
     }
 
     /// Undoes every level above `level`.
-    pub fn backtrack(&mut self, level: u32) {
+    pub(crate) fn backtrack(&mut self, level: u32) {
         let Some(&start) = self.starts.get(level as usize) else { return };
         self.starts.truncate(level as usize);
         for event in self.events.drain(start..).rev() {
@@ -216,7 +230,7 @@ impl Trail {
     }
 
     /// The event that made `lit` true, unless it is a fact.
-    pub fn cause(&self, lit: Lit) -> Option<usize> {
+    pub(crate) fn cause(&self, lit: Lit) -> Option<usize> {
         if self.is_fact(lit) {
             return None;
         }
@@ -228,7 +242,7 @@ impl Trail {
     }
 
     /// The lower bound that `side` had just before event number `time`.
-    pub fn lower_before(&self, side: Side, time: usize) -> i64 {
+    pub(crate) fn lower_before(&self, side: Side, time: usize) -> i64 {
         let (mut bound, mut index) = (self.lower[side], self.latest[side] as usize);
         while bound > self.root[side] && index >= time {
             (bound, index) = (self.events[index].before, self.events[index].previous as usize);

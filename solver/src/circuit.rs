@@ -1,15 +1,18 @@
 //! Conjunctions and disjunctions of literals, each with an unknown that implies it.
 
 use foldhash::HashMap;
-use spelunk_ir::Id;
+use spelunk_base::Id;
 
-use super::Solver;
-use super::simplex::TOLERANCE;
-use super::trail::{Lit, Var};
+use crate::Solver;
+use crate::simplex::TOLERANCE;
+use crate::trail::{Lit, Var};
 
+/// How a gate combines its inputs.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Junction {
+    /// The conjunction.
     All,
+    /// The disjunction.
     Any,
 }
 
@@ -131,7 +134,7 @@ impl Solver {
     }
 
     /// The `most` urgent of the disjunctions that must hold and that the point violates, the most urgent last.
-    pub(super) fn violated(&mut self, most: usize) -> Vec<Disjunction> {
+    pub(crate) fn violated(&mut self, most: usize) -> Vec<Disjunction> {
         let mut work = self.circuit.distances.len();
         while self.circuit.distances.len() < self.circuit.gates.last().map_or(0, |gate| gate.0.index() + 1) {
             self.circuit.distances.push(None);
@@ -170,7 +173,7 @@ impl Solver {
     }
 
     /// Tries a case of `disjunction`, unless it is no longer due, and says whether it did.
-    pub(super) fn take_case(&mut self, disjunction: Disjunction) -> bool {
+    pub(crate) fn take_case(&mut self, disjunction: Disjunction) -> bool {
         self.engine.work += 10 + 4 * self.inputs(disjunction).len();
         let is_due = match disjunction {
             Disjunction::Gate(index) => self.trail().holds(self.circuit.gates[index].0.at_least(1)),

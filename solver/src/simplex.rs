@@ -6,12 +6,11 @@
 //! The costs only steer towards short firing sequences. So when a bound goes away and leaves a reduced cost with the wrong
 //! sign, the cost is changed, and no primal phase is needed.
 
-use spelunk_ir::Id;
+use spelunk_base::{GaveUp, Id, Meter};
 
-use super::certificate::Equation;
-use super::factor::{Factors, NOISE};
-use super::trail::{Trail, Var};
-use crate::algebra::meter::{GaveUp, Meter};
+use crate::certificate::Equation;
+use crate::factor::{Factors, NOISE};
+use crate::trail::{Trail, Var};
 
 /// By how much a value may miss a bound.
 pub const TOLERANCE: f64 = 1e-6;
@@ -108,7 +107,7 @@ impl Simplex {
     }
 
     /// Moves the point within the bounds of `trail`, or returns multipliers that seem to show that it cannot be done.
-    pub fn solve(&mut self, trail: &Trail, meter: &mut Meter) -> Result<Option<Vec<f64>>, GaveUp> {
+    pub fn solve(&mut self, trail: &Trail, meter: &Meter) -> Result<Option<Vec<f64>>, GaveUp> {
         self.start(trail, meter)?;
         while let Some((row, target)) = self.leaving() {
             let multipliers = self.inverse_row(row);
@@ -151,7 +150,7 @@ impl Simplex {
     }
 
     /// Puts each unknown outside the basis at the bound that its cost asks for, and computes the others.
-    fn start(&mut self, trail: &Trail, meter: &mut Meter) -> Result<(), GaveUp> {
+    fn start(&mut self, trail: &Trail, meter: &Meter) -> Result<(), GaveUp> {
         while self.factors.is_none() {
             self.factorise(meter)?;
         }
@@ -172,7 +171,7 @@ impl Simplex {
         meter.spend(4 * self.unknowns.len() + 4 * self.basis.len() + self.factors().size())
     }
 
-    fn factorise(&mut self, meter: &mut Meter) -> Result<(), GaveUp> {
+    fn factorise(&mut self, meter: &Meter) -> Result<(), GaveUp> {
         let columns = Vec::from_iter(self.basis.iter().map(|basic| &*self.columns[basic.var]));
         let mut work = 1;
         match Factors::of(&columns, &mut work) {

@@ -2,55 +2,45 @@
 
 use std::cmp::Ordering;
 
-use spelunk_ir::{IdVec, define_id};
+use spelunk_base::{IdVec, Meter, define_id};
 
-use super::budget::Budget;
-use crate::PlaceId;
 use crate::integers::gcd;
 
 define_id! {
-    /// An unknown. The first ones are the places, under their own numbers.
-    pub(super) Column
+    /// An unknown.
+    pub Column
 }
 define_id! {
     /// An equation of a [`System`].
-    pub(super) RowId
-}
-
-impl From<PlaceId> for Column {
-    fn from(place: PlaceId) -> Self {
-        Self(place.0)
-    }
-}
-
-impl Column {
-    pub fn place(self) -> PlaceId {
-        PlaceId(self.0)
-    }
+    pub RowId
 }
 
 /// `Σ coefficient · unknown = constant`.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub(super) struct Row {
+pub struct Row {
     /// The nonzero coefficients, in ascending order of columns.
     pub terms: Vec<(Column, i64)>,
+    /// The right side.
     pub constant: i64,
 }
 
 impl Row {
-    /// The tokens in `places`, which are in ascending order, add up to `constant`.
-    pub fn sum(places: &[PlaceId], constant: i64) -> Self {
-        Self { terms: places.iter().map(|&place| (place.into(), 1)).collect(), constant }
+    /// The `unknowns`, which are in ascending order, add up to `constant`.
+    pub fn sum(unknowns: &[impl Into<Column> + Copy], constant: i64) -> Self {
+        Self { terms: unknowns.iter().map(|&unknown| (unknown.into(), 1)).collect(), constant }
     }
 
+    /// The coefficient of `column`, which may be zero.
     pub fn coefficient(&self, column: Column) -> i64 {
         self.terms.binary_search_by_key(&column, |term| term.0).map_or(0, |index| self.terms[index].1)
     }
 
+    /// Whether no coefficient is negative.
     pub fn is_semipositive(&self) -> bool {
         self.terms.iter().all(|&(_, coefficient)| coefficient > 0)
     }
 
+    /// Multiplies both sides by -1.
     pub fn negate(&mut self) {
         self.terms.iter_mut().for_each(|(_, coefficient)| *coefficient = -*coefficient);
         self.constant = -self.constant;
@@ -98,13 +88,14 @@ impl Row {
 }
 
 /// Equations, with an index from each column to the rows that have it.
-pub(super) struct System {
+pub struct System {
     rows: IdVec<RowId, Row>,
     /// May also list rows that have lost the column, and list a row twice. A look-up tidies it.
     index: IdVec<Column, Vec<RowId>>,
 }
 
 impl System {
+    /// The `rows`, over so many `columns`.
     pub fn new(columns: usize, rows: impl IntoIterator<Item = Row>) -> Self {
         let mut system = Self { rows: IdVec::default(), index: vec![Vec::new(); columns].into() };
         for row in rows {
@@ -114,14 +105,15 @@ impl System {
         system
     }
 
+    /// The equations.
     pub fn rows(&self) -> &IdVec<RowId, Row> {
         &self.rows
     }
 
     /// The rows that have `column`, in ascending order, each with its coefficient.
-    pub fn column(&mut self, column: Column, budget: &mut Budget) -> Vec<(RowId, i64)> {
+    pub fn column(&mut self, column: Column, meter: &Meter) -> Vec<(RowId, i64)> {
         let listed = &mut self.index[column];
-        budget.spend(6 + 3 * listed.len());
+        meter.charge(6 + 3 * listed.len());
         listed.sort_unstable();
         listed.dedup();
         let mut entries = Vec::with_capacity(listed.len());
@@ -146,11 +138,11 @@ impl System {
     }
 
     /// Takes `column` out of every row but `pivot`, and returns the rows as they were. On `None`, nothing has changed.
-    pub fn eliminate(&mut self, column: Column, pivot: RowId, budget: &mut Budget) -> Option<Vec<(RowId, Row)>> {
+    pub fn eliminate(&mut self, column: Column, pivot: RowId, meter: &Meter) -> Option<Vec<(RowId, Row)>> {
         let mut rows = Vec::new();
-        for (id, _) in self.column(column, budget).into_iter().filter(|&(id, _)| id != pivot) {
-            budget.spend(8 + self.rows[id].terms.len() + self.rows[pivot].terms.len());
-            rows.push((id, self.rows[id].without(column, &self.rows[pivot]).filter(|_| !budget.is_spent())?));
+        for (id, _) in self.column(column, meter).into_iter().filter(|&(id, _)| id != pivot) {
+            meter.charge(8 + self.rows[id].terms.len() + self.rows[pivot].terms.len());
+            rows.push((id, self.rows[id].without(column, &self.rows[pivot]).filter(|_| !meter.is_spent())?));
         }
         Some(rows.into_iter().map(|(id, row)| (id, self.replace(id, row))).collect())
     }

@@ -3,9 +3,7 @@
 //! The bases of a net are nearly triangular. So singletons are peeled off, and the little that remains is eliminated
 //! column by column.
 
-use spelunk_ir::define_id;
-
-use crate::lists::Lists;
+use spelunk_base::{Lists, define_id};
 
 define_id! {
     /// A row of the basis.

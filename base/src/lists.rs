@@ -2,10 +2,10 @@
 
 use std::ops::Index;
 
-use spelunk_ir::{Id, IdVec};
+use crate::{Id, IdVec};
 
 /// A list of `T` for each id.
-pub(crate) struct Lists<I, T> {
+pub struct Lists<I, T> {
     spans: IdVec<I, (u32, u32)>,
     items: Vec<T>,
 }
@@ -27,12 +27,14 @@ impl<I: Id, T: Copy> Lists<I, T> {
         Self { spans, items }
     }
 
-    pub fn len(&self) -> usize {
+    /// The number of lists.
+    pub fn count(&self) -> usize {
         self.spans.len()
     }
 
+    /// Every list with its id, in order.
     pub fn entries(&self) -> impl Iterator<Item = (I, &[T])> + Clone {
-        (0..self.len()).map(I::new).map(|id| (id, &self[id]))
+        (0..self.count()).map(I::new).map(|id| (id, &self[id]))
     }
 }
 

@@ -4,11 +4,11 @@
 
 use std::collections::{BTreeMap, VecDeque};
 
-use spelunk_ir::Id;
+use spelunk_base::Id;
+use spelunk_base::bits::{self, BitMatrix};
 
-use super::certificate::Inequality;
-use super::trail::{Lit, MAX_BOUND, Reason, Side, Trail, UNBOUNDED, Var};
-use crate::algebra::bits::{self, BitMatrix};
+use crate::certificate::Inequality;
+use crate::trail::{Lit, MAX_BOUND, Reason, Side, Trail, UNBOUNDED, Var};
 
 /// Inequalities can raise each other's bounds for ever. One propagation visits each about this often.
 const VISITS: usize = 8;
@@ -170,7 +170,7 @@ impl Engine {
     }
 
     fn exclude(&mut self, var: Var) -> Result<(), Conflict> {
-        if var.index() > self.exclusions.len() {
+        if var.index() > self.exclusions.size() {
             return Ok(());
         }
         for other in bits::ones(self.exclusions.row(var.index() - 1)).map(|index| Var::new(index + 1)) {

@@ -1,4 +1,4 @@
-//! Arithmetic that the exact solvers share.
+//! Arithmetic that the exact parts share.
 
 /// The greatest common divisor, which is not negative.
 pub(crate) fn gcd(mut a: i64, mut b: i64) -> i64 {

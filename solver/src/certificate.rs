@@ -4,8 +4,8 @@
 //! that every solution satisfies, and it is computed here in integers. Bad multipliers give a useless equation, never a
 //! false one.
 
-use super::trail::{Lit, MAX_BOUND, Side, Trail, UNBOUNDED, Var};
 use crate::integers::gcd;
+use crate::trail::{Lit, MAX_BOUND, Side, Trail, UNBOUNDED, Var};
 
 /// No coefficient is larger than this, so that sums of products fit 128 bits.
 pub const MAX_COEFFICIENT: i64 = 1 << 40;
@@ -13,7 +13,9 @@ pub const MAX_COEFFICIENT: i64 = 1 << 40;
 /// `Σ coefficient · unknown = constant`.
 #[derive(Clone, Debug)]
 pub struct Equation {
+    /// The left side.
     pub terms: Vec<(Var, i64)>,
+    /// The right side.
     pub constant: i64,
 }
 
@@ -26,7 +28,7 @@ pub struct Inequality {
 
 impl Equation {
     /// The sum of `multiplier · equations[index]`, unless its numbers are too large.
-    pub fn combine(equations: &[Self], multipliers: &[(usize, i64)], unknowns: usize) -> Option<Self> {
+    pub(crate) fn combine(equations: &[Self], multipliers: &[(usize, i64)], unknowns: usize) -> Option<Self> {
         let (mut sums, mut constant) = (vec![0i128; unknowns], 0i128);
         for &(index, multiplier) in multipliers {
             let add = |sum: i128, value: i64| sum.checked_add(i128::from(multiplier) * i128::from(value));
@@ -42,7 +44,7 @@ impl Equation {
     }
 
     /// The two inequalities that say the same.
-    pub fn halves(&self) -> [Inequality; 2] {
+    pub(crate) fn halves(&self) -> [Inequality; 2] {
         [1, -1].map(|sign| {
             let term = |&(var, a): &(Var, i64)| (if a * sign > 0 { var.plus() } else { -var.plus() }, a.abs());
             Inequality { terms: self.terms.iter().map(term).collect(), most: (sign * self.constant).into() }
@@ -51,7 +53,7 @@ impl Equation {
 
     /// A clause that every integer solution satisfies and the current bounds do not, if divisibility gives one: the
     /// unknowns that are not fixed add up to a multiple of their coefficients' greatest common divisor.
-    pub fn indivisible(&self, trail: &Trail) -> Option<Vec<Lit>> {
+    pub(crate) fn indivisible(&self, trail: &Trail) -> Option<Vec<Lit>> {
         let value = |var: Var| Some(trail.lower(var.plus())).filter(|&v| v != UNBOUNDED && trail.holds(var.at_most(v)));
         let divisor = self.terms.iter().filter(|term| value(term.0).is_none()).fold(0, |all, term| gcd(all, term.1));
         let (mut rest, mut clause) = (i128::from(self.constant), Vec::new());
