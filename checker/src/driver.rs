@@ -112,7 +112,7 @@ impl<'a> Driver<'a> {
     fn look_around(&mut self, effort: u32) {
         let net = net_under_property(self.model);
         if let Some(sighting) = scout(net.as_ref().unwrap_or(self.model), effort) {
-            self.guesses.learn(&sighting);
+            self.guesses.learn(&sighting.most, &sighting.broken_units);
             // The property may block a pump, so the product can be finite all the same.
             self.pump = self.pump.take().or(sighting.pump.filter(|_| net.is_none()));
         }

@@ -52,8 +52,11 @@ impl Program {
     pub fn new(model: &Model, layout: &Layout, probes: &[Expr], tuning: Tuning) -> Result<Self, TooLarge> {
         let initial = layout.pack(&Semantics::new(model).initial()).expect("guesses have room for the initial state");
         let mut lowering = Lowering::new(model, layout);
-        let edges: Vec<Command> =
-            model.property.iter().flat_map(|it| it.edges.iter().map(|edge| it.command(edge))).collect();
+        let edges: Vec<Command> = model
+            .property
+            .iter()
+            .flat_map(|automaton| automaton.edges.iter().map(|edge| automaton.command(edge)))
+            .collect();
         let live = model.commands.iter().zip(&layout.dead).map(|(command, dead)| (!dead).then(|| command.levels().0));
         // An edge is only tried at its own location, which is its first conjunct.
         let guards = live.chain(edges.iter().map(|edge| Some(&edge.guard[1..])));
@@ -75,7 +78,7 @@ impl Program {
             program.add_property(property, layout, &guards[model.commands.len()..]);
         }
         let guards = guards.into_iter().map(|guard| guard.filter(|conjuncts| !conjuncts.is_empty()).map(Term::And));
-        program.guards = guards.map(|guard| guard.map_or(NONE, |it| program.routine(Routine::Value(it)))).collect();
+        program.guards = guards.map(|guard| guard.map_or(NONE, |term| program.routine(Routine::Value(term)))).collect();
         program.add_effects(effects, tuning);
         program.probes = probes.into_iter().map(|probe| program.routine(Routine::Value(probe))).collect();
 

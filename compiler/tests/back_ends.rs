@@ -38,15 +38,19 @@ impl Case {
             7 => (tuning.sieve, tuning.packing) = (false, seed.is_multiple_of(2)),
             _ => {}
         }
-        let scalars =
-            (0..model.variables.len() as u32).map(VarId).filter(|&it| !model.variables[it].is_array).map(Expr::Var);
+        let scalars = (0..model.variables.len() as u32)
+            .map(VarId)
+            .filter(|&variable| !model.variables[variable].is_array)
+            .map(Expr::Var);
         let mut probes =
             vec![Expr::Sum(scalars.clone().collect()), Expr::Sum(scalars.step_by(2).collect()), Expr::Deadlock];
         probes.extend(model.commands.iter().take(4).flat_map(|command| command.levels().0.last().cloned()));
         probes.extend(model.commands.iter().take(4).map(Command::enabled));
         let accesses: Vec<Access> = probes.iter().map(Access::of_expr).collect();
         let mut guesses = Guesses::new(&model);
-        spelunk_ir::scout::scout(&model, 0).filter(|_| seed.is_multiple_of(2)).inspect(|seen| guesses.learn(seen));
+        if seed.is_multiple_of(2) && model.is_net() {
+            learn_from_a_walk(&model, &mut guesses);
+        }
         let layout = Layout::new(&model, &accesses, &guesses, tuning);
         let program = Arc::new(Program::new(&model, &layout, &probes, tuning).unwrap());
         Self { model, probes, layout, program }
@@ -85,7 +89,9 @@ impl Case {
                 return status;
             };
             let pack = |step: &spelunk_ir::semantics::Step| {
-                self.layout.pack(&step.target).map(|target| (step.command.map_or(NO_COMMAND, |it| it.0), target))
+                self.layout
+                    .pack(&step.target)
+                    .map(|target| (step.command.map_or(NO_COMMAND, |command| command.0), target))
             };
             let Ok(mut expected) = steps.iter().map(pack).collect::<Result<Vec<_>, _>>() else {
                 assert_eq!(status, Status::Outgrown, "seed {seed}");
@@ -110,6 +116,19 @@ impl Case {
         for (query, probe) in queries.iter().zip(&self.probes) {
             assert_eq!((query.fault == 0).then_some(query.value), semantics.evaluate(probe, state).ok(), "seed {seed}");
         }
+    }
+}
+
+/// Makes room for the markings along one run of a net.
+fn learn_from_a_walk(model: &Model, guesses: &mut Guesses) {
+    let (semantics, units) = (Semantics::new(model), &model.facts.units);
+    let mut state = semantics.initial();
+    for turn in 0..100 {
+        let is_broken = |&unit: &usize| units[unit].iter().map(|place| state.0[place.0 as usize]).sum::<i64>() > 1;
+        guesses.learn(&state.0, &Vec::from_iter((0..units.len()).filter(is_broken)));
+        let steps = semantics.successors(&state).unwrap_or_default();
+        let Some(step) = steps.get(turn % steps.len().max(1)) else { return };
+        state = step.target.clone();
     }
 }
 

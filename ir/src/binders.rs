@@ -80,7 +80,8 @@ impl Command {
     pub fn enabled(&self) -> Expr {
         let (free, levels) = self.levels();
         let all = |conjuncts: &[Expr], inner| Expr::And(conjuncts.iter().cloned().chain(inner).collect());
-        let wrap = |inner, it: &Level| Some(Expr::Exists(it.binder, it.size, all(it.conjuncts, inner).into()));
+        let wrap =
+            |inner, level: &Level| Some(Expr::Exists(level.binder, level.size, all(level.conjuncts, inner).into()));
         all(free, levels.iter().rev().fold(None, wrap))
     }
 

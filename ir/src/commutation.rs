@@ -37,7 +37,8 @@ pub fn skippable(model: &Model) -> Option<Vec<u64>> {
             }
             matrix.separate(of_cell, of_cell);
         }
-        let (anywhere, fixed) = of_variable.split_at_mut(of_variable.partition_point(|it| it.cell.element.is_none()));
+        let (anywhere, fixed) =
+            of_variable.split_at_mut(of_variable.partition_point(|mention| mention.cell.element.is_none()));
         if !anywhere.is_empty() && !fixed.is_empty() {
             make_plain(anywhere);
             make_plain(fixed);
@@ -108,7 +109,9 @@ fn classes(mentions: &[Mention]) -> impl Iterator<Item = &[Mention]> {
 
 /// Forgets all about the uses but whether they read or write, and groups them again.
 fn make_plain(mentions: &mut [Mention]) {
-    mentions.iter_mut().for_each(|it| it.how = if it.how.changes() { Use::Write } else { Use::Read(Test::Value) });
+    mentions
+        .iter_mut()
+        .for_each(|mention| mention.how = if mention.how.changes() { Use::Write } else { Use::Read(Test::Value) });
     mentions.sort_unstable_by_key(|mention| mention.how);
 }
 

@@ -212,7 +212,11 @@ impl Expr {
     /// The expression with the `value` of each scalar variable in its place.
     #[must_use]
     pub fn substitute(&self, value: &impl Fn(VarId) -> Self) -> Self {
-        if let Self::Var(variable) = self { value(*variable) } else { self.map_operands(|it| it.substitute(value)) }
+        if let Self::Var(variable) = self {
+            value(*variable)
+        } else {
+            self.map_operands(|operand| operand.substitute(value))
+        }
     }
 
     /// Whether evaluating it might be a fault, as far as its form shows. `length` gives an array's number of elements.

@@ -42,7 +42,8 @@ impl Firing {
         let (guard, effect) = (needs.into_iter().cloned().collect(), command.effect[resets.len()..].to_vec());
         let transfer = Transfer::of(&Command { guard, effect, ..command.clone() })?;
         let firing = Self { transfer, clauses, resets };
-        let takes_from_nothing = firing.transfer.changes.iter().any(|it| it.adds < 0 && firing.empties(it.variable));
+        let takes_from_nothing =
+            firing.transfer.changes.iter().any(|change| change.adds < 0 && firing.empties(change.variable));
         (firing.resets.is_sorted_by(|a, b| a < b) && !takes_from_nothing).then_some(firing)
     }
 

@@ -46,7 +46,7 @@ impl Range {
 
     /// The parts below `pivot` and from it on.
     fn split_at(self, pivot: i64) -> impl Iterator<Item = Self> {
-        [Self::new(i64::MIN, pivot - 1), Self::new(pivot, i64::MAX)].into_iter().filter_map(move |it| self.meet(it))
+        [Self::new(i64::MIN, pivot - 1), Self::new(pivot, i64::MAX)].into_iter().filter_map(move |half| self.meet(half))
     }
 }
 

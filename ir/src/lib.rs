@@ -7,6 +7,7 @@
 pub mod access;
 pub mod analyses;
 mod binders;
+mod cache;
 pub mod commutation;
 mod diagnostic;
 mod expr;
@@ -28,6 +29,7 @@ mod transfer;
 mod verify;
 
 pub use binders::{Binders, Binding, Level};
+pub use cache::Cache;
 pub use diagnostic::{Diagnostic, Severity};
 pub use expr::{BinaryOp, Expr, IntType, Stmt, Target, UnaryOp};
 pub use firing::{Clause, Firing, Threshold, Tokens};

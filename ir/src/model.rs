@@ -2,8 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use crate::analyses::Cache;
-use crate::{Binders, Colouring, CommandId, Expr, IdVec, MoveId, Outline, ProcessId, Stmt, TableId, VarId};
+use crate::{Binders, Cache, Colouring, CommandId, Expr, IdVec, MoveId, Outline, ProcessId, Stmt, TableId, VarId};
 
 /// The most tokens that spelunk can count in one place. The sum over millions of places still fits a value.
 ///

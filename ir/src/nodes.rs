@@ -5,7 +5,6 @@
 
 use std::ops;
 
-use crate::access::Cell;
 use crate::sort::{Colour, Domain};
 use crate::{CommandId, Expr, Model, Role, VarId};
 
@@ -114,13 +113,24 @@ impl Model {
 
     /// For each command, the position of its transition among the [transitions](Self::transitions).
     pub fn transition_of_each_command(&self) -> Vec<u32> {
-        self.transitions().iter().zip(0..).flat_map(|(it, position)| it.commands().map(move |_| position)).collect()
+        self.transitions()
+            .iter()
+            .zip(0..)
+            .flat_map(|(transition, position)| transition.commands().map(move |_| position))
+            .collect()
     }
 
     /// The name of the tokens that `expr` reads, if it reads one counter: `p`, or with a colour `Fork(3)`.
     pub fn counter_name(&self, expr: &Expr) -> Option<String> {
-        let Cell { variable, element } =
-            Cell::read_by(expr).filter(|it| self.variables[it.variable].role == Role::Tokens)?;
+        let (variable, element) = match *expr {
+            Expr::Var(variable) => (variable, None),
+            Expr::Element(array, ref index) if let Expr::Const(index) = **index => (array, u32::try_from(index).ok()),
+            Expr::Element(array, _) => (array, None),
+            _ => return None,
+        };
+        if self.variables[variable].role != Role::Tokens {
+            return None;
+        }
         if !self.variables[variable].is_array {
             return Some(self.variables[variable].name.clone());
         }

@@ -81,7 +81,11 @@ impl<'m> Semantics<'m> {
     pub fn new(model: &'m Model) -> Self {
         let start = |next: &mut usize, length| Some(std::mem::replace(next, *next + length));
         let starts = model.variables.iter().map(|variable| variable.initial.len()).scan(0, start).collect();
-        let property = model.property.iter().flat_map(|it| it.edges.iter().map(|edge| it.command(edge))).collect();
+        let property = model
+            .property
+            .iter()
+            .flat_map(|automaton| automaton.edges.iter().map(|edge| automaton.command(edge)))
+            .collect();
         Self { model, starts, property }
     }
 

@@ -129,11 +129,13 @@ impl<'m> Cone<'m> {
     fn cut_out(&self, observed: &[Expr]) -> Slice {
         let Model { source, tables, variables, processes, commands, .. } = self.model;
         let mut model = Model { source: source.clone(), tables: tables.clone(), ..Model::default() };
-        let numbers = variables.entries().map(|(id, it)| self.matters[id].then(|| model.variables.push(it.clone())));
+        let numbers =
+            variables.entries().map(|(id, variable)| self.matters[id].then(|| model.variables.push(variable.clone())));
         let numbers = Numbers(numbers.collect());
         model.property_locals = self.model.property_locals.iter().filter_map(|&local| numbers.0[local]).collect();
-        let process =
-            |it: &Process| Some(model.processes.push(Process { location: numbers.0[it.location]?, ..it.clone() }));
+        let process = |process: &Process| {
+            Some(model.processes.push(Process { location: numbers.0[process.location]?, ..process.clone() }))
+        };
         let processes: IdVec<ProcessId, _> = processes.iter().map(process).collect();
         let originals: IdVec<CommandId, _> = commands.ids().filter(|&id| self.kept[id] != Kept::No).collect();
         let command = |&id: &CommandId| Command {
@@ -170,7 +172,8 @@ impl Numbers {
     fn block(&self, block: &[Stmt]) -> Vec<Stmt> {
         let statement = |statement: &Stmt| match statement {
             Stmt::Assign(Target { variable, index }, value) => {
-                let target = Target { variable: self.of(*variable), index: index.as_ref().map(|it| self.expr(it)) };
+                let target =
+                    Target { variable: self.of(*variable), index: index.as_ref().map(|index| self.expr(index)) };
                 Stmt::Assign(target, self.expr(value))
             }
             Stmt::Let(temp, value) => Stmt::Let(*temp, self.expr(value)),

@@ -300,7 +300,10 @@ impl<'m> CodeChecker<'m> {
 
     fn write(&mut self, id: VarId, is_indexed: bool) -> Result<(), Flaw> {
         self.mention(id, is_indexed)?;
-        require(self.model.property.as_ref().is_none_or(|it| it.location != id), Flaw::WritesPropertyLocation)?;
+        require(
+            self.model.property.as_ref().is_none_or(|automaton| automaton.location != id),
+            Flaw::WritesPropertyLocation,
+        )?;
         if self.in_property {
             return require(!self.written_by_commands[id], Flaw::SharedWrite(id));
         }

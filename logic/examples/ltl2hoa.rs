@@ -5,10 +5,10 @@
 use std::error::Error;
 use std::process::ExitCode;
 
-use spelunk_logic::{Budget, hoa, ltl};
+use spelunk_logic::{Budget, hoa, ltl, parse_ltl};
 
 fn automaton(text: &str) -> Result<String, Box<dyn Error>> {
-    let (formula, propositions) = ltl::parse(&text.replace(" V ", " R "))?;
+    let (formula, propositions) = parse_ltl(&text.replace(" V ", " R "))?;
     Ok(hoa::write(&ltl::translate(&formula, Budget::default())?, &propositions))
 }
 

@@ -38,5 +38,5 @@ mod syntax;
 pub use automaton::Buchi;
 pub use budget::{Budget, Refusal};
 pub use formula::{Atom, AtomId, Atoms, Formula, Temporal};
-pub use resolve::{Parsed, Scope};
+pub use resolve::{Parsed, Scope, parse_ltl};
 pub use syntax::spell;

@@ -52,26 +52,40 @@ impl Net {
         let (takers, givers) = (self.side(ArcKind::Input), self.side(ArcKind::Output));
         let all = || self.transitions.iter();
         let is_plain = |(kind, arc): (_, Arc)| matches!(kind, ArcKind::Input | ArcKind::Output) && arc.weight == 1;
-        let is_ordinary = all().flat_map(|it| it.arcs()).all(is_plain)
+        let is_ordinary = all().flat_map(|transition| transition.arcs()).all(is_plain)
             && self.priorities.is_empty()
             && self.places.iter().all(|place| place.capacity.is_none());
         let is_alone = |&taker: &TransitionId| self.transitions[taker].inputs.len() == 1;
         // Transitions with equal inputs have the same first one, so each is compared in full only once.
         let leader = |taker: TransitionId| takers[self.transitions[taker].inputs[0].place][0];
         let is_clustered = takers.iter().all(|takers| takers.iter().all(|&taker| leader(taker) == leader(takers[0])))
-            && all().all(|it| {
-                it.inputs.first().is_none_or(|arc| self.transitions[takers[arc.place][0]].inputs == it.inputs)
+            && all().all(|transition| {
+                transition
+                    .inputs
+                    .first()
+                    .is_none_or(|arc| self.transitions[takers[arc.place][0]].inputs == transition.inputs)
             });
         let total = |arcs: &[Arc]| arcs.iter().map(|arc| arc.weight).sum::<i64>();
         let loops = |place, taker: &TransitionId| givers[place].binary_search(taker).is_ok();
         let verdicts = [
             (Class::Ordinary, is_ordinary),
-            (Class::StateMachine, is_ordinary && all().all(|it| it.inputs.len() == 1 && it.outputs.len() == 1)),
+            (
+                Class::StateMachine,
+                is_ordinary && all().all(|transition| transition.inputs.len() == 1 && transition.outputs.len() == 1),
+            ),
             (Class::MarkedGraph, is_ordinary && takers.iter().chain(givers.iter()).all(|side| side.len() == 1)),
-            (Class::FreeChoice, is_ordinary && takers.iter().all(|it| it.len() < 2 || it.iter().all(is_alone))),
+            (
+                Class::FreeChoice,
+                is_ordinary && takers.iter().all(|rivals| rivals.len() < 2 || rivals.iter().all(is_alone)),
+            ),
             (Class::ExtendedFreeChoice, is_ordinary && is_clustered),
             (Class::Pure, takers.entries().all(|(place, takers)| !takers.iter().any(|taker| loops(place, taker)))),
-            (Class::Conservative, all().all(|it| it.resets.is_empty() && total(&it.inputs) == total(&it.outputs))),
+            (
+                Class::Conservative,
+                all().all(|transition| {
+                    transition.resets.is_empty() && total(&transition.inputs) == total(&transition.outputs)
+                }),
+            ),
             (Class::StronglyConnected, self.spans(&takers, ArcKind::Output) && self.spans(&givers, ArcKind::Input)),
         ];
         verdicts.into_iter().filter_map(|(class, holds)| holds.then_some(class)).collect()
@@ -97,7 +111,9 @@ impl Net {
         let mut open = Vec::from_iter(self.places.ids().next());
         while let Some(place) = open.pop() {
             if !std::mem::replace(&mut places[place.index()], true) {
-                let fresh = side[place].iter().filter(|it| !std::mem::replace(&mut transitions[it.index()], true));
+                let fresh = side[place]
+                    .iter()
+                    .filter(|transition| !std::mem::replace(&mut transitions[transition.index()], true));
                 open.extend(fresh.flat_map(|&transition| self.neighbours(transition, onward)));
             }
         }

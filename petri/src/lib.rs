@@ -9,6 +9,7 @@ mod class;
 pub mod coloured;
 mod facts;
 mod firing;
+mod flaw;
 mod lower;
 mod net;
 mod normal;
@@ -20,13 +21,12 @@ mod skeleton;
 
 pub use class::Class;
 pub use facts::Invariant;
+pub use flaw::{Flaw, MAX_PRIORITY_TESTS};
 pub use lower::lower;
 pub use net::{
     Arc, ArcKind, MAX_PLACES, MAX_TRANSITIONS, Marking, Net, Place, PlaceId, Priority, Transition, TransitionId, Unit,
     UnitId,
 };
-pub use normal::Flaw;
-pub use priority::MAX_PRIORITY_TESTS;
 pub use reduce::{Preserved, Reduced, reduce};
 pub use skeleton::{Skeleton, skeleton};
 

@@ -21,7 +21,8 @@ pub fn lower(net: &Net) -> Model {
         effect: firing.effect(),
         ..Command::default()
     };
-    let labels = labels(&Vec::from_iter(net.transitions.iter().map(|it| (&*it.id, it.name.as_deref()))));
+    let labels =
+        labels(&Vec::from_iter(net.transitions.iter().map(|transition| (&*transition.id, transition.name.as_deref()))));
     Model {
         aliases: aliases(net, &labels),
         source: Source { name: net.name.clone(), ..Source::default() },

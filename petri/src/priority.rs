@@ -10,9 +10,6 @@ use spelunk_ir::{Clause, Firing, IdVec, Threshold, VarId};
 
 use crate::{Flaw, Net, TransitionId};
 
-/// The most tests and comparisons of transitions that a net's priorities may take.
-pub const MAX_PRIORITY_TESTS: usize = 1 << 22;
-
 /// For each transition that has rivals, what they add to its guard. `firings` are the transitions without priorities.
 pub(crate) fn clauses(net: &Net, firings: &[Firing], limit: usize) -> Result<Vec<(TransitionId, Vec<Clause>)>, Flaw> {
     let mut rules_over: HashMap<TransitionId, Vec<usize>> = HashMap::default();

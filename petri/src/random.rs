@@ -90,8 +90,11 @@ pub fn renamed(mut net: Net, seed: u64) -> Net {
         *id = format!("{}{number:02}", text());
         *name = Some(text()).filter(|name| name.len() > 2 && name != id);
     };
-    net.places.iter_mut().enumerate().for_each(|(number, it)| rename(number, &mut it.id, &mut it.name));
-    net.transitions.iter_mut().enumerate().for_each(|(number, it)| rename(number, &mut it.id, &mut it.name));
+    net.places.iter_mut().enumerate().for_each(|(number, place)| rename(number, &mut place.id, &mut place.name));
+    net.transitions
+        .iter_mut()
+        .enumerate()
+        .for_each(|(number, transition)| rename(number, &mut transition.id, &mut transition.name));
     Net { name: format!("n{}", text()), ..net }
 }
 
@@ -109,7 +112,8 @@ pub fn initial(net: &Net) -> Tokens {
 
 /// Each transition that can fire in `marking`, with the marking that it leads to.
 pub fn successors(net: &Net, marking: &Tokens) -> Vec<(TransitionId, Tokens)> {
-    let results: IdVec<TransitionId, _> = net.transitions.iter().map(|it| fire(net, it, marking)).collect();
+    let results: IdVec<TransitionId, _> =
+        net.transitions.iter().map(|transition| fire(net, transition, marking)).collect();
     let mut outranked: HashSet<TransitionId> = HashSet::new();
     for _ in &net.priorities {
         for Priority { higher, lower } in &net.priorities {

@@ -275,9 +275,11 @@ impl Engine {
         match self.trail.events[time].reason {
             Reason::Decision => unreachable!("a decision is the first event of its level"),
             Reason::Excluded(var) => vec![var.at_least(1)],
-            Reason::Clause(index) => {
-                self.clauses[index as usize].iter().filter(|other| other.side != lit.side).map(|&it| !it).collect()
-            }
+            Reason::Clause(index) => self.clauses[index as usize]
+                .iter()
+                .filter(|other| other.side != lit.side)
+                .map(|&other| !other)
+                .collect(),
             Reason::Inequality(index) => {
                 self.work += 6 * self.inequalities[index as usize].terms.len();
                 self.explain_inequality(index, Some(!lit), time)
@@ -325,7 +327,9 @@ impl Engine {
                 _ => {
                     let reasons = self.explain(lit, time);
                     let is_known = |&reason: &Lit| {
-                        self.trail.cause(reason).is_none_or(|time| causes.get(&time).is_some_and(|it| *it >= reason))
+                        self.trail
+                            .cause(reason)
+                            .is_none_or(|time| causes.get(&time).is_some_and(|cause| *cause >= reason))
                     };
                     kept.extend((!reasons.iter().all(is_known)).then_some(lit));
                 }
@@ -368,7 +372,7 @@ impl Engine {
         self.propagated = 0;
 
         let lasts = |side: Side| side.var().index() < unknowns;
-        for clause in old_clauses.into_iter().filter(|it| it.len() <= LASTING_LENGTH) {
+        for clause in old_clauses.into_iter().filter(|clause| clause.len() <= LASTING_LENGTH) {
             if clause.iter().all(|lit| lasts(lit.side)) && self.has_room(clause.len()) {
                 self.add_clause(clause);
             }

@@ -147,7 +147,8 @@ impl<'a> Peeling<'a> {
     /// Columns with their pivot rows: first those with one entry in an open row, then those that are alone in a row.
     fn singletons(&mut self) -> Vec<(usize, u32)> {
         let columns = self.columns;
-        let entries = columns.iter().enumerate().flat_map(|(index, it)| it.iter().map(move |e| (Row(e.0), index)));
+        let entries =
+            columns.iter().enumerate().flat_map(|(index, column)| column.iter().map(move |e| (Row(e.0), index)));
         let rows = Lists::group(columns.len(), entries);
         let mut is_open = vec![true; columns.len()];
         let mut in_column = Vec::from_iter(columns.iter().map(|column| column.len()));

@@ -191,7 +191,7 @@ impl Simplex {
             return wanted;
         }
         self.costs_changed = true;
-        let (value, sign) = [(low, 1.0), (high, -1.0)].into_iter().find(|it| it.0.is_finite()).unwrap_or((0.0, 0.0));
+        let (value, sign) = [(low, 1.0), (high, -1.0)].into_iter().find(|end| end.0.is_finite()).unwrap_or((0.0, 0.0));
         *cost = sign * 0.01 * (1.0 + jitter(var));
         value
     }
@@ -212,7 +212,7 @@ impl Simplex {
     /// Returns the unknowns outside the basis that have an entry, and the work done.
     fn fill_pivot_row(&mut self, multipliers: &[f64]) -> (Vec<Var>, usize) {
         let (mut touched, mut work) = (Vec::new(), 0);
-        for (equation, &multiplier) in self.equations.iter().zip(multipliers).filter(|it| it.1.abs() > NOISE) {
+        for (equation, &multiplier) in self.equations.iter().zip(multipliers).filter(|row| row.1.abs() > NOISE) {
             work += 3 * equation.terms.len();
             for &(var, coefficient) in &equation.terms {
                 let entry = &mut self.pivot_row[var];

@@ -94,9 +94,9 @@ fn sift<const LANES: usize>(program: &impl Program, states: &[u64], enabled: &mu
             if (word as usize) < words {
                 enabled
                     .zip(states.chunks_exact(words))
-                    .for_each(|(it, state)| narrow(&mut it[block], state[word as usize]));
+                    .for_each(|(row, state)| narrow(&mut row[block], state[word as usize]));
             } else {
-                enabled.zip(shared_words).for_each(|(it, word)| narrow(&mut it[block], word));
+                enabled.zip(shared_words).for_each(|(row, word)| narrow(&mut row[block], word));
             }
         }
         start = end as usize;

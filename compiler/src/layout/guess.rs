@@ -1,6 +1,5 @@
 //! Widths for places that have no proved bound. A guess may cost time, never an answer: every step checks it.
 
-use spelunk_ir::scout::Sighting;
 use spelunk_ir::{Id, IdVec, MAX_TOKENS, Model, VarId};
 
 use super::bits_for;
@@ -39,10 +38,10 @@ impl Guesses {
         }
     }
 
-    /// Makes room for what some walks have seen.
-    pub fn learn(&mut self, sighting: &Sighting) {
-        self.bits.iter_mut().zip(sighting.most.iter()).for_each(|(bits, &most)| *bits = width_for(most).max(*bits));
-        sighting.broken_units.iter().for_each(|&unit| self.units[unit] = false);
+    /// Makes room for what some walks have seen: the `most` tokens in each place, and the units that had two.
+    pub fn learn(&mut self, most: &[i64], broken_units: &[usize]) {
+        self.bits.iter_mut().zip(most).for_each(|(bits, &most)| *bits = width_for(most).max(*bits));
+        broken_units.iter().for_each(|&unit| self.units[unit] = false);
     }
 
     /// Dissolves the units of `misfits` and doubles the widths of the others.
@@ -59,7 +58,12 @@ impl Guesses {
         if impatient && misfits.iter().any(|misfit| is_member[misfit.index()]) {
             self.units.fill(false);
         }
-        let widest = misfits.iter().filter(|it| !is_member[it.index()]).map(|&it| self.bits[it]).max().unwrap_or(0);
+        let widest = misfits
+            .iter()
+            .filter(|misfit| !is_member[misfit.index()])
+            .map(|&misfit| self.bits[misfit])
+            .max()
+            .unwrap_or(0);
         for (index, bits) in self.bits.iter_mut().enumerate() {
             if too_narrow[index] && !is_member[index] || impatient && *bits <= widest {
                 *bits = (2 * *bits).min(bits_for(MAX_TOKENS as u64));

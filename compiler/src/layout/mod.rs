@@ -119,7 +119,9 @@ impl Layout {
     /// The values that a variable has in the reachable states that fit this layout.
     pub fn range(&self, variable: VarId) -> Range {
         match &self.variables[variable] {
-            Storage::Numbers(numbers, _) => numbers.iter().map(|it| it.range).fold(numbers[0].range, Range::join),
+            Storage::Numbers(numbers, _) => {
+                numbers.iter().map(|number| number.range).fold(numbers[0].range, Range::join)
+            }
             Storage::Member(_) => Range::new(0, 1),
             Storage::Derived(_, range) => *range,
         }
@@ -162,7 +164,8 @@ impl Layout {
     /// The values in a packed state.
     pub fn unpack(&self, words: &[u64]) -> State {
         let elements = |storage: &Storage| if let Storage::Numbers(numbers, _) = storage { numbers.len() } else { 1 };
-        let cells = self.variables.entries().flat_map(|(id, storage)| (0..elements(storage)).map(move |it| (id, it)));
+        let cells =
+            self.variables.entries().flat_map(|(id, storage)| (0..elements(storage)).map(move |element| (id, element)));
         State(cells.map(|(variable, element)| self.read(words, variable, element)).collect())
     }
 

@@ -42,7 +42,7 @@ pub(super) fn best_cut(items: &[Item], fields: &[Field], uses: &[Vec<u32>]) -> u
     let grid = |item: usize| Grid { first: fields[item], length: items[item].count };
     let last = |item: usize| position(grid(item).field(items[item].count - 1));
     let mut starts: Vec<Field> =
-        (0..items.len()).flat_map(|it| (0..items[it].count).map(move |nth| grid(it).field(nth))).collect();
+        (0..items.len()).flat_map(|item| (0..items[item].count).map(move |nth| grid(item).field(nth))).collect();
     starts.sort_unstable();
 
     let mut changes = vec![0i64; starts.last().map_or(0, |&field| position(field)) + 2];

@@ -16,9 +16,10 @@ impl Layout {
     /// Lays out the states of a verified model. `probed` are the accesses of further expressions to be evaluated on it.
     pub fn new(model: &Model, probed: &[Access], guesses: &Guesses, tuning: Tuning) -> Self {
         let ranges = if tuning.ranges { model.analyses().ranges() } else { &Ranges::declared(model) };
-        let edges = model.property.iter().flat_map(|it| it.edges.iter().map(|edge| it.command(edge)));
+        let edges =
+            model.property.iter().flat_map(|automaton| automaton.edges.iter().map(|edge| automaton.command(edge)));
         let accesses: Vec<Access> =
-            model.commands.iter().map(Access::of).chain(edges.map(|it: Command| Access::of(&it))).collect();
+            model.commands.iter().map(Access::of).chain(edges.map(|command: Command| Access::of(&command))).collect();
         let mut planner = Planner { model, ranges, guesses, tuning, items: Vec::new(), variables: IdVec::default() };
         planner.plan(&computed_indices(model, accesses.iter().chain(probed)));
 
@@ -49,13 +50,17 @@ impl Planner<'_> {
         let facts = &self.model.facts;
         let mut dependencies = vec![None; self.model.variables.len()];
         if self.tuning.invariants {
-            facts.dependencies.iter().for_each(|it| dependencies[it.variable.index()] = Some(it));
+            facts
+                .dependencies
+                .iter()
+                .for_each(|dependency| dependencies[dependency.variable.index()] = Some(dependency));
         }
         let mut unit_of = vec![None; self.model.variables.len()];
         let believed =
             facts.units.iter().zip(&self.guesses.units).filter(|(_, believed)| self.tuning.units && **believed);
-        let varying =
-            |unit: &[VarId]| unit.iter().copied().filter(|&it| self.ranges.held(it).as_single().is_none()).collect();
+        let varying = |unit: &[VarId]| {
+            unit.iter().copied().filter(|&place| self.ranges.held(place).as_single().is_none()).collect()
+        };
         let mut units: Vec<(Vec<VarId>, Option<Field>)> = believed.map(|(unit, _)| (varying(unit), None)).collect();
         for (unit, (members, _)) in units.iter().enumerate() {
             members.iter().zip(1..).for_each(|(member, code)| unit_of[member.index()] = Some((unit, code)));

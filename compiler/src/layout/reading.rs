@@ -32,7 +32,8 @@ impl Layout {
     /// How to read each value of an [unpacked](Self::unpack) state.
     pub fn readings(&self) -> Vec<Reading> {
         let elements = |storage: &Storage| if let Storage::Numbers(numbers, _) = storage { numbers.len() } else { 1 };
-        let cells = self.variables.entries().flat_map(|(id, storage)| (0..elements(storage)).map(move |it| (id, it)));
+        let cells =
+            self.variables.entries().flat_map(|(id, storage)| (0..elements(storage)).map(move |element| (id, element)));
         let reading = |(variable, element)| {
             let mut reading = Reading { constant: 0, terms: Vec::new() };
             self.add_reading(&mut reading, 1, variable, element);
@@ -53,7 +54,10 @@ impl Layout {
                 0
             }
             Storage::Derived(dependency, _) => {
-                dependency.terms.iter().for_each(|&(own, it)| self.add_reading(sum, factor.wrapping_mul(own), it, 0));
+                dependency
+                    .terms
+                    .iter()
+                    .for_each(|&(own, term)| self.add_reading(sum, factor.wrapping_mul(own), term, 0));
                 dependency.constant
             }
         };

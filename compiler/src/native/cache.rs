@@ -38,7 +38,7 @@ impl Cache {
 
     /// The cache in `SPELUNK_CACHE`, or else in the user's cache folder.
     pub fn of_user() -> Option<Self> {
-        let chosen = std::env::var_os("SPELUNK_CACHE").filter(|it| !it.is_empty()).map(PathBuf::from);
+        let chosen = std::env::var_os("SPELUNK_CACHE").filter(|path| !path.is_empty()).map(PathBuf::from);
         chosen.or_else(|| Some(dirs::cache_dir()?.join("spelunk"))).map(|root| Self::at(&root))
     }
 

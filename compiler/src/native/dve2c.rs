@@ -93,7 +93,7 @@ fn slot_counts(model: &Model) -> IdVec<VarId, usize> {
     model
         .variables
         .entries()
-        .map(|(id, it)| if idle.binary_search(&id).is_ok() { 0 } else { it.initial.len() })
+        .map(|(id, variable)| if idle.binary_search(&id).is_ok() { 0 } else { variable.initial.len() })
         .collect()
 }
 
@@ -108,7 +108,7 @@ fn slot_names(model: &Model, counts: &IdVec<VarId, usize>) -> Vec<String> {
             taken.extend(locations.iter().map(|location| format!("{}.{location}", variable.name)));
         }
     }
-    let is_odd = |it: char| it.is_whitespace() || "=<>!".contains(it);
+    let is_odd = |character: char| character.is_whitespace() || "=<>!".contains(character);
     let clashing =
         Vec::from_iter(names.iter_mut().filter(|name| name.contains(is_odd) || !taken.insert((**name).clone())));
     for name in clashing {
@@ -126,7 +126,8 @@ fn c_string(text: &str) -> Literal {
 
 /// Without invariants and units, a value is a constant plus at most one field.
 fn field(reading: &Reading) -> [u32; 4] {
-    let [word, shift, bits] = reading.terms.first().map_or([0; 3], |it| [it.word, it.shift.into(), it.bits.into()]);
+    let [word, shift, bits] =
+        reading.terms.first().map_or([0; 3], |term| [term.word, term.shift.into(), term.bits.into()]);
     [word, shift, bits, reading.constant as u32]
 }
 
@@ -139,7 +140,9 @@ fn spans(model: &Model, counts: &IdVec<VarId, usize>) -> (Vec<u32>, Vec<u32>) {
     let whole: IdVec<VarId, [u32; 2]> = counts.iter().scan(0, next).collect();
     let span = |cell: &Cell| {
         let [start, end] = whole[cell.variable];
-        cell.element.filter(|&element| element < end - start).map_or([start, end], |it| [start + it, start + it + 1])
+        cell.element
+            .filter(|&element| element < end - start)
+            .map_or([start, end], |element| [start + element, start + element + 1])
     };
     let (mut firsts, mut spans) = (vec![0], Vec::new());
     for Access { reads, writes } in model.commands.iter().map(Access::of) {

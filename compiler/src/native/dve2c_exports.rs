@@ -115,7 +115,7 @@ fn row<T>(length: usize) -> &'static mut [T] {
 }
 
 fn slots_of(list: c_int) -> *const c_int {
-    let (row, [start, end]) = (row(SLOTS), [list, list + 1].map(|it| INTERFACE.first_spans[it as usize] as usize));
+    let (row, [start, end]) = (row(SLOTS), [list, list + 1].map(|position| INTERFACE.first_spans[position as usize] as usize));
     INTERFACE.spans[start..end].chunks_exact(2).for_each(|span| row[span[0] as usize..span[1] as usize].fill(1));
     row.as_ptr()
 }
@@ -164,7 +164,7 @@ export! {
     fn get_guard_all(_: *mut c_void, source: &Vector, values: *mut c_int) {
         let (state, scratch) = (pack(source), &mut [0; SCRATCH]);
         // SAFETY: the caller has room for every guard.
-        (0..COMMANDS).for_each(|it| unsafe { *values.add(it) = guard(it as c_int, &state, scratch) });
+        (0..COMMANDS).for_each(|command| unsafe { *values.add(command) = guard(command as c_int, &state, scratch) });
     }
 
     fn get_guards(group: c_int) -> *const c_int {
@@ -180,17 +180,17 @@ export! {
     }
 
     fn get_state_variable_type_value(number: c_int, value: c_int) -> *const c_char {
-        let values = INTERFACE.types.get(number as usize).map_or(&[][..], |it| it.1);
+        let values = INTERFACE.types.get(number as usize).map_or(&[][..], |slot_type| slot_type.1);
         values.get(value as usize).map_or(null(), |name| name.as_ptr())
     }
 
     fn have_property() -> c_int { 0 }
     fn get_state_variable_count() -> c_int { SLOTS as c_int }
-    fn get_state_variable_name(slot: c_int) -> *const c_char { INTERFACE.names.get(slot as usize).map_or(null(), |it| it.as_ptr()) }
-    fn get_state_variable_type(slot: c_int) -> c_int { INTERFACE.slot_types.get(slot as usize).map_or(-1, |&it| it as c_int) }
+    fn get_state_variable_name(slot: c_int) -> *const c_char { INTERFACE.names.get(slot as usize).map_or(null(), |name| name.as_ptr()) }
+    fn get_state_variable_type(slot: c_int) -> c_int { INTERFACE.slot_types.get(slot as usize).map_or(-1, |&number| number as c_int) }
     fn get_state_variable_type_count() -> c_int { INTERFACE.types.len() as c_int }
-    fn get_state_variable_type_name(number: c_int) -> *const c_char { INTERFACE.types.get(number as usize).map_or(null(), |it| it.0.as_ptr()) }
-    fn get_state_variable_type_value_count(number: c_int) -> c_int { INTERFACE.types.get(number as usize).map_or(-1, |it| it.1.len() as c_int) }
+    fn get_state_variable_type_name(number: c_int) -> *const c_char { INTERFACE.types.get(number as usize).map_or(null(), |slot_type| slot_type.0.as_ptr()) }
+    fn get_state_variable_type_value_count(number: c_int) -> c_int { INTERFACE.types.get(number as usize).map_or(-1, |slot_type| slot_type.1.len() as c_int) }
     fn get_transition_count() -> c_int { COMMANDS as c_int }
     fn get_transition_read_dependencies(group: c_int) -> *const c_int { slots_of(2 * group) }
     fn get_transition_actions_read_dependencies(group: c_int) -> *const c_int { slots_of(2 * group) }

@@ -52,7 +52,7 @@ impl Source {
         let compiled = choose(program, budget);
         let bytecode = Bytecode::new(
             program.binders,
-            program.routines.iter().zip(&compiled).map(|(it, compiled)| (!compiled).then_some(it)),
+            program.routines.iter().zip(&compiled).map(|(routine, compiled)| (!compiled).then_some(routine)),
         );
         let mut statics = Statics::default();
         let shape = shape(program, &mut statics);
@@ -125,7 +125,8 @@ fn shape(program: &Program, statics: &mut Statics) -> TokenStream {
     let shape = &program.shape;
     let initial = statics.words("INITIAL", &shape.initial);
     let [words, bits, middle, commands, scratch_words] =
-        [shape.words(), shape.bits, shape.middle, shape.commands, shape.scratch_words].map(|it| decimal(it as u64));
+        [shape.words(), shape.bits, shape.middle, shape.commands, shape.scratch_words]
+            .map(|count| decimal(count as u64));
     quote! {
         type State = [u64; #words];
         const SHAPE: abi::RawShape = abi::RawShape {

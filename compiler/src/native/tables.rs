@@ -24,14 +24,14 @@ impl Statics {
     pub fn words(&mut self, name: &str, values: &[u64]) -> TokenStream {
         let list = || values.iter().map(|&value| hex(value)).map(|value| quote! { #value }).collect();
         self.define(name, quote! { u64 }, values.len(), list, || {
-            values.iter().flat_map(|it| it.to_ne_bytes()).collect()
+            values.iter().flat_map(|value| value.to_ne_bytes()).collect()
         })
     }
 
     pub fn numbers(&mut self, name: &str, values: &[u32]) -> TokenStream {
         let list = || values.iter().map(|&value| routine(value)).collect();
         self.define(name, quote! { u32 }, values.len(), list, || {
-            values.iter().flat_map(|it| it.to_ne_bytes()).collect()
+            values.iter().flat_map(|value| value.to_ne_bytes()).collect()
         })
     }
 

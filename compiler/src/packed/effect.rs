@@ -50,7 +50,9 @@ impl Lowering<'_> {
         match self.layout.variables[place] {
             Storage::Numbers(..) => {
                 let changes = &firing.transfer.changes;
-                let given = changes.binary_search_by_key(&place, |it| it.variable).map_or(0, |it| changes[it].adds);
+                let given = changes
+                    .binary_search_by_key(&place, |change| change.variable)
+                    .map_or(0, |position| changes[position].adds);
                 self.assign(&Target { variable: place, index: None }, &Expr::Const(given))
             }
             Storage::Member(Member { field, .. }) => {
@@ -109,8 +111,8 @@ impl Lowering<'_> {
             (None, Some(grid)) => Some(Action::StoreElement(*grid, index.term, raw.term)),
             // The target never changes, so at most a check is left.
             _ => Some(Value::binary(BinaryOp::BitOr, index, raw))
-                .filter(|it| it.can_fail)
-                .map(|it| Action::Discard(it.term)),
+                .filter(|value| value.can_fail)
+                .map(|value| Action::Discard(value.term)),
         }
     }
 }

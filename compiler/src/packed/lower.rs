@@ -117,12 +117,15 @@ impl<'a> Lowering<'a> {
             Expr::Var(variable) => Some((*variable, 0)),
             Expr::Element(array, index) => {
                 let Expr::Const(index) = **index else { return None };
-                Some((*array, usize::try_from(index).ok().filter(|&it| it < model.variables[*array].initial.len())?))
+                Some((
+                    *array,
+                    usize::try_from(index).ok().filter(|&element| element < model.variables[*array].initial.len())?,
+                ))
             }
             _ => None,
         };
         let mut parts = vec![self.linear(operands.iter().filter_map(cell))];
-        parts.extend(operands.iter().filter(|it| cell(it).is_none()).map(|operand| self.value(operand)));
+        parts.extend(operands.iter().filter(|operand| cell(operand).is_none()).map(|operand| self.value(operand)));
         Value::sum(parts)
     }
 

@@ -52,7 +52,9 @@ impl Lowering<'_> {
     /// Returns whether there was none.
     fn necessary<'e>(&mut self, expr: &'e Expr, unbound: &mut Vec<TempId>, conjuncts: &mut Vec<&'e Expr>) -> bool {
         match *expr {
-            Expr::And(ref operands) => return operands.iter().all(|it| self.necessary(it, unbound, conjuncts)),
+            Expr::And(ref operands) => {
+                return operands.iter().all(|operand| self.necessary(operand, unbound, conjuncts));
+            }
             Expr::Exists(binder, size @ 1.., ref operand) => {
                 self.bind(binder, size);
                 unbound.push(binder);
@@ -126,5 +128,6 @@ fn stride_of(part: &Expr, binder: TempId) -> Option<i64> {
 }
 
 fn mentions(expr: &Expr, binders: &[TempId]) -> bool {
-    matches!(expr, Expr::Temp(temp) if binders.contains(temp)) || expr.operands().any(|it| mentions(it, binders))
+    matches!(expr, Expr::Temp(temp) if binders.contains(temp))
+        || expr.operands().any(|operand| mentions(operand, binders))
 }

@@ -80,7 +80,7 @@ impl IndexTables {
 fn tests_of(conjuncts: &[Term], initial: &[u64]) -> Vec<Test> {
     let test = |(position, conjunct): (u32, &Term)| match *conjunct {
         Term::Within(field, low, high) => {
-            Some(Test { field, low, high, position }).filter(|it| it.is_exact() || low > 0)
+            Some(Test { field, low, high, position }).filter(|test| test.is_exact() || low > 0)
         }
         _ => None,
     };

@@ -51,7 +51,7 @@ impl SieveTables {
         let shared = shared_conjuncts(guards, share_all);
         let shared_bit = |bit: usize| Term::Within(Field { word: words as u32, shift: bit as u8, bits: 1 }, 1, 1);
         let stand_ins: FxHashMap<&Term, Term> =
-            shared.iter().enumerate().map(|(bit, it)| (it, shared_bit(bit))).collect();
+            shared.iter().enumerate().map(|(bit, term)| (term, shared_bit(bit))).collect();
         let tests: Vec<Vec<Test<'_>>> = guards.chunks(64 * lanes).map(|block| tests_of(block, &stand_ins)).collect();
         let windows: Vec<_> = tests.iter().map(|tests| cover(tests)).collect();
         if windows.iter().map(Vec::len).sum::<usize>() + blocks * lanes > MOST_WINDOWS {
@@ -143,7 +143,9 @@ fn span(term: &Term) -> Option<Field> {
 /// The conjuncts that no window sees, and that are worth evaluating once in every state.
 fn shared_conjuncts(guards: &[Guard], share_all: bool) -> Vec<Term> {
     let mut uses: IndexMap<&Term, usize, FxBuildHasher> = IndexMap::default();
-    for conjunct in guards.iter().flatten().flat_map(|conjuncts| movable(conjuncts)).filter(|it| span(it).is_none()) {
+    for conjunct in
+        guards.iter().flatten().flat_map(|conjuncts| movable(conjuncts)).filter(|conjunct| span(conjunct).is_none())
+    {
         *uses.entry(conjunct).or_default() += 1;
     }
     uses.retain(|_, uses| share_all || *uses > (guards.len() / 4).max(3));

@@ -7,7 +7,6 @@ mod linear;
 mod summary;
 
 use std::borrow::Cow;
-use std::fmt;
 use std::hash::BuildHasher;
 use std::sync::{Arc, OnceLock};
 
@@ -15,7 +14,7 @@ use self::linear::Bounds;
 pub use self::linear::Linear;
 pub use self::summary::{Purpose, Read, Summary, Test, Update, Write};
 use crate::ranges::{Ranges, Risk};
-use crate::{CommandId, Expr, Firing, IdVec, Model, Tokens, Transfer};
+use crate::{Cache, CommandId, Expr, Firing, IdVec, Model, Tokens, Transfer};
 
 /// The analyses of one verified model.
 #[derive(Clone, Copy)]
@@ -23,10 +22,6 @@ pub struct Analyses<'m> {
     model: &'m Model,
     results: &'m Results,
 }
-
-/// Where a model keeps its [`Analyses`]. A clone is empty, and all are equal.
-#[derive(Default)]
-pub struct Cache(OnceLock<Box<Results>>);
 
 /// A model whose variables are all plain places and whose commands are all firings. Clones share the firings.
 #[derive(Clone, Debug)]
@@ -63,7 +58,7 @@ impl Model {
         let fingerprint = foldhash::quality::FixedState::default().hash_one(analysed);
         let mut cache = &self.cache;
         loop {
-            let results = cache.0.get_or_init(|| Box::new(Results { fingerprint, ..Results::default() }));
+            let results = cache.get_or_init(|| Results { fingerprint, ..Results::default() });
             if results.fingerprint == fingerprint {
                 return Analyses { model: self, results };
             }
@@ -138,25 +133,5 @@ impl<'m> Analyses<'m> {
             }
             Firings { all: all.into(), is_firing }
         })
-    }
-}
-
-impl Clone for Cache {
-    fn clone(&self) -> Self {
-        Self::default()
-    }
-}
-
-impl PartialEq for Cache {
-    fn eq(&self, _: &Self) -> bool {
-        true
-    }
-}
-
-impl Eq for Cache {}
-
-impl fmt::Debug for Cache {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str("Cache")
     }
 }

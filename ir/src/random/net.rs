@@ -72,7 +72,8 @@ impl Builder {
 
     fn machine(&mut self, size: usize, coins: i64) {
         let worths = self.dice.pick::<&[i64]>(&[&[1], &[1], &[1], &[1], &[2, 1], &[6, 3, 1], &[300, 1]]);
-        let places = (0..size).map(|it| (self.place(0), if it == 0 { worths[0] } else { self.dice.pick(worths) }));
+        let places =
+            (0..size).map(|index| (self.place(0), if index == 0 { worths[0] } else { self.dice.pick(worths) }));
         let places: Vec<_> = places.collect();
         let is_scattered = self.dice.one_in(3);
         for _ in 0..coins {

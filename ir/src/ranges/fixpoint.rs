@@ -78,7 +78,10 @@ impl Invariant {
     fn initial(model: &Model, plan: &Plan, limits: &IdVec<VarId, Range>) -> Self {
         let start =
             |id, value| if model.variables[id].role == Role::Tokens { limits[id] } else { Range::single(value) };
-        let values = model.variables.entries().flat_map(|(id, it)| it.initial.iter().map(move |&it| start(id, it)));
+        let values = model
+            .variables
+            .entries()
+            .flat_map(|(id, variable)| variable.initial.iter().map(move |&value| start(id, value)));
         let values: Vec<Range> = values.collect();
         let frames = model.processes.entries().map(|(id, process)| {
             let location = &model.variables[process.location];
@@ -144,7 +147,11 @@ impl<'m> Solver<'m> {
         Self {
             model,
             plan,
-            limits: model.variables.entries().flat_map(|(id, it)| vec![limits[id]; it.initial.len()]).collect(),
+            limits: model
+                .variables
+                .entries()
+                .flat_map(|(id, variable)| vec![limits[id]; variable.initial.len()])
+                .collect(),
             machine,
             invariant: initial.clone(),
             initial,

@@ -239,7 +239,7 @@ impl<'m> Machine<'m> {
 
     fn compare(&mut self, op: BinaryOp, left: &Expr, right: &Expr) -> Option<()> {
         let (lefts, rights) = (self.value(left)?, self.value(right)?);
-        let unequal = |these: Range, those: Range| those.as_single().map_or(Some(these), |it| these.without(it));
+        let unequal = |these: Range, those: Range| those.as_single().map_or(Some(these), |value| these.without(value));
         let below = |range: Range, gap| Some(Range::new(i64::MIN, range.max.checked_sub(gap)?));
         let above = |range: Range, gap| Some(Range::new(range.min.checked_add(gap)?, i64::MAX));
         let gap = i64::from(matches!(op, BinaryOp::Lt | BinaryOp::Gt));

@@ -79,7 +79,8 @@ impl Ranges {
     }
 
     fn uniform(model: &Model, ranges: &IdVec<VarId, Range>, dead: IdVec<CommandId, bool>) -> Self {
-        let of_elements = model.variables.entries().flat_map(|(id, it)| it.initial.iter().map(move |_| ranges[id]));
+        let of_elements =
+            model.variables.entries().flat_map(|(id, variable)| variable.initial.iter().map(move |_| ranges[id]));
         let of_elements: Vec<Range> = of_elements.collect();
         Self::new(model, of_elements.clone(), of_elements, dead)
     }

@@ -35,7 +35,10 @@ pub(super) struct Plan<'m> {
 impl<'m> Plan<'m> {
     /// `None` if the commands touch more than `budget` cells between them.
     pub fn new(model: &'m Model, cells: &Cells, budget: usize) -> Option<Self> {
-        let edges = model.property.iter().flat_map(|it| it.edges.iter().map(|edge| Cow::Owned(it.command(edge))));
+        let edges = model
+            .property
+            .iter()
+            .flat_map(|automaton| automaton.edges.iter().map(|edge| Cow::Owned(automaton.command(edge))));
         let commands: Vec<_> = model.commands.iter().map(Cow::Borrowed).chain(edges).collect();
         let accesses: Vec<Access> = commands.iter().map(|command| Access::of(command)).collect();
         let touched = accesses.iter().flat_map(|access| access.reads.iter().chain(&access.writes));
@@ -52,18 +55,20 @@ impl<'m> Plan<'m> {
         }
         let location_test = |conjunct: &Expr| {
             let (BinaryOp::Eq, variable, location) = conjunct.as_with_constant()? else { return None };
-            let process = owners[cells.of(variable).start].filter(|&it| model.processes[it].location == variable)?;
+            let process =
+                owners[cells.of(variable).start].filter(|&owner| model.processes[owner].location == variable)?;
             model.variables[variable].range.contains(location).then_some((process, location as usize))
         };
         let rule = |(index, (command, access)): (usize, (Cow<'m, Command>, &Access))| {
             let is_edge = index >= model.commands.len();
-            let tests: Vec<_> = command.guard.iter().map(|it| location_test(it).filter(|_| !is_edge)).collect();
+            let tests: Vec<_> =
+                command.guard.iter().map(|conjunct| location_test(conjunct).filter(|_| !is_edge)).collect();
             let written = access.writes.iter().flat_map(|&cell| cells.touched_by(cell));
             let mut movers: Vec<ProcessId> = written.filter_map(|cell| owners[cell]).collect();
             movers.sort_unstable();
             movers.dedup();
             let unplaced =
-                movers.iter().copied().filter(|&it| tests.iter().flatten().all(|test| test.0 != it)).collect();
+                movers.iter().copied().filter(|&mover| tests.iter().flatten().all(|test| test.0 != mover)).collect();
             let reads = access.reads.iter().map(|&cell| cells.touched_by(cell)).collect();
             Rule { command, is_edge, tests, movers, unplaced, reads }
         };
@@ -73,12 +78,20 @@ impl<'m> Plan<'m> {
 
     /// The cells on whose overall ranges `rule` depends.
     pub fn inputs(&self, rule: &Rule) -> impl Iterator<Item = usize> {
-        rule.reads.iter().cloned().flatten().chain(rule.unplaced.iter().flat_map(|&it| &self.locals[it]).copied())
+        rule.reads
+            .iter()
+            .cloned()
+            .flatten()
+            .chain(rule.unplaced.iter().flat_map(|&process| &self.locals[process]).copied())
     }
 
     /// The number of [`Plan::inputs`].
     pub fn input_count(&self, rule: &Rule) -> usize {
-        rule.reads.iter().map(ExactSizeIterator::len).chain(rule.unplaced.iter().map(|&it| self.locals[it].len())).sum()
+        rule.reads
+            .iter()
+            .map(ExactSizeIterator::len)
+            .chain(rule.unplaced.iter().map(|&process| self.locals[process].len()))
+            .sum()
     }
 }
 
@@ -88,7 +101,8 @@ fn owners(model: &Model, cells: &Cells, accesses: &[Access]) -> Vec<Option<Proce
     for (command, access) in model.commands.iter().zip(accesses) {
         let data = access.writes.iter().filter(|cell| model.variables[cell.variable].role == Role::Data);
         for cell in data.flat_map(|&cell| cells.touched_by(cell)) {
-            let common = candidates[cell].get_or_insert_with(|| command.processes.iter().map(|&it| (it, 0)).collect());
+            let common =
+                candidates[cell].get_or_insert_with(|| command.processes.iter().map(|&process| (process, 0)).collect());
             common.retain(|process, _| command.processes.contains(process));
         }
     }
@@ -98,7 +112,8 @@ fn owners(model: &Model, cells: &Cells, accesses: &[Access]) -> Vec<Option<Proce
             common.iter_mut().for_each(|(process, reads)| *reads += usize::from(command.processes.contains(process)));
         }
     }
-    let keenest = |common: BTreeMap<_, _>| common.into_iter().max_by_key(|&(_, reads)| reads).map(|(it, _)| it);
+    let keenest =
+        |common: BTreeMap<_, _>| common.into_iter().max_by_key(|&(_, reads)| reads).map(|(process, _)| process);
     let mut owners: Vec<_> = candidates.into_iter().map(|common| keenest(common?)).collect();
     model.processes.entries().for_each(|(id, process)| owners[cells.of(process.location).start] = Some(id));
     owners

@@ -22,8 +22,10 @@ impl Thresholds {
         let mut note = |expr: &Expr| match expr {
             Expr::Const(value) => constants.push(*value),
             Expr::Binary(op, ..) if op.is_comparison() => {
-                compared
-                    .extend(expr.operands().filter_map(|it| if let Expr::Const(it) = it { Some(it) } else { None }));
+                compared.extend(
+                    expr.operands()
+                        .filter_map(|operand| if let Expr::Const(operand) = operand { Some(operand) } else { None }),
+                );
             }
             _ => {}
         };
@@ -50,7 +52,8 @@ impl Thresholds {
 fn with_neighbours(mut values: Vec<i64>) -> Vec<i64> {
     values.sort_unstable();
     values.dedup();
-    let mut stops: Vec<i64> = values.iter().flat_map(|it| [it.saturating_sub(1), *it, it.saturating_add(1)]).collect();
+    let mut stops: Vec<i64> =
+        values.iter().flat_map(|value| [value.saturating_sub(1), *value, value.saturating_add(1)]).collect();
     stops.sort_unstable();
     stops.dedup();
     stops

@@ -23,7 +23,10 @@ impl<'m> Net<'m> {
     pub fn of(model: &'m Model) -> Option<Self> {
         let NetView { initial, firings } = model.analyses().net()?;
         let mut may_grow: IdVec<VarId, bool> = vec![false; model.variables.len()].into();
-        firings.iter().flat_map(|it| &it.transfer.changes).for_each(|arc| may_grow[arc.variable] |= arc.adds > 0);
+        firings
+            .iter()
+            .flat_map(|firing| &firing.transfer.changes)
+            .for_each(|arc| may_grow[arc.variable] |= arc.adds > 0);
         model.facts.bounds.iter().for_each(|&(place, _)| may_grow[place] = false);
         let mut rng = fastrand::Rng::with_seed(0);
         let keys = model.variables.iter().map(|_| rng.u64(..)).collect();
@@ -46,7 +49,7 @@ impl<'m> Net<'m> {
 
     /// The number of places, transitions and arcs.
     pub fn size(&self) -> usize {
-        self.initial.len() + self.firings.ids().map(|it| 1 + self.arcs(it).len() + self.tests(it)).sum::<usize>()
+        self.initial.len() + self.firings.ids().map(|id| 1 + self.arcs(id).len() + self.tests(id)).sum::<usize>()
     }
 
     /// What `transition` does in a marking, if it is enabled and overfills no place.
@@ -80,7 +83,7 @@ impl Takers {
     /// The takers that `place` satisfies with `high` tokens and not with `low`.
     fn between(&self, place: VarId, low: i64, high: i64) -> &[(i64, CommandId)] {
         let takers = &self.0[place];
-        &takers[takers.partition_point(|it| it.0 <= low)..takers.partition_point(|it| it.0 <= high)]
+        &takers[takers.partition_point(|taker| taker.0 <= low)..takers.partition_point(|taker| taker.0 <= high)]
     }
 }
 
@@ -97,7 +100,8 @@ pub(super) struct Marking {
 
 impl Marking {
     pub fn initial(net: &Net) -> Self {
-        let lacks = |it| net.arcs(it).iter().filter(|arc| net.initial[arc.variable] < arc.needs).count() as u32;
+        let lacks =
+            |transition| net.arcs(transition).iter().filter(|arc| net.initial[arc.variable] < arc.needs).count() as u32;
         let (lacking, positions) = (net.firings.ids().map(lacks).collect(), vec![0; net.firings.len()].into());
         let mut marking = Self { tokens: net.initial.clone(), enabled: Vec::new(), lacking, positions };
         net.firings.ids().for_each(|transition| marking.enable_if_ready(transition));

@@ -37,7 +37,7 @@ pub struct Pump {
 pub fn pump_on(model: &Model, path: &[CommandId]) -> Option<Pump> {
     let net = Net::of(model).filter(|net| net.may_grow.contains(&true))?;
     let (mut tokens, mut steps, mut work) = (net.initial.clone(), Vec::new(), WORK);
-    for &transition in path.iter().take_while(|it| it.index() < net.firings.len()) {
+    for &transition in path.iter().take_while(|step| step.index() < net.firings.len()) {
         let Some(step) = net.step(transition, &tokens) else { break };
         step.apply(1, &mut tokens);
         work += WORK_PER_ARC * step.size();
@@ -69,8 +69,9 @@ impl Pump {
         let cycle = slicer.cycle(path, tokens, goal)?;
         let transitions = |steps| without_loops(net, steps);
         // A slice knows only which steps bring tokens. Where others must clear the way, the whole path serves.
-        let short =
-            slicer.prefix(path, &cycle).and_then(|it| replay(net, without_loops(net, &it), transitions(&cycle)));
+        let short = slicer
+            .prefix(path, &cycle)
+            .and_then(|prefix| replay(net, without_loops(net, &prefix), transitions(&cycle)));
         slicer.work +=
             4 * (tokens.len() + path.iter().map(|step| step.size() + net.tests(step.transition)).sum::<usize>());
         short.or_else(|| replay(net, transitions(path), transitions(&cycle)))

@@ -198,7 +198,7 @@ impl Units {
         for (unit, places) in units.iter().enumerate() {
             places.iter().for_each(|&place| of_place[place] = Some(unit));
         }
-        let initial: Vec<i64> = units.iter().map(|it| it.iter().map(|&place| net.initial[place]).sum()).collect();
+        let initial: Vec<i64> = units.iter().map(|unit| unit.iter().map(|&place| net.initial[place]).sum()).collect();
         let broken = initial.iter().map(|&tokens| tokens > 1).collect();
         Self { of_place, tokens: initial.clone(), initial, broken }
     }

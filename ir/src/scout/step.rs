@@ -21,7 +21,8 @@ impl Step {
         tokens: &IdVec<VarId, i64>,
         may_grow: &IdVec<VarId, bool>,
     ) -> Self {
-        let mut arcs: BTreeMap<VarId, Change> = firing.transfer.changes.iter().map(|it| (it.variable, *it)).collect();
+        let mut arcs: BTreeMap<VarId, Change> =
+            firing.transfer.changes.iter().map(|arc| (arc.variable, *arc)).collect();
         let mut need = |variable, needs: i64, loses: i64| {
             let arc = arcs.entry(variable).or_insert(Change { variable, needs: 0, adds: 0 });
             (arc.needs, arc.adds) = (arc.needs.max(needs), arc.adds - loses);

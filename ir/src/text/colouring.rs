@@ -15,7 +15,9 @@ impl<'m> Sorts<'m> {
     pub fn of(model: &'m Model) -> Self {
         let places = model.colouring.iter().flat_map(|colouring| &colouring.places).map(|place| &place.domain);
         let mut distinct = Vec::new();
-        for sort in places.chain(model.commands.iter().map(|it| &it.binders.domain)).flat_map(|it| &it.sorts) {
+        for sort in
+            places.chain(model.commands.iter().map(|command| &command.binders.domain)).flat_map(|domain| &domain.sorts)
+        {
             distinct.extend((!distinct.contains(&sort)).then_some(sort));
         }
         Self(distinct)
@@ -23,8 +25,13 @@ impl<'m> Sorts<'m> {
 
     pub fn write_declarations(&self, f: &mut Formatter) -> fmt::Result {
         self.0.iter().try_for_each(|sort| match sort {
-            Sort::Enumeration(it) => {
-                writeln!(f, "sort {:?} [{}]", it.id, list(it.constants.iter().map(|constant| name(constant))))
+            Sort::Enumeration(enumeration) => {
+                writeln!(
+                    f,
+                    "sort {:?} [{}]",
+                    enumeration.id,
+                    list(enumeration.constants.iter().map(|constant| name(constant)))
+                )
             }
             Sort::Range { start, size } => writeln!(f, "sort {size} from {start}"),
         })
@@ -34,7 +41,12 @@ impl<'m> Sorts<'m> {
         if binders.is_empty() {
             return Ok(());
         }
-        write!(f, " for [{}] in {}", list(binders.names.iter().map(|it| name(it))), self.domain(&binders.domain))
+        write!(
+            f,
+            " for [{}] in {}",
+            list(binders.names.iter().map(|binder| name(binder))),
+            self.domain(&binders.domain)
+        )
     }
 
     pub fn write_colouring(&self, f: &mut Formatter, model: &Model) -> fmt::Result {
@@ -45,8 +57,14 @@ impl<'m> Sorts<'m> {
             let (names, domain) = (names(&place.name, &place.alias), self.domain(&place.domain));
             writeln!(f, "multiset {names} of {domain} = [{}]", list(place.parts.iter().map(part)))?;
         }
-        colouring.transitions.iter().try_for_each(|it| {
-            writeln!(f, "transition {} = {} to {}", names(&it.name, &it.alias), it.commands.start, it.commands.end)
+        colouring.transitions.iter().try_for_each(|transition| {
+            writeln!(
+                f,
+                "transition {} = {} to {}",
+                names(&transition.name, &transition.alias),
+                transition.commands.start,
+                transition.commands.end
+            )
         })
     }
 
@@ -81,8 +99,10 @@ impl Parser<'_> {
 
     pub fn coloured_place(&mut self) -> Parsed<Site> {
         let ((name, alias), domain) = (self.names()?, self.after("of")?.domain()?);
-        let parts =
-            self.after("=")?.after("[")?.list("]", |it| Ok((it.input.number()?, it.after(":")?.variable()?)))?;
+        let parts = self
+            .after("=")?
+            .after("[")?
+            .list("]", |parser| Ok((parser.input.number()?, parser.after(":")?.variable()?)))?;
         let places = &mut self.model.colouring.get_or_insert_default().places;
         Ok(Site::ColouredPlace(append(places, ColouredPlace { name, alias, domain, parts })))
     }

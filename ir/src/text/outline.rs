@@ -26,7 +26,7 @@ impl Parser<'_> {
 
     fn port(&mut self) -> Parsed<Option<Port>> {
         Ok(if self.input.eat("sends") {
-            Some(Port::Send(ChannelId(self.input.number()?), self.after("[")?.list("]", |it| it.expr(1))?))
+            Some(Port::Send(ChannelId(self.input.number()?), self.after("[")?.list("]", |parser| parser.expr(1))?))
         } else if self.input.eat("receives") {
             Some(Port::Receive(ChannelId(self.input.number()?)))
         } else {

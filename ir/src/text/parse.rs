@@ -157,7 +157,8 @@ impl<'t> Parser<'t> {
     }
 
     fn location_type(&mut self) -> Parsed<(Role, Range)> {
-        let names = self.after(":")?.after("[")?.list("]", |it| it.input.name("a location").map(Cow::into_owned))?;
+        let names =
+            self.after(":")?.after("[")?.list("]", |parser| parser.input.name("a location").map(Cow::into_owned))?;
         let range = Range::new(0, names.len() as i64 - 1);
         Ok((Role::Location(names), range))
     }

@@ -25,8 +25,14 @@ impl Display for Model {
         self.commands.iter().try_for_each(|command| self.write_command(f, command, &sorts))?;
         self.property.iter().try_for_each(|automaton| self.write_property(f, automaton))?;
         writeln!(f)?;
-        for it in &self.assertions {
-            writeln!(f, "assert {:?}{} that {}", it.label, line(it.line), self.display(&it.condition))?;
+        for assertion in &self.assertions {
+            writeln!(
+                f,
+                "assert {:?}{} that {}",
+                assertion.label,
+                line(assertion.line),
+                self.display(&assertion.condition)
+            )?;
         }
         self.finals.iter().try_for_each(|finals| writeln!(f, "final {}", self.display(finals)))?;
         self.write_facts(f)?;
@@ -96,16 +102,16 @@ impl Model {
             }
             writeln!(f)?;
         }
-        for it in self.outline.moves.iter() {
-            write!(f, "move {} {} to {}{}", self.process(it.process), it.from, it.to, line(it.line))?;
-            match &it.port {
+        for step in self.outline.moves.iter() {
+            write!(f, "move {} {} to {}{}", self.process(step.process), step.from, step.to, line(step.line))?;
+            match &step.port {
                 Some(crate::Port::Send(channel, values)) => {
                     write!(f, " sends {} [{}]", channel.0, list(values.iter().map(|value| self.display(value))))?;
                 }
                 Some(crate::Port::Receive(channel)) => write!(f, " receives {}", channel.0)?,
                 None => {}
             }
-            it.guard.iter().try_for_each(|(text, test)| write!(f, " when {text:?} is {}", self.display(test)))?;
+            step.guard.iter().try_for_each(|(text, test)| write!(f, " when {text:?} is {}", self.display(test)))?;
             writeln!(f)?;
         }
         self.outline.committed.iter().try_for_each(|&(id, at)| writeln!(f, "committed {} {at}", self.process(id)))
@@ -197,7 +203,7 @@ fn write_variable(f: &mut Formatter, variable: &Variable) -> fmt::Result {
     let (own, range) = (name(&variable.name), variable.range);
     match &variable.role {
         Role::Data => write!(f, "data {own}: {}..{}", range.min, range.max),
-        Role::Location(names) => write!(f, "location {own}: [{}]", list(names.iter().map(|it| name(it)))),
+        Role::Location(names) => write!(f, "location {own}: [{}]", list(names.iter().map(|location| name(location)))),
         Role::Tokens => write!(f, "place {own}"),
     }?;
     let initial = list(&variable.initial);

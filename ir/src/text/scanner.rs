@@ -102,7 +102,7 @@ impl<'t> Scanner<'t> {
         self.end = self.position() + length;
         self.rest = rest.trim_start();
         while self.rest.starts_with('#') {
-            self.rest = self.rest.trim_start_matches(|it| it != '\n' && it != '\r').trim_start();
+            self.rest = self.rest.trim_start_matches(|character| character != '\n' && character != '\r').trim_start();
         }
         token
     }

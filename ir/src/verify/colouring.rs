@@ -28,8 +28,8 @@ pub(super) fn verify_colouring(model: &Model) -> Result<(), VerifyError> {
             return at(Site::Command(first), Err(Flaw::BadTransitions));
         }
     }
-    model.variables.entries().try_for_each(|(id, it)| {
-        let needs_place = it.role == Role::Tokens && (it.is_array || model.colouring.is_some());
+    model.variables.entries().try_for_each(|(id, variable)| {
+        let needs_place = variable.role == Role::Tokens && (variable.is_array || model.colouring.is_some());
         at(Site::Variable(id), require(is_part[id.index()] || !needs_place, Flaw::BadParts))
     })
 }

@@ -9,8 +9,8 @@ impl CodeChecker<'_> {
         for (id, channel) in outline.channels.entries() {
             at(Site::Channel(id), channel.queue.iter().try_for_each(|queue| verify_queue(self.model, queue)))?;
         }
-        for (id, it) in outline.moves.entries() {
-            at(Site::Move(id), self.one_move(it))?;
+        for (id, step) in outline.moves.entries() {
+            at(Site::Move(id), self.one_move(step))?;
         }
         for (index, &(process, location)) in outline.committed.iter().enumerate() {
             at(Site::Committed(index), verify_location(self.model, process, location))?;
@@ -19,14 +19,16 @@ impl CodeChecker<'_> {
     }
 
     pub(super) fn moves_of(&self, command: &Command) -> Result<(), Flaw> {
-        let movers = command.moves.iter().map(|id| self.model.outline.moves.get(id.index()).map(|it| it.process));
+        let movers = command.moves.iter().map(|id| self.model.outline.moves.get(id.index()).map(|step| step.process));
         require(command.moves.is_empty() || movers.eq(command.processes.iter().copied().map(Some)), Flaw::ForeignMoves)
     }
 
-    fn one_move(&mut self, it: &Move) -> Result<(), Flaw> {
-        [it.from, it.to].into_iter().try_for_each(|location| verify_location(self.model, it.process, location))?;
-        it.guard.iter().try_for_each(|(_, conjunct)| self.expr(conjunct, 1, false))?;
-        let Some(port) = &it.port else { return Ok(()) };
+    fn one_move(&mut self, step: &Move) -> Result<(), Flaw> {
+        [step.from, step.to]
+            .into_iter()
+            .try_for_each(|location| verify_location(self.model, step.process, location))?;
+        step.guard.iter().try_for_each(|(_, conjunct)| self.expr(conjunct, 1, false))?;
+        let Some(port) = &step.port else { return Ok(()) };
         require(port.channel().index() < self.model.outline.channels.len(), Flaw::UnknownChannel(port.channel()))?;
         if let Port::Send(_, values) = port { self.guard(values, false) } else { Ok(()) }
     }

@@ -21,14 +21,16 @@ fn levels_find_the_bindings_that_trying_all_finds() {
             let domain = &command.binders.domain;
             let all = Vec::from_iter((0..domain.size()).map(|number| Vec::from_iter(domain.values(number))));
             let results = Vec::from_iter(all.iter().map(|values| semantics.fire(&probe(command, values), &state)));
-            let faults = results.iter().any(|it| it.as_ref().is_err_and(|fault| fault.to_string() != "false"));
+            let faults = results.iter().any(|result| result.as_ref().is_err_and(|fault| fault.to_string() != "false"));
             let Ok(bindings) = semantics.bindings(command, &state).collect::<Result<Vec<_>, _>>() else {
                 assert!(faults, "seed {seed}");
                 continue;
             };
-            let mut bindings = Vec::from_iter(bindings.iter().map(|&it| Vec::from_iter(command.binders.values(it))));
+            let mut bindings =
+                Vec::from_iter(bindings.iter().map(|&binding| Vec::from_iter(command.binders.values(binding))));
             bindings.sort();
-            let expected = all.iter().zip(&results).filter(|(_, result)| result.is_ok()).map(|(it, _)| it.clone());
+            let expected =
+                all.iter().zip(&results).filter(|(_, result)| result.is_ok()).map(|(values, _)| values.clone());
             assert_eq!((&bindings, faults), (&expected.collect(), false), "seed {seed}");
             assert_eq!(semantics.evaluate(&command.enabled(), &state), Ok((!bindings.is_empty()).into()));
             found += bindings.len();
@@ -52,7 +54,8 @@ fn the_fixture_of_a_coloured_net_is_read_and_printed() {
     assert_eq!(model.to_string(), text);
     let (semantics, command) = (Semantics::new(&model), model.commands.first().unwrap());
     let state = semantics.initial();
-    let labels = Vec::from_iter(semantics.bindings(command, &state).map(|it| command.label_under(it.unwrap())));
+    let labels =
+        Vec::from_iter(semantics.bindings(command, &state).map(|binding| command.label_under(binding.unwrap())));
     assert_eq!(labels, ["paint(c=red, n=1)", "paint(c=red, n=2)"]);
     assert_eq!(semantics.evaluate(&model.places()[0].tokens, &state), Ok(2));
 }

@@ -29,7 +29,7 @@ fn diamonds(model: &Model) -> usize {
             for &(t, u) in row {
                 let Some(after_both) = step(u, &after_t) else { continue };
                 let swapped = step(u, &state).map(|after_u| after_u.map(|after_u| step(t, &after_u)));
-                assert_eq!(swapped, Some(after_both.map(|it| Some(Some(it)))), "{t:?} {u:?} in\n{model}");
+                assert_eq!(swapped, Some(after_both.map(|target| Some(Some(target)))), "{t:?} {u:?} in\n{model}");
                 diamonds += 1;
             }
         }

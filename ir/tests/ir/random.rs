@@ -6,8 +6,12 @@ use crate::reachable;
 
 fn bits(model: &Model) -> u32 {
     let ranges = model.analyses().ranges();
-    let elements = model.variables.entries().flat_map(|(id, it)| (0..it.initial.len()).map(move |at| (id, at)));
-    elements.map(|(id, at)| ranges.element(id, at)).map(|it| u64::BITS - it.max.abs_diff(it.min).leading_zeros()).sum()
+    let elements =
+        model.variables.entries().flat_map(|(id, variable)| (0..variable.initial.len()).map(move |at| (id, at)));
+    elements
+        .map(|(id, at)| ranges.element(id, at))
+        .map(|range| u64::BITS - range.max.abs_diff(range.min).leading_zeros())
+        .sum()
 }
 
 #[test]

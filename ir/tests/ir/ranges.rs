@@ -10,8 +10,12 @@ fn beginnings(block: &[Stmt]) -> Vec<Vec<Stmt>> {
     for (index, statement) in block.iter().enumerate() {
         let mut endings = vec![statement.clone()];
         if let Stmt::If(condition, then, otherwise) = statement {
-            endings.extend(beginnings(then).into_iter().map(|it| Stmt::If(condition.clone(), it, Vec::new())));
-            endings.extend(beginnings(otherwise).into_iter().map(|it| Stmt::If(condition.clone(), Vec::new(), it)));
+            endings.extend(
+                beginnings(then).into_iter().map(|beginning| Stmt::If(condition.clone(), beginning, Vec::new())),
+            );
+            endings.extend(
+                beginnings(otherwise).into_iter().map(|beginning| Stmt::If(condition.clone(), Vec::new(), beginning)),
+            );
         }
         all.extend(endings.into_iter().map(|last| [&block[..index], &[last]].concat()));
     }

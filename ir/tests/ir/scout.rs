@@ -9,12 +9,14 @@ use crate::parse;
 
 /// A net from its marked places and its transitions, each written as `inputs > outputs`.
 fn arrows(marked: &[(&str, i64)], transitions: &[impl AsRef<str>]) -> Model {
-    let sides: Vec<(&str, &str)> = transitions.iter().map(|it| it.as_ref().split_once('>').unwrap()).collect();
-    let places: BTreeSet<&str> = sides.iter().flat_map(|it| [it.0, it.1]).flat_map(str::split_whitespace).collect();
-    let tokens = |place| marked.iter().find(|it| it.0 == place).map_or(0, |it| it.1);
+    let sides: Vec<(&str, &str)> =
+        transitions.iter().map(|transition| transition.as_ref().split_once('>').unwrap()).collect();
+    let places: BTreeSet<&str> =
+        sides.iter().flat_map(|side| [side.0, side.1]).flat_map(str::split_whitespace).collect();
+    let tokens = |place| marked.iter().find(|entry| entry.0 == place).map_or(0, |entry| entry.1);
     let mut text: String = places.iter().map(|&place| format!("place {place} = {} ", tokens(place))).collect();
     for (inputs, outputs) in sides {
-        let count = |side: &str, place| side.split_whitespace().filter(|&it| it == place).count() as i64;
+        let count = |side: &str, place| side.split_whitespace().filter(|&name| name == place).count() as i64;
         let touched: BTreeSet<&str> = [inputs, outputs].into_iter().flat_map(str::split_whitespace).collect();
         let guard: String = touched.iter().map(|&p| format!("when {p} >= {};", count(inputs, p))).collect();
         let add = |&p: &_| format!("{p} = {p} + {};", count(outputs, p) - count(inputs, p));
@@ -59,7 +61,7 @@ fn sightings_agree_with_exhaustive_search() {
         assert!(sighting.most.entries().all(|(place, &seen)| seen <= most(&[place])), "seed {seed}");
         underestimated += usize::from(sighting.most.entries().any(|(place, &seen)| seen < most(&[place])));
         let units = &model.facts.units;
-        assert_eq!(sighting.broken_units, (0..units.len()).filter(|&it| most(&units[it]) > 1).collect::<Vec<_>>());
+        assert_eq!(sighting.broken_units, (0..units.len()).filter(|&unit| most(&units[unit]) > 1).collect::<Vec<_>>());
         broken += sighting.broken_units.len();
     }
     assert!(pumps > 5 && broken > 5 && underestimated < 15, "{pumps} {broken} {underestimated}");
@@ -116,5 +118,5 @@ fn only_nets_are_scouted_and_always_alike() {
     assert_eq!(scout(&parse(r#"data x: 0..9 = 0 command "" { x = x + 1; }"#), 1), None);
     assert_eq!(scout(&net(3), 2), scout(&net(3), 2));
     let overfilled = parse(r#"place p = 1 command "" { p = p + 9223372036854775807; }"#);
-    assert_eq!(scout(&overfilled, 0).map(|it| (it.most.to_vec(), it.pump)), Some((vec![1], None)));
+    assert_eq!(scout(&overfilled, 0).map(|sighting| (sighting.most.to_vec(), sighting.pump)), Some((vec![1], None)));
 }

@@ -45,7 +45,11 @@ fn a_slice_keeps_the_observed_values_and_the_faults() {
                 values(&model, &states, &observed),
                 "seed {seed}"
             );
-            assert_eq!(BTreeSet::from_iter(its_faulty.iter().map(|&it| slice.commands[it])), faulty, "seed {seed}");
+            assert_eq!(
+                BTreeSet::from_iter(its_faulty.iter().map(|&command| slice.commands[command])),
+                faulty,
+                "seed {seed}"
+            );
             fewer_states += usize::from(its_states.len() < states.len());
             fewer_commands += usize::from(slice.commands.len() < model.commands.len());
             with_faults += usize::from(!faulty.is_empty());

@@ -57,14 +57,14 @@ fn flaw_after(damage: impl FnOnce(&mut spelunk_ir::Command)) -> Option<Flaw> {
 #[test]
 fn ids_have_to_exist() {
     let lookup = Expr::Lookup(TableId(1), Box::new(Expr::Const(0)));
-    assert_eq!(flaw_after(|it| it.guard.push(Expr::Var(VarId(0)))), Some(Flaw::UnknownVariable(VarId(0))));
-    assert_eq!(flaw_after(|it| it.guard.push(lookup)), Some(Flaw::UnknownTable(TableId(1))));
-    assert_eq!(flaw_after(|it| it.processes.push(ProcessId(2))), Some(Flaw::UnknownProcess(ProcessId(2))));
+    assert_eq!(flaw_after(|command| command.guard.push(Expr::Var(VarId(0)))), Some(Flaw::UnknownVariable(VarId(0))));
+    assert_eq!(flaw_after(|command| command.guard.push(lookup)), Some(Flaw::UnknownTable(TableId(1))));
+    assert_eq!(flaw_after(|command| command.processes.push(ProcessId(2))), Some(Flaw::UnknownProcess(ProcessId(2))));
 }
 
 #[test]
 fn depth_is_bounded() {
     let nested = |depth| (1..depth).fold(Expr::Const(0), |inner, _| Expr::unary(UnaryOp::Not, inner));
-    assert_eq!(flaw_after(|it| it.guard.push(nested(MAX_DEPTH))), None);
-    assert_eq!(flaw_after(|it| it.guard.push(nested(MAX_DEPTH + 1))), Some(Flaw::TooDeep));
+    assert_eq!(flaw_after(|command| command.guard.push(nested(MAX_DEPTH))), None);
+    assert_eq!(flaw_after(|command| command.guard.push(nested(MAX_DEPTH + 1))), Some(Flaw::TooDeep));
 }

@@ -80,13 +80,14 @@ impl<'c> Bdds<'c> {
             _ => {}
         }
         let key = [f, g, h];
-        let hash = key.iter().fold(0, |hash: u64, it| (hash ^ u64::from(it.0)).wrapping_mul(0x9e37_79b9_7f4a_7c15));
+        let hash =
+            key.iter().fold(0, |hash: u64, operand| (hash ^ u64::from(operand.0)).wrapping_mul(0x9e37_79b9_7f4a_7c15));
         let slot = (hash >> 32) as usize & (self.recent.len() - 1);
         if self.recent[slot].0 == key {
             return Ok(self.recent[slot].1);
         }
         let var = self.top(f).min(self.top(g)).min(self.top(h));
-        let [f, g, h] = key.map(|it| self.branches(it, var));
+        let [f, g, h] = key.map(|operand| self.branches(operand, var));
         let (low, high) = (self.choose(f.0, g.0, h.0)?, self.choose(f.1, g.1, h.1)?);
         let result = self.node(var, low, high)?;
         self.recent[slot] = (key, result);

@@ -34,7 +34,8 @@ impl Graph {
                     candidates.push(graph.copies(&sccs, members[0], &Vec::from_iter(order.into_iter().rev()), bdds)?);
                 }
             }
-            let copies = candidates.into_iter().min_by_key(|it| it.states.len()).expect("there are at least two");
+            let copies =
+                candidates.into_iter().min_by_key(|candidate| candidate.states.len()).expect("there are at least two");
             let first = arcs.len();
             for (&(state, accepts), inner) in copies.states.iter().zip(copies.arcs) {
                 entry[state] = arcs.len();

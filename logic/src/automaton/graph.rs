@@ -92,8 +92,9 @@ impl Graph {
 
     /// Whether each component has an accepting cycle.
     pub fn accepting(&self, sccs: &Sccs) -> Vec<bool> {
-        let marks =
-            |members: &[usize]| members.iter().flat_map(|&it| self.inner(sccs, it)).fold(0, |all, arc| all | arc.marks);
+        let marks = |members: &[usize]| {
+            members.iter().flat_map(|&state| self.inner(sccs, state)).fold(0, |all, arc| all | arc.marks)
+        };
         sccs.members.iter().zip(&sccs.cyclic).map(|(members, &cyclic)| cyclic && marks(members) == self.sets).collect()
     }
 
@@ -151,7 +152,7 @@ impl Graph {
     pub fn skip_transient_twins(&mut self, bdds: &mut Bdds) -> Result<(), Refusal> {
         let sccs = self.sccs();
         let (recurring, transient): (Vec<usize>, Vec<_>) =
-            sccs.members.iter().flatten().partition(|&&it| sccs.cyclic[sccs.of[it]]);
+            sccs.members.iter().flatten().partition(|&&state| sccs.cyclic[sccs.of[state]]);
         let (mut twin, mut seen) = (Vec::from_iter(0..self.arcs.len()), HashMap::default());
         for state in recurring.into_iter().chain(transient) {
             let unmarked = self.arcs[state].iter().map(|arc| Arc { to: twin[arc.to], marks: 0, ..*arc }).collect();

@@ -40,7 +40,8 @@ impl Graph {
         for arcs in &mut self.arcs {
             let all: Vec<_> = arcs.iter().map(|arc| Arc { to: class[arc.to], ..*arc }).collect();
             for (arc, own) in arcs.iter_mut().zip(&all) {
-                let better = all.iter().filter(|it| answers(it, own, &relation) && !answers(own, it, &relation));
+                let better =
+                    all.iter().filter(|rival| answers(rival, own, &relation) && !answers(own, rival, &relation));
                 *arc = Arc { label: unanswered(own.label, better, bdds)?, ..*own };
             }
         }
@@ -85,7 +86,7 @@ fn greatest_simulation(
     bdds: &mut Bdds,
 ) -> Result<Option<Relation>, Refusal> {
     let states = arcs.len();
-    if states.pow(2) + arcs.iter().map(|it| it.len().pow(2)).sum::<usize>() > COMPARISONS / 4 {
+    if states.pow(2) + arcs.iter().map(|outgoing| outgoing.len().pow(2)).sum::<usize>() > COMPARISONS / 4 {
         return Ok(None);
     }
     let mut relation: Relation = (0..states).map(|p| (0..states).map(|q| may_simulate(p, q)).collect()).collect();

@@ -36,7 +36,8 @@ impl Bounds {
 /// The operands of a connective are 0 or 1, since the XML keeps numbers and truth values apart.
 fn range(expr: &Expr, greatest: &[Range]) -> Range {
     let of = |operand| range(operand, greatest);
-    let fold = |start, op: BinaryOp| expr.operands().map(of).fold(Range::single(start), |all, it| op.range(all, it));
+    let fold =
+        |start, op: BinaryOp| expr.operands().map(of).fold(Range::single(start), |all, range| op.range(all, range));
     match expr {
         Expr::Const(value) => Range::single(*value),
         Expr::Temp(number) => greatest[number.index()],

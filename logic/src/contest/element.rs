@@ -143,7 +143,9 @@ impl<'r> Stream<'r> {
             Event::Eof => return Ok(Some(Token::End)),
             Event::Text(text) => text.into_inner(),
             Event::CData(text) => text.into_inner(),
-            Event::GeneralRef(name) => unescape(&format!("&{};", &*name)).map_err(|it| bad(&it))?.into_owned().into(),
+            Event::GeneralRef(name) => {
+                unescape(&format!("&{};", &*name)).map_err(|error| bad(&error))?.into_owned().into()
+            }
             // The decoder panics if told of an encoding once it has passed the document's first `>`.
             Event::Decl(declaration) if position == 0 && !declaration.contains('>') => {
                 let encoding = declaration.encoder().filter(|encoding| encoding.is_ascii_compatible());
@@ -171,7 +173,9 @@ pub fn too_deep(line: usize) -> Error {
 
 impl Element {
     fn new(tag: &BytesStart<'_>, line: usize) -> Self {
-        let has_attribute = tag.attributes().any(|it| !it.is_ok_and(|it| it.key.as_namespace_binding().is_some()));
+        let has_attribute = tag
+            .attributes()
+            .any(|attribute| !attribute.is_ok_and(|attribute| attribute.key.as_namespace_binding().is_some()));
         Self {
             name: tag.local_name().into_inner().into(),
             line,

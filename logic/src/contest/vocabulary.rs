@@ -29,11 +29,11 @@ pub fn formula(wrapper: &Element, time: Time) -> Result<(Shape, Tree), Error> {
     let [root] = exactly(wrapper)?;
     let path = if root.name == "all-paths" { exactly::<1>(root)?[0] } else { root };
     let is_linear = !path.any(&is_quantifier);
-    let is_branching =
-        !wrapper.any(&|it| !is_path_quantifier(it) && it.children.iter().any(|it| modality(it).is_some()));
+    let is_branching = !wrapper
+        .any(&|element| !is_path_quantifier(element) && element.children.iter().any(|child| modality(child).is_some()));
     let (shape, tree) = match root.name.as_str() {
         "place-bound" => (Shape::Bounds, Shape::Bounds.number(root)),
-        _ if root.any(&|it| it.name == "place-bound") => (Shape::Bounds, Shape::Bounds.truth(root)),
+        _ if root.any(&|element| element.name == "place-bound") => (Shape::Bounds, Shape::Bounds.truth(root)),
         _ if is_linear && (time == Time::Linear || !is_branching) => (Shape::Ltl, Shape::Ltl.truth(path)),
         _ => (Shape::Ctl, Shape::Ctl.truth(root)),
     };
@@ -42,10 +42,10 @@ pub fn formula(wrapper: &Element, time: Time) -> Result<(Shape, Tree), Error> {
 
 impl Shape {
     fn truth(self, element: &Element) -> Built {
-        let compare = |op| node(element, Node::Binary(op), exactly::<2>(element)?.map(|it| self.number(it)));
-        let unary = |operator| node(element, operator, exactly::<1>(element)?.map(|it| self.truth(it)));
-        let binary = |operator| node(element, operator, exactly::<2>(element)?.map(|it| self.truth(it)));
-        let chain = |operator| chain(element, operator, some(element)?.into_iter().map(|it| self.truth(it)));
+        let compare = |op| node(element, Node::Binary(op), exactly::<2>(element)?.map(|operand| self.number(operand)));
+        let unary = |operator| node(element, operator, exactly::<1>(element)?.map(|operand| self.truth(operand)));
+        let binary = |operator| node(element, operator, exactly::<2>(element)?.map(|operand| self.truth(operand)));
+        let chain = |operator| chain(element, operator, some(element)?.into_iter().map(|operand| self.truth(operand)));
         let leaf = |operator| exactly::<0>(element).and_then(|_| node(element, operator, []));
         match element.name.as_str() {
             "true" => leaf(Node::Truth(true)),

@@ -167,7 +167,7 @@ impl NormalForm {
             Ctl::Not(operand) => !self.add(operand),
             Ctl::And(operands) | Ctl::Or(operands) => {
                 let is_and = matches!(ctl, Ctl::And(_));
-                let operands = Vec::from_iter(operands.iter().map(|it| self.add(it).is(is_and)));
+                let operands = Vec::from_iter(operands.iter().map(|operand| self.add(operand).is(is_and)));
                 self.and(operands).is(is_and)
             }
             Ctl::Implies(left, right) => {
@@ -217,7 +217,7 @@ impl NormalForm {
         let copy = match other[term] {
             Node::Atom(atom) => self.intern(Node::Atom(atom)),
             Node::And(ref operands) => {
-                let operands = Vec::from_iter(operands.iter().map(|&it| self.copy(source, it, copies)));
+                let operands = Vec::from_iter(operands.iter().map(|&operand| self.copy(source, operand, copies)));
                 self.and(operands)
             }
             Node::Next(operand) => {
@@ -225,7 +225,7 @@ impl NormalForm {
                 self.next(operand)
             }
             Node::Until(Until { through, goal, is_weak }) => {
-                let [through, goal] = [through, goal].map(|it| self.copy(source, it, copies));
+                let [through, goal] = [through, goal].map(|operand| self.copy(source, operand, copies));
                 if is_weak && !facts.strong.contains(&term.node) {
                     self.release(goal, through)
                 } else {
@@ -242,7 +242,7 @@ impl NormalForm {
         let mut is_needed: IdVec<NodeId, bool> = self.nodes.ids().map(|id| id == root.node).collect();
         for (id, node) in self.nodes.entries().rev() {
             if is_needed[id] {
-                node.operands().into_iter().for_each(|it| is_needed[it.node] = true);
+                node.operands().into_iter().for_each(|operand| is_needed[operand.node] = true);
             }
         }
         self.nodes.ids().skip(1).filter(|&id| is_needed[id]).collect()
@@ -250,7 +250,7 @@ impl NormalForm {
 
     fn conjuncts(&self, term: Term) -> Vec<Term> {
         match &self[term] {
-            Node::And(operands) if term.holds => operands.iter().flat_map(|&it| self.conjuncts(it)).collect(),
+            Node::And(operands) if term.holds => operands.iter().flat_map(|&operand| self.conjuncts(operand)).collect(),
             _ => vec![term],
         }
     }
@@ -260,13 +260,13 @@ impl NormalForm {
     }
 
     fn and(&mut self, operands: impl IntoIterator<Item = Term>) -> Term {
-        let mut operands = Vec::from_iter(operands.into_iter().flat_map(|it| self.conjuncts(it)));
-        operands.sort_unstable_by_key(|&it| (self.size(it), it));
+        let mut operands = Vec::from_iter(operands.into_iter().flat_map(|operand| self.conjuncts(operand)));
+        operands.sort_unstable_by_key(|&operand| (self.size(operand), operand));
         operands.dedup();
         if operands.contains(&FALSE) || operands.windows(2).any(|pair| pair[0] == !pair[1]) {
             return FALSE;
         }
-        let plain = operands.partition_point(|&it| self.is_plain(it));
+        let plain = operands.partition_point(|&operand| self.is_plain(operand));
         if 1 < plain && plain < operands.len() {
             let gathered = self.intern(Node::And(operands.drain(..plain).collect()));
             operands.insert(0, gathered);
@@ -290,7 +290,7 @@ impl NormalForm {
         match (&self[goal], goal.holds) {
             _ if self.keeps_paths => self.search(TRUE, goal),
             (Node::And(operands), false) if !self.is_plain(goal) => {
-                let cases = Vec::from_iter(operands.clone().into_iter().map(|it| self.finally(!it)));
+                let cases = Vec::from_iter(operands.clone().into_iter().map(|operand| self.finally(!operand)));
                 self.or(cases)
             }
             (&Node::Next(operand), true) if operand != TRUE => {
@@ -311,8 +311,10 @@ impl NormalForm {
         if self.keeps_paths {
             return self.search(through, goal);
         }
-        let (mut cases, rest): (Vec<_>, Vec<_>) = self.disjuncts(goal).into_iter().partition(|&it| self.fades(it));
-        let (lasting, others): (Vec<_>, Vec<_>) = self.conjuncts(through).into_iter().partition(|&it| self.lasts(it));
+        let (mut cases, rest): (Vec<_>, Vec<_>) =
+            self.disjuncts(goal).into_iter().partition(|&disjunct| self.fades(disjunct));
+        let (lasting, others): (Vec<_>, Vec<_>) =
+            self.conjuncts(through).into_iter().partition(|&conjunct| self.lasts(conjunct));
         let (goal, through) = (self.or(rest), self.and(others));
         let is_unhindered = through == TRUE || through == !goal || goal == FALSE;
         let search = if is_unhindered { self.finally(goal) } else { self.search(through, goal) };
@@ -344,10 +346,12 @@ impl NormalForm {
             return id.into();
         }
         let own = u32::from(matches!(node, Node::Next(_) | Node::Until(_)));
-        let size = node.operands().into_iter().map(|it| self.size(it)).fold(own, u32::saturating_add);
+        let size = node.operands().into_iter().map(|operand| self.size(operand)).fold(own, u32::saturating_add);
         let lasts = match &node {
             Node::Atom(_) => [false; 2],
-            Node::And(operands) => [false, true].map(|value| operands.iter().all(|it| self.lasts(it.is(value)))),
+            Node::And(operands) => {
+                [false, true].map(|value| operands.iter().all(|operand| self.lasts(operand.is(value))))
+            }
             Node::Next(operand) => [self.fades(*operand), false],
             Node::Until(until) => [until.through == TRUE || until.is_weak && self.fades(until.through), false],
         };

@@ -39,8 +39,8 @@ pub fn read(tokens: &mut Tokens, header: &Header, bdds: &mut Bdds) -> Result<Gra
         initial.extend(arcs);
     }
     body.arcs.insert(None, initial);
-    let arcs =
-        (0..body.states.len()).map(|it| body.states.get(it).and_then(|it| body.arcs.remove(&it)).unwrap_or_default());
+    let arcs = (0..body.states.len())
+        .map(|number| body.states.get(number).and_then(|state| body.arcs.remove(&state)).unwrap_or_default());
     Ok(Graph { arcs: arcs.collect(), sets: header.sets.bits(), state_based: false })
 }
 

@@ -43,7 +43,9 @@ pub fn read<'t>(tokens: &mut Tokens<'t>, bdds: &mut Bdds) -> Result<Header<'t>, 
     if tokens.peek() == "--BODY--" && !seen.contains("Acceptance:") {
         return Err(tokens.error("the header has no `Acceptance:`").into());
     }
-    if let Some((highest, span)) = header.needed.take().filter(|(it, _)| *it as usize >= header.propositions.len()) {
+    if let Some((highest, span)) =
+        header.needed.take().filter(|(highest, _)| *highest as usize >= header.propositions.len())
+    {
         return Err(Diagnostic::error(span, format!("there is no proposition {highest}")).into());
     }
     tokens.expect("--BODY--")?;

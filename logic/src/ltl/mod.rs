@@ -8,15 +8,9 @@ mod rewrite;
 mod tableau;
 mod terms;
 
-use foldhash::HashMap;
-use spelunk_ir::{Diagnostic, IdVec};
-
 use self::terms::Terms;
 use crate::automaton::bdd::Bdds;
-use crate::resolve::temporal::{self, AtomTable};
-use crate::syntax::tree::{Node, Tree};
-use crate::syntax::{self, Words};
-use crate::{AtomId, Buchi, Budget, Formula, Refusal, Temporal};
+use crate::{Buchi, Budget, Formula, Refusal, Temporal};
 
 /// An LTL formula.
 pub type Ltl = Formula<LtlOp>;
@@ -62,29 +56,5 @@ impl Temporal<Ltl> {
     /// An automaton that accepts exactly the runs that violate the formula.
     pub fn violations(&self, budget: Budget) -> Result<Buchi, Refusal> {
         translate(&!self.formula.clone(), budget)
-    }
-}
-
-/// Reads a formula without a model. Each name or comparison is a proposition of its own, and is returned as text.
-pub fn parse(text: &str) -> Result<(Ltl, IdVec<AtomId, String>), Diagnostic> {
-    let (tree, _) = syntax::parse(text, Words::Operators, &|_| false)?;
-    let mut propositions = Propositions::default();
-    Ok((temporal::formula(&tree, &mut propositions)?, propositions.names))
-}
-
-#[derive(Default)]
-struct Propositions {
-    names: IdVec<AtomId, String>,
-    ids: HashMap<String, AtomId>,
-}
-
-impl AtomTable for Propositions {
-    fn atom(&mut self, tree: &Tree) -> Result<Option<AtomId>, Diagnostic> {
-        let name = match &tree.node {
-            node if node.is_connective() => return Ok(None),
-            Node::Reference(name, None) if tree.operands.is_empty() => name.text.clone(),
-            _ => tree.to_string(),
-        };
-        Ok(Some(*self.ids.entry(name).or_insert_with_key(|name| self.names.push(name.clone()))))
     }
 }

@@ -193,7 +193,8 @@ impl Terms {
 
     /// The disjunction of `operands`, if `replace` changes one of them.
     fn rebuild_or(&mut self, operands: &[Term], replace: fn(&Shape) -> Option<Term>) -> Option<Term> {
-        let replaced: Vec<_> = operands.iter().map(|&it| replace(self.shape(it)).unwrap_or(it)).collect();
+        let replaced: Vec<_> =
+            operands.iter().map(|&operand| replace(self.shape(operand)).unwrap_or(operand)).collect();
         (replaced != operands).then(|| self.or(&replaced))
     }
 

@@ -118,7 +118,9 @@ impl Terms {
         match *shape {
             Shape::Const(_) | Shape::Until(TRUE, _) => true,
             Shape::Literal(..) => false,
-            Shape::And(ref operands) | Shape::Or(ref operands) => operands.iter().all(|&it| self.is_eventual(it)),
+            Shape::And(ref operands) | Shape::Or(ref operands) => {
+                operands.iter().all(|&operand| self.is_eventual(operand))
+            }
             Shape::Next(f) | Shape::Until(_, f) => self.is_eventual(f),
             Shape::WeakUntil(f, g) | Shape::Release(f, g) | Shape::StrongRelease(f, g) => {
                 self.is_eventual(f) && self.is_eventual(g)

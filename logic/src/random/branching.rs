@@ -13,7 +13,7 @@ impl Kripke {
         };
         let dead = |state: usize| self.successors[state].is_empty();
         let until = |paths, f: Vec<bool>, g: Vec<bool>| {
-            fixpoint(states, false, |set, it| g[it] || f[it] && !dead(it) && next(paths, set, it))
+            fixpoint(states, false, |set, state| g[state] || f[state] && !dead(state) && next(paths, set, state))
         };
         evaluate_everywhere(formula, &self.letters, |operator| match operator {
             CtlOp::Next(paths, f) => {
@@ -22,7 +22,7 @@ impl Kripke {
             }
             CtlOp::Globally(paths, f) => {
                 let f = self.ctl_states(f);
-                fixpoint(states, true, |set, it| f[it] && (dead(it) || next(*paths, set, it)))
+                fixpoint(states, true, |set, state| f[state] && (dead(state) || next(*paths, set, state)))
             }
             CtlOp::Finally(paths, g) => until(*paths, vec![true; states], self.ctl_states(g)),
             CtlOp::Until(paths, f, g) => until(*paths, self.ctl_states(f), self.ctl_states(g)),

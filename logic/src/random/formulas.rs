@@ -39,7 +39,7 @@ impl Writer {
     fn new(model: &Model, seed: u64, prefixes: &'static [&'static str], temporal: &[Infix]) -> Self {
         let mut rng = spelunk_ir::random::rng(seed);
         let atoms = std::array::from_fn(|_| atom(model, &mut rng));
-        let infixes = ["&&", "||", "&&", "||", "->", "<->"].map(|it| ("(", it, ")"));
+        let infixes = ["&&", "||", "&&", "||", "->", "<->"].map(|infix| ("(", infix, ")"));
         Self { rng, atoms, prefixes, infixes: [&infixes, temporal, temporal].concat() }
     }
 
@@ -64,7 +64,7 @@ fn atom(model: &Model, rng: &mut Rng) -> String {
     if let Some(colouring) = &model.colouring {
         return coloured_atom(colouring, rng);
     }
-    let data: Vec<_> = model.variables.iter().filter(|it| !matches!(it.role, Role::Location(_))).collect();
+    let data: Vec<_> = model.variables.iter().filter(|variable| !matches!(variable.role, Role::Location(_))).collect();
     match rng.u32(..12) {
         0 | 1 if !model.commands.is_empty() => format!("fireable({})", spell(&pick(rng, &model.commands).label)),
         2..=5 if !model.processes.is_empty() => {

@@ -25,7 +25,7 @@ impl Lasso {
         // An uneven chance for each atom makes words on which it nearly always holds.
         let chances: Vec<_> = (0..atoms).map(|_| rng.u32(1..6)).collect();
         let letters =
-            (0..length).map(|_| chances.iter().map(|&it| rng.u32(..6) < it).collect::<IdVec<_, _>>()).collect();
+            (0..length).map(|_| chances.iter().map(|&chance| rng.u32(..6) < chance).collect::<IdVec<_, _>>()).collect();
         Self { letters, loop_from: rng.u32(..length) as usize }
     }
 
@@ -39,7 +39,9 @@ impl Lasso {
         let states = automaton.states();
         let (mut successors, mut accepting) = (Vec::new(), Vec::new());
         for (position, letter) in self.letters.iter().enumerate() {
-            let reads = |edge: &&Edge| edge.label.iter().any(|cube| cube.iter().all(|it| letter[it.atom] == it.holds));
+            let reads = |edge: &&Edge| {
+                edge.label.iter().any(|cube| cube.iter().all(|literal| letter[literal.atom] == literal.holds))
+            };
             let target = |edge: &Edge| self.after(position) * states.len() + edge.to.index();
             successors.extend(states.iter().map(|state| state.edges.iter().filter(reads).map(target).collect()));
             accepting.extend(states.iter().map(|state| state.accepting));

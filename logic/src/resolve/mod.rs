@@ -2,6 +2,7 @@
 //! without temporal operators, and `temporal` cuts the others into atoms.
 
 mod names;
+mod propositions;
 mod state;
 pub(crate) mod temporal;
 
@@ -10,6 +11,7 @@ use std::fmt;
 use spelunk_ir::{Diagnostic, Expr, Model};
 
 use self::names::Names;
+pub use self::propositions::parse_ltl;
 pub(crate) use self::state::Resolver;
 use self::temporal::{Logic, ModelAtoms};
 use crate::ctl::Ctl;

@@ -70,15 +70,15 @@ impl<'m> Names<'m> {
         if let Some(colouring) = &model.colouring {
             return Self::coloured(model, colouring);
         }
-        let automaton = model.property.iter().map(|it| (&*it.name, it.location));
+        let automaton = model.property.iter().map(|automaton| (&*automaton.name, automaton.location));
         let processes: HashMap<_, _> =
-            automaton.chain(model.processes.iter().map(|it| (&*it.name, it.location))).collect();
-        let variables = model.variables.entries().filter(|(_, it)| !matches!(it.role, Role::Location(_)));
-        let variables = variables.map(|(id, it)| (&*it.name, Value::Variable(id)));
+            automaton.chain(model.processes.iter().map(|process| (&*process.name, process.location))).collect();
+        let variables = model.variables.entries().filter(|(_, variable)| !matches!(variable.role, Role::Location(_)));
+        let variables = variables.map(|(id, variable)| (&*variable.name, Value::Variable(id)));
         let mut values =
-            Namespace::new(variables.chain(model.tables.entries().map(|(id, it)| (&*it.name, Value::Table(id)))));
+            Namespace::new(variables.chain(model.tables.entries().map(|(id, table)| (&*table.name, Value::Table(id)))));
         let each = model.transitions();
-        let mut transitions = Namespace::new(each.iter().map(|it| (it.name, it.clone())));
+        let mut transitions = Namespace::new(each.iter().map(|transition| (transition.name, transition.clone())));
         for alias in &model.aliases {
             match alias.meaning {
                 Meaning::Constant(value) => values.alias(&alias.name, Value::Constant(value)),
@@ -91,10 +91,14 @@ impl<'m> Names<'m> {
 
     /// Only the coloured nodes have names, so that a formula means the same whether or not the net is unfolded.
     fn coloured(model: &'m Model, Colouring { places, transitions: each }: &'m Colouring) -> Self {
-        let mut values = Namespace::new(places.iter().map(|it| (&*it.name, Value::Multiset(it))));
-        places.iter().for_each(|it| it.alias.iter().for_each(|alias| values.alias(alias, Value::Multiset(it))));
-        let mut transitions = Namespace::new(each.iter().map(|it| (&*it.name, it.plain())));
-        each.iter().for_each(|it| it.alias.iter().for_each(|alias| transitions.alias(alias, it.plain())));
+        let mut values = Namespace::new(places.iter().map(|place| (&*place.name, Value::Multiset(place))));
+        places
+            .iter()
+            .for_each(|place| place.alias.iter().for_each(|alias| values.alias(alias, Value::Multiset(place))));
+        let mut transitions = Namespace::new(each.iter().map(|transition| (&*transition.name, transition.plain())));
+        each.iter().for_each(|transition| {
+            transition.alias.iter().for_each(|alias| transitions.alias(alias, transition.plain()))
+        });
         Self { model, defined: HashMap::default(), values, transitions, processes: HashMap::default() }
     }
 
@@ -137,7 +141,7 @@ impl<'m> Names<'m> {
 
     /// Several commands may have one label.
     pub fn transitions(&self, name: &Name) -> Result<&[Transition<'m>], Diagnostic> {
-        let found = self.transitions.find(name, |it| spell(it.name))?;
+        let found = self.transitions.find(name, |transition| spell(transition.name))?;
         found.ok_or_else(|| {
             unknown(name, format!("unknown transition `{}`", name.text), self.transitions.names(), spell)
         })
@@ -146,7 +150,7 @@ impl<'m> Names<'m> {
     /// The number of a location of `process`, whose variable is `variable`.
     pub fn location(&self, process: &Name, variable: VarId, name: &Name) -> Result<i64, Diagnostic> {
         let locations = self.locations(variable);
-        locations.iter().position(|it| *it == name.text).map(|number| number as i64).ok_or_else(|| {
+        locations.iter().position(|location| *location == name.text).map(|number| number as i64).ok_or_else(|| {
             let message = format!("process `{}` has no location `{}`", process.text, name.text);
             let mut error = unknown(name, message, locations.iter().map(String::as_str), spell);
             let local = format!("{}->{}", process.text, name.text);
@@ -224,23 +228,31 @@ impl<'m> Names<'m> {
         }
         let is_local = |name: &str| name.split_once("->").is_some_and(|(owner, _)| self.process(owner).is_some());
         let candidates = self.values.names().chain(self.defined.keys().map(String::as_str));
-        unknown(name, message, candidates, |it| if is_local(it) { it.to_owned() } else { spell(it) })
+        unknown(
+            name,
+            message,
+            candidates,
+            |candidate| if is_local(candidate) { candidate.to_owned() } else { spell(candidate) },
+        )
     }
 }
 
 fn position(sort: &Sort, value: &Name) -> Result<u32, Diagnostic> {
     let message = format!("unknown colour `{}`", value.text);
     match sort {
-        Sort::Enumeration(it) => it
+        Sort::Enumeration(enumeration) => enumeration
             .constants
             .iter()
-            .position(|it| *it == value.text)
-            .map(|it| it as u32)
-            .ok_or_else(|| unknown(value, message, it.constants.iter().map(String::as_str), spell)),
+            .position(|constant| *constant == value.text)
+            .map(|position| position as u32)
+            .ok_or_else(|| unknown(value, message, enumeration.constants.iter().map(String::as_str), spell)),
         &Sort::Range { start, size } => {
-            let offset = value.text.parse::<i64>().ok().and_then(|it| u32::try_from(it.checked_sub(start)?).ok());
+            let offset =
+                value.text.parse::<i64>().ok().and_then(|number| u32::try_from(number.checked_sub(start)?).ok());
             let help = format!("the colours here are {start} to {}", sort.name(size - 1));
-            offset.filter(|&it| it < size).ok_or_else(|| Diagnostic::error(value.span.clone(), message).with_help(help))
+            offset
+                .filter(|&offset| offset < size)
+                .ok_or_else(|| Diagnostic::error(value.span.clone(), message).with_help(help))
         }
     }
 }

@@ -62,7 +62,8 @@ fn infix(spelling: &str) -> (Node, Level, Level) {
         "W" => until(Modality::WeakUntil),
         "+" | "-" => (Node::Sum(vec![false, spelling == "-"]), Level::Sum, Level::Product),
         _ => {
-            let (_, op) = BINARY.iter().find(|(it, _)| *it == spelling).expect("the grammar has no other operator");
+            let (_, op) =
+                BINARY.iter().find(|(symbol, _)| *symbol == spelling).expect("the grammar has no other operator");
             let node = Node::Binary(*op);
             if node.is_comparison() {
                 (node, Level::Comparison, Level::Sum)
@@ -122,7 +123,8 @@ impl Builder<'_> {
             tokens.pop_front();
             let (mut nodes, mut operands) = (vec![node], vec![left]);
             operands.push(self.operation(tokens, right_level, depth + 1)?);
-            while let Some(token) = tokens.front().filter(|it| level != Level::Product && infix(it.as_str()).1 == level)
+            while let Some(token) =
+                tokens.front().filter(|token| level != Level::Product && infix(token.as_str()).1 == level)
             {
                 if level == Level::Comparison {
                     let error = Diagnostic::error(span(token), "comparisons do not chain");
@@ -169,7 +171,7 @@ impl Builder<'_> {
             Rule::truth => leaf(Node::Truth(spelling == "true")),
             Rule::deadlock => leaf(Node::Deadlock),
             Rule::fireable => {
-                leaf(Node::Fireable(self::tokens(token.into_inner()).iter().map(|it| self.name(it)).collect()))
+                leaf(Node::Fireable(self::tokens(token.into_inner()).iter().map(|token| self.name(token)).collect()))
             }
             _ => self.reference(token, depth),
         }
@@ -188,7 +190,7 @@ impl Builder<'_> {
         let (rule, mut inside) = (index.as_rule(), tokens(index.into_inner()));
         if rule == Rule::colour {
             let place = Name {
-                text: member.map_or(name.text.clone(), |(_, it)| format!("{}.{}", name.text, it.text)),
+                text: member.map_or(name.text.clone(), |(_, member)| format!("{}.{}", name.text, member.text)),
                 span: path,
             };
             return apply(

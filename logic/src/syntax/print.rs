@@ -50,11 +50,11 @@ impl Tree {
             Node::Or => "||",
             Node::Implies => "->",
             Node::Iff => "<->",
-            Node::Binary(op) => BINARY.iter().find(|(_, it)| it == op).map_or("", |(spelling, _)| spelling),
+            Node::Binary(op) => BINARY.iter().find(|(_, listed)| listed == op).map_or("", |(spelling, _)| spelling),
             Node::Temporal(Some(Quantifier::All), Modality::Until) => "A[ U ]",
             Node::Temporal(Some(Quantifier::Exists), Modality::Until) => "E[ U ]",
             Node::Temporal(quantifier, modality) => {
-                let quantifier = quantifier.map_or("", |it| if it == Quantifier::All { "A" } else { "E" });
+                let quantifier = quantifier.map_or("", |paths| if paths == Quantifier::All { "A" } else { "E" });
                 return format!("{quantifier}{}", letter(*modality));
             }
             _ => "",
@@ -86,7 +86,7 @@ impl Display for Tree {
             }
             (Node::Colour(place, values), _) => {
                 let is_plain = |text: &str| is_wholly(Rule::bare, text) || is_wholly(Rule::integer, text);
-                let value = |it: &Name| if is_plain(&it.text) { it.text.clone() } else { quote(&it.text) };
+                let value = |name: &Name| if is_plain(&name.text) { name.text.clone() } else { quote(&name.text) };
                 // Before a bracket, the last letter of `CPU` would be an operator.
                 let place = if place.text.ends_with(['U', 'R', 'W']) { quote(&place.text) } else { spell(&place.text) };
                 write!(f, "{place}({})", Vec::from_iter(values.iter().map(value)).join(", "))

@@ -78,8 +78,9 @@ pub const BINARY: [(&str, BinaryOp); 9] = {
 
 impl Tree {
     pub fn new(node: Node, operator: Span, operands: Vec<Tree>) -> Self {
-        let span =
-            operands.iter().fold(operator.clone(), |all, it| all.start.min(it.span.start)..all.end.max(it.span.end));
+        let span = operands
+            .iter()
+            .fold(operator.clone(), |all, operand| all.start.min(operand.span.start)..all.end.max(operand.span.end));
         let height = operands.iter().map(|operand| operand.height + 1).max().unwrap_or(0);
         let temporal = matches!(node, Node::Temporal(..)) || operands.iter().any(|operand| operand.temporal);
         Self { node, operands, span, operator, bracketed: false, height, temporal }

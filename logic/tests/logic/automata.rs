@@ -3,7 +3,7 @@
 use std::cell::Cell;
 
 use spelunk_logic::random::{self, Lasso};
-use spelunk_logic::{Budget, Refusal, ltl};
+use spelunk_logic::{Budget, Refusal, ltl, parse_ltl};
 
 use crate::{net, translate};
 
@@ -12,7 +12,7 @@ fn an_automaton_accepts_the_lassos_that_satisfy_its_formula() {
     let model = net("a=1 b=1 c=1");
     for seed in 0..4000 {
         let text = random::ltl(&model, seed, 2 + seed as usize % 11);
-        let (formula, atoms) = ltl::parse(&text).unwrap();
+        let (formula, atoms) = parse_ltl(&text).unwrap();
         let automaton = ltl::translate(&formula, Budget::default()).unwrap();
         for word in (0..25).map(|number| Lasso::random(atoms.len(), seed * 25 + number)) {
             assert_eq!(word.is_accepted_by(&automaton), word.satisfies(&formula), "{text} on {word:?}");
@@ -45,7 +45,7 @@ fn familiar_formulas_get_their_least_automata() {
 #[test]
 fn rules_that_pull_in_opposite_ways_come_to_rest() {
     for text in ["FG (a && F c && (G b || FG a))", "FG (GF c && a && G (b W FG a))", "FXG !((GF c <-> FX b) || GF a)"] {
-        let (formula, automaton) = (ltl::parse(text).unwrap().0, translate(text));
+        let (formula, automaton) = (parse_ltl(text).unwrap().0, translate(text));
         for word in (0..300).map(|seed| Lasso::random(3, seed)) {
             assert_eq!(word.is_accepted_by(&automaton), word.satisfies(&formula), "{text} on {word:?}");
         }
@@ -64,24 +64,24 @@ fn conjunction(count: usize, conjunct: impl Fn(usize) -> String) -> String {
 
 #[test]
 fn many_assumptions_of_fairness_stay_small() {
-    let assumptions = conjunction(12, |it| format!("GF p{it}"));
+    let assumptions = conjunction(12, |number| format!("GF p{number}"));
     assert_eq!(translate(&format!("!({assumptions} -> GF q)")).states().len(), 14);
 }
 
 #[test]
 fn the_deepest_formulas_fit_on_the_stack() {
     assert_eq!(translate(&format!("{}a", "X ".repeat(128))).states().len(), 130);
-    assert_eq!(translate(&conjunction(990, |it| format!("G p{it}")).replace("&& G", "&&")).states().len(), 2);
+    assert_eq!(translate(&conjunction(990, |number| format!("G p{number}")).replace("&& G", "&&")).states().len(), 2);
 }
 
 #[test]
 fn a_formula_past_a_limit_is_refused() {
-    let refusal = |text: String, budget| ltl::translate(&ltl::parse(&text).unwrap().0, budget).unwrap_err();
-    let eventualities = || conjunction(30, |it| format!("F p{it}"));
+    let refusal = |text: String, budget| ltl::translate(&parse_ltl(&text).unwrap().0, budget).unwrap_err();
+    let eventualities = || conjunction(30, |number| format!("F p{number}"));
     assert_eq!(refusal(eventualities(), Budget::default().with_work(100_000)), Refusal::Work);
-    assert_eq!(refusal(conjunction(1001, |it| format!("p{it}")), Budget::default()), Refusal::Symbols);
+    assert_eq!(refusal(conjunction(1001, |number| format!("p{number}")), Budget::default()), Refusal::Symbols);
     assert_eq!(refusal(format!("G (a -> {}b)", "X ".repeat(20)), Budget::default()), Refusal::States);
-    let goals = Vec::from_iter((0..65).map(|it| format!("a U (b && {}c)", "X ".repeat(it)))).join(" || ");
+    let goals = Vec::from_iter((0..65).map(|count| format!("a U (b && {}c)", "X ".repeat(count)))).join(" || ");
     assert_eq!(refusal(goals, Budget::default()), Refusal::AcceptanceSets);
 
     let polls = Cell::new(0);

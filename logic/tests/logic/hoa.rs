@@ -2,7 +2,7 @@
 
 use spelunk_logic::hoa::{self, Error};
 use spelunk_logic::random::{self, Lasso};
-use spelunk_logic::{Buchi, Budget, Refusal, Scope, Temporal, ltl};
+use spelunk_logic::{Buchi, Budget, Refusal, Scope, Temporal, parse_ltl};
 
 use crate::{describe, net};
 
@@ -28,7 +28,7 @@ fn each_way_to_write_an_automaton_is_read() {
         ("false", "Start: 0 Acceptance: 0 f", "State: 0 [t] 0"),
         ("false", "States: 0 Acceptance: 0 t", ""),
     ] {
-        let (text, formula) = (file(header, body), ltl::parse(formula).unwrap().0);
+        let (text, formula) = (file(header, body), parse_ltl(formula).unwrap().0);
         let automaton = read(&text).unwrap();
         assert_eq!(read(&format!("\u{feff}{}", text.replace('\n', "\r\n"))).unwrap(), automaton);
         for word in (0..200).map(|seed| Lasso::random(2, seed)) {
@@ -45,7 +45,7 @@ fn what_is_written_reads_back() {
         let claim = scope.ltl(&random::ltl(&model, seed, 7)).unwrap().value;
         let text = hoa::write(
             &claim.violations(Budget::default()).unwrap(),
-            &claim.atoms.iter().map(|it| it.text.clone()).collect(),
+            &claim.atoms.iter().map(|atom| atom.text.clone()).collect(),
         );
         let (again, _) = hoa::read(&text, &scope, Budget::default()).unwrap();
         assert_eq!(again.atoms, claim.atoms);
@@ -58,7 +58,7 @@ fn what_is_written_reads_back() {
 #[test]
 fn a_proposition_is_a_name_or_a_state_formula() {
     let atoms = read(r#"HOA: v1 AP: 2 "c-d" "\"c-d\" + a > 1" Acceptance: 0 t --BODY-- --END--"#).unwrap().atoms;
-    assert_eq!(Vec::from_iter(atoms.iter().map(|it| &it.text)), ["\"c-d\"", "(\"c-d\" + a) > 1"]);
+    assert_eq!(Vec::from_iter(atoms.iter().map(|atom| &atom.text)), ["\"c-d\"", "(\"c-d\" + a) > 1"]);
 }
 
 #[test]

@@ -5,7 +5,7 @@ use std::process::Command;
 
 use spelunk_logic::hoa;
 use spelunk_logic::random::Lasso;
-use spelunk_logic::{Budget, Scope, ltl};
+use spelunk_logic::{Budget, Scope, parse_ltl};
 
 use crate::{net, translate};
 
@@ -26,7 +26,7 @@ fn spot(program: &str, options: &[&str], formulas: &[String]) -> Vec<String> {
 }
 
 fn in_our_syntax(formulas: &[String]) -> Vec<String> {
-    spot("ltlfilt", &["--spin", "--full-parentheses"], formulas).iter().map(|it| it.replace(" V ", " R ")).collect()
+    spot("ltlfilt", &["--spin", "--full-parentheses"], formulas).iter().map(|line| line.replace(" V ", " R ")).collect()
 }
 
 /// Cargo builds the examples beside the tests, unless it is asked for one test target alone.
@@ -80,7 +80,7 @@ fn automata_are_nearly_as_small_as_those_of_spot() {
     assert_eq!(ratios.len(), 2 * FORMULAS);
     let mean = (ratios.iter().map(|ratio| ratio.ln()).sum::<f64>() / ratios.len() as f64).exp();
     let (smaller, larger) =
-        (ratios.iter().filter(|&&it| it < 1.0).count(), ratios.iter().filter(|&&it| it > 1.0).count());
+        (ratios.iter().filter(|&&ratio| ratio < 1.0).count(), ratios.iter().filter(|&&ratio| ratio > 1.0).count());
     let worst = ratios.iter().copied().fold(0.0, f64::max);
     println!("geometric mean {mean:.3}, {smaller} smaller, {larger} larger, at worst {worst:.1} times");
     assert!(mean <= 1.5);
@@ -95,7 +95,7 @@ fn automata_that_spot_writes_are_read() {
             let (automaton, _) = hoa::read(text, &Scope::new(&model), Budget::default()).unwrap();
             // Naming the propositions first gives them the automaton's numbers.
             let names = automaton.atoms.iter().map(|atom| format!(" || {}", atom.text)).collect::<String>();
-            let (formula, atoms) = ltl::parse(&format!("(true{names}) && ({formula})")).unwrap();
+            let (formula, atoms) = parse_ltl(&format!("(true{names}) && ({formula})")).unwrap();
             for word in (0..30).map(|seed| Lasso::random(atoms.len(), seed)) {
                 assert_eq!(word.is_accepted_by(&automaton.formula), word.satisfies(&formula), "{text}");
             }

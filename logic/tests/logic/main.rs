@@ -11,7 +11,7 @@ mod syntax;
 mod verdicts;
 
 use spelunk_ir::{Diagnostic, Model};
-use spelunk_logic::{Buchi, Budget, ltl};
+use spelunk_logic::{Buchi, Budget, ltl, parse_ltl};
 use spelunk_petri::{Arc, Net, Place, PlaceId, Transition};
 
 fn dve(text: &str) -> Model {
@@ -39,7 +39,7 @@ fn net(description: &str) -> Model {
         } else {
             let (transition, arcs) = item.split_once(':').unwrap();
             let ((id, name), (from, to)) = (named(transition), arcs.split_once('>').unwrap());
-            let place = |id| PlaceId(net.places.iter().position(|it| it.id == id).unwrap() as u32);
+            let place = |id| PlaceId(net.places.iter().position(|place| place.id == id).unwrap() as u32);
             let [inputs, outputs] = [from, to].map(|id| vec![Arc { place: place(id), weight: 1 }]);
             net.transitions.push(Transition { id, name, inputs, outputs, ..Transition::default() });
         }
@@ -48,7 +48,7 @@ fn net(description: &str) -> Model {
 }
 
 fn translate(text: &str) -> Buchi {
-    ltl::translate(&ltl::parse(text).unwrap().0, Budget::default()).unwrap()
+    ltl::translate(&parse_ltl(text).unwrap().0, Budget::default()).unwrap()
 }
 
 /// The text that a diagnostic points at, its message and its help.

@@ -136,7 +136,7 @@ fn definitions_cannot_grow_without_bound() {
         [("a + a + a + a + a + a + a + a + a + a + a + a + a + a", "passes the limit"), ("!a", "nests too deeply")]
     {
         let mut scope = Scope::new(&model);
-        let error = (0..600).find_map(|_| scope.definition(text).map(|it| scope.define("a", it.value)).err());
+        let error = (0..600).find_map(|_| scope.definition(text).map(|parsed| scope.define("a", parsed.value)).err());
         assert!(error.unwrap().message.contains(message));
     }
 }
@@ -145,7 +145,7 @@ fn definitions_cannot_grow_without_bound() {
 fn a_condition_that_guards_an_index_stays_one_atom() {
     let model = program();
     let atoms =
-        |text| Vec::from_iter(Scope::new(&model).ltl(text).unwrap().value.atoms.iter().map(|it| it.text.clone()));
+        |text| Vec::from_iter(Scope::new(&model).ltl(text).unwrap().value.atoms.iter().map(|atom| atom.text.clone()));
     assert_eq!(atoms("G (i < 3 && F a && A[i] == 0)"), ["(i < 3) && (A[i] == 0)", "a"]);
     assert_eq!(atoms("!a U (a && A[1] == 0)"), ["a", "A[1] == 0"]);
 }
@@ -154,5 +154,5 @@ fn a_condition_that_guards_an_index_stays_one_atom() {
 fn premises_are_the_state_formulas_left_of_an_arrow() {
     let model = program();
     let parsed = Scope::new(&model).ltl("F a -> G (P.cs && b -> F c) && (i < 3 && (A[i] -> b))").unwrap();
-    assert_eq!(Vec::from_iter(parsed.premises.iter().map(|it| &it.text)), ["P.cs && b"]);
+    assert_eq!(Vec::from_iter(parsed.premises.iter().map(|premise| &premise.text)), ["P.cs && b"]);
 }

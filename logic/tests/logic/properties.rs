@@ -14,9 +14,12 @@ fn line_ends_and_a_byte_order_mark_change_nothing() {
         [FILE.to_owned(), FILE.replace('\n', "\r\n"), FILE.replace('\n', "\r"), format!("\u{feff}{}", FILE.trim_end())]
     {
         let file = properties::read(&text).unwrap();
-        assert_eq!(Vec::from_iter(file.definitions.iter().map(|it| (it.name, it.text))), [("busy", "a#1 == 1")]);
         assert_eq!(
-            Vec::from_iter(file.properties.iter().map(|(kind, it)| (*kind, it.name, it.text))),
+            Vec::from_iter(file.definitions.iter().map(|definition| (definition.name, definition.text))),
+            [("busy", "a#1 == 1")]
+        );
+        assert_eq!(
+            Vec::from_iter(file.properties.iter().map(|(kind, entry)| (*kind, entry.name, entry.text))),
             [(Kind::Ltl, "live", "GF \"a # b\""), (Kind::DeadlockFree, "deadlock-free", ""), (Kind::Bound, "top", "a")]
         );
     }

@@ -60,7 +60,10 @@ fn only_the_forms_that_dve_groups_otherwise_get_a_warning() {
     let model = program();
     let warnings = |text| Scope::new(&model).state(text).unwrap().warnings;
     for text in ["a or b and c", "a || b && c", "not a == b", "!a + 1 < b"] {
-        assert_eq!(warnings(text).iter().map(|it| it.span.clone()).collect::<Vec<_>>(), vec![0..text.len(); 1]);
+        assert_eq!(
+            warnings(text).iter().map(|warning| warning.span.clone()).collect::<Vec<_>>(),
+            vec![0..text.len(); 1]
+        );
     }
     for text in ["a and b or c", "a or (b and c)", "not (a == b)", "(not a) == b", "!a && b"] {
         assert_eq!(warnings(text), []);

@@ -3,14 +3,14 @@
 use spelunk_base::{GaveUp, Meter};
 use spelunk_solver::Lit;
 
-use super::Workshop;
+use super::Reasoner;
 use super::formula::{Atom, Formula, Sum};
 use super::relaxation::{Rigour, terms};
 
 /// A sum that the relaxation lets rise this far above what was reached counts as having no bound.
 const HORIZON: i64 = 1 << 30;
 
-impl Workshop {
+impl Reasoner {
     /// Lowers `best`, a proved bound on `sum`, as far as it can, but not below `reached`.
     pub(super) fn tighten(
         &mut self,
@@ -19,9 +19,9 @@ impl Workshop {
         best: &mut Option<i64>,
         meter: &Meter,
     ) -> Result<(), GaveUp> {
-        let mut descend = |shop: &mut Self, meter: &Meter| {
-            let result = meter.share(2, |meter| shop.bisect(sum, reached, best, meter));
-            shop.relaxation.end_question();
+        let mut descend = |reasoner: &mut Self, meter: &Meter| {
+            let result = meter.share(2, |meter| reasoner.bisect(sum, reached, best, meter));
+            reasoner.relaxation.end_question();
             result.is_ok() && *best <= Some(reached) && best.is_some()
         };
         if descend(self, meter) || self.close_pairs(meter) && descend(self, meter) {

@@ -23,7 +23,8 @@ struct Arcs {
 
 impl Arcs {
     fn new<'n, I: Iterator<Item = VarId>>(net: &'n Structure, places: impl Fn(&'n Firing) -> I) -> Self {
-        let arcs = Vec::from_iter(net.firings.entries().flat_map(|(id, it)| places(it).map(move |place| (id, place))));
+        let arcs =
+            Vec::from_iter(net.firings.entries().flat_map(|(id, firing)| places(firing).map(move |place| (id, place))));
         Self {
             places: Lists::group(net.firings.len(), arcs.iter().copied()),
             transitions: Lists::group(net.initial.len(), arcs.iter().map(|&(id, place)| (place, id))),
@@ -44,13 +45,13 @@ pub struct Closure {
 impl Closure {
     pub fn traps(net: &Structure) -> Self {
         let emptied = |firing| moved(firing).filter(move |&place| !is_left(firing, place));
-        Self::new(Arcs::new(net, emptied), Arcs::new(net, |firing| leaves(firing).map(|it| it.0)))
+        Self::new(Arcs::new(net, emptied), Arcs::new(net, |firing| leaves(firing).map(|arc| arc.0)))
     }
 
     /// The siphons of runs that start from `marking`.
     pub fn siphons(net: &Structure, marking: &Marking) -> Self {
-        let fed = |firing| changes(firing).filter(|it| it.adds > 0).map(|it| it.variable);
-        let lacking = |firing| needs(firing).filter(|it| it.needs > marking[it.variable]).map(|it| it.variable);
+        let fed = |firing| changes(firing).filter(|arc| arc.adds > 0).map(|arc| arc.variable);
+        let lacking = |firing| needs(firing).filter(|arc| arc.needs > marking[arc.variable]).map(|arc| arc.variable);
         Self::new(Arcs::new(net, fed), Arcs::new(net, lacking))
     }
 

@@ -89,7 +89,12 @@ impl Atom {
     }
 
     fn gain(&self, firing: &Firing) -> i128 {
-        firing.transfer.changes.iter().map(|it| i128::from(self.coefficient(it.variable)) * i128::from(it.adds)).sum()
+        firing
+            .transfer
+            .changes
+            .iter()
+            .map(|arc| i128::from(self.coefficient(arc.variable)) * i128::from(arc.adds))
+            .sum()
     }
 
     fn coefficient(&self, place: VarId) -> i64 {
@@ -173,8 +178,8 @@ impl Formula {
     /// That `firing` is enabled, or is not if not `positive`.
     pub fn guard(firing: &Firing, positive: bool) -> Self {
         let test = |test: Threshold| Self::from(Atom::from(test).under(positive));
-        let needs = firing.transfer.changes.iter().filter(|it| it.needs > 0);
-        let needs = needs.map(|it| test(Threshold::AtLeast(it.variable, it.needs)));
+        let needs = firing.transfer.changes.iter().filter(|arc| arc.needs > 0);
+        let needs = needs.map(|arc| test(Threshold::AtLeast(arc.variable, arc.needs)));
         let clauses = firing.clauses.iter().map(|clause| clause.0.iter().copied().map(test));
         let clauses = clauses.map(|tests| Self::join(Junction::Any.under(positive), tests));
         Self::join(Junction::All.under(positive), needs.chain(clauses))

@@ -12,7 +12,7 @@ use spelunk_base::{GaveUp, Meter};
 use spelunk_ir::{CommandId, IdVec, define_id};
 use spelunk_solver::{Junction, Lit};
 
-use super::Workshop;
+use super::Reasoner;
 use super::formula::{Atom, Formula};
 use super::net::{changes, fire, leaves};
 use super::relaxation::{Rigour, count, encode, is_met, tokens};
@@ -36,7 +36,7 @@ struct Duty {
 /// Each cube, with the duty that it was made for.
 type Cubes = IdVec<CubeId, (Formula, Duty)>;
 
-impl Workshop {
+impl Reasoner {
     /// Whether no step can end in `goal`, which the initial marking does not satisfy. This settles large goals, which
     /// would take too many cubes: a net cannot stop, say, if each transition enables another.
     pub(super) fn is_never_entered(&mut self, goal: &Formula, meter: &Meter) -> Result<bool, GaveUp> {

@@ -6,7 +6,7 @@ use spelunk_base::{GaveUp, Meter};
 use spelunk_ir::{CommandId, Firing, Id, IdVec, VarId};
 use spelunk_solver::{Lit, Solver, Terms, Var};
 
-use super::Workshop;
+use super::Reasoner;
 use super::closure::Closure;
 use super::formula::Formula;
 use super::net::{ClassId, Marking, Structure, changes, leaves, needs};
@@ -45,7 +45,7 @@ struct Famine {
     transition: usize,
 }
 
-impl Workshop {
+impl Reasoner {
     /// Whether each transition can always fire again, if that can be shown.
     pub(super) fn liveness(&mut self, meter: &Meter) -> Result<Option<Liveness>, GaveUp> {
         self.close_pairs(meter);
@@ -66,7 +66,7 @@ impl Workshop {
         if matches!(meter.share(2, |meter| self.can_repeat(Some(&self.net.groups), meter)), Ok(false)) {
             return self.unrepeatable(meter).map(|transition| Some(Liveness::Dies(transition)));
         }
-        self.question(1, meter, |shop, meter| shop.judge_siphons(shape, meter)).map(|(verdict, _)| verdict)
+        self.question(1, meter, |reasoner, meter| reasoner.judge_siphons(shape, meter)).map(|(verdict, _)| verdict)
     }
 
     /// A transition that fires finitely often in every run, given that not all can be repeated together. Repetitions add
@@ -126,7 +126,8 @@ impl Workshop {
         let mut goals = vec![self.empty_siphon(meter)?];
         while self.relaxation.satisfy(&self.net, &goals, Rigour::Run, meter)? {
             let solver = &self.relaxation.solver;
-            let marking = Marking::from_iter(self.net.initial.ids().map(|it| solver.value(tokens(it)).round() as i64));
+            let marking =
+                Marking::from_iter(self.net.initial.ids().map(|place| solver.value(tokens(place)).round() as i64));
             if shape <= Shape::ExtendedFreeChoice
                 && self.net.is_uncoloured()
                 && let Some(siphon) = self.unguarded_siphon(&marking, meter)?
@@ -187,9 +188,9 @@ fn starved(net: &Structure, marking: &Marking, meter: &Meter) -> Result<Option<F
 }
 
 fn shape(net: &Structure, meter: &Meter) -> Result<Shape, GaveUp> {
-    let is_ordinary = |it: &Firing| {
-        let weights = needs(it).map(|change| change.needs).chain(leaves(it).map(|(_, tokens)| tokens));
-        it.clauses.is_empty() && it.resets.is_empty() && weights.max() <= Some(1)
+    let is_ordinary = |firing: &Firing| {
+        let weights = needs(firing).map(|change| change.needs).chain(leaves(firing).map(|(_, tokens)| tokens));
+        firing.clauses.is_empty() && firing.resets.is_empty() && weights.max() <= Some(1)
     };
     if !net.firings.iter().all(is_ordinary) {
         return Ok(Shape::Other);

@@ -19,11 +19,11 @@ mod net;
 mod order;
 mod pairs;
 mod realise;
+mod reasoner;
 mod refine;
 mod relaxation;
 mod samples;
 mod walk;
-mod workshop;
 
 use spelunk_base::{GaveUp, Meter};
 use spelunk_ir::semantics::{Semantics, State};
@@ -31,7 +31,7 @@ use spelunk_ir::{CommandId, Expr, Model};
 
 use self::formula::{Atom, Formula};
 pub use self::liveness::Liveness;
-use self::workshop::Workshop;
+use self::reasoner::Reasoner;
 
 /// The steps of work in an effort of 1.
 const EFFORT: u64 = 350_000;
@@ -88,7 +88,7 @@ pub struct Prover<'m> {
     /// After a change, the prover starts afresh.
     pub settings: Settings,
     model: &'m Model,
-    workshop: Option<Workshop>,
+    reasoner: Option<Reasoner>,
     /// Set when a command has turned out to be no firing.
     is_no_net: bool,
 }
@@ -101,14 +101,14 @@ impl<'m> Prover<'m> {
             && model.variables.iter().all(|place| !place.is_array)
             && model.commands.iter().all(|command| command.binders.is_empty());
         let settings = Settings::default();
-        is_plain.then_some(Self { settings, model, workshop: None, is_no_net: false })
+        is_plain.then_some(Self { settings, model, reasoner: None, is_no_net: false })
     }
 
     /// Tries to show that no reachable marking satisfies `goal`. Its parts that are not linear may have any value.
     pub fn refute(&mut self, goal: &Expr, effort: u64, go_on: &dyn Fn() -> bool) -> Refutation {
-        let result = self.ask(effort, go_on, |shop, meter| {
-            let goal = Formula::of(goal, true, &shop.net, meter)?;
-            shop.refute(&goal, meter)
+        let result = self.ask(effort, go_on, |reasoner, meter| {
+            let goal = Formula::of(goal, true, &reasoner.net, meter)?;
+            reasoner.refute(&goal, meter)
         });
         result.map_or(Refutation::GaveUp, |proof| proof.map_or(Refutation::Hopeless, Refutation::Proved))
     }
@@ -117,11 +117,15 @@ impl<'m> Prover<'m> {
     pub fn upper_bound(&mut self, value: &Expr, at_least: i64, effort: u64, go_on: &dyn Fn() -> bool) -> Option<i64> {
         let (sum, constant) = formula::linear(value)?;
         let reached = at_least.saturating_sub(constant).clamp(-1 << 58, 1 << 58);
-        let result = self.ask(effort, go_on, |shop, meter| {
-            let mut best = shop.bounds.get(&sum).copied();
-            let _ = shop.tighten(&sum, reached, &mut best, meter);
-            if let Some(most) = best.filter(|&most| shop.bounds.insert(sum.clone(), most) != Some(most)) {
-                shop.relaxation.learn(&shop.net, &Atom { sum: sum.clone(), least: most + 1 }.under(false).into(), true);
+        let result = self.ask(effort, go_on, |reasoner, meter| {
+            let mut best = reasoner.bounds.get(&sum).copied();
+            let _ = reasoner.tighten(&sum, reached, &mut best, meter);
+            if let Some(most) = best.filter(|&most| reasoner.bounds.insert(sum.clone(), most) != Some(most)) {
+                reasoner.relaxation.learn(
+                    &reasoner.net,
+                    &Atom { sum: sum.clone(), least: most + 1 }.under(false).into(),
+                    true,
+                );
             }
             Ok(best)
         });
@@ -131,15 +135,15 @@ impl<'m> Prover<'m> {
     /// A firing sequence from the initial marking to one that satisfies `goal`. Each call tries other ways.
     pub fn realise(&mut self, goal: &Expr, effort: u64, go_on: &dyn Fn() -> bool) -> Option<Vec<CommandId>> {
         let model = self.model;
-        let result = self.ask(effort, go_on, |shop, meter| {
-            let formula = Formula::of(goal, true, &shop.net, meter)?;
-            let sample = shop.realise(&formula, meter)?;
+        let result = self.ask(effort, go_on, |reasoner, meter| {
+            let formula = Formula::of(goal, true, &reasoner.net, meter)?;
+            let sample = reasoner.realise(&formula, meter)?;
             // The formula may say less than the goal.
             let is_goal = |&sample: &_| {
-                let state = State(shop.samples.marking(sample).to_vec());
+                let state = State(reasoner.samples.marking(sample).to_vec());
                 Semantics::new(model).evaluate(goal, &state).is_ok_and(|value| value != 0)
             };
-            Ok(sample.filter(is_goal).map(|sample| shop.samples.path(sample)))
+            Ok(sample.filter(is_goal).map(|sample| reasoner.samples.path(sample)))
         });
         result.ok()?
     }
@@ -147,27 +151,28 @@ impl<'m> Prover<'m> {
     /// Whether from every reachable marking each transition can fire again, if the structure shows it. A coloured
     /// transition may do so under any binding.
     pub fn structurally_live(&mut self, effort: u64, go_on: &dyn Fn() -> bool) -> Option<Liveness> {
-        self.ask(effort, go_on, Workshop::liveness).ok()?
+        self.ask(effort, go_on, Reasoner::liveness).ok()?
     }
 
     /// Whether the structure shows that the net is bounded. `false` proves nothing.
     pub fn is_structurally_bounded(&mut self, effort: u64, go_on: &dyn Fn() -> bool) -> bool {
-        matches!(self.ask(effort, go_on, |shop, meter| shop.is_bounded(meter).map(Some)), Ok(Some(true)))
+        matches!(self.ask(effort, go_on, |reasoner, meter| reasoner.is_bounded(meter).map(Some)), Ok(Some(true)))
     }
 
     fn ask<T>(
         &mut self,
         effort: u64,
         go_on: &dyn Fn() -> bool,
-        question: impl FnOnce(&mut Workshop, &Meter) -> Result<Option<T>, GaveUp>,
+        question: impl FnOnce(&mut Reasoner, &Meter) -> Result<Option<T>, GaveUp>,
     ) -> Result<Option<T>, GaveUp> {
         let meter = &Meter::polling(effort.saturating_mul(EFFORT), EFFORT / 4, go_on);
-        if !self.is_no_net && self.workshop.as_ref().is_none_or(|it| it.relaxation.knowledge.settings != self.settings)
+        if !self.is_no_net
+            && self.reasoner.as_ref().is_none_or(|reasoner| reasoner.relaxation.knowledge.settings != self.settings)
         {
-            self.workshop = Workshop::new(self.model, self.settings, meter)?;
-            self.is_no_net = self.workshop.is_none();
+            self.reasoner = Reasoner::new(self.model, self.settings, meter)?;
+            self.is_no_net = self.reasoner.is_none();
         }
-        let Some(shop) = &mut self.workshop else { return Ok(None) };
-        question(shop, meter)
+        let Some(reasoner) = &mut self.reasoner else { return Ok(None) };
+        question(reasoner, meter)
     }
 }

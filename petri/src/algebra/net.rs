@@ -41,11 +41,11 @@ impl Structure {
             if !has_small_numbers(firing) {
                 return Ok(None);
             }
-            let effect = Vec::from_iter(changes(firing).map(|it| (it.variable, it.adds)));
+            let effect = Vec::from_iter(changes(firing).map(|arc| (arc.variable, arc.adds)));
             let fresh = ClassId(effects.len() as u32);
             class_of.push(*effects.entry((effect, firing.resets.clone())).or_insert(fresh));
             let tested = firing.clauses.iter().flat_map(|clause| &clause.0).map(|test| test.variable());
-            tests.extend(needs(firing).map(|it| it.variable).chain(tested).map(|place| (place, id)));
+            tests.extend(needs(firing).map(|arc| arc.variable).chain(tested).map(|place| (place, id)));
             moves.extend(moved(firing).map(|place| (place, id)));
         }
         let places = model.variables.len();
@@ -94,7 +94,7 @@ pub fn moved(firing: &Firing) -> impl Iterator<Item = VarId> + Clone {
 
 /// The places that surely have tokens after `firing`, and how many at least.
 pub fn leaves(firing: &Firing) -> impl Iterator<Item = (VarId, i64)> + Clone {
-    let left = |it: &Change| (it.variable, it.adds + if firing.empties(it.variable) { 0 } else { it.needs });
+    let left = |arc: &Change| (arc.variable, arc.adds + if firing.empties(arc.variable) { 0 } else { arc.needs });
     firing.transfer.changes.iter().map(left).filter(|&(_, tokens)| tokens > 0)
 }
 

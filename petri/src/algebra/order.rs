@@ -84,7 +84,7 @@ impl<'n> Timetable<'n> {
             steps.push(id);
             left[index] -= 1;
             ready.extend((left[index] > 0).then(|| due(index, &left)));
-            takers.extend(changes(&net.firings[id]).filter(|it| it.adds < 0).map(|it| (it.variable, index)));
+            takers.extend(changes(&net.firings[id]).filter(|arc| arc.adds < 0).map(|arc| (arc.variable, index)));
             for sleeper in moved(&net.firings[id]).filter_map(|place| sleepers.remove(&place)).flatten() {
                 ready.extend(std::mem::take(&mut is_asleep[sleeper]).then(|| due(sleeper, &left)));
             }

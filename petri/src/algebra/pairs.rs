@@ -55,7 +55,7 @@ impl Pairs {
             let id = CommandId::new((self.now % net.firings.len() as u64) as usize);
             let (firing, seen) = (&net.firings[id], std::mem::replace(&mut self.seen[id], self.now));
             let mut work = 10 + 3 * firing.transfer.changes.len();
-            let news = needs(firing).map(|it| self.grown[it.variable]).max().unwrap_or(self.last_growth);
+            let news = needs(firing).map(|arc| self.grown[arc.variable]).max().unwrap_or(self.last_growth);
             if news >= seen
                 && let Some(bystanders) = self.bystanders(firing, &mut work)
             {
@@ -78,7 +78,11 @@ impl Pairs {
             (has_enough && bits::contains(&places, place)).then_some(())?;
             bits::intersect(&mut places, self.together.row(place));
         }
-        let absent = firing.ceilings().filter(|it| it.1 <= 1).map(|it| it.0).chain(firing.resets.iter().copied());
+        let absent = firing
+            .ceilings()
+            .filter(|ceiling| ceiling.1 <= 1)
+            .map(|ceiling| ceiling.0)
+            .chain(firing.resets.iter().copied());
         absent.for_each(|place| bits::assign(&mut places, place.index(), false));
         Some(places)
     }

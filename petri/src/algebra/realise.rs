@@ -7,7 +7,7 @@ use spelunk_base::{GaveUp, Meter};
 use spelunk_ir::{Id, Threshold};
 use spelunk_solver::{Lit, Terms};
 
-use super::Workshop;
+use super::Reasoner;
 use super::formula::Formula;
 use super::net::{ClassId, changes};
 use super::order::{Attempt, Timetable, obstacle};
@@ -19,7 +19,7 @@ const MAX_STEPS: u64 = 1 << 24;
 /// The most guesses that are held at once.
 const MAX_GUESSES: usize = 60;
 
-impl Workshop {
+impl Reasoner {
     /// Adds a sample that satisfies `goal`, and says so. `false` if there is none.
     pub(super) fn pursue(&mut self, goal: &Formula, meter: &Meter) -> Result<bool, GaveUp> {
         let mut goals = self.relaxation.assume(goal, meter)?;
@@ -47,9 +47,9 @@ impl Workshop {
     /// Tries to fire the solver's counts. Returns an attempt that ends in `goal`, or else the one that got furthest.
     pub(super) fn follow(&mut self, goal: &Formula, patience: u32, meter: &Meter) -> Result<Attempt, GaveUp> {
         let classes = (0..self.net.classes.count()).map(ClassId::new);
-        let counts = Vec::from_iter(classes.map(|class| (class, self.count(class) as u64)).filter(|it| it.1 > 0));
+        let counts = Vec::from_iter(classes.map(|class| (class, self.count(class) as u64)).filter(|count| count.1 > 0));
         meter.spend(3 * self.net.classes.count())?;
-        if counts.iter().fold(0, |sum: u64, it| sum.saturating_add(it.1)) > MAX_STEPS {
+        if counts.iter().fold(0, |sum: u64, count| sum.saturating_add(count.1)) > MAX_STEPS {
             return Err(GaveUp);
         }
         let mut timetable = Timetable::new(&self.net, &counts, &mut self.rng);
@@ -91,11 +91,11 @@ impl Workshop {
         let mut helpers = Vec::from_iter(self.net.movers[place].iter().map(|&id| self.net.class_of[id]));
         helpers.sort_unstable();
         helpers.dedup();
-        helpers.retain(|class| stuck.left.binary_search_by_key(class, |it| it.0).is_err());
+        helpers.retain(|class| stuck.left.binary_search_by_key(class, |count| count.0).is_err());
         let (mut terms, mut least) = (Terms::new(), lack);
         for class in helpers {
-            let change = changes(self.net.effect(class)).find(|it| it.variable == place);
-            let help = change.map_or(1, |it| sign * it.adds);
+            let change = changes(self.net.effect(class)).find(|arc| arc.variable == place);
+            let help = change.map_or(1, |arc| sign * arc.adds);
             if help > 0 {
                 terms.push((count(&self.net, class), help));
                 least = least.saturating_add(help.saturating_mul(self.count(class)));

@@ -28,7 +28,7 @@ pub struct Refiner {
 }
 
 /// The point, with all that it is judged by.
-pub struct Scene<'a> {
+pub struct Candidate<'a> {
     pub net: &'a Structure,
     pub knowledge: &'a mut Knowledge,
     pub solver: &'a mut Solver,
@@ -46,42 +46,49 @@ impl Refiner {
     }
 
     /// Rules out the point if it can, and says whether it did.
-    pub fn refine(&mut self, scene: &mut Scene, rigour: Rigour, meter: &Meter) -> Result<bool, GaveUp> {
+    pub fn refine(&mut self, candidate: &mut Candidate, rigour: Rigour, meter: &Meter) -> Result<bool, GaveUp> {
         let with_cuts = rigour != Rigour::Rough;
-        Ok(separate_exclusions(scene, meter)?
-            || self.enforce_invariants(scene, with_cuts, meter)?
-            || with_cuts && self.discover(scene, rigour, meter)?)
+        Ok(separate_exclusions(candidate, meter)?
+            || self.enforce_invariants(candidate, with_cuts, meter)?
+            || with_cuts && self.discover(candidate, rigour, meter)?)
     }
 
-    fn discover(&mut self, scene: &mut Scene, rigour: Rigour, meter: &Meter) -> Result<bool, GaveUp> {
-        let settings = scene.knowledge.settings;
+    fn discover(&mut self, candidate: &mut Candidate, rigour: Rigour, meter: &Meter) -> Result<bool, GaveUp> {
+        let settings = candidate.knowledge.settings;
         let by_counts = rigour == Rigour::Run && settings.state_equation;
         let found = settings.traps
-            && (self.fill_traps(scene, meter)?
+            && (self.fill_traps(candidate, meter)?
                 || by_counts
-                    && (justify(scene, &mut self.siphons, false, meter)?
-                        || justify(scene, &mut self.traps, true, meter)?));
+                    && (justify(candidate, &mut self.siphons, false, meter)?
+                        || justify(candidate, &mut self.traps, true, meter)?));
         if found {
-            scene.knowledge.used(Argument::Traps);
+            candidate.knowledge.used(Argument::Traps);
         }
         Ok(found)
     }
 
-    fn enforce_invariants(&mut self, scene: &mut Scene, with_cuts: bool, meter: &Meter) -> Result<bool, GaveUp> {
+    fn enforce_invariants(
+        &mut self,
+        candidate: &mut Candidate,
+        with_cuts: bool,
+        meter: &Meter,
+    ) -> Result<bool, GaveUp> {
         let before = self.enforced.len();
-        let invariants = scene.knowledge.invariants.iter().enumerate();
+        let invariants = candidate.knowledge.invariants.iter().enumerate();
         meter.spend(invariants.len())?;
-        for (index, invariant) in invariants.filter(|(_, it)| with_cuts || matches!(it, Formula::Gate(..))) {
+        for (index, invariant) in
+            invariants.filter(|(_, invariant)| with_cuts || matches!(invariant, Formula::Gate(..)))
+        {
             meter.spend(5 + 2 * invariant.size())?;
-            if invariant.is_true(&|atom| is_met(scene.solver, atom)) || self.enforced.contains(&index) {
+            if invariant.is_true(&|atom| is_met(candidate.solver, atom)) || self.enforced.contains(&index) {
                 continue;
             }
             if let Formula::Atom(atom) = invariant {
-                scene.solver.add_cut(&terms(&atom.sum), atom.least);
+                candidate.solver.add_cut(&terms(&atom.sum), atom.least);
             } else {
-                let cases = invariant.parts(Junction::Any).iter().map(|part| encode(scene.solver, part, meter));
+                let cases = invariant.parts(Junction::Any).iter().map(|part| encode(candidate.solver, part, meter));
                 let clause = cases.collect::<Result<_, _>>()?;
-                scene.solver.add_lemma(clause);
+                candidate.solver.add_lemma(clause);
             }
             self.enforced.insert(index);
             if self.enforced.len() >= before + BATCH {
@@ -92,11 +99,11 @@ impl Refiner {
     }
 
     /// A trap that is marked at first stays marked.
-    fn fill_traps(&mut self, scene: &mut Scene, meter: &Meter) -> Result<bool, GaveUp> {
-        let (empty, mut found) = (scene.empty_places(), Vec::<Vec<VarId>>::new());
-        let is_live = |id| !scene.knowledge.is_dead[id];
+    fn fill_traps(&mut self, candidate: &mut Candidate, meter: &Meter) -> Result<bool, GaveUp> {
+        let (empty, mut found) = (candidate.empty_places(), Vec::<Vec<VarId>>::new());
+        let is_live = |id| !candidate.knowledge.is_dead[id];
         let largest = self.traps.largest(empty, &is_live);
-        for &seed in largest.iter().filter(|&&place| scene.net.initial[place] > 0) {
+        for &seed in largest.iter().filter(|&&place| candidate.net.initial[place] > 0) {
             if found.len() < BATCH && found.iter().all(|trap| trap.binary_search(&seed).is_err()) {
                 let trap = self.traps.around(&[seed], &largest, &is_live);
                 if self.traps.leaks(&trap, &is_live).is_empty() {
@@ -105,15 +112,15 @@ impl Refiner {
                 meter.spend(std::mem::take(&mut self.traps.work))?;
             }
         }
-        meter.spend(std::mem::take(&mut self.traps.work) + 3 * scene.net.initial.len())?;
+        meter.spend(std::mem::take(&mut self.traps.work) + 3 * candidate.net.initial.len())?;
         for trap in found.iter() {
-            scene.knowledge.remember(&Atom { sum: weighted(trap, 1), least: 1 }.into());
+            candidate.knowledge.remember(&Atom { sum: weighted(trap, 1), least: 1 }.into());
         }
-        Ok(!found.is_empty() && self.enforce_invariants(scene, true, meter)?)
+        Ok(!found.is_empty() && self.enforce_invariants(candidate, true, meter)?)
     }
 }
 
-impl Scene<'_> {
+impl Candidate<'_> {
     fn empty_places(&self) -> Vec<VarId> {
         self.net.initial.ids().filter(|&place| self.solver.value(tokens(place)) < TOLERANCE).collect()
     }
@@ -134,8 +141,8 @@ fn weighted(places: &[VarId], weight: i64) -> Sum {
 }
 
 /// Of places that exclude each other, one at most is marked.
-fn separate_exclusions(scene: &mut Scene, meter: &Meter) -> Result<bool, GaveUp> {
-    let Scene { net, solver, .. } = scene;
+fn separate_exclusions(candidate: &mut Candidate, meter: &Meter) -> Result<bool, GaveUp> {
+    let Candidate { net, solver, .. } = candidate;
     let value = |solver: &Solver, place: usize| solver.value(tokens(VarId::new(place)));
     let places = solver.exclusions().size();
     let (mut marked, mut safe, mut found) = (bits::below(places), bits::below(places), 0);
@@ -181,31 +188,33 @@ fn clique(solver: &Solver, first: usize, marked: &[u64], mut candidates: Vec<u64
 
 /// If a transition fires that has an answer in a set, then so does one that the set provokes and does not answer: before
 /// it, to feed a siphon, or after it, to empty a trap. A trap may stay marked instead.
-fn justify(scene: &mut Scene, closure: &mut Closure, is_trap: bool, meter: &Meter) -> Result<bool, GaveUp> {
-    let net = scene.net;
-    let fires =
-        Vec::from_iter(net.classes.entries().map(|it| scene.solver.value(count(net, it.0)) > 100.0 * TOLERANCE));
-    let is_dead = scene.knowledge.is_dead.clone();
+fn justify(candidate: &mut Candidate, closure: &mut Closure, is_trap: bool, meter: &Meter) -> Result<bool, GaveUp> {
+    let net = candidate.net;
+    let fires = Vec::from_iter(
+        net.classes.entries().map(|class| candidate.solver.value(count(net, class.0)) > 100.0 * TOLERANCE),
+    );
+    let is_dead = candidate.knowledge.is_dead.clone();
     let is_active = |id: CommandId| !is_dead[id] && fires[net.class_of[id].index()];
-    let places = if is_trap { scene.empty_places() } else { net.initial.ids().collect() };
+    let places = if is_trap { candidate.empty_places() } else { net.initial.ids().collect() };
     let largest = closure.largest(places, &is_active);
     let mut open = Vec::from_iter((0..fires.len()).filter(|&class| fires[class]).map(ClassId::new));
-    open.retain(|&class| scene.answers(closure, class, &largest).is_some());
+    open.retain(|&class| candidate.answers(closure, class, &largest).is_some());
     meter.spend(std::mem::take(&mut closure.work) + 3 * net.size)?;
     let found = !open.is_empty();
     for _ in 0..BATCH {
-        let Some(seeds) = open.last().and_then(|&class| scene.answers(closure, class, &largest)) else { break };
+        let Some(seeds) = open.last().and_then(|&class| candidate.answers(closure, class, &largest)) else { break };
         let set = closure.around(&seeds, &largest, &is_active);
         let leaks = BTreeSet::from_iter(closure.leaks(&set, &|id| !is_dead[id]).iter().map(|&id| net.class_of[id]));
         let mut ways: Terms = if is_trap { terms(&weighted(&set, 1)) } else { Vec::new() };
         ways.extend(leaks.into_iter().map(|class| (count(net, class), 1)));
         meter.spend(std::mem::take(&mut closure.work) + 30 * open.len())?;
-        let held = Vec::from_iter(open.extract_if(.., |&mut class| scene.answers(closure, class, &set).is_some()));
+        let held = Vec::from_iter(open.extract_if(.., |&mut class| candidate.answers(closure, class, &set).is_some()));
         if is_trap && set.iter().any(|&place| net.initial[place] > 0) {
-            scene.solver.add_cut(&ways, 1);
+            candidate.solver.add_cut(&ways, 1);
         } else {
-            let justified = scene.solver.at_least(ways, 1);
-            held.into_iter().for_each(|class| scene.solver.add_lemma(vec![count(net, class).at_most(0), justified]));
+            let justified = candidate.solver.at_least(ways, 1);
+            held.into_iter()
+                .for_each(|class| candidate.solver.add_lemma(vec![count(net, class).at_most(0), justified]));
         }
     }
     Ok(found)

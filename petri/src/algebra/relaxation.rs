@@ -13,7 +13,7 @@ use spelunk_solver::{Equation, Junction, Lit, MAX_COEFFICIENT, Solver, TOLERANCE
 use super::formula::{Atom, Formula, Sum};
 use super::net::{ClassId, Structure, changes, needs};
 use super::pairs::{self, Pairs};
-use super::refine::{Refiner, Scene};
+use super::refine::{Candidate, Refiner};
 use super::{Argument, Settings};
 
 /// Each solution is checked against all invariants, so the oldest are forgotten when they are larger than this together.
@@ -120,7 +120,8 @@ impl Relaxation {
             meter.pass(100 * dependency.terms.len())?;
             let mut sum = Sum::from_iter(dependency.terms.iter().map(|&(factor, place)| (place, -factor)));
             sum.push((dependency.variable, 1));
-            if sum.iter().map(|term| term.1).chain([dependency.constant]).all(|it| it.abs() <= MAX_COEFFICIENT) {
+            if sum.iter().map(|term| term.1).chain([dependency.constant]).all(|number| number.abs() <= MAX_COEFFICIENT)
+            {
                 solver.propagate_through(&Equation { terms: terms(&sum), constant: dependency.constant });
             }
         }
@@ -207,7 +208,7 @@ impl Relaxation {
             Rigour::Run => 1 + net.initial.len() + net.classes.count(),
         };
         solver.satisfy(goals, integers, meter, &mut |solver, meter| {
-            refiner.refine(&mut Scene { net, knowledge, solver }, rigour, meter)
+            refiner.refine(&mut Candidate { net, knowledge, solver }, rigour, meter)
         })
     }
 

@@ -37,8 +37,12 @@ pub fn fold(net: &ColouredNet) -> Result<Model, Oversized> {
     let mut folder = Folder { net, is_constant: constant_places(net), tables: IdVec::default() };
     let parts = net.places.ids().map(|place| vec![(0, VarId(place.0))]);
     let colouring = colouring(net, parts, net.transitions.ids().map(|id| id.0..id.0 + 1));
-    let commands =
-        net.transitions.iter().zip(&colouring.transitions).map(|(it, shown)| folder.command(it, &shown.name)).collect();
+    let commands = net
+        .transitions
+        .iter()
+        .zip(&colouring.transitions)
+        .map(|(transition, shown)| folder.command(transition, &shown.name))
+        .collect();
     Ok(Model {
         source: Source { name: net.name.clone(), ..Source::default() },
         variables: net.places.iter().map(counters).collect(),
@@ -58,7 +62,8 @@ fn refuse_oversized(net: &ColouredNet) -> Result<(), Oversized> {
         require(counters <= MOST_FOLDED, id, *line, "more than 4,194,304 pairs of a place and a colour")?;
     }
     for ColouredTransition { id, line, variables, inputs, outputs, .. } in net.transitions.iter() {
-        let bindings = variables.iter().try_fold(1i64, |product, it| product.checked_mul(it.sort.size().into()));
+        let bindings =
+            variables.iter().try_fold(1i64, |product, variable| product.checked_mul(variable.sort.size().into()));
         require(bindings.is_some(), id, *line, "a transition with 2^63 bindings or more")?;
         for ColouredArc { place, inscription } in inputs.iter().chain(outputs) {
             let width = inscription.width(&net.places[*place].domain);
@@ -71,7 +76,7 @@ fn refuse_oversized(net: &ColouredNet) -> Result<(), Oversized> {
 
 /// The size of [`Folder::count`], which spells each difference twice.
 fn terms_to_count(multiset: &Multiset) -> u64 {
-    let sides = multiset.differences.iter().flat_map(|it| [&it.left, &it.right]);
+    let sides = multiset.differences.iter().flat_map(|difference| [&difference.left, &difference.right]);
     sides.fold(multiset.tuples.len() as u64, |sum, side| {
         sum.saturating_add(terms_to_count(side).max(1).saturating_mul(2))
     })
@@ -108,7 +113,8 @@ struct Folder<'n> {
 
 impl Folder<'_> {
     fn command(&mut self, transition: &ColouredTransition, label: &str) -> Command {
-        let (names, sorts) = transition.variables.iter().map(|it| (it.name.clone(), it.sort.clone())).unzip();
+        let (names, sorts) =
+            transition.variables.iter().map(|variable| (variable.name.clone(), variable.sort.clone())).unzip();
         let mut inputs = Vec::from_iter(&transition.inputs);
         // Places that change hold few tokens, so they narrow a binding down best.
         inputs.sort_by_key(|arc| self.is_constant[arc.place]);
@@ -129,7 +135,9 @@ impl Folder<'_> {
         let domain = &self.net.places[*place].domain;
         let patterns = support(inscription).into_iter().flat_map(|tuple| patterns(tuple, domain));
         patterns
-            .map(|it| Expr::binary(BinaryOp::Ge, self.counter(*place, &it).1, self.count(inscription, &it)))
+            .map(|pattern| {
+                Expr::binary(BinaryOp::Ge, self.counter(*place, &pattern).1, self.count(inscription, &pattern))
+            })
             .collect()
     }
 
@@ -138,7 +146,7 @@ impl Folder<'_> {
         let of_tuples = inscription
             .tuples
             .iter()
-            .flat_map(|it| patterns(it, domain).into_iter().map(|pattern| (pattern, Expr::Const(it.weight))));
+            .flat_map(|tuple| patterns(tuple, domain).into_iter().map(|pattern| (pattern, Expr::Const(tuple.weight))));
         let mut amounts: Vec<(Pattern, Expr)> = of_tuples.collect();
         // A difference is cut off colour by colour, so each colour is moved once, for the first tuple that has it.
         let differences = Multiset { tuples: Vec::new(), differences: inscription.differences.clone() };
@@ -231,7 +239,7 @@ impl Folder<'_> {
             Scalar::Constant(value) => Expr::Const((*value).into()),
             Scalar::Variable(variable) => shifted(*variable),
             Scalar::Class(variable, classes) => {
-                let table = Table { name: "class".into(), values: classes.iter().map(|&it| it.into()).collect() };
+                let table = Table { name: "class".into(), values: classes.iter().map(|&class| class.into()).collect() };
                 let known = self.tables.iter().position(|known| *known == table).map(TableId::new);
                 Expr::Lookup(known.unwrap_or_else(|| self.tables.push(table)), shifted(*variable).into())
             }
@@ -262,7 +270,7 @@ fn earliest_first(conjuncts: Vec<Expr>, binders: usize) -> Vec<Expr> {
 
 /// Tuples that between them have every colour of `multiset`.
 fn support(multiset: &Multiset) -> Vec<&Tuple> {
-    multiset.tuples.iter().chain(multiset.differences.iter().flat_map(|it| support(&it.left))).collect()
+    multiset.tuples.iter().chain(multiset.differences.iter().flat_map(|difference| support(&difference.left))).collect()
 }
 
 /// The colours of a tuple, which differ under every binding.
@@ -272,8 +280,9 @@ fn patterns(tuple: &Tuple, domain: &Domain) -> Vec<Pattern> {
             Component::One(scalar) => vec![scalar.clone()],
             Component::All => (0..sort.size()).map(Scalar::Constant).collect(),
         };
-        let extended =
-            |prefix: &Pattern| Vec::from_iter(values.iter().map(|it| [prefix, std::slice::from_ref(it)].concat()));
+        let extended = |prefix: &Pattern| {
+            Vec::from_iter(values.iter().map(|value| [prefix, std::slice::from_ref(value)].concat()))
+        };
         prefixes.iter().flat_map(extended).collect()
     })
 }

@@ -10,7 +10,8 @@ use crate::lower::labels;
 
 /// The model of `unfolding`, which came from `net`. Names and labels are the same as [`fold`](super::fold) gives.
 pub fn lower(net: &ColouredNet, unfolding: &Unfolding) -> Model {
-    let parts = unfolding.places.iter().map(|parts| parts.iter().map(|&(colour, it)| (colour, VarId(it.0))).collect());
+    let parts =
+        unfolding.places.iter().map(|parts| parts.iter().map(|&(colour, place)| (colour, VarId(place.0))).collect());
     let commands =
         unfolding.transitions.iter().scan(0, |end, own| Some(std::mem::replace(end, *end + own.len() as u32)..*end));
     let (mut model, colouring) = (crate::lower(&unfolding.net), colouring(net, parts, commands));
@@ -38,7 +39,7 @@ pub(super) fn colouring(
         domain: place.domain.clone(),
         parts,
     });
-    let names = Vec::from_iter(net.transitions.iter().map(|it| (&*it.id, it.name.as_deref())));
+    let names = Vec::from_iter(net.transitions.iter().map(|transition| (&*transition.id, transition.name.as_deref())));
     let ids: HashSet<&str> = names.iter().map(|&(id, _)| id).collect();
     let transitions = names.iter().zip(labels(&names)).zip(commands).map(|((&(id, name), label), commands)| {
         let alias = if label == id { name.filter(|name| !ids.contains(name)) } else { Some(id) };

@@ -63,11 +63,12 @@ impl<'n> Checker<'n> {
     pub fn bound_by_guards(&mut self, firings: &[Firing]) {
         let mut most: PerPlace<Option<i64>> = self.initial.iter().copied().map(Some).collect();
         for firing in firings.iter().filter(|firing| firing.clauses.iter().all(|clause| !clause.0.is_empty())) {
-            let mut ceilings: Vec<_> = firing.ceilings().chain(firing.resets.iter().map(|&it| (it, 1))).collect();
+            let mut ceilings: Vec<_> = firing.ceilings().chain(firing.resets.iter().map(|&place| (place, 1))).collect();
             ceilings.sort_unstable();
             for change in firing.transfer.changes.iter().filter(|change| change.adds > 0) {
                 let lowest = ceilings.get(ceilings.partition_point(|&(place, _)| place < change.variable));
-                let after = lowest.filter(|it| it.0 == change.variable).map(|(_, ceiling)| ceiling - 1 + change.adds);
+                let after =
+                    lowest.filter(|ceiling| ceiling.0 == change.variable).map(|(_, ceiling)| ceiling - 1 + change.adds);
                 let most = &mut most[place_of(change.variable)];
                 *most = most.zip(after).map(|(most, after)| most.max(after));
             }

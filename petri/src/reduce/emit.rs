@@ -16,7 +16,8 @@ type Numbers = IdVec<VarId, Option<VarId>>;
 pub(super) fn model(net: &Graph, original: &Model) -> (Model, Vec<Expr>, IdVec<CommandId, CommandId>) {
     let (variables, numbers) = variables(net, original);
     let number = |place: VarId| numbers[place].expect("nothing mentions a place that is gone");
-    let (transitions, firings): (Vec<_>, Vec<_>) = net.transitions().map(|(id, it)| (id, renumber(it, number))).unzip();
+    let (transitions, firings): (Vec<_>, Vec<_>) =
+        net.transitions().map(|(id, firing)| (id, renumber(firing, number))).unzip();
     let command = |(&transition, firing): (&CommandId, &Firing)| {
         net.meter.charge(16 * firing.transfer.changes.len());
         let Command { label, line, .. } = &original.commands[net.history.namesake(transition)];
@@ -42,10 +43,12 @@ pub(super) fn model(net: &Graph, original: &Model) -> (Model, Vec<Expr>, IdVec<C
 
 fn variables(net: &Graph, original: &Model) -> (IdVec<VarId, Variable>, Numbers) {
     let (mut variables, mut numbers) = (IdVec::default(), net.per_place(None));
-    let taken = HashSet::from_iter(original.variables.iter().map(|it| &*it.name).filter(|it| it.starts_with("sum")));
+    let taken =
+        HashSet::from_iter(original.variables.iter().map(|place| &*place.name).filter(|name| name.starts_with("sum")));
     let mut fresh = (1..).map(|number| format!("sum{number}")).filter(|name| !taken.contains(&**name));
     for place in net.places() {
-        let name = original.variables.get(place.0 as usize).map(|it| it.name.clone()).or_else(|| fresh.next());
+        let name =
+            original.variables.get(place.0 as usize).map(|variable| variable.name.clone()).or_else(|| fresh.next());
         numbers[place] = Some(variables.push(counter(name.expect("names never run out"), net.places[place].initial)));
     }
     (variables, numbers)
@@ -56,7 +59,8 @@ fn renumber(firing: &Firing, number: impl Fn(VarId) -> VarId) -> Firing {
     let mut firing = firing.clone();
     firing.transfer.changes.iter_mut().for_each(|arc| arc.variable = number(arc.variable));
     firing.resets.iter_mut().for_each(|place| *place = number(*place));
-    for Threshold::Below(place, _) | Threshold::AtLeast(place, _) in firing.clauses.iter_mut().flat_map(|it| &mut it.0)
+    for Threshold::Below(place, _) | Threshold::AtLeast(place, _) in
+        firing.clauses.iter_mut().flat_map(|clause| &mut clause.0)
     {
         *place = number(*place);
     }
@@ -77,6 +81,7 @@ fn facts(net: &Graph, firings: &[Firing], old: &Facts, numbers: &Numbers) -> Fac
     let mut facts = facts::find_quickly(&nodes, firings, &|| net.meter.ask());
     let mut bounds: IdVec<VarId, i64> = net.places().map(|place| net.places[place].bound).collect();
     facts.bounds.iter().for_each(|&(place, bound)| bounds[place] = bound.min(bounds[place]));
-    facts.bounds = bounds.entries().map(|(place, &bound)| (place, bound)).filter(|it| it.1 <= MAX_TOKENS).collect();
+    facts.bounds =
+        bounds.entries().map(|(place, &bound)| (place, bound)).filter(|bound| bound.1 <= MAX_TOKENS).collect();
     facts
 }

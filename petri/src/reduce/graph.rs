@@ -97,7 +97,11 @@ pub(super) fn is_void(arc: &Change) -> bool {
 
 impl<'m> Graph<'m> {
     pub fn new(model: &'m Model, firings: Vec<Firing>, meter: &'m Meter<'m>) -> Self {
-        let place = |it: &spelunk_ir::Variable| Place { initial: it.initial[0], bound: UNBOUNDED, ..Place::default() };
+        let place = |variable: &spelunk_ir::Variable| Place {
+            initial: variable.initial[0],
+            bound: UNBOUNDED,
+            ..Place::default()
+        };
         let mut net = Self {
             places: model.variables.iter().map(place).collect(),
             transitions: Vec::with_capacity(firings.len()).into(),
@@ -127,7 +131,7 @@ impl<'m> Graph<'m> {
 
     pub fn transitions(&self) -> impl Iterator<Item = (CommandId, &Firing)> {
         self.meter.charge(self.transitions.len() / 8);
-        self.transitions.entries().filter(|(_, it)| !it.is_gone).map(|(id, _)| (id, self.firing(id)))
+        self.transitions.entries().filter(|(_, transition)| !transition.is_gone).map(|(id, _)| (id, self.firing(id)))
     }
 
     pub fn transition_count(&self) -> usize {
@@ -278,7 +282,7 @@ impl<'m> Graph<'m> {
     }
 
     pub fn retain(&mut self, keeps: impl Fn(CommandId, &Firing) -> bool) {
-        let doomed = Vec::from_iter(self.transitions().filter(|&(id, it)| !keeps(id, it)).map(|(id, _)| id));
+        let doomed = Vec::from_iter(self.transitions().filter(|&(id, firing)| !keeps(id, firing)).map(|(id, _)| id));
         doomed.into_iter().for_each(|transition| _ = self.remove(transition));
     }
 

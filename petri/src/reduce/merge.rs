@@ -94,8 +94,9 @@ impl<R: Repair> Layer for Merger<R> {
     /// The marking to return to moves on at powers of two, as in Brent's method.
     fn undo(&self, run: Run) -> Option<Run> {
         let mut replay = Replay { arcs: &self.arcs, tokens: self.initial.clone(), steps: Vec::new() };
-        let play =
-            |steps: &[CommandId], replay: &mut Replay| steps.iter().try_for_each(|&it| self.repair.take(it, replay));
+        let play = |steps: &[CommandId], replay: &mut Replay| {
+            steps.iter().try_for_each(|&step| self.repair.take(step, replay))
+        };
         play(&run.stem, &mut replay)?;
         let mut turns = 1;
         loop {

@@ -119,7 +119,11 @@ fn required(model: &Model, observed: &[Expr], preserved: Preserved) -> Option<Pr
         expr.walk(&mut |expr| asks_deadlock |= *expr == Expr::Deadlock);
     }
     // A coloured transition can be live without any of its commands being so.
-    let has_bindings = model.colouring.iter().flat_map(|it| &it.transitions).any(|it| it.commands.len() != 1);
+    let has_bindings = model
+        .colouring
+        .iter()
+        .flat_map(|colouring| &colouring.transitions)
+        .any(|transition| transition.commands.len() != 1);
     is_plain.then_some(match preserved {
         Preserved::Liveness if has_bindings => return None,
         Preserved::Liveness | Preserved::Deadlock => preserved,

@@ -29,7 +29,13 @@ impl Sums {
         if let Some(total) = self.0.get(&places).copied().or_else(|| add_total(net, &places)) {
             self.0.insert(std::mem::replace(&mut places, vec![total]), total);
         }
-        Expr::Sum(places.into_iter().map(Expr::Var).chain(others.into_iter().map(|it| self.name(net, it))).collect())
+        Expr::Sum(
+            places
+                .into_iter()
+                .map(Expr::Var)
+                .chain(others.into_iter().map(|operand| self.name(net, operand)))
+                .collect(),
+        )
     }
 
     /// Takes out the places that what is left of their summands still makes up.

@@ -95,7 +95,7 @@ impl<'o> Counter<'o> {
                 (values[binder.index()], binding) = ((binding % u64::from(size)) as i64, binding / u64::from(size));
             }
             let value = |amount: &Expr| semantics.evaluate(&bound(amount, &values), &State(Vec::new())).ok();
-            amounts.iter().try_fold(0i64, |sum, amount| sum.checked_add(value(amount).filter(|&it| it >= 0)?))
+            amounts.iter().try_fold(0i64, |sum, amount| sum.checked_add(value(amount).filter(|&tokens| tokens >= 0)?))
         });
         let first = totals.next()?;
         first.filter(|_| totals.all(|total| total == first))
@@ -106,6 +106,6 @@ fn bound(expr: &Expr, values: &[i64]) -> Expr {
     if let Expr::Temp(binder) = expr {
         Expr::Const(values[binder.index()])
     } else {
-        expr.map_operands(|it| bound(it, values))
+        expr.map_operands(|operand| bound(operand, values))
     }
 }

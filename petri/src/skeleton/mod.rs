@@ -65,7 +65,7 @@ pub fn skeleton(model: &Model) -> Option<Skeleton> {
         net.commands.push(Command { label: label.clone(), line, guard, effect, ..Command::default() });
         firings.push(firing);
     }
-    let places = net.variables.iter().map(|it| Place { initial: it.initial[0], ..Place::default() }).collect();
+    let places = net.variables.iter().map(|place| Place { initial: place.initial[0], ..Place::default() }).collect();
     net.facts = facts::find_quickly(&Net { places, ..Net::default() }, &firings, &|| true);
     spelunk_ir::verify(&net).ok()?;
     Some(Skeleton::new(net, model, owners.iter().map(|&owner| numbers[owner]).collect()))
@@ -73,9 +73,12 @@ pub fn skeleton(model: &Model) -> Option<Skeleton> {
 
 impl Skeleton {
     fn new(model: Model, coloured: &Model, places: IdVec<VarId, Option<VarId>>) -> Self {
-        let lengths: IdVec<VarId, usize> = coloured.variables.iter().map(|it| it.initial.len()).collect();
+        let lengths: IdVec<VarId, usize> = coloured.variables.iter().map(|variable| variable.initial.len()).collect();
         let mut widths: IdVec<VarId, usize> = vec![0; model.variables.len()].into();
-        places.iter().zip(lengths.iter()).for_each(|(place, length)| place.iter().for_each(|&it| widths[it] += length));
+        places
+            .iter()
+            .zip(lengths.iter())
+            .for_each(|(place, length)| place.iter().for_each(|&place| widths[place] += length));
         Self { model, places, lengths, widths }
     }
 
@@ -94,7 +97,8 @@ impl Skeleton {
             // These could fault in a marking that only the skeleton reaches.
             Expr::Binary(BinaryOp::Div | BinaryOp::Rem, ..) => None,
             _ => {
-                let mut operands = value.operands().map(|it| self.value(it)).collect::<Option<Vec<_>>>()?.into_iter();
+                let mut operands =
+                    value.operands().map(|operand| self.value(operand)).collect::<Option<Vec<_>>>()?.into_iter();
                 Some(value.map_operands(|_| operands.next().expect("there is one for each")))
             }
         }
@@ -105,12 +109,13 @@ impl Skeleton {
         match (condition, truth) {
             (Expr::Unary(UnaryOp::Not, operand), _) => self.implied(operand, !truth),
             (Expr::And(operands), true) | (Expr::Or(operands), false) => {
-                let mut parts = distinct(operands.iter().filter_map(|it| self.implied(it, truth)));
+                let mut parts = distinct(operands.iter().filter_map(|operand| self.implied(operand, truth)));
                 parts.extend(self.joint_needs(operands).into_iter().filter(|_| truth));
                 (!parts.is_empty()).then_some(Expr::And(parts))
             }
             (Expr::And(operands), false) | (Expr::Or(operands), true) => {
-                let parts: Vec<Expr> = operands.iter().map(|it| self.implied(it, truth)).collect::<Option<_>>()?;
+                let parts: Vec<Expr> =
+                    operands.iter().map(|operand| self.implied(operand, truth)).collect::<Option<_>>()?;
                 Some(Expr::Or(distinct(parts.into_iter())))
             }
             (Expr::Exists(_, _, operand), true) => self.implied(operand, true),
@@ -142,7 +147,7 @@ impl Skeleton {
             match (term, cell(term)) {
                 (Expr::Sum(inner), _) => pending.extend(inner),
                 (_, Some((variable, element))) => {
-                    let element = element.filter(|&it| (0..self.lengths[variable] as i64).contains(&it))?;
+                    let element = element.filter(|&index| (0..self.lengths[variable] as i64).contains(&index))?;
                     *counts.entry(self.places[variable]?).or_default().entry((variable, element)).or_default() += 1;
                 }
                 _ => terms.push(self.value(term)?),

@@ -7,7 +7,8 @@ fn classes(transitions: &[(&[usize], &[usize])]) -> String {
     let mut net = Builder::default();
     let places = net.places(4, 1);
     for sides in transitions {
-        let [inputs, outputs] = [sides.0, sides.1].map(|side| side.iter().map(|&it| places[it]).collect::<Vec<_>>());
+        let [inputs, outputs] =
+            [sides.0, sides.1].map(|side| side.iter().map(|&number| places[number]).collect::<Vec<_>>());
         net.step(&inputs, &outputs);
     }
     net.0.classes().iter().map(ToString::to_string).collect::<Vec<_>>().join(", ")

@@ -20,7 +20,11 @@ fn goal(model: &Model, rng: &mut Rng, depth: u8) -> Expr {
         0 => Expr::binary(BinaryOp::Ge, count(model, rng), Expr::Const(rng.i64(0..4))),
         1 => Expr::binary(BinaryOp::Le, count(model, rng), count(model, rng)),
         2 | 3 => Expr::Or(
-            rng.choice(model.transitions()).unwrap().commands().map(|it| model.commands[it].enabled()).collect(),
+            rng.choice(model.transitions())
+                .unwrap()
+                .commands()
+                .map(|command| model.commands[command].enabled())
+                .collect(),
         ),
         4 => Expr::And(vec![goal(model, rng, depth - 1), goal(model, rng, depth - 1)]),
         5 => Expr::Or(vec![goal(model, rng, depth - 1), goal(model, rng, depth - 1)]),
@@ -32,7 +36,7 @@ fn goal(model: &Model, rng: &mut Rng, depth: u8) -> Expr {
 fn forget(coloured: &Semantics, skeleton: &Skeleton, state: &State) -> State {
     let places = coloured.model().places();
     let tokens =
-        |name: &str| coloured.evaluate(&places.iter().find(|it| it.name == name).unwrap().tokens, state).unwrap();
+        |name: &str| coloured.evaluate(&places.iter().find(|place| place.name == name).unwrap().tokens, state).unwrap();
     State(skeleton.model.variables.iter().map(|place| tokens(&place.name)).collect())
 }
 

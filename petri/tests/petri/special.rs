@@ -23,7 +23,8 @@ fn the_model_plays_the_token_game() {
             let steps: Vec<_> = steps.map(|step| (TransitionId(step.command.unwrap().0), step.target.0)).collect();
             assert_eq!(steps, random::successors(&net, &marking), "seed {seed}");
             let marked: Vec<_> = net.places.ids().zip(marking.clone()).filter(|(_, tokens)| *tokens > 0).collect();
-            let is_final = model.finals.iter().any(|it| semantics.evaluate(it, &State(marking.clone())) == Ok(1));
+            let is_final =
+                model.finals.iter().any(|condition| semantics.evaluate(condition, &State(marking.clone())) == Ok(1));
             assert_eq!(is_final, net.finals.contains(&marked), "seed {seed}");
             finals += usize::from(is_final);
         }
@@ -43,7 +44,7 @@ fn facts_and_invariants_hold() {
         let invariants = net.invariants().unwrap();
         for marking in random::markings(&net, 60) {
             let sum = |terms: &[(i64, PlaceId)]| terms.iter().map(|(by, place)| by * marking[place.index()]).sum();
-            assert!(invariants.iter().all(|it| it.tokens == sum(&it.terms)), "seed {seed}");
+            assert!(invariants.iter().all(|invariant| invariant.tokens == sum(&invariant.terms)), "seed {seed}");
         }
     }
     assert!(dependencies > 300 && reset_members > 20, "{dependencies} {reset_members}");
@@ -61,7 +62,7 @@ fn a_pump_repeats_and_few_are_missed() {
         let sighting = scout(&lower(&net), 0).unwrap();
         let Some(pump) = sighting.pump else {
             let markings = random::markings(&net, LIMIT);
-            let is_seen = |(place, &most): (VarId, &i64)| markings.iter().any(|it| it[place.index()] >= most);
+            let is_seen = |(place, &most): (VarId, &i64)| markings.iter().any(|marking| marking[place.index()] >= most);
             assert!(markings.len() >= LIMIT || sighting.most.entries().all(is_seen), "seed {seed}");
             missed += usize::from(sighting.most.iter().any(|&most| most > 50));
             continue;

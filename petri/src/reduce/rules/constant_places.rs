@@ -14,11 +14,11 @@ impl Rule for ConstantPlaces {
 }
 
 fn remove(net: &mut Graph, place: VarId) {
-    let it = &net.places[place];
-    if it.is_observed || it.givers > 0 || !it.never_falls() {
+    let node = &net.places[place];
+    if node.is_observed || node.givers > 0 || !node.never_falls() {
         return;
     }
-    let tokens = it.initial;
+    let tokens = node.initial;
     for tester in Vec::from_iter(net.specially_around(place)) {
         net.rewrite(tester, |firing| decide(firing, place, tokens));
     }

@@ -32,7 +32,7 @@ fn effect(firing: &Firing) -> impl Iterator<Item = (VarId, i64)> {
 }
 
 pub(super) fn dominates(lenient: &Firing, strict: &Firing) -> bool {
-    lenient.transfer.changes.iter().all(|it| it.needs <= arc(strict, it.variable).needs)
+    lenient.transfer.changes.iter().all(|change| change.needs <= arc(strict, change.variable).needs)
         && lenient.clauses.iter().all(|clause| strict.clauses.binary_search(clause).is_ok())
         && lenient.resets == strict.resets
         && effect(lenient).eq(effect(strict))

@@ -27,7 +27,7 @@ fn remove(net: &mut Graph) {
     let (mut supplies, mut is_supplied) = (Supplies::default(), net.per_place(false));
     let is_free = |arc: &Change| arc.adds >= 0 && arc.needs <= net.places[arc.variable].initial;
     for (pump, firing) in
-        net.transitions().filter(|(id, it)| it.transfer.changes.iter().all(is_free) && net.is_silent(*id))
+        net.transitions().filter(|(id, firing)| firing.transfer.changes.iter().all(is_free) && net.is_silent(*id))
     {
         for &Change { variable: place, adds, .. } in &firing.transfer.changes {
             if adds > 0 && !std::mem::replace(&mut is_supplied[place], true) {

@@ -16,8 +16,8 @@ impl Rule for FirstSteps {
 }
 
 fn advance(net: &mut Graph, place: VarId) -> Option<()> {
-    let it = &net.places[place];
-    if it.initial == 0 || (it.givers, it.takers, it.needers) != (0, 1, 1) {
+    let node = &net.places[place];
+    if node.initial == 0 || (node.givers, node.takers, node.needers) != (0, 1, 1) {
         return None;
     }
     let (transition, _) = net.needers(place).next()?;
@@ -28,7 +28,7 @@ fn advance(net: &mut Graph, place: VarId) -> Option<()> {
     });
     let times = allowed.min().filter(|&times| times > 0)?;
     let drained = net.arc(transition, place);
-    let dies = it.initial + times * drained.adds < drained.needs;
+    let dies = node.initial + times * drained.adds < drained.needs;
     (dies && net.is_silent(transition) && net.is_persistent(transition))
         .then(|| net.fire_initially(transition, times))?
 }

@@ -23,9 +23,9 @@ impl Rule for ImplicitPlaces {
         if !net.places[place].is_hidden() || std::mem::replace(&mut net.places[place].is_searched, true) {
             return;
         }
-        let it = &net.places[place];
-        let limit = net.meter.spent() + WORK + WORK_PER_ARC * (it.givers + it.needers) as usize;
-        if (Search { net, place, cover: Vec::new(), limit }).succeeds(it.initial.into()) {
+        let node = &net.places[place];
+        let limit = net.meter.spent() + WORK + WORK_PER_ARC * (node.givers + node.needers) as usize;
+        if (Search { net, place, cover: Vec::new(), limit }).succeeds(node.initial.into()) {
             net.remove_place(place);
         }
     });

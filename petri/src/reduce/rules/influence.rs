@@ -55,7 +55,9 @@ impl<'n> Cone<'n> {
     fn of_observed(net: &'n Graph, in_needed: Interest) -> Self {
         let (interests, is_kept) = (net.per_place(Interest::None), net.per_transition(false));
         let mut cone = Self { net, in_needed, interests, is_kept, pending: Vec::new() };
-        net.places().filter(|&it| net.places[it].is_observed).for_each(|place| cone.watch(place, Interest::Changes));
+        net.places()
+            .filter(|&place| net.places[place].is_observed)
+            .for_each(|place| cone.watch(place, Interest::Changes));
         cone.close();
         cone
     }
@@ -73,7 +75,8 @@ impl<'n> Cone<'n> {
         self.interests[place] = interest;
         let (net, losses_matter) = (self.net, interest == Interest::Changes);
         let movers = net.around(place).filter(|(_, arc)| arc.adds > 0 || losses_matter && arc.adds < 0);
-        let resetters = net.specially_around(place).filter(|&it| losses_matter && net.firing(it).empties(place));
+        let resetters =
+            net.specially_around(place).filter(|&transition| losses_matter && net.firing(transition).empties(place));
         movers.map(|(mover, _)| mover).chain(resetters).for_each(|transition| self.keep(transition));
     }
 

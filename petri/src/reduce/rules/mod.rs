@@ -96,7 +96,8 @@ pub(super) const STAGES: [&[Entry]; 4] = [
 
 /// Says whether any rule applied.
 pub(super) fn apply(stages: &[&[Entry]], net: &mut Graph, preserved: Preserved) -> bool {
-    let size: usize = net.transitions().map(|(_, it)| 4 + it.transfer.changes.len() + it.clauses.len()).sum();
+    let size: usize =
+        net.transitions().map(|(_, firing)| 4 + firing.transfer.changes.len() + firing.clauses.len()).sum();
     let limit = net.meter.spent() + SPARE_WORK + 8 * PASSES * (size + net.places.len());
     let may_go_on = |net: &Graph| net.meter.spent() < limit && !net.meter.is_cancelled();
     let (first_version, mut stage) = (net.version, 0);

@@ -32,8 +32,8 @@ impl Rule for EarlyChoice {
 }
 
 fn agglomerate(net: &mut Graph, place: VarId) -> Option<()> {
-    let it = &net.places[place];
-    if !it.is_hidden() || it.takers != it.needers || !are_few(it.givers as usize, it.needers as usize) {
+    let node = &net.places[place];
+    if !node.is_hidden() || node.takers != node.needers || !are_few(node.givers as usize, node.needers as usize) {
         return None;
     }
     let weight = net.needers(place).next()?.1.needs;
@@ -48,7 +48,7 @@ fn agglomerate(net: &mut Graph, place: VarId) -> Option<()> {
         (arc.adds % weight == 0 && (!is_choice || arc.adds == weight)).then_some((giver, arc.adds / weight))
     };
     let givers: Vec<(CommandId, i64)> = net.givers(place).map(leads).collect::<Option<_>>()?;
-    let ready = it.initial / weight;
+    let ready = node.initial / weight;
     if givers.is_empty() || is_choice && ready > 0 {
         return None;
     }

@@ -58,8 +58,11 @@ fn can_wait(net: &Graph, giver: CommandId, place: VarId) -> bool {
 }
 
 fn agglomerate(net: &mut Graph, place: VarId, is_allowed: fn(CommandId, &Graph) -> bool) -> Option<()> {
-    let it = &net.places[place];
-    if !it.is_hidden() || it.initial > 0 || it.takers != it.needers || !are_few(it.givers as usize, it.needers as usize)
+    let node = &net.places[place];
+    if !node.is_hidden()
+        || node.initial > 0
+        || node.takers != node.needers
+        || !are_few(node.givers as usize, node.needers as usize)
     {
         return None;
     }
@@ -85,8 +88,8 @@ fn agglomerate(net: &mut Graph, place: VarId, is_allowed: fn(CommandId, &Graph) 
 }
 
 fn bypass(net: &mut Graph, place: VarId, is_allowed: fn(CommandId, &Graph) -> bool) -> Option<()> {
-    let it = &net.places[place];
-    if !it.is_hidden() || it.is_bypassed || it.needers > 1 && it.initial > 0 {
+    let node = &net.places[place];
+    if !node.is_hidden() || node.is_bypassed || node.needers > 1 && node.initial > 0 {
         return None;
     }
     let most_needed = net.needers(place).map(|(_, arc)| arc.needs).max()?;
@@ -95,8 +98,8 @@ fn bypass(net: &mut Graph, place: VarId, is_allowed: fn(CommandId, &Graph) -> bo
     };
     let givers = Vec::from_iter(net.givers(place).filter(leads).map(|(giver, _)| giver));
     // If all givers go, the needers die with them, so the place is gained for the transitions that are added.
-    let empties = givers.len() == it.givers as usize && it.initial == 0;
-    if givers.is_empty() || !(it.needers == 1 || empties && are_few(givers.len(), it.needers as usize)) {
+    let empties = givers.len() == node.givers as usize && node.initial == 0;
+    if givers.is_empty() || !(node.needers == 1 || empties && are_few(givers.len(), node.needers as usize)) {
         return None;
     }
     let pairs = net.needers(place).flat_map(|(needer, _)| givers.iter().map(move |&giver| [(giver, 1), (needer, 1)]));

@@ -27,7 +27,8 @@ pub(super) struct SilentShortcuts;
 
 impl Rule for SilentShortcuts {
     const PRESERVES: &'static [Preserved] = &[Stuttering];
-    const ACTION: Action = Action::Global(|net| remove(net, |net, pair| pair.iter().any(|&it| net.is_silent(it))));
+    const ACTION: Action =
+        Action::Global(|net| remove(net, |net, pair| pair.iter().any(|&transition| net.is_silent(transition))));
 }
 
 /// A hash of the effect that adds up as effects do.
@@ -36,7 +37,7 @@ fn effect_hash(firing: &Firing) -> u64 {
         .transfer
         .changes
         .iter()
-        .map(|it| FixedState::default().hash_one(it.variable).wrapping_mul(it.adds as u64));
+        .map(|arc| FixedState::default().hash_one(arc.variable).wrapping_mul(arc.adds as u64));
     terms.fold(0, u64::wrapping_add)
 }
 
@@ -44,7 +45,7 @@ fn remove(net: &mut Graph, is_allowed: fn(&Graph, [CommandId; 2]) -> bool) {
     // The hash of a transition that is gone, or no candidate, is zero, like that of no effect.
     let (mut hashes, mut by_effect) = (net.per_transition(0), HashMap::default());
     let mut by_rarest_need: IdVec<VarId, Vec<CommandId>> = net.per_place(Vec::new());
-    for (id, firing) in net.transitions().filter(|(_, it)| it.clauses.is_empty() && it.resets.is_empty()) {
+    for (id, firing) in net.transitions().filter(|(_, firing)| firing.clauses.is_empty() && firing.resets.is_empty()) {
         hashes[id] = effect_hash(firing);
         by_effect.entry(hashes[id]).or_insert(id);
         let rarest = needed(firing).min_by_key(|&place| net.places[place].needers);
@@ -57,7 +58,7 @@ fn remove(net: &mut Graph, is_allowed: fn(&Graph, [CommandId; 2]) -> bool) {
         let is_detour = |&first: &CommandId| {
             net.meter.charge(2);
             let Some(&second) = by_effect.get(&hashes[shortcut].wrapping_sub(hashes[first])) else { return false };
-            [first, second].iter().all(|&it| hashes[it] != 0)
+            [first, second].iter().all(|&transition| hashes[transition] != 0)
                 && is_allowed(net, [first, second])
                 && compose(net, [(first, 1), (second, 1)]).is_some_and(|both| dominates(&both, net.firing(shortcut)))
         };

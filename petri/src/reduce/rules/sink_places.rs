@@ -15,14 +15,14 @@ impl Rule for SinkPlaces {
 }
 
 fn remove(net: &mut Graph, place: VarId) {
-    let it = &net.places[place];
-    if !it.never_falls() {
+    let node = &net.places[place];
+    if !node.never_falls() {
         return;
     }
-    if it.is_hidden() && net.needers(place).all(|(_, arc)| arc.needs <= it.initial) {
+    if node.is_hidden() && net.needers(place).all(|(_, arc)| arc.needs <= node.initial) {
         net.remove_place(place);
-    } else if it.initial > 0 {
-        let readers = net.needers(place).filter(|(_, arc)| arc.adds == 0 && arc.needs <= it.initial);
+    } else if node.initial > 0 {
+        let readers = net.needers(place).filter(|(_, arc)| arc.adds == 0 && arc.needs <= node.initial);
         Vec::from_iter(readers).into_iter().for_each(|(reader, _)| net.remove_arc(reader, place));
     }
 }

@@ -64,7 +64,7 @@ impl Case {
     fn check_runs(&self, reduced: &Reduced, space: &Space, preserved: Preserved) -> Result<(), &'static str> {
         let is_dead = |state: usize| space.steps.get(state).is_some_and(Vec::is_empty);
         let mut seen = std::collections::BTreeSet::new();
-        for state in (0..space.labels.len()).filter(|&it| seen.insert((&space.labels[it], is_dead(it)))) {
+        for state in (0..space.labels.len()).filter(|&state| seen.insert((&space.labels[state], is_dead(state)))) {
             self.check_run(reduced, preserved, &space.paths[state], None)?;
         }
         let mut rng = Rng::with_seed(self.seed);
@@ -164,7 +164,8 @@ fn each_rule_keeps_what_it_claims() {
             *count += usize::from(case.check((rule.name)(), &[&[**rule]], *preserved));
         }
     }
-    let rare = uses.iter().filter(|it| it.2 < 5).map(|(rule, preserved, count)| ((rule.name)(), preserved, count));
+    let rare =
+        uses.iter().filter(|tally| tally.2 < 5).map(|(rule, preserved, count)| ((rule.name)(), preserved, count));
     assert_eq!(Vec::from_iter(rare), [], "too few nets exercise these");
 }
 
@@ -181,7 +182,8 @@ fn all_rules_together_keep_each_kind_of_answer() {
 
 #[test]
 fn a_refusal_stops_it() {
-    let reducible = (0..SEEDS).map(nets::case).find(|(model, it)| reduce(model, it, Reachability, &|| true).is_some());
+    let reducible =
+        (0..SEEDS).map(nets::case).find(|(model, observed)| reduce(model, observed, Reachability, &|| true).is_some());
     let (model, observed) = reducible.expect("some net shrinks");
     assert!(reduce(&model, &observed, Reachability, &|| false).is_none());
 }

@@ -87,7 +87,7 @@ impl Builder {
         for index in 0..self.net.places.len() + self.rng.usize(..3) {
             let extra = usize::from(self.rng.u8(..4) == 0);
             let (mut inputs, mut outputs) = (self.arcs(extra), self.arcs(extra + usize::from(!is_ring)));
-            let [here, next] = [index, index + 1].map(|it| PlaceId::new(it % self.net.places.len()));
+            let [here, next] = [index, index + 1].map(|number| PlaceId::new(number % self.net.places.len()));
             inputs.push(Arc { place: here, weight: 1 });
             outputs.extend(is_ring.then_some(Arc { place: next, weight: 1 }));
             self.step(inputs, outputs);
@@ -167,12 +167,16 @@ impl Builder {
     /// Adds a place that follows `place`, or the sum of it and another, with about as many tokens.
     fn shadow(&mut self, place: PlaceId, tokens: i64) {
         let followed = [place, if self.rng.bool() { place } else { self.any_place() }];
-        let held: i64 = followed.iter().map(|&it| self.net.places[it].initial).sum();
+        let held: i64 = followed.iter().map(|&place| self.net.places[place].initial).sum();
         let initial = (held + tokens - i64::from(self.rng.u8(..4) == 0)).max(0);
         let shadow = self.place(initial);
-        for arcs in self.net.transitions.iter_mut().flat_map(|it| [&mut it.inputs, &mut it.outputs]) {
-            let weight =
-                followed.iter().flat_map(|&it| arcs.iter().filter(move |arc| arc.place == it)).map(|it| it.weight);
+        for arcs in
+            self.net.transitions.iter_mut().flat_map(|transition| [&mut transition.inputs, &mut transition.outputs])
+        {
+            let weight = followed
+                .iter()
+                .flat_map(|&place| arcs.iter().filter(move |arc| arc.place == place))
+                .map(|arc| arc.weight);
             let weight: i64 = weight.sum();
             arcs.extend((weight > 0).then_some(Arc { place: shadow, weight }));
         }

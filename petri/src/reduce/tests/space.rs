@@ -64,7 +64,8 @@ impl Space {
     pub fn is_live(&self) -> bool {
         (0..self.steps.len()).all(|state| {
             let future = self.closure([state].into(), |_| true);
-            BTreeSet::from_iter(future.iter().flat_map(|&it| &self.steps[it]).map(|step| step.0)).len() == self.commands
+            BTreeSet::from_iter(future.iter().flat_map(|&state| &self.steps[state]).map(|step| step.0)).len()
+                == self.commands
         })
     }
 
@@ -83,8 +84,9 @@ impl Space {
 
     /// Whether some maximal path stays among `states`.
     fn can_stay(&self, states: &States) -> bool {
-        let stays =
-            |&&state: &&usize| self.steps[state].is_empty() || self.targets(state).any(|it| states.contains(&it));
+        let stays = |&&state: &&usize| {
+            self.steps[state].is_empty() || self.targets(state).any(|target| states.contains(&target))
+        };
         let staying = States::from_iter(states.iter().filter(stays).copied());
         !staying.is_empty() && (staying == *states || self.can_stay(&staying))
     }
@@ -92,7 +94,8 @@ impl Space {
     /// Both graphs side by side, and the number of the second initial state.
     fn beside(&self, other: &Self) -> (Self, usize) {
         let offset = self.steps.len();
-        let shifted = other.steps.iter().map(|steps| steps.iter().map(|&(it, target)| (it, target + offset)).collect());
+        let shifted =
+            other.steps.iter().map(|steps| steps.iter().map(|&(command, target)| (command, target + offset)).collect());
         let steps = self.steps.iter().cloned().chain(shifted).collect();
         (Self { labels: [&self.labels[..], &other.labels].concat(), steps, ..Self::default() }, offset)
     }
@@ -104,10 +107,14 @@ impl Space {
         let mut classes = numbered(both.labels.iter());
         loop {
             let signature = |state: usize| {
-                let is_own = |it: usize| stuttering && classes[it] == classes[state];
+                let is_own = |other: usize| stuttering && classes[other] == classes[state];
                 let own = both.closure([state].into(), is_own);
-                let exits = own.iter().flat_map(|&it| both.targets(it)).filter(|&it| !is_own(it));
-                (classes[state], States::from_iter(exits.map(|it| classes[it])), stuttering && both.can_stay(&own))
+                let exits = own.iter().flat_map(|&member| both.targets(member)).filter(|&target| !is_own(target));
+                (
+                    classes[state],
+                    States::from_iter(exits.map(|target| classes[target])),
+                    stuttering && both.can_stay(&own),
+                )
             };
             let finer = numbered((0..classes.len()).map(signature));
             if finer == classes {
@@ -122,9 +129,9 @@ impl Space {
         let (both, second) = self.beside(other);
         let future = |entered: &States| {
             let label = &both.labels[*entered.first().expect("there is a state")];
-            let own = both.closure(entered.clone(), |it| both.labels[it] == *label);
+            let own = both.closure(entered.clone(), |state| both.labels[state] == *label);
             let mut exits: BTreeMap<&Label, States> = BTreeMap::new();
-            for target in own.iter().flat_map(|&it| both.targets(it)).filter(|it| !own.contains(it)) {
+            for target in own.iter().flat_map(|&state| both.targets(state)).filter(|target| !own.contains(target)) {
                 exits.entry(&both.labels[target]).or_default().insert(target);
             }
             ((label, both.can_stay(&own)), exits)

@@ -18,7 +18,7 @@ const MAX_FIRST_WALKS: usize = 10_000_000;
 /// A turn of less work than this for each place, transition, arc and term would only set things up.
 const LEAST_TURN: usize = 300;
 
-pub struct Workshop {
+pub struct Reasoner {
     pub net: Structure,
     pub relaxation: Relaxation,
     pub samples: Samples,
@@ -43,7 +43,7 @@ struct Progress {
     is_entered: bool,
 }
 
-impl Workshop {
+impl Reasoner {
     /// `None` if some command of `model` is no firing.
     pub fn new(model: &Model, settings: Settings, meter: &Meter) -> Result<Option<Self>, GaveUp> {
         let Some(net) = Structure::read(model, meter)? else { return Ok(None) };
@@ -137,25 +137,25 @@ impl Workshop {
             return Err(GaveUp);
         }
         if induction && !progress.is_entered {
-            match self.question(2, meter, |shop, meter| shop.is_never_entered(goal, meter)) {
+            match self.question(2, meter, |reasoner, meter| reasoner.is_never_entered(goal, meter)) {
                 Ok((true, _)) => return Ok(Some(Argument::Induction)),
                 result => progress.is_entered = result.is_ok(),
             }
         }
-        if induction && self.question(1, meter, |shop, meter| shop.induct(goal, meter))?.0 {
+        if induction && self.question(1, meter, |reasoner, meter| reasoner.induct(goal, meter))?.0 {
             return Ok(Some(Argument::Induction));
         }
         if progress.is_possible || self.samples.find(goal, meter)?.is_some() { Ok(None) } else { Err(GaveUp) }
     }
 
     fn examine(&mut self, goal: &Formula, parts: u64, meter: &Meter) -> Result<Finding, GaveUp> {
-        let (attempt, argument) = self.question(parts, meter, |shop, meter| {
-            let goals = shop.relaxation.assume(goal, meter)?;
-            let is_possible = shop.relaxation.satisfy(&shop.net, &goals, Rigour::Run, meter)?;
-            Ok(is_possible.then(|| shop.follow(goal, 3, meter)))
+        let (attempt, argument) = self.question(parts, meter, |reasoner, meter| {
+            let goals = reasoner.relaxation.assume(goal, meter)?;
+            let is_possible = reasoner.relaxation.satisfy(&reasoner.net, &goals, Rigour::Run, meter)?;
+            Ok(is_possible.then(|| reasoner.follow(goal, 3, meter)))
         })?;
         let Some(attempt) = attempt else { return Ok(Finding::Impossible(argument)) };
-        let Some(run) = attempt.ok().filter(|it| goal.holds(&it.marking)) else { return Ok(Finding::Possible) };
+        let Some(run) = attempt.ok().filter(|run| goal.holds(&run.marking)) else { return Ok(Finding::Possible) };
         if !self.samples.is_full() {
             self.samples.add(SampleId::INITIAL, run.steps, &run.marking);
             let _ = self.wander(usize::MAX, meter);
@@ -169,7 +169,7 @@ impl Workshop {
         if known.is_some() || self.proofs.contains_key(goal) || !self.relaxation.knowledge.settings.state_equation {
             return Ok(known);
         }
-        let (is_found, _) = self.question(1, meter, |shop, meter| shop.pursue(goal, meter))?;
+        let (is_found, _) = self.question(1, meter, |reasoner, meter| reasoner.pursue(goal, meter))?;
         Ok(is_found.then(|| self.samples.last()))
     }
 }
