@@ -121,7 +121,7 @@ spelunk-abi 1\n\
 target any\n\
 features \n\
 \n\
-code 8e4a18257227902a698328b296a051e6\n\
+code 694b27e6853d2f06208030015dfd5c88\n\
 disabled\n\
 layout\n\
 \"fork0\": follows from an invariant\n\
@@ -545,9 +545,9 @@ fn sift<const LANES: usize>(program: &impl Program, states: &[u64], enabled: &mu
             if (word as usize) < words {
                 enabled
                     .zip(states.chunks_exact(words))
-                    .for_each(|(it, state)| narrow(&mut it[block], state[word as usize]));
+                    .for_each(|(row, state)| narrow(&mut row[block], state[word as usize]));
             } else {
-                enabled.zip(shared_words).for_each(|(it, word)| narrow(&mut it[block], word));
+                enabled.zip(shared_words).for_each(|(row, word)| narrow(&mut row[block], word));
             }
         }
         start = end as usize;

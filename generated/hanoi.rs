@@ -348,7 +348,7 @@ spelunk-abi 1\n\
 target any\n\
 features \n\
 \n\
-code 45ea66631930b4eeb838c760eaf719da\n\
+code 6efe197831e77a2563a4cd1ee602d1f1\n\
 disabled\n\
 parameter ALL=(1 << DISCS) - 1\n\
 parameter DISCS=7\n\
@@ -748,9 +748,9 @@ fn sift<const LANES: usize>(program: &impl Program, states: &[u64], enabled: &mu
             if (word as usize) < words {
                 enabled
                     .zip(states.chunks_exact(words))
-                    .for_each(|(it, state)| narrow(&mut it[block], state[word as usize]));
+                    .for_each(|(row, state)| narrow(&mut row[block], state[word as usize]));
             } else {
-                enabled.zip(shared_words).for_each(|(it, word)| narrow(&mut it[block], word));
+                enabled.zip(shared_words).for_each(|(row, word)| narrow(&mut row[block], word));
             }
         }
         start = end as usize;

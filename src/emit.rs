@@ -1,6 +1,6 @@
 //! A model as code, for other programs and later runs.
 
-use spelunk_checker::Compilation;
+use spelunk_explicit::Compilation;
 
 use crate::{Diagnostic, Error, Model, Run};
 
@@ -25,8 +25,8 @@ impl Run {
             let name = &property.name;
             self.say(Diagnostic::note(format!("the property process `{name}` is left out, since Spot refuses one")));
         }
-        let content = self.call_checker(Some(model), |options, monitor| {
-            let compilation = || Compilation::new(model.ir(), options, monitor);
+        let content = self.drive(Some(model), |context| {
+            let compilation = || Compilation::new(model.ir(), context);
             match artifact {
                 Artifact::Library => compilation()?.library(),
                 Artifact::Rust => Ok(compilation()?.rust().into()),

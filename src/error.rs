@@ -113,8 +113,8 @@ impl Error {
         }
     }
 
-    pub(crate) fn of_checker(error: spelunk_checker::Error) -> Self {
-        use spelunk_checker::Error::*;
+    pub(crate) fn of_search(error: spelunk_explicit::Error) -> Self {
+        use spelunk_explicit::Error::*;
         match error {
             TooLarge(_) => Self::Model(vec![Diagnostic::error(error)]),
             Build(BuildError::NoRustc(..) | BuildError::OldRustc(_)) => Self::NoRustc { message: error.to_string() },

@@ -3,12 +3,11 @@
 use std::path::Path;
 use std::time::Duration;
 
-use spelunk_checker::Handwritten;
+use spelunk_explicit::Handwritten;
 
 use crate::store::Statistics;
 use crate::{
-    Backend, Counts, Cutoff, Diagnostic, Error, LoadOptions, Model, Options, PhaseTimes, Run, Source, Stop, Technique,
-    Usage,
+    Backend, Counts, Cutoff, Diagnostic, Error, LoadOptions, Model, Options, PhaseTimes, Run, Source, Stop, Usage,
 };
 
 /// What an exploration found.
@@ -49,22 +48,13 @@ impl Exploration {
         self.stopped.is_none()
     }
 
-    /// What has settled the size of the state space, be that finite or not.
-    pub fn technique(&self) -> Option<Technique> {
-        match self.stopped {
-            None => Some(Technique::SEARCH),
-            Some(Stop::Unbounded(_)) => Some(Technique::PUMP),
-            Some(_) => None,
-        }
-    }
-
     /// What `run` has counted, for a caller who has no result from it because of `cutoff`.
     pub fn cut_short(run: &Run, cutoff: Cutoff) -> Self {
-        Self::new(spelunk_checker::Exploration::cut_short(run.monitor(), Stop::Cutoff(cutoff)), Source::default(), run)
+        Self::new(spelunk_explicit::Exploration::cut_short(run.monitor(), Stop::Cutoff(cutoff)), Source::default(), run)
     }
 
-    pub(crate) fn new(found: spelunk_checker::Exploration, source: Source, run: &Run) -> Self {
-        let spelunk_checker::Exploration { counts, stopped, tokens, store, status, peak_bytes, .. } = found;
+    pub(crate) fn new(found: spelunk_explicit::Exploration, source: Source, run: &Run) -> Self {
+        let spelunk_explicit::Exploration { counts, stopped, tokens, store, status, peak_bytes, .. } = found;
         Self {
             counts,
             stopped,
@@ -72,7 +62,7 @@ impl Exploration {
             max_token_per_marking: tokens.map(|most| most.per_marking as u64),
             state_bits: status.state_bits,
             backend: if status.native { Backend::Native } else { Backend::Interpret },
-            store_name: store.as_ref().map_or(run.options().store.name(), |store| store.name),
+            store_name: store.as_ref().map_or(run.options().settings.store.name(), |store| store.name),
             store,
             search_time: status.seconds.search,
             phases: None,
@@ -94,8 +84,8 @@ impl Model {
 impl Run {
     /// As [`Model::explore`].
     pub fn explore(&self, model: &Model) -> Result<Exploration, Error> {
-        let explore = if self.options().reduce { spelunk_checker::explore_reduced } else { spelunk_checker::explore };
-        let found = self.call_checker(Some(model), |options, monitor| explore(model.ir(), options, monitor))?;
+        let explore = if self.options().reduce { spelunk_explicit::explore_reduced } else { spelunk_explicit::explore };
+        let found = self.drive(Some(model), |context| explore(model.ir(), context))?;
         Ok(Exploration::new(found, model.source().clone(), self))
     }
 
@@ -107,13 +97,13 @@ impl Run {
         let macros = Vec::from_iter(how.settings.iter().map(|setting| (&*setting.name, &*setting.value)));
         let is_source = spelunk_load::is_c_source(path);
         let has_other_choices = how.instance.is_some() || !how.initial.is_empty() || how.overflow.is_some();
-        if self.options().reduce || self.options().backend == Backend::Interpret {
+        if self.options().reduce || self.options().settings.backend == Backend::Interpret {
             return Err(refuse(&"a model that is written in C cannot be reduced or interpreted"));
         } else if has_other_choices || !is_source && !macros.is_empty() {
             return Err(refuse(&"a model that is written in C is changed only by -D, and only as source"));
         }
         let code = if is_source { Handwritten::Source(path, &macros) } else { Handwritten::Library(path) };
-        match self.call_checker(None, |options, monitor| spelunk_checker::explore_handwritten(code, options, monitor)) {
+        match self.drive(None, |context| spelunk_explicit::explore_handwritten(code, context)) {
             Ok(found) => Ok(Exploration::new(found, Source::of_file(path), self)),
             Err(Error::Native { message }) => Err(Error::Native { message: refuse(&message).to_string() }),
             Err(error @ Error::Cutoff(_)) => Err(error),

@@ -73,13 +73,13 @@ pub use options::Options;
 pub use profile::{CommandProfile, Profile, ProfileOptions};
 pub use run::Run;
 pub use source::Source;
-pub use spelunk_checker::{
-    Backend, Checkpoints, Doubt, Examination, FaultReport, Optimisation, Stage, Stop, Unbounded, Verdict,
-};
+pub use spelunk_checker::{Count, Doubt, Examination, Verdict};
+pub use spelunk_explicit::{Backend, Checkpoints, Optimisation, Stage, Stop, Unbounded};
 pub use spelunk_ir::semantics::{Fault, FaultKind};
 pub use spelunk_logic::{Refusal, spell};
 pub use spelunk_runtime::search::{Counts, Order};
 pub use spelunk_runtime::{C_HEADER, Cutoff, Phase, PhaseTimes};
+pub use spelunk_trace::FaultReport;
 pub use technique::Technique;
 pub use usage::{Progress, RankUsage, Usage};
 

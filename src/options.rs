@@ -6,9 +6,10 @@ use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
 
+use spelunk_explicit::Settings;
 use spelunk_load::Format;
 use spelunk_platform::machine;
-use spelunk_runtime::Control;
+use spelunk_runtime::executor::{Executor, Local};
 
 use crate::{Backend, Checkpoints, Model, Optimisation, Order, Progress, Technique, store};
 
@@ -27,23 +28,15 @@ use crate::{Backend, Checkpoints, Model, Optimisation, Order, Progress, Techniqu
 /// assert_eq!(exploration.stopped, Some(Stop::Cutoff(Cutoff::Interrupt)));
 /// # Ok::<(), spelunk::Error>(())
 /// ```
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 #[must_use]
 pub struct Options {
-    pub(crate) threads: usize,
-    pub(crate) memory: usize,
+    pub(crate) settings: Settings,
     pub(crate) time_limit: Option<Duration>,
-    max_states: Option<u64>,
-    pub(crate) backend: Backend,
-    pub(crate) store: store::Kind,
-    order: Order,
-    seed: u64,
-    disabled: Vec<Optimisation>,
-    techniques: Vec<Technique>,
+    pub(crate) switched_off: Vec<Technique>,
     pub(crate) fair: bool,
     pub(crate) shortest: bool,
     pub(crate) reduce: bool,
-    pub(crate) checkpoints: Option<Checkpoints>,
     #[cfg(feature = "cluster")]
     pub(crate) cluster: Option<crate::cluster::Cluster>,
     pub(crate) listener: Option<Listener>,
@@ -60,33 +53,9 @@ impl fmt::Debug for Listener {
     }
 }
 
-impl Default for Options {
-    fn default() -> Self {
-        Self {
-            threads: std::thread::available_parallelism().map_or(1, usize::from),
-            memory: machine::usable_memory(),
-            time_limit: None,
-            max_states: None,
-            backend: Backend::default(),
-            store: store::Kind::default(),
-            order: Order::default(),
-            seed: 0,
-            disabled: Vec::new(),
-            techniques: Technique::switches().collect(),
-            fair: false,
-            shortest: false,
-            reduce: false,
-            checkpoints: None,
-            #[cfg(feature = "cluster")]
-            cluster: None,
-            listener: None,
-        }
-    }
-}
-
 impl Options {
     /// The most threads that a search can have.
-    pub const MOST_THREADS: usize = spelunk_checker::Options::MOST_THREADS;
+    pub const MOST_THREADS: usize = Settings::MOST_THREADS;
 
     /// All cores, most of the memory, and no other limit.
     pub fn new() -> Self {
@@ -95,13 +64,13 @@ impl Options {
 
     /// How many threads search, from 1 to 1,024. rustc may run beside them.
     pub fn threads(mut self, threads: usize) -> Self {
-        self.threads = threads.clamp(1, Self::MOST_THREADS);
+        self.settings.threads = threads.clamp(1, Self::MOST_THREADS);
         self
     }
 
     /// The bytes that the whole process may have resident, the caller's own included.
     pub fn memory(mut self, bytes: usize) -> Self {
-        self.memory = bytes.min(machine::available_memory());
+        self.settings.memory = bytes.min(machine::available_memory());
         self
     }
 
@@ -113,31 +82,31 @@ impl Options {
 
     /// A search stops when it finds more states than this.
     pub fn max_states(mut self, states: u64) -> Self {
-        self.max_states = Some(states);
+        self.settings.max_states = Some(states);
         self
     }
 
     /// What runs the successor function.
     pub fn backend(mut self, backend: Backend) -> Self {
-        self.backend = backend;
+        self.settings.backend = backend;
         self
     }
 
     /// What keeps the visited states. Searches that need edges, as LTL and CTL do, have a store of their own.
     pub fn store(mut self, store: store::Kind) -> Self {
-        self.store = store;
+        self.settings.store = store;
         self
     }
 
     /// Which states are expanded first.
     pub fn order(mut self, order: Order) -> Self {
-        self.order = order;
+        self.settings.order = order;
         self
     }
 
     /// Decides the choices of random walks.
     pub fn seed(mut self, seed: u64) -> Self {
-        self.seed = seed;
+        self.settings.seed = seed;
         self
     }
 
@@ -162,7 +131,7 @@ impl Options {
 
     /// The same, with a say in whether the folder may be new and whether it may have a checkpoint.
     pub fn checkpoints_with(mut self, checkpoints: Checkpoints) -> Self {
-        self.checkpoints = Some(checkpoints);
+        self.settings.checkpoints = Some(checkpoints);
         self
     }
 
@@ -181,19 +150,21 @@ impl Options {
 
     /// Switches an optimisation off, to measure what it is worth.
     pub fn disable(mut self, optimisation: Optimisation) -> Self {
-        self.disabled.push(optimisation);
+        self.settings.disabled.push(optimisation);
         self
     }
 
     /// Switches a technique off.
     pub fn without(mut self, technique: Technique) -> Self {
-        self.techniques.retain(|&other| other != technique);
+        self.switched_off.push(technique);
         self
     }
 
     /// Switches off every technique but these, and those that they build on.
     pub fn only(mut self, chosen: &[Technique]) -> Self {
-        self.techniques.retain(|&other| chosen.iter().any(|&technique| technique == other || technique.needs(other)));
+        let is_needed =
+            |other: Technique| chosen.iter().any(|&technique| technique == other || technique.0.refines(other.0));
+        self.switched_off.extend(Technique::switches().filter(|&other| !is_needed(other)));
         self
     }
 
@@ -206,27 +177,27 @@ impl Options {
 
     /// What [`Self::threads`] has set.
     pub fn get_threads(&self) -> usize {
-        self.threads
+        self.settings.threads
     }
 
     /// What [`Self::memory`] has set.
     pub fn get_memory(&self) -> usize {
-        self.memory
+        self.settings.memory
     }
 
     /// What [`Self::max_states`] has set.
     pub fn get_max_states(&self) -> Option<u64> {
-        self.max_states
+        self.settings.max_states
     }
 
     /// What [`Self::backend`] has set.
     pub fn get_backend(&self) -> Backend {
-        self.backend
+        self.settings.backend
     }
 
     /// What [`Self::store`] has set.
     pub fn get_store(&self) -> &store::Kind {
-        &self.store
+        &self.settings.store
     }
 
     /// What [`Self::cluster`] has set.
@@ -237,26 +208,24 @@ impl Options {
 
     /// Whether `optimisation` has not been [disabled](Self::disable).
     pub fn uses(&self, optimisation: Optimisation) -> bool {
-        !self.disabled.contains(&optimisation)
+        !self.settings.disabled.contains(&optimisation)
     }
 
-    /// The checker's options for work on `model` under `control`.
-    pub(crate) fn for_checker(&self, model: Option<&Model>, control: &Control) -> spelunk_checker::Options {
-        let mut options = spelunk_checker::Options::default();
-        (options.threads, options.memory, options.max_states) = (self.threads, self.memory, self.max_states);
-        (options.backend, options.store, options.order) = (self.backend, self.store.clone(), self.order);
-        options.seed = self.seed;
-        options.disabled.clone_from(&self.disabled);
-        options.techniques = self.techniques.iter().map(|technique| technique.0).collect();
-        options.checkpoints.clone_from(&self.checkpoints);
-        options.control = control.clone();
-        if let Some(Format::Library(library)) = model.map(|model| &model.loaded.format) {
-            options.precompiled = Some(library.clone());
-        }
+    /// The settings of a search of `model`.
+    pub(crate) fn settings(&self, model: Option<&Model>) -> Settings {
+        let precompiled = model.and_then(|model| match &model.loaded.format {
+            Format::Library(library) => Some(library.clone()),
+            _ => None,
+        });
+        Settings { precompiled, ..self.settings.clone() }
+    }
+
+    /// Where searches run.
+    pub(crate) fn executor(&self) -> Arc<dyn Executor> {
         #[cfg(feature = "cluster")]
         if let Some(cluster) = &self.cluster {
-            options.cluster = Some(cluster.0.clone());
+            return cluster.0.clone();
         }
-        options
+        Arc::new(Local)
     }
 }

@@ -64,11 +64,9 @@ impl Model {
 impl Run {
     /// As [`Model::profile`], with counts for each command.
     pub fn profile(&self, model: &Model, what: ProfileOptions<'_>) -> Result<Profile, Error> {
-        let mut wanted = spelunk_checker::ProfileOptions::default();
+        let mut wanted = spelunk_explicit::ProfileOptions::default();
         (wanted.count_all, wanted.dump) = (what.exact_counts, what.dump);
-        let found = self.call_checker(Some(model), |options, monitor| {
-            spelunk_checker::profile(model.ir(), options, wanted, monitor)
-        })?;
+        let found = self.drive(Some(model), |context| spelunk_explicit::profile(model.ir(), context, wanted))?;
         let commands = model.ir().commands.iter().zip(found.commands.iter()).map(|(command, counts)| CommandProfile {
             label: command.label.clone(),
             line: command.line,

@@ -7,7 +7,8 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::thread;
 use std::time::{Duration, Instant};
 
-use spelunk_checker::{Monitor, deep_thread};
+use spelunk_explicit::{Context, Monitor};
+use spelunk_platform::machine::deep_thread;
 use spelunk_platform::{machine, shortage};
 use spelunk_runtime::{Control, Gate};
 
@@ -63,7 +64,15 @@ struct MemoryGate {
 
 impl Gate for MemoryGate {
     fn pass(&self) -> Result<(), Cutoff> {
+        self.peek()
+    }
+
+    fn peek(&self) -> Result<(), Cutoff> {
         if self.is_exceeded.load(Relaxed) { Err(Cutoff::Memory) } else { Ok(()) }
+    }
+
+    fn is_closed(&self) -> bool {
+        false
     }
 }
 
@@ -121,7 +130,7 @@ impl Run {
         let has_budget = matches!(status.stage, Stage::Searching | Stage::Tracing);
         // Work that has taken little so far is not about to take much, and a small model is to be read under a tight limit.
         let margin = if resident_bytes > self.state.resident_at_start + MEMORY_MARGIN { MEMORY_MARGIN } else { 0 };
-        if !has_budget && resident_bytes + margin > self.options.memory as u64 {
+        if !has_budget && resident_bytes + margin > self.options.settings.memory as u64 {
             self.state.memory.is_exceeded.store(true, Relaxed);
         }
         Progress {
@@ -142,7 +151,7 @@ impl Run {
             (Stage::Loading, _) => true,
             (Stage::Compiling, Cutoff::Memory) => true,
             // The last checkpoint takes as long as the disk does.
-            (Stage::Searching, _) if self.options.checkpoints.is_some() => false,
+            (Stage::Searching, _) if self.options.settings.checkpoints.is_some() => false,
             _ => lock(&self.state.stopping).get_or_insert_with(Instant::now).elapsed() > GRACE,
         }
     }
@@ -179,14 +188,16 @@ impl Run {
         &self.state.monitor
     }
 
-    /// Supervises a call of the checker about `model`.
-    pub(crate) fn call_checker<R: Send>(
+    /// Supervises searches of `model`.
+    pub(crate) fn drive<R: Send>(
         &self,
         model: Option<&Model>,
-        work: impl FnOnce(&spelunk_checker::Options, &Monitor) -> Result<R, spelunk_checker::Error> + Send,
+        work: impl FnOnce(&Context) -> Result<R, spelunk_explicit::Error> + Send,
     ) -> Result<R, Error> {
-        let options = self.options.for_checker(model, &self.control);
-        self.supervise(|| work(&options, self.monitor()).map_err(Error::of_checker))
+        let (control, monitor) = (self.control.clone(), self.monitor().clone());
+        let executor = self.options.executor();
+        let context = Context { control, monitor, executor, ..Context::new(self.options.settings(model)) };
+        self.supervise(|| work(&context).map_err(Error::of_search))
     }
 
     /// Returns the result of `work`, which has to poll [`Self::control`].

@@ -9,7 +9,7 @@
 
 use std::fmt;
 
-use spelunk_checker::{Compilation, Monitor};
+use spelunk_explicit::{Compilation, Context};
 use spelunk_ir::CommandId;
 use spelunk_runtime::System;
 pub use spelunk_runtime::batch::Edge;
@@ -74,7 +74,7 @@ pub enum Halt {
 impl Model {
     /// Packs the model's states and compiles its successor function, on the [back end](Options::backend) of `options`.
     pub fn compile(&self, options: &Options) -> Result<Compiled, Error> {
-        Compiled::new(self, options, |own, monitor| Compilation::new(self.ir(), own, monitor))
+        Compiled::new(self, options, |context| Compilation::new(self.ir(), context))
     }
 }
 
@@ -82,12 +82,12 @@ impl Compiled {
     fn new(
         model: &Model,
         options: &Options,
-        lay_out: impl FnOnce(&spelunk_checker::Options, &Monitor) -> Result<Compilation, spelunk_checker::Error> + Send,
+        lay_out: impl FnOnce(&Context) -> Result<Compilation, spelunk_explicit::Error> + Send,
     ) -> Result<Self, Error> {
         let run = options.start();
-        let compiled = run.call_checker(Some(model), |own, monitor| {
-            let compilation = lay_out(own, monitor)?;
-            Ok((Box::new(compilation.system(monitor)?), compilation))
+        let compiled = run.drive(Some(model), |context| {
+            let compilation = lay_out(context)?;
+            Ok((Box::new(compilation.system()?), compilation))
         });
         let (system, compilation) = compiled.map_err(|error| run.cutoff().map_or(error, Error::Cutoff))?;
         Ok(Self { model: model.clone(), options: options.clone(), compilation, system, warnings: run.take_messages() })
@@ -99,7 +99,7 @@ impl Compiled {
     /// # Panics
     /// If all successors of `state` fit.
     pub fn widened(&self, state: &[u64]) -> Result<Self, Error> {
-        Self::new(&self.model, &self.options, |own, monitor| self.compilation.widened(state, own, monitor))
+        Self::new(&self.model, &self.options, |context| self.compilation.widened(state, context))
     }
 
     /// What the user should be told, such as why there is no native code.

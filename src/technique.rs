@@ -1,18 +1,15 @@
 //! The ways to reach a verdict.
 
-use spelunk_checker::Technique as Inner;
+use spelunk_checker::{Family, Technique as Inner};
 
 /// A way to reach a verdict. Releases add and remove techniques, so one is known by its name.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Technique(pub(crate) Inner);
 
 impl Technique {
-    pub(crate) const SEARCH: Self = Self(Inner::Search);
-    pub(crate) const PUMP: Self = Self(Inner::Pump);
-
-    /// Those that can be switched off. `search` stands for all that [are plain](Self::is_plain).
+    /// Those that can be switched off.
     pub fn switches() -> impl Iterator<Item = Self> {
-        Inner::SWITCHES.iter().copied().map(Self)
+        spelunk_checker::switches().into_iter().map(Self)
     }
 
     /// The one of those with this name.
@@ -30,23 +27,13 @@ impl Technique {
         self.0.description()
     }
 
-    /// Whether it is a part of the plain search.
-    pub fn is_plain(self) -> bool {
-        self.0.is_plain()
-    }
-
     /// The Model Checking Contest's word for techniques of its kind.
     pub fn family(self) -> &'static str {
-        match self.0 {
-            Inner::Structure | Inner::Rewriting | Inner::InitialState => "TOPOLOGICAL",
-            Inner::StateEquation | Inner::Traps | Inner::Induction | Inner::Realisation => "SAT_SMT",
-            Inner::Reductions | Inner::Skeleton => "STRUCTURAL_REDUCTION",
-            _ => "EXPLICIT",
+        match self.0.family() {
+            Family::Explicit => "EXPLICIT",
+            Family::Topological => "TOPOLOGICAL",
+            Family::Algebraic => "SAT_SMT",
+            Family::Reduction => "STRUCTURAL_REDUCTION",
         }
-    }
-
-    /// Whether it does nothing without `other`.
-    pub(crate) fn needs(self, other: Self) -> bool {
-        matches!((self.0, other.0), (Inner::Traps | Inner::Induction, Inner::StateEquation))
     }
 }

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use spelunk_checker::Status;
+use spelunk_explicit::Status;
 use spelunk_platform::machine;
 
 use crate::{Counts, Cutoff, Options, PhaseTimes, Stage};
@@ -90,11 +90,11 @@ impl Usage {
             load_time: status.seconds.load,
             compile_time: status.seconds.compile,
             search_time: status.seconds.search,
-            threads: if status.threads == 0 { options.threads } else { status.threads },
+            threads: if status.threads == 0 { options.settings.threads } else { status.threads },
             widenings: status.widenings,
             queue_bytes: status.search.queue_bytes,
             peak_bytes: machine::peak_bytes(),
-            checkpoints: options.checkpoints.as_ref().map(|_| status.checkpoints),
+            checkpoints: options.settings.checkpoints.as_ref().map(|_| status.checkpoints),
             resumed_from: status.resumed,
             processes,
             ranks: ranks.collect(),

@@ -75,6 +75,7 @@ impl Examination {
     /// The one property that it asks for where the instance has no file of formulas for it.
     pub fn global_property(self) -> Option<Property> {
         Some(match self {
+            Self::StateSpace => Property::Count,
             Self::ReachabilityDeadlock => Property::Reach(Expr::Deadlock),
             Self::OneSafe => Property::Safe,
             Self::StableMarking => Property::StableMarking,
@@ -86,7 +87,7 @@ impl Examination {
 
     /// Whether it asks nothing without a file of formulas.
     pub fn needs_file(self) -> bool {
-        self != Self::StateSpace && self.global_property().is_none()
+        self.global_property().is_none()
     }
 
     /// Whether an instance may have a file of formulas for it. Of the global properties, only the deadlock once had.

@@ -10,4 +10,3 @@ mod net;
 mod search;
 
 pub use net::{BadHosts, Cluster, Hosts, Loss, Refusal};
-pub use search::{Decision, Host, Share, Sweep, Swept};

@@ -139,7 +139,7 @@ fn the_interpreter_has_the_successors_of_the_reference_semantics() {
         case.check(&Interpreter::new(case.program.clone()), seed)
     };
     let statuses: Vec<Status> = (0..1500).flat_map(check).collect();
-    assert!([Status::Done, Status::Fault, Status::Outgrown].iter().all(|status| statuses.contains(status)));
+    spelunk_ir::floor!([Status::Done, Status::Fault, Status::Outgrown].iter().all(|status| statuses.contains(status)));
 }
 
 #[test]

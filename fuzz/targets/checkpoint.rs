@@ -8,7 +8,7 @@
 use std::fs;
 use std::sync::{Arc, LazyLock};
 
-use spelunk_checker::{Backend, Checkpoints, Monitor, Options, explore};
+use spelunk_explicit::{Backend, Checkpoints, Context, Settings, explore};
 use spelunk_ir::Model;
 use xxhash_rust::xxh3::xxh3_64;
 
@@ -27,8 +27,7 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     }
     let head = format!("spelunk-checkpoint 1 {:016x}\n", xxh3_64(json));
     fs::write(folder.path().join("manifest"), [head.as_bytes(), json].concat()).unwrap();
-    let mut options = Options::default();
-    (options.backend, options.threads, options.max_states) = (Backend::Interpret, 1, Some(2000));
-    options.checkpoints = Some(Checkpoints::new(folder.path()));
-    let _ = explore(&MODEL, &options, &Monitor::default());
+    let (backend, checkpoints) = (Backend::Interpret, Some(Checkpoints::new(folder.path())));
+    let settings = Settings { backend, threads: 1, max_states: Some(2000), checkpoints, ..Settings::default() };
+    let _ = explore(&MODEL, &Context::new(settings));
 });

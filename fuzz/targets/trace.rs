@@ -4,7 +4,7 @@
 
 use std::sync::LazyLock;
 
-use spelunk_checker::trace::{Replayer, file};
+use spelunk_trace::{Replayer, file};
 use spelunk_ir::Model;
 
 static MODEL: LazyLock<Model> = LazyLock::new(|| spelunk_fuzz::dve(include_str!("../../tests/fixtures/handover.dve")));

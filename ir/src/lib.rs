@@ -20,7 +20,6 @@ mod outline;
 #[cfg(feature = "random")]
 pub mod random;
 pub mod ranges;
-pub mod scout;
 pub mod semantics;
 mod slice;
 pub mod sort;

@@ -7,6 +7,7 @@
 pub mod algebra;
 mod class;
 pub mod coloured;
+mod enabled;
 mod facts;
 mod firing;
 mod flaw;
@@ -17,6 +18,7 @@ mod priority;
 #[cfg(feature = "random")]
 pub mod random;
 mod reduce;
+pub mod scout;
 mod skeleton;
 
 pub use class::Class;

@@ -66,6 +66,12 @@ impl From<Shortage> for Cutoff {
 pub trait Gate: std::fmt::Debug + Send + Sync {
     /// Returns when the work may go on, or has to end.
     fn pass(&self) -> Result<(), Cutoff>;
+
+    /// Whether the work has to end, without waiting.
+    fn peek(&self) -> Result<(), Cutoff>;
+
+    /// Whether work would have to wait now.
+    fn is_closed(&self) -> bool;
 }
 
 /// A deadline, and a switch with which another thread ends a run. Clones share the switch.
@@ -110,7 +116,13 @@ impl Control {
         self.gate.as_ref().map_or(Ok(()), |gate| gate.pass())
     }
 
-    /// Whether the run goes on, whoever has the turn.
+    /// Whether a [check](Self::check) would have to wait now.
+    #[doc(hidden)]
+    pub fn is_held(&self) -> bool {
+        self.gate.as_ref().is_some_and(|gate| gate.is_closed())
+    }
+
+    /// Whether the work goes on, whoever has the turn.
     pub fn peek(&self) -> Result<(), Cutoff> {
         if let Some(shortage) = shortage::first() {
             Err(shortage.into())
@@ -119,7 +131,7 @@ impl Control {
         } else if self.deadline.is_some_and(|deadline| Instant::now() >= deadline) {
             Err(Cutoff::Time)
         } else {
-            Ok(())
+            self.gate.as_ref().map_or(Ok(()), |gate| gate.peek())
         }
     }
 }

@@ -6,6 +6,7 @@ pub mod abi;
 pub mod batch;
 mod control;
 pub mod cycle;
+pub mod executor;
 pub mod graph;
 pub mod library;
 pub mod memory;

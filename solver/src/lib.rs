@@ -4,7 +4,7 @@
 //! Where there is no point, the certificate is an inequality, which then propagates like any other. So floating point
 //! picks the cases and the inequalities, and every deduction is made by the engine, in integers.
 //!
-//! [`sparse`] has systems of equations in exact arithmetic.
+//! [`sparse`] has systems of equations in exact arithmetic, and a [`Tableau`] optimises over one.
 
 #![forbid(unsafe_code)]
 
@@ -16,6 +16,7 @@ mod integers;
 mod rational;
 mod simplex;
 pub mod sparse;
+mod tableau;
 mod trail;
 
 use foldhash::HashMap;
@@ -28,6 +29,7 @@ pub use self::circuit::Junction;
 use self::engine::Engine;
 use self::simplex::Simplex;
 pub use self::simplex::TOLERANCE;
+pub use self::tableau::Tableau;
 pub use self::trail::{Lit, Side, Trail, Var};
 use crate::integers::gcd;
 

@@ -90,8 +90,10 @@ impl Run {
             });
             caught_up.into_iter().for_each(&mut keep);
         };
-        let found = self.call_checker(Some(&claims.model), |options, monitor| {
-            spelunk_checker::check(claims.model.ir(), &claims.request, options, monitor, catch_up)
+        let mut request = claims.request.clone();
+        request.disabled = self.options().switched_off.iter().map(|technique| technique.0).collect();
+        let found = self.drive(Some(&claims.model), |context| {
+            spelunk_checker::check(claims.model.ir(), &request, context, catch_up)
         })?;
         let report = Report { usage: self.usage(), ..Report::new(claims, found) };
         keep(report.clone().into());

@@ -17,7 +17,7 @@ use crate::{Diagnostic, Error, Model, Run};
 pub fn claims(model: &Model, asked: &Request<'_>, run: &Run) -> Result<Claims, Error> {
     let mut reader = Reader { model, run, scope: Scope::new(model.ir()), diagnostics: Vec::new() };
     let Some(mut request) = reader.request(asked) else { return Err(Error::of_properties(reader.diagnostics)) };
-    request.validate(model.ir()).map_err(Error::of_checker)?;
+    request.validate(model.ir()).map_err(Error::of_search)?;
     request.finals = request.finals.or_else(|| model.ir().finals.clone());
     (request.fair, request.shortest) = (run.options().fair, run.options().shortest);
     (request.traces, request.warnings) = (asked.traces, asked.warns_of_vacuity);

@@ -4,7 +4,7 @@ use spelunk_checker::Claim;
 
 use super::Claims;
 use crate::trace::{Entry, Failure, Trace};
-use crate::{Cutoff, Diagnostic, Doubt, FaultReport, Run, Source, Stop, Technique, Unbounded, Usage, Verdict};
+use crate::{Count, Cutoff, Diagnostic, Doubt, FaultReport, Run, Source, Stop, Technique, Unbounded, Usage, Verdict};
 
 /// The answers to [`Model::check`](crate::Model::check).
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -44,6 +44,10 @@ pub struct Outcome {
     pub technique: Option<Technique>,
     /// What made the property or the model simpler for that technique.
     pub aids: Vec<Technique>,
+    /// Whether the verdict is that of the plain search, whose traces are shortest.
+    pub is_plain: bool,
+    /// For the examination of the state space, its size.
+    pub count: Option<Box<Count>>,
     /// For a bound, the greatest value that was seen.
     pub at_least: Option<i64>,
     /// The traces after the first, if [more](crate::Request::traces) were asked for.
@@ -156,6 +160,8 @@ impl Outcome {
             kind: claim.property.kind(),
             technique: found.technique.map(Technique),
             aids: found.aids.into_iter().map(Technique).collect(),
+            is_plain: found.is_plain,
+            count: found.count,
             at_least: found.greatest,
             more_traces: traces.collect(),
             lacks_trace: found.lacks_trace,

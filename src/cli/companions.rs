@@ -57,7 +57,8 @@ fn page() -> io::Result<Vec<u8>> {
     page.extend(format!(".SH DESCRIPTION\n{}", verbatim(&command)).bytes());
     for command in visible(&command) {
         // The renderer leaves out what the short help does.
-        let (part, mut text) = (Man::new(command.clone().mut_args(|it| it.hide_short_help(false))), Vec::new());
+        let (part, mut text) =
+            (Man::new(command.clone().mut_args(|argument| argument.hide_short_help(false))), Vec::new());
         part.render_options_section(&mut text)?;
         // Each part comes with the preamble of a page, and with sections that are subsections here.
         let text = String::from_utf8_lossy(&text).replace("\n.SH ", "\n.SS ");

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use clap::{Args, ValueEnum};
 use spelunk::{Examination, Model, Run, laboratory};
-use spelunk_lab::formulas::{Formulas, Settings};
+use spelunk_lab::formulas::Settings;
 
 use super::draft::{Comment, Draft, Product};
 use super::flags::{self, LimitFlags, ModelFlags};
@@ -85,12 +85,11 @@ pub fn run(arguments: Arguments) -> Result<Exit, Failed> {
 
 /// The text, or why there is none although the input is good.
 fn generate(arguments: &Arguments, model: &Model) -> Result<Result<String, String>, Failed> {
-    let model = &laboratory::loaded(model).model;
     let mut settings = Settings::default();
     (settings.count, settings.seed) = (arguments.count, arguments.seed);
     (settings.depth, settings.search) = (arguments.depth, arguments.search);
     let name = arguments.name.clone().unwrap_or_else(|| spelunk_lab::suite::instance_name(&arguments.model.path));
-    let formulas = Formulas::generate(model, &name, arguments.examination, &settings).map_err(messages::error)?;
+    let formulas = laboratory::formulas(model, &name, arguments.examination, &settings).map_err(messages::error)?;
     let decided = format!("a short search decides {}", counted(formulas.dropped(), "formula"));
     if formulas.is_empty() {
         return Ok(Err(format!("{decided}, and no other was found")));

@@ -153,18 +153,18 @@ mod tests {
 
     /// A line for each argument, and for each of its choices, of `command` and of those below it.
     fn describe(path: &str, command: &clap::Command) -> String {
-        let arguments = command.get_arguments().filter(|it| it.get_id() != "help").map(|argument| {
+        let arguments = command.get_arguments().filter(|argument| argument.get_id() != "help").map(|argument| {
             let mut words = vec![path.to_owned()];
             words.extend(argument.get_long().and(argument.get_short()).map(|short| format!("-{short},")));
             words.push(argument.to_string());
-            let choice = |it: &PossibleValue| format!("{} {}\n", words.join(" "), it.get_name());
+            let choice = |value: &PossibleValue| format!("{} {}\n", words.join(" "), value.get_name());
             let choices = String::from_iter(argument.get_possible_values().iter().map(choice));
             let default = argument.get_default_values().first().filter(|_| argument.get_action().takes_values());
             words.extend(default.map(|value| format!("(default {})", value.display())));
             words.join(" ") + "\n" + &choices
         });
-        let below = command.get_subcommands().filter(|it| !it.is_hide_set() && it.get_name() != "help");
-        let below = below.map(|it| describe(&format!("{path} {}", it.get_name()), it));
+        let below = command.get_subcommands().filter(|below| !below.is_hide_set() && below.get_name() != "help");
+        let below = below.map(|subcommand| describe(&format!("{path} {}", subcommand.get_name()), subcommand));
         [format!("{path}\n")].into_iter().chain(arguments).chain(below).collect()
     }
 

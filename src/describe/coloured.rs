@@ -1,9 +1,9 @@
 //! A coloured net, in its own terms.
 
 use serde_json::{Value, json};
-use spelunk_checker::trace::Walk;
 use spelunk_load::Loaded;
 use spelunk_petri::coloured::ColouredNet;
+use spelunk_trace::Walk;
 
 /// The places with their multisets, the transitions with their variables, and what became of the unfolding.
 pub fn structure(net: &ColouredNet, loaded: &Loaded) -> Vec<(&'static str, Value)> {

@@ -5,8 +5,8 @@ mod description;
 mod net;
 
 use serde_json::{Value, json};
-use spelunk_checker::Compilation;
 use spelunk_dve::Parameter;
+use spelunk_explicit::Compilation;
 use spelunk_ir::{Model, Role};
 use spelunk_load::{Format, Loaded};
 
@@ -30,8 +30,7 @@ impl Run {
             facts.push(("invariants", self.supervise(|| net::invariants(model.loaded.net.as_deref(), self))?));
         }
         self.control.check()?;
-        let compilation =
-            self.call_checker(Some(model), |options, monitor| Compilation::new(model.ir(), options, monitor))?;
+        let compilation = self.drive(Some(model), |context| Compilation::new(model.ir(), context))?;
         let layout = compilation.layout();
         facts.extend([("state_bits", json!(layout.bits())), ("state_words", json!(layout.words()))]);
         facts.extend(details.layout.then(|| ("layout", Value::from_iter(layout.describe(model.ir()).lines()))));

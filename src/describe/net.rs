@@ -19,7 +19,7 @@ pub fn structure(net: &Net, model: &Model) -> Vec<(&'static str, Value)> {
         ("priority_rules", net.priorities.len()),
         ("final_markings", net.finals.len()),
     ];
-    let workflow = spelunk_checker::is_workflow_net(model).then(|| "workflow net".to_owned());
+    let workflow = spelunk_explicit::branching::is_workflow_net(model).then(|| "workflow net".to_owned());
     let classes = net.classes().into_iter().map(|class| class.to_string()).chain(workflow);
     let counts = counts.into_iter().filter(|&(_, count)| count > 0).map(|(name, count)| (name, json!(count)));
     counts.chain([("classes", classes.collect())]).collect()

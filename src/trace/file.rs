@@ -4,7 +4,7 @@ use std::fs::File;
 use std::io::{self, Read, Write};
 use std::path::Path;
 
-use spelunk_checker::trace::{Replayer, file};
+use spelunk_trace::{Replayer, file};
 
 use super::{Entry, Misfit, Saved, Walk};
 use crate::{Diagnostic, Error, Model, Source};

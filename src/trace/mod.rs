@@ -3,8 +3,8 @@
 mod file;
 mod walk;
 
-pub use spelunk_checker::trace::file::{Entry, Failure, Saved};
-pub use spelunk_checker::trace::{
+pub use spelunk_trace::file::{Entry, Failure, Saved};
+pub use spelunk_trace::{
     Blocked, Choice, Deadlock, Misfit, Mover, Multiset, Name, Obstacle, Spot, Trace, TraceStep, Value, Values, Waiting,
 };
 

@@ -9,7 +9,7 @@ use crate::{Diagnostic, Error, Fault, FaultKind, Model};
 
 /// A path from the initial state, which can be made longer and shorter.
 #[derive(Debug)]
-pub struct Walk<'m>(pub(super) spelunk_checker::trace::Walk<'m>);
+pub struct Walk<'m>(pub(super) spelunk_trace::Walk<'m>);
 
 /// An expression or a state formula, as one [walk](Walk::expression) has read it.
 #[derive(Clone, Debug)]
@@ -28,7 +28,7 @@ impl Expression {
 impl Model {
     /// The walk of no steps. A property process does not run along.
     pub fn walk(&self) -> Walk<'_> {
-        Walk(spelunk_checker::trace::Walk::new(self.without_property()))
+        Walk(spelunk_trace::Walk::new(self.without_property()))
     }
 }
 

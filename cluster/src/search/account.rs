@@ -2,23 +2,12 @@
 
 use std::time::Duration;
 
+use spelunk_runtime::executor::Share;
 use spelunk_runtime::search::{Counts, Snapshot};
 use spelunk_runtime::store::Statistics;
 use spelunk_runtime::{Cutoff, Phase, PhaseTimes};
 
 use super::member::Member;
-
-/// One rank's part in a search.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct Share {
-    /// The states that it owns.
-    pub states: u64,
-    /// The memory of its stores.
-    pub store_bytes: u64,
-    /// What it has written to the other ranks.
-    pub sent_bytes: u64,
-}
 
 /// One worker's use.
 pub struct Account {

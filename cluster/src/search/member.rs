@@ -94,7 +94,7 @@ impl Cluster {
     }
 
     /// Gives every rank the `bytes` of all, by rank. Of `search`, only the limits matter.
-    pub fn gather(&self, search: &Search<'_>, bytes: &[u8]) -> Result<Vec<Vec<u8>>, Cutoff> {
+    pub(super) fn gather(&self, search: &Search<'_>, bytes: &[u8]) -> Result<Vec<Vec<u8>>, Cutoff> {
         self.work(search, b"gather", |member| member.gather_bytes(bytes))
     }
 }

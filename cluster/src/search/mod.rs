@@ -2,6 +2,7 @@
 
 mod account;
 mod exchange;
+mod executor;
 mod member;
 mod owcty;
 mod partition;
@@ -9,11 +10,9 @@ mod post;
 mod product;
 mod queue;
 mod restore;
+mod routes;
 mod shelf;
 mod sweep;
 mod trail;
 mod vote;
 mod wave;
-
-pub use account::Share;
-pub use sweep::{Decision, Host, Sweep, Swept};

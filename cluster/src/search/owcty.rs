@@ -10,8 +10,8 @@ use std::ops::ControlFlow;
 use spelunk_runtime::Cutoff;
 use spelunk_runtime::batch::NO_COMMAND;
 use spelunk_runtime::cycle::{Emptiness, Lasso};
+use spelunk_runtime::executor::{Acceptance, Task};
 use spelunk_runtime::search::{Ending, Search, Snapshot, Visit, Watcher};
-use spelunk_runtime::store::Tuning;
 
 use super::member::Member;
 use super::product::{Pass, Product};
@@ -25,12 +25,11 @@ const FIRST_LOOK: u64 = 1 << 12;
 const GROWTH: u64 = 8;
 
 impl Cluster {
-    /// Does this rank's part in looking for an accepting cycle of `search`, which skips no steps. Probe 0 tells whether
-    /// a state accepts. `task` is as for a [`Sweep`](crate::Sweep).
-    pub fn find_lasso(&self, search: &Search<'_>, tuning: Tuning, task: &[u8]) -> Emptiness {
+    /// Does this rank's part in looking for an accepting cycle of `search`, which skips no steps.
+    pub(super) fn find_lasso(&self, search: &Search<'_>, task: &Task<'_>, accepts: Acceptance<'_>) -> Emptiness {
         search.progress.set(&Snapshot::default());
-        let outcome = self.work(search, &[b"lasso", task].concat(), |member| {
-            let product = Product::new(member.search, tuning);
+        let outcome = self.work(search, format!("lasso {}", (task.fingerprint)()).as_bytes(), |member| {
+            let product = Product::new(member.search, task.tuning, accepts);
             let mut product = member.agree(product)?;
             decide(member, &mut product)
         });

@@ -1,6 +1,7 @@
 //! One worker's states of a product, with what OWCTY knows about each. A state's handle is its id.
 
-use spelunk_runtime::batch::{Edge, NO_COMMAND, Query};
+use spelunk_runtime::batch::{Edge, NO_COMMAND};
+use spelunk_runtime::executor::Acceptance;
 use spelunk_runtime::memory::{Array, OutOfMemory};
 use spelunk_runtime::search::Search;
 use spelunk_runtime::store::{IndexedSet, Resources, StateId, Tuning};
@@ -33,6 +34,7 @@ pub enum Pass {
 pub struct Product<'a> {
     pub pass: Pass,
     search: &'a Search<'a>,
+    accepts: Acceptance<'a>,
     set: IndexedSet,
     marks: Array<u64>,
     /// The positions in the first wave's queue whose states are marked as expanded.
@@ -42,24 +44,29 @@ pub struct Product<'a> {
 }
 
 impl<'a> Product<'a> {
-    pub fn new(search: &'a Search<'a>, tuning: Tuning) -> Result<Self, Cutoff> {
+    pub fn new(search: &'a Search<'a>, tuning: Tuning, accepts: Acceptance<'a>) -> Result<Self, Cutoff> {
         let resources = Resources { budget: search.budget.clone(), tuning };
         let (set, marks) = (IndexedSet::new(search.system.shape().words(), &resources)?, Array::zeros(0, &resources)?);
-        Ok(Self { pass: Pass::Discover, search, set, marks, expanded: 0, ids: Vec::new(), handles: Vec::new() })
+        Ok(Self {
+            pass: Pass::Discover,
+            search,
+            accepts,
+            set,
+            marks,
+            expanded: 0,
+            ids: Vec::new(),
+            handles: Vec::new(),
+        })
     }
 
     /// Brings to life all states of the levels that `queue` has left behind.
     pub fn revive(&mut self, queue: &Queue) {
         let (shape, mut states) = (self.search.system.shape(), Vec::new());
-        let mut scratch = vec![0; shape.scratch_words];
         for (handles, _) in queue.runs(self.expanded..queue.level_start()) {
             states.resize(handles.len() * shape.words(), 0);
             self.fetch(handles, &mut states);
-            let mut queries =
-                Vec::from_iter((0..handles.len() as u32).map(|state| Query { state, ..Query::default() }));
-            self.search.system.evaluate(&states, &mut queries, &mut scratch);
-            for (&handle, query) in handles.iter().zip(queries) {
-                self.marks[handle as usize] = if query.value != 0 { EXPANDED | ACCEPTING } else { EXPANDED };
+            for (&handle, state) in handles.iter().zip(states.chunks(shape.words())) {
+                self.marks[handle as usize] = if (self.accepts)(state) { EXPANDED | ACCEPTING } else { EXPANDED };
             }
         }
         self.expanded = queue.level_start();

@@ -5,11 +5,11 @@
 
 use std::time::{Duration, Instant};
 
-use spelunk_runtime::search::{Archive, Ending, Hop, Observer, Search, Snapshot};
-use spelunk_runtime::store::{Kind, Statistics, Tuning};
+use spelunk_runtime::executor::{Sweep, Swept};
+use spelunk_runtime::search::{Archive, Ending, Hop, Search, Snapshot};
 use spelunk_runtime::{Cutoff, PhaseTimes};
 
-use super::account::{Account, Share};
+use super::account::Account;
 use super::member::Member;
 use super::restore::restore;
 use super::shelf::Shelf;
@@ -20,83 +20,30 @@ use crate::Cluster;
 
 const BETWEEN_PAUSES: Duration = Duration::from_secs(1);
 
-/// A breadth-first search of all states, beyond what a [`Search`] says about it.
-pub struct Sweep<'a> {
-    /// All that the ranks must have in common for their states to mean the same.
-    pub task: &'a [u8],
-    /// The store of each worker.
-    pub store: Kind,
-    /// Its optimisations.
-    pub tuning: Tuning,
-    /// They see this rank's states. One that has seen enough only brings on a pause.
-    pub observers: &'a [&'a dyn Observer],
-    /// What speaks for this rank at a pause.
-    pub host: &'a dyn Host,
-    /// This rank's part of an earlier search to carry on, and where to save its part of this one.
-    pub archive: Option<&'a dyn Archive>,
-    /// Whether to find paths, at twelve more bytes a state. There must be no archive then.
-    pub finds_paths: bool,
-}
-
-/// One rank's voice at the pauses of a [`Sweep`], the last of which is at its end.
-pub trait Host: Sync {
-    /// What the others should know. If the pause `saves`, the archive has just been given this rank's waiting states.
-    fn report(&self, saves: bool) -> Vec<u8>;
-
-    /// Hears the reports of all ranks. That of rank 0 decides.
-    fn confer(&self, reports: &[Vec<u8>], saves: bool) -> Decision;
-}
-
-/// What comes of a pause.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub struct Decision {
-    /// Whether to stop.
-    pub has_enough: bool,
-    /// States that were expanded in the present level, and that paths are wanted to.
-    pub picks: Vec<u64>,
-}
-
-/// The result of a [`Sweep`], which is the same on all ranks unless one is lost.
-#[derive(Clone, Debug, PartialEq)]
-#[non_exhaustive]
-pub struct Swept {
-    /// How it ended.
-    pub ending: Ending,
-    /// All stores as one.
-    pub store: Option<Statistics>,
-    /// The part of each rank.
-    pub shares: Vec<Share>,
-    /// The workers of each rank.
-    pub threads: usize,
-    /// Shortest paths to the picks, and then to the state that faults or overflows. After a cutoff there may be none.
-    pub paths: Vec<Vec<Hop>>,
-}
-
 impl Cluster {
-    /// Does this rank's part of `search`. Its progress shows the counts of all.
-    pub fn sweep(&self, search: &Search<'_>, sweep: &Sweep<'_>) -> Swept {
-        let mut start = Snapshot::default();
-        start.counts = sweep.archive.and_then(Archive::origin).map(|origin| origin.counts).unwrap_or_default();
+    /// Does this rank's part of `search`, breadth first. Its progress shows the counts of all.
+    ///
+    /// If it `finds_paths`, at twelve more bytes a state and without an archive, it also gives shortest ones to the picks,
+    /// and then to the state that faults or overflows. After a cutoff there may be none.
+    pub(super) fn visit(&self, search: &Search<'_>, sweep: &Sweep<'_>, finds_paths: bool) -> (Swept, Vec<Vec<Hop>>) {
+        let (mut start, origin) = (Snapshot::default(), sweep.archive.and_then(Archive::origin));
+        start.counts = origin.map(|origin| origin.counts).unwrap_or_default();
         search.progress.set(&start);
-        let swept = self.work(search, &[b"sweep", sweep.task].concat(), |member| {
-            let shelf = Shelf::new(member, &sweep.store, sweep.tuning);
+        let task = format!("sweep {finds_paths} {origin:?} {}", (sweep.task.fingerprint)());
+        let swept = self.work(search, task.as_bytes(), |member| {
+            let shelf = Shelf::new(member, sweep.store, sweep.task.tuning);
             let shelf = member.agree(shelf)?;
-            let mut wave = Wave::new(member.search, shelf.handle_words(), sweep.finds_paths);
+            let mut wave = Wave::new(member.search, shelf.handle_words(), finds_paths);
             wave.filters = true;
-            Sweeper { sweep, shelf, wave, times: PhaseTimes::default(), picks: Vec::new() }.run(member)
+            Sweeper { sweep, finds_paths, shelf, wave, times: PhaseTimes::default(), picks: Vec::new() }.run(member)
         });
-        swept.unwrap_or_else(|cutoff| Swept::without_store(cutoff, search.threads))
-    }
-}
-
-impl Swept {
-    fn without_store(cutoff: Cutoff, threads: usize) -> Self {
-        Self { ending: cutoff.into(), store: None, shares: Vec::new(), threads, paths: Vec::new() }
+        swept.unwrap_or_else(|cutoff| (Swept::cut_short(cutoff, search.threads), Vec::new()))
     }
 }
 
 struct Sweeper<'a> {
     sweep: &'a Sweep<'a>,
+    finds_paths: bool,
     shelf: Shelf<'a>,
     wave: Wave<'a>,
     times: PhaseTimes,
@@ -104,7 +51,7 @@ struct Sweeper<'a> {
 }
 
 impl Sweeper<'_> {
-    fn run(mut self, member: &mut Member<'_>) -> Result<Swept, Cutoff> {
+    fn run(mut self, member: &mut Member<'_>) -> Result<(Swept, Vec<Vec<Hop>>), Cutoff> {
         if let Err(cutoff) = self.start(member) {
             // The hosts may know better why.
             self.confer(member, false)?;
@@ -129,7 +76,7 @@ impl Sweeper<'_> {
             }
             if let Some(ending) = ending {
                 let (ending, paths) = self.find_paths(member, ending);
-                return Ok(Swept { ending, store: Some(store), shares, threads: member.threads, paths });
+                return Ok((Swept { ending, store: Some(store), shares, threads: member.threads }, paths));
             }
             self.wave.halt = None;
         }
@@ -195,7 +142,7 @@ impl Sweeper<'_> {
     }
 
     fn find_paths(mut self, member: &mut Member<'_>, ending: Ending) -> (Ending, Vec<Vec<Hop>>) {
-        if !self.sweep.finds_paths {
+        if !self.finds_paths {
             return (ending, Vec::new());
         }
         if let Ending::Fault(culprit) | Ending::Outgrown(culprit) = &ending {

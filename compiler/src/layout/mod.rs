@@ -169,7 +169,8 @@ impl Layout {
         State(cells.map(|(variable, element)| self.read(words, variable, element)).collect())
     }
 
-    fn read(&self, words: &[u64], variable: VarId, element: usize) -> i64 {
+    /// The value of one element in a packed state. A scalar is its own element 0.
+    pub fn read(&self, words: &[u64], variable: VarId, element: usize) -> i64 {
         match &self.variables[variable] {
             Storage::Numbers(numbers, _) => {
                 numbers[element].range.min.wrapping_add_unsigned(numbers[element].field.read(words))

@@ -49,7 +49,7 @@ fn random_text_expands_as_in_m4() {
         assert_eq!(ours.text(), expected, "seed {seed}: {template}");
         compared += 1;
     }
-    assert!(compared > CASES / 2, "only {compared} were compared");
+    spelunk_ir::floor!(compared > CASES / 2, "only {compared} were compared");
 }
 
 /// The text of each may only use those before it, so that most expansions end.

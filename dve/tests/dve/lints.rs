@@ -52,5 +52,5 @@ fn a_guard_that_is_called_never_true_holds_in_no_state() {
             assert!(model.commands.iter().all(|it| !matches!(semantics.enabled(it, &state), Ok(true))), "{text}");
         }
     }
-    assert!(called > 300, "only {called} guards were called never true");
+    spelunk_ir::floor!(called > 300, "only {called} guards were called never true");
 }

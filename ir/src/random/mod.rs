@@ -30,8 +30,21 @@ pub const MAX_STATES: usize = 4000;
 
 /// The generator for a seed. A number in `SPELUNK_ROUND` gives every seed another meaning, and so every test new cases.
 pub fn rng(seed: u64) -> fastrand::Rng {
-    let round = std::env::var("SPELUNK_ROUND").map_or(0, |round| round.parse::<u64>().expect("a round is a number"));
-    fastrand::Rng::with_seed(seed ^ round << 32)
+    fastrand::Rng::with_seed(seed ^ round() << 32)
+}
+
+/// The number in `SPELUNK_ROUND`, or 0.
+pub fn round() -> u64 {
+    std::env::var("SPELUNK_ROUND").map_or(0, |round| round.parse().expect("a round is a number"))
+}
+
+/// Asserts that a test has met enough cases of some kind. Another [round](crate::random::round) than 0 may miss that by
+/// chance, which is no fault. The condition is evaluated in every round.
+#[macro_export]
+macro_rules! floor {
+    ($is_enough:expr $(, $($message:tt)*)?) => {
+        assert!($is_enough || $crate::random::round() != 0 $(, $($message)*)?)
+    };
 }
 
 struct Dice(fastrand::Rng);

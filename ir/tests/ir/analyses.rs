@@ -43,7 +43,7 @@ fn every_step_changes_what_its_summary_says() {
             changed += usize::from(before != after);
         }
     });
-    assert!(changed > 500);
+    spelunk_ir::floor!(changed > 500);
 }
 
 #[test]
@@ -74,7 +74,7 @@ fn what_a_command_does_not_read_makes_no_difference() {
             varied += 1;
         }
     });
-    assert!(varied > 500);
+    spelunk_ir::floor!(varied > 500);
 }
 
 #[test]
@@ -97,5 +97,5 @@ fn the_text_form_keeps_the_locals_of_the_property() {
         assert_eq!((read.property_variables().len(), read.property_variables()), (2, model.property_variables()));
         with_property += 1;
     }
-    assert!(with_property > 0);
+    spelunk_ir::floor!(with_property > 0);
 }

@@ -36,7 +36,7 @@ fn levels_find_the_bindings_that_trying_all_finds() {
             found += bindings.len();
         }
     }
-    assert!(found > 200);
+    spelunk_ir::floor!(found > 200);
 }
 
 #[test]

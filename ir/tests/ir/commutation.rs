@@ -39,12 +39,12 @@ fn diamonds(model: &Model) -> usize {
 
 #[test]
 fn marked_commands_of_programs_move_left() {
-    assert!((0..400).map(|seed| diamonds(&program(seed))).sum::<usize>() > 5000);
+    spelunk_ir::floor!((0..400).map(|seed| diamonds(&program(seed))).sum::<usize>() > 5000);
 }
 
 #[test]
 fn marked_commands_of_nets_move_left() {
-    assert!((0..100).map(|seed| diamonds(&net(seed))).sum::<usize>() > 5000);
+    spelunk_ir::floor!((0..100).map(|seed| diamonds(&net(seed))).sum::<usize>() > 5000);
 }
 
 #[test]

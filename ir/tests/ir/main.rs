@@ -7,7 +7,6 @@ mod commutation;
 mod interval;
 mod random;
 mod ranges;
-mod scout;
 mod slice;
 mod text;
 mod verify;

@@ -28,7 +28,7 @@ fn programs_are_valid_and_varied() {
         with_property += usize::from(model.property.is_some());
     }
     let counts = [faulty, large, wide, with_property];
-    assert!(counts.iter().all(|count| (5..50).contains(count)), "{counts:?}");
+    spelunk_ir::floor!(counts.iter().all(|count| (5..50).contains(count)), "{counts:?}");
     assert_eq!(program(7), program(7));
 }
 
@@ -45,7 +45,7 @@ fn nets_are_valid_and_varied() {
         wide += usize::from(model.variables.len() > 256);
     }
     let counts = [unbounded, large, wide];
-    assert!(counts.iter().all(|count| (3..60).contains(count)), "{counts:?}");
+    spelunk_ir::floor!(counts.iter().all(|count| (3..60).contains(count)), "{counts:?}");
 }
 
 #[test]

@@ -55,5 +55,8 @@ fn a_slice_keeps_the_observed_values_and_the_faults() {
             with_faults += usize::from(!faulty.is_empty());
         }
     }
-    assert!(fewer_states.min(fewer_commands) > 50 && with_faults > 5, "{fewer_states} {fewer_commands} {with_faults}");
+    spelunk_ir::floor!(
+        fewer_states.min(fewer_commands) > 50 && with_faults > 5,
+        "{fewer_states} {fewer_commands} {with_faults}"
+    );
 }

@@ -2,7 +2,8 @@
 
 use std::sync::Arc;
 
-use spelunk_checker::{Backend, Monitor, Options, Request, Technique};
+use spelunk_checker::{Request, Technique};
+use spelunk_explicit::{Backend, Context};
 use spelunk_logic::properties;
 use spelunk_petri::random;
 
@@ -25,8 +26,7 @@ fn claims(formulas: &Formulas<'_>) -> Vec<Claim> {
 
 #[test]
 fn what_a_glimpse_decides_is_so() {
-    let mut options = Options::default();
-    (options.backend, options.threads, options.techniques) = (Backend::Interpret, 1, vec![Technique::Search]);
+    let settings = spelunk_explicit::Settings { backend: Backend::Interpret, threads: 1, ..Default::default() };
     let mut counts = [0, 0];
     for ((model, examination), seed) in nets().zip(Vec::from_iter(examinations()).into_iter().cycle()).zip(0..120) {
         let net = Net::new(&model);
@@ -35,14 +35,16 @@ fn what_a_glimpse_decides_is_so() {
         let questions = (0..12).map(|_| dice.question(&glimpse));
         let decided = questions.filter_map(|it| Some((glimpse.verdict(&it)?, ("id".to_owned(), net.xml(&it)))));
         let (verdicts, kept): (Vec<_>, _) = decided.unzip();
-        let request = Request::for_verdicts(claims(&Formulas { model: &model, examination, kept, dropped: 0 }));
-        let report = spelunk_checker::check(&model, &request, &options, &Monitor::default(), |_, _| {}).unwrap();
+        let mut request = Request::for_verdicts(claims(&Formulas { model: &model, examination, kept, dropped: 0 }));
+        request.disabled =
+            spelunk_checker::switches().into_iter().filter(|&other| other != Technique::SEARCH).collect();
+        let report = spelunk_checker::check(&model, &request, &Context::new(settings.clone()), |_, _| {}).unwrap();
         for ((claim, outcome), verdict) in request.claims.iter().zip(&report.outcomes).zip(verdicts) {
             assert_eq!(outcome.holds(), Some(verdict), "seed {seed}: {:?}", claim.formula);
             counts[usize::from(verdict)] += 1;
         }
     }
-    assert!(counts.iter().all(|&count| count > 150), "{counts:?}");
+    spelunk_ir::floor!(counts.iter().all(|&count| count > 150), "{counts:?}");
 }
 
 #[test]
@@ -59,7 +61,7 @@ fn the_text_says_what_the_xml_says() {
             compared += 1;
         }
     }
-    assert!(compared > 80, "{compared}");
+    spelunk_ir::floor!(compared > 80, "{compared}");
 }
 
 #[test]

@@ -15,7 +15,7 @@ mod walk;
 use std::sync::Arc;
 
 use serde::Serialize;
-use spelunk_checker::{Error, Exploration, Monitor, Options, examine_graph};
+use spelunk_explicit::{Context, Error, Exploration, examine_graph};
 use spelunk_ir::Model;
 use spelunk_runtime::graph::Graph;
 use spelunk_runtime::store::StateId;
@@ -54,10 +54,10 @@ pub struct Stats {
     pub commands: Vec<Firing>,
 }
 
-/// Measures the states that [`explore`](spelunk_checker::explore) counts. There are statistics unless it was stopped.
-pub fn stats(model: &Arc<Model>, options: &Options, monitor: &Monitor) -> Result<(Exploration, Option<Stats>), Error> {
-    examine_graph(model, options, monitor, |graph| {
-        let mut pass = Pass { graph, control: &options.control, work: 0 };
+/// Measures the states that [`explore`](spelunk_explicit::explore) counts. There are statistics unless it was stopped.
+pub fn stats(model: &Arc<Model>, context: &Context) -> Result<(Exploration, Option<Stats>), Error> {
+    examine_graph(model, context, |graph| {
+        let mut pass = Pass { graph, control: &context.control, work: 0 };
         let (bfs, degree) = (Breadth::new(&mut pass)?, Degrees::new(&mut pass)?);
         Ok(Stats {
             states: graph.state_count() as u64,
@@ -66,7 +66,7 @@ pub fn stats(model: &Arc<Model>, options: &Options, monitor: &Monitor) -> Result
             diamonds: local::diamonds(&mut pass)?,
             scc: Components::new(&mut pass)?,
             dfs: Depth::new(&mut pass)?,
-            walk: Walk::new(&mut pass, bfs.levels, options.seed)?,
+            walk: Walk::new(&mut pass, bfs.levels, context.settings.seed)?,
             commands: Firing::all(graph, model)?,
             bfs,
             degree,

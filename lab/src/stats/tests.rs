@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use fastrand::Rng;
-use spelunk_checker::{Backend, Stop};
+use spelunk_explicit::{Backend, Settings, Stop};
 
 use super::*;
 
@@ -61,15 +61,13 @@ impl Lists {
     }
 }
 
-fn options(threads: usize) -> Options {
-    let mut options = Options::default();
-    (options.backend, options.threads) = (Backend::Interpret, threads);
-    options
+fn options(threads: usize) -> Settings {
+    Settings { backend: Backend::Interpret, threads, ..Settings::default() }
 }
 
-fn measure(dve: &str, options: &Options) -> (Exploration, Option<Stats>) {
+fn measure(dve: &str, options: &Settings) -> (Exploration, Option<Stats>) {
     let model = spelunk_dve::read("test", dve, &Default::default()).model.expect(dve);
-    stats(&model.into(), options, &Monitor::default()).unwrap()
+    stats(&model.into(), &Context::new(options.clone())).unwrap()
 }
 
 fn for_random_graphs(check: impl Fn(&Lists, Stats)) {

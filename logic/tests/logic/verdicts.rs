@@ -68,7 +68,7 @@ fn random_formulas_on_random_models() {
             }
         }
     }
-    assert!(outcomes.as_flattened().iter().all(|&count| count > 200), "{outcomes:?}");
+    spelunk_ir::floor!(outcomes.as_flattened().iter().all(|&count| count > 200), "{outcomes:?}");
 }
 
 #[test]

@@ -96,7 +96,7 @@ fn a_written_net_is_read_back_or_refused() {
         assert_eq!(random::without_lines(read(&text).unwrap().net), net, "{text}");
         kept += 1;
     }
-    assert!(kept > 50, "{kept}");
+    spelunk_ir::floor!(kept > 50, "{kept}");
 }
 
 #[test]

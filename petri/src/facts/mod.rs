@@ -13,7 +13,7 @@ mod incidence;
 mod invariants;
 mod relax;
 mod sample;
-mod simplex;
+mod state_equation;
 
 use spelunk_base::Meter;
 use spelunk_ir::{Facts, Firing, IdVec, MAX_TOKENS, Transfer, VarId};
@@ -65,7 +65,7 @@ fn search(net: &Net, firings: &[Firing], size: usize, meter_for: &dyn Fn(usize, 
     for invariant in invariants.iter().filter(|row| row.is_semipositive()) {
         checker.offer_sub_invariant(invariant);
     }
-    simplex::tighten_bounds(&matrix, &sample, &mut checker, meter_for(size.min(SIMPLEX_SIZE), 2));
+    state_equation::tighten_bounds(&matrix, &sample, &mut checker, meter_for(size.min(SIMPLEX_SIZE), 2));
 
     checker.bound_by_guards(firings);
 

@@ -2,11 +2,12 @@
 
 use fastrand::Rng;
 use spelunk_base::Meter;
-use spelunk_ir::{MAX_TOKENS, Transfer};
+use spelunk_ir::{CommandId, Id, MAX_TOKENS, Transfer};
 
 use super::incidence::Readers;
 use super::{PerPlace, place_of};
 use crate::PlaceId;
+use crate::enabled::Enabled;
 
 const WORDS: usize = 8;
 const SNAPSHOTS: usize = 64 * WORDS;
@@ -44,11 +45,13 @@ impl Sample {
         let (mut rng, mut trail) = (Rng::with_seed(0), Vec::new());
         for snapshot in 1..SNAPSHOTS {
             walk.future = Snapshots::starting_at(snapshot);
-            if walk.enabled.is_empty() {
+            if walk.enabled.members().is_empty() {
                 trail.drain(..).rev().for_each(|transition| walk.fire(transition, -1));
             }
             for _ in 0..STEPS_PER_SNAPSHOT {
-                let Some(&transition) = rng.choice(&walk.enabled).filter(|_| !walk.meter.is_spent()) else { break };
+                let Some(&transition) = rng.choice(walk.enabled.members()).filter(|_| !walk.meter.is_spent()) else {
+                    break;
+                };
                 walk.fire(transition, 1);
                 trail.push(transition);
             }
@@ -72,11 +75,7 @@ struct Walk<'n> {
     transfers: &'n [Transfer],
     readers: &'n Readers,
     marking: PerPlace<i64>,
-    /// For each transition, how many places hold too few tokens.
-    lacking: Vec<u32>,
-    enabled: Vec<usize>,
-    /// Where each enabled transition stands in `enabled`.
-    position: Vec<usize>,
+    enabled: Enabled<CommandId>,
     /// The snapshots still to be taken. Each shows the current marking, until that changes.
     future: Snapshots,
     sample: Sample,
@@ -90,31 +89,17 @@ impl<'n> Walk<'n> {
     fn new(initial: &PerPlace<i64>, transfers: &'n [Transfer], readers: &'n Readers, meter: Meter<'static>) -> Self {
         let future = Snapshots::starting_at(0);
         let marked = initial.iter().map(|&tokens| if tokens > 0 { future } else { Snapshots::default() }).collect();
-        let mut walk = Self {
-            transfers,
-            readers,
-            marking: initial.clone(),
-            lacking: vec![0; transfers.len()],
-            enabled: Vec::new(),
-            position: vec![0; transfers.len()],
-            future,
-            sample: Sample { marked, peak: initial.clone() },
-            meter,
+        let lacks = |transfer: &Transfer| {
+            transfer.changes.iter().filter(|change| initial[place_of(change.variable)] < change.needs).count() as u32
         };
-        for (transition, transfer) in transfers.iter().enumerate() {
-            let lacking = transfer.changes.iter().filter(|change| initial[place_of(change.variable)] < change.needs);
-            walk.lacking[transition] = lacking.count() as u32;
-            if walk.lacking[transition] == 0 {
-                walk.position[transition] = walk.enabled.len();
-                walk.enabled.push(transition);
-            }
-        }
-        walk
+        let enabled = Enabled::new(transfers.iter().map(lacks).collect());
+        let sample = Sample { marked, peak: initial.clone() };
+        Self { transfers, readers, marking: initial.clone(), enabled, future, sample, meter }
     }
 
     /// Fires forwards if `direction` is 1, and backwards if it is -1.
-    fn fire(&mut self, transition: usize, direction: i64) {
-        let changes = &self.transfers[transition].changes;
+    fn fire(&mut self, transition: CommandId, direction: i64) {
+        let changes = &self.transfers[transition.index()].changes;
         self.meter.charge(changes.len());
         for change in changes.iter().filter(|change| change.adds != 0) {
             self.add(place_of(change.variable), direction * change.adds);
@@ -130,17 +115,9 @@ impl<'n> Walk<'n> {
         }
         self.meter.charge(self.readers[place].len());
         for &(reader, needs) in &self.readers[place] {
-            let was_enabled = self.lacking[reader] == 0;
-            self.lacking[reader] = self.lacking[reader] + u32::from(new < needs) - u32::from(old < needs);
-            match (was_enabled, self.lacking[reader] == 0) {
-                (false, true) => {
-                    self.position[reader] = self.enabled.len();
-                    self.enabled.push(reader);
-                }
-                (true, false) => {
-                    self.position[self.enabled[self.enabled.len() - 1]] = self.position[reader];
-                    self.enabled.swap_remove(self.position[reader]);
-                }
+            match (old >= needs, new >= needs) {
+                (false, true) => self.enabled.supply(CommandId::new(reader)),
+                (true, false) => self.enabled.deprive(CommandId::new(reader)),
                 _ => {}
             }
         }

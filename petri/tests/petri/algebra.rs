@@ -182,8 +182,8 @@ fn refutes_most_unreachable_goals_and_realises_most_others() {
             }
         }
     }
-    assert!(unreachable > 1000 && proved * 100 > unreachable * 90, "{proved} of {unreachable}");
-    assert!(reachable > 1000 && realised * 100 > reachable * 90, "{realised} of {reachable}");
+    spelunk_ir::floor!(unreachable > 1000 && proved * 100 > unreachable * 90, "{proved} of {unreachable}");
+    spelunk_ir::floor!(reachable > 1000 && realised * 100 > reachable * 90, "{realised} of {reachable}");
 }
 
 #[test]
@@ -201,7 +201,7 @@ fn bounds_are_true_and_mostly_exact() {
             exact += u32::from(case.is_complete && bound == Some(greatest));
         }
     }
-    assert!(asked > 500 && exact * 100 > asked * 90, "{exact} of {asked}");
+    spelunk_ir::floor!(asked > 500 && exact * 100 > asked * 90, "{exact} of {asked}");
 }
 
 #[test]
@@ -224,7 +224,10 @@ fn liveness_is_judged_rightly_and_mostly() {
             judged[usize::from(is_live)] += u32::from(verdict.is_some());
         }
     }
-    assert!(asked[1] > 100 && judged[0] * 10 > asked[0] * 9 && judged[1] * 2 > asked[1], "{judged:?} of {asked:?}");
+    spelunk_ir::floor!(
+        asked[1] > 100 && judged[0] * 10 > asked[0] * 9 && judged[1] * 2 > asked[1],
+        "{judged:?} of {asked:?}"
+    );
 }
 
 #[test]

@@ -5,6 +5,7 @@ mod classes;
 mod facts;
 mod lowering;
 mod random;
+mod scout;
 mod skeleton;
 mod special;
 mod unfolding;

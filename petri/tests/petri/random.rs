@@ -88,7 +88,7 @@ fn facts_hold_on_random_nets() {
         dependencies += model.facts.dependencies.len();
         units += model.facts.units.len();
     }
-    assert!(exhausted > 1000 && dependencies > 500 && units > 500, "{exhausted} {dependencies} {units}");
+    spelunk_ir::floor!(exhausted > 1000 && dependencies > 500 && units > 500, "{exhausted} {dependencies} {units}");
 }
 
 #[test]

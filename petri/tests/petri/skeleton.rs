@@ -76,8 +76,8 @@ fn the_skeleton_follows_every_step_and_meets_every_goal() {
         ruled_out = [ruled_out[0] + unfolded.0, ruled_out[1] + folded.0];
         (places, counted_when_folded) = (places + unfolded.1, counted_when_folded + folded.1);
     }
-    assert!(ruled_out.iter().all(|&count| count > 200), "{ruled_out:?}");
-    assert!(counted_when_folded > places * 3 / 4, "{counted_when_folded} of {places}");
+    spelunk_ir::floor!(ruled_out.iter().all(|&count| count > 200), "{ruled_out:?}");
+    spelunk_ir::floor!(counted_when_folded > places * 3 / 4, "{counted_when_folded} of {places}");
 }
 
 #[test]

@@ -1,9 +1,9 @@
 //! Inhibitor, reset and read arcs, capacities, priorities and final markings, against the token game.
 
-use spelunk_ir::scout::scout;
 use spelunk_ir::semantics::{Semantics, State};
 use spelunk_ir::{Firing, Id, VarId};
 use spelunk_petri::random::{self, Tokens};
+use spelunk_petri::scout::scout;
 use spelunk_petri::{Arc, ArcKind, Flaw, Net, PlaceId, Priority, TransitionId, lower};
 
 use crate::Builder;
@@ -29,7 +29,7 @@ fn the_model_plays_the_token_game() {
             finals += usize::from(is_final);
         }
     }
-    assert!(finals > 10);
+    spelunk_ir::floor!(finals > 10);
 }
 
 #[test]
@@ -47,7 +47,7 @@ fn facts_and_invariants_hold() {
             assert!(invariants.iter().all(|invariant| invariant.tokens == sum(&invariant.terms)), "seed {seed}");
         }
     }
-    assert!(dependencies > 300 && reset_members > 20, "{dependencies} {reset_members}");
+    spelunk_ir::floor!(dependencies > 300 && reset_members > 20, "{dependencies} {reset_members}");
 }
 
 #[test]
@@ -75,7 +75,7 @@ fn a_pump_repeats_and_few_are_missed() {
         assert!(pump.gain[pump.place] > 0);
         pumps += 1;
     }
-    assert!(pumps > 50 && missed <= 2, "{pumps} {missed}");
+    spelunk_ir::floor!(pumps > 50 && missed <= 2, "{pumps} {missed}");
 }
 
 /// A transition that adds to a heap for ever, and a place with one token.

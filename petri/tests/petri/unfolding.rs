@@ -48,7 +48,10 @@ fn pruning_keeps_the_state_graph() {
         lively += usize::from(graph.len() >= 10);
         pruned += usize::from(graph.len() >= 10 && unfolded.transitions.len() < naive.transitions.len());
     }
-    assert!(lively > SEEDS.count() / 3 && pruned > lively / 5, "{lively} lively nets, {pruned} of them pruned");
+    spelunk_ir::floor!(
+        lively > SEEDS.count() / 3 && pruned > lively / 5,
+        "{lively} lively nets, {pruned} of them pruned"
+    );
 }
 
 #[test]

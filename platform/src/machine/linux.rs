@@ -25,6 +25,16 @@ pub(crate) fn spare_address_space() {
     }
 }
 
+/// Gives the system back the pages that the allocator holds without using them.
+#[allow(unsafe_code)]
+pub fn release_free_memory() {
+    #[cfg(target_env = "gnu")]
+    // SAFETY: it only touches free chunks, under the allocator's own locks.
+    unsafe {
+        libc::malloc_trim(0)
+    };
+}
+
 /// All the memory of the machine.
 pub fn total_memory() -> u64 {
     kilobytes("/proc/meminfo", "MemTotal:").unwrap_or(0)

@@ -49,9 +49,13 @@ fn address_space() -> Option<u64> {
     [Resource::As, Resource::Data].into_iter().filter_map(|resource| getrlimit(resource).current).min()
 }
 
-/// The stack for a thread that recurses as deep as a model nests. It is smaller where address space is short, since a
-/// run has a dozen such threads.
-pub fn deep_stack_bytes() -> usize {
+/// A thread that can read, analyse or compile a model, all of which recurse as deep as the model nests.
+pub fn deep_thread() -> std::thread::Builder {
+    std::thread::Builder::new().stack_size(deep_stack_bytes())
+}
+
+/// The stack of a [`deep_thread`]. It is smaller where address space is short, since a run has a dozen such threads.
+pub(crate) fn deep_stack_bytes() -> usize {
     address_space().map_or(u64::MAX, |bytes| bytes / 64).clamp(8 << 20, 64 << 20) as usize
 }
 

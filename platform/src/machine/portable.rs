@@ -18,6 +18,9 @@ pub(super) fn free_memory() -> Option<u64> {
 /// Does nothing.
 pub(crate) fn spare_address_space() {}
 
+/// Does nothing.
+pub fn release_free_memory() {}
+
 /// All the memory of the machine.
 pub fn total_memory() -> u64 {
     memory().map_or(0, |system| system.total_memory())

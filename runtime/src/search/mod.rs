@@ -15,7 +15,7 @@ use std::time::Instant;
 
 pub use archive::{Archive, Load, Origin};
 pub use progress::{Counts, Progress, Snapshot};
-pub use route::{Hop, Route};
+pub use route::Hop;
 
 use self::frontier::{Frontier, Queue};
 use self::worker::{Pause, Worker};

@@ -24,32 +24,10 @@ pub struct Hop {
     pub target: Vec<u64>,
 }
 
-/// The result of a search for a path.
-#[derive(Clone, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct Route {
-    /// How the search ended.
-    pub ending: Ending,
-    /// A shortest path from the initial state to the goal, or to the state that faults or overflows. Otherwise empty.
-    pub hops: Vec<Hop>,
-}
-
 impl Hop {
     /// The step by `command` to `target`.
     pub fn new(command: u32, target: Vec<u64>) -> Self {
         Self { command, target }
-    }
-}
-
-impl Route {
-    /// A search that ended so, at the end of `hops`.
-    pub fn new(ending: Ending, hops: Vec<Hop>) -> Self {
-        Self { ending, hops }
-    }
-
-    /// The result of a search that reached a limit.
-    pub fn cut_short(cutoff: Cutoff) -> Self {
-        Self { ending: Ending::Cutoff(cutoff), hops: Vec::new() }
     }
 }
 

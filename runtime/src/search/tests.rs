@@ -143,13 +143,13 @@ fn a_route_is_a_shortest_path_to_its_goal_or_to_a_fault() {
             picks.extend(visit.states.chunks(2).position(|state| grid.counters(state) == goal));
             if picks.is_empty() { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
         });
-        Route::new(ending, paths.remove(0))
+        (ending, paths.remove(0))
     };
-    let found = route(&grid, &[17, 3, 20, 11]);
-    assert_eq!((found.ending, found.hops.len()), (Ending::Satisfied, 51));
-    assert_eq!(grid.counters(&found.hops[50].target), [17, 3, 20, 11]);
+    let (ending, hops) = route(&grid, &[17, 3, 20, 11]);
+    assert_eq!((ending, hops.len()), (Ending::Satisfied, 51));
+    assert_eq!(grid.counters(&hops[50].target), [17, 3, 20, 11]);
 
     grid.faulty_sum = Some(45);
-    let found = route(&grid, &[]);
-    assert_eq!((&found.ending, found.hops.len()), (&Ending::Fault(found.hops[44].target.clone()), 45));
+    let (ending, hops) = route(&grid, &[]);
+    assert_eq!((&ending, hops.len()), (&Ending::Fault(hops[44].target.clone()), 45));
 }

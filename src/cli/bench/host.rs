@@ -24,7 +24,7 @@ impl Host for Spelunk {
     }
 
     fn input(&self, instance: &Instance) -> Result<Input, String> {
-        let is_pnml = spelunk_load::is_pnml(&instance.path).map_err(|error| error.to_string())?;
+        let is_pnml = laboratory::is_pnml(&instance.path).map_err(|error| error.to_string())?;
         let setting = |(name, value): &(String, String)| {
             format!("{name}={value}").parse::<Setting>().map_err(|_| format!("`{name}` is no name of a parameter"))
         };
@@ -33,19 +33,11 @@ impl Host for Spelunk {
             .then(|| Model::load_with(&instance.path, &flags::parameters(&settings)))
             .transpose()
             .map_err(|error| messages::cause(&error))?;
-        let mut text = Vec::new();
-        match model.as_ref().map(laboratory::loaded).map(|loaded| (&loaded.instance, &loaded.net)) {
-            Some((Some(dve), _)) => {
-                // A sweep over a misspelt parameter would measure one instance many times.
-                dve.warnings().into_iter().next().map_or(Ok(()), Err)?;
-                spelunk_dve::export::dve(dve, &mut text).map(|()| Input::Dve(text)).map_err(|error| error.to_string())
+        match model.as_ref().map_or(Ok(Input::Pnml), laboratory::input)? {
+            Input::Pnml | Input::Net(_) if !settings.is_empty() => {
+                Err("it is a net, and only DVE has parameters".into())
             }
-            Some((None, None)) => Err("it is a compiled library, and tools need a model's source".into()),
-            _ if !settings.is_empty() => Err("it is a net, and only DVE has parameters".into()),
-            Some((None, Some(net))) => {
-                spelunk_pnml::write(net, &mut text).map(|()| Input::Net(text)).map_err(|error| error.to_string())
-            }
-            None => Ok(Input::Pnml),
+            input => Ok(input),
         }
     }
 

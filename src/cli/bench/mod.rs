@@ -129,7 +129,7 @@ fn run_suite(file: &Path, path: &Path, flags: RunFlags) -> Result<bool, Failed> 
         suite::Error::Io(cause) => messages::unreadable(file, &cause),
         other => about(file)(other),
     })?;
-    let is_stored = |name: &String| Results::load(path).is_ok_and(|it| it.has(name));
+    let is_stored = |name: &String| Results::load(path).is_ok_and(|results| results.has(name));
     if let Some(name) =
         flags.redo.iter().find(|name| !suite.has(name) && Examination::named(name).is_none() && !is_stored(name))
     {
@@ -165,7 +165,7 @@ fn merge(parts: &[PathBuf], path: &Path) -> Result<(), Failed> {
     let mut whole = Database::create(path).map_err(about(path))?;
     for part in parts.iter().filter(|part| part.canonicalize().ok() != path.canonicalize().ok()) {
         let refuse = |cause| about(path)(format!("cannot add {}: {cause}", part.display()));
-        Database::open(part).and_then(|it| whole.merge(&it)).map_err(refuse)?;
+        Database::open(part).and_then(|database| whole.merge(&database)).map_err(refuse)?;
     }
     Ok(())
 }
@@ -187,7 +187,7 @@ fn show(path: &Path, old: Option<&Results>, flags: &ReportFlags) -> Result<Exit,
         Err(error) if error.kind() != io::ErrorKind::BrokenPipe => {
             Err(messages::error(format!("cannot print: {error}")))
         }
-        _ if comparison.is_some_and(|it| it.has_contradiction()) => Ok(Exit::Violated),
+        _ if comparison.is_some_and(|comparison| comparison.has_contradiction()) => Ok(Exit::Violated),
         _ => Ok(Exit::Finished),
     }
 }

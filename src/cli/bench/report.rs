@@ -70,9 +70,10 @@ fn examinations(results: &Results, scores: &Scores) -> Table {
 fn outcomes(results: &Results) -> Table {
     let row = |tool| {
         let records = Vec::from_iter(results.runs.iter().filter(|run| run.tool == tool).map(|run| &run.record));
+        let counts = Outcome::ALL
+            .map(|(outcome, name)| (records.iter().filter(|record| record.outcome == outcome).count(), name));
         let counts =
-            Outcome::ALL.map(|(outcome, name)| (records.iter().filter(|it| it.outcome == outcome).count(), name));
-        let counts = Vec::from_iter(counts.iter().filter(|it| it.0 > 0).map(|(count, name)| format!("{count} {name}")));
+            Vec::from_iter(counts.iter().filter(|tally| tally.0 > 0).map(|(count, name)| format!("{count} {name}")));
         let seconds = records.iter().fold(0.0, |sum, record| sum + record.usage.wall_seconds);
         vec![word(&results.tools[tool].name), Cell::figure(Some(seconds), 1), word(counts.join(", "))]
     };
@@ -98,7 +99,7 @@ fn entries(results: &Results, scores: &Scores) -> Table {
 fn disagreements(results: &Results, scores: &Scores) -> Table {
     let row = |(line, question): (&Line, &Question)| {
         let names =
-            |tools: &[ToolId]| Vec::from_iter(tools.iter().map(|&it| results.tools[it].name.as_str())).join(", ");
+            |tools: &[ToolId]| Vec::from_iter(tools.iter().map(|&tool| results.tools[tool].name.as_str())).join(", ");
         let votes = Vec::from_iter(question.votes.iter().map(|(value, tools)| format!("{value}: {}", names(tools))));
         let basis = question.basis.name();
         let settled = question.value.as_ref().map_or(basis.into(), |value| format!("{value} ({basis})"));

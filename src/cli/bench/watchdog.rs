@@ -3,8 +3,8 @@
 use std::io;
 
 use clap::Args;
+use spelunk::laboratory::Control;
 use spelunk_lab::watchdog;
-use spelunk_runtime::Control;
 
 use crate::cli::{Exit, Failed, messages, output, signals};
 

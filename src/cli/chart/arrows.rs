@@ -38,7 +38,8 @@ pub fn arrows(steps: &[TraceStep]) -> Vec<Arrow<'_>> {
                 let values = step.message.as_deref().unwrap_or_default();
                 arrows.push(Arrow { send: event, receive: None, channel, values });
             }
-            if let Some(oldest) = mover.receives.as_deref().and_then(|it| under_way.get_mut(it)?.pop_front()) {
+            if let Some(oldest) = mover.receives.as_deref().and_then(|channel| under_way.get_mut(channel)?.pop_front())
+            {
                 arrows[oldest].receive = Some(event);
             }
         }

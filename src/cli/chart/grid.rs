@@ -87,7 +87,7 @@ impl<'t> Grid<'t> {
     /// A column is as wide as its widest box. Between two there is room for the widest label of a message.
     fn add_columns(&mut self, trace: &Trace, arrows: &[Arrow<'_>]) {
         let headers = self.processes.iter().flat_map(|&(name, first)| [(name, name), (name, first.unwrap_or(""))]);
-        let stations = self.rows.iter().flat_map(|row| &row.stations).map(|it| (it.process, it.text));
+        let stations = self.rows.iter().flat_map(|row| &row.stations).map(|station| (station.process, station.text));
         let mut widths: HashMap<&str, i32> = HashMap::new();
         for (process, text) in headers.chain(stations) {
             let width = widths.entry(process).or_default();
@@ -125,7 +125,8 @@ fn lifelines(trace: &Trace) -> (Vec<(&str, Option<&str>)>, usize) {
         }
     }
     let (count, movers) = (all.len(), trace.steps.iter().flat_map(|step| step.movers.iter()));
-    let active: HashSet<&str> = movers.map(|it| &it.process).chain(&trace.automaton).map(|name| &**name).collect();
+    let active: HashSet<&str> =
+        movers.map(|mover| &mover.process).chain(&trace.automaton).map(|name| &**name).collect();
     all.retain(|(name, _)| count <= FEW_PROCESSES || active.contains(name));
     let omitted = count - all.len();
     if trace.automaton.is_none() && trace.steps.iter().any(|step| step.movers.is_empty()) {

@@ -33,7 +33,8 @@ pub fn draw(heading: &[String], trace: &Trace) -> String {
 
 /// Locations stand on the lifelines.
 fn initial_values(trace: &Trace) -> String {
-    let data = Vec::from_iter(trace.initial.0.iter().filter(|(_, it)| !matches!(it, Value::Location(_))).cloned());
+    let data =
+        Vec::from_iter(trace.initial.0.iter().filter(|(_, value)| !matches!(value, Value::Location(_))).cloned());
     if data.is_empty() { String::new() } else { explain::state("Initially", &Values(data), explain::LISTED) }
 }
 
@@ -137,7 +138,8 @@ impl Chart<'_> {
     /// The middle of the right side of an event's box, or for a `side` of -1 of the left.
     fn edge(&self, event: Event<'_>, side: i32) -> Point {
         let row = self.grid.row(event.step);
-        let station = row.stations.iter().find(|it| it.process == event.process).expect("each mover has a station");
+        let station =
+            row.stations.iter().find(|station| station.process == event.process).expect("each mover has a station");
         (self.grid.column(event.process) + side * (box_width(station.text) / 2), row.middle())
     }
 }

@@ -62,7 +62,7 @@ fn details(outcome: &Outcome) -> String {
 
 /// The techniques behind a verdict, unless it is the plain search's.
 fn credit(outcome: &Outcome) -> Option<String> {
-    let technique = outcome.technique.filter(|technique| !technique.is_plain())?.name();
+    let technique = outcome.technique.filter(|_| !outcome.is_plain)?.name();
     Some(match Vec::from_iter(outcome.aids.iter().map(|aid| aid.name())).join(", ") {
         aids if aids.is_empty() => format!("decided by {technique}"),
         aids => format!("decided by {technique}, with the help of {aids}"),

@@ -129,10 +129,14 @@ pub fn deadlock(deadlock: &Deadlock, repeats: bool) -> String {
         let (process, location) = (&waiting.process, &waiting.location);
         let verb = if waiting.transitions.is_empty() { "has ended" } else { "waits" };
         rows.push(Row::Across(format!("  {process} {verb} at {location}")));
-        let row = |it: &Blocked| Row::Cells(vec![format!("    {}", line(it.line)), it.label.to_string(), reasons(it)]);
+        let row = |blocked: &Blocked| {
+            Row::Cells(vec![format!("    {}", line(blocked.line)), blocked.label.to_string(), reasons(blocked)])
+        };
         rows.extend(waiting.transitions.iter().map(row));
     }
-    rows.extend(deadlock.transitions.iter().map(|it| Row::Cells(vec![format!("  {}", it.label), reasons(it)])));
+    rows.extend(
+        deadlock.transitions.iter().map(|blocked| Row::Cells(vec![format!("  {}", blocked.label), reasons(blocked)])),
+    );
     if deadlock.omitted > 0 {
         rows.push(Row::Across(format!("  and {}, no nearer to firing", counted(deadlock.omitted, "more transition"))));
     }

@@ -8,7 +8,7 @@ mod sheet;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use clap::Args;
-use spelunk::{Doubt, Examination, Model, Report, Run, reason};
+use spelunk::{Examination, Model, Report, Run};
 
 use self::sheet::{Manner, Sheet};
 use super::flags::{self, ModelFlags, SearchFlags, TechniqueFlags};
@@ -67,26 +67,13 @@ impl Sitting {
         let model = self.instance.load_whole(run)?;
         self.sheet().manner = Manner { is_parallel: run.options().get_threads() > 1, is_unfolded: model.is_unfolded() };
         let model = model.stripped();
-        match examination {
-            _ if examination.is_about_nets() && !model.is_net() => {
-                messages::note(format!("{} is about nets, and this model is none", examination.name()));
-                self.decline()
-            }
-            Examination::StateSpace => self.count(run, &model),
-            _ => self.decide(run, &model, examination),
+        if examination.is_about_nets() && !model.is_net() {
+            messages::note(format!("{} is about nets, and this model is none", examination.name()));
+            return self.decline();
         }
+        self.decide(run, &model, examination)
     }
 
-    fn count(&self, run: &Run, model: &Model) -> Result<(), Setback> {
-        let exploration = run.explore(model)?;
-        match (exploration.technique(), &exploration.stopped) {
-            (Some(technique), _) => self.sheet().state_space(&exploration, technique),
-            (None, stopped) => stopped.iter().for_each(|stop| messages::note(reason(&Doubt::Stopped(stop.clone())))),
-        }
-        Ok(())
-    }
-
-    /// A formula that cannot be read is given up at once.
     fn decide(&self, run: &Run, model: &Model, examination: Examination) -> Result<(), Setback> {
         let claims = run.prepare_examination(model, &self.instance.path, examination)?;
         claims.warnings().iter().for_each(messages::show);

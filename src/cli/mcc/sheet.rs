@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use spelunk::{Examination, Exploration, Outcome, Report, Technique, Verdict, reason};
+use spelunk::{Count, Examination, Outcome, Report, Technique, reason};
 
 use crate::cli::output::{self, printable};
 use crate::cli::{Failed, messages};
@@ -52,20 +52,6 @@ impl Sheet {
         self.print("DO_NOT_COMPETE\n");
     }
 
-    /// Prints the figures of a state space that `technique` has settled. Those of tokens are unknown in DVE.
-    pub fn state_space(&mut self, exploration: &Exploration, technique: Technique) {
-        let Exploration { counts, max_token_in_place, max_token_per_marking, .. } = *exploration;
-        let values = [Some(counts.states), Some(counts.transitions), max_token_in_place, max_token_per_marking];
-        let spell = |value: Option<u64>| match value {
-            _ if !exploration.is_complete() => UNBOUNDED.into(),
-            Some(value) => value.to_string(),
-            None => "-1".into(),
-        };
-        let words = words(technique, &[], self.manner);
-        let line = |(name, value)| format!("STATE_SPACE {name} {} TECHNIQUES {words}\n", spell(value));
-        self.print(&String::from_iter(Examination::FIGURES.iter().zip(values).map(line)));
-    }
-
     /// Gives up on what is still open in the last `report`, and on the instance if there is nothing else to say.
     pub fn close(&mut self, report: Option<&Report>) -> Result<(), Failed> {
         report.into_iter().for_each(|report| self.update(report));
@@ -73,7 +59,9 @@ impl Sheet {
             if !self.answered.contains(&claim) {
                 let id = word(&outcome.name);
                 outcome.doubt().into_iter().for_each(|doubt| messages::note(format!("{id}: {}", reason(doubt))));
-                self.give_up(&id);
+                if outcome.kind != "count" {
+                    self.give_up(&id);
+                }
             }
         }
         if !self.is_used {
@@ -91,15 +79,26 @@ impl Sheet {
 }
 
 fn line(outcome: &Outcome, manner: Manner) -> Option<String> {
-    let value = match (&outcome.verdict, outcome.kind == "bound") {
-        (Verdict::Unknown(_), _) => return None,
-        (Verdict::Holds, true) => outcome.bound?.to_string(),
-        (Verdict::Fails, true) => UNBOUNDED.into(),
-        (Verdict::Holds, false) => "TRUE".into(),
-        (Verdict::Fails, false) => "FALSE".into(),
+    let (holds, words) = (outcome.holds()?, words(outcome.technique?, &outcome.aids, manner));
+    let value = match (outcome.kind, holds) {
+        ("count", _) => return Some(state_space(outcome.count.as_deref(), &words)),
+        ("bound", true) => outcome.bound?.to_string(),
+        ("bound", false) => UNBOUNDED.into(),
+        (_, true) => "TRUE".into(),
+        (_, false) => "FALSE".into(),
     };
-    let words = words(outcome.technique?, &outcome.aids, manner);
     Some(format!("FORMULA {} {value} TECHNIQUES {words}\n", word(&outcome.name)))
+}
+
+/// The figures of a state space, which has no `count` if it is infinite. Those of tokens are unknown in DVE.
+fn state_space(count: Option<&Count>, words: &str) -> String {
+    let values = count.map_or([UNBOUNDED; 4].map(String::from), |count| {
+        let tokens = [&count.max_token_in_place, &count.max_token_per_marking];
+        let [in_place, per_marking] = tokens.map(|most| most.as_ref().map_or("-1".into(), ToString::to_string));
+        [count.states.to_string(), count.transitions.to_string(), in_place, per_marking]
+    });
+    let line = |(name, value)| format!("STATE_SPACE {name} {value} TECHNIQUES {words}\n");
+    Examination::FIGURES.iter().zip(values).map(line).collect()
 }
 
 /// The contest's word for the family of a technique, its own name, the names of its aids, and the words for `manner`.

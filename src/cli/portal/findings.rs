@@ -20,14 +20,7 @@ pub fn of(source: &Source, model: &Result<Model, Error>, run: &Run) -> Findings 
     let stats = measure(source, model, run);
     let is_decidable = matches!(stats, Ok(_) | Err(Gap::Unbounded(_)));
     let verdicts = if is_decidable { verdicts(model, run) } else { None };
-    Findings { sizes: sizes(&laboratory::loaded(model).model), stats, verdicts: verdicts.unwrap_or_default() }
-}
-
-fn sizes(model: &spelunk_ir::Model) -> Vec<(&'static str, usize)> {
-    match model.is_net() {
-        true => vec![("places", model.places().len()), ("transitions", model.transitions().len())],
-        false => vec![("processes", model.processes.len()), ("commands", model.commands.len())],
-    }
+    Findings { sizes: laboratory::sizes(model), stats, verdicts: verdicts.unwrap_or_default() }
 }
 
 fn measure(source: &Source, model: &Model, run: &Run) -> Result<Stats, Gap> {
@@ -73,7 +66,7 @@ fn standard_properties(model: &Model) -> impl Iterator<Item = Property<'static>>
     let of_nets = [Property::Bounded, Property::Safe, Property::QuasiLive, Property::Live, Property::Reversible];
     let properties = [Property::DeadlockFree].into_iter().chain(of_nets.into_iter().filter(|_| model.is_net()));
     let sound = laboratory::is_workflow_net(model).then_some(Property::Sound);
-    properties.chain(sound).chain(laboratory::loaded(model).model.property.as_ref().map(|_| Property::Process))
+    properties.chain(sound).chain(laboratory::has_property(model).then_some(Property::Process))
 }
 
 /// The name of a claim, and what it says. All assertions have the same, and so become one verdict.
@@ -89,10 +82,7 @@ fn wording(outcome: &Outcome, model: &Model) -> (String, String) {
         "reversible" => "The initial marking can always be reached again.",
         "sound" => "It is a sound workflow net.",
         kind => {
-            let mut described =
-                laboratory::loaded(model).described.iter().flat_map(|described| &described.description.properties);
-            let words =
-                described.find(|property| property.id == outcome.name).and_then(|property| property.comment.as_deref());
+            let words = laboratory::comment(model, &outcome.name);
             let formula = outcome.formula.as_deref().unwrap_or_default();
             let text = words.map_or(formula.into(), |words| format!("{words} ({formula})"));
             let lead = if kind == "reach" { "This can happen: " } else { "" };

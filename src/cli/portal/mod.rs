@@ -1,8 +1,6 @@
 //! `spelunk portal`: models and results as a static site.
 
 mod findings;
-mod overview;
-mod pictures;
 mod sources;
 mod survey;
 mod timing;
@@ -23,12 +21,12 @@ use super::{Exit, Failed, messages};
 const MOST_WARNINGS: usize = 5;
 
 #[derive(Args)]
-#[command(mut_arg("store", |it| it.hide(true)), mut_arg("order", |it| it.hide(true)))]
-#[command(mut_arg("seed", |it| it.help("For the random walks")))]
-#[command(mut_arg("threads", |it| it.help("Instances that are measured at once [default: all cores]")))]
-#[command(mut_arg("backend", |it| it.help("What runs the timed searches; `auto` is native code if there is rustc")))]
-#[command(mut_arg("max_states", |it| it.default_value("100000").help("Measure no instance with more states")))]
-#[command(mut_arg("time_limit", |it| it.default_value("40s").help("For measuring; the rest are listed without figures")))]
+#[command(mut_arg("store", |flag| flag.hide(true)), mut_arg("order", |flag| flag.hide(true)))]
+#[command(mut_arg("seed", |flag| flag.help("For the random walks")))]
+#[command(mut_arg("threads", |flag| flag.help("Instances that are measured at once [default: all cores]")))]
+#[command(mut_arg("backend", |flag| flag.help("What runs the timed searches; `auto` is native code if there is rustc")))]
+#[command(mut_arg("max_states", |flag| flag.default_value("100000").help("Measure no instance with more states")))]
+#[command(mut_arg("time_limit", |flag| flag.default_value("40s").help("For measuring; the rest are listed without figures")))]
 pub struct Arguments {
     /// Models, folders of models, and at most one file of results, which brings its own models
     #[arg(value_name = "INPUT", required = true)]
@@ -48,8 +46,9 @@ pub fn run(arguments: Arguments) -> Result<Exit, Failed> {
     let run = search.options().start();
     let cannot_write = |error| messages::error(format!("cannot write {}: {error}", path.display()));
     let folder = Folder::new(&path).map_err(cannot_write)?;
-    let (files, paths): (Vec<_>, Vec<_>) = inputs.iter().map(PathBuf::as_path).partition(|it| Database::recognises(it));
-    if let Some(suite) = paths.iter().find(|it| it.extension().is_some_and(|it| it == "toml")) {
+    let (files, paths): (Vec<_>, Vec<_>) =
+        inputs.iter().map(PathBuf::as_path).partition(|input| Database::recognises(input));
+    if let Some(suite) = paths.iter().find(|path| path.extension().is_some_and(|ending| ending == "toml")) {
         let advice = "a portal takes the results of a suite, which `spelunk bench` writes";
         return Err(messages::error(format!("{}: {advice}", suite.display())));
     }
@@ -65,7 +64,7 @@ pub fn run(arguments: Arguments) -> Result<Exit, Failed> {
     refuse_unreadable(&sources, &models)?;
     let pages = portal.write(&models, folder).map_err(cannot_write)?;
     warn_of_gaps(&models, cutoff);
-    let instances = counted(models.iter().map(|it| it.instances.len()).sum(), "instance");
+    let instances = counted(models.iter().map(|model| model.instances.len()).sum(), "instance");
     let [models, runs] = [counted(models.len(), "model"), counted(portal.results().runs.len(), "run")];
     let start = path.join("index.html");
     output::print(format!(
@@ -87,14 +86,14 @@ fn read_results(files: &[&Path]) -> Result<Results, Failed> {
 /// A model that was named itself is read once more, to show its mistakes in full.
 fn refuse_unreadable(sources: &[Vec<Source>], models: &[Model]) -> Result<(), Failed> {
     let pairs = sources.iter().flatten().zip(models.iter().flat_map(|model| &model.instances));
-    let mut unreadable =
-        pairs.filter(|(source, it)| source.is_named && matches!(it.findings.stats, Err(Gap::Unreadable(_))));
+    let mut unreadable = pairs
+        .filter(|(source, instance)| source.is_named && matches!(instance.findings.stats, Err(Gap::Unreadable(_))));
     unreadable.try_for_each(|(source, _)| source.load().map(drop).map_err(messages::failure))
 }
 
 fn warn_of_gaps(models: &[Model], cutoff: Option<Cutoff>) {
     let instances = models.iter().flat_map(|model| &model.instances);
-    let gaps = instances.filter_map(|it| Some((&it.name, it.findings.stats.as_ref().err()?)));
+    let gaps = instances.filter_map(|instance| Some((&instance.name, instance.findings.stats.as_ref().err()?)));
     let mut unreadable = gaps.clone().filter(|(_, gap)| matches!(gap, Gap::Unreadable(_)));
     unreadable.by_ref().take(MOST_WARNINGS).for_each(|(name, gap)| messages::warning(format!("{name}: {gap}")));
     if let rest @ 1.. = unreadable.count() {

@@ -5,8 +5,8 @@ use std::path::{Path, PathBuf};
 use std::{fs, io};
 
 use spelunk::dve::Setting;
-use spelunk::{Error, Model, files, laboratory};
-use spelunk_dve::description::Description;
+use spelunk::laboratory::{self, description};
+use spelunk::{Error, Model, files};
 use spelunk_lab::campaign::is_edited;
 use spelunk_lab::portal::Portal;
 use spelunk_lab::results::{Instance, InstanceId};
@@ -59,14 +59,16 @@ pub fn gather(paths: &[&Path], portal: &Portal) -> Result<Vec<Vec<Source>>, Fail
         is_named: false,
     }));
     let mut known = HashSet::<_>::from_iter(sources.iter().map(identity));
-    let mut owners = HashMap::<_, _>::from_iter(sources.iter().map(|it| (it.instance.name.clone(), identity(it).0)));
+    let mut owners =
+        HashMap::<_, _>::from_iter(sources.iter().map(|source| (source.instance.name.clone(), identity(source).0)));
     for path in paths {
         let refuse = |error| messages::unreadable(path, &error);
         let files = files(path).map_err(refuse)?;
         if files.is_empty() {
             return Err(messages::error(format!("{}: it has no models", path.display())));
         }
-        for mut source in files.iter().flat_map(|file| instances(file)).filter(|it| known.insert(identity(it))) {
+        for mut source in files.iter().flat_map(|file| instances(file)).filter(|source| known.insert(identity(source)))
+        {
             source.is_named = files == [*path];
             let (file, instance) = (identity(&source).0, &mut source.instance);
             // Files of the same name are told apart by their paths.
@@ -78,7 +80,7 @@ pub fn gather(paths: &[&Path], portal: &Portal) -> Result<Vec<Vec<Source>>, Fail
             sources.push(source);
         }
     }
-    sources.sort_by_cached_key(|it| natural(&it.instance.name));
+    sources.sort_by_cached_key(|source| natural(&source.instance.name));
     let mut models = BTreeMap::<_, Vec<_>>::new();
     for source in sources {
         models.entry((natural(&source.instance.model), source.instance.model.clone())).or_default().push(source);
@@ -118,12 +120,12 @@ fn instances(file: &Path) -> Vec<Source> {
     let described_in = description_of(file);
     let source =
         |instance| Source { instance, id: None, states: None, described_in: described_in.clone(), is_named: false };
-    let presets = described_in.as_deref().and_then(description).map(|it| it.instances).unwrap_or_default();
+    let presets = described_in.as_deref().and_then(description).map(|found| found.instances).unwrap_or_default();
     let name = instance_name(file);
     let plain = Instance { model: family(&name).into(), name, path: file.into(), ..Instance::default() };
     let of_preset = presets.iter().map(|preset| Instance {
         name: format!("{}.{}", plain.name, preset.id),
-        parameters: preset.settings.iter().map(|it| (it.name.clone(), it.value.clone())).collect(),
+        parameters: preset.settings.iter().map(|setting| (setting.name.clone(), setting.value.clone())).collect(),
         ..plain.clone()
     });
     of_preset.chain(presets.is_empty().then(|| plain.clone())).map(source).collect()
@@ -132,11 +134,6 @@ fn instances(file: &Path) -> Vec<Source> {
 fn description_of(file: &Path) -> Option<PathBuf> {
     let xml = file.with_extension("xml");
     ((file == xml || files::template_of(&xml) == file) && description(&xml).is_some()).then_some(xml)
-}
-
-fn description(path: &Path) -> Option<Description> {
-    let text = super::overview::head(path, spelunk_dve::limits::DESCRIPTION_BYTES + 1)?;
-    Description::read(&text).ok()
 }
 
 /// A key by which `N=9` comes before `N=10`.

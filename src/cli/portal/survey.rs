@@ -7,12 +7,12 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::thread;
 
 use spelunk::{Backend, Cutoff, Run, laboratory};
-use spelunk_checker::deep_thread;
 use spelunk_lab::portal::{Instance, Model};
 use spelunk_platform::machine;
+use spelunk_platform::machine::deep_thread;
 
 use super::sources::Source;
-use super::{findings, overview, timing};
+use super::{findings, timing};
 use crate::cli::watchdog::watch;
 
 struct Survey {
@@ -77,7 +77,8 @@ impl Survey {
         let options = options.clone().memory(memory).threads(1).backend(Backend::Interpret);
         let loaded = source.load();
         if nth == 0 {
-            let overview = overview::of(source, loaded.as_ref().ok().map(laboratory::loaded));
+            let overview =
+                laboratory::overview(&source.instance.path, source.described_in.as_deref(), loaded.as_ref().ok());
             self.update(model, |found| found.overview = overview);
         }
         let findings = findings::of(source, &loaded, &self.run.part(&options));

@@ -23,8 +23,8 @@ fn plots(page: &mut Page, timeline: &Timeline) {
     if timeline.samples().is_empty() {
         return;
     }
-    let states = rate(timeline, "States per second", |it| it.states);
-    let edges = rate(timeline, "Edges per second", |it| it.transitions);
+    let states = rate(timeline, "States per second", |sample| sample.states);
+    let edges = rate(timeline, "Edges per second", |sample| sample.transitions);
     page.heading("Over time").plots(&[states, edges, memory(timeline), split(timeline)]);
     if timeline.samples().len() < 4 {
         page.note("The search was too short to show much change.");
@@ -44,9 +44,11 @@ fn rate(timeline: &Timeline, title: &str, count: fn(&Sample) -> u64) -> Plot {
 }
 
 fn memory(timeline: &Timeline) -> Plot {
-    let bytes =
-        |bytes: fn(&Sample) -> u64| timeline.samples().iter().map(|it| (it.seconds, bytes(it) as f64)).collect();
-    let series = [("process".into(), bytes(|it| it.peak_bytes)), ("queue".into(), bytes(|it| it.queue_bytes))];
+    let bytes = |bytes: fn(&Sample) -> u64| {
+        timeline.samples().iter().map(|sample| (sample.seconds, bytes(sample) as f64)).collect()
+    };
+    let series =
+        [("process".into(), bytes(|sample| sample.peak_bytes)), ("queue".into(), bytes(|sample| sample.queue_bytes))];
     over_time("Memory, the most so far", Kind::Steps, BYTES, series)
 }
 
@@ -55,10 +57,16 @@ fn split(timeline: &Timeline) -> Plot {
         phases.iter().map(|&phase| end.times[phase].saturating_sub(start.times[phase]).as_secs_f64()).sum()
     };
     // A growth reports its time when it ends, so an interval without any joins the next.
-    let intervals = Vec::from_iter(timeline.intervals().filter(|it| spent(it, Phase::ALL) > 0.0));
+    let intervals = Vec::from_iter(timeline.intervals().filter(|interval| spent(interval, Phase::ALL) > 0.0));
     let band = |name: &str, phases: &[(&str, Phase)]| -> Series {
-        let phases = Vec::from_iter(phases.iter().map(|it| it.1));
-        (name.into(), intervals.iter().map(|it| (it.1.seconds, spent(it, &phases) / spent(it, Phase::ALL))).collect())
+        let phases = Vec::from_iter(phases.iter().map(|phase| phase.1));
+        (
+            name.into(),
+            intervals
+                .iter()
+                .map(|interval| (interval.1.seconds, spent(interval, &phases) / spent(interval, Phase::ALL)))
+                .collect(),
+        )
     };
     let [successors, storage, queue] = PARTS;
     let mut series = vec![band(successors.name, successors.phases)];

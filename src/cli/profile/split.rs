@@ -42,7 +42,7 @@ pub fn split(times: &PhaseTimes, steps: u32) -> [(Slice, Vec<Slice>); 3] {
     };
     PARTS.map(|part| {
         let phases: Vec<Slice> = part.phases.iter().map(&mut slice).collect();
-        let (time, share) = (phases.iter().map(|it| it.time).sum(), phases.iter().map(|it| it.share).sum());
+        let (time, share) = (phases.iter().map(|phase| phase.time).sum(), phases.iter().map(|phase| phase.share).sum());
         (Slice { name: part.name, time, share }, phases)
     })
 }
@@ -65,7 +65,7 @@ mod tests {
 
     #[test]
     fn every_phase_counts_towards_one_part() {
-        assert_eq!(Vec::from_iter(PARTS.iter().flat_map(|part| part.phases).map(|it| it.1)), Phase::ALL);
+        assert_eq!(Vec::from_iter(PARTS.iter().flat_map(|part| part.phases).map(|phase| phase.1)), Phase::ALL);
     }
 
     #[test]

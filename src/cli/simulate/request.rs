@@ -51,7 +51,9 @@ impl<'a> Request<'a> {
         let text = |what| if rest.is_empty() { Err(needs(what)) } else { Ok(rest) };
         let count = || {
             let count = if rest.is_empty() { Some(1) } else { rest.parse().ok() };
-            count.filter(|it| (1..=MOST_STEPS).contains(it)).ok_or(needs(&format!("a number from 1 to {MOST_STEPS}")))
+            count
+                .filter(|steps| (1..=MOST_STEPS).contains(steps))
+                .ok_or(needs(&format!("a number from 1 to {MOST_STEPS}")))
         };
         let request = match &*word.to_ascii_lowercase() {
             _ if line.bytes().all(|byte| byte.is_ascii_digit()) => Ok(Self::Step(line)),

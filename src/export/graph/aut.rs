@@ -3,7 +3,7 @@
 use std::fmt::{self, Display, Write as _};
 use std::io::{self, Write};
 
-use spelunk_checker::Node;
+use spelunk_explicit::Node;
 use spelunk_ir::Model;
 
 use super::Format;

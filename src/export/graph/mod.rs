@@ -7,7 +7,7 @@ mod picture;
 use std::io::{self, Write};
 use std::ops::ControlFlow;
 
-use spelunk_checker::Node;
+use spelunk_explicit::Node;
 use spelunk_ir::Model;
 
 use super::{Notation, of_writer, refusal};
@@ -43,9 +43,7 @@ pub fn write(
         written = format.write(model.ir(), node, out);
         if written.is_ok() { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
     };
-    let stopped = run.call_checker(Some(model), |options, monitor| {
-        spelunk_checker::state_graph(model.ir(), options, monitor, visit)
-    });
+    let stopped = run.drive(Some(model), |context| spelunk_explicit::state_graph(model.ir(), context, visit));
     written.map_err(of_writer)?;
     match stopped? {
         None => out.write_all(format.end.as_bytes()).map(|()| None).map_err(of_writer),

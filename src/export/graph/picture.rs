@@ -2,7 +2,7 @@
 
 use std::io::{self, Write};
 
-use spelunk_checker::Node;
+use spelunk_explicit::Node;
 use spelunk_ir::Model;
 
 use super::Format;

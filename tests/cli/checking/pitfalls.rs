@@ -1,7 +1,7 @@
 //! Faults that other model checkers have shipped, each with a tiny input that exposes its kind.
 
 use serde_json::{Value, json};
-use spelunk_checker::Technique;
+use spelunk::Technique;
 
 use crate::checking::check::{labels, net, verdicts};
 use crate::support::Sandbox;
@@ -29,7 +29,7 @@ fn answers(model: &str, flags: &str, expected: &[bool]) -> Vec<Value> {
         results
     });
     assert!(runs.iter().all(|results| *results == runs[0]), "{runs:?}");
-    Technique::SWITCHES[1..].iter().for_each(|&technique| alone(&sandbox, flags, technique, expected));
+    Technique::switches().skip(1).for_each(|technique| alone(&sandbox, flags, technique, expected));
     runs[0].clone()
 }
 
@@ -62,7 +62,7 @@ fn a_full_store_is_not_taken_for_success() {
         assert_eq!(verdicts(&run), json!([null]), "{run}");
         run.exits(3).reports(json!({"stopped": "memory"}));
     }
-    for &technique in Technique::SWITCHES {
+    for technique in Technique::switches() {
         alone(&sandbox, "--memory 200M", technique, &[false]);
     }
 }

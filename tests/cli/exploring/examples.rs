@@ -1,7 +1,7 @@
 //! Each example model has the counts of its `expect:` line, however it is searched.
 
 use serde_json::{Value, json};
-use spelunk_checker::Optimisation;
+use spelunk::Optimisation;
 
 use crate::support::{Sandbox, files};
 

@@ -28,6 +28,24 @@ fn running_out_of_memory_is_a_result_within_the_limit() {
     }
 }
 
+/// Each formula gets several jobs, and each of those has tables as large as the net.
+#[test]
+fn the_memory_limit_holds_for_all_techniques_together() {
+    const SEATS: usize = 4000;
+    let seat = |n: usize| {
+        let right = (n + 1) % SEATS;
+        format!(
+            "pl think{n} (1)\npl fork{n} (1)\ntr take{n} think{n} fork{n} -> wait{n}\n\
+             tr dine{n} wait{n} fork{right} -> eat{n}\ntr rest{n} eat{n} -> think{n} fork{n} fork{right}\n"
+        )
+    };
+    let sandbox = Sandbox::with("table.net", String::from_iter((0..SEATS).map(seat)));
+    let formula = |n: usize| format!("--ctl 'AG (eat{n} == 1 -> EX EF (wait{} == 1 && AX EF eat{n} == 1))' ", n + 99);
+    let formulas = String::from_iter((0..24).map(formula));
+    let run = sandbox.run(&format!("check table.net {formulas} --json --traces 0 --memory 140M --time-limit 4s"));
+    assert!(run.json()["peak_bytes"].as_u64().unwrap() <= 140 << 20, "{run}");
+}
+
 #[test]
 fn too_little_memory_to_start_is_a_result_too() {
     stopped_by(endless().run("explore endless.dve --json --memory 1M"), "memory");

@@ -87,7 +87,7 @@ fn comparing_covers_back_ends_stores_and_optimisations() {
     assert_eq!(row("--store bitstate")["stopped"], "lossy");
     assert_eq!(row("--disable packing")["state_bits"], 8);
     assert_eq!(row("--disable sieve,index")["against"]["name"], "--disable sieve");
-    assert_eq!(column(rows, "states"), vec![10; 6 + spelunk_checker::Optimisation::ALL.len()]);
+    assert_eq!(column(rows, "states"), vec![10; 6 + spelunk::Optimisation::ALL.len()]);
     assert_eq!(report["compare"]["agree"], true);
 }
 
@@ -96,10 +96,7 @@ fn comparing_without_rustc_interprets() {
     let sandbox = Sandbox::with("counter.dve", COUNTER);
     let run = Run::of(sandbox.command("profile counter.dve --compare --json").env("RUSTC", sandbox.path("absent")));
     let report = run.exits(0).says("comparing on the interpreter").json();
-    assert_eq!(
-        column(&report["compare"]["rows"], "backend"),
-        vec!["interpret"; 4 + spelunk_checker::Optimisation::ALL.len()]
-    );
+    assert_eq!(column(&report["compare"]["rows"], "backend"), vec!["interpret"; 4 + spelunk::Optimisation::ALL.len()]);
 }
 
 #[test]

@@ -60,5 +60,5 @@ fn compile_loses_no_file() {
 #[test]
 fn the_help_lists_every_optimisation() {
     let help = Sandbox::new().run("explore --help").exits(0);
-    spelunk_checker::Optimisation::ALL.iter().fold(help, |help, it| help.prints(&format!("- {}:", it.name())));
+    spelunk::Optimisation::ALL.iter().fold(help, |help, it| help.prints(&format!("- {}:", it.name())));
 }

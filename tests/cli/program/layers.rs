@@ -7,8 +7,6 @@ use crate::support::repository;
 
 /// The crates that know no models, or that only the program has.
 const ALLOWED: [&str; 3] = ["spelunk_lab", "spelunk_lsp", "spelunk_platform"];
-/// The commands of the laboratory, which work on the insides of models.
-const LABORATORY: [&str; 4] = ["bench", "formulas.rs", "portal", "stats.rs"];
 
 fn files(path: &Path) -> Vec<PathBuf> {
     match fs::read_dir(path) {
@@ -19,13 +17,11 @@ fn files(path: &Path) -> Vec<PathBuf> {
 
 #[test]
 fn the_program_names_no_crate_below_the_library() {
-    let folder = repository("src/cli");
-    let is_laboratory = |file: &PathBuf| LABORATORY.iter().any(|part| file.starts_with(folder.join(part)));
-    for file in files(&folder).into_iter().filter(|file| !is_laboratory(file)) {
+    for file in files(&repository("src/cli")) {
         let text = fs::read_to_string(&file).unwrap();
         let code = text.lines().filter(|line| !line.trim_start().starts_with("//"));
         for word in code.flat_map(|line| line.split(|letter: char| !letter.is_alphanumeric() && letter != '_')) {
-            let is_internal = word == "laboratory" || word.starts_with("spelunk_") && !ALLOWED.contains(&word);
+            let is_internal = word.starts_with("spelunk_") && !ALLOWED.contains(&word);
             assert!(!is_internal, "{} names `{word}`", file.display());
         }
     }

@@ -166,7 +166,8 @@ fn each_rule_keeps_what_it_claims() {
     }
     let rare =
         uses.iter().filter(|tally| tally.2 < 5).map(|(rule, preserved, count)| ((rule.name)(), preserved, count));
-    assert_eq!(Vec::from_iter(rare), [], "too few nets exercise these");
+    let rare = Vec::from_iter(rare);
+    spelunk_ir::floor!(rare.is_empty(), "too few nets exercise these: {rare:?}");
 }
 
 #[test]
@@ -177,7 +178,7 @@ fn all_rules_together_keep_each_kind_of_answer() {
             *count += u64::from(case.check("all rules", &STAGES, preserved));
         }
     }
-    assert!(uses.iter().all(|&count| count > SEEDS / 3), "{uses:?}");
+    spelunk_ir::floor!(uses.iter().all(|&count| count > SEEDS / 3), "{uses:?}");
 }
 
 #[test]
@@ -205,5 +206,5 @@ fn other_models_are_sliced() {
             }
         }
     }
-    assert!(sliced > 10, "{sliced}");
+    spelunk_ir::floor!(sliced > 10, "{sliced}");
 }

@@ -1,0 +1,51 @@
+//! The conditions on single states that properties without a formula come down to.
+
+use spelunk_ir::semantics::Semantics;
+use spelunk_ir::{BinaryOp, Expr, Model, Place, UnaryOp};
+use spelunk_trace::wording;
+
+use crate::{Property, Request};
+
+pub(crate) fn may_fault(expr: &Expr, model: &Model) -> bool {
+    expr.may_fault(&|array| model.variables[array].initial.len())
+}
+
+/// A counterexample to [`Property::DeadlockFree`].
+pub(crate) fn unintended_stop(request: &Request) -> Expr {
+    let unless = |finals: &Expr| Expr::And(vec![Expr::Deadlock, Expr::unary(UnaryOp::Not, finals.clone())]);
+    request.finals.as_ref().map_or(Expr::Deadlock, unless)
+}
+
+/// For each place that it is unsafe or has changed, or for each transition that it is enabled.
+pub(crate) fn conditions(property: &Property, model: &Model) -> Vec<Expr> {
+    let semantics = Semantics::new(model);
+    let initial = semantics.initial();
+    let is_crowded = |Place { tokens, .. }| Expr::binary(BinaryOp::Gt, tokens, Expr::Const(1));
+    let has_changed = |Place { tokens, .. }| {
+        let at_first = semantics.evaluate(&tokens, &initial).expect("counting tokens cannot fault");
+        Expr::binary(BinaryOp::Ne, tokens, Expr::Const(at_first))
+    };
+    match property {
+        Property::Safe => model.places().into_iter().map(is_crowded).collect(),
+        Property::StableMarking => model.places().into_iter().map(has_changed).collect(),
+        _ => model
+            .transitions()
+            .iter()
+            .map(|transition| Expr::Or(transition.commands().map(|id| model.commands[id].enabled()).collect()))
+            .collect(),
+    }
+}
+
+/// What it means that the [`conditions`] at these positions have decided `property`.
+pub(crate) fn finding(property: &Property, model: &Model, positions: &[usize]) -> String {
+    let (places, transitions) = (model.places(), model.transitions());
+    let places = || wording::group("place", positions.iter().map(|&position| places[position].name));
+    match property {
+        Property::Safe => format!("more than one token gets into {}", places()),
+        Property::StableMarking => format!("the number of tokens never changes in {}", places()),
+        _ => {
+            let dead = wording::group("transition", positions.iter().map(|&position| transitions[position].name));
+            format!("no reachable marking enables {dead}")
+        }
+    }
+}

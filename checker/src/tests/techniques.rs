@@ -1,0 +1,187 @@
+//! Each technique alone, and all but the plain search together, against the plain search.
+
+use std::sync::OnceLock;
+
+use spelunk_logic::ltl::Ltl;
+use spelunk_petri::coloured;
+
+use super::*;
+
+pub struct Case {
+    pub seed: u64,
+    pub model: Arc<Model>,
+    pub request: Request,
+    pub expected: Vec<Outcome>,
+    pub is_faulty: bool,
+}
+
+/// Nets with every kind of arc, programs, and coloured nets. Some programs fault, and some nets are unbounded.
+pub fn cases() -> &'static [Case] {
+    static CASES: OnceLock<Vec<Case>> = OnceLock::new();
+    CASES.get_or_init(|| (0..80).map(case).collect())
+}
+
+fn case(seed: u64) -> Case {
+    let model = match seed % 5 {
+        0 => spelunk_petri::lower(&spelunk_petri::random::net(seed)).into(),
+        1 => coloured(seed).into(),
+        _ => model(seed),
+    };
+    let is_coloured = model.colouring.is_some();
+    let (mut claims, scope) =
+        (if is_coloured { coloured_claims(&model) } else { state_claims(&model, seed) }, Scope::new(&model));
+    for seed in (3 * seed..3 * seed + 3).filter(|_| !is_coloured) {
+        claims.push(scope.property(Kind::Ctl, &formulas::ctl(&model, seed, 4)).unwrap().into());
+        claims.push(scope.property(Kind::Ltl, &formulas::ltl(&model, seed, 4)).unwrap().into());
+    }
+    claims.extend([Property::Live, Property::Bounded].into_iter().filter(|_| model.is_net()).map(Claim::from));
+    let request = Request { traces: (seed / 10 % 2) as usize, warnings: false, ..Request::new(&model, claims) };
+    let expected = plain_outcomes(&model, &request);
+    let is_faulty = matches!(Semantics::new(&model).explore(3000), Err(Halt::Fault(_)));
+    Case { seed, model, request, expected, is_faulty }
+}
+
+fn coloured(seed: u64) -> Model {
+    let net = coloured::random::net(seed);
+    coloured::lower(&net, &coloured::unfold(&net, &Default::default()).unwrap())
+}
+
+fn coloured_claims(model: &Model) -> Vec<Claim> {
+    let counts = || model.places().into_iter().map(|place| place.tokens);
+    let crowds = counts().map(|tokens| Property::Reach(Expr::binary(BinaryOp::Gt, tokens, Expr::Const(2))));
+    let global = [Property::DeadlockFree, Property::QuasiLive, Property::StableMarking];
+    counts().map(Property::Bound).chain(crowds).chain(global).map(Claim::from).collect()
+}
+
+impl Case {
+    /// Holds the `outcomes` of other techniques against those of the plain search.
+    pub fn judge(&self, outcomes: &[Outcome]) {
+        let Self { seed, model, request, expected, is_faulty } = self;
+        for ((claim, outcome), expected) in request.claims.iter().zip(outcomes).zip(expected) {
+            let (Some(holds), property) = (outcome.holds(), &claim.property) else { continue };
+            let context = format!("seed {seed}: {:?} {:?} by {:?}", property.kind(), claim.formula, outcome.technique);
+            if expected.holds().is_some() {
+                assert_eq!((Some(holds), outcome.greatest), (expected.holds(), expected.greatest), "{context}");
+            }
+            let is_proof = holds != matches!(property, Property::Reach(_))
+                && !matches!(property, Property::Ctl(_) | Property::Bound(_));
+            assert!(!(*is_faulty && is_proof), "{context}");
+            assert!(outcome.traces.iter().all(|trace| shows(model, property, outcome, &Run::of(trace))), "{context}");
+            assert!(outcome.traces.len() <= request.traces, "{context}");
+        }
+    }
+
+    /// The same with only one in so many claims.
+    pub fn with_every(&self, step: usize) -> Self {
+        let request =
+            Request { claims: self.request.claims.iter().step_by(step).cloned().collect(), ..self.request.clone() };
+        Self {
+            expected: self.expected.iter().step_by(step).cloned().collect(),
+            model: self.model.clone(),
+            request,
+            ..*self
+        }
+    }
+
+    /// The same with only fair runs.
+    pub fn fair(&self) -> Self {
+        let request = Request { fair: true, ..self.request.clone() };
+        Self { expected: plain_outcomes(&self.model, &request), model: self.model.clone(), request, ..*self }
+    }
+}
+
+fn plain_outcomes(model: &Arc<Model>, request: &Request) -> Vec<Outcome> {
+    run_with(model, request, &["search"], Settings { max_states: Some(3000), threads: 1, ..interpreted() }).outcomes
+}
+
+/// Returns how many verdicts the first of `techniques` has had a part in.
+fn agree(techniques: &[&str]) -> usize {
+    let mut verdicts = 0;
+    for case in cases() {
+        let settings =
+            Settings { max_states: Some(1000), threads: 1 + case.seed as usize % 2, seed: case.seed, ..interpreted() };
+        let outcomes = run_with(&case.model, &case.request, techniques, settings).outcomes;
+        case.judge(&outcomes);
+        for outcome in outcomes.iter().filter(|outcome| outcome.holds().is_some()) {
+            let credits = Vec::from_iter(outcome.technique.iter().chain(&outcome.aids).map(|credit| credit.name()));
+            assert!(credits.iter().all(|name| techniques.contains(name) || *name == "initial-state"), "{credits:?}");
+            verdicts += usize::from(credits.contains(&techniques[0]));
+        }
+    }
+    verdicts
+}
+
+fn shows(model: &Model, property: &Property, outcome: &Outcome, run: &Run) -> bool {
+    let walk = run.replay(model).unwrap();
+    let value = |expr| walk.semantics().evaluate(expr, walk.state()).unwrap();
+    match property {
+        Property::Reach(goal) => value(goal) != 0,
+        Property::Invariant(condition) | Property::Assertion(condition) => value(condition) == 0,
+        Property::DeadlockFree => value(&Expr::Deadlock) == 1,
+        Property::Bound(expr) => Some(value(expr)) == outcome.greatest,
+        Property::Safe => walk.state().0.iter().any(|&tokens| tokens > 1),
+        Property::Ltl(ltl) => (0..4)
+            .filter_map(|seed| closed(model, run, seed))
+            .all(|lasso| !satisfies(model, &lasso, &ltl.formula, &ltl.atoms)),
+        _ => true,
+    }
+}
+
+/// A lasso that begins with `run`, unless a random continuation finds none.
+fn closed(model: &Model, run: &Run, seed: u64) -> Option<Run> {
+    let (mut walk, mut steps, mut rng) = (run.replay(model).ok()?, run.steps.clone(), fastrand::Rng::with_seed(seed));
+    let mut seen = Vec::new();
+    while run.loop_from.is_none() && !seen.contains(walk.state()) {
+        seen.push(walk.state().clone());
+        let successors = walk.semantics().successors(walk.state()).ok().filter(|_| seen.len() < 100)?;
+        let command = rng.choice(successors).and_then(|step| step.command);
+        steps.extend(command.filter(|&command| walk.fire(command, Default::default()).is_ok()));
+    }
+    let repeats = seen.iter().position(|state| state == walk.state()).map(|position| run.steps.len() + position);
+    Some(Run::new(steps, run.loop_from.or(repeats)))
+}
+
+/// Judges a lasso as a graph in which each state has one successor.
+fn satisfies(model: &Model, lasso: &Run, formula: &Ltl, atoms: &Atoms) -> bool {
+    let semantics = Semantics::new(model);
+    let mut states = vec![semantics.initial()];
+    lasso
+        .steps
+        .iter()
+        .for_each(|&command| states.push(semantics.fire(&model.commands[command], &states[states.len() - 1]).unwrap()));
+    let loop_from = lasso.loop_from.unwrap();
+    states.truncate(lasso.steps.len().max(loop_from + 1));
+    let successors = (1..states.len()).chain([loop_from]).map(|next| vec![next]).collect();
+    Kripke::of(&semantics, atoms, states, successors).satisfies_ltl(formula)
+}
+
+macro_rules! alone {
+    ($($test:ident: $($name:literal)and+, at least $least:literal;)*) => {$(
+        #[test]
+        fn $test() {
+            let verdicts = agree(&[$($name),+]);
+            spelunk_ir::floor!(verdicts >= $least, "{verdicts}");
+        }
+    )*};
+}
+
+alone! {
+    rewriting: "rewriting", at least 100;
+    walk: "walk", at least 100;
+    guided_walk: "guided-walk", at least 100;
+    best_first: "best-first", at least 100;
+    lasso: "lasso", at least 30;
+    realisation: "realisation", at least 100;
+    state_equation: "state-equation", at least 100;
+    traps_and_induction: "state-equation" and "traps" and "induction" and "rewriting", at least 100;
+    reductions: "reductions", at least 100;
+    skeleton: "skeleton", at least 30;
+    stubborn: "stubborn", at least 100;
+    local: "local", at least 100;
+}
+
+#[test]
+fn all_but_the_plain_search() {
+    let verdicts = agree(&Vec::from_iter(switches().iter().skip(1).map(|switch| switch.name())));
+    spelunk_ir::floor!(verdicts > 50, "{verdicts}");
+}

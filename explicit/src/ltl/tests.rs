@@ -1,0 +1,287 @@
+//! Verdicts and lassos against a naive check over the reference semantics.
+
+use std::collections::{BTreeSet, HashMap, HashSet};
+
+use spelunk_ir::random::{self, Halt};
+use spelunk_ir::{BinaryOp, Edge, Expr, Range, Role, VarId, Variable};
+use spelunk_runtime::Control;
+
+use super::*;
+use crate::{Backend, Settings};
+
+fn context(threads: usize) -> Context {
+    Context::new(Settings {
+        backend: Backend::Interpret,
+        threads,
+        memory: usize::MAX / 2,
+        cache: None,
+        ..Settings::default()
+    })
+}
+
+fn run(model: &Arc<Model>, fair: bool, shortest: bool, context: &Context) -> Finding<Cycle> {
+    find_lasso(model, fair, shortest, context).unwrap()
+}
+
+/// The lengths of the stem and of the cycle, or `None` if the property holds.
+fn lengths(finding: &Finding<Cycle>) -> Option<(usize, usize)> {
+    match finding {
+        Finding::Done(Cycle::None) => None,
+        Finding::Done(Cycle::Found(Some(Path { steps, loop_from: Some(stem) }))) => Some((*stem, steps.len() - stem)),
+        other => panic!("neither a proof nor a lasso: {other:?}"),
+    }
+}
+
+/// The whole product on the reference semantics.
+struct Product {
+    /// For each state, the parties that each step moves, and its target.
+    steps: Vec<Vec<(BTreeSet<u32>, usize)>>,
+    accepting: Vec<bool>,
+}
+
+impl Product {
+    fn of(model: &Model, fair: bool, most_states: usize) -> Result<Self, Halt> {
+        let (semantics, property) = (Semantics::new(model), model.property.as_ref().unwrap());
+        let states = semantics.explore(most_states)?.states;
+        let numbers: HashMap<_, _> = states.iter().zip(0..).collect();
+        let moved = |command: Option<spelunk_ir::CommandId>| {
+            command.iter().filter(|_| fair).flat_map(|&id| movers(model)[id.0 as usize].clone()).collect()
+        };
+        let steps = |state| {
+            semantics
+                .successors(state)
+                .unwrap()
+                .iter()
+                .map(|step| (moved(step.command), numbers[&step.target]))
+                .collect()
+        };
+        let accepts = |state| property.accepting.contains(&(semantics.values(state, property.location)[0] as u32));
+        Ok(Self { steps: states.iter().map(steps).collect(), accepting: states.iter().map(accepts).collect() })
+    }
+
+    fn enabled(&self, state: usize) -> BTreeSet<u32> {
+        self.steps[state].iter().flat_map(|(moved, _)| moved).copied().collect()
+    }
+
+    /// The fewest steps from `start` to each state that it reaches.
+    fn distances(&self, start: usize) -> HashMap<usize, usize> {
+        let (mut distances, mut queue) = (HashMap::from([(start, 0)]), std::collections::VecDeque::from([start]));
+        while let Some(state) = queue.pop_front() {
+            let distance = distances[&state] + 1;
+            for &(_, target) in &self.steps[state] {
+                distances.entry(target).or_insert_with(|| (queue.push_back(target), distance).1);
+            }
+        }
+        distances
+    }
+
+    fn has_lasso(&self) -> bool {
+        let reach: Vec<_> = (0..self.steps.len()).map(|state| self.distances(state)).collect();
+        (0..self.steps.len()).filter(|&state| self.accepting[state]).any(|knot| {
+            let inside = |state: &usize| reach[knot].contains_key(state) && reach[*state].contains_key(&knot);
+            let members = || (0..self.steps.len()).filter(inside);
+            let steps = || members().flat_map(|state| &self.steps[state]).filter(|(_, target)| inside(target));
+            let is_served = |party| {
+                steps().any(|(moved, _)| moved.contains(party))
+                    || members().any(|member| !self.enabled(member).contains(party))
+            };
+            steps().next().is_some() && self.enabled(knot).iter().all(is_served)
+        })
+    }
+
+    /// Whether there is a lasso of fewer than `length` steps.
+    fn has_lasso_below(&self, length: usize) -> bool {
+        self.distances(0).into_iter().any(|(knot, stem)| {
+            let mut ends = HashSet::from([(knot, false, self.enabled(knot))]);
+            (stem + 1..length).any(|_| {
+                let go_on = |(state, accepts, owed): (usize, bool, BTreeSet<u32>)| {
+                    self.steps[state].iter().map(move |(moved, target)| {
+                        (*target, accepts || self.accepting[*target], &(&owed - moved) & &self.enabled(*target))
+                    })
+                };
+                ends = ends.drain().flat_map(go_on).collect();
+                ends.contains(&(knot, true, BTreeSet::new()))
+            })
+        })
+    }
+}
+
+/// A random program or net, with a random automaton that reads its scalars.
+fn random_product(seed: u64) -> Arc<Model> {
+    let mut dice = fastrand::Rng::with_seed(seed);
+    let mut model = if seed.is_multiple_of(2) { random::program(seed) } else { random::net(seed) };
+    if model.property.is_none() {
+        let scalars: Vec<VarId> =
+            model.variables.entries().filter(|entry| !entry.1.is_array).map(|entry| entry.0).collect();
+        let count = dice.u32(1..5);
+        let edge = |index: u32| {
+            let (variable, op) = (scalars[dice.usize(..scalars.len())], [BinaryOp::Eq, BinaryOp::Ne][dice.usize(..2)]);
+            let guard = match dice.u8(..8) {
+                0 => vec![Expr::Deadlock],
+                1 | 2 => Vec::new(),
+                _ => vec![Expr::with_constant(op, variable, model.variables[variable].initial[0])],
+            };
+            Edge { from: index % count, to: dice.u32(..count), line: 0, guard, effect: Vec::new() }
+        };
+        let edges = (0..2 * count).map(edge).collect();
+        let (role, range) =
+            (Role::Location((0..count).map(|index| format!("q{index}")).collect()), Range::new(0, (count - 1).into()));
+        let location =
+            model.variables.push(Variable { name: "N".into(), role, range, is_array: false, initial: vec![0] });
+        model.property = Some(Automaton { name: "N".into(), location, accepting: vec![dice.u32(..count)], edges });
+    }
+    Arc::new(model)
+}
+
+#[test]
+fn random_products_get_the_naive_verdict_and_the_same_lasso_on_any_number_of_threads() {
+    let mut verdicts = HashMap::<_, usize>::new();
+    // As in a folded net, these have several steps for one command.
+    let folded = (200..320).map(|seed| (seed, Arc::new(random::program_with_binders(seed))));
+    let folded = folded.filter(|(_, model)| model.property.is_some());
+    for (seed, model) in (0..200).map(|seed| (seed, random_product(seed))).chain(folded) {
+        let verdict = [false, true].map(|fair| {
+            let product = Product::of(&model, fair, 250).ok()?;
+            let finding = run(&model, fair, false, &context(1));
+            assert_eq!(lengths(&finding).is_some(), product.has_lasso(), "seed {seed}");
+            assert!(
+                [4, 32].iter().all(|&threads| run(&model, fair, false, &context(threads)) == finding),
+                "seed {seed}"
+            );
+            if let Some((stem, cycle)) = lengths(&run(&model, fair, true, &context(1))) {
+                assert!(!product.has_lasso_below(stem + cycle), "seed {seed}");
+            }
+            Some(product.has_lasso())
+        });
+        *verdicts.entry(verdict).or_default() += 1;
+    }
+    for verdict in [[false, false], [true, false], [true, true]] {
+        spelunk_ir::floor!(verdicts[&verdict.map(Some)] >= 2, "{verdicts:?}");
+    }
+}
+
+/// `body` in the IR's text form, with an automaton of `edges` whose location 1 accepts.
+fn product(body: &str, edges: &str) -> Arc<Model> {
+    let property = format!("property N at N accepting [1] {{ {edges} }}");
+    Arc::new(format!("spelunk-ir 1 location N: [q0, q1, q2, q3] = 0 {body} {property} end").parse().unwrap())
+}
+
+/// The edges for runs on which `condition` holds from some point on.
+fn stays(condition: &str) -> String {
+    format!("edge 0 to 0 {{}} edge 0 to 1 {{ when {condition}; }} edge 1 to 1 {{ when {condition}; }}")
+}
+
+fn transition(from: &str, to: &str) -> String {
+    format!("command \"{from} to {to}\" {{ when {from} >= 1; {from} = {from} + -1; {to} = {to} + 1; }} ")
+}
+
+/// `count` tokens, each of which goes back and forth between `a<n>` and `b<n>`.
+fn swings(count: usize) -> String {
+    let places = (0..count).map(|n| format!("place a{n} = 1 place b{n} = 0 "));
+    let both = |n| transition(&format!("a{n}"), &format!("b{n}")) + &transition(&format!("b{n}"), &format!("a{n}"));
+    places.chain((0..count).map(both)).collect()
+}
+
+fn shortest_lengths(model: &Arc<Model>, fair: bool) -> Option<(usize, usize)> {
+    lengths(&run(model, fair, true, &context(4)))
+}
+
+#[test]
+fn a_cycle_through_two_conditions_is_found() {
+    let edges = "edge 0 to 0 {} edge 0 to 2 { when a0 != 1; } edge 2 to 2 {} edge 2 to 1 { when b0 != 1; } \
+                 edge 1 to 0 {} edge 1 to 2 { when a0 != 1; }";
+    assert_eq!(shortest_lengths(&product(&swings(1), edges), false), Some((0, 4)));
+}
+
+#[test]
+fn an_empty_automaton_is_answered_without_a_search() {
+    let endless = "place p = 0 command \"t\" { p = p + 1; }";
+    for edges in ["", "edge 0 to 0 {} edge 0 to 1 {}", "edge 0 to 0 {} edge 1 to 1 {}"] {
+        let context = context(4);
+        assert_eq!(find_lasso(&product(endless, edges), true, true, &context).unwrap(), Finding::Done(Cycle::None));
+        assert_eq!(context.monitor.status().search.counts.states, 0);
+    }
+}
+
+#[test]
+fn no_thread_count_loses_the_violation_of_a_free_bit() {
+    let bit = "data x: 0..1 = 0 command \"clear\" { x = 0; } command \"set\" { x = 1; }";
+    let edges = "edge 0 to 0 {} edge 0 to 2 { when x; } edge 2 to 2 {} edge 2 to 3 { when not(x); } \
+                 edge 3 to 3 {} edge 3 to 1 { when x; } edge 1 to 1 {}";
+    for threads in [1, 2, 4, 32] {
+        assert_eq!(lengths(&run(&product(bit, edges), false, false, &context(threads))), Some((4, 1)));
+    }
+}
+
+const TWO_PROCESSES: &str = "data n: 0..2 = 0 location P: [go, end] = 0 location Q: [go, end] = 0 \
+                             process P at P process Q at Q ";
+
+#[test]
+fn a_deadlock_that_repeats_is_fair() {
+    let commands =
+        "command \"one\" by [P] { when P == 0; P = 1; n = 1; } command \"two\" by [Q] { when Q == 0; Q = 1; n = 2; }";
+    let model = product(&format!("{TWO_PROCESSES} {commands}"), &stays("n != 1"));
+    assert_eq!([false, true].map(|fair| shortest_lengths(&model, fair)), [Some((3, 1)); 2]);
+}
+
+#[test]
+fn fairness_is_between_processes_and_a_rendezvous_moves_both() {
+    let holds_if_fair = |idlers: &str, guard: &str| {
+        let commands = format!(
+            "command \"idle\" by [{idlers}] {{ n = 1 - n; }} command \"end\" by [Q] {{ when {guard}; Q = 1; }}"
+        );
+        let model = product(&format!("{TWO_PROCESSES} {commands}"), &stays("Q == 0"));
+        assert!(shortest_lengths(&model, false).is_some());
+        shortest_lengths(&model, true).is_none()
+    };
+    assert!(holds_if_fair("P", "1"));
+    assert!(!holds_if_fair("P, Q", "1"));
+    assert!(!holds_if_fair("P", "n == 1"));
+}
+
+#[test]
+fn fairness_scales_to_hundreds_of_transitions() {
+    let idlers: String = (0..300).map(|n| format!("command \"idle {n}\" {{ when c >= 0; }} ")).collect();
+    let body = format!("place c = 1 place d = 0 {idlers} {}", transition("c", "d"));
+    assert_eq!(lengths(&run(&product(&body, &stays("d == 0")), true, false, &context(4))), None);
+
+    let (model, context) = (product(&body, &stays("d == 1")), context(4));
+    assert_eq!(lengths(&find_lasso(&model, true, true, &context).unwrap()), Some((2, 300)));
+    assert!(context.monitor.take_notes()[0].contains("may not be the shortest"));
+}
+
+#[test]
+fn a_large_product_gives_one_lasso_on_any_number_of_threads_and_either_back_end() {
+    let model = product(&swings(14), &stays("sum(b0, b1, b2, b3, b4, b5, b6, b7, b8, b9, b10, b11) == 12"));
+    let finding = run(&model, false, false, &context(1));
+    assert_eq!(lengths(&finding), Some((13, 2)));
+    for context in [context(4), context(32), context(2).with(|settings| settings.backend = Backend::Native)] {
+        assert_eq!(run(&model, false, false, &context), finding);
+        assert_eq!(lengths(&run(&model, true, false, &context)), None);
+    }
+}
+
+#[test]
+fn an_unbounded_net_is_searched_until_a_lasso_or_a_limit() {
+    let body = format!("place p = 0 {} command \"pump\" {{ p = p + 1; }}", swings(1));
+    assert_eq!(lengths(&run(&product(&body, &stays("p >= 300")), false, false, &context(4))), Some((301, 2)));
+
+    let (model, control) = (product(&body, &stays("a0 == 1")), Control::default());
+    control.interrupt();
+    let memory = spelunk_platform::machine::resident_bytes() as usize + (24 << 20);
+    for (cutoff, context) in [
+        (Cutoff::States, context(4).with(|settings| settings.max_states = Some(5000))),
+        (Cutoff::Memory, Context::new(Settings { memory, ..context(4).settings })),
+        (Cutoff::Time, Context { control: Control::until(Some(std::time::Instant::now())), ..context(4) }),
+        (Cutoff::Interrupt, Context { control, ..context(4) }),
+    ] {
+        assert_eq!(run(&model, false, false, &context), Finding::Stopped(Stop::Cutoff(cutoff)));
+    }
+}
+
+#[test]
+fn a_fault_is_reported_with_the_way_to_it() {
+    let model = product("data x: 0..5 = 0 command \"up\" { x = x + 1; }", &stays("x == 0"));
+    let Finding::Stopped(Stop::Fault(report)) = run(&model, false, false, &context(4)) else { panic!("no fault") };
+    assert_eq!((&report.fault.label[..], report.trace.unwrap().steps.len()), ("up", 5));
+}

@@ -1,0 +1,95 @@
+//! What the program's laboratory needs of the crates below. It is no part of what is promised.
+
+mod overview;
+mod pictures;
+
+use std::io;
+use std::path::Path;
+use std::sync::Arc;
+
+use spelunk_dve::description::Description;
+use spelunk_lab::formulas::{self, Formulas};
+use spelunk_lab::stats::Stats;
+use spelunk_lab::suite::Input;
+pub use spelunk_load::is_pnml;
+pub use spelunk_runtime::Control;
+
+pub use self::overview::overview;
+use crate::{Diagnostic, Error, Examination, Exploration, Model, Run};
+
+/// The numbers of places and transitions, or of processes and commands.
+pub fn sizes(model: &Model) -> Vec<(&'static str, usize)> {
+    let model = model.ir();
+    match model.is_net() {
+        true => vec![("places", model.places().len()), ("transitions", model.transitions().len())],
+        false => vec![("processes", model.processes.len()), ("commands", model.commands.len())],
+    }
+}
+
+/// Whether `model` has a property process.
+pub fn has_property(model: &Model) -> bool {
+    model.ir().property.is_some()
+}
+
+/// The BEEM description at `path`, if it is one.
+pub fn description(path: &Path) -> Option<Description> {
+    Description::read(&overview::head(path, spelunk_dve::limits::DESCRIPTION_BYTES + 1)?).ok()
+}
+
+/// What the description of `model` says in words about the property `id`.
+pub fn comment<'a>(model: &'a Model, id: &str) -> Option<&'a str> {
+    let properties = &model.loaded.described.as_ref()?.description.properties;
+    properties.iter().find(|property| property.id == id)?.comment.as_deref()
+}
+
+/// Random formulas of `examination` about `model`.
+pub fn formulas<'a>(
+    model: &'a Model,
+    name: &str,
+    examination: Examination,
+    settings: &formulas::Settings,
+) -> Result<Formulas<'a>, String> {
+    Formulas::generate(model.ir(), name, examination, settings).map_err(|error| error.to_string())
+}
+
+/// `model` as other tools read it.
+pub fn input(model: &Model) -> Result<Input, String> {
+    let mut text = Vec::new();
+    match (&model.loaded.instance, &model.loaded.net) {
+        (Some(dve), _) => {
+            // A sweep over a misspelt parameter would measure one instance many times.
+            dve.warnings().into_iter().next().map_or(Ok(()), Err)?;
+            spelunk_dve::export::dve(dve, &mut text).map(|()| Input::Dve(text)).map_err(|error| error.to_string())
+        }
+        (None, Some(net)) => {
+            spelunk_pnml::write(net, &mut text).map(|()| Input::Net(text)).map_err(|error| error.to_string())
+        }
+        (None, None) => Err("it is a compiled library, and tools need a model's source".into()),
+    }
+}
+
+/// The structure of a state space, unless the exploration was stopped.
+pub fn stats(run: &Run, model: &Model) -> Result<(Exploration, Option<Stats>), Error> {
+    let (found, stats) = run.drive(Some(model), |context| spelunk_lab::stats::stats(model.ir(), context))?;
+    Ok((Exploration::new(found, model.source().clone(), run), stats))
+}
+
+/// Whether `model` has the shape that soundness is about.
+pub fn is_workflow_net(model: &Model) -> bool {
+    model.is_net() && spelunk_explicit::branching::is_workflow_net(model.ir())
+}
+
+/// Does `work` on a stack that is deep enough for any model.
+pub fn supervise<R: Send>(run: &Run, work: impl FnOnce() -> R + Send) -> Result<R, Error> {
+    run.supervise(|| Ok(work()))
+}
+
+/// A finding in the file of a suite.
+pub fn diagnostic(finding: &spelunk_ir::Diagnostic, text: &str, path: &Path) -> Diagnostic {
+    Diagnostic::in_file(finding, &Arc::from(text), Some(path))
+}
+
+/// The error for a file that is not to be read.
+pub fn io_error(path: &Path, source: io::Error) -> Error {
+    Error::Io { path: path.into(), source }
+}

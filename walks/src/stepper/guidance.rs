@@ -1,0 +1,163 @@
+//! Which steps lead towards a condition, and how far away it is.
+//!
+//! A false sum needs a command that raises it, and a disabled command needs its guard. Following that backwards, breadth
+//! first, ends at enabled commands: the nearest members of an attractor set (Kristensen, Schmidt and Valmari, 2006).
+//! The distance is that of Jensen, Nielsen, Oestergaard and Srba (TAPAAL's best-first search, 2016).
+
+use std::collections::{BTreeMap, VecDeque};
+
+use spelunk_ir::{CommandId, IdVec};
+
+use super::circuit::{Gate, GateId};
+use super::{Literal, Stepper};
+
+pub(crate) struct Guide {
+    /// For each cell, the commands that write it, with what they add if that is always the same.
+    writers: Vec<Vec<(CommandId, Option<i64>)>>,
+    /// For each gate that is no conjunction, the commands that may make it false and true, once that has been asked.
+    movers: IdVec<GateId, Option<[Box<[CommandId]>; 2]>>,
+    /// When each gate was last visited, and its distance then.
+    visits: IdVec<GateId, (u32, u64)>,
+    visit: u32,
+    queue: VecDeque<Literal>,
+    /// Decides which of several missing conjuncts is pursued. Keeping it avoids dithering between them.
+    pub preference: u64,
+}
+
+impl Guide {
+    pub fn new(stepper: &Stepper<'_>) -> Self {
+        let (wiring, gates) = (&stepper.wiring, stepper.wiring.circuit.gates.len());
+        let mut writers = vec![Vec::new(); wiring.ranges.len()];
+        for id in stepper.model().commands.ids() {
+            match &wiring.additions[id] {
+                Some(additions) => additions.iter().for_each(|&(cell, by)| writers[cell as usize].push((id, Some(by)))),
+                None => {
+                    let summary = wiring.analyses.summary(id);
+                    let cells = summary.writes.iter().flat_map(|write| wiring.circuit.cells(write.cell));
+                    cells.for_each(|cell| writers[cell as usize].push((id, None)));
+                }
+            }
+        }
+        let (movers, visits) = (vec![None; gates].into(), vec![(0, 0); gates].into());
+        Self { writers, movers, visits, visit: 0, queue: VecDeque::new(), preference: 0 }
+    }
+
+    /// Sets `helpful` to about `wanted` enabled commands on the way to `goal`, which is false, the nearest first.
+    /// If there is none, the goal cannot be reached from here.
+    pub fn helpful(&mut self, stepper: &mut Stepper<'_>, goal: Literal, wanted: usize, helpful: &mut Vec<CommandId>) {
+        let mut work = 0;
+        self.begin();
+        helpful.clear();
+        self.queue.clear();
+        self.queue.push_back(goal);
+        while let Some(literal) = self.queue.pop_front().filter(|_| helpful.len() < wanted) {
+            let Gate::And(operands) = &stepper.wiring.circuit.gates[literal.gate] else {
+                self.find_movers(stepper, literal.gate);
+                let Self { movers, visits, visit, queue, .. } = self;
+                let movers =
+                    &movers[literal.gate].as_ref().expect("they have just been found")[usize::from(literal.holds)];
+                for &command in movers {
+                    let guard = Literal::enabled(command);
+                    if stepper.holds(guard) {
+                        helpful.extend((!helpful.contains(&command)).then_some(command));
+                    } else if std::mem::replace(&mut visits[guard.gate].0, *visit) != *visit {
+                        queue.push_back(guard);
+                    }
+                }
+                work += 2 * movers.len();
+                continue;
+            };
+            work += 4 + 2 * operands.len();
+            if literal.holds {
+                let missing = operands
+                    .iter()
+                    .filter(|&&operand| !stepper.holds(operand))
+                    .max_by_key(|operand| self.rank(operand.gate));
+                missing.into_iter().for_each(|&operand| self.pursue(operand));
+            } else {
+                let first = self.rank(literal.gate) as usize % operands.len().max(1);
+                operands[first..].iter().chain(&operands[..first]).for_each(|&operand| self.pursue(!operand));
+            }
+        }
+        stepper.charge(work);
+    }
+
+    /// Zero where `goal` holds. A conjunction adds up what its operands lack, and a disjunction takes the least.
+    pub fn distance(&mut self, stepper: &mut Stepper<'_>, goal: Literal) -> u64 {
+        let mut work = 0;
+        self.begin();
+        let distance = self.measure(stepper, goal, &mut work);
+        stepper.charge(work);
+        distance
+    }
+
+    fn measure(&mut self, stepper: &Stepper<'_>, literal: Literal, work: &mut usize) -> u64 {
+        let level = stepper.now.levels[literal.gate];
+        if (level >= 0) == literal.holds {
+            return 0;
+        }
+        let Gate::And(operands) = &stepper.wiring.circuit.gates[literal.gate] else {
+            return level.unsigned_abs() + u64::from(!literal.holds);
+        };
+        if self.visits[literal.gate].0 != self.visit {
+            *work += 2 * operands.len();
+            let parts = operands
+                .iter()
+                .map(|&operand| self.measure(stepper, if literal.holds { operand } else { !operand }, work));
+            let distance =
+                if literal.holds { parts.fold(0, u64::saturating_add) } else { parts.min().unwrap_or(u64::MAX) };
+            self.visits[literal.gate] = (self.visit, distance);
+        }
+        self.visits[literal.gate].1
+    }
+
+    fn begin(&mut self) {
+        self.visit = self.visit.checked_add(1).unwrap_or_else(|| {
+            self.visits.fill((0, 0));
+            1
+        });
+    }
+
+    /// Operands go to the front, so that a step back from a goal to a command is what the search counts.
+    fn pursue(&mut self, literal: Literal) {
+        if std::mem::replace(&mut self.visits[literal.gate].0, self.visit) != self.visit {
+            self.queue.push_front(literal);
+        }
+    }
+
+    fn rank(&self, gate: GateId) -> u32 {
+        let mixed = (self.preference ^ u64::from(gate.0)).wrapping_mul(0x9e37_79b9_7f4a_7c15);
+        ((mixed ^ mixed >> 29).wrapping_mul(0xbf58_476d_1ce4_e5b9) >> 32) as u32
+    }
+
+    /// The commands that may bring `literal` nearer. A conjunction has none of its own.
+    pub(super) fn movers(&mut self, stepper: &Stepper<'_>, literal: Literal) -> &[CommandId] {
+        self.find_movers(stepper, literal.gate);
+        &self.movers[literal.gate].as_ref().expect("they have just been found")[usize::from(literal.holds)]
+    }
+
+    fn find_movers(&mut self, stepper: &Stepper<'_>, gate: GateId) {
+        self.movers[gate].get_or_insert_with(|| {
+            let circuit = &stepper.wiring.circuit;
+            let terms = match &circuit.gates[gate] {
+                Gate::AtLeast(terms, _) => terms.iter().map(|&(cell, factor)| (cell, Some(factor))).collect(),
+                Gate::Opaque(expr) => circuit.cells_of(expr).into_iter().map(|cell| (cell, None)).collect(),
+                Gate::And(_) => Vec::new(),
+            };
+            let mut effects: BTreeMap<CommandId, Option<i128>> = BTreeMap::new();
+            for (cell, factor) in terms {
+                for &(command, amount) in &self.writers[cell as usize] {
+                    let effect = effects.entry(command).or_insert(Some(0));
+                    *effect = effect.zip(factor.zip(amount)).map(|(sum, (a, b))| sum + i128::from(a) * i128::from(b));
+                }
+            }
+            [-1, 1].map(|sign| {
+                effects
+                    .iter()
+                    .filter(|(_, by)| by.is_none_or(|by| by.signum() == sign))
+                    .map(|(&command, _)| command)
+                    .collect()
+            })
+        });
+    }
+}
