@@ -34,8 +34,8 @@ pub(crate) enum Answers {
 pub(crate) enum Requirement {
     /// The model is a net.
     Net,
-    /// The model is a coloured net.
-    Colours,
+    /// The model is a coloured net that is kept folded.
+    Folded,
     /// The model is the user's, since the method makes a stand-in for it.
     Original,
     /// The question does not depend on fairness.

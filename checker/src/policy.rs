@@ -20,11 +20,9 @@ pub(crate) const PORTFOLIO: &[Entry] = &[
     Entry::new(&graph::METHOD, 2).favoured().set_up(4),
     Entry::new(&enumeration::METHOD, 2).favoured(),
     Entry::new(&rewriting::METHOD, 64),
-    Entry::new(&hunts::WALK, 3),
-    Entry::new(&hunts::GUIDED_WALK, 3),
-    Entry::new(&hunts::BEST_FIRST, 2).after(30),
+    Entry::new(&hunts::WALK, 4),
+    Entry::new(&hunts::BEST_FIRST, 4),
     Entry::new(&lasso::METHOD, 6),
-    Entry::new(&realisation::METHOD, 1).after(200),
     Entry::new(&state_equation::METHOD, 4).after(30),
     Entry::new(&structure::METHOD, 3).after(100),
     Entry::new(&reductions::METHOD, 10).after(200),
@@ -92,7 +90,7 @@ pub fn switches() -> Vec<Technique> {
         let switch = if technique == Technique::INITIAL_STATE { Technique::REWRITING } else { technique };
         if !switches.contains(&switch) {
             switches.push(switch);
-            switches.extend(state_equation::REFINEMENTS.into_iter().filter(|refinement| refinement.refines(switch)));
+            switches.extend(Some(state_equation::INDUCTION).filter(|refinement| refinement.refines(switch)));
         }
     }
     switches
@@ -127,11 +125,13 @@ impl Policy {
     pub fn new(portfolio: &[Entry], model: &Model, is_stand_in: bool, request: &Request, context: &Context) -> Self {
         let settings = &context.settings;
         let is_net = model.is_net();
+        let has_binders = model.commands.iter().any(|command| !command.binders.is_empty());
+        let is_folded = is_net && (has_binders || model.variables.iter().any(|place| place.is_array));
         let forbids_race =
             context.restriction().is_some() || settings.store.may_lose() || settings.memory < LEAST_MEMORY;
         let is_met = |requirement: &Requirement| match requirement {
             Requirement::Net => is_net,
-            Requirement::Colours => model.colouring.is_some(),
+            Requirement::Folded => is_folded,
             Requirement::Original => !is_stand_in,
             Requirement::Race => !forbids_race,
             Requirement::NoFairness | Requirement::NoFault => true,

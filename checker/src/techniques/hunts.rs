@@ -22,17 +22,11 @@ pub const WALK: Method = Method {
     run: |job| run(job, Tactic::Random),
 };
 
-pub const GUIDED_WALK: Method = Method {
-    technique: Technique::new("guided-walk", Family::Explicit, "Take walks by the commands that lead towards a goal"),
-    answers: Answers::Goals(Need::Witness),
-    run: |job| run(job, Tactic::Guided),
-    ..WALK
-};
-
 pub const BEST_FIRST: Method = Method {
     technique: Technique::new("best-first", Family::Explicit, "Search first the states that are nearest to a goal"),
+    answers: Answers::Goals(Need::Witness),
     run: |job| run(job, Tactic::BestFirst),
-    ..GUIDED_WALK
+    ..WALK
 };
 
 fn run(job: &Job<'_>, tactic: Tactic) -> Result<Ending, Error> {

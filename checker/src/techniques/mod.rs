@@ -8,7 +8,6 @@ pub mod hunts;
 pub mod lasso;
 pub mod local;
 pub mod product;
-pub mod realisation;
 pub mod reductions;
 pub mod rewriting;
 pub mod skeleton;

@@ -1,22 +1,20 @@
-//! Bounds a goal of a coloured net from above, on the net without colours. That has all its runs, and more.
+//! Bounds a goal of a folded net from above, on the net without colours. That has all its runs, and more.
+//!
+//! An unfolded net gains nothing by it, since algebra and reductions work on that net itself.
 
 use spelunk_explicit::Error;
 use spelunk_petri::skeleton;
 
+use crate::Property;
 use crate::facts::Fact;
 use crate::job::Job;
 use crate::method::{Answers, Method, Requirement, Traces};
 use crate::scheduler::{Ending, Pace};
-use crate::{Family, Property, Technique};
 
 pub const METHOD: Method = Method {
-    technique: Technique::new(
-        "skeleton",
-        Family::Reduction,
-        "Rule out markings of a coloured net on the net without colours",
-    ),
+    technique: super::reductions::METHOD.technique,
     answers: Answers::Parts(|property| matches!(property, Property::Reach(_) | Property::Bound(_))),
-    requires: &[Requirement::Race, Requirement::Colours, Requirement::Original, Requirement::NoFault],
+    requires: &[Requirement::Race, Requirement::Folded, Requirement::Original, Requirement::NoFault],
     traces: Traces::None,
     pace: Pace::Search,
     run,

@@ -14,7 +14,7 @@ pub const METHOD: Method = Method {
     technique: Technique::new(
         "state-equation",
         Family::Algebraic,
-        "Rule out markings by invariants and the state equation",
+        "Rule out markings by invariants, the state equation and traps",
     ),
     answers: Answers::Goals(Need::Proof),
     requires: &[Requirement::Race, Requirement::Net, Requirement::NoFault],
@@ -23,17 +23,14 @@ pub const METHOD: Method = Method {
     run,
 };
 
-const TRAPS: Technique = METHOD.technique.refinement("traps", "Refine the state equation with traps and siphons");
-const INDUCTION: Technique =
+/// It has a switch and a credit of its own.
+pub const INDUCTION: Technique =
     METHOD.technique.refinement("induction", "Refine the state equation by asking which step enters a goal");
-/// These have switches and credits of their own.
-pub const REFINEMENTS: [Technique; 2] = [TRAPS, INDUCTION];
 
-/// One with the refinements that are switched on.
+/// One with induction, if that is switched on.
 pub(super) fn prover<'a>(job: &Job<'a>) -> Option<Prover<'a>> {
     let mut prover = Prover::new(job.model)?;
-    [prover.settings.traps, prover.settings.induction] =
-        REFINEMENTS.map(|switch| !job.request.disabled.contains(&switch));
+    prover.settings.induction = !job.request.disabled.contains(&INDUCTION);
     Some(prover)
 }
 
@@ -47,7 +44,6 @@ fn run(job: &Job<'_>) -> Result<Ending, Error> {
             return bound.map_or(Attempt::Spent, |most| Attempt::Found(Fact::at_most(lead.goal, most), job.technique));
         }
         match prover.refute(&lead.expr, effort, &go_on) {
-            Refutation::Proved(Argument::Traps) => Attempt::Found(lead.refuted(), TRAPS),
             Refutation::Proved(Argument::Induction) => Attempt::Found(lead.refuted(), INDUCTION),
             Refutation::Proved(_) => Attempt::Found(lead.refuted(), job.technique),
             Refutation::Hopeless => Attempt::Hopeless,

@@ -33,14 +33,14 @@ fn race(case: &Case, backend: Backend) -> Vec<Technique> {
 #[test]
 fn whoever_wins_the_verdicts_are_those_of_the_plain_search() {
     let winners = HashSet::<_>::from_iter(cases().iter().flat_map(|case| race(case, Backend::Interpret)));
-    spelunk_ir::floor!(winners.len() >= 8, "{winners:?}");
+    spelunk_ir::floor!(winners.len() >= 7, "{winners:?}");
 }
 
 #[test]
 fn so_they_are_under_fairness() {
     let winners =
         HashSet::<_>::from_iter(cases().iter().step_by(2).flat_map(|case| race(&case.fair(), Backend::Interpret)));
-    spelunk_ir::floor!(winners.len() >= 6, "{winners:?}");
+    spelunk_ir::floor!(winners.len() >= 5, "{winners:?}");
 }
 
 #[test]

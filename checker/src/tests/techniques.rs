@@ -6,6 +6,7 @@ use spelunk_logic::ltl::Ltl;
 use spelunk_petri::coloured;
 
 use super::*;
+use crate::policy::Entry;
 
 pub struct Case {
     pub seed: u64,
@@ -168,14 +169,11 @@ macro_rules! alone {
 alone! {
     rewriting: "rewriting", at least 100;
     walk: "walk", at least 100;
-    guided_walk: "guided-walk", at least 100;
     best_first: "best-first", at least 100;
     lasso: "lasso", at least 30;
-    realisation: "realisation", at least 100;
     state_equation: "state-equation", at least 100;
-    traps_and_induction: "state-equation" and "traps" and "induction" and "rewriting", at least 100;
+    induction: "state-equation" and "induction" and "rewriting", at least 100;
     reductions: "reductions", at least 100;
-    skeleton: "skeleton", at least 30;
     stubborn: "stubborn", at least 100;
     local: "local", at least 100;
 }
@@ -184,4 +182,21 @@ alone! {
 fn all_but_the_plain_search() {
     let verdicts = agree(&Vec::from_iter(switches().iter().skip(1).map(|switch| switch.name())));
     spelunk_ir::floor!(verdicts > 50, "{verdicts}");
+}
+
+#[test]
+fn the_skeleton_bounds_the_goals_of_folded_nets() {
+    use crate::techniques::{rewriting, skeleton, states};
+    let portfolio = [&rewriting::METHOD, &skeleton::METHOD, &states::METHOD].map(|method| Entry::new(method, 1));
+    let mut verdicts = 0;
+    for seed in 0..40 {
+        let model = Arc::new(coloured::fold(&coloured::random::net(seed)).unwrap());
+        let request = Request::for_verdicts(coloured_claims(&model));
+        let context = Context::new(Settings { max_states: Some(1000), threads: 1, ..interpreted() });
+        let outcomes =
+            check_by(&portfolio, &model, &only(&["reductions"], &request), &context, |_, _| {}).unwrap().outcomes;
+        verdicts += outcomes.iter().filter(|outcome| outcome.technique == Some(skeleton::METHOD.technique)).count();
+        Case { seed, expected: plain_outcomes(&model, &request), model, request, is_faulty: false }.judge(&outcomes);
+    }
+    spelunk_ir::floor!(verdicts > 20, "{verdicts}");
 }

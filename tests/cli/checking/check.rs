@@ -256,7 +256,7 @@ fn a_far_witness_in_a_vast_net_gets_a_short_trace() {
         (0..60).map(|it| (format!("a{it}=1"), format!("on{it}: a{it} -> b{it}; off{it}: b{it} -> a{it}"))).unzip();
     let model = net(&format!("{}; {}", places.join(","), transitions.join("; ")));
     let goal = Vec::from_iter((0..12).map(|it| format!("b{it}"))).join("+");
-    for technique in ["walk", "guided-walk", "best-first", "realisation", "stubborn", "reductions"] {
+    for technique in ["walk", "best-first", "stubborn", "reductions"] {
         let run = decides(&model, &format!("--reach {goal}==12 --only {technique}"), 0, json!([true]));
         assert_eq!((labels(&column(&run, "trace")[0]).len(), &column(&run, "technique")[0]), (12, &json!(technique)));
     }

@@ -41,7 +41,7 @@ fn a_verdict_that_takes_two_paths_shows_none() {
 #[test]
 fn a_dead_transition_does_not_pump() {
     let sandbox = Sandbox::with("m.net", "pl a (1) tr t a -> b tr never c -> c b");
-    sandbox.run("check m.net --bounded --only traps").exits(0).prints("Decided by state-equation");
+    sandbox.run("check m.net --bounded --only induction").exits(0).prints("Decided by state-equation");
 }
 
 #[test]

@@ -45,7 +45,7 @@ fn a_witness_that_cannot_be_replayed_gives_no_verdict() {
 fn a_witness_stands_whether_or_not_a_fault_is_nearer() {
     let counters = process("Overflow", "s -> s { effect k = k + 100; }")
         + &process("Up", "s -> s { guard z < 6; effect z = z + 1; }");
-    for (others, only) in [(0, "search"), (0, "walk"), (40, "search,walk,guided-walk")] {
+    for (others, only) in [(0, "search"), (0, "walk"), (40, "search,walk,best-first")] {
         let sandbox = Sandbox::with("m.dve", format!("byte k, z;\n{}{counters}system async;", toggles(others)));
         for property in ["--reach z==6", "--ctl 'EF z==6'"] {
             let run = sandbox.run(&format!("check m.dve {property} --only {only} --json"));

@@ -1,7 +1,6 @@
 //! Hunts for witnesses: a stepper that watches all goals at once, and episodes that start afresh.
 
 mod best_first;
-mod guided;
 
 use std::sync::Arc;
 
@@ -17,8 +16,6 @@ use crate::stepper::{Chooser, Circuit, Guide, Literal, Stepper};
 pub enum Tactic {
     /// At random, with a bias and a length of its own.
     Random,
-    /// By the commands that lead towards one goal.
-    Guided,
     /// From the state that is nearest to one goal.
     BestFirst,
 }
@@ -69,7 +66,6 @@ pub trait Client {
 pub fn hunt(model: &Model, tactic: Tactic, limits: &Limits<'_>, client: &mut dyn Client) -> bool {
     let episode = match tactic {
         Tactic::Random => walk,
-        Tactic::Guided => guided::episode,
         Tactic::BestFirst => best_first::episode,
     };
     let mut chooser = Chooser::new(model, limits);
