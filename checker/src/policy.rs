@@ -22,13 +22,13 @@ pub(crate) const PORTFOLIO: &[Entry] = &[
     Entry::new(&rewriting::METHOD, 64),
     Entry::new(&hunts::WALK, 4),
     Entry::new(&hunts::BEST_FIRST, 4),
-    Entry::new(&lasso::METHOD, 6),
+    Entry::new(&lasso::METHOD, 8),
     Entry::new(&state_equation::METHOD, 4).after(30),
     Entry::new(&structure::METHOD, 3).after(100),
     Entry::new(&reductions::METHOD, 10).after(200),
     Entry::new(&skeleton::METHOD, 2).after(100),
-    Entry::new(&stubborn::METHOD, 4).set_up(8).after(300),
-    Entry::new(&local::METHOD, 10).after(100),
+    Entry::new(&stubborn::METHOD, 3).set_up(8).after(300),
+    Entry::new(&local::METHOD, 12).after(100),
     Entry::new(&product::METHOD, 3).favoured().set_up(8).after(400),
 ];
 
