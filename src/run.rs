@@ -20,6 +20,8 @@ const TICK: Duration = Duration::from_millis(20);
 const SHORT_TICK: Duration = Duration::from_millis(2);
 /// More than the fastest reader takes between two looks at the memory.
 const MEMORY_MARGIN: u64 = 6 << 20;
+/// More than any work takes in one tick.
+const AMPLE_ROOM: u64 = 64 << 20;
 /// How long a search or rustc gets to stop, before it is overdue.
 const GRACE: Duration = Duration::from_millis(500);
 
@@ -127,10 +129,7 @@ impl Run {
     /// How far it has got.
     pub fn progress(&self) -> Progress {
         let (status, resident_bytes) = (self.state.monitor.status(), machine::resident_bytes());
-        let has_budget = matches!(status.stage, Stage::Searching | Stage::Tracing);
-        // Work that has taken little so far is not about to take much, and a small model is to be read under a tight limit.
-        let margin = if resident_bytes > self.state.resident_at_start + MEMORY_MARGIN { MEMORY_MARGIN } else { 0 };
-        if !has_budget && resident_bytes + margin > self.options.settings.memory as u64 {
+        if self.room(resident_bytes) < self.margin(status.stage, resident_bytes) {
             self.state.memory.is_exceeded.store(true, Relaxed);
         }
         Progress {
@@ -145,13 +144,34 @@ impl Run {
         }
     }
 
+    /// How long somebody who follows the run may wait after `progress`, without missing that the memory runs out.
+    pub fn pause_after(&self, progress: &Progress) -> Duration {
+        let has_budget = matches!(progress.stage, Stage::Searching | Stage::Tracing);
+        if has_budget && self.room(progress.resident_bytes) > AMPLE_ROOM { TICK } else { SHORT_TICK }
+    }
+
+    fn room(&self, resident_bytes: u64) -> u64 {
+        (self.options.settings.memory as u64).saturating_sub(resident_bytes)
+    }
+
+    /// The least room with which work may go on.
+    fn margin(&self, stage: Stage, resident_bytes: u64) -> u64 {
+        match stage {
+            // Work that has taken little so far is not about to take much, and a small model is to be read under a tight limit.
+            _ if resident_bytes <= self.state.resident_at_start + MEMORY_MARGIN => 1,
+            // A search leaves more than this by itself. Only work beside its budget gets so far.
+            Stage::Searching | Stage::Tracing => (MEMORY_MARGIN / 2).min(self.options.settings.memory as u64 / 48),
+            _ => MEMORY_MARGIN,
+        }
+    }
+
     fn is_overdue(&self, cutoff: Cutoff, stage: Stage) -> bool {
         match (stage, cutoff) {
             // There is nothing to keep yet, or waiting would take yet more memory.
             (Stage::Loading, _) => true,
-            (Stage::Compiling, Cutoff::Memory) => true,
             // The last checkpoint takes as long as the disk does.
             (Stage::Searching, _) if self.options.settings.checkpoints.is_some() => false,
+            (_, Cutoff::Memory) => true,
             _ => lock(&self.state.stopping).get_or_insert_with(Instant::now).elapsed() > GRACE,
         }
     }
@@ -211,7 +231,7 @@ impl Run {
                     self.cancel();
                 }
             }
-            if matches!(progress.stage, Stage::Searching | Stage::Tracing) { TICK } else { SHORT_TICK }
+            self.pause_after(&progress)
         };
         follow(work, tick)?
     }

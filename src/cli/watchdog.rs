@@ -7,7 +7,7 @@ use std::sync::mpsc::{self, RecvTimeoutError};
 use std::thread;
 use std::time::Duration;
 
-use spelunk::{Cutoff, Error, Progress, Run, Stage};
+use spelunk::{Cutoff, Error, Progress, Run};
 use spelunk_platform::shortage;
 
 use super::progress::Line;
@@ -73,9 +73,9 @@ fn follow<R: Send + 'static>(
     let thread = thread::Builder::new().stack_size(STACK_BYTES).spawn(move || sender.send(work(&own)).is_ok());
     let thread = thread.map_err(|_| shortage::record_refused_thread())?;
     let mut line = Line::new(run.options().get_cluster().is_none_or(|cluster| cluster.rank() == 0));
-    let mut is_searching = false;
+    let mut pause = Duration::ZERO;
     loop {
-        let received = receiver.recv_timeout(Duration::from_millis(if is_searching { 20 } else { 2 }));
+        let received = receiver.recv_timeout(pause);
         run.take_messages().iter().for_each(|message| line.suspend(|| messages::show(message)));
         match received {
             Ok(result) => return Ok(result),
@@ -88,6 +88,6 @@ fn follow<R: Send + 'static>(
         sample(&progress, &line);
         line.show(&progress);
         progress.overdue.map_or(Ok(()), Err)?;
-        is_searching = matches!(progress.stage, Stage::Searching | Stage::Tracing);
+        pause = run.pause_after(&progress);
     }
 }

@@ -42,7 +42,8 @@ fn the_memory_limit_holds_for_all_techniques_together() {
     let sandbox = Sandbox::with("table.net", String::from_iter((0..SEATS).map(seat)));
     let formula = |n: usize| format!("--ctl 'AG (eat{n} == 1 -> EX EF (wait{} == 1 && AX EF eat{n} == 1))' ", n + 99);
     let formulas = String::from_iter((0..24).map(formula));
-    let run = sandbox.run(&format!("check table.net {formulas} --json --traces 0 --memory 140M --time-limit 4s"));
+    let flags = "--json --traces 0 --memory 140M --time-limit 4s --backend interpret --threads 1";
+    let run = sandbox.run(&format!("check table.net {formulas} {flags}"));
     assert!(run.json()["peak_bytes"].as_u64().unwrap() <= 140 << 20, "{run}");
 }
 
