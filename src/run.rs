@@ -161,7 +161,7 @@ impl Run {
             _ if resident_bytes <= self.state.resident_at_start + MEMORY_MARGIN => 1,
             // A search leaves more than this by itself. Only work beside its budget gets so far.
             Stage::Searching | Stage::Tracing => (MEMORY_MARGIN / 2).min(self.options.settings.memory as u64 / 48),
-            _ => MEMORY_MARGIN,
+            _ => MEMORY_MARGIN.min(self.options.settings.memory as u64 / 8),
         }
     }
 

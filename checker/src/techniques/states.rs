@@ -35,21 +35,22 @@ fn is_about_states(property: &Property) -> bool {
 }
 
 fn run(job: &Job<'_>) -> Result<Ending, Error> {
-    decide(job, &job.desk.claims()).map(|()| Ending::Done)
+    decide(job, &job.desk.claims(), false).map(|()| Ending::Done)
 }
 
 fn run_for_traces(job: &Job<'_>) -> Result<Ending, Error> {
     let claims = job.desk.claims();
-    decide(job, &claims)?;
+    decide(job, &claims, true)?;
     let has_failed = job.desk.claims().iter().any(|claim| claims.contains(claim));
     Ok(if has_failed { Ending::Done } else { Ending::Idle })
 }
 
-fn decide(job: &Job<'_>, claims: &[usize]) -> Result<(), Error> {
+/// A search that `is_for_traces` keeps its claims deferred until it ends, or it would be dismissed before it has the traces.
+fn decide(job: &Job<'_>, claims: &[usize], is_for_traces: bool) -> Result<(), Error> {
     let inquiry = Inquiry::new(job, claims);
     let record = |findings: &Findings| {
         let mut outcomes = inquiry.outcomes(findings);
-        let goes_on = findings.is_interim() && outcomes.iter().any(|(_, outcome)| outcome.is_open());
+        let goes_on = findings.is_interim() && (is_for_traces || outcomes.iter().any(|(_, outcome)| outcome.is_open()));
         outcomes.iter_mut().for_each(|(_, outcome)| outcome.defers_trace = goes_on);
         job.record(outcomes.into_iter().filter(|(claim, outcome)| !inquiry.may_lie_beyond(*claim, outcome)));
     };

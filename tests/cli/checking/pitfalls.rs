@@ -58,7 +58,7 @@ fn a_full_store_is_not_taken_for_success() {
     let sandbox = Sandbox::with("model", net("p=100000000; t: p -> q"));
     for threads in THREADS {
         let run =
-            sandbox.run(&format!("check model --json --memory 24M --store exact --disable bitmap --threads {threads}"));
+            sandbox.run(&format!("check model --json --memory 32M --store exact --disable bitmap --threads {threads}"));
         assert_eq!(verdicts(&run), json!([null]), "{run}");
         run.exits(3).reports(json!({"stopped": "memory"}));
     }

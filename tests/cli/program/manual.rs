@@ -40,7 +40,9 @@ fn check(page: &Path) -> usize {
         let script = format!("spelunk() {{ \"$0\" \"$@\"; }}; exec 2>&1; (exit {status}); {command}");
         let run = Run::of(sandbox.program("sh").args(["-c", &script, env!("CARGO_BIN_EXE_spelunk")]));
         status = run.code.expect("no signal ends a command");
-        snapbox::assert_data_eq!(run.stdout, expected.as_str());
+        // On a busy machine, even a small model takes long enough for a verdict to be announced.
+        let lines = run.stdout.split_inclusive('\n').filter(|line| !line.starts_with("note: still to find the trace"));
+        snapbox::assert_data_eq!(String::from_iter(lines), expected.as_str());
     }
     examples.len()
 }
