@@ -48,14 +48,14 @@ fn run_for_traces(job: &Job<'_>) -> Result<Ending, Error> {
 /// A search that `is_for_traces` keeps its claims deferred until it ends, or it would be dismissed before it has the traces.
 fn decide(job: &Job<'_>, claims: &[usize], is_for_traces: bool) -> Result<(), Error> {
     let inquiry = Inquiry::new(job, claims);
-    let record = |findings: &Findings| {
+    let record = |findings: &Findings, is_tracing: bool| {
         let mut outcomes = inquiry.outcomes(findings);
-        let goes_on = findings.is_interim() && (is_for_traces || outcomes.iter().any(|(_, outcome)| outcome.is_open()));
+        let goes_on = is_tracing || findings.is_interim() && outcomes.iter().any(|(_, outcome)| outcome.is_open());
         outcomes.iter_mut().for_each(|(_, outcome)| outcome.defers_trace = goes_on);
         job.record(outcomes.into_iter().filter(|(claim, outcome)| !inquiry.may_lie_beyond(*claim, outcome)));
     };
-    let findings = job.survey(inquiry.survey.clone(), &job.context, record)?;
-    record(&findings);
+    let findings = job.survey(inquiry.survey.clone(), &job.context, |so_far| record(so_far, is_for_traces))?;
+    record(&findings, false);
     let mut beyond = inquiry.outcomes(&findings);
     beyond.retain(|(claim, outcome)| inquiry.may_lie_beyond(*claim, outcome));
     if beyond.is_empty() { Ok(()) } else { look_past_fault(job, beyond) }

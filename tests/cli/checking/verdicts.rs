@@ -104,8 +104,7 @@ fn without_a_named_property_the_first_violation_ends_the_run() {
 #[test]
 fn a_verdict_and_its_trace_are_printed_while_the_run_goes_on() {
     let sandbox = vast_with_a_violation();
-    let mut command =
-        sandbox.command("check m.dve --deadlock-free --only search --threads 1 --backend interpret --time-limit 120s");
+    let mut command = sandbox.command("check m.dve --deadlock-free --only search --threads 1 --backend interpret");
     let mut child = command.stdout(Stdio::piped()).spawn().unwrap();
     let mut lines = BufReader::new(child.stdout.take().unwrap()).lines().map(Result::unwrap);
     assert!(lines.next().unwrap().starts_with("FAILS    C: assert"));
