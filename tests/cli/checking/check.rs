@@ -296,9 +296,8 @@ fn a_lasso_that_starves_a_process_points_to_fairness() {
 
 #[test]
 fn compiled_code_gives_the_same_report() {
-    let flags = "--invariant 'n < 3' --bound 'n * 2' --invariant a[n]==0 --deadlock-free --backend";
-    assert_eq!(
-        check(COUNTER, &format!("{flags} native")).exits(1).stdout,
-        check(COUNTER, &format!("{flags} interpret")).stdout
-    );
+    // On a busy machine, a walk would win while the search waits for rustc.
+    let flags = "--invariant 'n < 3' --bound 'n * 2' --invariant a[n]==0 --deadlock-free --only search --json";
+    let results = |backend| check(COUNTER, &format!("{flags} --backend {backend}")).exits(1).json()["results"].clone();
+    assert_eq!(results("native"), results("interpret"));
 }
