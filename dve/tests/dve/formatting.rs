@@ -99,8 +99,9 @@ mod judges {
             _ if path.is_dir() => check_folder(path),
             Some(extension) if extension == "dve" => {
                 println!("{}", path.display());
-                super::check(&std::fs::read_to_string(path).unwrap());
-                1
+                // The corpus also has models in typed DVE, which is refused.
+                let text = std::fs::read_to_string(path).unwrap();
+                super::format(&text).map(|_| super::check(&text)).map_or(0, |_| 1)
             }
             _ => 0,
         };
@@ -113,7 +114,7 @@ mod judges {
         if corpus.is_dir() {
             let files = check_folder(&corpus);
             println!("{files} files");
-            assert!(files > 0);
+            assert!(files > 100);
         }
     }
 }
