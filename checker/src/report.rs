@@ -120,12 +120,6 @@ impl Report {
         Self { outcomes: vec![Stop::Cutoff(Cutoff::Time).into(); request.claims.len()], ..Self::default() }
     }
 
-    /// Takes over what a `later` report says about the claims of `news`, and about faults.
-    pub fn catch_up(&mut self, later: &Self, news: &[usize]) {
-        news.iter().for_each(|&claim| self.outcomes[claim] = later.outcomes[claim].clone());
-        self.fault = self.fault.take().or_else(|| later.fault.clone());
-    }
-
     /// Gives `cutoff` as the reason for every claim that has only lacked time so far.
     pub fn cut_short(&mut self, cutoff: Cutoff) {
         self.close(Doubt::Stopped(Stop::Cutoff(cutoff)));
