@@ -9,6 +9,7 @@
 mod bytecode;
 mod interpreter;
 mod kernel;
+mod lanes;
 mod layout;
 pub mod native;
 mod packed;

@@ -175,7 +175,8 @@ impl Program {
         let words = self.shape.words();
         let tabled = tuning.moves && words <= MOST_WORDS_FOR_MOVES && words * effects.len() <= MOST_MOVE_WORDS;
         if tabled {
-            (self.moves, self.tops) = (vec![0; 4 * words * effects.len()], vec![0; words]);
+            let idle = [vec![u64::MAX; words], vec![0; 3 * words]].concat();
+            (self.moves, self.tops) = (idle.repeat(effects.len()), vec![0; words]);
         }
         for (command, effect) in effects.into_iter().enumerate() {
             let routine = match tabled && is_move(&effect) {
@@ -184,18 +185,26 @@ impl Program {
             };
             self.effects.push(routine);
         }
-        // The kernel takes a command without an entry for a move, so a net needs none.
-        self.effects.truncate(self.effects.iter().rposition(|&routine| routine != NONE).map_or(0, |last| last + 1));
+        if !self.effects.contains(&NONE) {
+            self.moves.clear();
+        }
+        if self.effects.iter().all(|&routine| routine == NONE) {
+            self.effects.clear();
+        }
+        let only_sets = |row: &[u64]| row[2 * words..].iter().all(|&mask| mask == 0);
+        if self.moves.chunks(4 * words).all(only_sets) && self.tops.iter().all(|&top| top == 0) {
+            self.moves = self.moves.chunks(4 * words).flat_map(|row| &row[..2 * words]).copied().collect();
+            self.tops.clear();
+        }
     }
 
     /// Fills in the row of `command`, and returns what stands for it among the effects.
     fn add_move(&mut self, command: usize, effect: &[Action]) -> u32 {
         let words = self.shape.words();
         let row = &mut self.moves[4 * words * command..][..4 * words];
-        row[..words].fill(u64::MAX);
         for action in effect {
             let &Action::Update(field, update) = action else { unreachable!("a move has only updates") };
-            let [keep, subtract, add, zero] = [0, 1, 2, 3].map(|mask| mask * words + field.word as usize);
+            let [keep, add, subtract, zero] = [0, 1, 2, 3].map(|mask| mask * words + field.word as usize);
             match update {
                 Update::Set(value) => {
                     (row[keep], row[add]) = (row[keep] & !field.mask(), row[add] | value << field.shift)

@@ -105,7 +105,45 @@ impl Case {
             assert_eq!(found, expected, "seed {seed}");
             status
         };
-        self.states().iter().map(check_state).collect()
+        let states = self.states();
+        let statuses: Vec<Status> = states.iter().map(check_state).collect();
+        self.check_together(system, &states, &statuses, seed);
+        statuses
+    }
+
+    /// Many states at once take other ways through a back end than one does.
+    fn check_together(&self, system: &dyn System, states: &[State], statuses: &[Status], seed: u64) {
+        let pack = |state| self.layout.pack(state).unwrap();
+        let with = |wanted: bool| states.iter().zip(statuses).filter(move |pair| (*pair.1 == Status::Done) == wanted);
+        let (good, words) = (Vec::from_iter(with(true).flat_map(|pair| pack(pair.0))), system.shape().words());
+        let expand = |mut states: &[u64]| {
+            let (mut expander, mut steps) = (Expander::new(system, &Budget::new(usize::MAX)), Vec::new());
+            while !states.is_empty() {
+                let skip_rows = &vec![NO_COMMAND; states.len() / words];
+                let expansion = expander.expand(Batch { states, skip_rows, skip_sets: &[] }).unwrap();
+                if matches!(expansion.status, Status::Fault | Status::Outgrown) {
+                    return Err(states[expansion.states as usize * words..][..words].to_vec());
+                }
+                steps.extend_from_slice(expander.targets());
+                states = &states[expansion.states as usize * words..];
+            }
+            Ok(steps)
+        };
+        let singly = Vec::from_iter(good.chunks(words).flat_map(|state| expand(state).unwrap()));
+        assert_eq!(expand(&good), Ok(singly), "seed {seed}");
+        for bad in with(false).take(3).map(|pair| pack(pair.0)) {
+            assert_eq!(expand(&[&good[..], &bad, &bad, &bad, &good].concat()), Err(bad), "seed {seed}");
+        }
+
+        let mut scratch = vec![0; system.shape().scratch_words];
+        for probe in 0..self.probes.len() as u32 {
+            let query = |state| Query { state, probe, deadlock: state % 2, ..Query::default() };
+            let mut together = Vec::from_iter((0..(good.len() / words) as u32).map(query));
+            let mut singly = together.clone();
+            system.evaluate(&good, &mut together, &mut scratch);
+            singly.chunks_mut(1).for_each(|query| system.evaluate(&good, query, &mut scratch));
+            assert_eq!(together, singly, "seed {seed}");
+        }
     }
 
     fn check_probes(&self, system: &dyn System, semantics: &Semantics<'_>, state: &State, seed: u64) {

@@ -17,8 +17,6 @@ use crate::{Backend, Context, Error};
 
 /// A search that ends within this time is not worth generating code for, even to find it in the cache.
 const BEFORE_CACHE: Duration = Duration::from_millis(3);
-/// Nor is one that ends within this time worth starting rustc for.
-const BEFORE_RUSTC: Duration = Duration::from_millis(50);
 
 /// Both back ends have one layout, so a search can go from one to the other between any two batches.
 pub(crate) struct Switch {
@@ -108,8 +106,14 @@ impl System for Switch {
 }
 
 impl Job {
+    /// The best guess at how long a search will go on is how long it has run. So rustc starts when that is as long as it
+    /// will take itself. A search with a small share of the time needs longer to get there, and many such would each
+    /// generate code.
     fn run_beside_search(self) {
-        match self.wait_until(BEFORE_CACHE).map_err(Error::from).and_then(|()| self.run(BEFORE_RUSTC)) {
+        let crowd = self.context.crowd;
+        let before_rustc = Source::build_time(&self.program).saturating_mul(crowd);
+        let waited = self.wait_until(BEFORE_CACHE.saturating_mul(crowd.saturating_pow(2)));
+        match waited.map_err(Error::from).and_then(|()| self.run(before_rustc)) {
             Ok(()) | Err(Error::Build(BuildError::Cancelled)) => {}
             Err(error) => self.explain(&error),
         }
@@ -163,9 +167,7 @@ impl Job {
         self.shared.unwanted.load(Relaxed) || self.context.control.peek().is_err()
     }
 
-    /// A search with a small share of the time needs longer to reach an age, and many such would each start rustc.
     fn wait_until(&self, age: Duration) -> Result<(), BuildError> {
-        let age = age.saturating_mul(self.context.crowd.saturating_pow(2));
         while let Some(rest) = age.checked_sub(self.started.elapsed()).filter(|_| !self.is_cancelled()) {
             thread::park_timeout(rest);
         }

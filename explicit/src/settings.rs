@@ -62,6 +62,9 @@ optimisations! {
     Prefetch "prefetch" "Ask for the store's cache lines ahead of their use",
     HugePages "huge-pages" "Put the store on huge pages",
     Quotient "quotient" "Leave out of a slot the bits that picked it",
+    Recent "recent" "Answer duplicates from a small table of the states that were inserted lately",
+    Numbering "numbering" "Number the values of many small parts of a state, so that it takes one word",
+    Grouping "grouping" "Let states that differ in a few bits share a slot",
     Bitmap "bitmap" "Store one bit per possible state where that is smaller than a table",
 
     Sharing "sharing" "Decide several LTL formulas on one state graph, if that can be built",
@@ -95,6 +98,10 @@ pub struct Settings {
     pub backend: Backend,
     /// What keeps the visited states.
     pub store: store::Kind,
+    /// The bytes that a lossy store is to fill, if not what the memory allows.
+    pub lossy_bytes: Option<usize>,
+    /// How many bits a state sets in the store `bitstate`, if not the usual number.
+    pub hashes: Option<u32>,
     /// Which states are expanded first.
     pub order: Order,
     /// How many threads search. rustc may run beside them.
@@ -121,6 +128,8 @@ impl Default for Settings {
         Self {
             backend: Backend::default(),
             store: store::Kind::default(),
+            lossy_bytes: None,
+            hashes: None,
             order: Order::default(),
             threads: std::thread::available_parallelism().map_or(1, usize::from),
             memory: machine::usable_memory(),
@@ -173,6 +182,11 @@ impl Settings {
         tuning.huge_pages = self.uses(Optimisation::HugePages);
         tuning.quotient = self.uses(Optimisation::Quotient);
         tuning.bitmap = self.uses(Optimisation::Bitmap);
+        tuning.recent = self.uses(Optimisation::Recent);
+        tuning.numbering = self.uses(Optimisation::Numbering);
+        tuning.grouping = self.uses(Optimisation::Grouping);
+        tuning.lossy_bytes = self.lossy_bytes;
+        tuning.hashes = self.hashes.unwrap_or(tuning.hashes);
         tuning
     }
 }

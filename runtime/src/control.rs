@@ -1,7 +1,7 @@
-//! Limits on a run, and threads that respect them.
+//! Limits on a run.
 
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
-use std::sync::{Arc, Mutex};
+use std::sync::Arc;
 use std::time::Instant;
 
 use spelunk_platform::shortage::{self, Shortage};
@@ -136,49 +136,3 @@ impl Control {
     }
 }
 
-/// The threads of a search, for work that is shared out while the search pauses.
-#[derive(Clone, Copy, Debug)]
-pub struct Crew<'a> {
-    threads: usize,
-    control: &'a Control,
-}
-
-impl<'a> Crew<'a> {
-    /// `threads` threads, of which the caller is one.
-    #[doc(hidden)]
-    pub fn new(threads: usize, control: &'a Control) -> Self {
-        Self { threads: threads.max(1), control }
-    }
-
-    /// Runs `work` on each of `inputs`, each on a thread of its own, and returns the results in order.
-    #[doc(hidden)]
-    pub fn each<I: Send, R: Send>(inputs: impl IntoIterator<Item = I>, work: impl Fn(I) -> R + Sync) -> Vec<R> {
-        let mut inputs = inputs.into_iter();
-        let own = inputs.next();
-        std::thread::scope(|scope| {
-            let start = |input| shortage::needed(std::thread::Builder::new().spawn_scoped(scope, || work(input)));
-            let others: Vec<_> = inputs.map(start).collect();
-            let join = |thread: std::thread::ScopedJoinHandle<'_, R>| {
-                thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
-            };
-            own.map(&work).into_iter().chain(others.into_iter().map(join)).collect()
-        })
-    }
-
-    /// Shares out `items`, each of which should take between a microsecond and a fraction of a second.
-    /// Every thread has a `Scratch` of its own.
-    pub fn share<T, Scratch: Default>(
-        self,
-        items: impl ExactSizeIterator<Item = T> + Send,
-        work: impl Fn(T, &mut Scratch) + Sync,
-    ) -> Result<(), Cutoff> {
-        let threads = self.threads.min(items.len());
-        let items = Mutex::new(items);
-        let next = || items.lock().expect("taking an item does not panic").next();
-        let outcomes = Self::each(0..threads, |_| {
-            let mut scratch = Scratch::default();
-            std::iter::from_fn(next).try_for_each(|item| self.control.check().map(|()| work(item, &mut scratch)))
-        });
-        outcomes.into_iter().collect()
-    }
-}

@@ -5,6 +5,7 @@
 pub mod abi;
 pub mod batch;
 mod control;
+mod crew;
 pub mod cycle;
 pub mod executor;
 pub mod graph;
@@ -16,7 +17,8 @@ pub mod store;
 pub mod stubborn;
 mod system;
 
-pub use control::{Control, Crew, Cutoff, Gate};
+pub use control::{Control, Cutoff, Gate};
+pub use crew::Crew;
 pub use stopwatch::{Phase, PhaseTimes, Stopwatch};
 pub use system::{Expander, Shape, System};
 

@@ -1,9 +1,10 @@
 //! The successor function of every back end. Compiled libraries contain a copy of this module, so it uses only `core`.
 //!
-//! It works on a batch in two passes. [`select`] lists the enabled commands of every state, and [`build`] fires them.
+//! It works on a batch in two passes. [`select`] lists the enabled commands of every state, and [`firing`] fires them.
 //! Neither pass branches on what a table can say, since a mispredicted branch costs as much as a whole successor.
 
 pub mod bindings;
+pub mod firing;
 pub mod index;
 pub mod sieve;
 pub mod vm;
@@ -40,9 +41,10 @@ pub struct Tables<'a> {
     pub first_levels: &'a [u32],
     /// For each level, its binder and its routine.
     pub levels: &'a [u32],
-    /// For each command, the routine for its effect, or `NONE` if that is in `moves`.
+    /// For each command, the routine for its effect, or `NONE` if that is in `moves`. Empty if all are.
     pub effects: &'a [u32],
-    /// For each command four masks as wide as a state: the bits to keep, to subtract, to add, and that must be zero.
+    /// For each command four masks as wide as a state: the bits to keep, to add, to subtract, and that must be zero.
+    /// Where moves only set fields there are just the first two, and no `tops`.
     pub moves: &'a [u64],
     /// The highest bit of each field that a move adds to. A carry out of one is an overflow.
     pub tops: &'a [u64],
@@ -66,6 +68,63 @@ pub trait Program {
     fn value(&self, routine: u32, state: &[u64], deadlock: bool, registers: &mut [u64]) -> Result<i64, Trouble>;
     /// Runs a routine that changes the state.
     fn effect(&self, routine: u32, state: &mut [u64], registers: &mut [u64]) -> Result<(), Trouble>;
+
+    /// Tells `found` the value of a routine in each of the first 64 `states` that has its bit in `positions`.
+    #[inline(always)]
+    fn values(
+        &self,
+        routine: u32,
+        states: &[u64],
+        positions: u64,
+        registers: &mut [u64],
+        found: impl FnMut(usize, i64),
+    ) -> Result<(), Expansion> {
+        each_value(self, routine, states, positions, registers, found)
+    }
+
+    /// Runs the effect of each of the `chosen` edges on its target. Edges with the same routine are mostly together.
+    #[inline(always)]
+    fn effects(&self, chosen: &[u32], edges: &[Edge], targets: &mut [u64], registers: &mut [u64]) -> Result<(), Expansion> {
+        each_effect(self, chosen, edges, targets, registers)
+    }
+}
+
+/// [`Program::values`], one state at a time.
+#[inline(always)]
+pub fn each_value(
+    program: &(impl Program + ?Sized),
+    routine: u32,
+    states: &[u64],
+    mut positions: u64,
+    registers: &mut [u64],
+    mut found: impl FnMut(usize, i64),
+) -> Result<(), Expansion> {
+    let words = program.tables().words;
+    while positions != 0 {
+        let position = positions.trailing_zeros() as usize;
+        let value = program.value(routine, &states[position * words..][..words], false, registers);
+        found(position, value.map_err(|trouble| troubled(trouble, position))?);
+        positions &= positions - 1;
+    }
+    Ok(())
+}
+
+/// [`Program::effects`], one edge at a time.
+#[inline(always)]
+pub fn each_effect(
+    program: &(impl Program + ?Sized),
+    chosen: &[u32],
+    edges: &[Edge],
+    targets: &mut [u64],
+    registers: &mut [u64],
+) -> Result<(), Expansion> {
+    let Tables { words, effects, .. } = *program.tables();
+    for &position in chosen {
+        let (edge, target) = (edges[position as usize], &mut targets[position as usize * words..][..words]);
+        let outcome = program.effect(effects[edge.command as usize], target, registers);
+        outcome.map_err(|trouble| troubled(trouble, edge.parent as usize))?;
+    }
+    Ok(())
 }
 
 /// The state at `position` of its batch is in trouble.
@@ -134,101 +193,6 @@ fn pair(
         *degree = (end - start) as u32;
     }
     Expansion { edges: end as u32, ..listed }
-}
-
-/// Edges are fired in tiles of this many.
-const TILE: usize = 512;
-
-/// Fires the edges that [`select`] listed. `WORDS` is the width of a state, or 0 for any.
-#[inline(always)]
-pub fn build<const WORDS: usize>(
-    program: &impl Program,
-    selected: Expansion,
-    states: &[u64],
-    out: &mut Successors<'_>,
-    registers: &mut [u64],
-) -> Expansion {
-    let tables = program.tables();
-    let words = if WORDS == 0 { tables.words } else { WORDS };
-    let mut order = [0; TILE];
-    for (tile, edges) in out.edges[..selected.edges as usize].chunks(TILE).enumerate() {
-        let grouped = !tables.effects.is_empty() && tables.levels.is_empty() && words <= 16 && edges.len() >= TILE / 8;
-        if grouped {
-            group_by_routine(tables.effects, edges, &mut order);
-        }
-        for (nth, &by_routine) in order[..edges.len()].iter().enumerate() {
-            let nth = if grouped { by_routine.into() } else { nth };
-            let (edge, position) = (edges[nth], tile * TILE + nth);
-            let target = &mut out.targets[position * words..][..words];
-            target.copy_from_slice(&states[edge.parent as usize * words..][..words]);
-            let mut outcome = Ok(());
-            if !tables.levels.is_empty() {
-                let is_first = position == 0 || out.edges[position - 1] != edge;
-                outcome = rebind(program, edge.command, is_first, target, registers);
-            }
-            if (tables.location.is_empty() || edge.command != NO_COMMAND) && outcome.is_ok() {
-                outcome = fire(program, edge.command as usize, target, registers);
-            }
-            if !tables.location.is_empty() && outcome.is_ok() {
-                outcome = fire(program, tables.commands + out.bindings[position] as usize, target, registers);
-            }
-            if let Err(trouble) = outcome {
-                return troubled(trouble, edge.parent as usize);
-            }
-        }
-    }
-    selected
-}
-
-/// Sets the binders for an edge. In a product they start over with each edge of the property.
-#[inline(always)]
-fn rebind(
-    program: &impl Program,
-    command: u32,
-    first: bool,
-    state: &[u64],
-    registers: &mut [u64],
-) -> Result<(), Trouble> {
-    if first || !bindings::advance(program, command, false, state, registers)? {
-        bindings::advance(program, command, true, state, registers)?;
-    }
-    Ok(())
-}
-
-/// Sorts the positions of `edges` by counting, so that one routine mostly runs many times in a row, as predicted.
-#[inline(always)]
-fn group_by_routine(effects: &[u32], edges: &[Edge], order: &mut [u16; TILE]) {
-    const GROUPS: usize = 64;
-    let (mut groups, mut ends) = ([0u8; TILE], [0u16; GROUPS]);
-    for (group, edge) in groups.iter_mut().zip(edges) {
-        *group = effects.get(edge.command as usize).map_or(NONE, |&routine| routine) as u8;
-        ends[usize::from(*group) % GROUPS] += 1;
-    }
-    for group in 1..GROUPS {
-        ends[group] += ends[group - 1];
-    }
-    for (position, &group) in groups[..edges.len()].iter().enumerate() {
-        let end = &mut ends[usize::from(group) % GROUPS];
-        *end -= 1;
-        order[usize::from(*end) % TILE] = position as u16;
-    }
-}
-
-#[inline(always)]
-fn fire(program: &impl Program, command: usize, state: &mut [u64], registers: &mut [u64]) -> Result<(), Trouble> {
-    let (tables, words) = (program.tables(), state.len());
-    if let Some(&routine) = tables.effects.get(command).filter(|&&routine| routine != NONE) {
-        return program.effect(routine, state, registers);
-    }
-    let (masks, tops, mut overflow) = (&tables.moves[4 * words * command..][..4 * words], &tables.tops[..words], 0);
-    for word in 0..words {
-        let (rest, add) = ((state[word] & masks[word]).wrapping_sub(masks[words + word]), masks[2 * words + word]);
-        let sum = rest.wrapping_add(add);
-        let carries = (rest & add) | ((rest | add) & !sum);
-        overflow |= (state[word] & masks[3 * words + word]) | (carries & tops[word]);
-        state[word] = sum;
-    }
-    if overflow == 0 { Ok(()) } else { Err(Trouble::Outgrown) }
 }
 
 /// Answers queries about `states`.

@@ -4,7 +4,7 @@
 //! command's conjuncts on those bits hold. The rows of all windows are intersected with vector instructions, 64 commands
 //! to a lane. Commands come in blocks of one to four lanes, and each block has its own windows.
 
-use super::{NONE, Program, troubled};
+use super::{NONE, Program};
 use crate::batch::{Batch, EDGE_SLACK, Edge, Expansion, Status, Successors};
 
 /// States are sifted in groups of this many, one step at a time, so that every loop is short and regular.
@@ -75,31 +75,21 @@ fn sift<const LANES: usize>(program: &impl Program, states: &[u64], enabled: &mu
     let (rows, enabled) = (rows.as_chunks::<LANES>().0, enabled.as_chunks_mut::<LANES>().0);
     let mut shared_words = [0; GROUP];
     if shared != NONE {
-        for (word, state) in shared_words.iter_mut().zip(states.chunks_exact(words)) {
-            *word = program.value(shared, state, false, registers).unwrap_or(0) as u64;
-        }
+        let all = u64::MAX >> (GROUP - enabled.len() / blocks.len());
+        // Shared conjuncts cannot fault.
+        let _ = program.values(shared, states, all, registers, |position, word| shared_words[position % GROUP] = word as u64);
     }
-    let mut start = 0;
-    for (block, &end) in blocks.iter().enumerate() {
-        for enabled in enabled.chunks_exact_mut(blocks.len()) {
-            enabled[block] = rows[2 * block];
-        }
-        for &[word, shift, mask, first] in &windows.as_chunks().0[start..end as usize] {
-            let rows = &rows[first as usize..][..mask as usize + 1];
-            let narrow = |enabled: &mut [u64; LANES], word: u64| {
-                let row = rows[(word >> shift) as usize & mask as usize];
-                *enabled = core::array::from_fn(|lane| enabled[lane] & row[lane]);
-            };
-            let enabled = enabled.chunks_exact_mut(blocks.len());
-            if (word as usize) < words {
-                enabled
-                    .zip(states.chunks_exact(words))
-                    .for_each(|(row, state)| narrow(&mut row[block], state[word as usize]));
-            } else {
-                enabled.zip(shared_words).for_each(|(row, word)| narrow(&mut row[block], word));
+    for ((state, enabled), &shared) in states.chunks_exact(words).zip(enabled.chunks_exact_mut(blocks.len())).zip(&shared_words) {
+        let mut start = 0;
+        for (block, (enabled, &end)) in enabled.iter_mut().zip(blocks).enumerate() {
+            let mut passing = rows[2 * block];
+            for &[word, shift, mask, first] in &windows.as_chunks().0[start..end as usize] {
+                let word = state.get(word as usize).map_or(shared, |&word| word);
+                let row = rows[first as usize + ((word >> shift) as usize & mask as usize)];
+                passing = core::array::from_fn(|lane| passing[lane] & row[lane]);
             }
+            (*enabled, start) = (passing, end as usize);
         }
-        start = end as usize;
     }
 }
 
@@ -113,7 +103,7 @@ fn test(
     (lane, guarded): (usize, u64),
     registers: &mut [u64],
 ) -> Result<(), Expansion> {
-    let (words, mut matrix, mut commands) = (program.tables().words, [0; GROUP], 0);
+    let (mut matrix, mut commands) = ([0; GROUP], 0);
     for (row, enabled) in matrix.iter_mut().zip(enabled.chunks_exact(width)) {
         *row = enabled[lane] & guarded;
         commands |= *row;
@@ -125,15 +115,10 @@ fn test(
     }
     while commands != 0 {
         let bit = commands.trailing_zeros() as usize;
-        let (routine, mut positions) = (program.tables().guards[64 * lane + bit], matrix[bit % GROUP]);
-        while positions != 0 {
-            let position = positions.trailing_zeros() as usize;
-            match program.value(routine, &states[position * words..][..words], false, registers) {
-                Ok(value) => enabled[position * width + lane] ^= u64::from(value == 0) << bit,
-                Err(trouble) => return Err(troubled(trouble, position)),
-            }
-            positions &= positions - 1;
-        }
+        let (routine, positions) = (program.tables().guards[64 * lane + bit], matrix[bit % GROUP]);
+        program.values(routine, states, positions, registers, |position, value| {
+            enabled[position * width + lane] ^= u64::from(value == 0) << bit;
+        })?;
         commands &= commands - 1;
     }
     Ok(())

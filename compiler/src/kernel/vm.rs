@@ -115,7 +115,7 @@ pub fn remainder(x: i64, y: i64) -> i64 {
 
 /// The mask of the field that `a` describes.
 #[inline(always)]
-fn mask(a: usize) -> u64 {
+pub fn mask(a: usize) -> u64 {
     u64::MAX >> (64usize.wrapping_sub(a >> 8 & 0xff) & 63)
 }
 

@@ -99,7 +99,7 @@ fn fire(command: u32, state: &State, callback: Callback, context: *mut c_void, s
     let (mut target, edges) = ([0; WORDS], &mut [Edge { parent: 0, command }]);
     let mut out = Successors { targets: &mut target, edges, bindings: &mut [0], degrees: &mut [1] };
     let selected = Expansion { status: Status::Done, states: 1, edges: 1 };
-    require(kernel::build::<WORDS>(&Model, selected, state, &mut out, scratch));
+    require(kernel::firing::build::<WORDS>(&Model, selected, state, &mut out, scratch));
     let mut info = TransitionInfo { labels: null(), group: command as c_int, por_proviso: 0 };
     callback(context, &mut info, &mut unpack(&target), null());
 }

@@ -29,7 +29,7 @@ unsafe extern "C" fn spelunk_successors(raw: &RawBatch) -> Expansion {
         (batch, out, from_raw_parts_mut(raw.scratch, SHAPE.scratch_words as usize))
     };
     let selected = kernel::select::<{ TABLES.sieve.lanes }>(&Model, batch, &mut out, scratch);
-    kernel::build::<WORDS>(&Model, selected, batch.states, &mut out, scratch)
+    kernel::firing::build::<WORDS>(&Model, selected, batch.states, &mut out, scratch)
 }
 
 #[unsafe(no_mangle)]

@@ -8,16 +8,41 @@ use crate::kernel::Trouble;
 use crate::layout::{Field, Grid};
 use crate::packed::{Action, Routine, Term, Update};
 
+/// A value of up to this [size](Term::size) is computed whole, since that costs less than one mispredicted branch.
+const LARGEST_EAGER: usize = 120;
+
+/// How a term that can fault is evaluated.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Style {
+    /// It stops at the first fault, and at the operand that decides a junction.
+    Lazy,
+    /// It has no branch. A failed check sets `fault` if it is `live`, which means that lazy code would have reached it.
+    Eager,
+}
+
 pub(super) fn function(name: &Ident, routine: &Routine) -> TokenStream {
     match routine {
         Routine::Value(term) => {
-            let value = integer(term);
-            quote! { fn #name(s: &State, deadlock: bool, r: &mut [u64]) -> Result<i64, Trouble> { Ok(#value) } }
+            let body = value(term);
+            quote! { fn #name(s: &State, deadlock: bool, r: &mut [u64]) -> Result<i64, Trouble> { #body } }
         }
         Routine::Effect(actions) => {
             let actions = actions.iter().map(action);
             quote! { fn #name(s: &mut State, r: &[u64]) -> Result<(), Trouble> { #(#actions)* Ok(()) } }
         }
+    }
+}
+
+fn value(term: &Term) -> TokenStream {
+    if !term.can_fail() || term.has_loop() || term.size() > LARGEST_EAGER {
+        let value = integer(term, Style::Lazy);
+        return quote! { Ok(#value) };
+    }
+    let value = integer(term, Style::Eager);
+    quote! {
+        let (live, mut fault) = (true, false);
+        let value = #value;
+        if fault { Err(Trouble::Fault) } else { Ok(value) }
     }
 }
 
@@ -66,11 +91,11 @@ fn trouble(trouble: Trouble) -> TokenStream {
 }
 
 /// A term as an `i64` that needs no further brackets.
-fn integer(term: &Term) -> TokenStream {
-    if let Some(truth) = comparison(term) {
+fn integer(term: &Term, style: Style) -> TokenStream {
+    if let Some(truth) = comparison(term, style) {
         return quote! { (#truth as i64) };
     }
-    let operands: Vec<TokenStream> = term.operands().map(integer).collect();
+    let operands: Vec<TokenStream> = term.operands().map(|operand| integer(operand, style)).collect();
     match (term, &operands[..]) {
         (Term::Const(value), _) => signed(*value),
         (Term::Field(field), _) => {
@@ -108,6 +133,13 @@ fn integer(term: &Term) -> TokenStream {
         (Term::Unary(UnaryOp::Wrap(IntType::I32), _), [operand]) => quote! { (#operand as i32 as i64) },
         (Term::Binary(operator, ..), [left, right]) => arithmetic(*operator, left, right),
         (Term::Sum(_), _) => quote! { (#(#operands)+*) },
+        (Term::Checked(_, range, Trouble::Fault), [operand]) if style == Style::Eager => {
+            let (min, max) = (signed(range.min), signed(range.max));
+            quote! { ({ let v = #operand; let bad = (v < #min) | (v > #max); fault |= live & bad; if bad { #min } else { v } }) }
+        }
+        (Term::NonZero(_), [operand]) if style == Style::Eager => {
+            quote! { ({ let v = #operand; fault |= live & (v == 0); v }) }
+        }
         (Term::Checked(_, range, kind), [operand]) => {
             let (min, max, fail) = (signed(range.min), signed(range.max), trouble(*kind));
             quote! { ({ let v = #operand; if v < #min || v > #max { #fail } v }) }
@@ -134,21 +166,21 @@ fn arithmetic(operator: BinaryOp, left: &TokenStream, right: &TokenStream) -> To
 }
 
 /// A term as a `bool` that needs no further brackets.
-fn boolean(term: &Term) -> TokenStream {
-    comparison(term).unwrap_or_else(|| {
-        let value = integer(term);
+fn boolean(term: &Term, style: Style) -> TokenStream {
+    comparison(term, style).unwrap_or_else(|| {
+        let value = integer(term, style);
         quote! { (#value != 0) }
     })
 }
 
 /// A term as a `bool`, if that is its nature.
-fn comparison(term: &Term) -> Option<TokenStream> {
+fn comparison(term: &Term, style: Style) -> Option<TokenStream> {
     Some(match term {
         Term::Within(field, low, high) => within(*field, *low, *high),
         Term::Deadlock => quote! { deadlock },
         Term::Seek(binder, size, operands) => seek(*binder, *size, operands),
         Term::Unary(UnaryOp::Not, operand) => {
-            let operand = boolean(operand);
+            let operand = boolean(operand, style);
             quote! { (!#operand) }
         }
         Term::Binary(operator, left, right) => {
@@ -161,26 +193,30 @@ fn comparison(term: &Term) -> Option<TokenStream> {
                 BinaryOp::Ge => quote! { >= },
                 _ => return None,
             };
-            let (left, right) = (integer(left), integer(right));
+            let (left, right) = (integer(left, style), integer(right, style));
             quote! { (#left #operator #right) }
         }
-        Term::And(operands) | Term::Or(operands) => {
-            // Without checks and loops nothing needs to be skipped, and evaluating all beats a branch that is hard to predict.
-            let (lazy, operands) = (term.can_fail() || term.has_loop(), operands.iter().map(boolean));
-            match (term, lazy) {
-                (Term::And(_), true) => quote! { (#(#operands)&&*) },
-                (Term::And(_), false) => quote! { (#(#operands)&*) },
-                (_, true) => quote! { (#(#operands)||*) },
-                (_, false) => quote! { (#(#operands)|*) },
-            }
-        }
+        Term::And(operands) | Term::Or(operands) => junction(term, operands, style),
         _ => return None,
     })
 }
 
+fn junction(term: &Term, operands: &[Term], style: Style) -> TokenStream {
+    let (is_and, operands) = (matches!(term, Term::And(_)), operands.iter().map(|operand| boolean(operand, style)));
+    // Without checks and loops nothing needs to be skipped, and evaluating all beats a branch that is hard to predict.
+    match (term.can_fail() || term.has_loop(), style, is_and) {
+        (false, _, true) => quote! { (#(#operands)&*) },
+        (false, _, false) => quote! { (#(#operands)|*) },
+        (true, Style::Lazy, true) => quote! { (#(#operands)&&*) },
+        (true, Style::Lazy, false) => quote! { (#(#operands)||*) },
+        (true, Style::Eager, true) => quote! { ({ #(let live = live & #operands;)* live }) },
+        (true, Style::Eager, false) => quote! { ({ #(let live = live & !#operands;)* !live }) },
+    }
+}
+
 fn seek(binder: u32, size: u32, [from, jump, test]: &[Term; 3]) -> TokenStream {
     let (binder, size, from, jump, test) =
-        (decimal(binder), decimal(size), integer(from), integer(jump), boolean(test));
+        (decimal(binder), decimal(size), integer(from, Style::Lazy), integer(jump, Style::Lazy), boolean(test, Style::Lazy));
     quote! {
         ({
             r[#binder] = #from as u64;
@@ -208,29 +244,29 @@ fn action(action: &Action) -> TokenStream {
     match action {
         Action::Update(field, change) => update(*field, *change),
         Action::Store(field, value) => {
-            let (word, shift, value) = (decimal(field.word), decimal(field.shift), integer(value));
+            let (word, shift, value) = (decimal(field.word), decimal(field.shift), integer(value, Style::Lazy));
             let mask = hex(field.mask());
             quote! { s[#word] = s[#word] & !#mask | (#value as u64) << #shift & #mask; }
         }
         Action::StoreElement(grid, index, value) => {
             let ((word, shift), top) = (element(*grid), hex(grid.first.top()));
-            let (index, value) = (integer(index), integer(value));
+            let (index, value) = (integer(index, Style::Lazy), integer(value, Style::Lazy));
             quote! {
                 let (i, v) = (#index as u32, #value as u64);
                 s[#word] = s[#word] & !(#top << #shift) | (v & #top) << #shift;
             }
         }
         Action::Discard(term) => {
-            let value = integer(term);
+            let value = integer(term, Style::Lazy);
             quote! { let _ = #value; }
         }
         Action::Let(temp, value) => {
-            let (temp, value) = (format_ident!("t{temp}"), integer(value));
+            let (temp, value) = (format_ident!("t{temp}"), integer(value, Style::Lazy));
             quote! { let #temp = #value; }
         }
         Action::If(condition, then, otherwise) => {
             let (condition, then, otherwise) =
-                (boolean(condition), then.iter().map(self::action), otherwise.iter().map(self::action));
+                (boolean(condition, Style::Lazy), then.iter().map(self::action), otherwise.iter().map(self::action));
             quote! { if #condition { #(#then)* } else { #(#otherwise)* } }
         }
         Action::Fail(kind) => trouble(*kind),

@@ -3,6 +3,7 @@
 //! A model's text reaches it only inside escaped string literals.
 
 use std::fmt::Write;
+use std::time::Duration;
 
 use proc_macro2::{Literal, TokenStream};
 use quote::{format_ident, quote};
@@ -23,8 +24,9 @@ const BUDGET: usize = 14_000;
 const LARGEST_ROUTINE: usize = 1500;
 
 const KERNEL: &str = include_str!("../kernel/mod.rs");
-const KERNEL_PARTS: [(&str, &str); 4] = [
+const KERNEL_PARTS: [(&str, &str); 5] = [
     ("bindings", include_str!("../kernel/bindings.rs")),
+    ("firing", include_str!("../kernel/firing.rs")),
     ("index", include_str!("../kernel/index.rs")),
     ("sieve", include_str!("../kernel/sieve.rs")),
     ("vm", include_str!("../kernel/vm.rs")),
@@ -82,8 +84,12 @@ impl Source {
 
     /// An estimate, on the safe side, of the memory that generating and loading the code takes, apart from rustc's own.
     pub fn peak_bytes(program: &Program) -> usize {
-        let compiled = program.routines.iter().map(Routine::size).sum::<usize>().min(BUDGET);
-        (1 << 20) + 1000 * compiled + 4 * program.table_bytes()
+        (1 << 20) + 1000 * compiled_size(program) + 4 * program.table_bytes()
+    }
+
+    /// About how long rustc takes.
+    pub fn build_time(program: &Program) -> Duration {
+        Duration::from_millis(400) + Duration::from_secs(2).mul_f64(compiled_size(program) as f64 / BUDGET as f64)
     }
 
     /// Identifies the code, whatever the manifest.
@@ -110,6 +116,10 @@ impl Source {
         let model = self.files.iter().fold(prettyplease::unparse(&file), inline);
         [title, HEADER, "\n", &model, "\n", &manifest_item(manifest), &shared_modules()].concat()
     }
+}
+
+fn compiled_size(program: &Program) -> usize {
+    program.routines.iter().map(Routine::size).sum::<usize>().min(BUDGET)
 }
 
 /// Routines are numbered guards first, then effects, then probes; they are compiled in that order while the budget lasts.

@@ -32,22 +32,48 @@ pub fn prefetch<T>(items: &[T], index: usize) {
     unsafe { _mm_prefetch::<_MM_HINT_T0>(items.as_ptr().wrapping_add(index).cast()) }
 }
 
-/// Compares all of `line` with `pattern` at once, while other threads may fill its empty slots.
+/// The same for a line that is about to be written, so that other cores give up their copies.
 #[inline(always)]
-pub fn scan(line: &Line, pattern: u64, mask: u64) -> Halves {
+pub fn prefetch_for_write<T>(items: &[T], index: usize) {
+    let address = items.as_ptr().wrapping_add(index);
+    // SAFETY: as for `prefetch`. Processors that lack the instruction ignore it.
+    unsafe { std::arch::asm!("prefetchw [{}]", in(reg) address, options(nostack, readonly, preserves_flags)) }
+}
+
+/// The four quarters of `line`, while other threads may fill its empty slots.
+#[inline(always)]
+fn quarters(line: &Line) -> [__m128i; 4] {
     assert!(line.as_ptr().cast::<__m128i>().is_aligned());
-    // SAFETY: every x86-64 has SSE2, and the line is 64 aligned bytes. Rust has no atomic vector load, so a volatile
-    // one and a fence stand in for it, as in a sequence lock: the hardware reads each aligned word whole.
+    // SAFETY: the line is 64 aligned bytes. Rust has no atomic vector load, so a volatile one and a fence stand in for
+    // it, as in a sequence lock: the hardware reads each aligned word whole.
+    let load = |quarter| unsafe { line.as_ptr().cast::<__m128i>().add(quarter).read_volatile() };
+    let quarters = [load(0), load(1), load(2), load(3)];
+    std::sync::atomic::fence(std::sync::atomic::Ordering::Acquire);
+    quarters
+}
+
+/// The halves of `line` that are `pattern` or zero.
+#[inline(always)]
+pub fn scan_halves(line: &Line, pattern: u32) -> Halves {
+    // SAFETY: every x86-64 has SSE2.
     unsafe {
-        let load = |quarter| line.as_ptr().cast::<__m128i>().add(quarter).read_volatile();
-        let quarters = [load(0), load(1), load(2), load(3)];
-        std::sync::atomic::fence(std::sync::atomic::Ordering::Acquire);
-        let equal = |pattern: u64, mask: u64| {
-            let (pattern, mask) = (_mm_set1_epi64x(pattern as i64), _mm_set1_epi64x(mask as i64));
-            let test = |quarter: usize| _mm_cmpeq_epi32(_mm_and_si128(quarters[quarter], mask), pattern);
-            let bytes = _mm_packs_epi16(_mm_packs_epi32(test(0), test(1)), _mm_packs_epi32(test(2), test(3)));
-            _mm_movemask_epi8(bytes) as u32
+        let (quarters, pattern, zero) = (quarters(line), _mm_set1_epi32(pattern as i32), _mm_setzero_si128());
+        let test = |nth: usize| _mm_or_si128(_mm_cmpeq_epi32(quarters[nth], pattern), _mm_cmpeq_epi32(quarters[nth], zero));
+        _mm_movemask_epi8(_mm_packs_epi16(_mm_packs_epi32(test(0), test(1)), _mm_packs_epi32(test(2), test(3)))) as u32
+    }
+}
+
+/// Both halves of each word of `line` whose low half is `pattern` or zero, under `mask`.
+#[inline(always)]
+pub fn scan_words(line: &Line, pattern: u32, mask: u32) -> Halves {
+    // SAFETY: every x86-64 has SSE2.
+    unsafe {
+        let (quarters, pattern, zero) = (quarters(line), _mm_set1_epi32(pattern as i32), _mm_setzero_si128());
+        let test = |first: usize| {
+            let lows = _mm_shuffle_ps::<0b10_00_10_00>(_mm_castsi128_ps(quarters[first]), _mm_castsi128_ps(quarters[first + 1]));
+            let lows = _mm_and_si128(_mm_castps_si128(lows), _mm_set1_epi32(mask as i32));
+            _mm_or_si128(_mm_cmpeq_epi32(lows, pattern), _mm_cmpeq_epi32(lows, zero))
         };
-        Halves { matching: equal(pattern, mask), zero: equal(0, !0) }
+        _mm_movemask_epi8(_mm_packs_epi32(test(0), test(2))) as u32
     }
 }

@@ -152,7 +152,7 @@ impl<'a> CycleSearch<'a> {
         let unreported = Progress::default();
         let scribe = ProductScribe { automaton: self.automaton, keeps_commands: self.fairness.is_some() };
         let source =
-            Source { system: self.system, scribe: &scribe, max_states: self.max_states, progress: self.progress };
+            Source { system: self.system, scribe: &scribe, max_states: self.max_states, progress: self.progress, keeps_states: false };
         let mut spreader = Builder::new(source, broad)?;
         let mut diver = Builder::new(Source { progress: &unreported, ..source }, deep)?;
         loop {

@@ -1,14 +1,17 @@
 //! Growing a graph, either level by level on all threads or depth first on one.
 
-use std::sync::atomic::AtomicUsize;
-
 use super::INITIAL;
 use super::edges::{Edges, Role};
+use super::level::Level;
 use super::worker::{Culprit, Lane, Pause, Worker};
 use crate::memory::Array;
 use crate::search::{Counts, Ending, Progress};
-use crate::store::{IndexedSet, StateId};
+use crate::store::code::{Code, Tree};
+use crate::store::{Company, IndexedSet, StateId};
 use crate::{Crew, Expander, Stopwatch, System};
+
+/// From this many words on, states that need not be kept are faster to tell apart by their keys in a tree.
+const WIDE_WORDS: usize = 4;
 
 /// What a graph is built from.
 #[derive(Clone, Copy)]
@@ -18,6 +21,8 @@ pub(crate) struct Source<'a> {
     /// Building stops when it has found more states than this.
     pub max_states: u64,
     pub progress: &'a Progress,
+    /// Whether [`Builder::into_states`] will be called.
+    pub keeps_states: bool,
 }
 
 /// Decides what is written down of each expansion.
@@ -40,16 +45,16 @@ pub(crate) struct Draft {
 pub(crate) struct Builder<'a> {
     source: Source<'a>,
     edges: &'a mut Edges,
+    /// The states, or their keys if there is a code.
     set: IndexedSet,
+    code: Option<Tree>,
     lanes: Vec<Lane<'a>>,
     frontier: Frontier,
 }
 
 struct Frontier {
-    /// The next level, or the stack of a dive.
-    waiting: Array<StateId>,
-    /// How much of the level has been claimed.
-    cursor: AtomicUsize,
+    /// The next level. A dive has its stack in the first part.
+    waiting: Level,
     levels: u64,
     /// The most states that a level has had.
     widest: usize,
@@ -61,17 +66,23 @@ struct Frontier {
 impl<'a> Builder<'a> {
     /// Starts at the initial state, with `edges` that are empty.
     pub fn new(source: Source<'a>, edges: &'a mut Edges) -> Result<Self, Ending> {
-        let (initial, mut ids) = (&source.system.shape().initial, Vec::new());
-        let set = IndexedSet::roomy(initial.len(), &edges.means.resources)?;
-        let outcome = set.access().intern(initial, &mut ids, &mut Vec::new(), &mut Stopwatch::default());
+        let (shape, resources, mut ids) = (source.system.shape(), &edges.means.resources, Vec::new());
+        let is_coded = !source.keeps_states && shape.words() >= WIDE_WORDS;
+        let code = is_coded.then(|| Tree::of_halves(shape, resources)).transpose()?;
+        let mut initial = shape.initial.clone();
+        if let Some(code) = &code {
+            code.coder(Company::Alone).encode(&shape.initial, &mut initial).expect("an empty code has room");
+        }
+        let set = IndexedSet::roomy(initial.len(), resources)?;
+        let outcome = set.access().intern(&initial, &mut ids, &mut Vec::new(), &mut Stopwatch::default());
         assert!(outcome.is_ok() && ids == [INITIAL], "an empty set has room, and starts at its first id");
         source.progress.add(&Counts { states: 1, ..Counts::default() });
         edges.make_room(set.capacity())?;
-        let mut waiting = edges.means.array(0)?;
-        waiting.push(INITIAL)?;
+        let mut waiting = Level::new(edges.sheets.len(), &edges.means)?;
+        waiting.first_part().push(INITIAL)?;
         let lanes = edges.sheets.iter().map(|_| Lane::new(source.system, &edges.means)).collect::<Result<_, _>>()?;
-        let frontier = Frontier { waiting, cursor: AtomicUsize::new(0), levels: 0, widest: 0, expanded: 0, effort: 0 };
-        Ok(Self { source, edges, set, lanes, frontier })
+        let frontier = Frontier { waiting, levels: 0, widest: 0, expanded: 0, effort: 0 };
+        Ok(Self { source, edges, set, code, lanes, frontier })
     }
 
     pub fn edges(&self) -> &Edges {
@@ -139,7 +150,8 @@ impl<'a> Builder<'a> {
         &mut self,
         job: impl Fn(&mut Frontier, &mut [Worker<'_, 'a>]) -> Result<Option<Culprit>, Pause>,
     ) -> Result<(), Ending> {
-        let Self { source, edges, set, lanes, frontier } = self;
+        let Self { source, edges, set, code, lanes, frontier } = self;
+        let company = if lanes.len() == 1 { Company::Alone } else { Company::Others };
         loop {
             let (rows, parts) = (edges.rows.shared(), lanes.iter_mut().zip(&mut edges.sheets).enumerate());
             let mut workers = Vec::from_iter(parts.map(|(sheet_number, (lane, sheet))| Worker {
@@ -147,19 +159,23 @@ impl<'a> Builder<'a> {
                 means: &edges.means,
                 lane,
                 set,
-                access: set.access(),
+                access: set.access_in(company),
+                coder: code.as_ref().map(|code| code.coder(company)),
                 rows,
                 sheet,
                 sheet_number,
             }));
             let outcome = job(frontier, &mut workers);
-            workers.into_iter().map(|mut worker| worker.report()).fold(Ok(()), Result::and)?;
+            let reported = workers.into_iter().map(|mut worker| worker.report()).fold(Ok(()), Result::and);
+            edges.ids = set.id_bound();
+            reported?;
+            let crew = Crew::new(edges.means.threads, &edges.means.control);
             match outcome {
                 Ok(None) => return Ok(()),
                 Ok(Some(Culprit::Fault(state))) => return Err(Ending::Fault(state)),
                 Ok(Some(Culprit::Outgrown(state))) => return Err(Ending::Outgrown(state)),
                 Err(Pause::Cutoff(cutoff)) => return Err(cutoff.into()),
-                Err(Pause::Grow) => set.grow(Crew::new(edges.means.threads, &edges.means.control))?,
+                Err(Pause::Grow) => code.iter_mut().try_for_each(|code| code.grow(crew)).and_then(|()| set.grow(crew))?,
             }
             edges.make_room(set.capacity())?;
         }
@@ -174,42 +190,39 @@ impl Frontier {
     /// After a pause, the same workers take the level up where they left it.
     fn expand_level(&mut self, workers: &mut [Worker<'_, '_>]) -> Result<Option<Culprit>, Pause> {
         let threads = workers[0].means.threads_for(self.forecast() - self.effort).min(workers.len());
-        let (workers, level) = (&mut workers[..threads], &self.waiting[..]);
-        if let [worker] = workers {
-            worker.share(level, &self.cursor, level.len())?;
+        let (level, states) = (&self.waiting, self.waiting.len());
+        if threads == 1 {
+            workers[0].share(level, states)?;
         } else {
-            let chunk = (level.len() / (8 * threads)).clamp(1, 2048);
-            let outcomes = Crew::each(&mut *workers, |worker| worker.share(level, &self.cursor, chunk));
+            let chunk = (states / (8 * threads)).clamp(1, 2048);
+            let outcomes = Crew::each(&mut workers[..threads], |worker| worker.share(level, chunk));
             outcomes
                 .into_iter()
                 .filter_map(Result::err)
                 .max_by_key(|&pause| pause != Pause::Grow)
                 .map_or(Ok(()), Err)?;
         }
-        (self.levels, self.expanded) = (self.levels + 1, self.expanded + level.len() as u64);
-        (self.widest, *self.cursor.get_mut()) = (self.widest.max(level.len()), 0);
-        self.waiting.truncate(0);
-        for Worker { lane, .. } in &mut *workers {
-            self.waiting.extend(lane.found.iter().copied())?;
-            self.effort += std::mem::take(&mut lane.effort);
-            lane.found.truncate(0);
-        }
+        (self.levels, self.expanded) = (self.levels + 1, self.expanded + states as u64);
+        self.widest = self.widest.max(states);
+        self.waiting.replace(workers.iter_mut().map(|worker| &mut worker.lane.found));
+        self.effort += workers.iter_mut().map(|worker| std::mem::take(&mut worker.lane.effort)).sum::<u64>();
         Ok(workers.iter_mut().filter_map(|worker| worker.lane.culprit.take()).min())
     }
 
     /// Of the successors, those with the most appeal end up on top.
     fn expand_top(&mut self, worker: &mut Worker<'_, '_>, appeal: impl Fn(u32) -> Role) -> Result<(), Pause> {
-        let top = self.waiting.len() - 1;
-        let is_due = !worker.is_expanded(self.waiting[top]);
+        let stack = self.waiting.first_part();
+        let top = stack.len() - 1;
+        let is_due = !worker.is_expanded(stack[top]);
         if is_due {
-            worker.expand(&self.waiting[top..])?;
+            worker.expand(&stack[top..])?;
         }
-        self.waiting.truncate(top);
+        stack.truncate(top);
         if is_due && worker.lane.culprit.is_none() {
             let steps = worker.lane.draft.targets.iter().zip(worker.lane.expander.bindings()).rev();
             let mut steps = Vec::from_iter(steps.filter(|step| !worker.is_expanded(*step.0)));
             steps.sort_by_key(|step| appeal(*step.1));
-            self.waiting.extend(steps.iter().map(|step| *step.0))?;
+            stack.extend(steps.iter().map(|step| *step.0))?;
         }
         self.effort += std::mem::take(&mut worker.lane.effort);
         worker.lane.found.truncate(0);

@@ -12,6 +12,7 @@ mod builder;
 mod components;
 mod edges;
 mod labels;
+mod level;
 mod listing;
 mod paths;
 mod set;
@@ -68,7 +69,8 @@ impl<'a> Graph<'a> {
         let (resources, control) = (resources.clone(), search.control.clone());
         let mut edges = Edges::new(Means { resources, control, threads, grain: Means::USUAL_GRAIN })?;
         progress.reset();
-        let mut builder = Builder::new(Source { system, scribe: &ByCommand, max_states, progress }, &mut edges)?;
+        let source = Source { system, scribe: &ByCommand, max_states, progress, keeps_states: true };
+        let mut builder = Builder::new(source, &mut edges)?;
         builder.spread(u64::MAX, u64::MAX)?;
         let (mut states, words) = (builder.into_states(), system.shape().words());
         let count = edges.close_gaps(|old, new| states.copy_within(old * words..(old + 1) * words, new * words));

@@ -1,16 +1,16 @@
 //! One thread's part in building a graph: expand a batch, give the successors ids, write the rows.
 
-use std::ops::Range;
-use std::sync::atomic::AtomicUsize;
 use std::sync::atomic::Ordering::Relaxed;
 
 use spelunk_platform::cpu::atomic::AtomicU64;
 
 use super::builder::{Draft, Source};
 use super::edges::{Means, Row, Sheet};
+use super::level::{Claim, Level};
 use crate::batch::{Batch, NO_COMMAND, Status};
 use crate::memory::{Array, OutOfMemory};
 use crate::search::Counts;
+use crate::store::code::Coder;
 use crate::store::{Full, IndexedAccess, IndexedSet, StateId};
 use crate::{Cutoff, Expander, Stopwatch, System};
 
@@ -54,11 +54,12 @@ pub(super) struct Lane<'a> {
     pub found: Array<StateId>,
     pub effort: u64,
     pub culprit: Option<Culprit>,
-    /// The positions in the level that it has claimed and not yet expanded.
-    claimed: Range<usize>,
+    /// The states of the level that it has claimed and not yet expanded.
+    claimed: Claim,
     /// How many states to expand at once. It follows the number whose successors fit the buffer.
     batch_size: usize,
     states: Vec<u64>,
+    keys: Vec<u64>,
     fresh: Vec<u32>,
     counts: Counts,
     unreported: u64,
@@ -72,9 +73,10 @@ impl<'a> Lane<'a> {
             found: means.array(0)?,
             effort: 0,
             culprit: None,
-            claimed: 0..0,
+            claimed: Claim::default(),
             batch_size: 64,
             states: Vec::new(),
+            keys: Vec::new(),
             fresh: Vec::new(),
             counts: Counts::default(),
             unreported: 0,
@@ -89,6 +91,7 @@ pub(super) struct Worker<'w, 'a> {
     pub lane: &'w mut Lane<'a>,
     pub set: &'w IndexedSet,
     pub access: IndexedAccess<'w>,
+    pub coder: Option<Box<dyn Coder + Send + 'w>>,
     pub rows: &'w [AtomicU64],
     pub sheet: &'w mut Sheet,
     pub sheet_number: usize,
@@ -99,17 +102,14 @@ impl Worker<'_, '_> {
         Row(self.rows[state as usize].load(Relaxed)).is_expanded()
     }
 
-    /// Expands states of `level`, which it claims `chunk` at a time from `cursor`, until none are left.
-    pub fn share(&mut self, level: &[StateId], cursor: &AtomicUsize, chunk: usize) -> Result<(), Pause> {
+    /// Expands states of `level`, which it claims `chunk` at a time, until none are left.
+    pub fn share(&mut self, level: &Level, chunk: usize) -> Result<(), Pause> {
         loop {
-            while !self.lane.claimed.is_empty() {
-                self.lane.claimed.start += self.expand(&level[self.lane.claimed.clone()])?;
+            while !self.lane.claimed.positions.is_empty() {
+                self.lane.claimed.positions.start += self.expand(level.states(&self.lane.claimed))?;
             }
-            let start = cursor.fetch_add(chunk, Relaxed);
-            if start >= level.len() {
-                return Ok(());
-            }
-            self.lane.claimed = start..level.len().min(start + chunk);
+            let Some(claim) = level.claim(self.sheet_number, chunk) else { return Ok(()) };
+            self.lane.claimed = claim;
         }
     }
 
@@ -118,7 +118,13 @@ impl Worker<'_, '_> {
         let (lane, words) = (&mut *self.lane, self.source.system.shape().words());
         let count = ids.len().min(lane.batch_size);
         lane.states.resize(count * words, 0);
-        self.set.get_all(ids.iter().copied(), &mut lane.states);
+        if let Some(coder) = &mut self.coder {
+            lane.keys.resize(count, 0);
+            self.set.get_all(ids.iter().copied(), &mut lane.keys);
+            coder.decode(&lane.keys, &mut lane.states);
+        } else {
+            self.set.get_all(ids.iter().copied(), &mut lane.states);
+        }
         let batch = Batch { states: &lane.states, skip_rows: &[NO_COMMAND; MOST_AT_ONCE][..count], skip_sets: &[] };
         let mut expansion = lane.expander.attempt(batch)?;
         while lane.expander.is_stuck() {
@@ -150,9 +156,14 @@ impl Worker<'_, '_> {
     }
 
     fn intern(&mut self) -> Result<(), Pause> {
-        let Lane { expander, draft: Draft { targets, .. }, found, fresh, counts, .. } = self.lane;
+        let Lane { expander, draft: Draft { targets, .. }, found, fresh, counts, keys, .. } = self.lane;
+        let mut records = expander.targets();
+        if let Some(coder) = &mut self.coder {
+            coder.encode(records, keys).map_err(|Full| Pause::Grow)?;
+            records = keys;
+        }
         fresh.clear();
-        let outcome = self.access.intern(expander.targets(), targets, fresh, &mut Stopwatch::default());
+        let outcome = self.access.intern(records, targets, fresh, &mut Stopwatch::default());
         counts.states += fresh.len() as u64;
         found.extend(fresh.iter().map(|&position| targets[position as usize]))?;
         outcome.map_err(|Full| Pause::Grow)

@@ -17,11 +17,11 @@ pub use archive::{Archive, Load, Origin};
 pub use progress::{Counts, Progress, Snapshot};
 pub use route::Hop;
 
-use self::frontier::{Frontier, Queue};
+use self::frontier::{Frontier, Lane, Queue};
 use self::worker::{Pause, Worker};
 use crate::batch::{Edge, NO_COMMAND};
 use crate::memory::Budget;
-use crate::store::{Fresh, Store};
+use crate::store::{Access, Fresh, Store};
 use crate::{Control, Crew, Cutoff, Phase, Stopwatch, System};
 
 /// Which states are expanded first.
@@ -177,7 +177,11 @@ impl<'a> Search<'a> {
     ) -> Option<Ending> {
         loop {
             let (frontier, lanes) = Frontier::open(queue, self.threads.max(1), rest_at);
-            let lanes = Crew::each(lanes, |lane| Worker::new(self, &**store, observers, &frontier, lane).run());
+            let work = |access: Box<dyn Access + '_>, lane| Worker::new(self, access, observers, &frontier, lane).run();
+            let lanes = match <[Lane; 1]>::try_from(lanes) {
+                Ok([lane]) => vec![work(store.sole_access(), lane)],
+                Err(lanes) => Crew::each(lanes, |lane| work(store.access(), lane)),
+            };
             match frontier.close(lanes, queue) {
                 // Threads report now and then, so they may finish before any sees that together they are past the limit.
                 Pause::End(Ending::Exhausted) if self.progress.snapshot().counts.states > self.max_states => {
@@ -212,16 +216,23 @@ impl<'a> Search<'a> {
     /// needed, none of them twice, and are replaced by those of the new store.
     pub fn make_room(&self, store: &mut Box<dyn Store + '_>, handles: &mut [&mut Vec<u64>]) -> Result<(), Cutoff> {
         let started = Instant::now();
-        let outcome = match store.replacement().map(|other| changeover::attempt(self, &**store, other, handles)) {
-            Some(Ok(Some(other))) => {
-                *store = other;
-                Ok(())
-            }
-            Some(Err(cutoff)) => Err(cutoff),
-            None | Some(Ok(None)) => store.grow(self.crew()),
-        };
+        let outcome = self.change_over(store, handles).and_then(|has_changed| match has_changed {
+            true => Ok(()),
+            false => store.grow(self.crew()),
+        });
         self.progress.add_time(Phase::Growth, started.elapsed() * self.threads.max(1) as u32);
         outcome
+    }
+
+    /// Changes over to the first store that is offered and proves good enough, and says whether one did.
+    fn change_over(&self, store: &mut Box<dyn Store + '_>, handles: &mut [&mut Vec<u64>]) -> Result<bool, Cutoff> {
+        while let Some(offer) = store.replacement() {
+            if let Some(other) = changeover::attempt(self, &**store, offer, handles)? {
+                *store = other;
+                return Ok(true);
+            }
+        }
+        Ok(false)
     }
 }
 

@@ -7,7 +7,7 @@ use super::frontier::{Chunk, Frontier, Lane};
 use super::{Counts, Ending, Insertion, Observer, Order, Search, Visit, Watcher};
 use crate::batch::{Batch, Status};
 use crate::memory::OutOfMemory;
-use crate::store::{Access, Fresh, Full, Store};
+use crate::store::{Access, Fresh, Full};
 use crate::{Cutoff, Expander, Phase, Stopwatch};
 
 /// Work between two reports of progress and checks of the limits, in states and successors of one word.
@@ -60,7 +60,7 @@ pub(super) struct Worker<'a> {
 impl<'a> Worker<'a> {
     pub fn new(
         search: &'a Search<'a>,
-        store: &'a dyn Store,
+        access: Box<dyn Access + 'a>,
         observers: &[&'a dyn Observer],
         frontier: &'a Frontier,
         lane: Lane,
@@ -69,11 +69,11 @@ impl<'a> Worker<'a> {
             search,
             frontier,
             lane,
-            access: store.access(),
+            access,
             watchers: observers.iter().map(|observer| observer.watcher()).collect(),
             expander: Expander::new(search.system, &search.budget),
             words: search.system.shape().words(),
-            handle_words: store.handle_words(),
+            handle_words: frontier.handle_words(),
             batch_size: 64,
             most_at_once: (4096 / search.system.shape().words()).clamp(1, 512),
             states: Vec::new(),

@@ -5,10 +5,12 @@
 //! Dillinger and Manolios propose (SPIN 2009), so that a small model does not touch all the memory. Until it
 //! changes over, its statistics call it what it is: `hash`.
 
-use super::indexed::hash;
+use super::bit_array::Dense;
+use super::hashes::hash;
 use super::table::Table;
-use super::word_set::{BLOOM_BITS, Dense, WordSet};
-use super::{Access, Fresh, Full, Resources, Statistics, Store};
+use super::word_set::WordSet;
+use super::word_table::Scratch;
+use super::{Access, Company, Fresh, Full, Resources, Statistics, Store, Tuning};
 use crate::batch::Edge;
 use crate::memory::OutOfMemory;
 use crate::{Crew, Cutoff, Shape, Stopwatch};
@@ -25,26 +27,33 @@ pub(super) struct Lossy {
 impl Lossy {
     pub fn fingerprints(shape: &Shape, resources: &Resources) -> Result<Self, OutOfMemory> {
         // The rest is for the queue.
-        let bits = Table::narrow_key_bits(resources.budget.limit() / 8 * 7);
-        let set = WordSet::new(bits, None, resources)?;
+        let bits = Table::narrow_key_bits(resources.tuning.lossy_bytes.unwrap_or(resources.budget.limit() / 8 * 7));
+        let set = WordSet::of_fingerprints(bits, None, resources)?;
         Ok(Self { words: shape.words(), fingerprint_bits: bits, set, unfiltered: 0 })
     }
 
     pub fn bloom_filter(shape: &Shape, resources: &Resources) -> Result<Self, OutOfMemory> {
         // Half is for the queue, which holds whole states.
-        let filter = Dense::Bloom { cells: (resources.budget.limit() / 2 / 8).max(1) };
-        let set = WordSet::new(64, Some(filter), resources)?;
+        let Tuning { lossy_bytes, hashes, .. } = resources.tuning;
+        let cells = (lossy_bytes.unwrap_or(resources.budget.limit() / 2) / 8).max(1);
+        let filter = Dense::Bloom { cells, hashes: hashes.clamp(1, Tuning::MOST_HASHES) };
+        let set = WordSet::of_fingerprints(64, Some(filter), resources)?;
         Ok(Self { words: shape.words(), fingerprint_bits: 64, set, unfiltered: 0 })
+    }
+
+    fn access_in(&self, company: Company) -> Box<dyn Access + '_> {
+        Box::new(LossyAccess { store: self, company, fingerprints: Vec::new(), scratch: Scratch::default() })
     }
 
     fn expected_misses(&self) -> f64 {
         let states = self.set.len() as f64;
         let collisions = states * states / 2f64.powi(self.fingerprint_bits as i32 + 1);
-        let Some(Dense::Bloom { cells }) = self.set.dense() else { return collisions };
+        let Some(Dense::Bloom { cells, hashes }) = self.set.dense() else { return collisions };
         const STEPS: usize = 256;
         let step = (states - self.unfiltered as f64) / STEPS as f64;
         let misses_per_state = |nth: usize| {
-            let chance = false_positive_chance((self.unfiltered as f64 + (nth as f64 + 0.5) * step) / cells as f64);
+            let load = (self.unfiltered as f64 + (nth as f64 + 0.5) * step) / cells as f64;
+            let chance = false_positive_chance(load, hashes as i32);
             chance / (1.0 - chance)
         };
         collisions + step * (0..STEPS).map(misses_per_state).sum::<f64>()
@@ -52,12 +61,12 @@ impl Lossy {
 }
 
 /// The chance that all the bits of a new state are set, when cells hold a Poisson number of states with mean `load`.
-fn false_positive_chance(load: f64) -> f64 {
+fn false_positive_chance(load: f64, hashes: i32) -> f64 {
     let (mut weight, mut chance) = ((-load).exp(), 0.0);
     for states in 1..200 {
         weight *= load / f64::from(states);
-        let set = 1.0 - (63.0f64 / 64.0).powi(states * BLOOM_BITS as i32);
-        chance += weight * set.powi(BLOOM_BITS as i32);
+        let set = 1.0 - (63.0f64 / 64.0).powi(states * hashes);
+        chance += weight * set.powi(hashes);
     }
     chance
 }
@@ -68,7 +77,11 @@ impl Store for Lossy {
     }
 
     fn access(&self) -> Box<dyn Access + '_> {
-        Box::new(LossyAccess { store: self, fingerprints: Vec::new(), hashes: Vec::new() })
+        self.access_in(Company::Others)
+    }
+
+    fn sole_access(&mut self) -> Box<dyn Access + '_> {
+        self.access_in(Company::Alone)
     }
 
     fn grow(&mut self, crew: Crew<'_>) -> Result<(), Cutoff> {
@@ -84,8 +97,9 @@ impl Store for Lossy {
 
 struct LossyAccess<'a> {
     store: &'a Lossy,
+    company: Company,
     fingerprints: Vec<u64>,
-    hashes: Vec<u64>,
+    scratch: Scratch,
 }
 
 impl Access for LossyAccess<'_> {
@@ -97,7 +111,7 @@ impl Access for LossyAccess<'_> {
         let Lossy { words, fingerprint_bits, set, .. } = self.store;
         self.fingerprints.clear();
         self.fingerprints.extend(states.chunks_exact(*words).map(|state| hash(state) >> (64 - fingerprint_bits)));
-        let outcome = set.insert(&self.fingerprints, &mut self.hashes, &mut fresh.positions, clock);
+        let outcome = set.insert(&self.fingerprints, self.company, &mut self.scratch, &mut fresh.positions, clock);
         fresh.pick_handles(states, *words);
         outcome
     }

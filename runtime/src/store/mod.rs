@@ -3,19 +3,27 @@
 //! Threads insert side by side, without locks, until the store is [`Full`]. Then the search pauses and the store grows
 //! with all threads. So inserting takes `&self`, growing takes `&mut self`, and the borrow checker keeps them apart.
 
-mod auto;
-mod exact;
+mod adaptive;
+mod bit_array;
+mod buffers;
+pub(crate) mod code;
+mod grouping;
+mod hashes;
 mod indexed;
+mod keyed;
 mod lossy;
+mod recent;
+mod records;
 mod table;
-mod tree;
 mod word_set;
+mod word_table;
 
 use std::fmt;
 use std::sync::Arc;
 
-pub use indexed::{IndexedAccess, IndexedSet, StateId};
+pub use indexed::{Id, IndexedAccess, IndexedSet, StateId};
 
+use self::adaptive::{Adaptive, Structure};
 use crate::batch::Edge;
 use crate::memory::{Budget, OutOfMemory};
 use crate::{Crew, Cutoff, Shape, Stopwatch};
@@ -28,6 +36,11 @@ pub trait Store: Send + Sync {
     /// One thread's way in.
     fn access(&self) -> Box<dyn Access + '_>;
 
+    /// The way in for a thread that has the store to itself, and so needs no atomic instruction.
+    fn sole_access(&mut self) -> Box<dyn Access + '_> {
+        self.access()
+    }
+
     /// Makes room after an insertion found the store [`Full`]. Handles stay valid. After an error only
     /// [`Store::statistics`] and [`Access::fetch`] may be called.
     fn grow(&mut self, crew: Crew<'_>) -> Result<(), Cutoff>;
@@ -35,7 +48,7 @@ pub trait Store: Send + Sync {
     /// What it holds and what that costs.
     fn statistics(&self) -> Statistics;
 
-    /// Asked before each growth: an empty store that the search should try to change over to instead.
+    /// Asked before each growth, and again after each refusal: an empty store to try changing over to instead.
     /// A store that offers one also lists its [`Store::handles`].
     #[doc(hidden)]
     fn replacement(&mut self) -> Option<Replacement> {
@@ -67,6 +80,13 @@ pub trait Access {
     /// `edges` is empty, or names the parent of each state among those of the last fetch. After [`Full`], `fresh` has the
     /// states that did go in, and the caller repeats the insertion once the store has grown.
     fn insert(&mut self, states: &[u64], edges: &[Edge], fresh: &mut Fresh, clock: &mut Stopwatch) -> Result<(), Full>;
+}
+
+/// Whether other threads may be using a store.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Company {
+    Alone,
+    Others,
 }
 
 /// A store has to grow before it takes more.
@@ -115,7 +135,7 @@ pub struct Statistics {
     pub name: &'static str,
     /// The data structure in use, in a few words.
     pub structure: &'static str,
-    /// Bytes taken from the budget.
+    /// Bytes of its tables, empty slots included.
     pub allocated_bytes: usize,
     /// Bytes of those that hold something.
     pub used_bytes: usize,
@@ -129,6 +149,9 @@ pub struct Statistics {
     pub growths: u64,
     /// For a lossy store, how many states it is expected to have mistaken for others. Their descendants are not counted.
     pub expected_missed: Option<f64>,
+    /// How many states it has, and the bits of their keys if it has a code.
+    pub(crate) states: u64,
+    pub(crate) key_bits: u32,
 }
 
 impl Statistics {
@@ -173,7 +196,7 @@ pub enum Kind {
     Own(Maker),
 }
 
-/// The optimisations of the stores, which are there to be switched off for measurement.
+/// The optimisations of the stores, which are there to be switched off for measurement, and the sizes of the lossy ones.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Tuning {
@@ -185,12 +208,27 @@ pub struct Tuning {
     pub quotient: bool,
     /// Use one bit per possible state where that is smaller than a table.
     pub bitmap: bool,
+    /// Answer duplicates from a small table of the states that were inserted lately.
+    pub recent: bool,
+    /// Let states that differ in a few bits share a slot.
+    pub grouping: bool,
+    /// Number the values of many small parts of a state, rather than of two halves.
+    pub numbering: bool,
+    /// The bytes that a lossy store is to fill, if not most of the budget.
+    pub lossy_bytes: Option<usize>,
+    /// How many bits a state sets in a Bloom filter, from 1 to [`Self::MOST_HASHES`].
+    pub hashes: u32,
 }
 
 impl Default for Tuning {
     fn default() -> Self {
-        Self { prefetch: true, huge_pages: true, quotient: true, bitmap: true }
+        Self { prefetch: true, huge_pages: true, quotient: true, bitmap: true, recent: true, grouping: true, numbering: true, lossy_bytes: None, hashes: 4 }
     }
+}
+
+impl Tuning {
+    /// A word has enough bits to choose so many.
+    pub const MOST_HASHES: u32 = 10;
 }
 
 /// What every store is made from.
@@ -209,7 +247,7 @@ impl Resources {
 
     /// How many insertions ahead to prefetch: about as many misses as a core can have in flight.
     fn lookahead(&self) -> usize {
-        if self.tuning.prefetch { 20 } else { 0 }
+        if self.tuning.prefetch { 24 } else { 0 }
     }
 }
 
@@ -248,12 +286,9 @@ impl Kind {
     #[doc(hidden)]
     pub fn create(&self, shape: &Shape, resources: &Resources) -> Result<Box<dyn Store>, OutOfMemory> {
         match self {
-            Self::Auto => auto::create(shape, resources),
-            Self::Exact => exact::create("exact", shape, resources),
-            Self::Compact if shape.bits <= tree::UNCOMPRESSED_BITS && shape.words() == 1 => {
-                exact::create("compact", shape, resources)
-            }
-            Self::Compact => Ok(Box::new(tree::Tree::new(shape, resources)?)),
+            Self::Auto => Ok(Box::new(Adaptive::new(shape, resources, false)?)),
+            Self::Exact => Structure::Plain.create(shape, resources),
+            Self::Compact => Ok(Box::new(Adaptive::new(shape, resources, true)?)),
             Self::Hash => Ok(Box::new(lossy::Lossy::fingerprints(shape, resources)?)),
             Self::Bitstate => Ok(Box::new(lossy::Lossy::bloom_filter(shape, resources)?)),
             Self::Own(Maker(make)) => make(shape, &resources.budget),

@@ -16,7 +16,7 @@ fn random_states(bits: usize, count: usize) -> Vec<u64> {
     let mut states = Vec::new();
     for _ in 0..count {
         let seed = random.u64(..count as u64 / 2);
-        let word = |index: usize| indexed::hash(&[seed >> (index % 5 * 3), index as u64]);
+        let word = |index: usize| hashes::hash(&[seed >> (index % 5 * 3), index as u64]);
         states.extend((0..words).map(|index| word(index) >> (64 * (index + 1)).saturating_sub(bits)));
     }
     states
@@ -85,7 +85,7 @@ fn an_exact_store_lists_its_states() {
 #[test]
 fn a_tree_keeps_its_roots_when_its_ids_outgrow_their_slots() {
     // Nothing compresses here, so ids grow as fast as roots do.
-    let states: Vec<u64> = (0..2_400_000).map(|index| indexed::hash(&[index])).collect();
+    let states: Vec<u64> = (0..2_400_000).map(|index| hashes::hash(&[index])).collect();
     let mut store = Kind::Compact.create(&Shape::new(vec![0; 2], 128, 0), &resources(1 << 30)).unwrap();
     assert_eq!(fill(&mut *store, &states, 2, 2).unwrap().len(), states.len() / 2);
 }
@@ -93,7 +93,7 @@ fn a_tree_keeps_its_roots_when_its_ids_outgrow_their_slots() {
 #[test]
 fn a_store_stays_within_its_budget() {
     for kind in [Kind::Exact, Kind::Compact, Kind::Hash] {
-        let states: Vec<u64> = (0..1_000_000).map(|index| indexed::hash(&[index])).collect();
+        let states: Vec<u64> = (0..1_000_000).map(|index| hashes::hash(&[index])).collect();
         let mut store = kind.create(&Shape::new(vec![0; 2], 128, 0), &resources(1 << 20)).unwrap();
         assert_eq!(fill(&mut *store, &states, 2, 3), Err(Cutoff::Memory));
         assert!(store.statistics().allocated_bytes <= 1 << 20);

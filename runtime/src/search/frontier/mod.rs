@@ -224,6 +224,10 @@ impl Frontier {
         self.paused.load(Relaxed)
     }
 
+    pub fn handle_words(&self) -> usize {
+        self.pool.handle_words
+    }
+
     pub fn bytes(&self) -> usize {
         self.pool.made.load(Relaxed) * self.pool.chunk_bytes()
     }
