@@ -131,7 +131,13 @@ impl kernel::Program for Vectored<'_> {
     }
 
     #[inline(always)]
-    fn effects(&self, chosen: &[u32], edges: &[Edge], targets: &mut [u64], registers: &mut [u64]) -> Result<(), Expansion> {
+    fn effects(
+        &self,
+        chosen: &[u32],
+        edges: &[Edge],
+        targets: &mut [u64],
+        registers: &mut [u64],
+    ) -> Result<(), Expansion> {
         let routine = |position: &u32| self.plain.0.effects[edges[*position as usize].command as usize];
         for run in chosen.chunk_by(|one, next| routine(one) == routine(next)).flat_map(|run| run.chunks(LANES)) {
             if !self.fire(routine(&run[0]), run, targets) {
@@ -186,7 +192,11 @@ impl System for Interpreter {
         let program = &self.vectored();
         let selected =
             specialised!(program.tables().sieve.lanes, [1, 2, 4], kernel::select(program, batch, &mut out, scratch));
-        specialised!(program.tables().words, [1, 2, 3, 4], firing::build(program, selected, batch.states, &mut out, scratch))
+        specialised!(
+            program.tables().words,
+            [1, 2, 3, 4],
+            firing::build(program, selected, batch.states, &mut out, scratch)
+        )
     }
 
     fn evaluate(&self, states: &[u64], queries: &mut [Query], scratch: &mut [u64]) {

@@ -156,9 +156,9 @@ impl Machine {
         Some(match operation {
             op::COPY => self.y(instruction),
             op::FIELD => map(self.field(instruction), |field| field.wrapping_add(immediate)),
-            op::ACCUMULATE => {
-                zip(self.registers[d], self.field(instruction), |sum, field| sum.wrapping_add(field.wrapping_mul(immediate)))
-            }
+            op::ACCUMULATE => zip(self.registers[d], self.field(instruction), |sum, field| {
+                sum.wrapping_add(field.wrapping_mul(immediate))
+            }),
             op::WITHIN => self.within(instruction),
             op::COUNT => map(self.state[b % WORDS], |word| (word & immediate).count_ones().into()),
             op::ELEMENT => {
@@ -252,7 +252,12 @@ fn truth(condition: bool) -> i64 {
 
 #[inline(always)]
 fn map(vector: Vector, operation: impl Fn(i64) -> i64) -> Vector {
-    zip(vector, vector, #[inline(always)] |value, _| operation(value))
+    zip(
+        vector,
+        vector,
+        #[inline(always)]
+        |value, _| operation(value),
+    )
 }
 
 #[inline(always)]

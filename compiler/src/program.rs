@@ -44,6 +44,7 @@ pub struct Program {
     location: Vec<u32>,
     first_edges: Vec<u32>,
     edges: Vec<u32>,
+    ends: Vec<u32>,
     probes: Vec<u32>,
 }
 
@@ -109,6 +110,7 @@ impl Program {
             location: Vec::new(),
             first_edges: Vec::new(),
             edges: Vec::new(),
+            ends: Vec::new(),
             probes: Vec::new(),
         }
     }
@@ -168,6 +170,11 @@ impl Program {
         self.edges = (0..guards.len() as u32).filter(|&edge| guards[edge as usize].is_some()).collect();
         self.edges.sort_by_key(|&edge| from(edge));
         let first_at = |location| self.edges.partition_point(|&edge| from(edge) < location) as u32;
+        if property.edges.iter().all(|edge| edge.effect.is_empty()) {
+            // An edge to a location outside the range is never taken.
+            let end = |to: u32| (i64::from(to) - range.min) as u32 & field.top() as u32;
+            self.ends = property.edges.iter().map(|edge| end(edge.to)).collect();
+        }
         self.first_edges = (range.min..=range.max + 1).map(first_at).collect();
     }
 
@@ -238,6 +245,7 @@ impl Program {
             location: &self.location,
             first_edges: &self.first_edges,
             edges: &self.edges,
+            ends: &self.ends,
             probes: &self.probes,
             code: crate::kernel::vm::Code { registers: self.bytecode.registers, ..bytecode.code(&self.constants) },
         }

@@ -106,12 +106,12 @@ impl System for Switch {
 }
 
 impl Job {
-    /// The best guess at how long a search will go on is how long it has run. So rustc starts when that is as long as it
-    /// will take itself. A search with a small share of the time needs longer to get there, and many such would each
+    /// The best guess at how long a search will go on is how long it has run. So rustc starts when that is half as long as it
+    /// will take itself: its code also repays later runs, from the cache. A search with a small share of the time needs longer to get there, and many such would each
     /// generate code.
     fn run_beside_search(self) {
         let crowd = self.context.crowd;
-        let before_rustc = Source::build_time(&self.program).saturating_mul(crowd);
+        let before_rustc = (Source::build_time(&self.program) / 2).saturating_mul(crowd);
         let waited = self.wait_until(BEFORE_CACHE.saturating_mul(crowd.saturating_pow(2)));
         match waited.map_err(Error::from).and_then(|()| self.run(before_rustc)) {
             Ok(()) | Err(Error::Build(BuildError::Cancelled)) => {}

@@ -1,7 +1,7 @@
 //! Limits on a run.
 
-use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::time::Instant;
 
 use spelunk_platform::shortage::{self, Shortage};
@@ -135,4 +135,3 @@ impl Control {
         }
     }
 }
-

@@ -65,11 +65,11 @@ fn fire_tile(
     if overflow != 0 {
         return Err(first_overflow(tables, states, edges, &mut targets[..words]));
     }
-    if count < FEW_EDGES || words > 16 {
-        return program.effects(&waiting[..count], edges, targets, registers);
-    }
     let group = |position: u32| tables.effects[edges[position as usize].command as usize] as usize % GROUPS;
-    program.effects(sort(&waiting[..count], group, &mut [0; TILE]), edges, targets, registers)
+    if count >= FEW_EDGES && words <= 16 {
+        sort(&mut waiting[..count], group);
+    }
+    program.effects(&waiting[..count], edges, targets, registers)
 }
 
 /// Whether the property moves alone on `edge`.
@@ -135,20 +135,20 @@ fn first_overflow(tables: &Tables<'_>, states: &[u64], edges: &[Edge], scratch: 
 
 /// Sorts `positions` by counting. Only the first pass has to wait for its own counters.
 #[inline(always)]
-fn sort<'a>(positions: &[u32], group: impl Fn(u32) -> usize, sorted: &'a mut [u32; TILE]) -> &'a [u32] {
-    let (mut places, mut starts) = ([[0u16; 2]; TILE], [0u32; GROUPS]);
-    for (place, &position) in places.iter_mut().zip(positions) {
-        *place = [group(position) as u16, starts[group(position)] as u16];
-        starts[usize::from(place[0]) % GROUPS] += 1;
+fn sort(positions: &mut [u32], group: impl Fn(u32) -> usize) {
+    let (mut places, mut starts) = ([[0u16; 3]; TILE], [0u32; GROUPS]);
+    for (place, &position) in places.iter_mut().zip(&*positions) {
+        let group = group(position);
+        *place = [group as u16, starts[group] as u16, position as u16];
+        starts[group] += 1;
     }
     let mut end = 0;
     for start in &mut starts {
         (*start, end) = (end, end + *start);
     }
-    for (&[group, rank], &position) in places.iter().zip(positions) {
-        sorted[(starts[usize::from(group) % GROUPS] as usize + usize::from(rank)) % TILE] = position;
+    for &[group, rank, position] in &places[..positions.len()] {
+        positions[starts[usize::from(group) % GROUPS] as usize + usize::from(rank)] = position.into();
     }
-    &sorted[..positions.len()]
 }
 
 /// Fires the edges in order, since each binding is found from the one before.
@@ -200,9 +200,15 @@ fn follow_property(
     targets: &mut [u64],
     registers: &mut [u64],
 ) -> Result<(), Expansion> {
+    let Tables { commands, location, ends, .. } = *program.tables();
+    let (word, shift, mask) = (location[0] as usize, location[1], u64::from(location[2]));
     for ((edge, &binding), target) in edges.iter().zip(bindings).zip(targets.chunks_exact_mut(words)) {
-        let outcome = fire(program, program.tables().commands + binding as usize, target, registers);
-        outcome.map_err(|trouble| troubled(trouble, edge.parent as usize))?;
+        if ends.is_empty() {
+            let outcome = fire(program, commands + binding as usize, target, registers);
+            outcome.map_err(|trouble| troubled(trouble, edge.parent as usize))?;
+        } else {
+            target[word] = target[word] & !(mask << shift) | u64::from(ends[binding as usize]) << shift;
+        }
     }
     Ok(())
 }

@@ -54,6 +54,8 @@ pub struct Tables<'a> {
     pub first_edges: &'a [u32],
     /// The property's edges, by the location that they leave.
     pub edges: &'a [u32],
+    /// For each edge of the property, the value that it gives that field; empty if any edge does more than that.
+    pub ends: &'a [u32],
     /// The routine of each probe.
     pub probes: &'a [u32],
     /// The routines that are not compiled.
@@ -68,6 +70,13 @@ pub trait Program {
     fn value(&self, routine: u32, state: &[u64], deadlock: bool, registers: &mut [u64]) -> Result<i64, Trouble>;
     /// Runs a routine that changes the state.
     fn effect(&self, routine: u32, state: &mut [u64], registers: &mut [u64]) -> Result<(), Trouble>;
+
+    /// Sets `enabled` to the commands that all windows of the sieve let through, for each state and block. `shared` has the
+    /// word of shared conjuncts of each state.
+    #[inline(always)]
+    fn sift<const LANES: usize>(&self, states: &[u64], shared: &[u64], enabled: &mut [[u64; LANES]]) {
+        sieve::sift(self.tables(), states, shared, enabled);
+    }
 
     /// Tells `found` the value of a routine in each of the first 64 `states` that has its bit in `positions`.
     #[inline(always)]
@@ -84,7 +93,13 @@ pub trait Program {
 
     /// Runs the effect of each of the `chosen` edges on its target. Edges with the same routine are mostly together.
     #[inline(always)]
-    fn effects(&self, chosen: &[u32], edges: &[Edge], targets: &mut [u64], registers: &mut [u64]) -> Result<(), Expansion> {
+    fn effects(
+        &self,
+        chosen: &[u32],
+        edges: &[Edge],
+        targets: &mut [u64],
+        registers: &mut [u64],
+    ) -> Result<(), Expansion> {
         each_effect(self, chosen, edges, targets, registers)
     }
 }

@@ -4,7 +4,7 @@
 //! command's conjuncts on those bits hold. The rows of all windows are intersected with vector instructions, 64 commands
 //! to a lane. Commands come in blocks of one to four lanes, and each block has its own windows.
 
-use super::{NONE, Program};
+use super::{NONE, Program, Tables};
 use crate::batch::{Batch, EDGE_SLACK, Edge, Expansion, Status, Successors};
 
 /// States are sifted in groups of this many, one step at a time, so that every loop is short and regular.
@@ -42,14 +42,18 @@ pub fn list<const LANES: usize>(
 ) -> Expansion {
     let tables = program.tables();
     let (registers, scratch) = scratch.split_at_mut(tables.code.registers);
-    // A row of bits for each state of the group.
-    let width = LANES * tables.sieve.blocks.len();
+    // A row of bits for each state of the group. Only the widest blocks come in numbers.
+    let (lanes, width) = match LANES {
+        ..4 => (LANES, LANES),
+        _ => (tables.commands.div_ceil(64), LANES * tables.sieve.blocks.len()),
+    };
     let (enabled, runs) = scratch.split_at_mut(GROUP * width);
     let mut done = Expansion { status: Status::Done, states: 0, edges: 0 };
     for (states, skip_rows) in batch.states.chunks(GROUP * tables.words).zip(batch.skip_rows.chunks(GROUP)) {
         let enabled = &mut enabled[..skip_rows.len() * width];
-        sift::<LANES>(program, states, enabled, registers);
-        for lane in 0..tables.commands.div_ceil(64) {
+        let shared = shared_words(program, states, skip_rows.len(), registers);
+        program.sift::<LANES>(states, &shared, enabled.as_chunks_mut().0);
+        for lane in 0..lanes {
             let guarded = tables.sieve.rows[(2 * (lane / LANES) + 1) * LANES + lane % LANES];
             if guarded != 0
                 && let Err(trouble) = test(program, states, (enabled, width), (lane, guarded), registers)
@@ -58,8 +62,7 @@ pub fn list<const LANES: usize>(
             }
         }
         let (group, start) = (Batch { states, skip_rows, ..batch }, done.edges as usize);
-        let count =
-            tally(tables.commands.div_ceil(64), group, (enabled, width), runs.as_chunks_mut().0, out, &mut done);
+        let count = tally(lanes, group, (enabled, width), runs.as_chunks_mut().0, out, &mut done);
         flatten::<LANES>(&runs.as_chunks().0[..count], &mut out.edges[start..]);
         if done.status == Status::Full {
             break;
@@ -68,29 +71,41 @@ pub fn list<const LANES: usize>(
     done
 }
 
-/// Sets `enabled` to the commands that all windows let through.
+/// The word of shared conjuncts of each state.
 #[inline(always)]
-fn sift<const LANES: usize>(program: &impl Program, states: &[u64], enabled: &mut [u64], registers: &mut [u64]) {
-    let (words, Sieve { shared, blocks, windows, rows, .. }) = (program.tables().words, program.tables().sieve);
-    let (rows, enabled) = (rows.as_chunks::<LANES>().0, enabled.as_chunks_mut::<LANES>().0);
-    let mut shared_words = [0; GROUP];
-    if shared != NONE {
-        let all = u64::MAX >> (GROUP - enabled.len() / blocks.len());
+fn shared_words(program: &impl Program, states: &[u64], count: usize, registers: &mut [u64]) -> [u64; GROUP] {
+    let (routine, mut words) = (program.tables().sieve.shared, [0; GROUP]);
+    if routine != NONE {
         // Shared conjuncts cannot fault.
-        let _ = program.values(shared, states, all, registers, |position, word| shared_words[position % GROUP] = word as u64);
+        let all = u64::MAX >> (GROUP - count);
+        let _ = program.values(routine, states, all, registers, |position, word| words[position % GROUP] = word as u64);
     }
-    for ((state, enabled), &shared) in states.chunks_exact(words).zip(enabled.chunks_exact_mut(blocks.len())).zip(&shared_words) {
-        let mut start = 0;
-        for (block, (enabled, &end)) in enabled.iter_mut().zip(blocks).enumerate() {
-            let mut passing = rows[2 * block];
-            for &[word, shift, mask, first] in &windows.as_chunks().0[start..end as usize] {
-                let word = state.get(word as usize).map_or(shared, |&word| word);
-                let row = rows[first as usize + ((word >> shift) as usize & mask as usize)];
-                passing = core::array::from_fn(|lane| passing[lane] & row[lane]);
+    words
+}
+
+/// [`Program::sift`] from the tables. It goes window by window, so that each is read once.
+#[inline(always)]
+pub fn sift<const LANES: usize>(tables: &Tables<'_>, states: &[u64], shared: &[u64], enabled: &mut [[u64; LANES]]) {
+    let (words, Sieve { blocks, windows, rows, .. }) = (tables.words, tables.sieve);
+    let (rows, stride, mut start) = (rows.as_chunks::<LANES>().0, if LANES < 4 { 1 } else { blocks.len() }, 0);
+    for (block, &end) in blocks.iter().enumerate() {
+        enabled[block..].iter_mut().step_by(stride).for_each(|enabled| *enabled = rows[2 * block]);
+        for &[word, shift, mask, first] in &windows.as_chunks().0[start..end as usize] {
+            let rows = &rows[first as usize..][..mask as usize + 1];
+            let (source, step) = if (word as usize) < words { (&states[word as usize..], words) } else { (shared, 1) };
+            for (position, enabled) in enabled.chunks_exact_mut(stride).enumerate() {
+                let own = if LANES < 4 { 0 } else { block };
+                narrow(&mut enabled[own], &rows[(source[position * step] >> shift) as usize & mask as usize]);
             }
-            (*enabled, start) = (passing, end as usize);
         }
+        start = end as usize;
     }
+}
+
+/// Leaves in `enabled` the commands that are in `row` too.
+#[inline(always)]
+pub fn narrow<const LANES: usize>(enabled: &mut [u64; LANES], row: &[u64; LANES]) {
+    *enabled = core::array::from_fn(|lane| enabled[lane] & row[lane]);
 }
 
 /// Clears the `guarded` commands of one lane where their routines say no. It goes command by command, so that the

@@ -215,8 +215,13 @@ fn junction(term: &Term, operands: &[Term], style: Style) -> TokenStream {
 }
 
 fn seek(binder: u32, size: u32, [from, jump, test]: &[Term; 3]) -> TokenStream {
-    let (binder, size, from, jump, test) =
-        (decimal(binder), decimal(size), integer(from, Style::Lazy), integer(jump, Style::Lazy), boolean(test, Style::Lazy));
+    let (binder, size, from, jump, test) = (
+        decimal(binder),
+        decimal(size),
+        integer(from, Style::Lazy),
+        integer(jump, Style::Lazy),
+        boolean(test, Style::Lazy),
+    );
     quote! {
         ({
             r[#binder] = #from as u64;

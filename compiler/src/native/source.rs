@@ -16,6 +16,8 @@ use super::routine::{self, decimal};
 use super::tables::Statics;
 use crate::Program;
 use crate::bytecode::Bytecode;
+use crate::kernel::Tables;
+use crate::kernel::sieve::Sieve;
 use crate::packed::Routine;
 
 /// The total [`Routine::size`] that is compiled, which takes rustc about two seconds. The rest stays bytecode.
@@ -175,6 +177,7 @@ fn routines(program: &Program, model: &Model, compiled: &[bool]) -> TokenStream 
         ),
         false => (quote! { unreachable!() }, quote! { unreachable!() }),
     };
+    let sift = program.has_sieve().then(|| sift(&tables));
     let inline = if functions.len() <= 64 {
         quote! { #[inline(always)] }
     } else {
@@ -186,6 +189,7 @@ fn routines(program: &Program, model: &Model, compiled: &[bool]) -> TokenStream 
         impl kernel::Program for Model {
             #[inline(always)]
             fn tables(&self) -> &Tables<'_> { &TABLES }
+            #sift
             #inline
             fn value(&self, routine: u32, state: &[u64], deadlock: bool, registers: &mut [u64]) -> Result<i64, Trouble> {
                 let s: &State = state.first_chunk().unwrap();
@@ -195,6 +199,35 @@ fn routines(program: &Program, model: &Model, compiled: &[bool]) -> TokenStream 
             fn effect(&self, routine: u32, state: &mut [u64], registers: &mut [u64]) -> Result<(), Trouble> {
                 let s: &mut State = state.first_chunk_mut().unwrap();
                 match routine { #(#effects)* _ => #other_effect }
+            }
+        }
+    }
+}
+
+/// The sieve with its windows spelt out, so that each takes one load and the commands stay in registers.
+fn sift(tables: &Tables<'_>) -> TokenStream {
+    let Sieve { blocks, windows, .. } = tables.sieve;
+    let look_up = |&[word, shift, mask, first]: &[u32; 4]| {
+        let [index, shift, mask, first] = [word, shift, mask, first].map(decimal);
+        let word = if (word as usize) < tables.words {
+            quote! { s[#index] }
+        } else {
+            quote! { shared }
+        };
+        quote! { sieve::narrow(&mut row, &rows[#first + (#word >> #shift & #mask) as usize]); }
+    };
+    let starts = [0].into_iter().chain(blocks.iter().copied());
+    let rows = starts.zip(blocks).zip(0u32..).map(|((start, &end), block)| {
+        let (possible, look_ups) =
+            (decimal(2 * block), windows.as_chunks().0[start as usize..end as usize].iter().map(look_up));
+        quote! { { let mut row = rows[#possible]; #(#look_ups)* row } }
+    });
+    quote! {
+        #[inline(always)]
+        fn sift<const LANES: usize>(&self, states: &[u64], shared: &[u64], enabled: &mut [[u64; LANES]]) {
+            let (rows, states): (_, &[State]) = (TABLES.sieve.rows.as_chunks::<LANES>().0, states.as_chunks().0);
+            for ((s, &shared), enabled) in states.iter().zip(shared).zip(enabled.as_chunks_mut().0) {
+                *enabled = [#(#rows),*];
             }
         }
     }

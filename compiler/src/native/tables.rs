@@ -67,12 +67,13 @@ impl Statics {
             (self.numbers("FIRST_LEVELS", tables.first_levels), self.numbers("LEVELS", tables.levels));
         let (moves, tops) = (self.words("MOVES", tables.moves), self.words("TOPS", tables.tops));
         let (location, edges) = (self.numbers("LOCATION", tables.location), self.numbers("EDGES", tables.edges));
+        let ends = self.numbers("ENDS", tables.ends);
         let (first_edges, probes) =
             (self.numbers("FIRST_EDGES", tables.first_edges), self.numbers("PROBES", tables.probes));
         quote! {
             Tables {
                 words: #words, commands: #commands, sieve: #sieve, index: #index, guards: #guards, effects: #effects,
-                moves: #moves, tops: #tops, location: #location, first_edges: #first_edges, edges: #edges,
+                moves: #moves, tops: #tops, location: #location, first_edges: #first_edges, edges: #edges, ends: #ends,
                 probes: #probes, first_levels: #first_levels, levels: #levels, code: #code,
             }
         }

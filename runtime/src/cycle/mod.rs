@@ -151,8 +151,13 @@ impl<'a> CycleSearch<'a> {
     fn alternate(&self, [broad, deep]: &mut [Edges; 2]) -> Result<Option<Witness>, Ending> {
         let unreported = Progress::default();
         let scribe = ProductScribe { automaton: self.automaton, keeps_commands: self.fairness.is_some() };
-        let source =
-            Source { system: self.system, scribe: &scribe, max_states: self.max_states, progress: self.progress, keeps_states: false };
+        let source = Source {
+            system: self.system,
+            scribe: &scribe,
+            max_states: self.max_states,
+            progress: self.progress,
+            keeps_states: false,
+        };
         let mut spreader = Builder::new(source, broad)?;
         let mut diver = Builder::new(Source { progress: &unreported, ..source }, deep)?;
         loop {

@@ -71,7 +71,9 @@ impl<'a> Builder<'a> {
         let code = is_coded.then(|| Tree::of_halves(shape, resources)).transpose()?;
         let mut initial = shape.initial.clone();
         if let Some(code) = &code {
-            code.coder(Company::Alone).encode(&shape.initial, &mut initial).expect("an empty code has room");
+            code.coder(Company::Alone)
+                .encode(&shape.initial, &mut |_| {}, &mut initial)
+                .expect("an empty code has room");
         }
         let set = IndexedSet::roomy(initial.len(), resources)?;
         let outcome = set.access().intern(&initial, &mut ids, &mut Vec::new(), &mut Stopwatch::default());
@@ -175,7 +177,9 @@ impl<'a> Builder<'a> {
                 Ok(Some(Culprit::Fault(state))) => return Err(Ending::Fault(state)),
                 Ok(Some(Culprit::Outgrown(state))) => return Err(Ending::Outgrown(state)),
                 Err(Pause::Cutoff(cutoff)) => return Err(cutoff.into()),
-                Err(Pause::Grow) => code.iter_mut().try_for_each(|code| code.grow(crew)).and_then(|()| set.grow(crew))?,
+                Err(Pause::Grow) => {
+                    code.iter_mut().try_for_each(|code| code.grow(crew)).and_then(|()| set.grow(crew))?
+                }
             }
             edges.make_room(set.capacity())?;
         }

@@ -159,7 +159,8 @@ impl Worker<'_, '_> {
         let Lane { expander, draft: Draft { targets, .. }, found, fresh, counts, keys, .. } = self.lane;
         let mut records = expander.targets();
         if let Some(coder) = &mut self.coder {
-            coder.encode(records, keys).map_err(|Full| Pause::Grow)?;
+            let parents = &mut |parents: &mut Vec<u32>| parents.extend(expander.edges().iter().map(|edge| edge.parent));
+            coder.encode(records, parents, keys).map_err(|Full| Pause::Grow)?;
             records = keys;
         }
         fresh.clear();

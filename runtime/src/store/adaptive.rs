@@ -20,7 +20,7 @@ const FEW_STATES: u64 = 10_000;
 const MANY_STATES: u64 = 300_000;
 /// Keys that are longer than this before there are many states would outgrow a word later, when a change costs more.
 const EARLY_KEY_BITS: u32 = 50;
-const MOST_PARTS: usize = 12;
+const MOST_PARTS: usize = 6;
 /// A state that uses no more bytes than this is not worth a trial of another structure.
 const FEW_BYTES: f64 = 4.8;
 

@@ -67,7 +67,10 @@ impl BitArray {
         let count = match self.dense {
             Dense::Bitmap { .. } => {
                 let locate = |word: u64| ((word / 64) as usize, 1u64 << (word % 64));
-                cpu::accelerated(#[inline(always)] || self.set_bits(words, ahead, company, positions, locate))
+                cpu::accelerated(
+                    #[inline(always)]
+                    || self.set_bits(words, ahead, company, positions, locate),
+                )
             }
             Dense::Bloom { cells, hashes } => {
                 let locate = |word: u64| {
@@ -76,7 +79,10 @@ impl BitArray {
                     let bits = (0..hashes).fold(0, |bits, nth| bits | 1 << (choices >> (58 - 6 * nth) & 63));
                     (((u128::from(word) * cells as u128) >> 64) as usize, bits)
                 };
-                cpu::accelerated(#[inline(always)] || self.set_bits(words, ahead, company, positions, locate))
+                cpu::accelerated(
+                    #[inline(always)]
+                    || self.set_bits(words, ahead, company, positions, locate),
+                )
             }
         };
         fresh.truncate(start + count);

@@ -196,6 +196,7 @@ impl<I: Id> IndexedSet<I> {
         Statistics { structure: "arena and index", states, ..self.table.statistics().with(&arena) }
     }
 
+    #[cold]
     fn claim_block(&self) -> Result<Range<u64>, Full> {
         // Pairs with `leave`, since the ids may have been given back.
         let start = self.claimed.fetch_add(self.block_length, Acquire);
@@ -257,11 +258,23 @@ impl<I: Id> IndexedAccess<'_, I> {
         let count = records.len() / set.words;
         ids.resize(count, I::NONE);
         let mut batch = Batch::<I, WORDS> { set, records, spots: room(spots, count), slots: room(slots, count), ids };
-        let is_ambiguous = cpu::accelerated(#[inline(always)] || batch.address());
+        let is_ambiguous = cpu::accelerated(
+            #[inline(always)]
+            || batch.address(),
+        );
         clock.lap(Phase::Hashing);
-        cpu::accelerated(#[inline(always)] || set.table.lines::<false>().locate(batch.spots, batch.slots, set.lookahead));
-        let missing = cpu::accelerated(#[inline(always)] || batch.find(is_ambiguous, room(missing, count)));
-        cpu::accelerated(#[inline(always)] || batch.add(missing, is_ambiguous, (*company, block), fresh))
+        cpu::accelerated(
+            #[inline(always)]
+            || set.table.lines::<false>().locate(batch.spots, batch.slots, set.lookahead),
+        );
+        let missing = cpu::accelerated(
+            #[inline(always)]
+            || batch.find(is_ambiguous, room(missing, count)),
+        );
+        cpu::accelerated(
+            #[inline(always)]
+            || batch.add(missing, is_ambiguous, (*company, block), fresh),
+        )
     }
 }
 
@@ -328,7 +341,7 @@ impl<I: Id, const WORDS: usize> Batch<'_, I, WORDS> {
         missing.iter().for_each(|&position| lines.prefetch_detour(self.spots[position as usize]));
         for position in missing.iter().map(|&position| position as usize) {
             let record = &self.records[position * words..][..words];
-            let create = || {
+            let create = || -> Result<u64, Full> {
                 if block.is_empty() {
                     *block = set.claim_block()?;
                 }
@@ -336,7 +349,8 @@ impl<I: Id, const WORDS: usize> Batch<'_, I, WORDS> {
                 stored.iter().zip(record).for_each(|(stored, &word)| stored.store(word, Relaxed));
                 Ok(block.start)
             };
-            let (address, is_wanted) = ((self.spots[position], self.slots[position]), |id| !is_ambiguous || holds(arena, id, record));
+            let (address, is_wanted) =
+                ((self.spots[position], self.slots[position]), |id| !is_ambiguous || holds(arena, id, record));
             let Ok((id, is_new)) = lines.find_or_add(address, (company, &mut tally), is_wanted, create) else {
                 outcome = Err(Full);
                 break;

@@ -25,11 +25,21 @@ impl Keyed {
     pub fn plain(shape: &Shape, resources: &Resources) -> Result<Self, OutOfMemory> {
         let bits = shape.bits as u32;
         let bitmap = (resources.tuning.bitmap && bits <= MOST_BITMAP_BITS).then_some(Dense::Bitmap { bits });
-        Ok(Self { code: None, keys: WordSet::new(bits, bitmap, resources)?, words: 1, filters: resources.tuning.recent })
+        Ok(Self {
+            code: None,
+            keys: WordSet::new(bits, bitmap, resources)?,
+            words: 1,
+            filters: resources.tuning.recent,
+        })
     }
 
     pub fn coded(code: impl Code + 'static, shape: &Shape, resources: &Resources) -> Result<Self, OutOfMemory> {
-        Ok(Self { code: Some(Box::new(code)), keys: WordSet::new(0, None, resources)?, words: shape.words(), filters: resources.tuning.recent })
+        Ok(Self {
+            code: Some(Box::new(code)),
+            keys: WordSet::new(0, None, resources)?,
+            words: shape.words(),
+            filters: resources.tuning.recent,
+        })
     }
 
     fn access_in(&self, company: Company) -> Box<dyn Access + '_> {
@@ -89,11 +99,15 @@ impl Access for KeyedAccess<'_> {
         }
     }
 
-    fn insert(&mut self, states: &[u64], _: &[Edge], fresh: &mut Fresh, clock: &mut Stopwatch) -> Result<(), Full> {
+    fn insert(&mut self, states: &[u64], edges: &[Edge], fresh: &mut Fresh, clock: &mut Stopwatch) -> Result<(), Full> {
         let filtered = self.recent.as_mut().and_then(|recent| recent.filter(states));
         let (unknown, start) = (filtered.map_or(states, |(states, _)| states), fresh.positions.len());
+        let parents = &mut |parents: &mut Vec<u32>| match filtered.filter(|_| !edges.is_empty()) {
+            Some((_, positions)) => parents.extend(positions.iter().map(|&position| edges[position as usize].parent)),
+            None => parents.extend(edges.iter().map(|edge| edge.parent)),
+        };
         let keys = match &mut self.coder {
-            Some(coder) => coder.encode(unknown, &mut self.keys).map(|()| &self.keys[..]),
+            Some(coder) => coder.encode(unknown, parents, &mut self.keys).map(|()| &self.keys[..]),
             None => Ok(unknown),
         };
         let outcome = keys.and_then(|keys| {

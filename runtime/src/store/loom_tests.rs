@@ -4,9 +4,11 @@
 
 use std::sync::Arc;
 
-use super::table::Table;
-use super::word_set::{Dense, WordSet};
-use super::{IndexedSet, Resources, StateId, Tuning};
+use super::bit_array::Dense;
+use super::table::{Payload, Table, Tally};
+use super::word_set::WordSet;
+use super::word_table::Scratch;
+use super::{Company, IndexedSet, Resources, StateId, Tuning};
 use crate::memory::Budget;
 use crate::{Control, Crew, Stopwatch};
 
@@ -27,22 +29,30 @@ fn race<Shared: 'static, Input: 'static, Output: 'static>(
     (shared, outputs)
 }
 
+/// Whether `key` or `marks` were new. As in a batch, it tries the spot first.
+fn add<const NARROW: bool>(table: &Table, key: u64, marks: u64) -> bool {
+    let (lines, tally) = (table.lines::<NARROW>(), &mut Tally::default());
+    let (home, slot) = lines.address(key, marks);
+    let mut spot = [home];
+    lines.locate(&mut spot, &[slot], 0);
+    let placed = lines.put(spot[0], slot, Company::Others, tally);
+    placed.unwrap_or_else(|| lines.insert(spot[0], slot, Company::Others, tally).unwrap())
+}
+
 /// The keys that were new.
 fn insert<const NARROW: bool>(table: &Table, mut keys: Vec<u64>) -> Vec<u64> {
-    let mut lines = table.lines::<NARROW>();
-    keys.retain(|&key| lines.insert(key).unwrap());
+    keys.retain(|&key| add::<NARROW>(table, key, 0));
     keys
 }
 
 /// Races for the last `room` slots of a line and the first of the next. Even keys all have the same home.
 fn check_keys<const NARROW: bool>(room: u64) {
     loom::model(move || {
-        let (key_bits, slots) = if NARROW { (16, 16) } else { (64, 8) };
-        let table = Table::new(key_bits, &resources()).unwrap();
+        let (key_bits, slots) = if NARROW { (16, 16) } else { (48, 8) };
+        let table = Table::new(key_bits, Payload::None, 0, &resources()).unwrap();
         let earlier = insert::<NARROW>(&table, (0..slots - room).map(|index| 100 + 2 * index).collect());
         let (table, fresh) = race(table, [vec![2, 6], vec![4, 6]], insert::<NARROW>);
-        let (mut fresh, mut stored) = (fresh.concat(), Vec::new());
-        table.keys(0, &mut stored);
+        let (mut fresh, mut stored) = (fresh.concat(), Vec::from_iter(table.entries(0).map(|(key, _)| key)));
         fresh.sort();
         stored.sort();
         assert_eq!(fresh, [2, 4, 6]);
@@ -61,6 +71,17 @@ fn a_key_is_new_for_one_thread_and_spares_the_other_half_of_its_word() {
 }
 
 #[test]
+fn a_mark_is_new_for_one_thread_and_none_is_lost() {
+    loom::model(|| {
+        let table = Table::new(16, Payload::Marks(32), 0, &resources()).unwrap();
+        let (table, [one, other]) =
+            race(table, [[1, 4], [2, 4]], |table, marks| marks.map(|mark| add::<false>(table, 6, mark)));
+        assert!(one[0] && other[0] && one[1] != other[1]);
+        assert!(table.entries(0).eq([(6, 7)]));
+    });
+}
+
+#[test]
 fn a_bit_is_new_for_one_thread() {
     loom::model(|| {
         let mut set = WordSet::new(6, Some(Dense::Bitmap { bits: 6 }), &resources()).unwrap();
@@ -68,7 +89,8 @@ fn a_bit_is_new_for_one_thread() {
         assert!(set.dense().is_some());
         let (_, fresh) = race(set, [[1, 3], [2, 3]], |set, words| {
             let mut fresh = Vec::new();
-            set.insert(&words, &mut Vec::new(), &mut fresh, &mut Stopwatch::default()).unwrap();
+            set.insert(&words, Company::Others, &mut Scratch::default(), &mut fresh, &mut Stopwatch::default())
+                .unwrap();
             fresh
         });
         assert!(fresh == [vec![0, 1], vec![0]] || fresh == [vec![0], vec![0, 1]], "{fresh:?}");
@@ -119,10 +141,20 @@ fn an_id_that_was_given_back_holds_the_record_of_its_next_owner() {
 #[test]
 fn records_with_one_hash_get_an_id_each() {
     loom::model(|| {
-        let (_, outcomes) = race(Table::new(64, &resources()).unwrap(), [[1, 3], [2, 3]], |table, ids| {
-            let mut lines = table.lines::<false>();
-            ids.map(|id| lines.find_or_add(7, |found| found == id, || Ok(id)).unwrap())
-        });
+        let (_, outcomes) =
+            race(Table::new(48, Payload::Id, 0, &resources()).unwrap(), [[1, 3], [2, 3]], |table, ids| {
+                let (lines, tally) = (table.lines::<false>(), &mut Tally::default());
+                ids.map(|id| {
+                    lines
+                        .find_or_add(
+                            lines.address(7, 0),
+                            (Company::Others, &mut *tally),
+                            |found| found == id,
+                            || Ok(id),
+                        )
+                        .unwrap()
+                })
+            });
         let [[first, shared], [second, also_shared]] = outcomes;
         assert_eq!([first, second], [(1, true), (2, true)]);
         assert_eq!([shared, also_shared], [(3, shared.1), (3, !shared.1)]);

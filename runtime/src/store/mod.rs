@@ -222,7 +222,17 @@ pub struct Tuning {
 
 impl Default for Tuning {
     fn default() -> Self {
-        Self { prefetch: true, huge_pages: true, quotient: true, bitmap: true, recent: true, grouping: true, numbering: true, lossy_bytes: None, hashes: 4 }
+        Self {
+            prefetch: true,
+            huge_pages: true,
+            quotient: true,
+            bitmap: true,
+            recent: true,
+            grouping: true,
+            numbering: true,
+            lossy_bytes: None,
+            hashes: 4,
+        }
     }
 }
 

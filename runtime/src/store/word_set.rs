@@ -88,7 +88,8 @@ impl WordSet {
         if let Some(dense) = self.dense.filter(|dense| dense.beats(bytes)) {
             return Ok(Some(Form::Dense(BitArray::new(dense, &self.resources, crew)?)));
         }
-        let fits = |grouped: u32| WordTable::least_bytes(self.bits, grouped) <= FREE_BYTES.max(bytes << u32::from(is_full));
+        let fits =
+            |grouped: u32| WordTable::least_bytes(self.bits, grouped) <= FREE_BYTES.max(bytes << u32::from(is_full));
         let most = (0..=grouping::MOST_BITS as u32).rfind(|&grouped| fits(grouped)).unwrap_or(0);
         let (grouped, size) = (old.grouping.bits(), old.len() as f64 / old.table.len().max(1) as f64);
         let due = if is_full { self.reviews.partition_point(|&words| words <= old.len()) } else { 0 };
@@ -96,7 +97,7 @@ impl WordSet {
 
         // A slot of its own takes half a word if the table is large enough, which it soon may be.
         let is_narrow = self.resources.tuning.quotient && self.bits <= Table::narrow_key_bits(8 * bytes);
-        let least_size: f64 = if is_narrow { 1.4 } else { 1.05 };
+        let least_size: f64 = if is_narrow { 2.4 } else { 1.05 };
         let (grouping, size) = if grouped > most {
             (old.grouping.shortened(most), size)
         } else if due > 0 && size < GOOD_GROUP {
@@ -105,7 +106,7 @@ impl WordSet {
                 return Ok(None);
             }
             (grouping, better)
-        } else if is_full && grouped > 0 && is_narrow && size < least_size {
+        } else if is_full && grouped > 0 && is_narrow && size < 1.6 {
             (Grouping::default(), 2.0)
         } else {
             return Ok(None);

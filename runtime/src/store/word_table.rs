@@ -89,22 +89,40 @@ impl WordTable {
     ) -> Result<(), Full> {
         let (table, count, start) = (&self.table, words.len(), fresh.len());
         let (spots, slots) = (room(spots, count), room(slots, count));
-        cpu::accelerated(#[inline(always)] || self.address::<NARROW>(words, spots, slots));
+        cpu::accelerated(
+            #[inline(always)]
+            || self.address::<NARROW>(words, spots, slots),
+        );
         clock.lap(Phase::Hashing);
-        cpu::accelerated(#[inline(always)] || table.lines::<NARROW>().locate(spots, slots, ahead));
+        cpu::accelerated(
+            #[inline(always)]
+            || table.lines::<NARROW>().locate(spots, slots, ahead),
+        );
 
         fresh.resize(start + count, 0);
         let (spots, slots, mut tally) = (&*spots, &*slots, Tally::default());
         let mut batch = Placing { table, spots, slots, fresh: &mut fresh[start..], displaced, tally: &mut tally };
         let candidates = match company {
-            Company::Alone => cpu::accelerated(#[inline(always)] || batch.place::<NARROW>(0..count, Company::Alone)),
+            Company::Alone => cpu::accelerated(
+                #[inline(always)]
+                || batch.place::<NARROW>(0..count, Company::Alone),
+            ),
             Company::Others => {
-                let open = cpu::accelerated(#[inline(always)] || batch.absent::<NARROW>(room(open, count)));
+                let open = cpu::accelerated(
+                    #[inline(always)]
+                    || batch.absent::<NARROW>(room(open, count)),
+                );
                 let open = open.iter().map(|&position| position as usize);
-                cpu::accelerated(#[inline(always)] || batch.place::<NARROW>(open, Company::Others))
+                cpu::accelerated(
+                    #[inline(always)]
+                    || batch.place::<NARROW>(open, Company::Others),
+                )
             }
         };
-        let (new, outcome) = cpu::accelerated(#[inline(always)] || batch.settle::<NARROW>(candidates, company));
+        let (new, outcome) = cpu::accelerated(
+            #[inline(always)]
+            || batch.settle::<NARROW>(candidates, company),
+        );
         fresh.truncate(start + new);
         table.lines::<NARROW>().finish(&tally, count);
         outcome
@@ -127,7 +145,7 @@ impl WordTable {
     pub fn grow(&mut self, bits: u32, crew: Crew<'_>) -> Result<(), Cutoff> {
         // The less that a word costs, the more room is spent on keeping it at home.
         let bytes_per_word = self.statistics().used_bytes as f64 / self.len().max(1) as f64;
-        self.table.set_thrift((bytes_per_word - 2.0) / 2.5);
+        self.table.set_thrift((bytes_per_word - 1.0) / 1.5);
         self.table.grow(format(bits, self.grouping.bits()).0, crew)
     }
 

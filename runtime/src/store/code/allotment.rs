@@ -34,12 +34,13 @@ impl Field {
         number << self.shift
     }
 
-    /// Adds a number to each of `rows`, and says whether all fit.
+    /// Gives the rows at `positions` other numbers, and says whether all fit.
     #[inline(always)]
-    pub fn fill(self, rows: &mut [u64], numbers: &[u32]) -> bool {
+    pub fn write(self, rows: &mut [u64], positions: &[u32], numbers: &[u32]) -> bool {
         let mut any = 0;
-        for (row, &number) in rows.iter_mut().zip(numbers) {
-            (*row, any) = (*row | self.row(number.into()), any | number);
+        for (&position, &number) in positions.iter().zip(numbers) {
+            let row = &mut rows[position as usize];
+            (*row, any) = (*row & !self.row(self.top) | self.row(number.into()), any | number);
         }
         u64::from(any) <= self.top
     }

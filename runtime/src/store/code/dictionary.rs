@@ -37,7 +37,7 @@ impl Dictionary {
 
     pub fn grow(&mut self, crew: Crew<'_>) -> Result<(), Cutoff> {
         self.set.grow(crew)?;
-        let wanted = (16 * self.set.id_bound()).next_power_of_two().min(*GUESSES.end());
+        let wanted = (8 * self.set.id_bound()).next_power_of_two().min(*GUESSES.end());
         if wanted > self.guesses.len() {
             // Fewer guesses only cost time.
             let _ = self.make_guesses(wanted);
@@ -74,7 +74,12 @@ pub(super) struct Reader<'a> {
 impl Reader<'_> {
     /// Puts the ids of `records` in `ids` from place `first` on, unless it has to leave that to [`Reader::settle`].
     #[inline(always)]
-    pub fn guess<const WORDS: usize>(&mut self, records: impl Iterator<Item = [u64; WORDS]>, ids: &mut [StateId], first: usize) {
+    pub fn guess<const WORDS: usize>(
+        &mut self,
+        records: impl Iterator<Item = [u64; WORDS]>,
+        ids: &mut [StateId],
+        first: usize,
+    ) {
         let (guesses, arena) = (&self.dictionary.guesses[..], self.dictionary.set.arena().as_chunks::<WORDS>().0);
         assert!(!guesses.is_empty());
         for (nth, (id, record)) in ids[first..].iter_mut().zip(records).enumerate() {

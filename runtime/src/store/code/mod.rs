@@ -33,6 +33,12 @@ pub(crate) trait Coder {
     /// Rebuilds the states of `keys`.
     fn decode(&mut self, keys: &[u64], states: &mut [u64]);
 
-    /// Sets `keys` to those of `states`.
-    fn encode(&mut self, states: &[u64], keys: &mut Vec<u64>) -> Result<(), Full>;
+    /// Sets `keys` to those of `states`. If it helps, `parents` is asked to append the position of each one's
+    /// parent among the states last decoded; or nothing, if they have none.
+    fn encode(
+        &mut self,
+        states: &[u64],
+        parents: &mut dyn FnMut(&mut Vec<u32>),
+        keys: &mut Vec<u64>,
+    ) -> Result<(), Full>;
 }

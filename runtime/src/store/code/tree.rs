@@ -2,7 +2,7 @@
 //!
 //! Each part of a state is folded level by level: every two words become the 32-bit id of that pair, and every four ids
 //! one id, until one is left. Unlike in the paper, the root may have more than two parts, as long as their ids fit one key;
-//! and a pair is not compared with its parent's, since a [guess](super::dictionary) at its id costs no more.
+//! and only whole parts are compared with the parent's, since a [guess](super::dictionary) at the id of a pair costs little.
 //!
 //! A level is folded for a whole batch at once. Its ids stand in **columns**: those of its first pair in all states, then
 //! those of its second, and so on.
@@ -13,7 +13,7 @@ use super::allotment::Allotment;
 use super::dictionary::{Dictionary, Reader};
 use super::{Code, Coder};
 use crate::memory::OutOfMemory;
-use crate::store::buffers::room;
+use crate::store::buffers::{pick, room};
 use crate::store::{Company, Full, Resources, StateId, Statistics};
 use crate::{Crew, Cutoff, Shape};
 
@@ -23,6 +23,8 @@ const BRANCHES: usize = 4;
 pub(crate) struct Tree {
     words: usize,
     parts: Vec<Part>,
+    /// For each word, a bit for each part that has some of it.
+    owners: Vec<u64>,
     allotment: Allotment,
 }
 
@@ -61,7 +63,20 @@ impl Tree {
 
     fn new(words: usize, cuts: &[usize], resources: &Resources) -> Result<Self, OutOfMemory> {
         let parts = cuts.windows(2).map(|cut| Part::new(cut[0], cut[1], resources)).collect::<Result<Vec<_>, _>>()?;
-        Ok(Self { words, allotment: Allotment::new(parts.len()), parts })
+        let has = |part: usize, word: usize| cuts[part] < 64 * (word + 1) && 64 * word < cuts[part + 1];
+        let owners =
+            (0..words).map(|word| (0..parts.len()).map(|part| u64::from(has(part, word)) << part).sum()).collect();
+        Ok(Self { words, owners, allotment: Allotment::new(parts.len()), parts })
+    }
+
+    /// Sets a bit in `changes` for each part in which one of `states` may differ from its parent among `decoded`.
+    #[inline(always)]
+    fn compare(&self, states: &[u64], decoded: &[u64], parents: &[u32], changes: &mut [u64]) {
+        changes[parents.len()..].fill(u64::MAX);
+        for ((changes, state), &parent) in changes.iter_mut().zip(states.chunks_exact(self.words)).zip(parents) {
+            let words = state.iter().zip(&decoded[parent as usize * self.words..][..self.words]).zip(&self.owners);
+            *changes = words.fold(0, |parts, ((own, old), &owners)| parts | if own == old { 0 } else { owners });
+        }
     }
 
     fn counts(&self) -> Vec<u64> {
@@ -78,7 +93,8 @@ impl Part {
         let words = Vec::from_iter((start / 64..end.div_ceil(64)).map(bits));
         let pair = |pair: &[Bits]| [pair[0], pair.get(1).copied().unwrap_or(Bits { mask: 0, ..pair[0] })];
         let (pairs, is_single) = (Vec::from_iter(words.chunks(2).map(pair)), words.len() == 1);
-        let sizes = std::iter::successors(Some(pairs.len()), |&columns| (columns > 1).then(|| columns.div_ceil(BRANCHES)));
+        let sizes =
+            std::iter::successors(Some(pairs.len()), |&columns| (columns > 1).then(|| columns.div_ceil(BRANCHES)));
         let level = |columns| Ok(Level { columns, dictionary: Dictionary::new(words.len().min(2), resources)? });
         Ok(Self { levels: sizes.map(level).collect::<Result<_, _>>()?, pairs, is_single })
     }
@@ -87,7 +103,7 @@ impl Part {
 impl Code for Tree {
     fn coder(&self, company: Company) -> Box<dyn Coder + Send + '_> {
         let readers = self.parts.iter().map(|part| part.levels.iter().map(|level| level.dictionary.reader(company)));
-        Box::new(TreeCoder { tree: self, readers: readers.map(Vec::from_iter).collect(), ids: Default::default(), rows: Vec::new() })
+        Box::new(TreeCoder { tree: self, readers: readers.map(Vec::from_iter).collect(), buffers: Buffers::default() })
     }
 
     fn key_bits(&self) -> u32 {
@@ -108,15 +124,27 @@ impl Code for Tree {
 struct TreeCoder<'a> {
     tree: &'a Tree,
     readers: Vec<Vec<Reader<'a>>>,
+    buffers: Buffers,
+}
+
+#[derive(Default)]
+struct Buffers {
     /// The columns of one level, and room for those of the next.
     ids: [Vec<StateId>; 2],
+    /// The states that were last decoded, and the rows of their keys.
+    decoded: Vec<u64>,
     rows: Vec<u64>,
+    parents: Vec<u32>,
+    /// For each state the parts that are not its parent's, and for one part the positions of such states.
+    changes: Vec<u64>,
+    changed: Vec<u32>,
 }
 
 impl Coder for TreeCoder<'_> {
     fn decode(&mut self, keys: &[u64], states: &mut [u64]) {
-        let (Tree { words, parts, allotment }, count) = (self.tree, keys.len());
-        let ([ids, next], rows) = (&mut self.ids, room(&mut self.rows, count));
+        let (Tree { words, parts, allotment, .. }, count) = (self.tree, keys.len());
+        let Buffers { ids: [ids, next], decoded, rows, .. } = &mut self.buffers;
+        let rows = room(rows, count);
         rows.iter_mut().zip(keys).for_each(|(row, &key)| *row = allotment.row(key));
         states.fill(0);
         for (part, field) in parts.iter().zip(allotment.fields()).filter(|_| count > 0) {
@@ -127,24 +155,42 @@ impl Coder for TreeCoder<'_> {
             }
             part.unfold(ids, *words, states);
         }
+        room(decoded, states.len()).copy_from_slice(states);
     }
 
-    fn encode(&mut self, states: &[u64], keys: &mut Vec<u64>) -> Result<(), Full> {
-        let (Tree { words, parts, allotment }, [ids, next]) = (self.tree, &mut self.ids);
-        let count = states.len() / words;
+    fn encode(&mut self, states: &[u64], list: &mut dyn FnMut(&mut Vec<u32>), keys: &mut Vec<u64>) -> Result<(), Full> {
+        let Tree { words, parts, allotment, .. } = self.tree;
+        let Buffers { ids: [ids, next], decoded, rows, parents, changes, changed } = &mut self.buffers;
+        parents.clear();
+        list(parents);
         keys.clear();
-        keys.resize(count, 0);
-        for ((part, readers), &field) in parts.iter().zip(&mut self.readers).zip(allotment.fields()).filter(|_| count > 0) {
-            part.fold(states, *words, &mut readers[0], padded(ids, part.pairs.len(), count))?;
+        keys.extend(parents.iter().map(|&parent| rows[parent as usize]));
+        keys.resize(states.len() / words, 0);
+        let changes = room(changes, keys.len());
+        cpu::accelerated(
+            #[inline(always)]
+            || self.tree.compare(states, decoded, parents, changes),
+        );
+        for (nth, ((part, readers), &field)) in parts.iter().zip(&mut self.readers).zip(allotment.fields()).enumerate()
+        {
+            let changed =
+                pick(room(changed, changes.len()), changes.len(), |position| changes[position] >> nth & 1 == 1);
+            if changed.is_empty() {
+                continue;
+            }
+            part.fold((states, *words), changed, &mut readers[0], padded(ids, part.pairs.len(), changed.len()))?;
             for (level, reader) in part.levels.iter().zip(readers).skip(1) {
-                level.fold(ids, count, reader, padded(next, level.columns, count))?;
+                level.fold(ids, changed.len(), reader, padded(next, level.columns, changed.len()))?;
                 std::mem::swap(ids, next);
             }
-            if !cpu::accelerated(#[inline(always)] || field.fill(keys, ids)) {
+            if !cpu::accelerated(
+                #[inline(always)]
+                || field.write(keys, changed, ids),
+            ) {
                 return Err(Full);
             }
         }
-        cpu::accelerated(#[inline(always)] || keys.iter_mut().for_each(|key| *key = allotment.key(*key)));
+        keys.iter_mut().for_each(|key| *key = allotment.key(*key));
         Ok(())
     }
 }
@@ -158,15 +204,21 @@ fn padded(ids: &mut Vec<StateId>, columns: usize, count: usize) -> &mut [StateId
 }
 
 impl Part {
-    fn fold(&self, states: &[u64], words: usize, reader: &mut Reader<'_>, ids: &mut [StateId]) -> Result<(), Full> {
+    #[inline(never)]
+    fn fold(
+        &self,
+        (states, words): (&[u64], usize),
+        chosen: &[u32],
+        reader: &mut Reader<'_>,
+        ids: &mut [StateId],
+    ) -> Result<(), Full> {
+        let read = |position: u32, Bits { word, mask }| states[position as usize * words + word] & mask;
         for (column, &[low, high]) in self.pairs.iter().enumerate() {
-            let first = column * (states.len() / words);
-            assert!(low.word < words && high.word < words);
-            let states = states.chunks_exact(words);
+            let first = column * chosen.len();
             if self.is_single {
-                reader.guess(states.map(|state| [state[low.word] & low.mask]), ids, first);
+                reader.guess(chosen.iter().map(|&position| [read(position, low)]), ids, first);
             } else {
-                reader.guess(states.map(|state| [state[low.word] & low.mask, state[high.word] & high.mask]), ids, first);
+                reader.guess(chosen.iter().map(|&position| [read(position, low), read(position, high)]), ids, first);
             }
         }
         reader.settle(ids)
@@ -190,10 +242,12 @@ impl Part {
 }
 
 impl Level {
+    #[inline(never)]
     fn fold(&self, below: &[StateId], count: usize, reader: &mut Reader<'_>, ids: &mut [StateId]) -> Result<(), Full> {
         for (column, below) in below.chunks_exact(BRANCHES * count).take(self.columns).enumerate() {
             let columns: [_; BRANCHES] = std::array::from_fn(|branch| &below[branch * count..][..count]);
-            let word = |first: usize, nth: usize| u64::from(columns[first][nth]) | u64::from(columns[first + 1][nth]) << 32;
+            let word =
+                |first: usize, nth: usize| u64::from(columns[first][nth]) | u64::from(columns[first + 1][nth]) << 32;
             reader.guess((0..count).map(|nth| [word(0, nth), word(2, nth)]), ids, column * count);
         }
         reader.settle(ids)
@@ -204,7 +258,9 @@ impl Level {
             for (nth, &id) in ids.iter().enumerate() {
                 let mut record = [0; 2];
                 self.dictionary.set.get(id, &mut record);
-                (0..BRANCHES).for_each(|branch| below[branch * count + nth] = (record[branch / 2] >> (branch % 2 * 32)) as StateId);
+                (0..BRANCHES).for_each(|branch| {
+                    below[branch * count + nth] = (record[branch / 2] >> (branch % 2 * 32)) as StateId
+                });
             }
         }
     }

@@ -84,7 +84,8 @@ impl Windows {
         let shares = &self.shares.shared()[..WORDS * PER_WORD * VALUES];
         for (key, state) in keys.iter_mut().zip(states.as_chunks::<WORDS>().0) {
             let values = bytemuck::cast_slice::<u64, u16>(state);
-            let share = |window: usize| shares[window * VALUES + usize::from(values[window ^ LOW_QUARTER])].load(Acquire);
+            let share =
+                |window: usize| shares[window * VALUES + usize::from(values[window ^ LOW_QUARTER])].load(Acquire);
             let complement = (0..WORDS * PER_WORD).fold(u64::MAX, |all, window| all & share(window));
             *key = if complement == 0 { self.learn(state)? } else { !complement };
         }
@@ -147,7 +148,7 @@ impl Coder for WindowCoder<'_> {
         );
     }
 
-    fn encode(&mut self, states: &[u64], keys: &mut Vec<u64>) -> Result<(), Full> {
+    fn encode(&mut self, states: &[u64], _: &mut dyn FnMut(&mut Vec<u32>), keys: &mut Vec<u64>) -> Result<(), Full> {
         keys.resize(states.len() / self.code.words, 0);
         match self.code.words {
             1 => self.code.encode_words::<1>(states, keys),

@@ -201,22 +201,38 @@ impl Lines<'_, false> {
         is_wanted: impl Fn(u64) -> bool,
         mut create: impl FnMut() -> Result<u64, Full>,
     ) -> Result<(u64, bool), Full> {
-        let mut visit = |spot, slot, tally: &mut Tally| {
-            let (word, _) = self.word(spot);
-            if word.load(Relaxed) == 0 {
-                let Ok(id) = create() else { return Some(Err(Full)) };
-                if replace(word, 0, slot | id << self.payload_shift, company) {
-                    tally.entries += 1;
-                    return Some(Ok((id, true)));
-                }
+        let tried = self.try_spot((spot, slot), (company, tally), &is_wanted, &mut create);
+        tried.unwrap_or_else(
+            #[inline(always)]
+            || {
+                self.probe(
+                    (spot, slot),
+                    tally,
+                    #[inline(always)]
+                    |spot, slot, tally| self.try_spot((spot, slot), (company, tally), &is_wanted, &mut create),
+                )?
+            },
+        )
+    }
+
+    #[inline(always)]
+    fn try_spot(
+        self,
+        (spot, slot): (Spot, u64),
+        (company, tally): (Company, &mut Tally),
+        is_wanted: &impl Fn(u64) -> bool,
+        create: &mut impl FnMut() -> Result<u64, Full>,
+    ) -> Option<Result<(u64, bool), Full>> {
+        let (word, _) = self.word(spot);
+        if word.load(Relaxed) == 0 {
+            let Ok(id) = create() else { return Some(Err(Full)) };
+            if replace(word, 0, slot | id << self.payload_shift, company) {
+                tally.entries += 1;
+                return Some(Ok((id, true)));
             }
-            let (has_key, id) = self.id_at(spot, slot);
-            (has_key && is_wanted(id)).then_some(Ok((id, false)))
-        };
-        match visit(spot, slot, tally) {
-            Some(outcome) => outcome,
-            None => self.probe((spot, slot), tally, visit)?,
         }
+        let (has_key, id) = self.id_at(spot, slot);
+        (has_key && is_wanted(id)).then_some(Ok((id, false)))
     }
 }
 

@@ -30,8 +30,9 @@ const SEGMENT_LINES: usize = 1 << SEGMENT_BITS;
 const SEGMENT_WORDS: usize = 8 * SEGMENT_LINES;
 /// Only the low 32 bits of a key are known to be well mixed.
 const MOST_INDEX_BITS: u32 = 32;
-/// Beyond this load, too many probes go on to a line that was not prefetched.
-const USUAL_LOAD: f64 = 0.875;
+/// Beyond these loads, too many probes go on to a line that was not prefetched. Narrow slots have more to a line.
+const USUAL_LOAD: f64 = 0.78;
+const NARROW_LOAD: f64 = 0.875;
 /// Up to this load, few lines are full, and nearly every key is in its home line.
 const LIGHT_LOAD: f64 = 0.6;
 /// The load that is put up with when there is no memory to grow.
@@ -137,7 +138,8 @@ impl Table {
 
     /// How many entries it takes before it is full.
     pub fn room(&self) -> u64 {
-        (self.load_limit * self.format.slots() as f64) as u64
+        let load = if self.format.narrow { self.load_limit.max(NARROW_LOAD) } else { self.load_limit };
+        (load * self.format.slots() as f64) as u64
     }
 
     /// With a [`Payload::Id`], ids must be below this.
