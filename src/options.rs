@@ -10,8 +10,9 @@ use spelunk_explicit::Settings;
 use spelunk_load::Format;
 use spelunk_platform::machine;
 use spelunk_runtime::executor::{Executor, Local};
+use spelunk_runtime::store::Tuning;
 
-use crate::{Backend, Checkpoints, Model, Optimisation, Order, Progress, Technique, store};
+use crate::{Backend, Checkpoints, Error, Model, Optimisation, Order, Progress, Technique, store};
 
 /// How a model is to be run. Verdicts, and the numbers of states, transitions and deadlocks, depend on none of it but
 /// [fairness](Self::fair) and [reduction](Self::reduce), unless a limit is reached or the store is lossy.
@@ -57,6 +58,9 @@ impl Options {
     /// The most threads that a search can have.
     pub const MOST_THREADS: usize = Settings::MOST_THREADS;
 
+    /// The most [hash functions](Self::hashes) that a Bloom filter can have.
+    pub const MOST_HASHES: u32 = Tuning::MOST_HASHES;
+
     /// All cores, most of the memory, and no other limit.
     pub fn new() -> Self {
         Self::default()
@@ -95,6 +99,20 @@ impl Options {
     /// What keeps the visited states. Searches that need edges, as LTL and CTL do, have a store of their own.
     pub fn store(mut self, store: store::Kind) -> Self {
         self.settings.store = store;
+        self
+    }
+
+    /// The bytes of the Bloom filter of the store `bitstate`, or of the table that the fingerprints of `hash` are cut
+    /// to fit. With `None` they follow from the memory. Other stores refuse a size.
+    pub fn store_size(mut self, bytes: impl Into<Option<usize>>) -> Self {
+        self.settings.lossy_bytes = bytes.into();
+        self
+    }
+
+    /// How many bits a state sets in the Bloom filter of the store `bitstate`, from 1 to [`Self::MOST_HASHES`]. With
+    /// `None` they are four. Other stores refuse a number.
+    pub fn hashes(mut self, count: impl Into<Option<u32>>) -> Self {
+        self.settings.hashes = count.into();
         self
     }
 
@@ -200,6 +218,21 @@ impl Options {
         &self.settings.store
     }
 
+    /// What [`Self::store_size`] has set.
+    pub fn get_store_size(&self) -> Option<usize> {
+        self.settings.lossy_bytes
+    }
+
+    /// What [`Self::hashes`] has set.
+    pub fn get_hashes(&self) -> Option<u32> {
+        self.settings.hashes
+    }
+
+    /// What [`Self::order`] has set.
+    pub fn get_order(&self) -> Order {
+        self.settings.order
+    }
+
     /// What [`Self::cluster`] has set.
     #[cfg(feature = "cluster")]
     pub fn get_cluster(&self) -> Option<&crate::cluster::Cluster> {
@@ -209,6 +242,29 @@ impl Options {
     /// Whether `optimisation` has not been [disabled](Self::disable).
     pub fn uses(&self, optimisation: Optimisation) -> bool {
         !self.settings.disabled.contains(&optimisation)
+    }
+
+    /// Refuses a size or a number of hash functions that the store cannot have. Every search starts with this.
+    pub fn validate(&self) -> Result<(), Error> {
+        let Settings { store, lossy_bytes, hashes, memory, .. } = &self.settings;
+        let (name, is_bitstate) = (store.name(), matches!(store, store::Kind::Bitstate));
+        let mistake = match (*lossy_bytes, *hashes) {
+            (Some(_), _) if !is_bitstate && !matches!(store, store::Kind::Hash) => {
+                format!("only the stores `hash` and `bitstate` can be given a size, and the store is `{name}`")
+            }
+            (_, Some(_)) if !is_bitstate => {
+                format!("only the store `bitstate` has a number of hash functions, and the store is `{name}`")
+            }
+            (_, Some(count)) if !(1..=Self::MOST_HASHES).contains(&count) => {
+                format!("the number of hash functions must be from 1 to {}, not {count}", Self::MOST_HASHES)
+            }
+            (Some(0), _) => "the size of the store must be more than 0".into(),
+            (Some(bytes), _) if bytes >= *memory => {
+                format!("a store of {} MiB does not fit the memory limit of {} MiB", bytes >> 20, memory >> 20)
+            }
+            _ => return Ok(()),
+        };
+        Err(Error::unsupported(mistake))
     }
 
     /// The settings of a search of `model`.

@@ -2,7 +2,9 @@
 
 use std::fs::File;
 
-use crate::{Cutoff, Error, Exploration, Model, Options, Run};
+use spelunk_runtime::probe::bare_probe_nanos;
+
+use crate::{Cutoff, Error, Exploration, Model, Optimisation, Options, Run, WallTime};
 
 /// What a profile is to include.
 #[derive(Clone, Copy, Debug, Default)]
@@ -26,6 +28,8 @@ pub struct Profile {
     pub estimated: bool,
     /// The edges that were counted without building their target or probing the store.
     pub skipped: u64,
+    /// The time of the search and its serial part, if it ran in one process.
+    pub wall: Option<WallTime>,
 }
 
 /// What one command did.
@@ -48,7 +52,7 @@ impl Profile {
     /// As [`Exploration::cut_short`].
     pub fn cut_short(run: &Run, cutoff: Cutoff) -> Self {
         let exploration = Exploration { phases: Some(run.progress().phases), ..Exploration::cut_short(run, cutoff) };
-        Self { exploration, commands: Vec::new(), estimated: true, skipped: 0 }
+        Self { exploration, commands: Vec::new(), estimated: true, skipped: 0, wall: None }
     }
 }
 
@@ -74,8 +78,24 @@ impl Run {
             fired: counts.fired,
             new: counts.new,
         });
-        let phases = Some(found.exploration.status.search.times);
+        let (phases, wall) = (Some(found.exploration.status.search.times), found.exploration.status.search.wall);
         let exploration = Exploration { phases, ..Exploration::new(found.exploration, model.source().clone(), self) };
-        Ok(Profile { exploration, commands: commands.collect(), estimated: found.estimated, skipped: found.skipped })
+        Ok(Profile {
+            exploration,
+            commands: commands.collect(),
+            estimated: found.estimated,
+            skipped: found.skipped,
+            wall,
+        })
+    }
+
+    /// The nanoseconds that one thread of this machine takes to read a random, prefetched cache line in a table of `bytes`.
+    /// That is the limit for a probe in a store of this size. The table counts against the memory limit.
+    pub fn bare_probe_nanos(&self, bytes: usize) -> Result<f64, Error> {
+        let huge_pages = self.options().uses(Optimisation::HugePages);
+        let nanos = self.drive(None, |context| {
+            Ok(bare_probe_nanos(bytes, huge_pages, &context.pool.budget(1, 0), &context.control))
+        })?;
+        Ok(nanos?)
     }
 }

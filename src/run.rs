@@ -214,6 +214,7 @@ impl Run {
         model: Option<&Model>,
         work: impl FnOnce(&Context) -> Result<R, spelunk_explicit::Error> + Send,
     ) -> Result<R, Error> {
+        self.options.validate()?;
         let (control, monitor) = (self.control.clone(), self.monitor().clone());
         let executor = self.options.executor();
         let context = Context { control, monitor, executor, ..Context::new(self.options.settings(model)) };

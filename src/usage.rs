@@ -40,6 +40,8 @@ pub struct Usage {
     pub compile_time: Duration,
     /// The time for searching, with restarts and traces.
     pub search_time: Duration,
+    /// The processor time that all threads of the process took meanwhile.
+    pub search_processor_time: Duration,
     /// The threads that search, which are fewer than were asked for if memory is short.
     pub threads: usize,
     /// How often a place outgrew the width that was guessed for it, so that the search began again.
@@ -90,6 +92,7 @@ impl Usage {
             load_time: status.seconds.load,
             compile_time: status.seconds.compile,
             search_time: status.seconds.search,
+            search_processor_time: status.seconds.search_processor,
             threads: if status.threads == 0 { options.settings.threads } else { status.threads },
             widenings: status.widenings,
             queue_bytes: status.search.queue_bytes,

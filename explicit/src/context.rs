@@ -60,7 +60,8 @@ impl Context {
         let subject = || {
             let used = Vec::from_iter(Optimisation::ALL.iter().map(|&optimisation| settings.uses(optimisation)));
             let shared = (used, settings.store.name(), settings.max_states, settings.checkpoints.is_some());
-            format!("{}{shared:?}{}", without_lines(model), purpose())
+            let lossy = (settings.lossy_bytes, settings.store_tuning().hashes);
+            format!("{}{shared:?}{lossy:?}{}", without_lines(model), purpose())
         };
         self.executor.join(&subject, &self.control).map_err(Error::Refused)
     }

@@ -3,6 +3,7 @@
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
+use spelunk_platform::machine;
 use spelunk_runtime::executor::Share;
 use spelunk_runtime::search::{Progress, Snapshot};
 
@@ -31,6 +32,8 @@ pub struct Seconds {
     pub compile: Duration,
     /// On searching, restarts and paths included.
     pub search: Duration,
+    /// The processor time that the whole process has taken during that.
+    pub search_processor: Duration,
 }
 
 /// A run at one moment.
@@ -75,10 +78,22 @@ struct Shared {
 struct Inner {
     status: Status,
     since: Instant,
+    processor_since: Duration,
     notes: Vec<String>,
     warnings: Vec<String>,
     /// Its own, or that of the part which has the turn.
     shown: Arc<Progress>,
+}
+
+impl Inner {
+    /// Brings the processor time up to date. That takes a system call, so not every update does it.
+    fn count_processor_time(&mut self) {
+        let now = machine::processor_time();
+        let spent = now.saturating_sub(std::mem::replace(&mut self.processor_since, now));
+        if matches!(self.status.stage, Stage::Searching | Stage::Tracing) {
+            self.status.seconds.search_processor += spent;
+        }
+    }
 }
 
 impl Default for Monitor {
@@ -93,6 +108,7 @@ impl Monitor {
         let inner = Inner {
             status: Status::default(),
             since: Instant::now(),
+            processor_since: machine::processor_time(),
             notes: Vec::new(),
             warnings: Vec::new(),
             shown: progress.clone(),
@@ -102,7 +118,8 @@ impl Monitor {
 
     /// The run as it is now.
     pub fn status(&self) -> Status {
-        let inner = self.inner();
+        let mut inner = self.inner();
+        inner.count_processor_time();
         Status { search: inner.shown.snapshot(), ..inner.status.clone() }
     }
 
@@ -146,6 +163,7 @@ impl Monitor {
 
     /// Shows what the run is busy with from now on.
     pub fn enter(&self, stage: Stage) {
+        self.outwards().for_each(|monitor| monitor.inner().count_processor_time());
         self.update(|status| status.stage = stage);
     }
 

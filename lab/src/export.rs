@@ -52,18 +52,8 @@ impl Export<'_> {
                 Box::new(entries.map(|(line, entry)| self.entry_row(line, entry))),
             ),
         };
-        let mut writer = csv::Writer::from_writer(out);
-        let cause = |error: csv::Error| match error.into_kind() {
-            csv::ErrorKind::Io(error) => error,
-            other => io::Error::other(format!("{other:?}")),
-        };
-        writer
-            .write_record(["instance", "examination", "tool"].into_iter().chain(headings.split(' ')))
-            .map_err(cause)?;
-        for (names, values) in rows {
-            writer.write_record(names.into_iter().map(Value::from).chain(values).map(cell)).map_err(cause)?;
-        }
-        writer.flush()
+        let headings = ["instance", "examination", "tool"].into_iter().chain(headings.split(' '));
+        write_csv(headings, rows.map(|(names, values)| names.into_iter().map(Value::from).chain(values)), out)
     }
 
     /// Writes one object, with each item of its lists on a line of its own. `database` has the outputs.
@@ -185,6 +175,24 @@ impl Export<'_> {
         });
         Ok(joined(joined(head, json!(record.usage)), json!(output)))
     }
+}
+
+/// Writes a table in which text stays text, and `null` is an empty cell.
+pub fn write_csv<'a>(
+    headings: impl IntoIterator<Item = &'a str>,
+    rows: impl IntoIterator<Item: IntoIterator<Item = Value>>,
+    out: &mut dyn Write,
+) -> io::Result<()> {
+    let mut writer = csv::Writer::from_writer(out);
+    let cause = |error: csv::Error| match error.into_kind() {
+        csv::ErrorKind::Io(error) => error,
+        other => io::Error::other(format!("{other:?}")),
+    };
+    writer.write_record(headings).map_err(cause)?;
+    for row in rows {
+        writer.write_record(row.into_iter().map(cell)).map_err(cause)?;
+    }
+    writer.flush()
 }
 
 /// A spreadsheet would take a text that starts like a formula for one, and run it.

@@ -6,6 +6,7 @@
 use std::cell::Cell;
 use std::sync::Mutex;
 use std::thread::{self, JoinHandle};
+use std::time::{Duration, Instant};
 
 use rayon_core::{ThreadPool, ThreadPoolBuilder};
 use spelunk_platform::shortage;
@@ -15,6 +16,20 @@ use crate::{Control, Cutoff};
 thread_local! {
     /// Absent while they are at work, so that work within that work gets helpers of its own.
     static HELPERS: Cell<Option<Helpers>> = const { Cell::new(None) };
+    static DIVISIBLE_TIME: Cell<Duration> = const { Cell::new(Duration::ZERO) };
+}
+
+/// Does `work` that threads could divide among them, even if there is only one now.
+pub(crate) fn divisible<R>(work: impl FnOnce() -> R) -> R {
+    let (before, started) = (divisible_time(), Instant::now());
+    let result = work();
+    DIVISIBLE_TIME.set(before + started.elapsed());
+    result
+}
+
+/// The time that this thread has spent in [`divisible`] work. All its other time is serial.
+pub(crate) fn divisible_time() -> Duration {
+    DIVISIBLE_TIME.get()
 }
 
 struct Helpers {
@@ -85,13 +100,16 @@ impl<'a> Crew<'a> {
         items: impl ExactSizeIterator<Item = T> + Send,
         work: impl Fn(T, &mut Scratch) + Sync,
     ) -> Result<(), Cutoff> {
-        let threads = self.threads.min(items.len());
+        let (threads, is_divisible) = (self.threads.min(items.len()), items.len() > 1);
         let items = Mutex::new(items);
         let next = || items.lock().expect("taking an item does not panic").next();
-        let outcomes = Self::each(0..threads, |_| {
-            let mut scratch = Scratch::default();
-            std::iter::from_fn(next).try_for_each(|item| self.control.check().map(|()| work(item, &mut scratch)))
-        });
+        let work_all = || {
+            Self::each(0..threads, |_| {
+                let mut scratch = Scratch::default();
+                std::iter::from_fn(next).try_for_each(|item| self.control.check().map(|()| work(item, &mut scratch)))
+            })
+        };
+        let outcomes = if is_divisible { divisible(work_all) } else { work_all() };
         outcomes.into_iter().collect()
     }
 }

@@ -11,6 +11,7 @@ pub mod executor;
 pub mod graph;
 pub mod library;
 pub mod memory;
+pub mod probe;
 pub mod search;
 mod stopwatch;
 pub mod store;

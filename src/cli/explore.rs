@@ -5,7 +5,7 @@ use indicatif::{HumanBytes, HumanCount};
 use spelunk::{Backend, Exploration, Run, Stop, files};
 use spelunk_lab::page::{Cell, Page, Table};
 
-use super::flags::{ModelFlags, SearchFlags};
+use super::flags::{LossyFlags, ModelFlags, SearchFlags};
 use super::large::{CheckpointFlags, ClusterFlags};
 use super::watchdog::watch;
 use super::{Exit, Failed, explain, output};
@@ -23,14 +23,16 @@ pub struct Arguments {
     #[command(flatten)]
     search: SearchFlags,
     #[command(flatten)]
+    lossy: LossyFlags,
+    #[command(flatten)]
     checkpoints: CheckpointFlags,
     #[command(flatten)]
     cluster: ClusterFlags,
 }
 
 pub fn run(arguments: Arguments) -> Result<Exit, Failed> {
-    let Arguments { model: flags, json, reduce, search, checkpoints, cluster } = arguments;
-    let options = checkpoints.apply(flags.apply(search.options()).reduce(reduce))?;
+    let Arguments { model: flags, json, reduce, search, lossy, checkpoints, cluster } = arguments;
+    let options = checkpoints.apply(flags.apply(lossy.apply(search.options())).reduce(reduce))?;
     let party = cluster.start(&flags.path, &search, options)?;
     let work = move |run: &Run| match files::is_handwritten(&flags.path) {
         true => Ok(run.explore_handwritten(&flags.path, &flags.load_options())?),

@@ -90,6 +90,19 @@ pub struct SearchFlags {
     max_states: Option<NonZeroU64>,
 }
 
+/// The shape of a lossy store, for the commands that can use one.
+#[derive(Args, Clone)]
+#[command(next_help_heading = "Search")]
+pub struct LossyFlags {
+    /// The Bloom filter of `--store bitstate`, or the table that `--store hash` cuts its fingerprints for [default: by the memory]
+    #[arg(long, value_name = "SIZE", value_parser = quantity::size, hide_short_help = true)]
+    store_size: Option<usize>,
+    /// The bits that a state sets in the Bloom filter of `--store bitstate` [default: 4]
+    #[arg(long, value_name = "N", hide_short_help = true)]
+    #[arg(value_parser = clap::value_parser!(u32).range(1..=i64::from(Options::MOST_HASHES)))]
+    hashes: Option<u32>,
+}
+
 #[derive(Clone, Copy, ValueEnum)]
 pub enum OverflowFlag {
     /// It is a fault of the model
@@ -99,7 +112,7 @@ pub enum OverflowFlag {
 }
 
 #[derive(Clone, Copy, Default, ValueEnum)]
-enum BackendFlag {
+pub enum BackendFlag {
     /// Start on the interpreter, and switch when rustc is done
     #[default]
     Auto,
@@ -110,7 +123,7 @@ enum BackendFlag {
 }
 
 #[derive(Clone, Copy, Default, ValueEnum)]
-enum StoreFlag {
+pub enum StoreFlag {
     /// The fastest lossless store that fits
     #[default]
     Auto,
@@ -125,7 +138,7 @@ enum StoreFlag {
 }
 
 #[derive(Clone, Copy, Default, ValueEnum)]
-enum OrderFlag {
+pub enum OrderFlag {
     /// Breadth first
     #[default]
     Bfs,
@@ -138,6 +151,37 @@ impl From<OverflowFlag> for Overflow {
         match flag {
             OverflowFlag::Error => Self::Error,
             OverflowFlag::Wrap => Self::Wrap,
+        }
+    }
+}
+
+impl From<BackendFlag> for Backend {
+    fn from(flag: BackendFlag) -> Self {
+        match flag {
+            BackendFlag::Auto => Self::Auto,
+            BackendFlag::Native => Self::Native,
+            BackendFlag::Interpret => Self::Interpret,
+        }
+    }
+}
+
+impl From<StoreFlag> for store::Kind {
+    fn from(flag: StoreFlag) -> Self {
+        match flag {
+            StoreFlag::Auto => Self::Auto,
+            StoreFlag::Exact => Self::Exact,
+            StoreFlag::Compact => Self::Compact,
+            StoreFlag::Hash => Self::Hash,
+            StoreFlag::Bitstate => Self::Bitstate,
+        }
+    }
+}
+
+impl From<OrderFlag> for Order {
+    fn from(flag: OrderFlag) -> Self {
+        match flag {
+            OrderFlag::Bfs => Self::BreadthFirst,
+            OrderFlag::Dfs => Self::DepthFirst,
         }
     }
 }
@@ -169,6 +213,17 @@ impl ModelFlags {
         how
     }
 
+    /// The flags that change how the model is read, as they could be typed.
+    pub fn spell(&self) -> Vec<String> {
+        let settings = self.settings.iter().map(|setting| format!("-D {}={}", setting.name, setting.value));
+        let instance = self.instance.iter().map(|id| format!("--instance {id}"));
+        let marked = self.initial.iter().flat_map(|initial| &initial.0);
+        let initial = marked.map(|(place, tokens)| format!("--initial {place}={tokens}"));
+        let overflow = self.overflow.and_then(|overflow| overflow.to_possible_value());
+        let overflow = overflow.map(|value| format!("--overflow {}", value.get_name()));
+        settings.chain(instance).chain(initial).chain(overflow).collect()
+    }
+
     pub fn apply(&self, options: Options) -> Options {
         self.disable.iter().fold(options, |options, &switch| match switch {
             Switch::Optimisation(optimisation) => options.disable(optimisation),
@@ -180,6 +235,13 @@ impl ModelFlags {
 impl TechniqueFlags {
     pub fn apply(&self, options: Options) -> Options {
         if self.only.is_empty() { options } else { options.only(&self.only) }
+    }
+}
+
+impl LossyFlags {
+    pub fn apply(&self, options: Options) -> Options {
+        let (size, hashes) = (self.store_size.or(options.get_store_size()), self.hashes.or(options.get_hashes()));
+        options.store_size(size).hashes(hashes)
     }
 }
 
@@ -208,23 +270,8 @@ impl SearchFlags {
     }
 
     pub fn options(&self) -> Options {
-        let backend = match self.backend {
-            BackendFlag::Auto => Backend::Auto,
-            BackendFlag::Native => Backend::Native,
-            BackendFlag::Interpret => Backend::Interpret,
-        };
-        let store = match self.store {
-            StoreFlag::Auto => store::Kind::Auto,
-            StoreFlag::Exact => store::Kind::Exact,
-            StoreFlag::Compact => store::Kind::Compact,
-            StoreFlag::Hash => store::Kind::Hash,
-            StoreFlag::Bitstate => store::Kind::Bitstate,
-        };
-        let order = match self.order {
-            OrderFlag::Bfs => Order::BreadthFirst,
-            OrderFlag::Dfs => Order::DepthFirst,
-        };
-        let mut options = self.limits.options().backend(backend).store(store).order(order).seed(self.seed.unwrap_or(0));
+        let mut options = self.limits.options().backend(self.backend.into()).store(self.store.into());
+        options = options.order(self.order.into()).seed(self.seed.unwrap_or(0));
         if let Some(threads) = self.threads {
             options = options.threads(threads);
         }
@@ -253,6 +300,10 @@ fn switches() -> impl TypedValueParser<Value = Switch> {
     one_of(optimisations.chain(techniques).collect())
 }
 
+pub fn optimisations() -> impl TypedValueParser<Value = Optimisation> {
+    one_of(Optimisation::ALL.iter().map(|&switch| (switch.name(), switch.description(), switch)).collect())
+}
+
 fn techniques() -> impl TypedValueParser<Value = Technique> {
     one_of(Technique::switches().map(|technique| (technique.name(), technique.description(), technique)).collect())
 }
@@ -267,7 +318,7 @@ fn one_of<T: Copy + Send + Sync + 'static>(
     })
 }
 
-fn parse_threads(text: &str) -> Result<usize, String> {
+pub fn parse_threads(text: &str) -> Result<usize, String> {
     let threads = text.parse().ok().filter(|threads| (1..=Options::MOST_THREADS).contains(threads));
     threads.ok_or(format!("expected a number from 1 to {}", Options::MOST_THREADS))
 }

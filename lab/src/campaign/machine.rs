@@ -4,6 +4,7 @@ use spelunk_platform::machine;
 
 use crate::results::Machine;
 
+/// The machine that this process runs on.
 pub fn this() -> Machine {
     let (host, system) = machine::names();
     Machine {

@@ -2,7 +2,7 @@
 
 mod folder;
 mod launch;
-mod machine;
+pub mod machine;
 mod shard;
 mod stage;
 

@@ -251,7 +251,7 @@ impl Rules {
 
 impl Spread {
     /// There is at least one value.
-    fn of(values: impl Iterator<Item = f64>) -> Self {
+    pub fn of(values: impl Iterator<Item = f64>) -> Self {
         let mut values = Vec::from_iter(values);
         values.sort_by(f64::total_cmp);
         let last = values.len() - 1;

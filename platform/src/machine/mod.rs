@@ -10,6 +10,7 @@ pub use linux::*;
 #[cfg(any(spelunk_portable, miri, not(target_os = "linux")))]
 pub use portable::*;
 use rustix::process::{Resource, getrlimit};
+use rustix::time::{ClockId, clock_gettime};
 
 /// Most of the [`available_memory`]. The rest is for rustc and for other programs.
 pub fn usable_memory() -> usize {
@@ -57,6 +58,11 @@ pub fn deep_thread() -> std::thread::Builder {
 /// The stack of a [`deep_thread`]. It is smaller where address space is short, since a run has a dozen such threads.
 pub(crate) fn deep_stack_bytes() -> usize {
     address_space().map_or(u64::MAX, |bytes| bytes / 64).clamp(8 << 20, 64 << 20) as usize
+}
+
+/// The processor time of all threads of this process so far, in the kernel too.
+pub fn processor_time() -> std::time::Duration {
+    clock_gettime(ClockId::ProcessCPUTime).try_into().unwrap_or_default()
 }
 
 /// The name of the machine, and that of its system with its version.

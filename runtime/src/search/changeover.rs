@@ -3,6 +3,7 @@
 use std::sync::Mutex;
 
 use super::Search;
+use crate::crew::divisible;
 use crate::store::{Access, Fresh, Replacement, Store};
 use crate::{Crew, Cutoff, Stopwatch};
 
@@ -52,7 +53,7 @@ fn pour(
     let (words, threads) = (search.system.shape().words(), search.threads.max(1));
     let mut next_parts: Vec<usize> = (0..threads).collect();
     loop {
-        let finished = Crew::each(&mut next_parts, |part| {
+        let pour_parts = |part: &mut usize| {
             let (mut from, mut to, mut handles) = (old.access(), new.access(), Vec::new());
             while list(*part, &mut handles) {
                 search.control.check()?;
@@ -67,7 +68,8 @@ fn pour(
                 *part += threads;
             }
             Ok(true)
-        });
+        };
+        let finished = divisible(|| Crew::each(&mut next_parts, pour_parts));
         if finished.into_iter().collect::<Result<Vec<_>, Cutoff>>()?.into_iter().all(|finished| finished) {
             return Ok(());
         }

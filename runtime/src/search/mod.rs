@@ -14,12 +14,13 @@ use std::ops::ControlFlow;
 use std::time::Instant;
 
 pub use archive::{Archive, Load, Origin};
-pub use progress::{Counts, Progress, Snapshot};
+pub use progress::{Counts, Progress, Snapshot, WallTime};
 pub use route::Hop;
 
 use self::frontier::{Frontier, Lane, Queue};
 use self::worker::{Pause, Worker};
 use crate::batch::{Edge, NO_COMMAND};
+use crate::crew::{divisible, divisible_time};
 use crate::memory::Budget;
 use crate::store::{Access, Fresh, Store};
 use crate::{Control, Crew, Cutoff, Phase, Stopwatch, System};
@@ -160,11 +161,18 @@ impl<'a> Search<'a> {
     /// Searches from the initial state, with the empty `store`, which it may replace by one that the store offers.
     pub fn run(&self, store: &mut Box<dyn Store + '_>, observers: &[&dyn Observer]) -> Ending {
         self.progress.reset();
+        let (started, divisible_before) = (Instant::now(), divisible_time());
         let mut queue = Queue::new(self.order, store.handle_words(), &self.budget);
-        match self.start(&mut **store, &mut queue) {
+        let ending = match self.start(&mut **store, &mut queue) {
             Ok(()) => self.proceed(store, &mut queue, observers, None).expect("it has no time to rest at"),
             Err(cutoff) => Ending::Cutoff(cutoff),
+        };
+        if self.timed {
+            let total = started.elapsed();
+            self.progress.add_wall_time(total);
+            self.progress.add_serial_time(total.saturating_sub(divisible_time() - divisible_before));
         }
+        ending
     }
 
     /// Searches up to an ending, or until it is time to rest.
@@ -178,10 +186,10 @@ impl<'a> Search<'a> {
         loop {
             let (frontier, lanes) = Frontier::open(queue, self.threads.max(1), rest_at);
             let work = |access: Box<dyn Access + '_>, lane| Worker::new(self, access, observers, &frontier, lane).run();
-            let lanes = match <[Lane; 1]>::try_from(lanes) {
+            let lanes = divisible(|| match <[Lane; 1]>::try_from(lanes) {
                 Ok([lane]) => vec![work(store.sole_access(), lane)],
                 Err(lanes) => Crew::each(lanes, |lane| work(store.access(), lane)),
-            };
+            });
             match frontier.close(lanes, queue) {
                 // Threads report now and then, so they may finish before any sees that together they are past the limit.
                 Pause::End(Ending::Exhausted) if self.progress.snapshot().counts.states > self.max_states => {

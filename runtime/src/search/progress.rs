@@ -19,6 +19,16 @@ pub struct Counts {
     pub depth: u64,
 }
 
+/// The time of a search by the clock on the wall.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct WallTime {
+    /// All of it.
+    pub total: Duration,
+    /// The part in which only one thread could work, however many there were.
+    pub serial: Duration,
+}
+
 /// A search at one moment.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
@@ -29,6 +39,8 @@ pub struct Snapshot {
     pub queue_bytes: u64,
     /// Where its time went, if it is timed.
     pub times: PhaseTimes,
+    /// How long it took, if it is timed, ran in one process and has ended.
+    pub wall: Option<WallTime>,
 }
 
 /// The counts of a search. Threads add to them every few thousand states, and when they stop.
@@ -40,6 +52,8 @@ pub struct Progress {
     depth: AtomicU64,
     queue_bytes: AtomicU64,
     nanos: [AtomicU64; Phase::ALL.len()],
+    wall_nanos: AtomicU64,
+    serial_nanos: AtomicU64,
 }
 
 impl Progress {
@@ -51,7 +65,13 @@ impl Progress {
             .iter()
             .zip(&self.nanos)
             .for_each(|(&phase, nanos)| times[phase] = Duration::from_nanos(nanos.load(Relaxed)));
-        Snapshot { counts: Counts { states, transitions, deadlocks, depth }, queue_bytes, times }
+        let [total, serial] = self.wall_counters().map(|nanos| Duration::from_nanos(nanos.load(Relaxed)));
+        let wall = (!total.is_zero()).then_some(WallTime { total, serial });
+        Snapshot { counts: Counts { states, transitions, deadlocks, depth }, queue_bytes, times, wall }
+    }
+
+    fn wall_counters(&self) -> [&AtomicU64; 2] {
+        [&self.wall_nanos, &self.serial_nanos]
     }
 
     fn counters(&self) -> [&AtomicU64; 5] {
@@ -68,7 +88,11 @@ impl Progress {
     }
 
     pub(crate) fn reset(&self) {
-        self.counters().into_iter().chain(&self.nanos).for_each(|counter| counter.store(0, Relaxed));
+        self.counters()
+            .into_iter()
+            .chain(&self.nanos)
+            .chain(self.wall_counters())
+            .for_each(|counter| counter.store(0, Relaxed));
     }
 
     /// Returns the states found by all threads.
@@ -81,6 +105,14 @@ impl Progress {
 
     pub(super) fn add_time(&self, phase: Phase, time: Duration) {
         self.nanos[phase as usize].fetch_add(time.as_nanos() as u64, Relaxed);
+    }
+
+    pub(super) fn add_wall_time(&self, time: Duration) {
+        self.wall_nanos.fetch_add(time.as_nanos() as u64, Relaxed);
+    }
+
+    pub(super) fn add_serial_time(&self, time: Duration) {
+        self.serial_nanos.fetch_add(time.as_nanos() as u64, Relaxed);
     }
 
     pub(super) fn note_queue_bytes(&self, bytes: usize) {

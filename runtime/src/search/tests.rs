@@ -153,3 +153,16 @@ fn a_route_is_a_shortest_path_to_its_goal_or_to_a_fault() {
     let (ending, hops) = route(&grid, &[]);
     assert_eq!((&ending, hops.len()), (&Ending::Fault(hops[44].target.clone()), 45));
 }
+
+#[test]
+fn work_is_serial_if_it_is_little_and_all_there_is() {
+    let is_first_chunk_serial = |order, states: usize| {
+        let mut queue = Queue::new(order, 1, &Budget::new(1 << 20));
+        queue.push(0, &vec![0; states], std::iter::repeat_n(NO_COMMAND, states)).unwrap();
+        let (frontier, mut lanes) = Frontier::open(&mut queue, 2, None);
+        let chunk = frontier.take(&mut lanes[0]).unwrap();
+        frontier.is_serial(&lanes[0], &chunk)
+    };
+    assert_eq!([1, 128, 129].map(|states| is_first_chunk_serial(Order::BreadthFirst, states)), [true, true, false]);
+    assert_eq!([32, 33].map(|states| is_first_chunk_serial(Order::DepthFirst, states)), [true, false]);
+}

@@ -55,6 +55,8 @@ pub(super) struct Worker<'a> {
     states_left: u64,
     small_chunks: usize,
     clock: Stopwatch,
+    /// Since when it has had the only work that there is.
+    serial_since: Option<Instant>,
 }
 
 impl<'a> Worker<'a> {
@@ -83,6 +85,7 @@ impl<'a> Worker<'a> {
             states_left: 0,
             small_chunks: 0,
             clock: Stopwatch::default(),
+            serial_since: None,
         }
     }
 
@@ -108,6 +111,7 @@ impl<'a> Worker<'a> {
                 self.lane.unfinished = Some(chunk);
             }
         }
+        self.note_serial(false);
         self.report();
         self.lane
     }
@@ -120,6 +124,7 @@ impl<'a> Worker<'a> {
         self.clock.lap(Phase::Queueing);
         let chunk = chunk.or_else(|| self.wait())?;
         if self.search.timed {
+            self.note_serial(self.frontier.is_serial(&self.lane, &chunk));
             let small = chunk.via.len() < SMALL_CHUNK && self.counts.depth >= SMALL_CHUNK as u64;
             self.small_chunks += usize::from(small);
             let sampled = if self.small_chunks.is_multiple_of(SMALL_CHUNK) { SMALL_CHUNK as u32 } else { 0 };
@@ -128,8 +133,18 @@ impl<'a> Worker<'a> {
         Some(chunk)
     }
 
+    /// Reads the clock only at a change, since a search may have millions of narrow levels in a row.
+    fn note_serial(&mut self, is_serial: bool) {
+        if is_serial {
+            self.serial_since.get_or_insert_with(Instant::now);
+        } else if let Some(since) = self.serial_since.take() {
+            self.search.progress.add_serial_time(since.elapsed());
+        }
+    }
+
     /// Spins for the short wait at the end of a level, then gives way to other threads, and at last sleeps.
     fn wait(&mut self) -> Option<Chunk> {
+        self.note_serial(false);
         let started = Instant::now();
         self.clock.start(self.search.timed.into());
         let mut chunk = None;

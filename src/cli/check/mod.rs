@@ -14,7 +14,7 @@ use spelunk::{Claims, Cutoff, Doubt, Model, Outcome, Progress, Report, Request, 
 use self::early::Early;
 use self::questions::{Question, Questions};
 use super::draft::{Draft, Product};
-use super::flags::{ModelFlags, SearchFlags, TechniqueFlags};
+use super::flags::{LossyFlags, ModelFlags, SearchFlags, TechniqueFlags};
 use super::large::{CheckpointFlags, ClusterFlags};
 use super::progress::Line;
 use super::watchdog::{Setback, watch_with};
@@ -36,6 +36,8 @@ pub struct Arguments {
     showing: TraceFlags,
     #[command(flatten)]
     search: SearchFlags,
+    #[command(flatten)]
+    lossy: LossyFlags,
     #[command(flatten)]
     techniques: TechniqueFlags,
     #[command(flatten)]
@@ -110,7 +112,7 @@ pub fn run(arguments: Arguments) -> Result<Exit, Failed> {
 
 impl Arguments {
     fn options(&self) -> Result<spelunk::Options, Failed> {
-        let options = self.search.options().fair(self.meaning.fair).shortest(self.showing.shortest);
+        let options = self.lossy.apply(self.search.options()).fair(self.meaning.fair).shortest(self.showing.shortest);
         self.checkpoints.apply(self.model.apply(self.techniques.apply(options)))
     }
 

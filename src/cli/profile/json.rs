@@ -3,10 +3,11 @@
 use serde_json::{Value, json};
 use spelunk::{Cutoff, Exploration};
 
-use super::compare::{Comparison, Row, seconds};
+use super::compare::{Comparison, Row};
 use super::split::{Slice, split};
 use super::traffic::Traffic;
-use super::{Report, ratio};
+use super::variants::Variant;
+use super::{Report, limits, ratio, setup};
 
 /// Shares are multiples of one over this power of two, so they print in full and add up exactly in any order.
 const SHARE_STEPS: u32 = 1 << 14;
@@ -31,6 +32,7 @@ pub fn report(report: &Report) -> Value {
     });
     let mut json = profile.exploration.to_json();
     json["parameters"] = json!(source.parameters());
+    setup::fields(report).into_iter().for_each(|(name, value)| json[name] = value);
     json["share"] = parts.clone().map(|part| (part.name, part.share)).collect();
     json["parts"] = parts.map(cost).collect();
     json["phases"] = phases.map(cost).collect();
@@ -40,9 +42,16 @@ pub fn report(report: &Report) -> Value {
         "allocated_bytes_per_state": ratio(store.allocated_bytes as f64, counts.states as f64),
         "load": store.load,
         "probes_per_insert": ratio(store.probes as f64, store.inserts as f64),
+        "ns_per_probe": limits::store_probe(&profile.exploration),
+        "ns_per_bare_probe": report.bare_probe,
         "growths": store.growths,
         "skipped_edges": profile.skipped,
         "skipped_share": ratio(profile.skipped as f64, counts.transitions as f64),
+    })));
+    json["serial"] = json!(profile.wall.map(|wall| json!({
+        "seconds": wall.serial.as_secs_f64(),
+        "share": limits::serial_share(wall),
+        "most_speedup": limits::most_speedup(wall),
     })));
     if let Some(Traffic { communication, sent_bytes, bytes_per_edge, balance }) = Traffic::of(&profile.exploration) {
         json["cluster"] = json!({
@@ -64,20 +73,24 @@ pub fn report(report: &Report) -> Value {
     json
 }
 
-fn row(row: &Row, comparison: &Comparison) -> Value {
-    let exploration = match &row.outcome {
+pub fn row(row: &Row, comparison: &Comparison) -> Value {
+    let Variant { name, against, .. } = &row.variant;
+    let exploration = match row.outcome() {
         Ok(exploration) => exploration,
-        Err(error) => return json!({"name": row.name, "error": error.to_string()}),
+        Err(error) => return json!({"name": name, "error": error.to_string()}),
     };
     let mut json = json!({
-        "name": row.name,
-        "search_seconds": seconds(exploration),
+        "name": name,
+        "search_seconds": row.wall().map(|wall| wall.least),
+        "repeats": row.repeats(),
+        "wall_seconds": row.wall(),
+        "cpu_seconds": row.processor(),
         "ratio": comparison.ratio(row),
-        "against": row.against.as_ref().map(|name| json!({"name": name, "ratio": comparison.fair_ratio(row)})),
+        "against": against.as_ref().map(|name| json!({"name": name, "ratio": comparison.fair_ratio(row)})),
         "disagrees": comparison.disagrees(row),
     });
     let mut explored = exploration.to_json();
-    let fields = "states transitions deadlocks stopped backend store state_bits store_bytes queue_bytes";
+    let fields = "states transitions deadlocks stopped threads backend store state_bits store_bytes queue_bytes";
     fields.split(' ').for_each(|field| json[field] = explored[field].take());
     json
 }

@@ -4,13 +4,13 @@ use std::cmp::Reverse;
 
 use indicatif::{HumanBytes, HumanCount};
 use spelunk::store::Statistics;
-use spelunk::{Exploration, Profile};
+use spelunk::{Exploration, Profile, WallTime};
 use spelunk_lab::page::{Cell, Table, counted};
 
-use super::compare::{Comparison, Row, seconds};
+use super::compare::{Comparison, Row};
 use super::split::{Slice, split};
 use super::traffic::Traffic;
-use super::{Report, ratio};
+use super::{Report, limits, ratio, setup};
 
 /// So many commands are listed, unless all are asked for.
 const TOP_COMMANDS: usize = 10;
@@ -22,9 +22,11 @@ pub fn tables(report: &Report, all_commands: bool) -> Vec<Table> {
     let tables = [
         time(report),
         Traffic::of(&profile.exploration).map(|traffic| processes(&traffic, &profile.exploration)),
-        profile.exploration.store.as_ref().map(|statistics| store(statistics, profile)),
+        profile.exploration.store.as_ref().map(|statistics| store(statistics, report)),
         profile.exploration.store.as_ref().map(|_| commands(profile, all_commands)),
         comparison.as_ref().map(compared),
+        comparison.as_ref().and_then(switches),
+        Some(setup::table(report)),
     ];
     tables.into_iter().flatten().collect()
 }
@@ -58,7 +60,16 @@ fn time(report: &Report) -> Option<Table> {
     if threads > 1 {
         notes.push(format!("Nanoseconds are summed over {threads} threads."));
     }
+    notes.extend(report.profile.wall.and_then(|wall| serial(wall, usage.threads)));
     Some(Table::new("Search time", &["", "share", "ns/state", "ns/edge", ""], rows).with_notes(notes))
+}
+
+fn serial(wall: WallTime, threads: usize) -> Option<String> {
+    let (percent, most) = (100.0 * limits::serial_share(wall)?, limits::most_speedup(wall)?);
+    let threads = counted(threads, "thread");
+    Some(format!(
+        "Serial share: {percent:.1} %. No number of threads can be more than {most:.1} times as fast as {threads}."
+    ))
 }
 
 fn processes(traffic: &Traffic, exploration: &Exploration) -> Table {
@@ -79,7 +90,8 @@ fn processes(traffic: &Traffic, exploration: &Exploration) -> Table {
     Table::new("Processes", &["rank", "states", "store", "sent"], rows).with_notes(notes)
 }
 
-fn store(store: &Statistics, profile: &Profile) -> Table {
+fn store(store: &Statistics, report: &Report) -> Table {
+    let profile = &report.profile;
     let Exploration { counts, usage, .. } = &profile.exploration;
     let per_state = |bytes: u64| Cell::figure(ratio(bytes as f64, counts.states as f64), 2);
     let rows = [
@@ -88,6 +100,8 @@ fn store(store: &Statistics, profile: &Profile) -> Table {
         ("bytes per state in the queue", per_state(usage.queue_bytes)),
         ("load", Cell::percent(Some(store.load))),
         ("probes per insert", Cell::figure(ratio(store.probes as f64, store.inserts as f64), 2)),
+        ("ns per probe", Cell::figure(limits::store_probe(&profile.exploration), 1)),
+        ("ns per bare probe, the limit here", Cell::figure(report.bare_probe, 1)),
         ("growths", Cell::count(store.growths)),
         ("edges with their probe skipped", Cell::percent(ratio(profile.skipped as f64, counts.transitions as f64))),
     ];
@@ -127,11 +141,15 @@ fn commands(profile: &Profile, all: bool) -> Table {
 fn compared(comparison: &Comparison) -> Table {
     let slowest = comparison.rows.iter().filter_map(|row| comparison.ratio(row)).fold(1.0, f64::max);
     let row = |row: &Row| {
-        let (run, ratio) = (row.outcome.as_ref().ok(), comparison.ratio(row));
+        let (run, ratio) = (row.outcome().ok(), comparison.ratio(row));
+        let range = row.wall().map(|wall| format!("{:.1}-{:.1}", 1e3 * wall.least, 1e3 * wall.most));
         let bytes = |bytes: Option<u64>| Cell::Number(bytes.map_or("-".into(), |bytes| HumanBytes(bytes).to_string()));
         vec![
-            Cell::Text(row.name.clone()),
-            Cell::figure(run.map(|run| 1e3 * seconds(run)), 1),
+            Cell::Text(row.variant.name.clone()),
+            Cell::count(row.repeats() as u64),
+            Cell::figure(row.wall().map(|wall| 1e3 * wall.median), 1),
+            Cell::Number(range.unwrap_or("-".into())),
+            Cell::figure(row.processor().map(|processor| 1e3 * processor.median), 1),
             Cell::figure(ratio, 2),
             Cell::Bar(ratio.unwrap_or(0.0) / slowest),
             bytes(run.and_then(|run| run.store.as_ref()).map(|store| store.allocated_bytes as u64)),
@@ -139,21 +157,31 @@ fn compared(comparison: &Comparison) -> Table {
             Cell::Text(comparison.remark(row)),
         ]
     };
-    let mut notes = Vec::new();
-    match comparison.stopped {
-        Some(cutoff) => notes.push(format!("Incomplete: {cutoff}. These are the rows so far.")),
-        None if comparison.rows.is_empty() => {
-            notes.push("A fault or an unbounded net leaves nothing to compare.".into())
-        }
-        None => {}
+    let headings = ["", "runs", "search, ms", "spread, ms", "cpu, ms", "ratio", "", "store", "queue", ""];
+    Table::new("Comparison", &headings, comparison.rows.iter().map(row)).with_notes(comparison_notes(comparison))
+}
+
+fn comparison_notes(comparison: &Comparison) -> Vec<String> {
+    let mut notes = Vec::from_iter(comparison.shortfall());
+    if !comparison.rows.is_empty() {
+        notes.push("Times are medians, and the spread is from the fastest run to the slowest.".into());
+        notes.push(
+            "A ratio is a row's time over the default's: at 2.00, the row's flags make the search take twice as long."
+                .into(),
+        );
     }
-    if comparison.rows.first().and_then(|row| row.outcome.as_ref().ok()).is_some_and(|run| seconds(run) < NOISY_SECONDS)
-    {
+    if comparison.rows.first().and_then(Row::wall).is_some_and(|wall| wall.median < NOISY_SECONDS) {
         notes.push("The searches are so short that their ratios are mostly noise.".into());
     }
     if !comparison.agrees() {
         notes.push("Complete searches disagree about the counts. That is a bug in spelunk: trust none of them.".into());
     }
-    let (headings, rows) = (&["", "search, ms", "ratio", "", "store", "queue", ""], comparison.rows.iter().map(row));
-    Table::new("Comparison", headings, rows).with_notes(notes)
+    notes
+}
+
+/// What each optimisation does that a row has switched off.
+fn switches(comparison: &Comparison) -> Option<Table> {
+    let switches = comparison.switches();
+    let lines = switches.iter().map(|switch| (switch.name(), Cell::Text(switch.description().into())));
+    (!switches.is_empty()).then(|| Table::facts("Optimisations", lines))
 }

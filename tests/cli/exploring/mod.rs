@@ -2,6 +2,7 @@
 
 mod examples;
 pub mod limits;
+mod lossy;
 mod profile;
 mod stats;
 pub mod widening;

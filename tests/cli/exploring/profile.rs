@@ -87,7 +87,7 @@ fn comparing_covers_back_ends_stores_and_optimisations() {
     assert_eq!(row("--store bitstate")["stopped"], "lossy");
     assert_eq!(row("--disable packing")["state_bits"], 8);
     assert_eq!(row("--disable sieve,index")["against"]["name"], "--disable sieve");
-    assert_eq!(column(rows, "states"), vec![10; 6 + spelunk::Optimisation::ALL.len()]);
+    assert!(column(rows, "states").iter().all(|states| states == 10));
     assert_eq!(report["compare"]["agree"], true);
 }
 
@@ -96,7 +96,90 @@ fn comparing_without_rustc_interprets() {
     let sandbox = Sandbox::with("counter.dve", COUNTER);
     let run = Run::of(sandbox.command("profile counter.dve --compare --json").env("RUSTC", sandbox.path("absent")));
     let report = run.exits(0).says("comparing on the interpreter").json();
-    assert_eq!(column(&report["compare"]["rows"], "backend"), vec!["interpret"; 4 + spelunk::Optimisation::ALL.len()]);
+    let backends = column(&report["compare"]["rows"], "backend");
+    assert!(backends.len() > 5 && backends.iter().all(|backend| backend == "interpret"), "{backends:?}");
+}
+
+#[test]
+fn only_the_switches_that_apply_have_a_row_and_a_line() {
+    let sandbox = Sandbox::with("counter.dve", COUNTER);
+    sandbox.write("wide.dve", toggles(50));
+    for (arguments, present, absent) in [
+        ("counter.dve", "packing recent grouping bitmap", "unfolding invariants units numbering skipping sharing"),
+        ("counter.dve --store hash", "prefetch quotient", "recent grouping bitmap"),
+        ("wide.dve --max-states 500", "numbering skipping", "bitmap"),
+        ("wide.dve --max-states 500 --store exact --disable skipping", "grouping", "numbering skipping"),
+        ("models/coloured-philosophers.pnml", "unfolding invariants", "sharing"),
+    ] {
+        let text =
+            sandbox.run(&format!("profile {arguments} --backend interpret --repeats 1")).prints("A ratio is").stdout;
+        let section = |title: &str| text.split("\n\n").find(|section| section.starts_with(title)).expect(title);
+        for section in ["Comparison", "Optimisations"].map(section) {
+            assert!(present.split(' ').all(|name| section.contains(name)), "{arguments}: {section}");
+            assert!(!absent.split(' ').any(|name| section.contains(&format!(" {name} "))), "{arguments}: {section}");
+        }
+    }
+}
+
+#[test]
+fn rows_and_repeats_can_be_chosen() {
+    let rows = "--row '--store  compact --threads 2' --row default --row '--disable unfolding'";
+    let line =
+        format!("profile models/coloured-philosophers.pnml --backend interpret --threads 1 {rows} --repeats 7 --json");
+    let report = Sandbox::new().run(&line).exits(0).json();
+    let rows = &report["compare"]["rows"];
+    assert_eq!(column(rows, "name"), ["default", "--store compact --threads 2", "--disable unfolding"]);
+    assert_eq!(column(rows, "repeats"), [7; 3]);
+    assert_eq!(column(rows, "threads"), [1, 2, 1]);
+    assert_eq!(rows[1]["store"], "compact");
+    assert_ne!(rows[2]["state_bits"], rows[0]["state_bits"], "a folded net has no invariants");
+    for spread in [column(rows, "wall_seconds"), column(rows, "cpu_seconds")].concat() {
+        let seconds = ["least", "median", "most"].map(|name| spread[name].as_f64().unwrap());
+        assert!(seconds.is_sorted() && seconds[2] > 0.0, "{spread}");
+    }
+}
+
+#[test]
+fn mistakes_in_rows_are_refused() {
+    let sandbox = Sandbox::with("counter.dve", COUNTER);
+    for (flags, message) in [
+        ("--row compact", "A row takes --threads"),
+        ("--row '--disable walk'", "invalid value 'walk'"),
+        ("--row '--threads 0'", "a number from 1 to"),
+        ("--row '--hashes 2'", "in the row `--hashes 2`: only the store `bitstate`"),
+        ("--repeats 0", "--repeats"),
+        ("--csv --json", "cannot be used with"),
+        ("--csv --processes 2", "not possible on several processes"),
+    ] {
+        sandbox.run(&format!("profile counter.dve {flags}")).refuses(message);
+    }
+}
+
+#[test]
+fn csv_records_the_setup_and_text_stays_text() {
+    let sandbox = Sandbox::with("=a,b.dve", format!("const byte N = 1; {COUNTER}"));
+    let line = "profile =a,b.dve -D N=3 --backend interpret --threads 1 --row '--order dfs' --repeats 2 --csv";
+    let csv = sandbox.run(line).exits(0).stdout;
+    let [headings, default, other] = Vec::from_iter(csv.lines())[..] else { panic!("{csv}") };
+    assert!(headings.starts_with("model,parameters,row,repeats,wall_median,"), "{csv}");
+    assert!(default.starts_with("\"'=a,b.dve\",N=3,default,2,") && other.contains(",'--order dfs,2,"), "{csv}");
+    assert!(default.contains(",1.0,10,14,0,,1,interpret,exact,4,"), "{csv}");
+    assert!(default.contains(",'-D N=3 --threads 1 --backend interpret --store auto --order bfs "), "{csv}");
+    assert!(default.contains(concat!("M,", env!("CARGO_PKG_VERSION"), ",")), "{csv}");
+}
+
+#[test]
+fn the_serial_share_and_the_bare_probe_are_shown_where_they_are_measured() {
+    let sandbox = Sandbox::with("toggles.dve", toggles(12));
+    let run = |flags: &str| sandbox.run(&format!("profile toggles.dve --backend interpret --disable bitmap {flags}"));
+    for threads in [1, 3] {
+        let report = run(&format!("--threads {threads} --json")).exits(0).json();
+        let [share, most] = ["share", "most_speedup"].map(|name| report["serial"][name].as_f64().unwrap());
+        assert!(0.0 < share && share < 1.0 && (share * most - 1.0).abs() < 1e-9, "{}", report["serial"]);
+        assert!(["ns_per_probe", "ns_per_bare_probe"].iter().all(|name| report["storage"][name].is_f64()));
+    }
+    run("--threads 1").prints("times as fast as 1 thread.").prints("ns per bare probe").prints("Measured with");
+    run("--processes 2 --json").reports(json!({"serial": null}));
 }
 
 #[test]

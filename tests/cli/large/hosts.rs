@@ -59,6 +59,19 @@ fn a_wrong_secret_another_model_and_noise_do_the_run_no_harm() {
 }
 
 #[test]
+fn ranks_agree_on_the_shape_of_a_lossy_store() {
+    let sandbox = grid(3);
+    hosts(&sandbox);
+    let lossy = |number, flags: &str| rank(&sandbox, number, &format!("--store bitstate {flags}"));
+    let [first, last] = [0, 2].map(|number| lossy(number, ""));
+    lossy(1, "--hashes 2").finish().refuses("stores");
+    lossy(1, "--store-size 2M").finish().refuses("stores");
+    let second = lossy(1, "--hashes 4");
+    first.finish().exits(3).reports(json!({"stopped": "lossy", "processes": 3}));
+    [second, last].into_iter().for_each(|rank| drop(rank.finish().exits(3)));
+}
+
+#[test]
 fn a_rank_that_never_comes_is_named() {
     let sandbox = grid(3);
     let [.., address] = hosts(&sandbox);

@@ -20,6 +20,9 @@ use super::worker::Pause;
 use super::{Ending, Order};
 use crate::memory::{Budget, Lease, OutOfMemory};
 
+/// Fewer states than this are not worth handing to another thread.
+const LEAST_SHARE: usize = 128;
+
 /// Handles of states at one depth, each with the command that led to it.
 #[derive(Debug)]
 pub(super) struct Chunk {
@@ -246,10 +249,15 @@ impl Frontier {
         lane.side = self.tickets.side.load(Relaxed);
         // Small chunks keep threads busy up to the end of a narrow level; full ones keep a wide level small.
         let width = self.tickets.width.load(Relaxed).max(lane.produced.1) / (8 * self.stealers.len());
-        lane.limit = if self.stealers.len() == 1 { usize::MAX } else { width.max(128) }.min(self.pool.entries);
+        lane.limit = if self.stealers.len() == 1 { usize::MAX } else { width.max(LEAST_SHARE) }.min(self.pool.entries);
         // The ticket proves that some deque has a chunk for this thread.
         let mut victims = self.stealers.iter().cycle().skip(lane.index + 1);
         lane.deques[lane.side].pop().or_else(|| victims.find_map(|victim| victim[lane.side].steal().success()))
+    }
+
+    /// Whether `chunk`, which `lane` has just taken, is all the work that there is, and too little to divide.
+    pub fn is_serial(&self, lane: &Lane, chunk: &Chunk) -> bool {
+        chunk.via.len() <= LEAST_SHARE && self.tickets.unretired.load(Relaxed) == lane.held
     }
 
     fn take_ticket(&self) -> bool {
