@@ -1,12 +1,9 @@
 //! Which optimisations have anything to work on in a search.
 
+use spelunk_runtime::store::Tuning;
+
 use crate::store::Kind;
 use crate::{Model, Optimisation, Options, Profile};
-
-/// The widest states that a store keeps in a bitmap, that it leaves unnumbered, and that it remembers as recent.
-const MOST_BITMAP_BITS: usize = 44;
-const MOST_UNNUMBERED_BITS: usize = 45;
-const MOST_RECENT_BITS: usize = 6 * 64;
 
 impl Profile {
     /// Whether switching `optimisation` off could change this exploration, which was of `model` under `options`.
@@ -25,10 +22,12 @@ impl Profile {
             Optimisation::Sieve => !is_folded,
             Optimisation::Skipping => self.skipped > 0,
             Optimisation::Quotient => has_keys || matches!(kind, Kind::Hash),
-            Optimisation::Recent => has_keys && bits <= MOST_RECENT_BITS,
-            Optimisation::Numbering => matches!(kind, Kind::Auto | Kind::Compact) && bits > MOST_UNNUMBERED_BITS,
+            Optimisation::Recent => has_keys && bits <= 64 * Tuning::MOST_RECENT_WORDS,
+            Optimisation::Numbering => {
+                matches!(kind, Kind::Auto | Kind::Compact) && bits > Tuning::MOST_UNNUMBERED_BITS
+            }
             Optimisation::Grouping => has_keys,
-            Optimisation::Bitmap => has_keys && bits <= MOST_BITMAP_BITS,
+            Optimisation::Bitmap => has_keys && bits <= Tuning::MOST_BITMAP_BITS,
             // Exploring has no formulas that could share anything.
             Optimisation::Sharing => false,
             _ => true,

@@ -6,12 +6,10 @@
 use super::code::{Tree, Windows};
 use super::keyed::Keyed;
 use super::records::Records;
-use super::{Access, Replacement, Resources, Statistics, Store};
+use super::{Access, Replacement, Resources, Statistics, Store, Tuning};
 use crate::memory::OutOfMemory;
 use crate::{Crew, Cutoff, Shape};
 
-/// States of up to this many bits take at most four bytes in a large table as they are.
-const SHORT_BITS: usize = 45;
 /// From this many words on, a code is faster even in a small search.
 const WIDE_WORDS: usize = 9;
 /// A search of fewer states does not repay setting up a code.
@@ -50,7 +48,7 @@ impl Structure {
     /// The codes for states of `shape`, the fastest first.
     pub fn codes(shape: &Shape, resources: &Resources) -> Vec<Self> {
         let (words, mut codes) = (shape.words(), Vec::new());
-        if words == 1 && shape.bits <= SHORT_BITS {
+        if words == 1 && shape.bits <= Tuning::MOST_UNNUMBERED_BITS {
             return codes;
         }
         // Each part has tables of its own, which a small budget cannot afford.

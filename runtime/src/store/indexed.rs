@@ -54,8 +54,8 @@ const AMBIGUOUS: u64 = 1 << (KEY_BITS - 1);
 #[inline(always)]
 fn key(record: &[u64]) -> u64 {
     match *record {
-        [word] => mix(word) % AMBIGUOUS | if word < AMBIGUOUS { 0 } else { AMBIGUOUS },
-        _ => hash(record) % AMBIGUOUS | AMBIGUOUS,
+        [word] => (mix(word) % AMBIGUOUS) | if word < AMBIGUOUS { 0 } else { AMBIGUOUS },
+        _ => (hash(record) % AMBIGUOUS) | AMBIGUOUS,
     }
 }
 

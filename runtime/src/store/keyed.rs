@@ -5,13 +5,10 @@ use super::code::{Code, Coder};
 use super::recent::Recent;
 use super::word_set::WordSet;
 use super::word_table::Scratch;
-use super::{Access, Company, Fresh, Full, Resources, Statistics, Store};
+use super::{Access, Company, Fresh, Full, Resources, Statistics, Store, Tuning};
 use crate::batch::Edge;
 use crate::memory::OutOfMemory;
 use crate::{Crew, Cutoff, Shape, Stopwatch};
-
-/// A bitmap for more bits than this would not fit any machine.
-const MOST_BITMAP_BITS: u32 = 44;
 
 pub(super) struct Keyed {
     code: Option<Box<dyn Code>>,
@@ -24,7 +21,8 @@ impl Keyed {
     /// For states of one word.
     pub fn plain(shape: &Shape, resources: &Resources) -> Result<Self, OutOfMemory> {
         let bits = shape.bits as u32;
-        let bitmap = (resources.tuning.bitmap && bits <= MOST_BITMAP_BITS).then_some(Dense::Bitmap { bits });
+        let bitmap =
+            (resources.tuning.bitmap && shape.bits <= Tuning::MOST_BITMAP_BITS).then_some(Dense::Bitmap { bits });
         Ok(Self {
             code: None,
             keys: WordSet::new(bits, bitmap, resources)?,
@@ -45,7 +43,7 @@ impl Keyed {
     fn access_in(&self, company: Company) -> Box<dyn Access + '_> {
         let coder = self.code.as_ref().map(|code| code.coder(company));
         // A bitmap answers as quickly as the filter would.
-        let filters = self.filters && self.words <= Recent::MOST_WORDS && self.keys.dense().is_none();
+        let filters = self.filters && self.words <= Tuning::MOST_RECENT_WORDS && self.keys.dense().is_none();
         let recent = filters.then(|| Recent::new(self.words));
         Box::new(KeyedAccess { set: &self.keys, coder, recent, company, keys: Vec::new(), scratch: Scratch::default() })
     }

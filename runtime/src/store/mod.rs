@@ -239,6 +239,12 @@ impl Default for Tuning {
 impl Tuning {
     /// A word has enough bits to choose so many.
     pub const MOST_HASHES: u32 = 10;
+    /// A bitmap for more bits than this would not fit any machine.
+    pub const MOST_BITMAP_BITS: usize = 44;
+    /// States of up to this many bits take at most four bytes in a large table as they are.
+    pub const MOST_UNNUMBERED_BITS: usize = 45;
+    /// Remembering wider states as recent costs more than it saves.
+    pub const MOST_RECENT_WORDS: usize = 6;
 }
 
 /// What every store is made from.

@@ -29,9 +29,6 @@ pub(super) struct Recent {
 }
 
 impl Recent {
-    /// Copying wider states costs more than it saves.
-    pub const MOST_WORDS: usize = 6;
-
     /// It starts with a rest, so that a short search never sets it up.
     pub fn new(words: usize) -> Self {
         let (slots, states, positions) = (Vec::new(), Vec::new(), Vec::new());

@@ -19,6 +19,7 @@ const GOOD_GROUP: f64 = 3.0;
 const FREE_BYTES: usize = 2 << 20;
 
 #[derive(Debug)]
+#[allow(clippy::large_enum_variant, reason = "a store has one, which seldom moves")]
 enum Form {
     Sparse(WordTable),
     Dense(BitArray),

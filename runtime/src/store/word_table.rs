@@ -223,8 +223,9 @@ impl Placing<'_> {
             fresh[place] = if inserted == Ok(true) { position as u32 } else { OLD };
             outcome = outcome.and(inserted.map(drop));
         }
-        let mut new = self.displaced.first().map_or(candidates, |&first| first);
-        for place in new..candidates {
+        let first = self.displaced.first().copied().unwrap_or(candidates);
+        let mut new = first;
+        for place in first..candidates {
             let position = fresh[place];
             fresh[new] = position;
             new += usize::from(position != OLD);
