@@ -15,8 +15,8 @@ const WIDE_WORDS: usize = 9;
 /// A search of fewer states does not repay setting up a code.
 const FEW_STATES: u64 = 10_000;
 /// From this many states on, the bytes that each takes say something about the rest.
-const MANY_STATES: u64 = 300_000;
-/// Keys that are longer than this before there are many states would outgrow a word later, when a change costs more.
+const MANY_STATES: u64 = 180_000;
+/// Keys of a tree that are longer than this before there are many states would outgrow a word later, when a change costs more.
 const EARLY_KEY_BITS: u32 = 50;
 const MOST_PARTS: usize = 6;
 /// A state that uses no more bytes than this is not worth a trial of another structure.
@@ -106,7 +106,9 @@ impl Plan {
         let (bytes, has_many) = (now.used_bytes as f64 / now.states as f64, now.states >= MANY_STATES);
         let must_leave = match self.structure {
             Structure::Plain => words > 1 && untried(Structure::Plain) && now.states >= FEW_STATES,
-            Structure::Windows | Structure::Parts(_) => now.key_bits > if has_many { 63 } else { EARLY_KEY_BITS },
+            // Windows are so much faster than a tree that even a late change leaves a gain.
+            Structure::Windows => now.key_bits > 63,
+            Structure::Parts(_) => now.key_bits > if has_many { 63 } else { EARLY_KEY_BITS },
             Structure::Halves => false,
         };
         if must_leave && let Some(next) = next_code {

@@ -26,9 +26,19 @@ impl Grouping {
         Self { distances, bits: bits.len() as u32 }
     }
 
-    /// Chooses up to `most` bits for `words`, each the one that joins most of the groups so far. Returns them with the
-    /// mean size of a group.
-    pub fn choose(words: &[u64], most: usize) -> (Self, f64) {
+    /// The best grouping of `words` by up to `most` bits that it finds, with the mean size of a group. Beside bits that are
+    /// good one by one, it tries the first bits of each of `fields`.
+    pub fn choose(words: &[u64], most: usize, fields: &[Vec<u32>]) -> (Self, f64) {
+        let judge = |bits: &[u32]| {
+            let kept = bits.iter().fold(u64::MAX, |kept, bit| kept & !(1 << bit));
+            (Self::new(bits), words.len() as f64 / Sketch::new(words, kept).len())
+        };
+        let suggested = fields.iter().filter_map(|field| field.get(..most)).map(judge);
+        suggested.fold(Self::greedy(words, most), |best, other| if other.1 > best.1 { other } else { best })
+    }
+
+    /// Takes the bit that joins most of the groups so far, again and again.
+    fn greedy(words: &[u64], most: usize) -> (Self, f64) {
         let varying = words.iter().fold(0, |bits, word| bits | (word ^ words[0]));
         let samples = Vec::from_iter(words.iter().step_by(words.len() / SAMPLES + 1));
         let (mut bits, mut kept) = (Vec::new(), u64::MAX);
@@ -124,7 +134,7 @@ mod tests {
         let (bits, free) = ([3, 17, 50], 1 << 3 | 1 << 17 | 1 << 50);
         let variant = |nth: u64| (nth & 1) << 3 | (nth >> 1 & 1) << 17 | (nth >> 2 & 1) << 50;
         let words = Vec::from_iter((0..80_000).map(|nth| hash(&[nth / 8]) & !free | variant(nth)));
-        let (grouping, size) = Grouping::choose(&words, 3);
+        let (grouping, size) = Grouping::choose(&words, 3, &[vec![0, 1, 2], vec![17]]);
         assert_eq!(grouping, Grouping::new(&bits));
         assert!((7.8..8.2).contains(&size), "{size}");
     }

@@ -263,10 +263,6 @@ impl<I: Id> IndexedAccess<'_, I> {
             || batch.address(),
         );
         clock.lap(Phase::Hashing);
-        cpu::accelerated(
-            #[inline(always)]
-            || set.table.lines::<false>().locate(batch.spots, batch.slots, set.lookahead),
-        );
         let missing = cpu::accelerated(
             #[inline(always)]
             || batch.find(is_ambiguous, room(missing, count)),
@@ -308,19 +304,32 @@ impl<I: Id, const WORDS: usize> Batch<'_, I, WORDS> {
     fn find<'r>(&mut self, is_ambiguous: bool, room: &'r mut [u32]) -> &'r [u32] {
         let (lines, arena, words) = (self.set.table.lines::<false>(), self.set.arena.shared(), self.words());
         let (count, records) = (self.spots.len(), self.records);
-        let (spots, slots, ids) = (&*self.spots, &self.slots[..count], &mut self.ids[..count]);
+        let (ids, ahead, mut missing) = (&mut self.ids[..count], self.set.lookahead, 0);
         if !is_ambiguous {
-            return pick(room, count, |position| {
-                let (has_key, id) = lines.id_at(spots[position], slots[position]);
-                ids[position] = I::of(id);
-                !has_key
-            });
+            lines.locate(
+                self.spots,
+                self.slots,
+                ahead,
+                #[inline(always)]
+                |position, spot, slot| {
+                    let (has_key, id) = lines.id_at(spot, slot);
+                    (ids[position], room[missing]) = (I::of(id), position as u32);
+                    missing += usize::from(!has_key);
+                },
+            );
+            return &room[..missing];
         }
-        for position in 0..count {
-            let (has_key, id) = lines.id_at(spots[position], slots[position]);
-            ids[position] = select_unpredictable(has_key, I::of(id), I::NONE);
-            cpu::prefetch(arena, select_unpredictable(has_key, id as usize * words, 0));
-        }
+        lines.locate(
+            self.spots,
+            self.slots,
+            ahead,
+            #[inline(always)]
+            |position, spot, slot| {
+                let (has_key, id) = lines.id_at(spot, slot);
+                ids[position] = select_unpredictable(has_key, I::of(id), I::NONE);
+                cpu::prefetch(arena, select_unpredictable(has_key, id as usize * words, 0));
+            },
+        );
         pick(room, count, |position| {
             let (has_key, record) = (ids[position] != I::NONE, &records[position * words..][..words]);
             !(has_key & holds(arena, select_unpredictable(has_key, ids[position].into(), 0), record))

@@ -64,7 +64,10 @@ impl Store for Keyed {
 
     fn grow(&mut self, crew: Crew<'_>) -> Result<(), Cutoff> {
         let bits = self.code.as_ref().map(|code| code.key_bits());
-        self.code.iter_mut().try_for_each(|code| code.grow(crew))?;
+        if let Some(code) = &mut self.code {
+            code.grow(crew)?;
+            self.keys.suggest(code.fields());
+        }
         self.keys.grow(bits, crew)
     }
 

@@ -34,7 +34,7 @@ fn add<const NARROW: bool>(table: &Table, key: u64, marks: u64) -> bool {
     let (lines, tally) = (table.lines::<NARROW>(), &mut Tally::default());
     let (home, slot) = lines.address(key, marks);
     let mut spot = [home];
-    lines.locate(&mut spot, &[slot], 0);
+    lines.locate(&mut spot, &[slot], 0, |_, _, _| {});
     let placed = lines.put(spot[0], slot, Company::Others, tally);
     placed.unwrap_or_else(|| lines.insert(spot[0], slot, Company::Others, tally).unwrap())
 }

@@ -263,7 +263,7 @@ impl Resources {
 
     /// How many insertions ahead to prefetch: about as many misses as a core can have in flight.
     fn lookahead(&self) -> usize {
-        if self.tuning.prefetch { 24 } else { 0 }
+        if self.tuning.prefetch { 32 } else { 0 }
     }
 }
 

@@ -12,9 +12,12 @@ use crate::memory::{Array, OutOfMemory};
 use crate::{Crew, Cutoff, Phase, Stopwatch};
 
 /// A grouping is chosen at the first growth past each of these sizes. Later, the choice would cost more than it gains.
-const REVIEWS: [u64; 2] = [50_000, 400_000];
+const REVIEWS: [u64; 2] = [25_000, 180_000];
 /// With so many words to a group, a better grouping is not looked for.
 const GOOD_GROUP: f64 = 3.0;
+/// Where a word could have half a slot, groups of these mean sizes are worth changing to, and worth keeping.
+const GROUP_TO_BEAT_NARROW: f64 = 2.4;
+const GROUP_TO_KEEP: f64 = 1.6;
 /// A table may be this large just so that its slots have room for their marks.
 const FREE_BYTES: usize = 2 << 20;
 
@@ -31,6 +34,9 @@ pub(super) struct WordSet {
     bits: u32,
     dense: Option<Dense>,
     reviews: &'static [u64],
+    fields: Vec<Vec<u32>>,
+    /// The best grouping that the last review found, whether or not it was good enough.
+    candidate: Grouping,
     /// The growths of its earlier forms, and the changes between them.
     growths: u64,
     resources: Resources,
@@ -41,7 +47,16 @@ impl WordSet {
     pub fn new(bits: u32, dense: Option<Dense>, resources: &Resources) -> Result<Self, OutOfMemory> {
         let form = Form::Sparse(WordTable::new(bits, Grouping::default(), 0, resources)?);
         let reviews = if resources.tuning.grouping { &REVIEWS[..] } else { &[] };
-        Ok(Self { form, bits, dense, reviews, growths: 0, resources: resources.clone() })
+        Ok(Self {
+            form,
+            bits,
+            dense,
+            reviews,
+            fields: Vec::new(),
+            candidate: Grouping::default(),
+            growths: 0,
+            resources: resources.clone(),
+        })
     }
 
     /// The same for words that are like random ones, and so form no groups.
@@ -73,6 +88,11 @@ impl WordSet {
         self.form.insert(words, (self.resources.lookahead(), company), scratch, fresh, clock)
     }
 
+    /// Names lists of bits, of which the first few may make a good grouping together although none does alone.
+    pub fn suggest(&mut self, fields: Vec<Vec<u32>>) {
+        self.fields = fields;
+    }
+
     /// Grows until it is no longer full and takes words below `2^bits`.
     pub fn grow(&mut self, bits: Option<u32>, crew: Crew<'_>) -> Result<(), Cutoff> {
         self.bits = self.bits.max(bits.unwrap_or(0));
@@ -85,35 +105,42 @@ impl WordSet {
     /// An empty form that would serve better.
     fn better_form(&mut self, crew: Crew<'_>) -> Result<Option<Form>, Cutoff> {
         let Form::Sparse(old) = &self.form else { return Ok(None) };
-        let (is_full, bytes) = (old.table.is_full(), old.table.bytes());
-        if let Some(dense) = self.dense.filter(|dense| dense.beats(bytes)) {
+        if let Some(dense) = self.dense.filter(|dense| dense.beats(old.table.bytes())) {
             return Ok(Some(Form::Dense(BitArray::new(dense, &self.resources, crew)?)));
         }
-        let fits =
-            |grouped: u32| WordTable::least_bytes(self.bits, grouped) <= FREE_BYTES.max(bytes << u32::from(is_full));
+        let Some((grouping, size)) = self.better_grouping()? else { return Ok(None) };
+        let groups = (1.5 * self.len() as f64 / size) as u64;
+        Ok(Some(Form::Sparse(WordTable::new(self.bits, grouping, groups, &self.resources)?)))
+    }
+
+    /// A grouping that would serve better, with the words that are expected in a slot.
+    fn better_grouping(&mut self) -> Result<Option<(Grouping, f64)>, OutOfMemory> {
+        let Form::Sparse(old) = &self.form else { return Ok(None) };
+        let (is_full, grouped) = (old.table.is_full(), old.grouping.bits());
+        let (bytes, size) = (old.table.bytes() << u32::from(is_full), old.len() as f64 / old.table.len().max(1) as f64);
+        let fits = |grouped: u32| WordTable::least_bytes(self.bits, grouped) <= bytes.max(FREE_BYTES);
         let most = (0..=grouping::MOST_BITS as u32).rfind(|&grouped| fits(grouped)).unwrap_or(0);
-        let (grouped, size) = (old.grouping.bits(), old.len() as f64 / old.table.len().max(1) as f64);
         let due = if is_full { self.reviews.partition_point(|&words| words <= old.len()) } else { 0 };
         self.reviews = &self.reviews[due..];
+        // A slot of its own takes half a word if the table is large enough, which a small one may soon be.
+        let is_narrow =
+            self.resources.tuning.quotient && self.bits <= Table::narrow_key_bits(bytes.max(8 * FREE_BYTES));
 
-        // A slot of its own takes half a word if the table is large enough, which it soon may be.
-        let is_narrow = self.resources.tuning.quotient && self.bits <= Table::narrow_key_bits(8 * bytes);
-        let least_size: f64 = if is_narrow { 2.4 } else { 1.05 };
-        let (grouping, size) = if grouped > most {
-            (old.grouping.shortened(most), size)
+        Ok(if grouped > most {
+            Some((old.grouping.shortened(most), size))
         } else if due > 0 && size < GOOD_GROUP {
-            let (grouping, better) = Grouping::choose(&self.all_words()?, most as usize);
-            if better < least_size.max(1.15 * size) {
-                return Ok(None);
-            }
-            (grouping, better)
-        } else if is_full && grouped > 0 && is_narrow && size < 1.6 {
-            (Grouping::default(), 2.0)
+            let better;
+            (self.candidate, better) = Grouping::choose(&self.all_words()?, most as usize, &self.fields);
+            (better >= 1.15 * size && (!is_narrow || better >= GROUP_TO_BEAT_NARROW))
+                .then_some((self.candidate, better))
+        } else if grouped == 0 && !is_narrow && self.candidate.bits().min(most) > 0 {
+            // Slots take a whole word in any case, so even poor groups are a gain.
+            Some((self.candidate.shortened(self.candidate.bits().min(most)), 1.5))
+        } else if is_full && grouped > 0 && is_narrow && size < GROUP_TO_KEEP {
+            Some((Grouping::default(), 2.0))
         } else {
-            return Ok(None);
-        };
-        let groups = (1.5 * old.len() as f64 / size) as u64;
-        Ok(Some(Form::Sparse(WordTable::new(self.bits, grouping, groups, &self.resources)?)))
+            None
+        })
     }
 
     fn all_words(&self) -> Result<Array<u64>, OutOfMemory> {

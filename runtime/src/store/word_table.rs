@@ -6,10 +6,10 @@ use std::sync::atomic::Ordering::Relaxed;
 use crossbeam_utils::CachePadded;
 use spelunk_platform::cpu;
 
-use super::buffers::{pick, room};
+use super::buffers::room;
 use super::grouping::Grouping;
 use super::hashes::{mix, unmix};
-use super::table::{Payload, Spot, Table, Tally};
+use super::table::{Lines, Payload, Spot, Table, Tally};
 use super::{Company, Full, Resources, Statistics};
 use crate::memory::OutOfMemory;
 use crate::{Crew, Cutoff, Phase, Stopwatch};
@@ -94,28 +94,24 @@ impl WordTable {
             || self.address::<NARROW>(words, spots, slots),
         );
         clock.lap(Phase::Hashing);
-        cpu::accelerated(
-            #[inline(always)]
-            || table.lines::<NARROW>().locate(spots, slots, ahead),
-        );
 
         fresh.resize(start + count, 0);
-        let (spots, slots, mut tally) = (&*spots, &*slots, Tally::default());
+        displaced.clear();
+        let mut tally = Tally::default();
         let mut batch = Placing { table, spots, slots, fresh: &mut fresh[start..], displaced, tally: &mut tally };
         let candidates = match company {
             Company::Alone => cpu::accelerated(
                 #[inline(always)]
-                || batch.place::<NARROW>(0..count, Company::Alone),
+                || batch.place_alone::<NARROW>(ahead),
             ),
             Company::Others => {
-                let open = cpu::accelerated(
+                let absent = cpu::accelerated(
                     #[inline(always)]
-                    || batch.absent::<NARROW>(room(open, count)),
+                    || batch.absent::<NARROW>(ahead, room(open, count)),
                 );
-                let open = open.iter().map(|&position| position as usize);
                 cpu::accelerated(
                     #[inline(always)]
-                    || batch.place::<NARROW>(open, Company::Others),
+                    || batch.place::<NARROW>(absent),
                 )
             }
         };
@@ -171,10 +167,10 @@ impl WordTable {
     }
 }
 
-/// A batch whose spots have been found.
+/// A batch whose addresses are known.
 struct Placing<'a> {
     table: &'a Table,
-    spots: &'a [Spot],
+    spots: &'a mut [Spot],
     slots: &'a [u64],
     /// Room for the position of each.
     fresh: &'a mut [u32],
@@ -183,34 +179,50 @@ struct Placing<'a> {
 }
 
 impl Placing<'_> {
+    /// Puts all words in their spots, and returns how many of them are new or displaced.
+    #[inline(always)]
+    fn place_alone<const NARROW: bool>(&mut self, ahead: usize) -> usize {
+        let (lines, mut candidates) = (self.table.lines::<NARROW>(), Candidates::new(self.fresh, self.displaced));
+        lines.locate(
+            self.spots,
+            self.slots,
+            ahead,
+            #[inline(always)]
+            |position, spot, slot| {
+                candidates.put(lines, position, (spot, slot), Company::Alone);
+            },
+        );
+        *self.tally = candidates.tally;
+        candidates.count
+    }
+
     /// The positions of the words that are not in their spots. Leaving the others alone keeps their lines in all caches.
     #[inline(always)]
-    fn absent<'r, const NARROW: bool>(&self, room: &'r mut [u32]) -> &'r [u32] {
-        let (lines, spots, slots) = (self.table.lines::<NARROW>(), self.spots, &self.slots[..self.spots.len()]);
-        let absent = pick(room, spots.len(), |position| !lines.has(spots[position], slots[position]));
-        absent.iter().for_each(|&position| lines.prefetch_for_write(spots[position as usize]));
-        absent
+    fn absent<'r, const NARROW: bool>(&mut self, ahead: usize, room: &'r mut [u32]) -> &'r [u32] {
+        let (lines, mut count) = (self.table.lines::<NARROW>(), 0);
+        lines.locate(
+            self.spots,
+            self.slots,
+            ahead,
+            #[inline(always)]
+            |position, spot, slot| {
+                room[count] = position as u32;
+                count += usize::from(!lines.has(spot, slot));
+            },
+        );
+        room[..count].iter().for_each(|&position| lines.prefetch_for_write(self.spots[position as usize]));
+        &room[..count]
     }
 
     /// Puts the words at `positions` in their spots, and returns how many of them are new or displaced.
     #[inline(always)]
-    fn place<const NARROW: bool>(&mut self, positions: impl Iterator<Item = usize>, company: Company) -> usize {
-        let (lines, spots, slots) = (self.table.lines::<NARROW>(), self.spots, &self.slots[..self.spots.len()]);
-        let (fresh, mut tally, mut count) = (&mut self.fresh[..spots.len()], Tally::default(), 0);
-        self.displaced.clear();
-        for position in positions {
-            fresh[count] = position as u32;
-            if let Some(is_new) = lines.put(spots[position], slots[position], company, &mut tally) {
-                count += usize::from(is_new);
-            } else {
-                std::hint::cold_path();
-                lines.prefetch_detour(spots[position]);
-                self.displaced.push(count);
-                count += 1;
-            }
+    fn place<const NARROW: bool>(&mut self, positions: &[u32]) -> usize {
+        let (lines, mut candidates) = (self.table.lines::<NARROW>(), Candidates::new(self.fresh, self.displaced));
+        for position in positions.iter().map(|&position| position as usize) {
+            candidates.put(lines, position, (self.spots[position], self.slots[position]), Company::Others);
         }
-        *self.tally = tally;
-        count
+        *self.tally = candidates.tally;
+        candidates.count
     }
 
     /// Inserts the displaced words, and returns how many of all `candidates` are new.
@@ -231,5 +243,39 @@ impl Placing<'_> {
             new += usize::from(position != OLD);
         }
         (new, outcome)
+    }
+}
+
+/// The positions of the words that may be new, and which of those are displaced.
+struct Candidates<'a> {
+    positions: &'a mut [u32],
+    count: usize,
+    displaced: &'a mut Vec<usize>,
+    tally: Tally,
+}
+
+impl<'a> Candidates<'a> {
+    #[inline(always)]
+    fn new(positions: &'a mut [u32], displaced: &'a mut Vec<usize>) -> Self {
+        Self { positions, count: 0, displaced, tally: Tally::default() }
+    }
+
+    #[inline(always)]
+    fn put<const NARROW: bool>(
+        &mut self,
+        lines: Lines<'_, NARROW>,
+        position: usize,
+        (spot, slot): (Spot, u64),
+        company: Company,
+    ) {
+        self.positions[self.count] = position as u32;
+        if let Some(is_new) = lines.put(spot, slot, company, &mut self.tally) {
+            self.count += usize::from(is_new);
+        } else {
+            std::hint::cold_path();
+            lines.prefetch_detour(spot);
+            self.displaced.push(self.count);
+            self.count += 1;
+        }
     }
 }

@@ -78,6 +78,13 @@ impl Allotment {
         Ok(())
     }
 
+    /// For each part, the bits of a key that have its number, the lowest first.
+    pub fn key_bits(&self) -> Vec<Vec<u32>> {
+        let mut bits = vec![Vec::new(); self.fields.len()];
+        self.owners.iter().zip(0..).for_each(|(&part, bit)| bits[part].push(bit));
+        bits
+    }
+
     #[inline(always)]
     pub fn fields(&self) -> &[Field] {
         &self.fields

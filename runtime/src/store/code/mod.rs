@@ -21,6 +21,9 @@ pub(crate) trait Code: Send + Sync {
     /// The bits that keys will have after the next growth. Beyond 63 that may fail.
     fn key_bits(&self) -> u32;
 
+    /// For each part, the bits of a key that have its number, the lowest first.
+    fn fields(&self) -> Vec<Vec<u32>>;
+
     /// Makes room after a coder found it [`Full`].
     fn grow(&mut self, crew: Crew<'_>) -> Result<(), Cutoff>;
 

@@ -106,6 +106,10 @@ impl Code for Tree {
         Box::new(TreeCoder { tree: self, readers: readers.map(Vec::from_iter).collect(), buffers: Buffers::default() })
     }
 
+    fn fields(&self) -> Vec<Vec<u32>> {
+        self.allotment.key_bits()
+    }
+
     fn key_bits(&self) -> u32 {
         Allotment::bits_for(self.counts().into_iter())
     }

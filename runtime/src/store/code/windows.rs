@@ -98,6 +98,10 @@ impl Code for Windows {
         Box::new(WindowCoder { code: self, rows: Vec::new() })
     }
 
+    fn fields(&self) -> Vec<Vec<u32>> {
+        self.allotment.key_bits()
+    }
+
     fn key_bits(&self) -> u32 {
         Allotment::bits_for(self.counts().iter().copied())
     }

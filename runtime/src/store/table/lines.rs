@@ -1,10 +1,11 @@
 //! Probing a table.
 //!
 //! Whether a key is there is as hard to predict as a coin, and a scan of a line takes long to give its result. So a batch
-//! goes through short loops that do not branch on it, and whose rounds the processor can overlap. The first finds the
-//! **spot** of each key: the slot of its home line in which it is, or would go. Only the few keys whose spot turns out to
-//! be another's are probed in full.
+//! goes through a pipeline that does not branch on it. That fetches the home line of each key, finds its **spot**, which is
+//! the slot of that line in which it is or would go, and then uses the spot. Only the few keys whose spot turns out to be
+//! another's are probed in full.
 
+use std::cell::Cell;
 use std::sync::atomic::Ordering::{AcqRel, Acquire, Relaxed};
 
 use spelunk_platform::cpu::{self, Halves, Line, atomic::AtomicU64};
@@ -13,8 +14,8 @@ use super::format::Format;
 use super::{Counters, SEGMENT_LINES};
 use crate::store::{Company, Full};
 
-/// A table of up to so many lines stays in the cache, and prefetching would only add work.
-const CACHED_LINES: usize = SEGMENT_LINES;
+/// The rounds between finding a spot and using it.
+const LAG: usize = 6;
 const LAST_HALF: Halves = 1 << 15;
 
 /// A half of a word, by its number among all of the table. It stands for the slot that it is part of.
@@ -97,19 +98,28 @@ impl<'a, const NARROW: bool> Lines<'a, NARROW> {
 
     /// Turns the [address](Self::address) of each of `slots` into its spot, while it fetches the lines of the next `ahead`.
     /// In a full line without the key it is the last slot.
+    ///
+    /// It hands `visit` each position with its spot and its slot, a few rounds after it has found that spot. So the scan has
+    /// finished by then, and the visits fill the time that it takes for lines to arrive.
     #[inline(always)]
-    pub fn locate(self, spots: &mut [Spot], slots: &[u64], ahead: usize) {
-        let ahead = if self.lines.len() <= CACHED_LINES { 0 } else { ahead.min(spots.len()) };
-        let (slots, early) = (&slots[..spots.len()], spots.len() - ahead);
+    pub fn locate(self, spots: &mut [Spot], slots: &[u64], ahead: usize, mut visit: impl FnMut(usize, Spot, u64)) {
+        let (count, slots) = (spots.len(), &slots[..spots.len()]);
         let found = |home: Spot, slot| Spot(home.0 + (self.scan(home, slot) | LAST_HALF).trailing_zeros() as usize);
-        spots[..ahead].iter().for_each(|&home| self.prefetch(home));
-        let cells = std::cell::Cell::from_mut(&mut *spots).as_slice_of_cells();
-        for ((spot, later), &slot) in cells.iter().zip(&cells[ahead..]).zip(slots) {
+        let (scanned, fetched) = (count.min(LAG), count.min(LAG + ahead));
+        spots[..fetched].iter().for_each(|&home| self.prefetch(home));
+        (0..scanned).for_each(|position| spots[position] = found(spots[position], slots[position]));
+        let cells = Cell::from_mut(&mut *spots).as_slice_of_cells();
+        let (now, soon) = (cells.iter().zip(slots), cells[scanned..].iter().zip(&slots[scanned..]));
+        for (position, (((spot, &slot), (next, &next_slot)), later)) in now.zip(soon).zip(&cells[fetched..]).enumerate()
+        {
             self.prefetch(later.get());
-            spot.set(found(spot.get(), slot));
+            next.set(found(next.get(), next_slot));
+            visit(position, spot.get(), slot);
         }
-        for (spot, &slot) in spots[early..].iter_mut().zip(&slots[early..]) {
-            *spot = found(*spot, slot);
+        let visited = count - fetched;
+        (visited + scanned..count).for_each(|position| spots[position] = found(spots[position], slots[position]));
+        for position in visited..count {
+            visit(position, spots[position], slots[position]);
         }
     }
 
