@@ -1,6 +1,5 @@
 //! Counting the states of a model that is written in C. It has no IR, so all that is known of it is its successor function.
 
-use std::ops::ControlFlow;
 use std::path::Path;
 
 use spelunk_compiler::native::{self, BuildError};
@@ -57,18 +56,18 @@ pub fn explore_handwritten(model: Handwritten<'_>, context: &Context) -> Result<
         Ending::Fault(_) | Ending::Outgrown(_) => {
             monitor.enter(Stage::Tracing);
             let fault = Fault::new(FaultKind::Failed("the model reports a fault".into()), "the successor function", 0);
-            Finding::Stopped(Stop::at(fault, way_to_fault(&library, &resources, control)))
+            Finding::Stopped(Stop::at(fault, way_to_fault(&library, &resources, threads, control)))
         }
         _ => Finding::Done(()),
     };
     Ok(Exploration::ended(context, finding, None, Some(statistics)))
 }
 
-fn way_to_fault(system: &dyn System, resources: &Resources, control: &Control) -> Option<Trace> {
+fn way_to_fault(system: &dyn System, resources: &Resources, threads: usize, control: &Control) -> Option<Trace> {
     let (mut store, progress) = (Kind::Auto.create(system.shape(), resources).ok()?, Progress::default());
     let mut search = Search::new(system, &resources.budget, &progress);
-    (search.order, search.control) = (Order::BreadthFirst, control.clone());
-    let hops = search.routes(&mut store, |_, _| ControlFlow::Continue(())).1.pop()?;
+    (search.order, search.threads, search.control) = (Order::BreadthFirst, threads, control.clone());
+    let hops = search.routes(&mut store, &mut ()).1.pop()?;
     let steps = hops.iter().map(|hop| (hop.command, &hop.target[..]));
     (!is_too_long(&hops, &resources.budget)).then(|| Trace::of_words(&system.shape().initial, steps))
 }

@@ -115,13 +115,13 @@ pub struct Share {
 
 /// Chooses the states that paths are wanted to.
 pub trait Picker<'p>: Send {
-    /// As the goal of [`Search::routes`].
+    /// Appends the positions in `visit` of the states that it picks, and says whether it has had enough.
     fn pick(&mut self, visit: &Visit<'_>, positions: &mut Vec<usize>) -> ControlFlow<()>;
 
     /// The search has found so many states, of which this has seen only some.
     fn hear_of(&mut self, _states: u64) {}
 
-    /// A copy, which sees some of the states and only makes suggestions.
+    /// A copy, which sees some of the states and only makes suggestions. Where that picks nothing, this must not either.
     fn fork(&self) -> Box<dyn Picker<'p> + 'p>;
 }
 
@@ -180,7 +180,7 @@ impl Executor for Local {
     fn routes(&self, search: &Search<'_>, task: &Task<'_>, picker: &mut dyn Picker<'_>) -> (Ending, Vec<Vec<Hop>>) {
         let resources = Resources { budget: search.budget.clone(), tuning: task.tuning };
         match Kind::Auto.create(search.system.shape(), &resources) {
-            Ok(mut store) => search.routes(&mut store, |visit, positions| picker.pick(visit, positions)),
+            Ok(mut store) => search.routes(&mut store, picker),
             Err(out_of_memory) => (out_of_memory.into(), Vec::new()),
         }
     }

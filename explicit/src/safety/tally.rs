@@ -95,6 +95,7 @@ impl<'a> Tally<'a> {
                 return Hit::Met;
             }
             if let (Aim::Witness, 1.., Some(deadline)) = (goal.aim, survey.paths, engine.context.control.deadline()) {
+                // At worst the levels are so narrow that one thread searches for the paths.
                 let alone = self.started.elapsed() * (engine.threads as u32 + 1);
                 let reserve = alone.min(deadline.saturating_duration_since(Instant::now()));
                 self.reserve.fetch_max(reserve.as_micros() as u64, Relaxed);

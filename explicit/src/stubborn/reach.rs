@@ -77,16 +77,16 @@ impl Quest<'_> {
         }
     }
 
-    /// Searches on one thread, and keeps the way to each state.
+    /// Keeps the way to each state. The system notes the goal that is expanded first, so it takes one thread to be repeatable.
     fn route(&self, system: &Reduced<'_>, order: Order, max_states: u64) -> Result<Option<Path>, Ending> {
         let mut search = self.bench.search(system);
-        (search.order, search.max_states) = (order, max_states);
-        let pick = |visit: &Visit<'_>, picks: &mut Vec<usize>| {
+        (search.order, search.threads, search.max_states) = (order, 1, max_states);
+        let mut pick = |visit: &Visit<'_>, picks: &mut Vec<usize>| {
             picks
                 .extend(system.goal().and_then(|goal| visit.states.chunks(goal.len()).position(|state| state == goal)));
             if picks.is_empty() { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
         };
-        match search.routes(&mut self.bench.engine.store(self.settings.store.or_lossless())?, pick) {
+        match search.routes(&mut self.bench.engine.store(self.settings.store.or_lossless())?, &mut pick) {
             (Ending::Exhausted, _) => Ok(None),
             (Ending::Satisfied, paths) => self.unpack(&paths[0]).map(Some),
             (ending, _) => Err(ending),

@@ -139,7 +139,7 @@ fn a_route_is_a_shortest_path_to_its_goal_or_to_a_fault() {
             (Resources { budget: Budget::new(1 << 30), tuning: Tuning::default() }, Progress::default());
         let search = Search { skip_sets: ALL_COMMUTE, ..Search::new(grid, &resources.budget, &progress) };
         let mut store = Kind::Compact.create(&grid.shape, &resources).unwrap();
-        let (ending, mut paths) = search.routes(&mut store, |visit, picks| {
+        let (ending, mut paths) = search.routes(&mut store, &mut |visit: &Visit<'_>, picks: &mut Vec<usize>| {
             picks.extend(visit.states.chunks(2).position(|state| grid.counters(state) == goal));
             if picks.is_empty() { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
         });
