@@ -26,9 +26,6 @@ impl Cluster {
         secret: &[u8],
         patience: Duration,
     ) -> io::Result<Self> {
-        if rank >= hosts.addresses().len() {
-            return Err(io::Error::new(io::ErrorKind::InvalidInput, format!("there is no rank {rank}")));
-        }
         spelunk_cluster::Cluster::new(listener, hosts, rank, secret, patience).map(|cluster| Self(cluster.into()))
     }
 

@@ -84,9 +84,6 @@ impl Shared {
 impl Cluster {
     /// The place of `rank` among `hosts`, for which `listener` has been bound. A peer counts as lost when it has not
     /// come, or has said nothing, for as long as `patience`.
-    ///
-    /// # Panics
-    /// If `hosts` has no such rank.
     pub fn new(
         listener: TcpListener,
         hosts: Hosts,
@@ -95,7 +92,9 @@ impl Cluster {
         patience: Duration,
     ) -> io::Result<Self> {
         let ranks = hosts.addresses().len();
-        assert!(rank < ranks, "a rank is a position among the hosts");
+        if rank >= ranks {
+            return Err(io::Error::new(io::ErrorKind::InvalidInput, format!("there is no rank {rank}")));
+        }
         let state =
             State { lifelines: (0..ranks).map(|_| None).collect(), taken: vec![false; ranks], ..State::default() };
         let shared = Shared {

@@ -76,7 +76,7 @@ impl Cluster {
                 index,
                 workers,
                 threads,
-                post: Post::new(search.system.shape(), workers, quota),
+                post: Post::new(search.system.shape(), index, workers, quota),
                 clock: Stopwatch::default(),
                 exchange,
                 quota_words: quota / 8,
@@ -109,6 +109,10 @@ impl Member<'_> {
     pub fn epoch(&mut self, job: &mut impl Job) -> Result<Vec<Vec<u64>>, Cutoff> {
         let (started, mut sent, mut votes) = (Instant::now(), 0, vec![Vec::new(); self.workers]);
         while job.produce(&mut self.post, &mut self.clock) {
+            if let Some((states, edges)) = self.post.take_own() {
+                self.clock.lap(Phase::Exchanging);
+                job.consume(states, edges, &mut self.clock);
+            }
             if !self.post.ready.is_empty() {
                 sent += self.ship();
                 self.exchange.step();

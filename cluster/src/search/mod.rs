@@ -3,16 +3,23 @@
 mod account;
 mod exchange;
 mod executor;
+mod locality;
 mod member;
+mod migration;
 mod owcty;
 mod partition;
+mod plan;
 mod post;
 mod product;
 mod queue;
 mod restore;
+mod review;
 mod routes;
 mod shelf;
 mod sweep;
 mod trail;
 mod vote;
 mod wave;
+
+#[cfg(test)]
+mod tests;

@@ -129,8 +129,8 @@ impl Keeper for Product<'_> {
     fn admit(
         &mut self,
         states: &[u64],
-        edges: &[Edge],
-        queue: Option<&mut Queue>,
+        edges: Option<&[Edge]>,
+        queue: &mut Queue,
         fresh: &mut Vec<u32>,
         clock: &mut Stopwatch,
     ) -> Result<(), Cutoff> {
@@ -143,10 +143,11 @@ impl Keeper for Product<'_> {
             let (pass, marks) = (self.pass, &mut *self.marks);
             fresh.extend((0..).zip(&self.ids).filter(|&(_, &id)| pass.meet(&mut marks[id as usize])).map(|it| it.0));
         }
+        let Some(edges) = edges else { return Ok(()) };
         self.handles.clear();
         self.handles.extend(fresh.iter().map(|&position| u64::from(self.ids[position as usize])));
         let via = fresh.iter().map(|&position| edges[position as usize].command);
-        Ok(queue.map_or(Ok(()), |queue| queue.push(&self.handles, via))?)
+        Ok(queue.push(&self.handles, via)?)
     }
 }
 

@@ -51,6 +51,10 @@ impl Queue {
         self.lease.bytes()
     }
 
+    pub fn keeps_levels(&self) -> bool {
+        self.starts.is_some()
+    }
+
     /// Adds to the next level.
     pub fn push(
         &mut self,

@@ -11,7 +11,9 @@ use spelunk_runtime::{Cutoff, PhaseTimes};
 
 use super::account::Account;
 use super::member::Member;
+use super::plan::Sharing;
 use super::restore::restore;
+use super::review::Reviewer;
 use super::shelf::Shelf;
 use super::trail::{self, Target};
 use super::vote::Vote;
@@ -31,27 +33,30 @@ impl Cluster {
         search.progress.set(&start);
         let task = format!("sweep {finds_paths} {origin:?} {}", (sweep.task.fingerprint)());
         let swept = self.work(search, task.as_bytes(), |member| {
-            let shelf = Shelf::new(member, sweep.store, sweep.task.tuning);
+            let reviewer = Reviewer::new(sweep);
+            let shelf = reviewer.shelf(member, Sharing::Provisional);
             let shelf = member.agree(shelf)?;
             let mut wave = Wave::new(member.search, shelf.handle_words(), finds_paths);
             wave.filters = true;
-            Sweeper { sweep, finds_paths, shelf, wave, times: PhaseTimes::default(), picks: Vec::new() }.run(member)
+            let (times, picks) = (PhaseTimes::default(), Vec::new());
+            Sweeper { sweep, finds_paths, shelf, wave, reviewer, times, picks }.run(member)
         });
         swept.unwrap_or_else(|cutoff| (Swept::cut_short(cutoff, search.threads), Vec::new()))
     }
 }
 
-struct Sweeper<'a> {
+struct Sweeper<'a, 'm> {
     sweep: &'a Sweep<'a>,
     finds_paths: bool,
-    shelf: Shelf<'a>,
+    shelf: Shelf<'m>,
     wave: Wave<'a>,
+    reviewer: Reviewer<'a>,
     times: PhaseTimes,
     picks: Vec<Target>,
 }
 
-impl Sweeper<'_> {
-    fn run(mut self, member: &mut Member<'_>) -> Result<(Swept, Vec<Vec<Hop>>), Cutoff> {
+impl<'m> Sweeper<'_, 'm> {
+    fn run(mut self, member: &mut Member<'m>) -> Result<(Swept, Vec<Vec<Hop>>), Cutoff> {
         if let Err(cutoff) = self.start(member) {
             // The hosts may know better why.
             self.confer(member, false)?;
@@ -95,12 +100,15 @@ impl Sweeper<'_> {
     }
 
     /// Epochs up to a pause.
-    fn proceed(&mut self, member: &mut Member<'_>) -> Result<Vote, Cutoff> {
+    fn proceed(&mut self, member: &mut Member<'m>) -> Result<Vote, Cutoff> {
         self.wave.watchers = self.sweep.observers.iter().map(|observer| observer.watcher()).collect();
         self.wave.confer_at = Some(Instant::now() + BETWEEN_PAUSES);
         loop {
             let sum = self.wave.advance(member, &mut self.shelf)?;
             member.show(sum.counts);
+            if sum.halt.is_none() && !sum.has_rest {
+                self.reviewer.review(member, &mut self.wave, &mut self.shelf, sum.counts.states)?;
+            }
             if sum.halt.is_some() || sum.confers || sum.saves {
                 self.wave.watchers.clear();
                 return Ok(sum);

@@ -2,7 +2,7 @@
 //!
 //! No state knows its parent, which would have to be sent with every edge. Instead all workers expand the level before
 //! once more, and whoever meets the state tells the others from where. That costs at most one more pass of the
-//! successor function for all paths together, and one epoch for each step.
+//! successor function for all paths together, and one epoch for each step unless one worker owns all states.
 
 use std::time::{Duration, Instant};
 
@@ -29,24 +29,54 @@ pub fn paths(
     member: &mut Member<'_>,
     keeper: &mut impl Keeper,
     queue: &Queue,
-    mut targets: Vec<Target>,
+    targets: Vec<Target>,
 ) -> Result<Vec<Vec<Hop>>, Cutoff> {
-    let (search, mut paths) = (member.search, vec![Vec::new(); targets.len()]);
-    let (words, mut lease) = (search.system.shape().words(), search.budget.lease());
+    let (words, mut lease) = (member.search.system.shape().words(), member.search.budget.lease());
     let steps: u64 = targets.iter().map(|target| target.depth).sum();
     member.agree(lease.resize(steps as usize * (size_of::<Hop>() + 16 + 8 * words)).map_err(Cutoff::from))?;
+    if !member.post.partition().is_sole() {
+        return walk_back(member, keeper, queue, targets, pool);
+    }
+    let alone = |_: &mut Member<'_>, found| found;
+    let own = if member.index == 0 { walk_back(member, keeper, queue, targets.clone(), alone) } else { Ok(Vec::new()) };
+    let own =
+        own.map(|paths| paths.into_iter().flatten().flat_map(|hop| [vec![hop.command.into()], hop.target].concat()));
+    let all = pool(member, own.map(Vec::from_iter))?;
+    let mut hops = all.chunks(1 + words).map(|hop| Hop::new(hop[0] as u32, hop[1..].to_vec()));
+    Ok(targets.iter().map(|target| hops.by_ref().take(target.depth as usize).collect()).collect())
+}
+
+/// Words that a worker has found, unless it has reached a limit.
+type Found = Result<Vec<u64>, Cutoff>;
+
+/// What all workers have found, one after the other.
+fn pool(member: &mut Member<'_>, found: Found) -> Found {
+    let all = member.gather([&[found.is_err().into()], found.as_deref().unwrap_or_default()].concat())?;
+    if all.iter().any(|words| words[0] != 0) {
+        return Err(member.agree(found).expect_err("some worker has failed"));
+    }
+    Ok(all.iter().flat_map(|words| &words[1..]).copied().collect())
+}
+
+/// At each level, `complete` adds to the steps that this worker has found those of the others.
+fn walk_back(
+    member: &mut Member<'_>,
+    keeper: &mut impl Keeper,
+    queue: &Queue,
+    mut targets: Vec<Target>,
+    complete: impl Fn(&mut Member<'_>, Found) -> Found,
+) -> Result<Vec<Vec<Hop>>, Cutoff> {
+    let (search, mut paths) = (member.search, vec![Vec::new(); targets.len()]);
+    let words = search.system.shape().words();
     let mut scanner = Scanner { expander: Expander::new(search.system, &search.budget), started: Instant::now() };
     for depth in (1..=targets.iter().map(|target| target.depth).max().unwrap_or(0)).rev() {
         let mut wanted = Vec::from_iter(targets.iter().filter(|it| it.depth == depth).map(|it| it.state.clone()));
         wanted.sort_unstable();
         wanted.dedup();
         let found = scanner.scan(member, keeper, queue, depth - 1, &wanted);
-        let all = member.gather([&[found.is_err().into()], found.as_deref().unwrap_or_default()].concat())?;
-        if all.iter().any(|words| words[0] != 0) {
-            return Err(member.agree(found).expect_err("some worker has failed"));
-        }
+        let all = complete(member, found)?;
         let mut steps = vec![None; wanted.len()];
-        for step in all.iter().flat_map(|found| found[1..].chunks(2 + words)) {
+        for step in all.chunks(2 + words) {
             steps[step[0] as usize].get_or_insert(&step[1..]);
         }
         for (target, path) in targets.iter_mut().zip(&mut paths).filter(|(target, _)| target.depth == depth) {

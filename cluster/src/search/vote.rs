@@ -18,6 +18,8 @@ const CUTOFFS: [Cutoff; 7] = [
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Vote {
     pub counts: Counts,
+    /// The level that it has come to.
+    pub level: u64,
     /// Whether it has more to send before the next level.
     pub has_rest: bool,
     /// Whether it has had any state in this level, or has one for the next.
@@ -42,7 +44,7 @@ impl Vote {
             Some(_) => (u64::MAX - 1, &[][..]),
             None => (u64::MAX, &[][..]),
         };
-        [&[states, transitions, deadlocks, depth], &flags, &[halt][..], culprit].concat()
+        [&[states, transitions, deadlocks, depth], &flags, &[self.level, halt][..], culprit].concat()
     }
 
     /// Of the reasons to stop, a fault comes first, then a limit, and then an observer's wish.
@@ -52,12 +54,12 @@ impl Vote {
         [counts.states, counts.transitions, counts.deadlocks] = [0, 1, 2].map(|it| column(it).sum());
         counts.depth = column(3).max().unwrap_or(0);
         let [has_rest, has_states, confers, saves] = [4, 5, 6, 7].map(|it| column(it).any(|flag| flag != 0));
-        let halt = match votes.iter().map(|vote| (vote[8], &vote[9..])).min() {
+        let halt = match votes.iter().map(|vote| (vote[9], &vote[10..])).min() {
             None | Some((u64::MAX, _)) => None,
             Some((0, culprit)) => Some(Ending::Fault(culprit.into())),
             Some((1, culprit)) => Some(Ending::Outgrown(culprit.into())),
             Some((code, _)) => Some(CUTOFFS.get(code as usize - 2).map_or(Ending::Satisfied, |&it| Ending::Cutoff(it))),
         };
-        Self { counts, has_rest, has_states, confers, saves, halt }
+        Self { counts, level: column(8).max().unwrap_or(0), has_rest, has_states, confers, saves, halt }
     }
 }

@@ -1,7 +1,8 @@
 //! A breadth-first traversal by all workers, after Stern and Dill (CAV 1997).
 //!
 //! A worker expands the states that it owns, and sends each successor to its owner. A level takes one epoch, or several
-//! if it is wide. No worker starts a level before all have ended the one before, which is what skipping needs.
+//! if it is wide. No worker starts a level before all have ended the one before, which is what skipping needs. But a worker
+//! that owns all states has nobody to wait for, and takes many levels in one epoch.
 
 use std::ops::ControlFlow;
 use std::time::Instant;
@@ -20,12 +21,13 @@ pub trait Keeper {
     /// Rebuilds the states of `handles`.
     fn fetch(&mut self, handles: &[u64], states: &mut [u64]);
 
-    /// Takes in `states`. Those from which the wave goes on are added to `queue`, and their positions to `fresh`.
+    /// Takes in `states`, and appends to `fresh` the positions of those from which the wave goes on. If they come with
+    /// `edges`, those are also added to `queue`. Either way the handles in that may change.
     fn admit(
         &mut self,
         states: &[u64],
-        edges: &[Edge],
-        queue: Option<&mut Queue>,
+        edges: Option<&[Edge]>,
+        queue: &mut Queue,
         fresh: &mut Vec<u32>,
         clock: &mut Stopwatch,
     ) -> Result<(), Cutoff>;
@@ -45,9 +47,12 @@ pub struct Wave<'a> {
     /// Gets the states for which there is no room.
     pub archive: Option<&'a dyn Archive>,
     pub confer_at: Option<Instant>,
+    /// It owns all states or none, and goes on to the next level by itself while it has fewer than this.
+    pub runs_to: u64,
     /// Whether the keeper has failed, and must not be given more.
     is_full: bool,
-    expander: Expander<'a>,
+    /// Lent to each epoch, in which the wave takes in the successors that it holds.
+    expander: Option<Expander<'a>>,
     /// How many states to expand at once. It follows the number whose successors fit the buffer.
     batch_size: usize,
     states: Vec<u64>,
@@ -67,8 +72,9 @@ impl<'a> Wave<'a> {
             watchers: Vec::new(),
             archive: None,
             confer_at: None,
+            runs_to: 0,
             is_full: false,
-            expander: Expander::new(search.system, &search.budget),
+            expander: Some(Expander::new(search.system, &search.budget)),
             batch_size: 64,
             states: Vec::new(),
             fresh: Vec::new(),
@@ -78,7 +84,7 @@ impl<'a> Wave<'a> {
     /// Makes the initial state the first level.
     pub fn start(&mut self, member: &mut Member<'_>, keeper: &mut impl Keeper) {
         let initial = &self.search.system.shape().initial;
-        if member.post.partition.locate(initial).0 == member.index {
+        if member.post.partition().owner(initial) == member.index {
             self.admit(keeper, initial, &[Edge { parent: 0, command: NO_COMMAND }], true, &mut member.clock);
         }
         self.queue.turn_over();
@@ -86,19 +92,32 @@ impl<'a> Wave<'a> {
 
     /// One epoch. In the sum of the votes, the halt is also the end of the states or the limit on them.
     pub fn advance(&mut self, member: &mut Member<'_>, keeper: &mut impl Keeper) -> Result<Vote, Cutoff> {
-        let mut sum = Vote::tally(&member.epoch(&mut Expansion { wave: self, keeper })?);
+        let expander = self.expander.take().expect("no epoch is under way");
+        let mut job = Expansion { wave: self, keeper, expander };
+        let votes = member.epoch(&mut job);
+        self.expander = Some(job.expander);
+        let mut sum = Vote::tally(&votes?);
+        (self.depth..sum.level).for_each(|_| self.turn_over());
         match sum.halt {
             None if self.filters && sum.counts.states > self.search.max_states => {
                 sum.halt = Some(Cutoff::States.into())
             }
             None if !sum.has_states => sum.halt = Some(Ending::Exhausted),
-            None if !sum.has_rest => {
-                self.queue.turn_over();
-                self.depth += 1;
-            }
+            None if !sum.has_rest => self.turn_over(),
             _ => {}
         }
         Ok(sum)
+    }
+
+    fn turn_over(&mut self) {
+        self.queue.turn_over();
+        self.depth += 1;
+    }
+
+    fn may_run_on(&self) -> bool {
+        self.counts.states < self.runs_to
+            && self.counts.states <= self.search.max_states
+            && !self.queue.next().is_empty()
     }
 
     /// Epochs up to a halt.
@@ -114,6 +133,7 @@ impl<'a> Wave<'a> {
         let now = Instant::now();
         Vote {
             counts: self.counts,
+            level: self.depth,
             has_rest: !self.queue.rest().is_empty(),
             has_states: self.queue.next().end > self.queue.level_start(),
             confers: self.confer_at.is_some_and(|time| now >= time),
@@ -133,7 +153,7 @@ impl<'a> Wave<'a> {
     ) {
         if !self.is_full {
             self.fresh.clear();
-            let outcome = keeper.admit(states, edges, wait.then_some(&mut self.queue), &mut self.fresh, clock);
+            let outcome = keeper.admit(states, wait.then_some(edges), &mut self.queue, &mut self.fresh, clock);
             self.counts.states += self.fresh.len() as u64;
             let insertion = Insertion::new(states, edges, &self.fresh);
             tell(&mut self.watchers, &mut self.halt, clock, |watcher| watcher.inserted(&insertion));
@@ -146,7 +166,13 @@ impl<'a> Wave<'a> {
         }
     }
 
-    fn expand(&mut self, keeper: &mut impl Keeper, post: &mut Post, clock: &mut Stopwatch) -> Result<(), Ending> {
+    /// Leaves the successors of a batch in `expander`.
+    fn expand(
+        &mut self,
+        keeper: &mut impl Keeper,
+        expander: &mut Expander<'_>,
+        clock: &mut Stopwatch,
+    ) -> Result<(), Ending> {
         let words = self.search.system.shape().words();
         let (handles, via) = self.queue.first(self.queue.rest(), self.batch_size);
         self.states.resize(via.len() * words, 0);
@@ -154,7 +180,7 @@ impl<'a> Wave<'a> {
         clock.lap(Phase::Hashing);
 
         let batch = Batch { states: &self.states, skip_rows: via, skip_sets: self.search.skip_sets };
-        let expansion = self.expander.expand(batch)?;
+        let expansion = expander.expand(batch)?;
         let count = expansion.states as usize;
         let culprit = || self.states[count * words..][..words].to_vec();
         self.batch_size = match expansion.status {
@@ -163,16 +189,15 @@ impl<'a> Wave<'a> {
             Status::Full => (count - count / 4).max(1),
             Status::Done => (self.batch_size + self.batch_size / 8 + 1).min((4096 / words).clamp(1, 512)),
         };
-        let degrees = self.expander.degrees();
+        let degrees = expander.degrees();
         self.counts.transitions += degrees.iter().map(|&degree| u64::from(degree)).sum::<u64>();
         self.counts.deadlocks += degrees.iter().filter(|&&degree| degree == 0).count() as u64;
         self.counts.depth = self.counts.depth.max(self.depth);
         clock.lap(Phase::Generating);
 
         let mut visit = Visit::new(&self.states[..count * words], &via[..count], degrees);
-        (visit.targets, visit.edges) = (self.expander.targets(), self.expander.edges());
+        (visit.targets, visit.edges) = (expander.targets(), expander.edges());
         tell(&mut self.watchers, &mut self.halt, clock, |watcher| watcher.expanded(&visit));
-        post.route(visit.targets, visit.edges, self.filters);
         self.queue.pop(count);
         Ok(())
     }
@@ -193,15 +218,28 @@ fn tell<'a>(
 struct Expansion<'e, 'a, K> {
     wave: &'e mut Wave<'a>,
     keeper: &'e mut K,
+    expander: Expander<'a>,
 }
 
 impl<K: Keeper> Job for Expansion<'_, '_, K> {
     fn produce(&mut self, post: &mut Post, clock: &mut Stopwatch) -> bool {
-        let Self { wave, keeper } = self;
+        let Self { wave, keeper, expander } = self;
+        if wave.halt.is_none() && wave.queue.rest().is_empty() && wave.may_run_on() {
+            wave.turn_over();
+        }
         if wave.halt.is_some() || wave.queue.rest().is_empty() {
             return false;
         }
-        wave.expand(*keeper, post, clock).map_err(|ending| wave.halt = Some(ending)).is_ok()
+        if let Err(ending) = wave.expand(*keeper, expander, clock) {
+            wave.halt = Some(ending);
+            return false;
+        }
+        if post.partition().is_sole() {
+            wave.admit(*keeper, expander.targets(), expander.edges(), true, clock);
+        } else {
+            post.route(expander.targets(), expander.edges(), wave.filters);
+        }
+        true
     }
 
     fn consume(&mut self, states: &[u64], edges: &[Edge], clock: &mut Stopwatch) {

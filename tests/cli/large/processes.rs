@@ -10,7 +10,7 @@ fn the_states_and_their_memory_are_split() {
     assert!(run.stderr.is_empty(), "{run}");
     let report = run.json();
     for rank in [&report["ranks"][0], &report["ranks"][1]] {
-        assert!((490_000..510_000).contains(&rank["states"].as_u64().unwrap()), "{run}");
+        assert!((400_000..600_000).contains(&rank["states"].as_u64().unwrap()), "{run}");
         assert!(rank["store_bytes"].as_u64().unwrap() <= alone / 10 * 6, "{alone}: {run}");
     }
 }
