@@ -28,6 +28,31 @@ impl kernel::Program for Model {
         &TABLES
     }
     #[inline(always)]
+    fn sift<const LANES: usize>(
+        &self,
+        states: &[u64],
+        shared: &[u64],
+        enabled: &mut [[u64; LANES]],
+    ) {
+        let (rows, states): (_, &[State]) = (
+            TABLES.sieve.rows.as_chunks::<LANES>().0,
+            states.as_chunks().0,
+        );
+        for ((s, &shared), enabled) in states
+            .iter()
+            .zip(shared)
+            .zip(enabled.as_chunks_mut().0)
+        {
+            *enabled = [
+                {
+                    let mut row = rows[0];
+                    sieve::narrow(&mut row, &rows[2 + (s[0] >> 0 & 31) as usize]);
+                    row
+                },
+            ];
+        }
+    }
+    #[inline(always)]
     fn value(
         &self,
         routine: u32,
@@ -78,6 +103,7 @@ const TABLES: Tables<'static> = Tables {
     location: &[],
     first_edges: &[],
     edges: &[],
+    ends: &[],
     probes: &PROBES,
     first_levels: &[],
     levels: &[],
@@ -107,10 +133,10 @@ static CODE_CONSTANTS: [u64; 8] = [
 ];
 static GUARDS: [u32; 9] = [NONE, NONE, NONE, NONE, NONE, NONE, NONE, NONE, NONE];
 static MOVES: [u64; 36] = [
-    0xffffffffffffffff, 1, 0, 0, 0xffffffffffffffff, 0, 2, 6, 0xfffffffffffffff9, 0, 1,
-    0, 0xffffffffffffffff, 0, 4, 6, 0xfffffffffffffff9, 0, 6, 0, 0xfffffffffffffff9, 0,
-    0, 0, 0xffffffffffffffe7, 0, 0x10, 0, 0xffffffffffffffe7, 0, 0x18, 0,
-    0xffffffffffffffe7, 0, 8, 0,
+    0xffffffffffffffff, 0, 1, 0, 0xffffffffffffffff, 2, 0, 6, 0xfffffffffffffff9, 1, 0,
+    0, 0xffffffffffffffff, 4, 0, 6, 0xfffffffffffffff9, 6, 0, 0, 0xfffffffffffffff9, 0,
+    0, 0, 0xffffffffffffffe7, 0x10, 0, 0, 0xffffffffffffffe7, 0x18, 0, 0,
+    0xffffffffffffffe7, 8, 0, 0,
 ];
 static TOPS: [u64; 1] = [1];
 static PROBES: [u32; 1] = [0];
@@ -121,7 +147,7 @@ spelunk-abi 1\n\
 target any\n\
 features \n\
 \n\
-code 694b27e6853d2f06208030015dfd5c88\n\
+code 30e72853acfc7b00ee2d209f8cac6eb7\n\
 disabled\n\
 layout\n\
 \"fork0\": follows from an invariant\n\
@@ -280,7 +306,7 @@ unsafe extern "C" fn spelunk_successors(raw: &RawBatch) -> Expansion {
         (batch, out, from_raw_parts_mut(raw.scratch, SHAPE.scratch_words as usize))
     };
     let selected = kernel::select::<{ TABLES.sieve.lanes }>(&Model, batch, &mut out, scratch);
-    kernel::build::<WORDS>(&Model, selected, batch.states, &mut out, scratch)
+    kernel::firing::build::<WORDS>(&Model, selected, batch.states, &mut out, scratch)
 }
 
 #[unsafe(no_mangle)]
@@ -311,7 +337,7 @@ extern "C" fn rust_eh_personality() {}
 pub mod kernel {
 //! The successor function of every back end. Compiled libraries contain a copy of this module, so it uses only `core`.
 //!
-//! It works on a batch in two passes. [`select`] lists the enabled commands of every state, and [`build`] fires them.
+//! It works on a batch in two passes. [`select`] lists the enabled commands of every state, and [`firing`] fires them.
 //! Neither pass branches on what a table can say, since a mispredicted branch costs as much as a whole successor.
 
 pub mod bindings {
@@ -356,6 +382,234 @@ fn backtrack(
         depth = if entering { depth + 1 } else { depth.wrapping_sub(1) };
     }
     Ok(entering)
+}
+}
+pub mod firing {
+//! The second pass of the kernel: the targets of the listed edges.
+//!
+//! Moves need no branch, so they are applied in the order of the edges. The edges with a routine are then sorted by it,
+//! so that one routine runs many times in a row, as the processor predicts.
+
+use super::{NONE, Program, Tables, Trouble, bindings, troubled};
+use crate::batch::{Edge, Expansion, NO_COMMAND, Successors};
+
+/// Edges are fired in tiles of this many.
+const TILE: usize = 512;
+/// Routines whose numbers differ by a multiple of this are sorted together.
+const GROUPS: usize = 64;
+/// Sorting fewer edges than this gains nothing.
+const FEW_EDGES: usize = 48;
+
+/// Fires the edges that [`select`](super::select) listed. `WORDS` is the width of a state, or 0 for any.
+#[inline(always)]
+pub fn build<const WORDS: usize>(
+    program: &impl Program,
+    selected: Expansion,
+    states: &[u64],
+    out: &mut Successors<'_>,
+    registers: &mut [u64],
+) -> Expansion {
+    let tables = program.tables();
+    let words = if WORDS == 0 { tables.words } else { WORDS };
+    let edges = &out.edges[..selected.edges as usize];
+    let targets = &mut out.targets[..edges.len() * words];
+    let mut outcome = if tables.levels.is_empty() {
+        let mut tiles = edges.chunks(TILE).zip(targets.chunks_mut(TILE * words));
+        tiles.try_for_each(
+            #[inline(always)]
+            |(edges, targets)| fire_tile(program, words, states, edges, targets, registers),
+        )
+    } else {
+        fire_bindings(program, words, states, edges, targets, registers)
+    };
+    if !tables.location.is_empty() && outcome.is_ok() {
+        outcome = follow_property(program, words, edges, out.bindings, targets, registers);
+    }
+    outcome.err().unwrap_or(selected)
+}
+
+#[inline(always)]
+fn fire_tile(
+    program: &impl Program,
+    words: usize,
+    states: &[u64],
+    edges: &[Edge],
+    targets: &mut [u64],
+    registers: &mut [u64],
+) -> Result<(), Expansion> {
+    let tables = program.tables();
+    let (mut waiting, mut count, mut overflow) = ([0u32; TILE], 0, 0);
+    for (position, (edge, target)) in edges.iter().zip(targets.chunks_exact_mut(words)).enumerate() {
+        let source = &states[edge.parent as usize * words..][..words];
+        if tables.moves.is_empty() || is_idle(tables, edge) {
+            target.copy_from_slice(source);
+        } else {
+            overflow |= shift(tables, edge.command as usize, source, target);
+        }
+        waiting[count % TILE] = position as u32;
+        count += usize::from(routine_of(tables, edge.command as usize) != NONE);
+    }
+    if overflow != 0 {
+        return Err(first_overflow(tables, states, edges, &mut targets[..words]));
+    }
+    let group = |position: u32| tables.effects[edges[position as usize].command as usize] as usize % GROUPS;
+    if count >= FEW_EDGES && words <= 16 {
+        sort(&mut waiting[..count], group);
+    }
+    program.effects(&waiting[..count], edges, targets, registers)
+}
+
+/// Whether the property moves alone on `edge`.
+#[inline(always)]
+fn is_idle(tables: &Tables<'_>, edge: &Edge) -> bool {
+    !tables.location.is_empty() && edge.command == NO_COMMAND
+}
+
+#[inline(always)]
+fn routine_of(tables: &Tables<'_>, command: usize) -> u32 {
+    tables.effects.get(command).map_or(NONE, |&routine| routine)
+}
+
+/// Applies the move of `command`, which changes nothing if that has a routine. The result is zero unless it overflows.
+#[inline(always)]
+fn shift(tables: &Tables<'_>, command: usize, source: &[u64], target: &mut [u64]) -> u64 {
+    let (row, mut overflow) = (Move::of(tables, command, source.len()), 0);
+    for word in 0..source.len() {
+        target[word] = row.apply(word, source[word], &mut overflow);
+    }
+    overflow
+}
+
+/// One row of [`Tables::moves`].
+struct Move<'a> {
+    masks: &'a [u64],
+    tops: &'a [u64],
+    words: usize,
+}
+
+impl<'a> Move<'a> {
+    #[inline(always)]
+    fn of(tables: &Tables<'a>, command: usize, words: usize) -> Self {
+        let length = if tables.tops.is_empty() { 2 * words } else { 4 * words };
+        let tops = if tables.tops.is_empty() { &[] } else { &tables.tops[..words] };
+        Self { masks: &tables.moves[length * command..length * (command + 1)], tops, words }
+    }
+
+    /// The new value of a word. Bits of `overflow` are set if it does not fit.
+    #[inline(always)]
+    fn apply(&self, word: usize, before: u64, overflow: &mut u64) -> u64 {
+        let Self { masks, tops, words } = *self;
+        let (kept, add) = (before & masks[word], masks[words + word]);
+        if tops.is_empty() {
+            return kept | add;
+        }
+        let rest = kept.wrapping_sub(masks[2 * words + word]);
+        let sum = rest.wrapping_add(add);
+        let carries = (rest & add) | ((rest | add) & !sum);
+        *overflow |= (before & masks[3 * words + word]) | (carries & tops[word]);
+        sum
+    }
+}
+
+#[cold]
+fn first_overflow(tables: &Tables<'_>, states: &[u64], edges: &[Edge], scratch: &mut [u64]) -> Expansion {
+    let words = scratch.len();
+    let mut moves = edges.iter().filter(|edge| !is_idle(tables, edge));
+    let source = |edge: &Edge| &states[edge.parent as usize * words..][..words];
+    let culprit = moves.find(|edge| shift(tables, edge.command as usize, source(edge), scratch) != 0);
+    troubled(Trouble::Outgrown, culprit.map_or(0, |edge| edge.parent as usize))
+}
+
+/// Sorts `positions` by counting. Only the first pass has to wait for its own counters.
+#[inline(always)]
+fn sort(positions: &mut [u32], group: impl Fn(u32) -> usize) {
+    let (mut places, mut starts) = ([[0u16; 3]; TILE], [0u32; GROUPS]);
+    for (place, &position) in places.iter_mut().zip(&*positions) {
+        let group = group(position);
+        *place = [group as u16, starts[group] as u16, position as u16];
+        starts[group] += 1;
+    }
+    let mut end = 0;
+    for start in &mut starts {
+        (*start, end) = (end, end + *start);
+    }
+    for &[group, rank, position] in &places[..positions.len()] {
+        positions[starts[usize::from(group) % GROUPS] as usize + usize::from(rank)] = position.into();
+    }
+}
+
+/// Fires the edges in order, since each binding is found from the one before.
+#[inline(always)]
+fn fire_bindings(
+    program: &impl Program,
+    words: usize,
+    states: &[u64],
+    edges: &[Edge],
+    targets: &mut [u64],
+    registers: &mut [u64],
+) -> Result<(), Expansion> {
+    for (position, (edge, target)) in edges.iter().zip(targets.chunks_exact_mut(words)).enumerate() {
+        target.copy_from_slice(&states[edge.parent as usize * words..][..words]);
+        if !is_idle(program.tables(), edge) {
+            let is_first = position == 0 || edges[position - 1] != *edge;
+            let mut outcome = rebind(program, edge.command, is_first, target, registers);
+            if outcome.is_ok() {
+                outcome = fire(program, edge.command as usize, target, registers);
+            }
+            outcome.map_err(|trouble| troubled(trouble, edge.parent as usize))?;
+        }
+    }
+    Ok(())
+}
+
+/// Sets the binders for an edge. In a product they start over with each edge of the property.
+#[inline(always)]
+fn rebind(
+    program: &impl Program,
+    command: u32,
+    first: bool,
+    state: &[u64],
+    registers: &mut [u64],
+) -> Result<(), Trouble> {
+    if first || !bindings::advance(program, command, false, state, registers)? {
+        bindings::advance(program, command, true, state, registers)?;
+    }
+    Ok(())
+}
+
+/// Has each target take the edge of the property that it is paired with.
+#[inline(always)]
+fn follow_property(
+    program: &impl Program,
+    words: usize,
+    edges: &[Edge],
+    bindings: &[u32],
+    targets: &mut [u64],
+    registers: &mut [u64],
+) -> Result<(), Expansion> {
+    let Tables { commands, location, ends, .. } = *program.tables();
+    let (word, shift, mask) = (location[0] as usize, location[1], u64::from(location[2]));
+    for ((edge, &binding), target) in edges.iter().zip(bindings).zip(targets.chunks_exact_mut(words)) {
+        if ends.is_empty() {
+            let outcome = fire(program, commands + binding as usize, target, registers);
+            outcome.map_err(|trouble| troubled(trouble, edge.parent as usize))?;
+        } else {
+            target[word] = target[word] & !(mask << shift) | u64::from(ends[binding as usize]) << shift;
+        }
+    }
+    Ok(())
+}
+
+/// Fires one command in place.
+#[inline(always)]
+fn fire(program: &impl Program, command: usize, state: &mut [u64], registers: &mut [u64]) -> Result<(), Trouble> {
+    let (tables, words, mut overflow) = (program.tables(), state.len(), 0);
+    if routine_of(tables, command) != NONE {
+        return program.effect(routine_of(tables, command), state, registers);
+    }
+    let row = Move::of(tables, command, words);
+    state.iter_mut().enumerate().for_each(|(word, value)| *value = row.apply(word, *value, &mut overflow));
+    if overflow == 0 { Ok(()) } else { Err(Trouble::Outgrown) }
 }
 }
 pub mod index {
@@ -455,7 +709,7 @@ pub mod sieve {
 //! command's conjuncts on those bits hold. The rows of all windows are intersected with vector instructions, 64 commands
 //! to a lane. Commands come in blocks of one to four lanes, and each block has its own windows.
 
-use super::{NONE, Program, troubled};
+use super::{NONE, Program, Tables};
 use crate::batch::{Batch, EDGE_SLACK, Edge, Expansion, Status, Successors};
 
 /// States are sifted in groups of this many, one step at a time, so that every loop is short and regular.
@@ -493,14 +747,18 @@ pub fn list<const LANES: usize>(
 ) -> Expansion {
     let tables = program.tables();
     let (registers, scratch) = scratch.split_at_mut(tables.code.registers);
-    // A row of bits for each state of the group.
-    let width = LANES * tables.sieve.blocks.len();
+    // A row of bits for each state of the group. Only the widest blocks come in numbers.
+    let (lanes, width) = match LANES {
+        ..4 => (LANES, LANES),
+        _ => (tables.commands.div_ceil(64), LANES * tables.sieve.blocks.len()),
+    };
     let (enabled, runs) = scratch.split_at_mut(GROUP * width);
     let mut done = Expansion { status: Status::Done, states: 0, edges: 0 };
     for (states, skip_rows) in batch.states.chunks(GROUP * tables.words).zip(batch.skip_rows.chunks(GROUP)) {
         let enabled = &mut enabled[..skip_rows.len() * width];
-        sift::<LANES>(program, states, enabled, registers);
-        for lane in 0..tables.commands.div_ceil(64) {
+        let shared = shared_words(program, states, skip_rows.len(), registers);
+        program.sift::<LANES>(states, &shared, enabled.as_chunks_mut().0);
+        for lane in 0..lanes {
             let guarded = tables.sieve.rows[(2 * (lane / LANES) + 1) * LANES + lane % LANES];
             if guarded != 0
                 && let Err(trouble) = test(program, states, (enabled, width), (lane, guarded), registers)
@@ -509,8 +767,7 @@ pub fn list<const LANES: usize>(
             }
         }
         let (group, start) = (Batch { states, skip_rows, ..batch }, done.edges as usize);
-        let count =
-            tally(tables.commands.div_ceil(64), group, (enabled, width), runs.as_chunks_mut().0, out, &mut done);
+        let count = tally(lanes, group, (enabled, width), runs.as_chunks_mut().0, out, &mut done);
         flatten::<LANES>(&runs.as_chunks().0[..count], &mut out.edges[start..]);
         if done.status == Status::Full {
             break;
@@ -519,39 +776,41 @@ pub fn list<const LANES: usize>(
     done
 }
 
-/// Sets `enabled` to the commands that all windows let through.
+/// The word of shared conjuncts of each state.
 #[inline(always)]
-fn sift<const LANES: usize>(program: &impl Program, states: &[u64], enabled: &mut [u64], registers: &mut [u64]) {
-    let (words, Sieve { shared, blocks, windows, rows, .. }) = (program.tables().words, program.tables().sieve);
-    let (rows, enabled) = (rows.as_chunks::<LANES>().0, enabled.as_chunks_mut::<LANES>().0);
-    let mut shared_words = [0; GROUP];
-    if shared != NONE {
-        for (word, state) in shared_words.iter_mut().zip(states.chunks_exact(words)) {
-            *word = program.value(shared, state, false, registers).unwrap_or(0) as u64;
-        }
+fn shared_words(program: &impl Program, states: &[u64], count: usize, registers: &mut [u64]) -> [u64; GROUP] {
+    let (routine, mut words) = (program.tables().sieve.shared, [0; GROUP]);
+    if routine != NONE {
+        // Shared conjuncts cannot fault.
+        let all = u64::MAX >> (GROUP - count);
+        let _ = program.values(routine, states, all, registers, |position, word| words[position % GROUP] = word as u64);
     }
-    let mut start = 0;
+    words
+}
+
+/// [`Program::sift`] from the tables. It goes window by window, so that each is read once.
+#[inline(always)]
+pub fn sift<const LANES: usize>(tables: &Tables<'_>, states: &[u64], shared: &[u64], enabled: &mut [[u64; LANES]]) {
+    let (words, Sieve { blocks, windows, rows, .. }) = (tables.words, tables.sieve);
+    let (rows, stride, mut start) = (rows.as_chunks::<LANES>().0, if LANES < 4 { 1 } else { blocks.len() }, 0);
     for (block, &end) in blocks.iter().enumerate() {
-        for enabled in enabled.chunks_exact_mut(blocks.len()) {
-            enabled[block] = rows[2 * block];
-        }
+        enabled[block..].iter_mut().step_by(stride).for_each(|enabled| *enabled = rows[2 * block]);
         for &[word, shift, mask, first] in &windows.as_chunks().0[start..end as usize] {
             let rows = &rows[first as usize..][..mask as usize + 1];
-            let narrow = |enabled: &mut [u64; LANES], word: u64| {
-                let row = rows[(word >> shift) as usize & mask as usize];
-                *enabled = core::array::from_fn(|lane| enabled[lane] & row[lane]);
-            };
-            let enabled = enabled.chunks_exact_mut(blocks.len());
-            if (word as usize) < words {
-                enabled
-                    .zip(states.chunks_exact(words))
-                    .for_each(|(row, state)| narrow(&mut row[block], state[word as usize]));
-            } else {
-                enabled.zip(shared_words).for_each(|(row, word)| narrow(&mut row[block], word));
+            let (source, step) = if (word as usize) < words { (&states[word as usize..], words) } else { (shared, 1) };
+            for (position, enabled) in enabled.chunks_exact_mut(stride).enumerate() {
+                let own = if LANES < 4 { 0 } else { block };
+                narrow(&mut enabled[own], &rows[(source[position * step] >> shift) as usize & mask as usize]);
             }
         }
         start = end as usize;
     }
+}
+
+/// Leaves in `enabled` the commands that are in `row` too.
+#[inline(always)]
+pub fn narrow<const LANES: usize>(enabled: &mut [u64; LANES], row: &[u64; LANES]) {
+    *enabled = core::array::from_fn(|lane| enabled[lane] & row[lane]);
 }
 
 /// Clears the `guarded` commands of one lane where their routines say no. It goes command by command, so that the
@@ -564,7 +823,7 @@ fn test(
     (lane, guarded): (usize, u64),
     registers: &mut [u64],
 ) -> Result<(), Expansion> {
-    let (words, mut matrix, mut commands) = (program.tables().words, [0; GROUP], 0);
+    let (mut matrix, mut commands) = ([0; GROUP], 0);
     for (row, enabled) in matrix.iter_mut().zip(enabled.chunks_exact(width)) {
         *row = enabled[lane] & guarded;
         commands |= *row;
@@ -576,15 +835,10 @@ fn test(
     }
     while commands != 0 {
         let bit = commands.trailing_zeros() as usize;
-        let (routine, mut positions) = (program.tables().guards[64 * lane + bit], matrix[bit % GROUP]);
-        while positions != 0 {
-            let position = positions.trailing_zeros() as usize;
-            match program.value(routine, &states[position * words..][..words], false, registers) {
-                Ok(value) => enabled[position * width + lane] ^= u64::from(value == 0) << bit,
-                Err(trouble) => return Err(troubled(trouble, position)),
-            }
-            positions &= positions - 1;
-        }
+        let (routine, positions) = (program.tables().guards[64 * lane + bit], matrix[bit % GROUP]);
+        program.values(routine, states, positions, registers, |position, value| {
+            enabled[position * width + lane] ^= u64::from(value == 0) << bit;
+        })?;
         commands &= commands - 1;
     }
     Ok(())
@@ -781,7 +1035,7 @@ pub fn remainder(x: i64, y: i64) -> i64 {
 
 /// The mask of the field that `a` describes.
 #[inline(always)]
-fn mask(a: usize) -> u64 {
+pub fn mask(a: usize) -> u64 {
     u64::MAX >> (64usize.wrapping_sub(a >> 8 & 0xff) & 63)
 }
 
@@ -927,9 +1181,10 @@ pub struct Tables<'a> {
     pub first_levels: &'a [u32],
     /// For each level, its binder and its routine.
     pub levels: &'a [u32],
-    /// For each command, the routine for its effect, or `NONE` if that is in `moves`.
+    /// For each command, the routine for its effect, or `NONE` if that is in `moves`. Empty if all are.
     pub effects: &'a [u32],
-    /// For each command four masks as wide as a state: the bits to keep, to subtract, to add, and that must be zero.
+    /// For each command four masks as wide as a state: the bits to keep, to add, to subtract, and that must be zero.
+    /// Where moves only set fields there are just the first two, and no `tops`.
     pub moves: &'a [u64],
     /// The highest bit of each field that a move adds to. A carry out of one is an overflow.
     pub tops: &'a [u64],
@@ -939,6 +1194,8 @@ pub struct Tables<'a> {
     pub first_edges: &'a [u32],
     /// The property's edges, by the location that they leave.
     pub edges: &'a [u32],
+    /// For each edge of the property, the value that it gives that field; empty if any edge does more than that.
+    pub ends: &'a [u32],
     /// The routine of each probe.
     pub probes: &'a [u32],
     /// The routines that are not compiled.
@@ -953,6 +1210,76 @@ pub trait Program {
     fn value(&self, routine: u32, state: &[u64], deadlock: bool, registers: &mut [u64]) -> Result<i64, Trouble>;
     /// Runs a routine that changes the state.
     fn effect(&self, routine: u32, state: &mut [u64], registers: &mut [u64]) -> Result<(), Trouble>;
+
+    /// Sets `enabled` to the commands that all windows of the sieve let through, for each state and block. `shared` has the
+    /// word of shared conjuncts of each state.
+    #[inline(always)]
+    fn sift<const LANES: usize>(&self, states: &[u64], shared: &[u64], enabled: &mut [[u64; LANES]]) {
+        sieve::sift(self.tables(), states, shared, enabled);
+    }
+
+    /// Tells `found` the value of a routine in each of the first 64 `states` that has its bit in `positions`.
+    #[inline(always)]
+    fn values(
+        &self,
+        routine: u32,
+        states: &[u64],
+        positions: u64,
+        registers: &mut [u64],
+        found: impl FnMut(usize, i64),
+    ) -> Result<(), Expansion> {
+        each_value(self, routine, states, positions, registers, found)
+    }
+
+    /// Runs the effect of each of the `chosen` edges on its target. Edges with the same routine are mostly together.
+    #[inline(always)]
+    fn effects(
+        &self,
+        chosen: &[u32],
+        edges: &[Edge],
+        targets: &mut [u64],
+        registers: &mut [u64],
+    ) -> Result<(), Expansion> {
+        each_effect(self, chosen, edges, targets, registers)
+    }
+}
+
+/// [`Program::values`], one state at a time.
+#[inline(always)]
+pub fn each_value(
+    program: &(impl Program + ?Sized),
+    routine: u32,
+    states: &[u64],
+    mut positions: u64,
+    registers: &mut [u64],
+    mut found: impl FnMut(usize, i64),
+) -> Result<(), Expansion> {
+    let words = program.tables().words;
+    while positions != 0 {
+        let position = positions.trailing_zeros() as usize;
+        let value = program.value(routine, &states[position * words..][..words], false, registers);
+        found(position, value.map_err(|trouble| troubled(trouble, position))?);
+        positions &= positions - 1;
+    }
+    Ok(())
+}
+
+/// [`Program::effects`], one edge at a time.
+#[inline(always)]
+pub fn each_effect(
+    program: &(impl Program + ?Sized),
+    chosen: &[u32],
+    edges: &[Edge],
+    targets: &mut [u64],
+    registers: &mut [u64],
+) -> Result<(), Expansion> {
+    let Tables { words, effects, .. } = *program.tables();
+    for &position in chosen {
+        let (edge, target) = (edges[position as usize], &mut targets[position as usize * words..][..words]);
+        let outcome = program.effect(effects[edge.command as usize], target, registers);
+        outcome.map_err(|trouble| troubled(trouble, edge.parent as usize))?;
+    }
+    Ok(())
 }
 
 /// The state at `position` of its batch is in trouble.
@@ -1021,101 +1348,6 @@ fn pair(
         *degree = (end - start) as u32;
     }
     Expansion { edges: end as u32, ..listed }
-}
-
-/// Edges are fired in tiles of this many.
-const TILE: usize = 512;
-
-/// Fires the edges that [`select`] listed. `WORDS` is the width of a state, or 0 for any.
-#[inline(always)]
-pub fn build<const WORDS: usize>(
-    program: &impl Program,
-    selected: Expansion,
-    states: &[u64],
-    out: &mut Successors<'_>,
-    registers: &mut [u64],
-) -> Expansion {
-    let tables = program.tables();
-    let words = if WORDS == 0 { tables.words } else { WORDS };
-    let mut order = [0; TILE];
-    for (tile, edges) in out.edges[..selected.edges as usize].chunks(TILE).enumerate() {
-        let grouped = !tables.effects.is_empty() && tables.levels.is_empty() && words <= 16 && edges.len() >= TILE / 8;
-        if grouped {
-            group_by_routine(tables.effects, edges, &mut order);
-        }
-        for (nth, &by_routine) in order[..edges.len()].iter().enumerate() {
-            let nth = if grouped { by_routine.into() } else { nth };
-            let (edge, position) = (edges[nth], tile * TILE + nth);
-            let target = &mut out.targets[position * words..][..words];
-            target.copy_from_slice(&states[edge.parent as usize * words..][..words]);
-            let mut outcome = Ok(());
-            if !tables.levels.is_empty() {
-                let is_first = position == 0 || out.edges[position - 1] != edge;
-                outcome = rebind(program, edge.command, is_first, target, registers);
-            }
-            if (tables.location.is_empty() || edge.command != NO_COMMAND) && outcome.is_ok() {
-                outcome = fire(program, edge.command as usize, target, registers);
-            }
-            if !tables.location.is_empty() && outcome.is_ok() {
-                outcome = fire(program, tables.commands + out.bindings[position] as usize, target, registers);
-            }
-            if let Err(trouble) = outcome {
-                return troubled(trouble, edge.parent as usize);
-            }
-        }
-    }
-    selected
-}
-
-/// Sets the binders for an edge. In a product they start over with each edge of the property.
-#[inline(always)]
-fn rebind(
-    program: &impl Program,
-    command: u32,
-    first: bool,
-    state: &[u64],
-    registers: &mut [u64],
-) -> Result<(), Trouble> {
-    if first || !bindings::advance(program, command, false, state, registers)? {
-        bindings::advance(program, command, true, state, registers)?;
-    }
-    Ok(())
-}
-
-/// Sorts the positions of `edges` by counting, so that one routine mostly runs many times in a row, as predicted.
-#[inline(always)]
-fn group_by_routine(effects: &[u32], edges: &[Edge], order: &mut [u16; TILE]) {
-    const GROUPS: usize = 64;
-    let (mut groups, mut ends) = ([0u8; TILE], [0u16; GROUPS]);
-    for (group, edge) in groups.iter_mut().zip(edges) {
-        *group = effects.get(edge.command as usize).map_or(NONE, |&routine| routine) as u8;
-        ends[usize::from(*group) % GROUPS] += 1;
-    }
-    for group in 1..GROUPS {
-        ends[group] += ends[group - 1];
-    }
-    for (position, &group) in groups[..edges.len()].iter().enumerate() {
-        let end = &mut ends[usize::from(group) % GROUPS];
-        *end -= 1;
-        order[usize::from(*end) % TILE] = position as u16;
-    }
-}
-
-#[inline(always)]
-fn fire(program: &impl Program, command: usize, state: &mut [u64], registers: &mut [u64]) -> Result<(), Trouble> {
-    let (tables, words) = (program.tables(), state.len());
-    if let Some(&routine) = tables.effects.get(command).filter(|&&routine| routine != NONE) {
-        return program.effect(routine, state, registers);
-    }
-    let (masks, tops, mut overflow) = (&tables.moves[4 * words * command..][..4 * words], &tables.tops[..words], 0);
-    for word in 0..words {
-        let (rest, add) = ((state[word] & masks[word]).wrapping_sub(masks[words + word]), masks[2 * words + word]);
-        let sum = rest.wrapping_add(add);
-        let carries = (rest & add) | ((rest | add) & !sum);
-        overflow |= (state[word] & masks[3 * words + word]) | (carries & tops[word]);
-        state[word] = sum;
-    }
-    if overflow == 0 { Ok(()) } else { Err(Trouble::Outgrown) }
 }
 
 /// Answers queries about `states`.

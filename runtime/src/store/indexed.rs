@@ -370,7 +370,7 @@ impl<I: Id, const WORDS: usize> Batch<'_, I, WORDS> {
                 fresh.push(position as u32);
             }
         }
-        lines.finish(&tally, self.ids.len());
+        lines.finish(tally, self.ids.len());
         outcome
     }
 }

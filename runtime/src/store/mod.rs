@@ -75,7 +75,7 @@ pub trait Access {
     /// Rebuilds the states of `handles`.
     fn fetch(&mut self, handles: &[u64], states: &mut [u64]);
 
-    /// Inserts `states`, and appends to `fresh` those that no thread had inserted before.
+    /// Inserts `states`, and appends to `fresh` those that no thread had inserted before: of equal ones, the first.
     ///
     /// `edges` is empty, or names the parent of each state among those of the last fetch. After [`Full`], `fresh` has the
     /// states that did go in, and the caller repeats the insertion once the store has grown.

@@ -120,7 +120,7 @@ impl WordTable {
             || batch.settle::<NARROW>(candidates, company),
         );
         fresh.truncate(start + new);
-        table.lines::<NARROW>().finish(&tally, count);
+        table.lines::<NARROW>().finish(tally, count);
         outcome
     }
 
@@ -273,6 +273,10 @@ impl<'a> Candidates<'a> {
             self.count += usize::from(is_new);
         } else {
             std::hint::cold_path();
+            if let Some((is_new, tally)) = lines.insert_nearby(spot, slot, company) {
+                (self.count, self.tally) = (self.count + usize::from(is_new), self.tally.plus(tally));
+                return;
+            }
             lines.prefetch_detour(spot);
             self.displaced.push(self.count);
             self.count += 1;

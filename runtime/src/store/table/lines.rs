@@ -33,10 +33,16 @@ pub(in crate::store) struct Lines<'a, const NARROW: bool> {
 }
 
 /// What one thread has done to a table in one batch.
-#[derive(Default)]
+#[derive(Clone, Copy, Default)]
 pub(in crate::store) struct Tally {
     entries: usize,
     detours: u64,
+}
+
+impl Tally {
+    pub fn plus(self, other: Self) -> Self {
+        Self { entries: self.entries + other.entries, detours: self.detours + other.detours }
+    }
 }
 
 impl<'a, const NARROW: bool> Lines<'a, NARROW> {
@@ -186,8 +192,16 @@ impl<'a, const NARROW: bool> Lines<'a, NARROW> {
         )
     }
 
+    /// Adds `slot` at once, unless its home line is known to be full. If it waited while the line had room, a later copy of
+    /// it could get there first, and which copy is new would depend on the table.
+    #[inline(never)]
+    pub fn insert_nearby(self, spot: Spot, slot: u64, company: Company) -> Option<(bool, Tally)> {
+        let (is_last, mut tally) = (spot.0 % 16 >= if NARROW { 15 } else { 14 }, Tally::default());
+        if is_last { None } else { self.insert(spot, slot, company, &mut tally).ok().map(|is_new| (is_new, tally)) }
+    }
+
     /// Ends a batch of so many insertions.
-    pub fn finish(self, tally: &Tally, inserts: usize) {
+    pub fn finish(self, tally: Tally, inserts: usize) {
         self.counters.add(tally.entries, inserts, tally.detours);
     }
 }
