@@ -78,6 +78,8 @@ struct Plan {
     /// The structures that it has not tried.
     untried: Vec<Structure>,
     has_sought_room: bool,
+    /// While states are kept as they are, the codes are next tried at so many.
+    trial_at: u64,
 }
 
 impl Adaptive {
@@ -89,7 +91,7 @@ impl Adaptive {
             untried.push(Structure::Plain);
         }
         let (shape, resources) = (shape.clone(), resources.clone());
-        Plan { shape, resources, is_compact, structure, untried, has_sought_room: false }.create()
+        Plan { shape, resources, is_compact, structure, untried, has_sought_room: false, trial_at: FEW_STATES }.create()
     }
 }
 
@@ -98,21 +100,46 @@ impl Plan {
         Ok(Adaptive { store: self.structure.create(&self.shape, &self.resources)?, plan: self })
     }
 
+    /// Whether it keeps states of several words as they are, and has never had a code.
+    fn is_starting(&self) -> bool {
+        self.structure == Structure::Plain && self.untried.contains(&Structure::Plain)
+    }
+
+    /// Notes that `structure` is being tried on so many `states`, in case that fails.
+    fn note_trial(&mut self, structure: Structure, states: u64, is_forced: bool) {
+        if structure != Structure::Halves || is_forced {
+            self.untried.retain(|&other| other != structure);
+        } else if self.is_starting() && states >= self.trial_at {
+            // Parts recur more as the states get more.
+            self.untried = [Structure::codes(&self.shape, &self.resources), vec![Structure::Plain]].concat();
+            self.trial_at = 8 * states;
+        } else {
+            // The halves are still the way out for keys that grow too long.
+            self.has_sought_room = true;
+        }
+    }
+
     /// The structure to try for a store that is in the state `now`, and the most bytes that the states may use in it.
     fn choose(&self, now: &Statistics) -> Option<(Structure, usize)> {
         let (words, budget) = (self.shape.words(), &self.resources.budget);
         let untried = |structure| self.untried.contains(&structure);
         let next_code = self.untried.first().copied().filter(|&next| next != Structure::Plain);
         let (bytes, has_many) = (now.used_bytes as f64 / now.states as f64, now.states >= MANY_STATES);
-        let must_leave = match self.structure {
-            Structure::Plain => words > 1 && untried(Structure::Plain) && now.states >= FEW_STATES,
+        // A change needs room for both stores, so the way back must be taken early.
+        let is_pressed = now.states >= FEW_STATES / 4 && now.allocated_bytes > budget.limit() / 8;
+        let has_long_keys = match self.structure {
+            Structure::Plain | Structure::Halves => false,
             // Windows are so much faster than a tree that even a late change leaves a gain.
             Structure::Windows => now.key_bits > 63,
             Structure::Parts(_) => now.key_bits > if has_many { 63 } else { EARLY_KEY_BITS },
-            Structure::Halves => false,
         };
-        if must_leave && let Some(next) = next_code {
+        if has_long_keys && let Some(next) = next_code {
             Some((next, usize::MAX))
+        } else if self.is_starting()
+            && now.states >= self.trial_at
+            && let Some(next) = next_code
+        {
+            Some((next, now.used_bytes))
         } else if bytes <= FEW_BYTES {
             None
         } else if has_many && self.structure == Structure::Plain && untried(Structure::Windows) {
@@ -120,7 +147,7 @@ impl Plan {
         } else if budget.used() > budget.limit() / 4 && !self.has_sought_room && untried(Structure::Halves) {
             // Both stores must still fit side by side, even if the next growth would have been the last.
             Some((Structure::Halves, now.used_bytes))
-        } else if has_many && bytes > (8 * words + 8) as f64 && untried(Structure::Plain) {
+        } else if (has_many || is_pressed) && bytes > (8 * words + 8) as f64 && untried(Structure::Plain) {
             Some((Structure::Plain, now.used_bytes))
         } else {
             None
@@ -151,15 +178,13 @@ impl Store for Adaptive {
     }
 
     fn replacement(&mut self) -> Option<Replacement> {
-        let (structure, most_bytes) = self.plan.choose(&self.store.statistics())?;
-        if most_bytes < usize::MAX && structure == Structure::Halves {
-            // If this trial fails, the halves are still the way out for keys that grow too long.
-            self.plan.has_sought_room = true;
-        } else {
-            self.plan.untried.retain(|&other| other != structure);
-        }
+        let now = self.store.statistics();
+        let (structure, most_bytes) = self.plan.choose(&now)?;
         let mut plan = Plan { structure, ..self.plan.clone() };
-        plan.untried.retain(|&other| other != structure);
+        // The codes before this one have more parts, and so would be no way out.
+        plan.untried
+            .retain(|&other| other != structure && (structure != Structure::Halves || other == Structure::Plain));
+        self.plan.note_trial(structure, now.states, most_bytes == usize::MAX);
         Some(Replacement { store: Box::new(plan.create().ok()?), most_bytes })
     }
 

@@ -8,7 +8,7 @@ use spelunk_platform::cpu;
 use super::buffers::pick;
 use super::table::Counters;
 use super::{Company, Resources, Statistics};
-use crate::memory::Region;
+use crate::memory::{OutOfMemory, Region};
 use crate::{Crew, Cutoff};
 
 /// What the bits stand for.
@@ -50,13 +50,15 @@ pub(super) struct BitArray {
 }
 
 impl BitArray {
-    pub fn new(dense: Dense, resources: &Resources, crew: Crew<'_>) -> Result<Self, Cutoff> {
-        let cells = resources.region(dense.cells())?;
-        // The first writes to a large array each wait for a fresh page, so they are shared out in small pieces.
-        crew.share(cells.shared().chunks(1 << 18), |piece, ()| {
+    pub fn new(dense: Dense, resources: &Resources) -> Result<Self, OutOfMemory> {
+        Ok(Self { dense, cells: resources.region(dense.cells())?, counters: CachePadded::default() })
+    }
+
+    /// The first writes to a large array each wait for a fresh page, so this shares them out in small pieces.
+    pub fn touch(&self, crew: Crew<'_>) -> Result<(), Cutoff> {
+        crew.share(self.cells.shared().chunks(1 << 18), |piece, ()| {
             piece.iter().step_by(512).for_each(|cell| cell.store(0, Relaxed))
-        })?;
-        Ok(Self { dense, cells, counters: CachePadded::default() })
+        })
     }
 
     /// Inserts `words`, and appends the positions of the new ones to `fresh`.

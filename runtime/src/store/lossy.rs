@@ -37,7 +37,11 @@ impl Lossy {
         let Tuning { lossy_bytes, hashes, .. } = resources.tuning;
         let cells = (lossy_bytes.unwrap_or(resources.budget.limit() / 2) / 8).max(1);
         let filter = Dense::Bloom { cells, hashes: hashes.clamp(1, Tuning::MOST_HASHES) };
-        let set = WordSet::of_fingerprints(64, Some(filter), resources)?;
+        // Whoever gives the size wants that very filter.
+        let set = match lossy_bytes {
+            Some(_) => WordSet::of_bits(filter, resources)?,
+            None => WordSet::of_fingerprints(64, Some(filter), resources)?,
+        };
         Ok(Self { words: shape.words(), fingerprint_bits: 64, set, unfiltered: 0 })
     }
 

@@ -222,23 +222,37 @@ fn a_set_regroups_as_its_words_get_longer_and_lonelier_and_loses_none() {
     assert_eq!(structures[..3], ["table of groups"; 3]);
 }
 
+/// Inserts `states` in the store `auto`, and changes over as a search does.
+fn adapt(states: &[u64], shape: Shape, bytes: usize) -> (Box<dyn Store>, Vec<u64>) {
+    let (resources, progress, system) = (resources(bytes), Progress::default(), Shaped(shape.clone()));
+    let search = Search::new(&system, &resources.budget, &progress);
+    let (mut store, mut handles) = (Kind::Auto.create(&shape, &resources).unwrap(), Vec::new());
+    for batch in states.chunks(500 * shape.words()) {
+        loop {
+            let mut fresh = Fresh::default();
+            let outcome = store.sole_access().insert(batch, &[], &mut fresh, &mut Stopwatch::default());
+            handles.extend(fresh.handles);
+            let Err(Full) = outcome else { break };
+            search.make_room(&mut store, &mut [&mut handles]).unwrap();
+        }
+    }
+    (store, handles)
+}
+
+#[test]
+fn states_that_do_not_compress_fit_wherever_they_do_as_they_are() {
+    for words in [2, 5, 12] {
+        let states = Vec::from_iter((0..150_000 * words as u64).map(|index| hashes::hash(&[index])));
+        let (store, handles) = adapt(&states, Shape::new(vec![0; words], 64 * words, 0), 8 * states.len() + (9 << 20));
+        assert_eq!((store.statistics().name, handles.len()), ("exact", 150_000), "{words} words");
+    }
+}
+
 #[test]
 fn a_search_changes_to_fewer_parts_when_its_keys_outgrow_a_word() {
     for words in [2, 4, 9, 30] {
         let (states, shape) = (modelled_states(words, 16, 1000, 60_000), Shape::new(vec![0; words], 64 * words, 0));
-        let (resources, progress) = (resources(1 << 30), Progress::default());
-        let system = Shaped(shape.clone());
-        let search = Search::new(&system, &resources.budget, &progress);
-        let (mut store, mut handles) = (Kind::Auto.create(&shape, &resources).unwrap(), Vec::new());
-        for batch in states.chunks(500 * words) {
-            loop {
-                let mut fresh = Fresh::default();
-                let outcome = store.sole_access().insert(batch, &[], &mut fresh, &mut Stopwatch::default());
-                handles.extend(fresh.handles);
-                let Err(Full) = outcome else { break };
-                search.make_room(&mut store, &mut [&mut handles]).unwrap();
-            }
-        }
+        let (store, handles) = adapt(&states, shape, 1 << 30);
         let mut distinct = Vec::from_iter(HashSet::<_>::from_iter(states.chunks(words)));
         distinct.sort();
         assert!(fetch_all(&*store, &handles, words) == distinct, "{words} words");

@@ -18,6 +18,10 @@ const GOOD_GROUP: f64 = 3.0;
 /// Where a word could have half a slot, groups of these mean sizes are worth changing to, and worth keeping.
 const GROUP_TO_BEAT_NARROW: f64 = 2.4;
 const GROUP_TO_KEEP: f64 = 1.6;
+/// A new grouping must have groups that are larger by this factor, to repay the change.
+const LEAST_GAIN: f64 = 1.15;
+/// A new table has room for this many times the slots that it is expected to start with.
+const HEADROOM: f64 = 1.5;
 /// A table may be this large just so that its slots have room for their marks.
 const FREE_BYTES: usize = 2 << 20;
 
@@ -64,6 +68,14 @@ impl WordSet {
         Ok(Self { reviews: &[], ..Self::new(bits, dense, resources)? })
     }
 
+    /// A set that is the bit array `dense` from the start.
+    pub fn of_bits(dense: Dense, resources: &Resources) -> Result<Self, OutOfMemory> {
+        Ok(Self {
+            form: Form::Dense(BitArray::new(dense, resources)?),
+            ..Self::of_fingerprints(64, Some(dense), resources)?
+        })
+    }
+
     pub fn len(&self) -> u64 {
         match &self.form {
             Form::Sparse(table) => table.len(),
@@ -85,6 +97,7 @@ impl WordSet {
         fresh: &mut Vec<u32>,
         clock: &mut Stopwatch,
     ) -> Result<(), Full> {
+        debug_assert!(words.iter().all(|word| word.leading_zeros() >= 64 - self.bits), "a word is too long");
         self.form.insert(words, (self.resources.lookahead(), company), scratch, fresh, clock)
     }
 
@@ -106,10 +119,11 @@ impl WordSet {
     fn better_form(&mut self, crew: Crew<'_>) -> Result<Option<Form>, Cutoff> {
         let Form::Sparse(old) = &self.form else { return Ok(None) };
         if let Some(dense) = self.dense.filter(|dense| dense.beats(old.table.bytes())) {
-            return Ok(Some(Form::Dense(BitArray::new(dense, &self.resources, crew)?)));
+            let array = BitArray::new(dense, &self.resources)?;
+            return array.touch(crew).map(|()| Some(Form::Dense(array)));
         }
         let Some((grouping, size)) = self.better_grouping()? else { return Ok(None) };
-        let groups = (1.5 * self.len() as f64 / size) as u64;
+        let groups = (HEADROOM * self.len() as f64 / size) as u64;
         Ok(Some(Form::Sparse(WordTable::new(self.bits, grouping, groups, &self.resources)?)))
     }
 
@@ -131,12 +145,13 @@ impl WordSet {
         } else if due > 0 && size < GOOD_GROUP {
             let better;
             (self.candidate, better) = Grouping::choose(&self.all_words()?, most as usize, &self.fields);
-            (better >= 1.15 * size && (!is_narrow || better >= GROUP_TO_BEAT_NARROW))
+            (better >= LEAST_GAIN * size && (!is_narrow || better >= GROUP_TO_BEAT_NARROW))
                 .then_some((self.candidate, better))
         } else if grouped == 0 && !is_narrow && self.candidate.bits().min(most) > 0 {
             // Slots take a whole word in any case, so even poor groups are a gain.
-            Some((self.candidate.shortened(self.candidate.bits().min(most)), 1.5))
+            Some((self.candidate.shortened(self.candidate.bits().min(most)), HEADROOM))
         } else if is_full && grouped > 0 && is_narrow && size < GROUP_TO_KEEP {
+            // Two narrow slots take the room of one.
             Some((Grouping::default(), 2.0))
         } else {
             None

@@ -53,9 +53,9 @@ impl Allotment {
         Self { owners: Vec::new(), fields, to_row: Permutation::new(&[]), to_key: Permutation::new(&[]) }
     }
 
-    /// The bits of a key, if the parts have so many values.
-    pub fn bits_for(counts: impl Iterator<Item = u64>) -> u32 {
-        counts.map(bits_of).sum()
+    /// The bits of a key, once there is room for so many values of each part. A part never gives a bit back.
+    pub fn bits_for(&self, counts: impl Iterator<Item = u64>) -> u32 {
+        counts.zip(&self.fields).map(|(count, field)| bits_of(count).max(field.top.count_ones())).sum()
     }
 
     /// Makes room for so many values of each part.

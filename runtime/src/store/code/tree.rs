@@ -111,7 +111,7 @@ impl Code for Tree {
     }
 
     fn key_bits(&self) -> u32 {
-        Allotment::bits_for(self.counts().into_iter())
+        self.allotment.bits_for(self.counts().into_iter())
     }
 
     fn grow(&mut self, crew: Crew<'_>) -> Result<(), Cutoff> {

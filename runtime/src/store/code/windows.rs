@@ -103,7 +103,7 @@ impl Code for Windows {
     }
 
     fn key_bits(&self) -> u32 {
-        Allotment::bits_for(self.counts().iter().copied())
+        self.allotment.bits_for(self.counts().iter().copied())
     }
 
     fn grow(&mut self, _: Crew<'_>) -> Result<(), Cutoff> {
@@ -160,5 +160,32 @@ impl Coder for WindowCoder<'_> {
             3 => self.code.encode_words::<3>(states, keys),
             _ => self.code.encode_words::<{ Windows::MOST_WORDS }>(states, keys),
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::Control;
+    use crate::memory::Budget;
+    use crate::store::Tuning;
+
+    /// A thread whose state found no room may pause again before it comes back to that.
+    #[test]
+    fn keys_have_no_more_bits_than_it_says_whatever_comes_between_two_growths() {
+        let resources = Resources { budget: Budget::new(1 << 30), tuning: Tuning::default() };
+        let (mut code, mut random) = (Windows::new(1, &resources).unwrap(), fastrand::Rng::with_seed(1));
+        let (mut keys, mut bits) = (Vec::new(), 0);
+        for _ in 0..2000 {
+            let state = random.u64(..20) << (16 * random.u32(..4));
+            if code.coder(Company::Alone).encode(&[state], &mut |_| {}, &mut keys).is_ok() {
+                assert_eq!(keys[0] >> bits, 0);
+            } else {
+                bits = code.key_bits();
+                code.grow(Crew::new(1, &Control::default())).unwrap();
+                assert_eq!(bits as usize, code.fields().concat().len());
+            }
+        }
+        assert_eq!(bits, 20);
     }
 }

@@ -169,7 +169,11 @@ impl Table {
                 return Ok(());
             }
             let stays = !is_too_small && (self.len() as f64) < LIGHT_LOAD * same_size.slots() as f64;
-            let next = if stays { same_size } else { self.format_with(same_size.index_bits + 1, key_bits) };
+            let mut next = if stays { same_size } else { self.format_with(same_size.index_bits + 1, key_bits) };
+            if self.len() as f64 > USUAL_LOAD * next.slots() as f64 {
+                // Doubling into wide slots would leave it as full as it is, and its keys might find no room.
+                next = self.format_with(next.index_bits, self.format.key_bits);
+            }
             if next.index_bits <= MOST_INDEX_BITS && self.region.grow(next.words()).is_ok() {
                 self.rebuild(next, crew)?;
             } else if self.load_limit < UTMOST_LOAD {
