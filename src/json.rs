@@ -2,7 +2,9 @@
 
 use serde_json::{Value, json};
 
-use crate::{Backend, Doubt, Exploration, FaultReport, Outcome, Report, Source, Stop, Technique, Unbounded, Usage};
+use crate::{
+    Backend, Count, Doubt, Exploration, FaultReport, Figure, Outcome, Report, Source, Stop, Technique, Unbounded, Usage,
+};
 
 impl Exploration {
     /// What `spelunk explore --json` prints about it.
@@ -28,10 +30,29 @@ impl Exploration {
             "expected_missed": store.as_ref().and_then(|store| store.expected_missed),
         });
         add_usage(&mut json, usage);
-        match stopped {
-            Some(Stop::Fault(report)) => json["fault"] = fault(report, &self.source),
-            Some(Stop::Unbounded(proof)) => json["unbounded"] = unbounded(proof),
-            _ => {}
+        stopped.iter().for_each(|stop| add_stop(&mut json, stop, &self.source));
+        json
+    }
+}
+
+impl Count {
+    /// What `spelunk count --json` prints about it. A figure is a string of digits, since it may have thousands.
+    pub fn to_json(&self) -> Value {
+        let digits = |figure| self.get(figure).map(ToString::to_string);
+        let mut json = json!({
+            "states": digits(Figure::States),
+            "transitions": digits(Figure::Transitions),
+            "deadlocks": digits(Figure::Deadlocks),
+            "max_token_in_place": digits(Figure::MaxTokenInPlace),
+            "max_token_per_marking": digits(Figure::MaxTokenPerMarking),
+            "complete": self.is_complete(),
+            "stopped": self.stopped.as_ref().map(Doubt::name),
+            "technique": self.technique.map(Technique::name),
+            "peak_bytes": self.usage.peak_bytes,
+        });
+        add_usage(&mut json, &self.usage);
+        if let Some(Doubt::Stopped(stop)) = &self.stopped {
+            add_stop(&mut json, stop, &self.source);
         }
         json
     }
@@ -83,6 +104,15 @@ fn unbounded(proof: &Unbounded) -> Value {
 
 fn fault(FaultReport { fault, trace, .. }: &FaultReport, source: &Source) -> Value {
     json!({"message": fault.to_string(), "label": fault.label, "file": source.name(), "line": fault.line, "trace": trace})
+}
+
+/// Adds the fault or the pump that has ended a count, if one has.
+fn add_stop(json: &mut Value, stop: &Stop, source: &Source) {
+    match stop {
+        Stop::Fault(report) => json["fault"] = fault(report, source),
+        Stop::Unbounded(proof) => json["unbounded"] = unbounded(proof),
+        _ => {}
+    }
 }
 
 /// Adds the times, and the fields that only runs with checkpoints or on a cluster have.

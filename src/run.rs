@@ -135,6 +135,7 @@ impl Run {
         Progress {
             stage: status.stage,
             counts: status.search.counts,
+            nodes: status.nodes,
             elapsed: self.state.started.elapsed(),
             search_time: status.seconds.search,
             phases: status.search.times,

@@ -33,6 +33,7 @@ impl Technique {
             Family::Explicit => "EXPLICIT",
             Family::Topological => "TOPOLOGICAL",
             Family::Algebraic => "SAT_SMT",
+            Family::Symbolic => "DECISION_DIAGRAMS",
             Family::Reduction => "STRUCTURAL_REDUCTION",
         }
     }

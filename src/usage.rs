@@ -15,6 +15,8 @@ pub struct Progress {
     pub stage: Stage,
     /// The counts of its latest search.
     pub counts: Counts,
+    /// The nodes of its decision diagrams while it works on those, and else 0.
+    pub nodes: u64,
     /// The time since it started.
     pub elapsed: Duration,
     /// The part of that which went to searching.

@@ -8,7 +8,7 @@ use spelunk_logic::ctl::Ctl;
 use spelunk_logic::ltl::Ltl;
 use spelunk_logic::{Atom, Atoms, Buchi, Parsed, Refusal, Temporal, properties};
 
-use crate::Technique;
+use crate::{Figure, Technique};
 
 /// A question about a model. All but [`Property::Process`] and [`Property::Count`] leave the model's property process out.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -85,6 +85,8 @@ pub struct Request {
     pub warnings: bool,
     /// Whether the claims that are open when another has failed are given up.
     pub ends_at_violation: bool,
+    /// Whether [`Property::Count`] asks for the number of deadlocks too.
+    pub counts_deadlocks: bool,
     /// The [switches](crate::switches) that are off.
     pub disabled: Vec<Technique>,
 }
@@ -192,6 +194,7 @@ impl Request {
             traces: 0,
             warnings: false,
             ends_at_violation: false,
+            counts_deadlocks: true,
             disabled: Vec::new(),
         }
     }
@@ -235,6 +238,16 @@ impl Request {
             )));
         }
         Ok(())
+    }
+
+    /// What [`Property::Count`] asks of `model`.
+    pub(crate) fn figures_of(&self, model: &Model) -> Vec<Figure> {
+        let mut figures = vec![Figure::States, Figure::Transitions];
+        figures.extend(self.counts_deadlocks.then_some(Figure::Deadlocks));
+        if model.is_net() {
+            figures.extend([Figure::MaxTokenInPlace, Figure::MaxTokenPerMarking]);
+        }
+        figures
     }
 
     /// Whether traces are wanted that only the plain search can give.

@@ -76,6 +76,10 @@ pub(crate) enum Finding<'a> {
     Delegated(bool),
     Fault(FaultReport),
     Faultless,
+    /// At least about so many states are reachable.
+    AtLeast(f64),
+    /// The hardest part of its work is done, so that more time is likely to bring verdicts.
+    Breakthrough,
     /// A survey has ended, with these sightings of the [premises](Desk::premises).
     Survey(&'a [Sighting], &'a Findings),
 }
@@ -173,11 +177,16 @@ impl Job<'_> {
     /// `outcome` of the job's part, with the trace of the `run` that it rests on. If that is no run of the model, or ends
     /// elsewhere than it should, there is no verdict.
     pub fn vouch(&self, outcome: Outcome, run: &Run) -> Outcome {
+        self.vouch_for(&self.desk.part(), outcome, run)
+    }
+
+    /// The same for the outcome of any `property`.
+    pub fn vouch_for(&self, property: &Property, outcome: Outcome, run: &Run) -> Outcome {
         let untraced = Outcome { lacks_trace: true, ..outcome };
         if !self.can_keep(run, BYTES_PER_STEP) {
             return untraced;
         }
-        let meets_goal = |walk: &Walk<'_>| match &*self.desk.part() {
+        let meets_goal = |walk: &Walk<'_>| match property {
             Property::Reach(goal) => walk.semantics().evaluate(goal, walk.state()).is_ok_and(|value| value != 0),
             Property::Bound(value) if untraced.greatest.is_some() => {
                 walk.semantics().evaluate(value, walk.state()).ok() == untraced.greatest

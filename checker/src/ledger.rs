@@ -8,7 +8,7 @@ use spelunk_trace::FaultReport;
 
 use crate::board::{Board, PartId};
 use crate::coverage::Coverage;
-use crate::{Outcome, Property, Report, Request};
+use crate::{Counted, Outcome, Property, Report, Request, Technique};
 
 pub(crate) struct Ledger<'a> {
     pub report: Report,
@@ -16,6 +16,10 @@ pub(crate) struct Ledger<'a> {
     pub coverage: Coverage,
     /// Whether it is known that no step faults.
     pub is_faultless: bool,
+    /// At least about so many states are reachable.
+    pub least_states: f64,
+    /// The techniques that have had a breakthrough.
+    pub promising: Vec<Technique>,
     /// The parts that a smaller model has taken over.
     pub delegated: Vec<PartId>,
     request: &'a Request,
@@ -29,6 +33,8 @@ impl<'a> Ledger<'a> {
             board: Board::new(model, request),
             coverage: Coverage::new(model, request),
             is_faultless: model.is_net(),
+            least_states: 1.0,
+            promising: Vec::new(),
             delegated: Vec::new(),
             request,
             keep,
@@ -100,9 +106,12 @@ impl<'a> Ledger<'a> {
 
 /// What stands once `new` is heard, unless it changes nothing. The technique that was first keeps the credit.
 fn merge(mut new: Outcome, known: &Outcome) -> Option<Outcome> {
+    let is_news = |new: &Counted| known.is_open() && known.figures.iter().all(|old| old.figure != new.figure);
+    let figures = Vec::from_iter(known.figures.iter().chain(new.figures.iter().filter(|new| is_news(new))).cloned());
     if !replaces(&new, known) {
-        return None;
+        return (figures.len() > known.figures.len()).then(|| Outcome { figures, ..known.clone() });
     }
+    new.figures = figures;
     if known.holds().is_some() && new.holds().is_some() && !is_plain(&new) {
         (new.technique, new.aids, new.is_plain) = (known.technique, known.aids.clone(), known.is_plain);
     }

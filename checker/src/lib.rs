@@ -27,11 +27,12 @@ use std::sync::Arc;
 
 use spelunk_explicit::{Context, Error};
 use spelunk_ir::Model;
+pub use spelunk_symbolic::Figure;
 
 pub use self::claim::{Claim, Property, Request};
 pub use self::examination::Examination;
 pub use self::policy::switches;
-pub use self::report::{Count, Doubt, Outcome, Report, Verdict};
+pub use self::report::{Counted, Doubt, Outcome, Report, Verdict};
 use self::session::{Session, Subject};
 pub use self::technique::{Family, Technique};
 

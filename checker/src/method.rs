@@ -36,6 +36,8 @@ pub(crate) enum Requirement {
     Net,
     /// The model is a coloured net that is kept folded.
     Folded,
+    /// It is no such net.
+    Unfolded,
     /// The model is the user's, since the method makes a stand-in for it.
     Original,
     /// The question does not depend on fairness.
@@ -61,6 +63,8 @@ pub(crate) struct Agenda<'a> {
     pub items: Vec<Item<'a>>,
     /// Whether LTL formulas may be decided on the state graph. It does not know who moves, which fairness asks.
     pub shares_graph: bool,
+    /// Whether it is worth trying to store every state. It is not once there are known to be more than bytes of memory.
+    pub may_enumerate: bool,
 }
 
 pub(crate) struct Item<'a> {

@@ -2,7 +2,7 @@
 //!
 //! The [scheduler](crate::scheduler) only carries out these demands.
 
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use spelunk_explicit::Context;
 use spelunk_ir::Model;
@@ -18,7 +18,7 @@ pub(crate) const PORTFOLIO: &[Entry] = &[
     Entry::new(&states::TRACES, 2).favoured(),
     Entry::new(&states::METHOD, 2).favoured().set_up(4),
     Entry::new(&graph::METHOD, 2).favoured().set_up(4),
-    Entry::new(&enumeration::METHOD, 2).favoured(),
+    Entry::new(&enumeration::METHOD, 32).favoured().fading(),
     Entry::new(&rewriting::METHOD, 64),
     Entry::new(&hunts::WALK, 4),
     Entry::new(&hunts::BEST_FIRST, 4),
@@ -30,6 +30,8 @@ pub(crate) const PORTFOLIO: &[Entry] = &[
     Entry::new(&stubborn::METHOD, 3).set_up(8).after(300),
     Entry::new(&local::METHOD, 12).after(100),
     Entry::new(&product::METHOD, 3).favoured().set_up(8).after(400),
+    Entry::new(&diagrams::counting::METHOD, 6).favoured().without_head_start(),
+    Entry::new(&diagrams::checking::METHOD, 6).set_up(4).after(200),
 ];
 
 /// A favoured search that serves all claims at once deserves time for itself too, as if it had so many more.
@@ -46,6 +48,12 @@ const HASTE: u32 = 16;
 /// In a race, a favoured search leaves one in so many cores to the others, which then need not wait for it.
 const CORES_PER_SPARED: usize = 8;
 
+/// After a breakthrough, a technique has so many times its weight.
+const PROMISE: u32 = 5;
+/// A method that fades keeps only one in so many parts of its weight after this time. Enumeration has four fifths of
+/// the time at first, so that counting a model which it can finish in ten seconds takes little longer than exploring it.
+const FADING: (u32, Duration) = (32, Duration::from_secs(14));
+
 /// With less memory there is no race.
 const LEAST_MEMORY: usize = 128 << 20;
 /// In a race, searches leave this part of the memory free, up to so many bytes, for what is only measured.
@@ -61,13 +69,23 @@ pub(crate) struct Entry {
     delay: Duration,
     /// The microseconds that it takes to get going, for each unit of the model's size.
     set_up: u32,
-    /// Whether it gets a head start and most of the cores.
+    /// Whether it gets more weight and most of the cores.
     is_favoured: bool,
+    has_head_start: bool,
+    fades: bool,
 }
 
 impl Entry {
     pub const fn new(method: &'static Method, weight: u32) -> Self {
-        Self { method, weight, delay: Duration::ZERO, set_up: 0, is_favoured: false }
+        Self {
+            method,
+            weight,
+            delay: Duration::ZERO,
+            set_up: 0,
+            is_favoured: false,
+            has_head_start: false,
+            fades: false,
+        }
     }
 
     const fn after(self, milliseconds: u64) -> Self {
@@ -79,7 +97,15 @@ impl Entry {
     }
 
     const fn favoured(self) -> Self {
-        Self { is_favoured: true, ..self }
+        Self { is_favoured: true, has_head_start: true, ..self }
+    }
+
+    const fn without_head_start(self) -> Self {
+        Self { has_head_start: false, ..self }
+    }
+
+    const fn fading(self) -> Self {
+        Self { fades: true, ..self }
     }
 }
 
@@ -110,6 +136,7 @@ pub(crate) struct Policy {
     size: usize,
     /// About what a state costs the plain search.
     state_cost: u64,
+    started: Instant,
 }
 
 /// A job that is of use now.
@@ -119,6 +146,8 @@ pub(crate) struct Opening<J> {
     pub entry: usize,
     /// The claims or parts that it works on.
     pub questions: u32,
+    /// Whether its technique has had a breakthrough.
+    pub is_promising: bool,
 }
 
 impl Policy {
@@ -132,6 +161,7 @@ impl Policy {
         let is_met = |requirement: &Requirement| match requirement {
             Requirement::Net => is_net,
             Requirement::Folded => is_folded,
+            Requirement::Unfolded => !is_folded,
             Requirement::Original => !is_stand_in,
             Requirement::Race => !forbids_race,
             Requirement::NoFairness | Requirement::NoFault => true,
@@ -154,6 +184,7 @@ impl Policy {
             cores: settings.threads.max(1),
             size: model.variables.len() + parts.sum::<usize>(),
             state_cost: (128 + model.commands.len() + model.variables.len()) as u64,
+            started: Instant::now(),
         }
     }
 
@@ -191,11 +222,12 @@ impl Policy {
     fn weight<J>(&self, opening: &Opening<J>) -> u32 {
         let entry = &self.entries[opening.entry];
         if !entry.is_favoured {
-            return entry.weight * opening.questions;
+            return entry.weight * opening.questions * if opening.is_promising { PROMISE } else { 1 };
         }
         let is_shared = !matches!(entry.method.answers, Answers::Parts(_)) && !self.is_stand_in;
         let questions = opening.questions + if is_shared { SHARED_SEARCH } else { 0 };
-        entry.weight * questions * if self.is_net { 1 } else { FAVOUR_BEYOND_NETS }
+        let weight = entry.weight * questions * if self.is_net { 1 } else { FAVOUR_BEYOND_NETS };
+        if entry.fades && self.started.elapsed() > FADING.1 { weight.div_ceil(FADING.0) } else { weight }
     }
 
     /// A job keeps its cores to its end. The jobs of a favoured method divide most of them, and any other search gets
@@ -212,7 +244,7 @@ impl Policy {
 
     fn head_start(&self, entry: &Entry) -> u64 {
         let is_for_one_part = matches!(entry.method.answers, Answers::Parts(_));
-        if !entry.is_favoured || is_for_one_part && !self.wants_traces {
+        if !entry.has_head_start || is_for_one_part && !self.wants_traces {
             return 0;
         }
         let work = if self.wants_traces { HEAD_START * HEAD_START_FOR_TRACES } else { HEAD_START };

@@ -7,7 +7,7 @@ use spelunk_logic::Refusal;
 use spelunk_runtime::Cutoff;
 use spelunk_trace::{FaultReport, Trace};
 
-use crate::{Claim, Property, Request, Technique};
+use crate::{Claim, Figure, Property, Request, Technique};
 
 /// The answers to a [`Request`].
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -33,8 +33,8 @@ pub struct Outcome {
     pub aids: Vec<Technique>,
     /// For a bound, the greatest value that was seen. It is the greatest of all only if the claim holds.
     pub greatest: Option<i64>,
-    /// For a count that holds, its figures.
-    pub count: Option<Box<Count>>,
+    /// For a count, the figures that are known, in the order in which they were found. If it holds, those are all.
+    pub figures: Vec<Counted>,
     /// Witnesses if the claim holds, counterexamples if it fails, and the way to a state where it is undefined.
     pub traces: Vec<Trace>,
     /// Whether there would be a trace, had the limits allowed finding it.
@@ -51,20 +51,15 @@ pub struct Outcome {
     pub(crate) defers_trace: bool,
 }
 
-/// The size of a state space.
+/// One figure of a state space.
 #[derive(Clone, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct Count {
-    /// The reachable states.
-    pub states: BigUint,
-    /// The steps from them.
-    pub transitions: BigUint,
-    /// Those without a step.
-    pub deadlocks: BigUint,
-    /// For a net, the most tokens in one place.
-    pub max_token_in_place: Option<BigUint>,
-    /// For a net, the most tokens in one marking.
-    pub max_token_per_marking: Option<BigUint>,
+pub struct Counted {
+    /// Which one it is.
+    pub figure: Figure,
+    /// Its exact value.
+    pub value: BigUint,
+    /// What has found it.
+    pub technique: Technique,
 }
 
 /// Whether a claim is true.
@@ -145,6 +140,11 @@ impl Report {
 }
 
 impl Outcome {
+    /// That of a count of which some `figures` are known.
+    pub(crate) fn so_far(figures: Vec<Counted>) -> Self {
+        Self { figures, ..Stop::Cutoff(Cutoff::Time).into() }
+    }
+
     /// The verdict, if there is one.
     pub fn holds(&self) -> Option<bool> {
         self.doubt().is_none().then_some(self.verdict == Verdict::Holds)
@@ -179,9 +179,18 @@ impl Outcome {
 
     /// What is left of a claim on which two outcomes cannot both be right, if they cannot.
     pub(crate) fn contradiction(&self, other: &Self) -> Option<Self> {
-        let [own, others] = [self, other].map(|outcome| Some((outcome.holds()?, outcome.greatest, &outcome.count)));
-        let [first, second] = [self, other].map(|outcome| outcome.technique.map_or("search", Technique::name));
-        (own? != others?).then(|| Doubt::Inconsistent(format!("`{first}` and `{second}` disagree")).into())
+        let disagree = |one: Option<Technique>, other: Option<Technique>| {
+            let [first, second] = [one, other].map(|technique| technique.map_or("search", Technique::name));
+            Doubt::Inconsistent(format!("`{first}` and `{second}` disagree")).into()
+        };
+        let mut pairs = self.figures.iter().flat_map(|own| other.figures.iter().map(move |others| (own, others)));
+        if let Some((own, others)) =
+            pairs.find(|(own, others)| own.figure == others.figure && own.value != others.value)
+        {
+            return Some(disagree(Some(own.technique), Some(others.technique)));
+        }
+        let [own, others] = [self, other].map(|outcome| Some((outcome.holds()?, outcome.greatest)));
+        (own? != others?).then(|| disagree(self.technique, other.technique))
     }
 
     /// Whether the claim is settled, and the path that shows why is still to be found.
@@ -207,7 +216,7 @@ impl<V: Into<Verdict>> From<V> for Outcome {
             culprits,
             unbounded: None,
             states: 0,
-            count: None,
+            figures: Vec::new(),
             is_plain: false,
             defers_trace: false,
         }

@@ -150,6 +150,8 @@ impl<'a> Session<'a> {
         Agenda {
             items: ledger.unfinished().map(item).collect(),
             shares_graph: is_free && self.context.settings.uses(Optimisation::Sharing),
+            // A search of DVE that cannot end may still find a fault.
+            may_enumerate: ledger.least_states < self.context.settings.memory as f64 || !ledger.is_faultless,
         }
     }
 
@@ -162,8 +164,13 @@ impl<'a> Session<'a> {
         parts: &[PartId],
     ) -> Vec<Opening<JobId>> {
         let (method, board) = (self.policy.entries[entry].method, &ledger.board);
-        let opening =
-            |part, questions: usize| Opening { job: JobId { entry, part }, entry, questions: questions as u32 };
+        let is_promising = ledger.promising.contains(&method.technique);
+        let opening = |part, questions: usize| Opening {
+            job: JobId { entry, part },
+            entry,
+            questions: questions as u32,
+            is_promising,
+        };
         if let Answers::Parts(answers) = method.answers {
             // A method that needs the original is not among those that work on the smaller model.
             let is_left = |part| method.needs(Requirement::Original) || !ledger.delegated.contains(&part);
@@ -287,6 +294,8 @@ impl Desk for Clerk<'_, '_> {
             Finding::Delegated(false) => return ledger.delegated.retain(|&part| part != self.own_part()),
             Finding::Fault(fault) => return ledger.record_fault(fault),
             Finding::Faultless => return ledger.is_faultless = true,
+            Finding::AtLeast(states) => return ledger.least_states = states.max(ledger.least_states),
+            Finding::Breakthrough => return ledger.promising.push(self.method.technique),
             Finding::Survey(premises, findings) => return ledger.record_survey(premises, findings),
         };
         ledger.record(outcomes, states);

@@ -20,6 +20,8 @@ pub enum Family {
     Topological,
     /// It solves constraints.
     Algebraic,
+    /// It keeps sets of states in decision diagrams.
+    Symbolic,
     /// It works on a simpler model.
     Reduction,
 }

@@ -46,6 +46,8 @@ pub struct Status {
     pub seconds: Seconds,
     /// The counts of the latest search.
     pub search: Snapshot,
+    /// The nodes of the decision diagrams that have the turn, if some do.
+    pub nodes: u64,
     /// Bits in a state, once there is a layout.
     pub state_bits: usize,
     /// The threads that search: fewer than were asked for if memory is short, and none before the first search.
@@ -165,6 +167,11 @@ impl Monitor {
     pub fn enter(&self, stage: Stage) {
         self.outwards().for_each(|monitor| monitor.inner().count_processor_time());
         self.update(|status| status.stage = stage);
+    }
+
+    /// Shows that the run is at work on decision diagrams with so many nodes.
+    pub fn show_nodes(&self, nodes: u64) {
+        self.update(|status| status.nodes = nodes);
     }
 
     pub(crate) fn update(&self, change: impl Fn(&mut Status)) {

@@ -26,8 +26,8 @@ fn claims(model: &Model, path: &Path, examination: Examination) -> Result<Claims
         true => spelunk_pnml::read_beside(path, &name, read).map_err(|error| refuse(error.to_string()))?,
         false => None,
     };
-    let request = Request::for_verdicts(Vec::new());
-    let mut claims = Claims { model: model.clone(), request, warnings: Vec::new(), unread: Vec::new() };
+    let mut claims = Claims::new(model, Request::for_verdicts(Vec::new()));
+    claims.request.counts_deadlocks = false;
     let Some(file) = file else {
         let property = examination.global_property().ok_or_else(|| refuse(format!("there is no {name}")))?;
         claims.request.claims.push(Claim::from(property).named(examination.name()));

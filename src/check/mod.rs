@@ -23,6 +23,10 @@ pub struct Claims {
 }
 
 impl Claims {
+    pub(crate) fn new(model: &Model, request: spelunk_checker::Request) -> Self {
+        Self { model: model.clone(), request, warnings: Vec::new(), unread: Vec::new() }
+    }
+
     /// Reasons why they may not be what their author meant.
     pub fn warnings(&self) -> &[Diagnostic] {
         &self.warnings

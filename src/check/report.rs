@@ -4,7 +4,7 @@ use spelunk_checker::Claim;
 
 use super::Claims;
 use crate::trace::{Entry, Failure, Trace};
-use crate::{Count, Cutoff, Diagnostic, Doubt, FaultReport, Run, Source, Stop, Technique, Unbounded, Usage, Verdict};
+use crate::{Counted, Cutoff, Diagnostic, Doubt, FaultReport, Run, Source, Stop, Technique, Unbounded, Usage, Verdict};
 
 /// The answers to [`Model::check`](crate::Model::check).
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -46,8 +46,8 @@ pub struct Outcome {
     pub aids: Vec<Technique>,
     /// Whether the verdict is that of the plain search, whose traces are shortest.
     pub is_plain: bool,
-    /// For the examination of the state space, its size.
-    pub count: Option<Box<Count>>,
+    /// For the examination of the state space, the figures that are known.
+    pub figures: Vec<Counted>,
     /// For a bound, the greatest value that was seen.
     pub at_least: Option<i64>,
     /// The traces after the first, if [more](crate::Request::traces) were asked for.
@@ -161,7 +161,7 @@ impl Outcome {
             technique: found.technique.map(Technique),
             aids: found.aids.into_iter().map(Technique).collect(),
             is_plain: found.is_plain,
-            count: found.count,
+            figures: found.figures.into_iter().map(Counted::from).collect(),
             at_least: found.greatest,
             more_traces: traces.collect(),
             lacks_trace: found.lacks_trace,

@@ -19,6 +19,10 @@ const EXAMPLES: &[(&str, &[(&str, &str)])] = &[
         ("explore big.dve --checkpoint saved", "--resume saved then carries on"),
         ("explore model.c", "a model written against spelunk.h"),
     ]),
+    ("count", &[
+        ("count net.pnml", "by enumeration, diagrams or equations"),
+        ("count model.dve --only diagrams --json", "by one technique, for a script"),
+    ]),
     ("check", &[
         ("check model.dve --invariant 'P.cs + Q.cs <= 1'", "mutual exclusion"),
         ("check model.dve --ltl 'G (P.wait -> F P.cs)' --fair", "no starvation"),

@@ -2,13 +2,13 @@
 
 use clap::Args;
 use indicatif::{HumanBytes, HumanCount};
-use spelunk::{Backend, Exploration, Run, Stop, files};
+use spelunk::{Backend, Cutoff, Exploration, Run, Stop, files};
 use spelunk_lab::page::{Cell, Page, Table};
 
 use super::flags::{LossyFlags, ModelFlags, SearchFlags};
 use super::large::{CheckpointFlags, ClusterFlags};
 use super::watchdog::watch;
-use super::{Exit, Failed, explain, output};
+use super::{Exit, Failed, explain, messages, output};
 
 #[derive(Args)]
 pub struct Arguments {
@@ -34,6 +34,7 @@ pub fn run(arguments: Arguments) -> Result<Exit, Failed> {
     let Arguments { model: flags, json, reduce, search, lossy, checkpoints, cluster } = arguments;
     let options = checkpoints.apply(flags.apply(lossy.apply(search.options())).reduce(reduce))?;
     let party = cluster.start(&flags.path, &search, options)?;
+    let may_count = !files::is_handwritten(&flags.path);
     let work = move |run: &Run| match files::is_handwritten(&flags.path) {
         true => Ok(run.explore_handwritten(&flags.path, &flags.load_options())?),
         false => Ok(run.explore(&flags.load(run)?)?),
@@ -51,6 +52,9 @@ pub fn run(arguments: Arguments) -> Result<Exit, Failed> {
     }
     if matches!(exploration.stopped, Some(Stop::Cutoff(_))) {
         checkpoints.advise(&exploration.usage);
+    }
+    if may_count && !json && matches!(exploration.stopped, Some(Stop::Cutoff(Cutoff::Time | Cutoff::Memory))) {
+        messages::note("`spelunk count` can often give the exact size of a state space that is too large to explore");
     }
     Ok(exit(&exploration))
 }

@@ -6,6 +6,7 @@ mod chart;
 mod check;
 mod companions;
 mod compile;
+mod count;
 mod description;
 mod draft;
 mod examples;
@@ -56,6 +57,8 @@ Exit status:
 enum Command {
     /// Count the states, transitions and deadlocks of a model
     Explore(explore::Arguments),
+    /// Give the exact size of a state space, even of one that is too large to explore
+    Count(count::Arguments),
     /// Decide properties of a model, and show traces for the verdicts
     Check(Box<check::Arguments>),
     /// Answer one examination of the Model Checking Contest
@@ -121,6 +124,7 @@ pub fn run() -> ExitCode {
     let cli = Cli::from_arg_matches(&command().get_matches()).unwrap_or_else(|error| error.exit());
     let outcome = match cli.command {
         Command::Explore(arguments) => explore::run(arguments),
+        Command::Count(arguments) => count::run(arguments),
         Command::Check(arguments) => check::run(*arguments),
         Command::Mcc(arguments) => mcc::run(arguments),
         Command::Replay(arguments) => replay::run(arguments),

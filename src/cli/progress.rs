@@ -41,6 +41,7 @@ impl Line {
             Stage::Loading => "reading".into(),
             Stage::Compiling => "compiling".into(),
             Stage::Tracing => "finding the path".into(),
+            _ if progress.nodes > 0 => format!("{} nodes", HumanCount(progress.nodes)),
             _ => format!(
                 "{} states  {}/s  depth {}",
                 HumanCount(counts.states),

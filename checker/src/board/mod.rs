@@ -4,6 +4,7 @@
 //! for a search of its own. Techniques post what they find, and the claims that this concerns are reviewed.
 
 mod goals;
+mod maxima;
 mod plan;
 mod review;
 mod rewrite;
@@ -23,7 +24,7 @@ use self::rewrite::Rewriter;
 use self::term::Term;
 use crate::facts::{Fact, GoalId, Lead, Need};
 use crate::method::{Method, Requirement, Traces};
-use crate::{Doubt, Outcome, Property, Request, Technique, subjects};
+use crate::{Counted, Doubt, Outcome, Property, Request, Technique, subjects};
 
 define_id! {
     /// A property that is left of a claim.
@@ -187,8 +188,10 @@ impl<'a> Board<'a> {
         needs.sort_by_key(|&(.., need)| std::cmp::Reverse(need));
         needs.retain(|&(_, goal, _)| seen.insert(goal));
         let lead = |(claim, goal, need)| {
-            let has_trace =
-                !matches!(self.property_of(claim), Property::QuasiLive | Property::StableMarking | Property::Bounds(_));
+            let has_trace = !matches!(
+                self.property_of(claim),
+                Property::QuasiLive | Property::StableMarking | Property::Bounds(_) | Property::Count
+            );
             let is_final = !self.goals[goal].is_value() || !self.goals[goal].is_open();
             Lead {
                 need,
@@ -277,7 +280,8 @@ impl<'a> Board<'a> {
                 .then_some(technique),
         );
         (entry.needs, entry.parts) = (notes.needs, parts);
-        None
+        let counted = |&(figure, tokens): &(_, i64)| Counted { figure, value: tokens.unsigned_abs().into(), technique };
+        (!notes.maxima.is_empty()).then(|| Outcome::so_far(notes.maxima.iter().map(counted).collect()))
     }
 
     /// A claim that lacks its trace keeps the goal or the part that would give one.

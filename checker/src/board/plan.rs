@@ -4,6 +4,7 @@ use spelunk_ir::{Expr, Model};
 use spelunk_logic::{Formula, Temporal};
 
 use super::goals::{Condition, Goals};
+use super::maxima::Maxima;
 use super::term::{Operator, Term};
 use crate::facts::GoalId;
 use crate::subjects;
@@ -22,6 +23,8 @@ pub(super) enum Plan {
     /// The claim is about whether a condition is reachable for some place or transition, or for each. Those that are
     /// known not to decide it are left out.
     Subjects(Vec<(usize, Condition)>),
+    /// The claim is a count, of which goals can give two figures.
+    Maxima(Maxima),
 }
 
 impl Plan {
@@ -63,6 +66,7 @@ impl Plan {
             Property::Bounds(bounds) => {
                 Self::Greatest(bounds.values().iter().map(|value| goals.value(value)).collect::<Option<_>>()?)
             }
+            Property::Count => Self::Maxima(Maxima::new(model, goals)?),
             Property::Live if model.transitions().is_empty() => Self::Whole,
             Property::Safe | Property::QuasiLive | Property::StableMarking | Property::Live => {
                 let conditions =

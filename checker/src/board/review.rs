@@ -6,12 +6,13 @@ use spelunk_logic::contest::Bounds;
 use spelunk_trace::Trace;
 
 use super::goals::{Condition, Goal};
+use super::maxima::Maxima;
 use super::plan::Plan;
 use super::rewrite::Rewriter;
 use super::term::{Paths, Term};
 use super::{Part, Parts};
 use crate::facts::{GoalId, Growth, Need};
-use crate::{Property, Technique};
+use crate::{Figure, Property, Technique};
 
 /// Of the goals of one claim, only so many at a time get searches of their own.
 const MOST_PARTS: usize = 4;
@@ -35,6 +36,7 @@ pub(super) struct Notes {
     pub subjects: Vec<usize>,
     pub culprits: Vec<String>,
     pub greatest: Option<i64>,
+    pub maxima: Vec<(Figure, i64)>,
     pub pump: Option<Unbounded>,
     pub aids: Vec<Technique>,
 }
@@ -59,7 +61,17 @@ impl Review<'_, '_> {
             Plan::Ltl(term) => self.formula(term, Self::linear),
             Plan::Greatest(values) => self.greatest(values, property),
             Plan::Subjects(open) => self.subjects(open, property),
+            Plan::Maxima(maxima) => self.maxima(maxima),
         }
+    }
+
+    /// The goals get no searches of their own, since those would be as large as the count's. Only a pump is a verdict.
+    fn maxima(&mut self, maxima: &mut Maxima) -> Option<bool> {
+        let goals = &*self.rewriter.goals;
+        self.notes.pump = maxima.goals().find_map(|goal| goals[goal].growth.as_ref()?.pump.clone());
+        self.notes.maxima = maxima.settled(goals);
+        self.notes.needs.extend(maxima.goals().filter(|&goal| goals[goal].is_open()).map(|goal| (goal, Need::Verdict)));
+        self.notes.pump.is_some().then_some(false)
     }
 
     fn reach(&mut self, condition: Condition, need: Need) -> Option<bool> {

@@ -5,11 +5,11 @@ use spelunk_explicit::{Error, Exploration, Stop, explore};
 use crate::job::Job;
 use crate::method::{Answers, Method, Traces};
 use crate::scheduler::{Ending, Pace};
-use crate::{Count, Outcome, Property, Technique};
+use crate::{Counted, Figure, Outcome, Property, Technique};
 
 pub const METHOD: Method = Method {
     technique: Technique::SEARCH,
-    answers: Answers::Claims(|agenda| agenda.those(|item| *item.property == Property::Count)),
+    answers: Answers::Claims(|agenda| agenda.those(|item| *item.property == Property::Count && agenda.may_enumerate)),
     requires: &[],
     traces: Traces::Shortest,
     pace: Pace::Search,
@@ -21,14 +21,16 @@ fn run(job: &Job<'_>) -> Result<Ending, Error> {
     let Exploration { counts, tokens, stopped, .. } = explore(job.product, &job.context)?;
     let outcome = match stopped {
         None => {
-            let count = Count {
-                states: counts.states.into(),
-                transitions: counts.transitions.into(),
-                deadlocks: counts.deadlocks.into(),
-                max_token_in_place: tokens.map(|most| most.in_place.unsigned_abs().into()),
-                max_token_per_marking: tokens.map(|most| most.per_marking.unsigned_abs().into()),
+            let value = |figure| match figure {
+                Figure::States => Some(counts.states),
+                Figure::Transitions => Some(counts.transitions),
+                Figure::Deadlocks => Some(counts.deadlocks),
+                Figure::MaxTokenInPlace => tokens.map(|most| most.in_place.unsigned_abs()),
+                Figure::MaxTokenPerMarking => tokens.map(|most| most.per_marking.unsigned_abs()),
             };
-            Outcome { count: Some(count.into()), ..true.into() }.by(Technique::SEARCH)
+            let counted = |figure| Some(Counted { figure, value: value(figure)?.into(), technique: job.technique });
+            let figures = job.request.figures_of(job.model).into_iter().filter_map(counted).collect();
+            Outcome { figures, ..true.into() }.by(Technique::SEARCH)
         }
         Some(Stop::Unbounded(pump)) => Outcome { unbounded: Some(pump), ..false.into() }.by(Technique::PUMP),
         Some(stop) => stop.into(),

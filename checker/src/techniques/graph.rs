@@ -23,6 +23,9 @@ const GRAPH: Technique = Technique::new("graph", Family::Explicit, "Compute on t
 const STRUCTURE: Technique = Technique::new("structure", Family::Topological, "Look at the arcs of a net");
 
 fn choose(agenda: &Agenda<'_>) -> Vec<usize> {
+    if !agenda.may_enumerate {
+        return Vec::new();
+    }
     let is_host = |item: &Item<'_>| {
         matches!(item.property, Property::Ctl(_) | Property::Live | Property::Reversible | Property::Sound)
     };

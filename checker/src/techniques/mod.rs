@@ -1,6 +1,7 @@
 //! One thin adapter for each technique. It declares a [`Method`](crate::method::Method), and turns the questions of a
 //! [`Job`](crate::job::Job) into calls of a crate below.
 
+pub mod diagrams;
 pub mod enumeration;
 mod escalation;
 pub mod graph;

@@ -176,6 +176,7 @@ alone! {
     reductions: "reductions", at least 100;
     stubborn: "stubborn", at least 100;
     local: "local", at least 100;
+    diagrams: "diagrams", at least 100;
 }
 
 #[test]

@@ -35,23 +35,10 @@ pub(super) struct Soundness {
 
 impl Soundness {
     pub fn new(model: &Model, Workflow { sink, .. }: Workflow, probes: &mut Probes) -> Self {
-        let usual = vec![vec![(sink, 1)]];
-        let finals = model.finals.as_ref().map_or_else(|| usual.clone(), markings);
-        let declared = (finals != usual).then(|| describe(model, &finals));
-        let total = Expr::Sum(model.variables.ids().map(Expr::Var).collect());
-        let covers = |marking: &Marking| {
-            Expr::And(marking.iter().map(|&(place, tokens)| Expr::with_constant(BinaryOp::Ge, place, tokens)).collect())
-        };
-        let differs = |marking: &Marking| {
-            let tokens = Expr::Const(marking.iter().map(|(_, tokens)| tokens).sum());
-            Expr::Or(vec![
-                Expr::unary(UnaryOp::Not, covers(marking)),
-                Expr::binary(BinaryOp::Gt, total.clone(), tokens),
-            ])
-        };
-        let completed = Expr::Or(finals.iter().map(covers).collect());
-        let improper = Expr::And([completed.clone()].into_iter().chain(finals.iter().map(differs)).collect());
-        Self { finals, declared, sink, completed: probes.number(completed), improper: probes.number(improper) }
+        let finals = final_markings(model, sink);
+        let declared = (finals != [[(sink, 1)]]).then(|| describe(model, &finals));
+        let [completed, improper] = conditions(model, &finals).map(|condition| probes.number(condition));
+        Self { finals, declared, sink, completed, improper }
     }
 
     /// Names each condition that fails. The path is for the first.
@@ -98,6 +85,30 @@ impl Soundness {
         }
         model.variables.ids().filter(|place| left[place.index()] > 0).collect()
     }
+}
+
+/// For a workflow net with its token: that a case has completed, and that it has done so with tokens to spare.
+pub fn soundness_conditions(model: &Model) -> Option<[Expr; 2]> {
+    let net = Workflow::of(model).ok().filter(|net| net.is_marked)?;
+    Some(conditions(model, &final_markings(model, net.sink)))
+}
+
+fn conditions(model: &Model, finals: &[Marking]) -> [Expr; 2] {
+    let total = Expr::Sum(model.variables.ids().map(Expr::Var).collect());
+    let covers = |marking: &Marking| {
+        Expr::And(marking.iter().map(|&(place, tokens)| Expr::with_constant(BinaryOp::Ge, place, tokens)).collect())
+    };
+    let differs = |marking: &Marking| {
+        let tokens = Expr::Const(marking.iter().map(|(_, tokens)| tokens).sum());
+        Expr::Or(vec![Expr::unary(UnaryOp::Not, covers(marking)), Expr::binary(BinaryOp::Gt, total.clone(), tokens)])
+    };
+    let completed = Expr::Or(finals.iter().map(covers).collect());
+    let improper = Expr::And([completed.clone()].into_iter().chain(finals.iter().map(differs)).collect());
+    [completed, improper]
+}
+
+fn final_markings(model: &Model, sink: VarId) -> Vec<Marking> {
+    model.finals.as_ref().map_or_else(|| vec![vec![(sink, 1)]], markings)
 }
 
 /// The markings in the [finals](Model::finals) of a net: a disjunction, each part of which compares the marked places.

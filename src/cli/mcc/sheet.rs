@@ -2,12 +2,14 @@
 
 use std::collections::HashSet;
 
-use spelunk::{Count, Examination, Outcome, Report, Technique, reason};
+use spelunk::{Examination, Figure, Outcome, Report, Technique, reason};
 
 use crate::cli::output::{self, printable};
 use crate::cli::{Failed, messages};
 
 const UNBOUNDED: &str = "+inf";
+/// Those of [`Examination::FIGURES`].
+const FIGURES: [Figure; 4] = [Figure::States, Figure::Transitions, Figure::MaxTokenInPlace, Figure::MaxTokenPerMarking];
 
 /// What has been said so far.
 #[derive(Default)]
@@ -15,6 +17,8 @@ pub struct Sheet {
     pub manner: Manner,
     /// The positions of the claims that have their answer.
     answered: HashSet<usize>,
+    /// The figures of the state space that have been given.
+    figures: HashSet<Figure>,
     /// Whether anything has been printed.
     is_used: bool,
     /// Whether the run is over, although a search that was left behind may still report.
@@ -34,7 +38,10 @@ impl Sheet {
     pub fn update(&mut self, report: &Report) {
         let mut lines = String::new();
         for (claim, outcome) in report.results.iter().enumerate() {
-            if !self.answered.contains(&claim)
+            if outcome.kind == "count" {
+                lines += &self.state_space(outcome);
+                self.answered.extend(outcome.holds().map(|_| claim));
+            } else if !self.answered.contains(&claim)
                 && let Some(line) = line(outcome, self.manner)
             {
                 self.answered.insert(claim);
@@ -42,6 +49,23 @@ impl Sheet {
             }
         }
         self.print(&lines);
+    }
+
+    /// The figures that are new. All are infinite if the count fails, and those of tokens are unknown in DVE.
+    fn state_space(&mut self, outcome: &Outcome) -> String {
+        let mut lines = String::new();
+        for (figure, name) in FIGURES.into_iter().zip(Examination::FIGURES) {
+            let counted = outcome.figures.iter().find(|counted| counted.figure == figure);
+            let (value, technique) = match (counted, outcome.holds().zip(outcome.technique)) {
+                (Some(counted), _) => (counted.value.to_string(), counted.technique),
+                (None, Some((holds, technique))) => (if holds { "-1" } else { UNBOUNDED }.into(), technique),
+                (None, None) => continue,
+            };
+            if self.figures.insert(figure) {
+                lines += &format!("STATE_SPACE {name} {value} TECHNIQUES {}\n", words(technique, &[], self.manner));
+            }
+        }
+        lines
     }
 
     pub fn give_up(&mut self, id: &str) {
@@ -81,24 +105,12 @@ impl Sheet {
 fn line(outcome: &Outcome, manner: Manner) -> Option<String> {
     let (holds, words) = (outcome.holds()?, words(outcome.technique?, &outcome.aids, manner));
     let value = match (outcome.kind, holds) {
-        ("count", _) => return Some(state_space(outcome.count.as_deref(), &words)),
         ("bound", true) => outcome.bound?.to_string(),
         ("bound", false) => UNBOUNDED.into(),
         (_, true) => "TRUE".into(),
         (_, false) => "FALSE".into(),
     };
     Some(format!("FORMULA {} {value} TECHNIQUES {words}\n", word(&outcome.name)))
-}
-
-/// The figures of a state space, which has no `count` if it is infinite. Those of tokens are unknown in DVE.
-fn state_space(count: Option<&Count>, words: &str) -> String {
-    let values = count.map_or([UNBOUNDED; 4].map(String::from), |count| {
-        let tokens = [&count.max_token_in_place, &count.max_token_per_marking];
-        let [in_place, per_marking] = tokens.map(|most| most.as_ref().map_or("-1".into(), ToString::to_string));
-        [count.states.to_string(), count.transitions.to_string(), in_place, per_marking]
-    });
-    let line = |(name, value)| format!("STATE_SPACE {name} {value} TECHNIQUES {words}\n");
-    Examination::FIGURES.iter().zip(values).map(line).collect()
 }
 
 /// The contest's word for the family of a technique, its own name, the names of its aids, and the words for `manner`.

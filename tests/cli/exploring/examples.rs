@@ -41,6 +41,18 @@ fn examples() -> Vec<Example> {
     examples
 }
 
+#[test]
+fn diagrams_count_the_same() {
+    let sandbox = Sandbox::new();
+    for Example { name, mut expected } in examples().into_iter().filter(|example| !example.name.ends_with(".c")) {
+        let fields = expected.as_object_mut().unwrap();
+        fields.remove("depth");
+        fields.values_mut().filter(|value| value.is_number()).for_each(|value| *value = value.to_string().into());
+        let run = sandbox.run(&format!("count models/{name} --json --only diagrams"));
+        run.exits(if expected["stopped"].is_null() { 0 } else { 3 }).reports(expected);
+    }
+}
+
 fn check_small_examples(settings: &[String]) {
     let sandbox = Sandbox::new();
     for example in examples().iter().filter(|example| example.is_small()) {

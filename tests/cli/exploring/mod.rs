@@ -1,5 +1,6 @@
 //! Counting and measuring state spaces.
 
+mod counting;
 mod examples;
 pub mod limits;
 mod lossy;
