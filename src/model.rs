@@ -73,7 +73,7 @@ impl Model {
     /// ```
     /// use spelunk::{LoadOptions, Model};
     ///
-    /// let model = Model::load_with("models/queens.mdve", &LoadOptions::new().parameter("N", 5))?;
+    /// let model = Model::load_with("models/queens.dve", &LoadOptions::new().parameter("N", 5))?;
     /// # assert!(model.warnings().is_empty());
     /// # Ok::<(), spelunk::Error>(())
     /// ```

@@ -2,11 +2,11 @@
 
 use spelunk_explicit::Error;
 use spelunk_ir::access::Access;
-use spelunk_ir::{Expr, Model, UnaryOp};
+use spelunk_ir::{Assertion, Expr, Model, UnaryOp};
 use spelunk_logic::contest::Bounds;
 use spelunk_logic::ctl::Ctl;
 use spelunk_logic::ltl::Ltl;
-use spelunk_logic::{Atom, Atoms, Buchi, Parsed, Refusal, Temporal, properties};
+use spelunk_logic::{Atom, Atoms, Buchi, Parsed, Refusal, Scope, Temporal, properties};
 
 use crate::{Figure, Technique};
 
@@ -164,9 +164,22 @@ impl From<Parsed<properties::Property>> for Claim {
     }
 }
 
+/// What `model` claims of itself, in the order of its text.
+fn own_claims(model: &Model) -> impl Iterator<Item = Claim> {
+    let assertion = |it: &Assertion| (it.line, Claim::from(Property::Assertion(it.condition.clone())).named(&it.label));
+    let mut claims = Vec::from_iter(model.assertions.iter().map(assertion));
+    if !model.specifications.is_empty() {
+        let scope = Scope::new(model);
+        let stated = |it| scope.stated(it).map_or(Property::Automaton(Err(Refusal::Guards)).into(), Claim::from);
+        claims.extend(model.specifications.iter().map(|it| (it.line, stated(it).named(&it.name))));
+        claims.sort_by_key(|&(line, _)| line);
+    }
+    claims.into_iter().map(|(_, claim)| claim)
+}
+
 impl Request {
-    /// A request for `claims`, and then the assertions of `model`. Without any claims it asks for the model's property
-    /// process, or else for deadlock freedom, and the first violation ends the run.
+    /// A request for `claims`, and then the assertions and specifications of `model`. Without any claims it asks for the
+    /// model's property process, or else for deadlock freedom, and the first violation ends the run.
     pub fn new(model: &Model, mut claims: Vec<Claim>) -> Self {
         let ends_at_violation = claims.is_empty();
         if claims.is_empty() {
@@ -175,12 +188,7 @@ impl Request {
                 None => Property::DeadlockFree.into(),
             });
         }
-        claims.extend(
-            model
-                .assertions
-                .iter()
-                .map(|assertion| Claim::from(Property::Assertion(assertion.condition.clone())).named(&assertion.label)),
-        );
+        claims.extend(own_claims(model));
         Self { traces: 1, warnings: true, ends_at_violation, ..Self::for_verdicts(claims) }
     }
 

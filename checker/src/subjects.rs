@@ -7,7 +7,7 @@ use spelunk_trace::wording;
 use crate::{Property, Request};
 
 pub(crate) fn may_fault(expr: &Expr, model: &Model) -> bool {
-    expr.may_fault(&|array| model.variables[array].initial.len())
+    model.may_fault(expr)
 }
 
 /// A counterexample to [`Property::DeadlockFree`].

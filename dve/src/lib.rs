@@ -28,6 +28,7 @@ mod symbols;
 mod syntax;
 mod template;
 mod translate;
+mod types;
 
 use spelunk_ir::{Diagnostic, Expr, Model};
 

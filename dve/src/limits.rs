@@ -20,6 +20,10 @@ pub const COMMANDS: usize = 250_000;
 /// The most bytes that those commands would take if they were written out as text.
 pub const EXPANDED_BYTES: usize = 64 << 20;
 
+/// The most operators and operands that come of writing out parameters, quantifiers, loops, calls, and whole arrays and
+/// records.
+pub const EXPANDED_NODES: usize = 1 << 23;
+
 /// The most errors that one reading reports, and the most warnings.
 pub const DIAGNOSTICS: usize = 50;
 

@@ -1,4 +1,4 @@
-//! One expression about a model that has already been lowered. Its names are looked up in the IR, where a local is
+//! One expression of plain DVE about a model that has already been lowered. Its names are looked up in the IR, where a local is
 //! called `P->v`, so the model's source is not needed.
 
 use std::collections::HashMap;
@@ -7,8 +7,9 @@ use spelunk_ir::{BinaryOp, Diagnostic, Expr, Meaning, Model, Role, TableId, VarI
 
 use crate::check::{grouping, misreadings};
 use crate::report::{Report, suggestion};
+use crate::syntax::ast::{ExprKind, Selector};
 use crate::syntax::{self, ast};
-use crate::translate::translate;
+use crate::translate::operators;
 
 #[derive(Clone, Copy)]
 enum Entity<'m> {
@@ -27,29 +28,27 @@ pub fn read(text: &str, model: &Model, report: &mut Report) -> Option<Expr> {
     if report.has_errors() {
         return None;
     }
-    warn_of_groupings(&tree, report);
-    let (globals, mut failure) = (Globals::new(model), None);
-    let expr = translate(&tree, &mut |reference, index| {
-        let value =
-            failure.is_none().then(|| globals.read(reference, index, report).map_err(|error| failure = Some(error)));
-        value.and_then(Result::ok).unwrap_or(Expr::Const(0))
-    });
-    failure.map(|error| report.add(error)).is_none().then_some(expr)
-}
-
-fn warn_of_groupings(expr: &ast::Expr, report: &mut Report) {
-    expr.walk(|part| {
-        if let ast::ExprKind::Chain(first, links) = part {
-            grouping::surprise(first, links).into_iter().for_each(|warning| report.add(warning));
+    let mut warnings = Report::default();
+    match Globals::new(model).expr(&tree, &mut warnings) {
+        Ok(expr) => {
+            warnings.finish().into_iter().for_each(|warning| report.add(warning));
+            Some(expr)
         }
-    });
+        Err(error) => {
+            report.add(error);
+            None
+        }
+    }
 }
 
 impl<'m> Globals<'m> {
     fn new(model: &'m Model) -> Self {
-        let variables = model.variables.entries().map(|(id, variable)| match &variable.role {
-            Role::Location(locations) => (&*variable.name, Entity::Process(id, locations)),
-            _ => (&*variable.name, if variable.is_array { Entity::Array(id) } else { Entity::Scalar(id) }),
+        let typed = model.memberships();
+        let variables = model.variables.entries().filter(|&(id, _)| typed[id].is_none()).map(|(id, variable)| {
+            match &variable.role {
+                Role::Location(locations) => (&*variable.name, Entity::Process(id, locations)),
+                _ => (&*variable.name, if variable.is_array { Entity::Array(id) } else { Entity::Scalar(id) }),
+            }
         });
         let tables = model.tables.entries().map(|(id, table)| (&*table.name, Entity::Table(id)));
         let constants = model.aliases.iter().filter_map(|alias| match alias.meaning {
@@ -59,14 +58,34 @@ impl<'m> Globals<'m> {
         Self(variables.chain(tables).chain(constants).collect())
     }
 
-    fn read(&self, reference: &ast::Reference, index: Option<Expr>, report: &mut Report) -> Result<Expr, Diagnostic> {
-        let ast::Reference { path, name, .. } = reference;
-        let (whole, span) = match path {
-            ast::Path::LocationOf(process) => return self.location(process, name),
-            ast::Path::LocalOf(process) => {
-                (format!("{}->{}", process.text, name.text), process.span.start..name.span.end)
+    fn expr(&self, expr: &ast::Expr, report: &mut Report) -> Result<Expr, Diagnostic> {
+        match expr.kind() {
+            ExprKind::Number(value) => Ok(Expr::Const(value.into())),
+            ExprKind::Group(inner) => self.expr(&inner, report),
+            ExprKind::Reference(reference) => self.read(&reference, report),
+            ExprKind::Prefix(op, operand) => Ok(operators::prefix(op, self.expr(&operand, report)?)),
+            ExprKind::Chain(first, links) => {
+                grouping::surprise(&first, &links).into_iter().for_each(|warning| report.add(warning));
+                let first = self.expr(&first, report)?;
+                let rest: Vec<_> = links.clone().map(|(_, it)| self.expr(&it, report)).collect::<Result<_, _>>()?;
+                let mut rest = rest.into_iter();
+                Ok(operators::chain(first, links, |_| rest.next().expect("there is one for each operator")))
             }
-            ast::Path::InScope => (name.text.to_owned(), name.span.clone()),
+            _ => Err(not_plain(&expr.span)),
+        }
+    }
+
+    fn read(&self, reference: &ast::Reference, report: &mut Report) -> Result<Expr, Diagnostic> {
+        let (head, selectors) = (&reference.name, Vec::from_iter(reference.selectors.clone()));
+        let (whole, name, rest) = match &selectors[..] {
+            [Selector::Dot(location)] => return self.location(head, location),
+            [Selector::Arrow(local), rest @ ..] => (format!("{}->{}", head.text, local.text), local, rest),
+            rest => (head.text.to_owned(), head, rest),
+        };
+        let (span, index) = match rest {
+            [] => (reference.path_span(), None),
+            [Selector::Index(index)] => (reference.path_span(), Some(self.expr(index, report)?)),
+            _ => return Err(not_plain(&reference.span)),
         };
         // As in a model, an array without an index is its first element.
         let mut element = |index: Option<Expr>| {
@@ -104,6 +123,10 @@ impl<'m> Globals<'m> {
         })?;
         Ok(Expr::with_constant(BinaryOp::Eq, variable, number as i64))
     }
+}
+
+fn not_plain(span: &ast::Span) -> Diagnostic {
+    Diagnostic::error(span.clone(), "expected an expression of plain DVE")
 }
 
 fn unknown<'c>(span: ast::Span, message: String, name: &str, candidates: impl Iterator<Item = &'c str>) -> Diagnostic {

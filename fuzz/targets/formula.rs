@@ -21,14 +21,14 @@ libfuzzer_sys::fuzz_target!(|text: &str| {
             Err(error) => return check_places(text, [&error]),
         };
         for entry in file.definitions {
-            let (value, diagnostics) = spelunk_dve::read_expression(entry.text, model);
-            check_places(entry.text, &diagnostics);
+            let (value, diagnostics) = spelunk_dve::read_expression(&entry.text, model);
+            check_places(&entry.text, &diagnostics);
             value.into_iter().for_each(|value| scope.define(entry.name, value));
         }
         for (kind, entry) in file.properties {
-            match scope.property(kind, entry.text).map(|parsed| parsed.value) {
+            match scope.property(kind, &entry.text).map(|parsed| parsed.value) {
                 Ok(Property::Ltl(formula)) => drop(formula.violations(Budget::default().with_work(10_000))),
-                outcome => check_places(entry.text, &outcome.err()),
+                outcome => check_places(&entry.text, &outcome.err()),
             }
         }
     }

@@ -79,7 +79,7 @@ impl Command {
     }
 
     /// Calls `visit` on every outermost expression of the guard and the effect.
-    pub(crate) fn each_expression<'a>(&'a self, mut visit: impl FnMut(&'a Expr)) {
+    pub fn each_expression<'a>(&'a self, mut visit: impl FnMut(&'a Expr)) {
         self.guard.iter().for_each(&mut visit);
         self.each_statement(|statement| statement.expressions().for_each(&mut visit));
     }

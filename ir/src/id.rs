@@ -30,3 +30,7 @@ define_id! {
     /// A temporary of one effect.
     pub TempId
 }
+define_id! {
+    /// A type of a model.
+    pub TypeId
+}

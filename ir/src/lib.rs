@@ -9,6 +9,7 @@ pub mod analyses;
 mod binders;
 mod cache;
 pub mod commutation;
+mod compose;
 mod diagnostic;
 mod expr;
 mod firing;
@@ -23,16 +24,19 @@ pub mod ranges;
 pub mod semantics;
 mod slice;
 pub mod sort;
+pub mod specification;
 mod text;
 mod transfer;
+pub mod typing;
 mod verify;
 
 pub use binders::{Binders, Binding, Level};
 pub use cache::Cache;
+pub use compose::Quantifier;
 pub use diagnostic::{Diagnostic, Severity};
 pub use expr::{BinaryOp, Expr, IntType, Stmt, Target, UnaryOp};
 pub use firing::{Clause, Firing, Threshold, Tokens};
-pub use id::{ChannelId, CommandId, MoveId, ProcessId, TableId, TempId, VarId};
+pub use id::{ChannelId, CommandId, MoveId, ProcessId, TableId, TempId, TypeId, VarId};
 pub use model::{
     Alias, Assertion, Automaton, Command, Dependency, Edge, Facts, MAX_TOKENS, Meaning, Model, Process, Range, Role,
     Source, Table, Variable,

@@ -2,6 +2,8 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use crate::specification::Specification;
+use crate::typing::Typing;
 use crate::{Binders, Cache, Colouring, CommandId, Expr, IdVec, MoveId, Outline, ProcessId, Stmt, TableId, VarId};
 
 /// The most tokens that spelunk can count in one place. The sum over millions of places still fits a value.
@@ -26,6 +28,8 @@ pub struct Model {
     pub commands: IdVec<CommandId, Command>,
     /// Claims about every reachable state. They do not change the state graph.
     pub assertions: Vec<Assertion>,
+    /// The named properties that the source states.
+    pub specifications: Vec<Specification>,
     /// The states in which a stop is intended, if the source declares any. They do not change the state graph.
     pub finals: Option<Expr>,
     /// An automaton that runs in lockstep with the commands.
@@ -38,6 +42,8 @@ pub struct Model {
     pub aliases: Vec<Alias>,
     /// Present if the model is a coloured net.
     pub colouring: Option<Colouring>,
+    /// What its numbers stand for, if its source has types.
+    pub typing: Typing,
     /// What [`Model::analyses`] has found so far.
     pub cache: Cache,
 }
@@ -228,6 +234,18 @@ impl Model {
         self.processes.is_empty() && self.variables.iter().all(|variable| variable.role == Role::Tokens)
     }
 
+    /// The assertions, and then the invariants among the specifications as if they were assertions too.
+    pub fn invariants(&self) -> impl Iterator<Item = Assertion> {
+        let stated = self.specifications.iter().filter_map(|it| {
+            Some(Assertion {
+                label: format!("invariant {}", it.name),
+                line: it.line,
+                condition: it.invariant()?.clone(),
+            })
+        });
+        self.assertions.iter().cloned().chain(stated)
+    }
+
     /// The location and the locals of the property process, in ascending order. They stay when it is left out.
     pub fn property_variables(&self) -> Vec<VarId> {
         let Some(location) = self.property_location() else { return Vec::new() };
@@ -257,6 +275,18 @@ impl Range {
     /// Whether `value` is one of them.
     pub fn contains(self, value: i64) -> bool {
         self.min <= value && value <= self.max
+    }
+}
+
+impl Table {
+    /// The entry at `index`, if there is one.
+    pub fn entry(&self, index: i64) -> Option<i64> {
+        self.values.get(usize::try_from(index).ok()?).copied()
+    }
+
+    /// The least range that holds all entries.
+    pub fn range(&self) -> Range {
+        self.values.iter().map(|&value| Range::single(value)).reduce(Range::join).unwrap_or(Range::single(0))
     }
 }
 

@@ -39,6 +39,8 @@ pub struct Queue {
 pub struct Move {
     /// The process.
     pub process: ProcessId,
+    /// Its name with the values of its parameters, as in `Send(2)`, if it has a name.
+    pub action: Option<String>,
     /// The location that it leaves.
     pub from: u32,
     /// The location that it enters.

@@ -209,7 +209,12 @@ impl<'m> Semantics<'m> {
         }
         if !variable.range.contains(value) {
             let Range { min, max } = variable.range;
-            return Err(FaultKind::OutOfRange { name: variable.element_name(element), value, min, max });
+            return Err(FaultKind::OutOfRange {
+                name: self.model.cell_name(target.variable, element),
+                value,
+                min,
+                max,
+            });
         }
         state.0[self.starts[target.variable] + element] = value;
         Ok(())
@@ -222,6 +227,11 @@ impl<'m> Semantics<'m> {
             Expr::Const(value) => Ok(*value),
             Expr::Var(variable) => Ok(self.values(state, *variable)[0]),
             Expr::Element(array, index) => entry(&self.model.variables[*array].name, self.values(state, *array), index),
+            Expr::Lookup(table, index) if let Some(&check) = self.model.typing.checks.get(table) => {
+                let (table, index) = (&self.model.tables[*table], of(index)?);
+                let failure = || check.failure(index.wrapping_add(table.values[0]), table.range(), &table.name);
+                table.entry(index).ok_or_else(|| FaultKind::Failed(failure()))
+            }
             Expr::Lookup(table, index) => {
                 let table = &self.model.tables[*table];
                 entry(&table.name, &table.values, index)

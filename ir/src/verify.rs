@@ -2,6 +2,7 @@
 
 mod colouring;
 mod outline;
+mod typing;
 
 use std::collections::{HashMap, HashSet};
 
@@ -65,6 +66,18 @@ pub enum Site {
     ColouredPlace(usize),
     #[error("transition {0}")]
     ColouredTransition(usize),
+    #[error("type {}", .0.index())]
+    Type(crate::TypeId),
+    #[error("the check of table {}", .0.index())]
+    Check(TableId),
+    #[error("family {0}")]
+    Family(usize),
+    #[error("the messages of channel {}", .0.index())]
+    Message(crate::ChannelId),
+    #[error("function {0}")]
+    Function(usize),
+    #[error("specification {0}")]
+    Specification(usize),
 }
 
 /// What is wrong with a part of a model.
@@ -136,6 +149,18 @@ pub enum Flaw {
     BadParts,
     #[error("the transitions must divide up the commands in their order")]
     BadTransitions,
+    #[error("there is no type {}", .0.index())]
+    UnknownType(crate::TypeId),
+    #[error("a type has at least one value, all of 32 bits, and a name for each or for none")]
+    BadType,
+    #[error("a check lists consecutive values, which for an index are those of its type")]
+    BadCheck,
+    #[error("a family has a hole for each index, and variables of its own that are alike and hold exactly its cells")]
+    BadFamily,
+    #[error("a message has one type for each of its values")]
+    BadMessage,
+    #[error("an operator has the wrong number of operands, or belongs to another kind of property")]
+    BadOperator,
 }
 
 /// Checks `model`, in time near linear in its size. Of facts it checks the form and the initial state, not the proof.
@@ -150,6 +175,7 @@ pub fn verify(model: &Model) -> Result<(), VerifyError> {
         at(Site::Assertion(index), code.guard(std::slice::from_ref(&assertion.condition), true))?;
     }
     at(Site::Finals, code.guard(model.finals.as_slice(), false))?;
+    code.typing()?;
     if let Some(automaton) = &model.property {
         code.property(automaton)?;
     }

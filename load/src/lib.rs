@@ -17,7 +17,7 @@ use std::sync::Arc;
 use spelunk_compiler::native::package::Precompiled;
 use spelunk_dve::description::Description;
 use spelunk_dve::{Instance, Overflow, Setting};
-use spelunk_ir::{Diagnostic, Expr, Model};
+use spelunk_ir::{Diagnostic, Model};
 use spelunk_logic::Scope;
 use spelunk_petri::coloured::{self, ColouredNet, Oversized, TooLarge};
 use spelunk_petri::{AnyNet, Net};
@@ -287,14 +287,25 @@ fn idle_options(options: &LoadOptions) -> impl Iterator<Item = Remark> {
     options.overflow.map(|_| idle.into()).into_iter().chain(options.settings.iter().map(unused)).map(Remark::Plain)
 }
 
-/// Reads the right side of a definition in the language of `model`: DVE, or for a net a state formula in `scope`.
+/// Reads the right side of a definition, and adds that to `scope` unless a diagnostic is an error.
 ///
-/// The expression is present exactly when no diagnostic is an error.
-pub fn read_definition(text: &str, model: &Model, scope: &Scope<'_>) -> (Option<Expr>, Vec<Diagnostic>) {
-    if !model.is_net() {
-        return spelunk_dve::read_expression(text, model);
+/// It is a state formula. But in a DVE model, one that is an expression of plain DVE means what it does there.
+pub fn define(name: &str, parameters: &[&str], text: &str, model: &Model, scope: &mut Scope<'_>) -> Vec<Diagnostic> {
+    let plain = (!model.is_net() && parameters.is_empty()).then(|| spelunk_dve::read_expression(text, model));
+    let (value, diagnostics) = match (plain, scope.definition(text, parameters)) {
+        (Some((Some(value), warnings)), _) => (value, warnings),
+        (_, Ok(formula)) => (formula.value, formula.warnings),
+        // The reader that has got further has more likely seen what was meant.
+        (Some((_, errors)), Err(error)) if model.typing.types.is_empty() && error.span.start <= errors[0].span.end => {
+            return errors;
+        }
+        (_, Err(error)) => return vec![error],
+    };
+    match parameters.len() {
+        0 => scope.define(name, value),
+        count => scope.define_function(name, count, value),
     }
-    scope.definition(text).map_or_else(|error| (None, vec![error]), |parsed| (Some(parsed.value), parsed.warnings))
+    diagnostics
 }
 
 fn pnml(name: &str, content: impl Read, options: &LoadOptions) -> Result<Loaded, LoadError> {

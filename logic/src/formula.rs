@@ -73,8 +73,3 @@ impl<T> From<T> for Formula<T> {
         Self::Temporal(Box::new(operator))
     }
 }
-
-/// The number of operators and operands in `expr`.
-pub(crate) fn size(expr: &Expr) -> usize {
-    1 + expr.operands().map(size).sum::<usize>()
-}

@@ -12,9 +12,12 @@ pub const XML_ELEMENTS: usize = 1 << 21;
 /// How deep brackets may nest, and how deep operators may. A run of `&&`, of `||`, or of `+` and `-` counts once.
 pub const NESTING: usize = 128;
 
-/// The most operators and operands that definitions and `fireable` may bring into a formula, and the most in all the
+/// The most operators and operands that definitions, quantifiers and `fireable` may bring into a formula, and the most in all the
 /// guards of an automaton.
 pub const EXPANDED_NODES: usize = 1 << 23;
+
+/// Among those, so many count for each operator or operand in a copy that a quantifier makes of its body.
+pub const TREE_NODE_WEIGHT: usize = 8;
 
 /// The most atoms and temporal subformulas in an LTL formula, and the most propositions in a HOA file.
 pub const SYMBOLS: usize = 1000;

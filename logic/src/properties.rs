@@ -11,7 +11,7 @@ use spelunk_ir::{Diagnostic, Expr};
 use crate::contest::Bounds;
 use crate::ctl::Ctl;
 use crate::ltl::Ltl;
-use crate::syntax::{check_length, string_length};
+use crate::syntax::{check_length, is_letter, string_length};
 use crate::{Parsed, Scope, Temporal};
 
 /// A kind of property.
@@ -50,9 +50,9 @@ pub enum Property {
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct File<'t> {
-    /// The lines `define NAME = EXPR`.
+    /// The entries `define NAME = EXPR`.
     pub definitions: Vec<Entry<'t>>,
-    /// The lines `KIND NAME: FORMULA`.
+    /// The entries `KIND NAME: FORMULA`.
     pub properties: Vec<(Kind, Entry<'t>)>,
 }
 
@@ -62,14 +62,20 @@ pub struct File<'t> {
 pub struct Entry<'t> {
     /// No other definition has a definition's name, and no other property a property's.
     pub name: &'t str,
-    /// The formula or the expression. It is empty for [`Kind::DeadlockFree`].
-    pub text: &'t str,
+    /// Those of a definition.
+    pub parameters: Vec<&'t str>,
+    /// The formula or the expression, with blanks for its comments. It is empty for [`Kind::DeadlockFree`].
+    pub text: String,
     /// The offset of `text` in the file.
     pub start: usize,
 }
 
 impl Kind {
     const ALL: [Self; 6] = [Self::DeadlockFree, Self::Reach, Self::Invariant, Self::Bound, Self::Ltl, Self::Ctl];
+
+    fn of_keyword(word: &str) -> Option<Self> {
+        Self::ALL.into_iter().find(|kind| kind.keyword().eq_ignore_ascii_case(word))
+    }
 
     /// The word for it in a file, which is also its flag.
     pub fn keyword(self) -> &'static str {
@@ -105,12 +111,11 @@ impl Scope<'_> {
 pub fn read(text: &str) -> Result<File<'_>, Diagnostic> {
     check_length(text)?;
     let (mut file, mut taken) = (File::default(), HashSet::new());
-    for line in text.split(['\n', '\r']) {
-        let line = without_comment(line.trim_start_matches('\u{feff}')).trim();
-        if line.is_empty() {
-            continue;
-        }
-        let (kind, entry) = entry(text, line)?;
+    let lines = text.split(['\n', '\r']).map(|line| without_comment(line.trim_start_matches('\u{feff}')).trim_end());
+    let mut lines = lines.filter(|line| !line.is_empty()).peekable();
+    while let Some(line) = lines.next() {
+        let further = Vec::from_iter(std::iter::from_fn(|| lines.next_if(|line| continues(line))));
+        let (kind, entry) = entry(text, line.trim_start(), &further)?;
         if !taken.insert((kind.is_some(), entry.name)) {
             return Err(Diagnostic::error(span(text, entry.name), format!("the name `{}` is used twice", entry.name)));
         }
@@ -151,18 +156,52 @@ fn first_word(text: &str) -> (&str, &str) {
     (word, rest.trim_start())
 }
 
+/// Whether `line` goes on with the entry before it: it is indented, and does not start one of its own.
+fn continues(line: &str) -> bool {
+    let (keyword, rest) = first_word(line.trim_start());
+    let is_named = rest.starts_with(|first: char| first.is_alphanumeric() || first == '_') && rest.contains([':', '=']);
+    let starts = match Kind::of_keyword(keyword) {
+        Some(Kind::DeadlockFree) => true,
+        kind => is_named && (kind.is_some() || keyword.eq_ignore_ascii_case("define")),
+    };
+    line.starts_with(char::is_whitespace) && !starts
+}
+
+/// The name and the parameters in `head`, which is what stands before the `=` of a definition.
+pub fn signature(head: &str) -> (&str, Vec<&str>) {
+    let is_name = |name: &&str| name.starts_with(|first: char| !first.is_ascii_digit()) && name.chars().all(is_letter);
+    let call = head.trim().strip_suffix(')').and_then(|call| call.split_once('('));
+    let call = call.map(|(name, parameters)| (name.trim(), Vec::from_iter(parameters.split(',').map(str::trim))));
+    call.filter(|(name, parameters)| is_name(name) && parameters.iter().all(is_name))
+        .unwrap_or((head.trim(), Vec::new()))
+}
+
+/// `first` and the `further` lines, which are slices of `file`, with blanks for all that stands between them.
+fn joined(file: &str, first: &str, further: &[&str]) -> String {
+    further.iter().fold(first.to_owned(), |text, line| {
+        let gap = span(file, line).start - span(file, first).start - text.len();
+        text + &" ".repeat(gap) + line
+    })
+}
+
 /// A definition has no kind.
-fn entry<'t>(file: &str, line: &'t str) -> Result<(Option<Kind>, Entry<'t>), Diagnostic> {
+fn entry<'t>(file: &str, line: &'t str, further: &[&str]) -> Result<(Option<Kind>, Entry<'t>), Diagnostic> {
     let (keyword, rest) = first_word(line);
-    let (name, rest) = first_word(rest);
-    let kind = Kind::ALL.into_iter().find(|kind| kind.keyword().eq_ignore_ascii_case(keyword));
+    let kind = Kind::of_keyword(keyword);
+    let (name, parameters, rest) = match rest.find('=').map(|equals| (signature(&rest[..equals]), &rest[equals..])) {
+        Some(((name, parameters), rest)) if kind.is_none() && !parameters.is_empty() => (name, parameters, rest),
+        _ => (first_word(rest).0, Vec::new(), first_word(rest).1),
+    };
     let (separator, form) = match kind {
-        Some(Kind::DeadlockFree) if matches!(rest, "" | ":") => {
+        Some(Kind::DeadlockFree) if matches!(rest, "" | ":") && further.is_empty() => {
             let name = if name.is_empty() { keyword } else { name };
-            return Ok((kind, Entry { name, text: "", start: span(file, line).end }));
+            return Ok((kind, Entry { name, parameters, text: String::new(), start: span(file, line).end }));
         }
         Some(Kind::DeadlockFree) => {
-            return Err(Diagnostic::error(span(file, rest), "`deadlock-free` takes no formula"));
+            return Err(Diagnostic::error(
+                span(file, further.first().filter(|_| rest.is_empty()).unwrap_or(&rest)),
+                "`deadlock-free` takes no formula",
+            ));
         }
         Some(_) => (':', "NAME: FORMULA"),
         None if keyword.eq_ignore_ascii_case("define") => ('=', "NAME = EXPRESSION"),
@@ -173,8 +212,8 @@ fn entry<'t>(file: &str, line: &'t str) -> Result<(Option<Kind>, Entry<'t>), Dia
         }
     };
     match rest.strip_prefix(separator).map(str::trim_start) {
-        Some(text) if !name.is_empty() && !text.is_empty() => {
-            Ok((kind, Entry { name, text, start: span(file, text).start }))
+        Some(text) if !name.is_empty() && !(text.is_empty() && further.is_empty()) => {
+            Ok((kind, Entry { name, parameters, text: joined(file, text, further), start: span(file, text).start }))
         }
         _ => Err(Diagnostic::error(span(file, line), format!("expected `{keyword} {form}`"))),
     }

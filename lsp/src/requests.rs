@@ -147,6 +147,14 @@ fn kinds(category: Category) -> (u8, u8) {
         Category::Location => (20, 22),
         // Keyword, and Key.
         Category::Keyword => (14, 20),
+        // Struct.
+        Category::Type => (22, 23),
+        // Field.
+        Category::Field => (5, 8),
+        // Function.
+        Category::Function => (3, 12),
+        // Method.
+        Category::Label => (2, 6),
         _ => (6, 13),
     }
 }

@@ -6,7 +6,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use spelunk_checker::{Claim, Property as Plain};
-use spelunk_ir::{Diagnostic as Finding, Expr};
+use spelunk_ir::{Diagnostic as Finding, Severity};
 use spelunk_logic::properties::{self, Kind};
 use spelunk_logic::{Budget, Parsed, Scope, contest, hoa, limits};
 
@@ -117,10 +117,9 @@ impl Reader<'_> {
         let Some((name, value)) = definition.split_once('=').filter(|(name, value)| is_definition(name, value)) else {
             return self.refuse(text.locate(Finding::error(0..definition.len(), "expected `NAME=EXPRESSION`")));
         };
-        let reading = spelunk_load::read_definition(value, self.model.ir(), &self.scope);
-        let value = self.accept_definition(&text.at(name.len() + 1), reading)?;
-        self.scope.define(name.trim(), value);
-        Some(())
+        let (own, parameters) = properties::signature(name);
+        let findings = spelunk_load::define(own, &parameters, value, self.model.ir(), &mut self.scope);
+        self.accept_definition(&text.at(name.len() + 1), findings)
     }
 
     fn formula(&mut self, kind: Kind, formula: &str) -> Option<Claim> {
@@ -169,11 +168,12 @@ impl Reader<'_> {
         let file = properties::read(&text.whole).map_or_else(|error| self.refuse(text.locate(error)), Some)?;
         let mut scope = self.scope.clone();
         for entry in &file.definitions {
-            let reading = spelunk_load::read_definition(entry.text, self.model.ir(), &scope);
-            scope.define(entry.name, self.accept_definition(&text.at(entry.start), reading)?);
+            let findings =
+                spelunk_load::define(entry.name, &entry.parameters, &entry.text, self.model.ir(), &mut scope);
+            self.accept_definition(&text.at(entry.start), findings)?;
         }
         all(file.properties.iter().map(|(kind, entry)| {
-            let parsed = self.accept(&text.at(entry.start), scope.property(*kind, entry.text))?;
+            let parsed = self.accept(&text.at(entry.start), scope.property(*kind, &entry.text))?;
             Some(Claim::from(parsed).named(entry.name))
         }))
     }
@@ -184,9 +184,10 @@ impl Reader<'_> {
         Some(parsed)
     }
 
-    fn accept_definition(&mut self, text: &Text<'_>, (value, findings): (Option<Expr>, Vec<Finding>)) -> Option<Expr> {
+    fn accept_definition(&mut self, text: &Text<'_>, findings: Vec<Finding>) -> Option<()> {
+        let is_sound = findings.iter().all(|finding| finding.severity == Severity::Warning);
         self.report(text, findings);
-        value
+        is_sound.then_some(())
     }
 
     fn accept_io<T>(&mut self, path: &Path, result: io::Result<T>) -> Option<T> {

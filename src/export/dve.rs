@@ -10,7 +10,7 @@ use super::dot::quoted;
 use super::refusal;
 
 pub fn dve(loaded: &Loaded, out: &mut dyn Write) -> io::Result<()> {
-    export::dve(instance(loaded)?, out)
+    export::dve(instance(loaded)?, &loaded.model, out)
 }
 
 /// Each process as an automaton, in a box of its own.

@@ -17,7 +17,7 @@ pub enum Notation {
     Pnml,
     /// A net in Tina's textual format.
     Net,
-    /// Plain DVE, with macros expanded and parameters filled in.
+    /// Plain DVE, with macros expanded, parameters filled in and types written out.
     Dve,
     /// A DVE model for Spin, with the same states.
     Promela,

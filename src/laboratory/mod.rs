@@ -59,7 +59,9 @@ pub fn input(model: &Model) -> Result<Input, String> {
         (Some(dve), _) => {
             // A sweep over a misspelt parameter would measure one instance many times.
             dve.warnings().into_iter().next().map_or(Ok(()), Err)?;
-            spelunk_dve::export::dve(dve, &mut text).map(|()| Input::Dve(text)).map_err(|error| error.to_string())
+            spelunk_dve::export::dve(dve, &model.loaded.model, &mut text)
+                .map(|()| Input::Dve(text))
+                .map_err(|error| error.to_string())
         }
         (None, Some(net)) => {
             spelunk_pnml::write(net, &mut text).map(|()| Input::Net(text)).map_err(|error| error.to_string())

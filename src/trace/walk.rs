@@ -92,7 +92,7 @@ impl Walk<'_> {
     pub fn expression(&self, text: &str) -> Result<Expression, Error> {
         let whole = text.into();
         let locate = |finding: &_| Diagnostic::in_text(finding, &whole, "expression");
-        match Scope::new(self.0.semantics().model()).definition(text) {
+        match Scope::new(self.0.semantics().model()).definition(text, &[]) {
             Ok(parsed) => {
                 Ok(Expression { warnings: parsed.warnings.iter().map(locate).collect(), value: parsed.value })
             }

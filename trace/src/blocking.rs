@@ -43,7 +43,7 @@ pub struct Waiting {
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 #[non_exhaustive]
 pub struct Blocked {
-    /// Its name in a net, and `from -> to` in a process.
+    /// Its name, or in a process `from -> to` if it has none.
     pub label: Name,
     /// The source line, or 0.
     pub line: u32,
@@ -215,7 +215,11 @@ impl<'a> Scene<'a> {
         let [from, to] = [step.from, step.to].map(|location| location_name(self.model, variable, location));
         let obstacle = self.own_obstacle(step).or_else(|| self.missing_partner(step)).or_else(|| self.outranked(step));
         let obstacles = vec![obstacle.unwrap_or(Obstacle::Others)];
-        Blocked { label: format!("{from} -> {to}").into(), line: step.line, obstacles }
+        Blocked {
+            label: step.action.clone().unwrap_or_else(|| format!("{from} -> {to}")).into(),
+            line: step.line,
+            obstacles,
+        }
     }
 
     /// What blocks a move whatever the other processes are ready for.

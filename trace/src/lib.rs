@@ -68,6 +68,9 @@ pub struct TraceStep {
     pub movers: Arc<[Mover]>,
     /// The values that are sent or received.
     pub message: Option<Vec<i64>>,
+    /// Those as they are written, if one of them has a name.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub message_text: Option<String>,
     /// The values that changed.
     pub changes: Values,
     #[serde(skip)]
@@ -76,12 +79,22 @@ pub struct TraceStep {
     binding: Binding,
 }
 
+impl TraceStep {
+    /// What is sent or received, as it is written.
+    pub fn spell_message(&self) -> String {
+        self.message_text.clone().unwrap_or_else(|| Value::message(self.message.as_deref().unwrap_or_default()))
+    }
+}
+
 /// The part of one process in a step.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 #[non_exhaustive]
 pub struct Mover {
     /// The process.
     pub process: Name,
+    /// The name of its transition with the values of the parameters, if that has a name.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub action: Option<Name>,
     /// The location that it leaves.
     pub from: Name,
     /// The location that it enters.
@@ -154,6 +167,7 @@ impl Trace {
             line: 0,
             movers: Arc::default(),
             message: None,
+            message_text: None,
             changes: words(target, source),
             command: None,
             binding: Binding::default(),

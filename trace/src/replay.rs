@@ -190,7 +190,7 @@ impl<'m> Replayer<'m> {
     }
 
     fn compare(&self, slot: SlotId, saved: &Value, actual: Value) -> Fit<()> {
-        if *saved == actual {
+        if actual.is(saved) {
             return Ok(());
         }
         Err(Cause::Differs { name: self.walk.slots.name(slot).clone(), saved: saved.clone(), actual }.into())

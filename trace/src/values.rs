@@ -8,13 +8,14 @@ use serde::de::{MapAccess, Visitor};
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use spelunk_ir::semantics::State;
 use spelunk_ir::sort::{Colour, Domain};
-use spelunk_ir::{ColouredPlace, Id, IdVec, Model, Queue, Role, VarId, define_id};
+use spelunk_ir::typing::Type;
+use spelunk_ir::{ChannelId, ColouredPlace, Id, IdVec, Model, Role, TypeId, VarId, define_id};
 
 use super::Name;
 
 /// The value of a scalar, an element, a process, a channel or a coloured place.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(untagged, expecting = "expected a whole number, a location, a list of messages or a multiset")]
+#[serde(untagged, expecting = "expected a whole number, a truth value, a name, a list of messages or a multiset")]
 #[non_exhaustive]
 pub enum Value {
     /// A number, or a count of tokens.
@@ -25,6 +26,12 @@ pub enum Value {
     Channel(Vec<Vec<i64>>),
     /// The tokens in a coloured place.
     Multiset(Multiset),
+    /// A `bool`.
+    Truth(bool),
+    /// A name of an enumeration, or `none`. Read from JSON, it is a [location](Self::Location).
+    Named(Name),
+    /// The messages in a channel whose values have names, oldest first and each as it is written. There is at least one.
+    Messages(Vec<Name>),
 }
 
 /// The colours that have tokens, and how many. The components of a colour have commas between them.
@@ -55,7 +62,8 @@ impl Value {
     pub fn is_blank(&self) -> bool {
         match self {
             Self::Number(number) => *number == 0,
-            Self::Location(_) => false,
+            Self::Truth(truth) => !truth,
+            Self::Location(_) | Self::Named(_) | Self::Messages(_) => false,
             Self::Channel(messages) => messages.is_empty(),
             Self::Multiset(tokens) => tokens.0.is_empty(),
         }
@@ -64,16 +72,40 @@ impl Value {
     /// A message as it is written: one value alone, and several in braces.
     #[doc(hidden)]
     pub fn message(values: &[i64]) -> String {
-        let list = values.iter().map(i64::to_string).collect::<Vec<_>>().join(",");
-        if values.len() > 1 { format!("{{{list}}}") } else { list }
+        braced(values.iter().map(i64::to_string).collect())
     }
+
+    /// Whether it is what was `saved`, which does not tell one kind of name from another.
+    pub(super) fn is(&self, saved: &Self) -> bool {
+        matches!((self, saved), (Self::Named(name), Self::Location(saved)) if name == saved) || self == saved
+    }
+
+    fn of_type(ty: &Type, value: i64) -> Self {
+        match ty.name_of(value) {
+            None => Self::Number(value),
+            Some(name) => name.parse().map_or_else(|_| Self::Named(name.into()), Self::Truth),
+        }
+    }
+}
+
+fn braced(values: Vec<String>) -> String {
+    if values.len() > 1 { format!("{{{}}}", values.join(",")) } else { values.concat() }
+}
+
+/// A message as it is written, if one of its values has a name.
+pub(super) fn spell_message<'t>(types: impl Iterator<Item = &'t Type> + Clone, values: &[i64]) -> Option<String> {
+    let typed = types.zip(values);
+    let has_name = typed.clone().any(|(ty, &value)| ty.name_of(value).is_some());
+    has_name.then(|| braced(typed.map(|(ty, &value)| ty.spell(value).into_owned()).collect()))
 }
 
 impl fmt::Display for Value {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         match self {
             Self::Number(number) => number.fmt(f),
-            Self::Location(name) => name.fmt(f),
+            Self::Truth(truth) => truth.fmt(f),
+            Self::Location(name) | Self::Named(name) => name.fmt(f),
+            Self::Messages(all) => write!(f, "[{}]", all.join(", ")),
             Self::Multiset(tokens) => {
                 let entry = |(colour, count): (&str, i64)| {
                     let times = if count == 1 { String::new() } else { format!("{count}*") };
@@ -137,14 +169,21 @@ pub struct Slots {
     starts: IdVec<VarId, usize>,
     /// The variables of a property process that is left out.
     idle: Vec<VarId>,
+    types: IdVec<TypeId, Type>,
 }
 
 /// The cells of one slot.
 #[derive(Debug)]
 enum Shape {
     Number(usize),
+    Typed(usize, TypeId),
     Location(usize, Vec<Name>),
-    Queue { length: usize, fields: Vec<usize> },
+    /// Without types, its messages are numbers.
+    Queue {
+        length: usize,
+        fields: Vec<usize>,
+        types: Vec<TypeId>,
+    },
     Multiset(Domain, Vec<(Colour, usize)>),
 }
 
@@ -154,29 +193,34 @@ impl Slots {
         let start = |next: &mut usize, length| Some(std::mem::replace(next, *next + length));
         let starts = model.variables.iter().map(|variable| variable.initial.len()).scan(0, start).collect();
         let idle = if model.property.is_none() { model.property_variables() } else { Vec::new() };
-        let mut this = Self { slots: IdVec::default(), of_cell: Vec::new(), starts, idle };
-        let mut queues: HashMap<VarId, (&str, &Queue)> = HashMap::new();
-        for (name, queue) in
-            model.outline.channels.iter().filter_map(|channel| Some((&*channel.name, channel.queue.as_ref()?)))
+        let mut this =
+            Self { slots: IdVec::default(), of_cell: Vec::new(), starts, idle, types: model.typing.types.clone() };
+        let mut queues: HashMap<VarId, ChannelId> = HashMap::new();
+        for (id, queue) in
+            model.outline.channels.entries().filter_map(|(id, channel)| Some((id, channel.queue.as_ref()?)))
         {
-            queues.extend([&queue.length].into_iter().chain(&queue.fields).map(|&part| (part, (name, queue))));
+            queues.extend([&queue.length].into_iter().chain(&queue.fields).map(|&part| (part, id)));
         }
         let mut multisets = HashMap::new();
         for place in model.colouring.iter().flat_map(|colouring| &colouring.places) {
             let slot = this.add_multiset(model, place);
             multisets.extend(place.parts.iter().map(|&(_, part)| (part, slot)));
         }
-        let mut declared = HashMap::new();
+        let (mut declared, memberships) = (HashMap::new(), model.memberships());
         for (id, variable) in model.variables.entries() {
             for element in 0..variable.initial.len() {
                 let cell = this.of_cell.len();
                 let slot = match (queues.get(&id), &variable.role) {
-                    (Some((name, queue)), _) => *declared.entry(name).or_insert_with(|| this.add_queue(name, queue)),
+                    (Some(&channel), _) => *declared.entry(channel).or_insert_with(|| this.add_queue(model, channel)),
                     (None, _) if multisets.contains_key(&id) => multisets[&id],
                     (None, Role::Location(names)) => {
                         let names = names.iter().map(|name| name[..].into()).collect();
                         this.slots.push((variable.name[..].into(), Shape::Location(cell, names)))
                     }
+                    (None, _) if let Some((family, first)) = memberships[id] => this.slots.push((
+                        model.typing.cell_name(family, first + element).into(),
+                        Shape::Typed(cell, family.value),
+                    )),
                     (None, _) => this.slots.push((variable.element_name(element).into(), Shape::Number(cell))),
                 };
                 this.of_cell.push(slot);
@@ -185,9 +229,12 @@ impl Slots {
         this
     }
 
-    fn add_queue(&mut self, name: &str, queue: &Queue) -> SlotId {
+    fn add_queue(&mut self, model: &Model, id: ChannelId) -> SlotId {
+        let (channel, types) =
+            (&model.outline.channels[id], model.typing.messages.get(&id).cloned().unwrap_or_default());
+        let queue = channel.queue.as_ref().expect("the channel has a variable");
         let fields = queue.fields.iter().map(|&field| self.starts[field]).collect();
-        self.slots.push((name.into(), Shape::Queue { length: self.starts[queue.length], fields }))
+        self.slots.push((channel.name[..].into(), Shape::Queue { length: self.starts[queue.length], fields, types }))
     }
 
     fn add_multiset(&mut self, model: &Model, place: &ColouredPlace) -> SlotId {
@@ -221,6 +268,7 @@ impl Slots {
     pub(crate) fn value(&self, slot: SlotId, State(cells): &State) -> Value {
         match &self.slots[slot].1 {
             Shape::Number(cell) => Value::Number(cells[*cell]),
+            Shape::Typed(cell, ty) => Value::of_type(&self.types[*ty], cells[*cell]),
             Shape::Location(cell, names) => Value::Location(names[cells[*cell] as usize].clone()),
             Shape::Multiset(dot, counters) if dot.sorts.is_empty() => {
                 Value::Number(counters.iter().map(|&(_, cell)| cells[cell]).sum())
@@ -229,15 +277,22 @@ impl Slots {
                 let marked = counters.iter().filter(|&&(_, cell)| cells[cell] > 0);
                 Value::Multiset(marked.map(|&(colour, cell)| (domain.name(colour), cells[cell])).collect())
             }
-            Shape::Queue { length, fields } => {
+            Shape::Queue { length, fields, types } => {
                 let message = |place| fields.iter().map(|field| cells[field + place]).collect();
-                Value::Channel((0..cells[*length] as usize).map(message).collect())
+                self.queue((0..cells[*length] as usize).map(message).collect(), types)
             }
         }
     }
 
-    /// The whole of `state`, without what takes no part in the run.
-    /// All the values of `state`, by name.
+    fn queue(&self, messages: Vec<Vec<i64>>, types: &[TypeId]) -> Value {
+        let spelt = |message: &Vec<i64>| spell_message(types.iter().map(|&ty| &self.types[ty]), message);
+        if !messages.iter().any(|message| spelt(message).is_some()) {
+            return Value::Channel(messages);
+        }
+        Value::Messages(messages.iter().map(|it| spelt(it).unwrap_or_else(|| Value::message(it)).into()).collect())
+    }
+
+    /// All the values of `state` by name, without what takes no part in the run.
     pub fn all_values(&self, state: &State) -> Values {
         let end = |variable: VarId| self.starts.get(variable.index() + 1).copied().unwrap_or(self.of_cell.len());
         let idle = self.of_cells(self.idle.iter().flat_map(|&variable| self.starts[variable]..end(variable)));

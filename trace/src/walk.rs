@@ -10,7 +10,7 @@ use spelunk_ir::semantics::{Fault, Semantics, State, Step};
 use spelunk_ir::{Assertion, Binding, Command, CommandId, IdVec, Model, Move, Port};
 
 use super::blocking::Scene;
-use super::values::{SlotId, Slots, location_name};
+use super::values::{SlotId, Slots, location_name, spell_message};
 use super::{Deadlock, Mover, Name, Trace, TraceStep, Values, lasso};
 
 /// Of a transition with more enabled bindings, only so many are offered as choices.
@@ -27,6 +27,7 @@ pub struct Walk<'m> {
     edges: Vec<Command>,
     /// The label and the movers of each command that has been described.
     headings: IdVec<CommandId, OnceCell<Heading>>,
+    invariants: OnceCell<Vec<Assertion>>,
 }
 
 type Heading = (Name, Arc<[Mover]>);
@@ -72,7 +73,15 @@ impl<'m> Walk<'m> {
             .flat_map(|property| property.edges.iter().map(|edge| property.command(edge)))
             .collect();
         let headings = model.commands.iter().map(|_| OnceCell::new()).collect();
-        Self { state: semantics.initial(), semantics, slots: Slots::new(model), history: Vec::new(), edges, headings }
+        Self {
+            state: semantics.initial(),
+            semantics,
+            slots: Slots::new(model),
+            history: Vec::new(),
+            edges,
+            headings,
+            invariants: OnceCell::new(),
+        }
     }
 
     /// The semantics that it follows.
@@ -130,12 +139,15 @@ impl<'m> Walk<'m> {
         self.is_deadlock().then(|| self.scene().deadlock())
     }
 
-    /// The assertions that are false at its end, or have no value there.
-    pub fn failed_assertions(&self) -> impl Iterator<Item = &'m Assertion> {
+    /// The assertions and the invariants that are false at its end, or have no value there.
+    pub fn failed_assertions(&self) -> impl Iterator<Item = &Assertion> {
         let holds = |assertion: &Assertion| {
             self.semantics.evaluate(&assertion.condition, &self.state).is_ok_and(|value| value != 0)
         };
-        self.semantics.model().assertions.iter().filter(move |assertion| !holds(assertion))
+        self.invariants
+            .get_or_init(|| self.semantics.model().invariants().collect())
+            .iter()
+            .filter(move |assertion| !holds(assertion))
     }
 
     /// The last `count` steps.
@@ -263,7 +275,10 @@ impl<'m> Walk<'m> {
         };
         let label = if command.binders.is_empty() { label } else { self.label(taken.choice).into() };
         let mut ports = command.moves.iter().filter_map(|&id| model.outline.moves[id].port.as_ref());
-        let message = ports.find_map(|port| self.message(port, state));
+        let (channel, message) = ports.find_map(|port| Some((port.channel(), self.message(port, state)?))).unzip();
+        let types = channel.and_then(|id| model.typing.messages.get(&id)).into_iter().flatten();
+        let message_text =
+            spell_message(types.map(|&ty| &model.typing.types[ty]), message.as_deref().unwrap_or_default());
         taken.flip(state);
         let changes = self.slots.values(taken.changed(&self.slots), state);
         TraceStep {
@@ -271,6 +286,7 @@ impl<'m> Walk<'m> {
             line: command.line,
             movers,
             message,
+            message_text,
             changes,
             command: taken.choice.command,
             binding: taken.choice.binding,
@@ -302,6 +318,7 @@ fn mover(model: &Model, step: &Move) -> Mover {
     };
     Mover {
         process: process.name[..].into(),
+        action: step.action.as_deref().map(Name::from),
         from,
         to,
         line: step.line,

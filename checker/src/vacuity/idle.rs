@@ -68,9 +68,16 @@ fn unfired(model: &Model, fired: &[bool], reached: &HashSet<Location>) -> Vec<St
         let is_news = !active.contains(&counterparts[id]) && ends.iter().all(|end| reached.contains(end));
         let [from, to] = ends.map(|end| name(model, end));
         let line = if transition.line > 0 { format!(" (line {})", transition.line) } else { String::new() };
-        is_news.then(|| format!("`{}: {from} -> {to}`{line}", process.name))
+        is_news.then(|| match &transition.action {
+            Some(action) => format!("`{}.{action}`{line}", process.name),
+            None => format!("`{}: {from} -> {to}`{line}", process.name),
+        })
     };
-    moves.entries().filter_map(warning).collect()
+    let mut seen = HashSet::new();
+    moves
+        .entries()
+        .filter_map(|(id, it)| warning((id, it)).filter(|_| it.action.is_none() || seen.insert(&counterparts[id])))
+        .collect()
 }
 
 /// What a transition has in common with its counterparts in the processes of a family, whose names differ only in numbers.
@@ -78,17 +85,22 @@ fn unfired(model: &Model, fired: &[bool], reached: &HashSet<Location>) -> Vec<St
 struct Counterpart<'m> {
     family: String,
     position: usize,
+    action: Option<&'m str>,
     ends: [&'m str; 2],
 }
 
-fn counterparts(model: &Model) -> IdVec<MoveId, Counterpart<'_>> {
+fn counterparts<'m>(model: &'m Model) -> IdVec<MoveId, Counterpart<'m>> {
     let mut counts: IdVec<ProcessId, usize> = vec![0; model.processes.len()].into();
-    let counterpart = |transition: &Move| {
+    let counterpart = |transition: &'m Move| {
         let process = &model.processes[transition.process];
         counts[transition.process] += 1;
+        // The instances of one transition of the text, for some of which it is usual never to fire, share its line.
+        let (array, is_instance) =
+            (process.name.split('[').next(), transition.action.is_some() || process.name.ends_with(']'));
         Counterpart {
-            family: process.name.replace(|letter: char| letter.is_ascii_digit(), ""),
-            position: counts[transition.process],
+            family: array.unwrap_or_default().replace(|letter: char| letter.is_ascii_digit(), ""),
+            position: if is_instance { transition.line as usize } else { counts[transition.process] },
+            action: transition.action.as_deref().and_then(|action| action.split('(').next()),
             ends: [transition.from, transition.to].map(|location| name(model, (process.location, location.into()))),
         }
     };

@@ -3,18 +3,27 @@
 use spelunk_ir::Diagnostic;
 
 use super::Checker;
-use crate::symbols::ProcessId;
-use crate::syntax::ast::{Message, Path, Process, Reference, Sync, System, Transition};
+use crate::symbols::{ProcessId, Symbol};
+use crate::syntax::ast::*;
+use crate::types::Type;
 
-impl Checker<'_, '_> {
-    pub fn behaviour(&mut self, id: ProcessId, process: &Process, system: &System) {
+impl<'t> Checker<'_, 't> {
+    pub fn property_process(&mut self, name: &Name) -> Option<ProcessId> {
+        let id = self.process(name)?;
+        if !self.symbols.processes[id].indices.is_empty() {
+            self.error(name.span.clone(), "the property is one process, and cannot be an array");
+        }
+        Some(id)
+    }
+
+    pub fn behaviour(&mut self, id: ProcessId, process: &Process<'t>, system: &System) {
         self.current = Some(id);
-        for name in [&process.initial].into_iter().chain(&process.committed).chain(&process.accepting) {
+        for name in process.marks() {
             self.location(id, name);
         }
         for assertion in &process.assertions {
             self.location(id, &assertion.location);
-            self.expr(&assertion.condition);
+            self.condition(&assertion.condition);
         }
         if let Some(first) = process.transitions.first().filter(|first| first.from.is_none()) {
             self.error(first.span.start..first.to.span.end, "the first transition needs a location before `->`");
@@ -44,26 +53,75 @@ impl Checker<'_, '_> {
         }
     }
 
-    fn transition(&mut self, process: ProcessId, transition: &Transition) {
+    fn transition(&mut self, process: ProcessId, transition: &Transition<'t>) {
+        if let Some(name) = &transition.name {
+            let label = *self.processes[process].transitions.entry(name.text).or_insert(Symbol::Label(name.id));
+            self.note(name, label);
+        }
+        transition.parameters.iter().for_each(|parameters| self.parameters(parameters));
         transition.from.iter().chain([&transition.to]).for_each(|name| self.location(process, name));
-        if let Some(guard) = &transition.guard {
-            self.expr(guard);
-        }
-        if let Some(sync) = &transition.sync {
-            self.sync(sync);
-        }
-        for assignment in &transition.effect {
-            self.target(&assignment.target);
-            self.expr(&assignment.value);
+        transition.guard.iter().for_each(|guard| self.condition(guard));
+        transition.sync.iter().for_each(|sync| self.sync(sync));
+        self.statements(&transition.effect);
+        self.bound.clear();
+    }
+
+    /// Unlike a type, the range of a parameter may be empty.
+    fn parameters(&mut self, Parameters { names, ty }: &Parameters<'t>) {
+        let domain = match &ty.form {
+            TypeForm::Range(range) => self.domain(range),
+            _ => {
+                let meaning = self.ty(ty);
+                self.enumerable(meaning, &ty.span)
+            }
+        };
+        for name in names {
+            let binder = self.symbols.binders.push(domain.map_or(Type::Unknown, Type::Scalar));
+            self.bind(name, binder);
         }
     }
 
-    fn sync(&mut self, Sync { channel: name, message }: &Sync) {
-        match message {
-            Message::Send(values) => values.iter().for_each(|value| self.expr(value)),
-            Message::Receive(targets) => targets.iter().for_each(|target| self.target(target)),
+    fn statements(&mut self, block: &[Statement<'t>]) {
+        for statement in block {
+            match statement {
+                Statement::Assign(Assignment { target, value }) => {
+                    let ty = self.target(target);
+                    self.filling(value, &ty);
+                }
+                Statement::If { condition, then, otherwise } => {
+                    self.condition(condition);
+                    self.statements(then);
+                    self.statements(otherwise);
+                }
+                Statement::For { names, domain, body } => self.over(names, domain, |it| it.statements(body)),
+            }
         }
-        let Some(channel) = self.channel(name).filter(|_| !self.in_doubt(name)) else { return };
+    }
+
+    /// An untyped channel carries numbers.
+    fn message(&mut self, message: &Message<'t>, types: &[Type]) {
+        let carried = |position| types.get(position).cloned().unwrap_or(Type::NUMBER);
+        match message {
+            Message::Send(values) => {
+                values.iter().enumerate().for_each(|(nth, value)| self.expect(value, &carried(nth)))
+            }
+            Message::Receive(targets) => {
+                for (nth, target) in targets.iter().enumerate() {
+                    let ty = self.target(target);
+                    if !self.fits(&carried(nth), &ty) {
+                        self.mismatch(&target.span, &carried(nth), &ty);
+                    }
+                }
+            }
+        }
+    }
+
+    fn sync(&mut self, Sync { channel: name, indices, message }: &Sync<'t>) {
+        let channel = self.indexed_channel(name, indices.clone());
+        let declared =
+            channel.map(|id| &self.symbols.channels[id]).filter(|it| it.width.is_none_or(|it| it == message.width()));
+        self.message(message, &declared.map_or(vec![Type::Unknown; message.width()], |it| it.types.clone()));
+        let Some(channel) = channel else { return };
         let verb = if matches!(message, Message::Send(_)) { "sends" } else { "receives" };
         let process = self.processes[self.current.expect("a transition is in a process")].name;
         let (first_span, first_process, first_verb) =
@@ -83,22 +141,28 @@ impl Checker<'_, '_> {
         }
     }
 
-    fn target(&mut self, target: &Reference) {
-        target.index.iter().for_each(|index| self.expr(index));
-        let variable = self.reference(target).map(|id| &self.symbols.variables[id]);
-        let name = target.name.text;
-        let message = match (&target.path, variable) {
-            (Path::LocationOf(_), _) => "a location cannot be assigned: only a transition changes it".to_owned(),
-            (Path::LocalOf(process), _) => {
-                format!("`{0}->{name}` can only be read: `{0}` alone assigns it, as `{name}`", process.text)
+    fn target(&mut self, target: &Reference<'t>) -> Type {
+        let ty = self.reference(target);
+        let name = self.symbols.subject(target).map_or(target.name.text, |(name, _)| name.text);
+        let local = target.selectors.clone().any(|selector| matches!(selector, Selector::Arrow(_)));
+        let message = match self.symbols.meanings[target.name.id] {
+            _ if local => {
+                let (process, name) = (target.name.text, target.names().nth(1).map_or(name, |local| local.text));
+                format!("`{process}->{name}` can only be read: `{process}` alone assigns it, as `{name}`")
             }
-            (_, Some(variable)) if variable.constant => format!("`{name}` is a constant, and cannot be assigned"),
-            (_, Some(variable)) if variable.owner.is_none() && self.in_property() => {
+            Some(Symbol::Process(_)) => "a location cannot be assigned: only a transition changes it".to_owned(),
+            Some(Symbol::Variable(id)) if self.symbols.variables[id].constant => {
+                format!("`{name}` is a constant, and cannot be assigned")
+            }
+            Some(Symbol::Variable(id)) if self.symbols.variables[id].owner.is_none() && self.in_property() => {
                 format!("the property process only watches, so it cannot assign the global `{name}`")
             }
-            _ => return,
+            Some(Symbol::Variable(_)) | None => return ty,
+            Some(Symbol::Binder(_)) => format!("`{name}` is a parameter, and cannot be assigned"),
+            Some(_) => format!("`{name}` is a value, and cannot be assigned"),
         };
-        self.error(target.span(), message);
+        self.error(target.path_span(), message);
+        Type::Unknown
     }
 }
 

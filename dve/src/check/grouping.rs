@@ -2,7 +2,9 @@
 
 use spelunk_ir::{BinaryOp, Diagnostic};
 
+use crate::symbols::Symbols;
 use crate::syntax::ast::{Expr, ExprKind, Infix, Level, Links};
+use crate::types::Sort;
 
 /// The first surprise in one chain of operators.
 #[inline]
@@ -15,6 +17,26 @@ pub fn surprise(first: &Expr, links: &Links) -> Option<Diagnostic> {
         Level::Logic => mixed_operators(first, links),
         _ => None,
     }
+}
+
+/// The warning for `count i in T: flag[i] > 1`, whose `body` takes in what was meant to follow the count.
+pub fn counted_comparison(body: &Expr, symbols: &Symbols) -> Option<Diagnostic> {
+    let ExprKind::Chain(first, mut links) = body.kind() else { return None };
+    let is_flag = match first.kind() {
+        ExprKind::Reference(flag) => {
+            symbols.follow(&flag, |_, _| {}).as_scalar().is_some_and(|it| it.sort == Sort::Bool)
+        }
+        ExprKind::Group(inner) => matches!(inner.kind(), ExprKind::Chain(_, links) if links.level() <= Level::Order),
+        ExprKind::Chain(_, links) => links.level() == Level::Order,
+        _ => false,
+    };
+    let level = links.level();
+    let is_number = |(_, right): (_, Expr)| matches!(right.kind(), ExprKind::Number(2..));
+    let is_suspect = level == Level::Order || level == Level::Equality && links.next().is_some_and(is_number);
+    (is_flag && is_suspect).then(|| {
+        let warning = Diagnostic::warning(body.span.clone(), "this comparison is part of what is counted");
+        warning.with_help("to compare the count, put it in brackets: `(count i in T: ...) > 1`")
+    })
 }
 
 fn negated_comparison(first: &Expr, links: &Links) -> Option<Diagnostic> {

@@ -13,7 +13,7 @@ pub fn check(file: &File, symbols: &Symbols, report: &mut Report) {
     let hiding = file.locals().filter_map(|local| Some(hides(&local.name, globals.get(local.name.text)?)));
     let initialisers = file.globals().chain(file.locals()).filter_map(|variable| initialiser(variable, symbols));
     let accepting = file.processes().filter_map(|process| idle_acceptance(process, symbols));
-    hiding.chain(initialisers).chain(accepting).for_each(|warning| report.add(warning));
+    hiding.chain(initialisers).chain(accepting).chain(endless(file, symbols)).for_each(|warning| report.add(warning));
 }
 
 /// The warning for an array that is named without an index.
@@ -30,10 +30,11 @@ fn hides(local: &Name, global: &Name) -> Diagnostic {
 }
 
 fn initialiser(variable: &Variable, symbols: &Symbols) -> Option<Diagnostic> {
-    let (name, initial) = (variable.name.text, &symbols.variables[symbols.variable(&variable.name)].initial);
+    let declared = Some(&symbols.variables[symbols.variable(&variable.name)]).filter(|it| it.is_plain)?;
+    let (name, initial) = (variable.name.text, &declared.initial[..declared.ty.cells()]);
     match variable.initialiser.as_ref()? {
         Initialiser::List(values, _) => {
-            let span = values.get(initial.len())?.span.start..values.last()?.span.end;
+            let span = values.get(initial.len())?.span().start..values.last()?.span().end;
             let message = format!("`{name}` has room for {} of these {} values", initial.len(), values.len());
             Some(Diagnostic::warning(span, message).with_help("the rest are dropped"))
         }
@@ -54,4 +55,14 @@ fn idle_acceptance(process: &Process, symbols: &Symbols) -> Option<Diagnostic> {
     let message = format!("`accept` has no effect, since `{name}` is not the property process");
     let help = format!("it runs like any other process, unless the model ends in `property {name};`");
     Some(Diagnostic::warning(location.span.clone(), message).with_help(help))
+}
+
+/// A stop is intended only where every process is at a final location.
+fn endless(file: &File, symbols: &Symbols) -> Option<Diagnostic> {
+    let system = || file.processes().filter(|process| symbols.property != Some(symbols.process(&process.name)));
+    let (location, name) =
+        (system().find_map(|it| it.finals.first())?, &system().find(|it| it.finals.is_empty())?.name);
+    let message = format!("`final` has no effect, since `{}` has no final location", name.text);
+    let warning = Diagnostic::warning(location.span.clone(), message);
+    Some(warning.with_help("a stop is intended only where every process is at one"))
 }

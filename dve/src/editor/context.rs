@@ -8,14 +8,19 @@ pub enum Wanted<'t> {
     /// A new name, a sign or the words of a comment.
     Nothing,
     Keywords(&'static [Kind]),
+    /// One of these keywords, or a type.
+    Declaration(&'static [Kind]),
+    Type,
     Operator,
     Operand,
-    /// What is assigned or received into.
+    /// What is assigned, or a statement.
     Target,
+    Received,
     Channel,
     Process,
     OwnLocation,
-    LocationOf(&'t str),
+    /// A location or a field.
+    MemberOf(&'t str),
     LocalOf(&'t str),
 }
 
@@ -31,12 +36,13 @@ pub struct Context<'t> {
     block: Block,
     /// The keyword of the unfinished statement.
     statement: Option<Kind>,
-    /// Whether the statement has an open brace around values or types.
-    in_list: bool,
+    /// The brackets that are open in the statement, each with the name before it.
+    open: Vec<(Kind, &'t str)>,
+    /// The last name, or after a closing bracket the one before that was opened.
+    subject: &'t str,
     /// Whether the statement has a `?`.
     receives: bool,
-    /// The last two tokens.
-    last: [Token; 2],
+    last: Token,
     in_comment: bool,
 }
 
@@ -44,12 +50,13 @@ impl<'t> Context<'t> {
     /// The context of the word that is being typed at `offset`.
     pub fn at(text: &'t str, offset: usize) -> Self {
         let typed = text.as_bytes()[..offset].iter().rev().take_while(|&&byte| is_letter(byte)).count();
-        let (text, last) = (&text[..offset - typed], [Token { kind: Kind::End, start: 0, end: 0 }; 2]);
+        let (text, last) = (&text[..offset - typed], Token { kind: Kind::End, start: 0, end: 0 });
         let mut context = Self {
             text,
             block: Block::File,
             statement: None,
-            in_list: false,
+            open: Vec::new(),
+            subject: "",
             receives: false,
             last,
             in_comment: false,
@@ -71,7 +78,17 @@ impl<'t> Context<'t> {
                 self.in_comment = is_open && token.end == self.text.len();
                 return;
             }
-            (Sync, Some(System)) | (Byte | Int, Some(Channel)) => {}
+            (Sync, Some(System)) | (Byte | Int, Some(Channel | Const)) => {}
+            (Byte | Int, _) if !self.open.is_empty() => {}
+            (Semicolon, Some(Byte)) if !self.open.is_empty() => {}
+            (Name, None) if self.block != Block::Transition => {
+                let keyword = match &self.text[token.span()] {
+                    "final" => Final,
+                    "function" | "invariant" | "reach" | "ltl" | "ctl" => Guard,
+                    _ => Byte,
+                };
+                self.enter(self.block, Some(keyword));
+            }
             (Channel | Process | System, _) => self.enter(Block::File, Some(token.kind)),
             (Const | Byte | Int, _) => self.enter(self.block, Some(token.kind)),
             (Guard | Sync | Effect, _) => self.enter(Block::Transition, Some(token.kind)),
@@ -79,40 +96,49 @@ impl<'t> Context<'t> {
             (Semicolon, _) => self.enter(self.block, None),
             (OpenBrace, Some(Process)) => self.enter(Block::Process, None),
             (OpenBrace, Some(Trans)) => self.enter(Block::Transition, None),
-            (OpenBrace, _) => self.in_list = true,
-            (CloseBrace, _) if self.in_list => self.in_list = false,
+            (OpenBrace | OpenBracket | OpenParen, _) => self.open.push((token.kind, self.subject)),
+            (CloseBrace | CloseBracket | CloseParen, _) if let Some((_, subject)) = self.open.pop() => {
+                self.subject = subject
+            }
             (CloseBrace, _) if self.block == Block::Transition => self.enter(Block::Process, Some(Trans)),
             (CloseBrace, _) => self.enter(Block::File, None),
             (Query, _) => self.receives = true,
+            (Name, _) => self.subject = &self.text[token.span()],
             _ => {}
         }
-        self.last = [self.last[1], token];
+        self.last = token;
     }
 
     fn enter(&mut self, block: Block, statement: Option<Kind>) {
-        (self.block, self.statement, self.in_list, self.receives) = (block, statement, false, false);
+        (self.block, self.statement, self.receives) = (block, statement, false);
+        self.open.clear();
     }
 
     pub fn wanted(&self) -> Wanted<'t> {
         use Kind::*;
-        let (before, last) = (&self.text[self.last[0].span()], self.last[1].kind);
+        let (last, word, open) = (self.last.kind, &self.text[self.last.span()], self.open.last().map(|open| open.0));
+        let (in_list, in_brackets) = (open == Some(OpenBrace), open.is_some_and(|kind| kind != OpenBrace));
         let Some(statement) = self.statement.filter(|_| !self.in_comment) else { return self.statement_start() };
         match (statement, last) {
             (System, System) => Wanted::Keywords(&[Async, Sync]),
             (System, Async | Sync) => Wanted::Keywords(&[Property]),
             (System, Property) => Wanted::Process,
-            (Const, _) => Wanted::Keywords(&[Byte, Int]),
-            (Channel, _) if self.in_list => Wanted::Keywords(&[Byte, Int]),
+            (Const, Const) => Wanted::Type,
+            (Channel, _) if in_list => Wanted::Type,
+            (Process | Trans, Colon) if in_brackets => Wanted::Type,
+            (_, Name) if matches!(word, "in" | "optional") => Wanted::Type,
+            (Process | Trans, _) if in_brackets => Wanted::Nothing,
             (Init | Commit | Accept | Trans | Assert, Init | Commit | Accept | Trans | Assert | Comma)
-            | (Trans, Arrow) => Wanted::OwnLocation,
+            | (Trans, Arrow | Colon)
+            | (Final, _) => Wanted::OwnLocation,
             (System | Process | State | Init | Commit | Accept | Trans, _) => Wanted::Nothing,
-            (_, Dot) => Wanted::LocationOf(before),
-            (_, Arrow) => Wanted::LocalOf(before),
+            (_, Dot) => Wanted::MemberOf(self.subject),
+            (_, Arrow) => Wanted::LocalOf(self.subject),
             (Sync, Sync) => Wanted::Channel,
-            (Effect, Effect | Comma) => Wanted::Target,
-            (Sync, Query | OpenBrace | Comma) if self.receives => Wanted::Target,
+            (Effect, Effect | Comma | OpenBrace) if !in_brackets => Wanted::Target,
+            (Sync, Query | OpenBrace | Comma) if self.receives => Wanted::Received,
             (Guard | Effect | Assert, Name | Number | CloseParen | CloseBracket) => Wanted::Operator,
-            (_, Comma) if !self.in_list => Wanted::Nothing,
+            (_, Comma) if open.is_none() => Wanted::Nothing,
             (_, Name | Number | CloseParen | CloseBracket | CloseBrace | Byte | Int | Channel) => Wanted::Nothing,
             _ => Wanted::Operand,
         }
@@ -121,8 +147,8 @@ impl<'t> Context<'t> {
     fn statement_start(&self) -> Wanted<'t> {
         match self.block {
             _ if self.in_comment => Wanted::Nothing,
-            Block::File => Wanted::Keywords(Kind::ITEMS),
-            Block::Process => Wanted::Keywords(Kind::PARTS),
+            Block::File => Wanted::Declaration(Kind::ITEMS),
+            Block::Process => Wanted::Declaration(Kind::PARTS),
             Block::Transition => Wanted::Keywords(Kind::CLAUSES),
         }
     }

@@ -2,12 +2,11 @@
 
 use std::ops::Range;
 
-use spelunk_ir::IntType;
-
 use super::Analysis;
 use super::occurrences::{Entity, Role};
-use crate::symbols::{ChannelId, ProcessId, VariableId};
-use crate::syntax::ast::Name;
+use crate::symbols::{ChannelId, FunctionId, ProcessId, Symbol, VariableId};
+use crate::syntax::ast::{Name, Parameters};
+use crate::types::{Scalar, Sort, Type};
 
 /// The most members of a list that are spelt out.
 const LISTED: usize = 12;
@@ -29,52 +28,107 @@ impl Analysis<'_> {
     pub fn hover(&self, offset: usize) -> Option<Hover> {
         let it = self.occurrence_at(offset)?;
         let facts = match it.entity {
-            Entity::Variable(id) => self.variable_facts(id),
-            Entity::Channel(id) => self.channel_facts(id),
-            Entity::Process(id) => self.process_facts(id),
+            Entity::Other(Symbol::Variable(id)) => self.variable_facts(id),
+            Entity::Other(Symbol::Channel(id)) => self.channel_facts(id),
+            Entity::Other(Symbol::Process(id)) => self.process_facts(id),
+            Entity::Other(Symbol::Type(id)) => Vec::from_iter(values(&self.symbols.types[id].1, "Holds")),
+            Entity::Other(Symbol::Function(_)) => vec![self.users(it.entity, Role::Reads, "Called")],
+            Entity::Other(symbol) => Vec::from_iter(values(&self.symbols.type_of_symbol(symbol), "Holds")),
             Entity::Location(process, number) => self.location_facts(process, number, it.name.text),
         };
         Some(Hover { span: it.name.span.clone(), declaration: self.declaration(it.entity, it.name.text), facts })
     }
 
     pub(super) fn declaration(&self, entity: Entity, name: &str) -> String {
-        match entity {
-            Entity::Variable(id) => self.variable_declaration(id, name),
-            Entity::Channel(id) => match &self.symbols.channels[id] {
-                untyped if untyped.types.is_empty() => format!("channel {name}"),
-                typed => format!("channel {{{}}} {name}[{}]", list(typed.types.iter().map(keyword)), typed.capacity),
-            },
-            Entity::Process(_) => format!("process {name}"),
-            Entity::Location(..) => format!("state {name}"),
+        let (symbols, Entity::Other(symbol)) = (&self.symbols, entity) else { return format!("state {name}") };
+        match symbol {
+            Symbol::Variable(id) => self.variable_declaration(id, name),
+            Symbol::Channel(id) => self.channel_declaration(id, name),
+            Symbol::Process(id) => {
+                let indices =
+                    Parameters::names(&self.process(id).parameters).map(|it| format!("[{}]", self.parameter(it)));
+                format!("process {name}{}", String::from_iter(indices))
+            }
+            Symbol::Type(id) => format!("type {name} = {}", self.definition_of(&symbols.types[id].1, name)),
+            Symbol::Function(id) => self.function_declaration(id, name),
+            Symbol::Binder(_) | Symbol::Enumerator(..) => {
+                format!("{name}: {}", symbols.spell(&symbols.type_of_symbol(symbol)))
+            }
+            Symbol::Field(..) => symbols.declaration(&symbols.type_of_symbol(symbol), name),
+            Symbol::Location(_) | Symbol::Label(_) | Symbol::Builtin(_) => name.to_owned(),
         }
+    }
+
+    fn parameter(&self, name: &Name) -> String {
+        format!("{}: {}", name.text, self.symbols.spell(&self.symbols.type_of(name)))
+    }
+
+    /// What the type `name` is, where it is more than another name for `ty`.
+    fn definition_of(&self, ty: &Type, name: &str) -> String {
+        match ty {
+            _ if self.symbols.spell(ty) != name => self.symbols.spell(ty),
+            Type::Scalar(Scalar { sort: Sort::Enum(set), .. }) => {
+                format!("enum {{ {} }}", list(self.symbols.sets[*set].names.iter()))
+            }
+            Type::Scalar(Scalar { range, .. }) => format!("symmetric {}..{}", range.min, range.max),
+            Type::Record(record) => {
+                let fields =
+                    record.fields.iter().take(LISTED).map(|it| self.symbols.declaration(&it.ty, &it.name) + "; ");
+                format!("record {{ {}}}", String::from_iter(fields))
+            }
+            _ => self.symbols.spell(ty),
+        }
+    }
+
+    fn function_declaration(&self, id: FunctionId, name: &str) -> String {
+        let written = self.file.functions().nth(id.0 as usize).map_or(&[][..], |function| &function.parameters);
+        let parameters = list(Parameters::names(written).map(|name| self.parameter(name)));
+        format!("function {name}({parameters}): {}", self.symbols.spell(&self.symbols.functions[id].result))
+    }
+
+    fn channel_declaration(&self, id: ChannelId, name: &str) -> String {
+        let channel = &self.symbols.channels[id];
+        let indices =
+            String::from_iter(channel.indices.iter().map(|&it| format!("[{}]", self.symbols.spell(&Type::Scalar(it)))));
+        if channel.types.is_empty() {
+            return format!("channel {name}{indices}");
+        }
+        let types = list(channel.types.iter().map(|ty| self.symbols.spell(ty)));
+        format!("channel {{{types}}} {name}{indices}[{}]", channel.capacity)
     }
 
     fn variable_declaration(&self, id: VariableId, name: &str) -> String {
         let variable = &self.symbols.variables[id];
-        let (constant, ty) = (if variable.constant { "const " } else { "" }, keyword(&variable.ty));
-        let (length, values) = (variable.initial.len(), list(variable.initial.iter()));
-        match (variable.is_array, variable.initialised) {
-            (true, true) => format!("{constant}{ty} {name}[{length}] = {{{values}}}"),
-            (true, false) => format!("{constant}{ty} {name}[{length}]"),
-            (false, _) => format!("{constant}{ty} {name} = {values}"),
+        let head = format!(
+            "{}{}",
+            if variable.constant { "const " } else { "" },
+            self.symbols.declaration(&variable.ty, name)
+        );
+        let ([column], true) = (&variable.columns[..], variable.initial.len() == variable.ty.cells()) else {
+            return head;
+        };
+        let values = list(variable.initial.iter().map(|&value| self.symbols.spell_value(column.scalar, value)));
+        match (&variable.ty, variable.initialised) {
+            (Type::Scalar(_), _) => format!("{head} = {values}"),
+            (Type::Array(..), true) => format!("{head} = {{{values}}}"),
+            _ => head,
         }
     }
 
     fn variable_facts(&self, id: VariableId) -> Vec<String> {
-        let (variable, entity) = (&self.symbols.variables[id], Entity::Variable(id));
+        let (variable, entity) = (&self.symbols.variables[id], Entity::Other(Symbol::Variable(id)));
         let scope =
             variable.owner.map_or("Global".to_owned(), |it| format!("Local to `{}`", self.process(it).name.text));
         let readers = self.users(entity, Role::Reads, "Read");
         if variable.constant {
             return vec![format!("{scope}, and constant."), readers];
         }
-        let (range, subject) = (variable.ty.range(), if variable.is_array { "Each element holds" } else { "Holds" });
-        let range = format!("{scope}. {subject} {} to {}.", range.min, range.max);
+        let range = values(&variable.ty, "Holds").map_or(format!("{scope}."), |values| format!("{scope}. {values}"));
         vec![range, readers, self.users(entity, Role::Writes, "Written")]
     }
 
     fn channel_facts(&self, id: ChannelId) -> Vec<String> {
-        let (channel, entity) = (&self.symbols.channels[id], Entity::Channel(id));
+        let (channel, entity) = (&self.symbols.channels[id], Entity::Other(Symbol::Channel(id)));
         let kind = match channel.capacity {
             0 => "A rendezvous".to_owned(),
             capacity => format!("A queue of up to {}", counted(capacity, "message")),
@@ -101,6 +155,7 @@ impl Analysis<'_> {
             (process.initial.text == name, ", initial"),
             (is_among(&process.committed), ", committed"),
             (is_among(&process.accepting), ", accepting"),
+            (is_among(&process.finals), ", final"),
         ];
         let marks: String = marks.into_iter().filter_map(|(marked, mark)| marked.then_some(mark)).collect();
         let edges = || process.sourced().map(|(from, transition)| (from.text, transition.to.text));
@@ -118,8 +173,18 @@ impl Analysis<'_> {
     }
 }
 
-fn keyword(ty: &IntType) -> &'static str {
-    if *ty == IntType::U8 { "byte" } else { "int" }
+/// What a variable of type `ty` holds, where that is a range of numbers.
+fn values(ty: &Type, verb: &str) -> Option<String> {
+    match ty {
+        Type::Array(_, element) => values(element, "Each element holds"),
+        Type::Scalar(Scalar { sort: Sort::Bool | Sort::Enum(_), .. }) => None,
+        Type::Scalar(scalar) => {
+            let (range, none) = (scalar.range, if scalar.is_optional { ", or `none`" } else { "" });
+            let order = if scalar.is_symmetric() { " They are symmetric, and so have no order." } else { "" };
+            Some(format!("{verb} {} to {}{none}.{order}", range.min, range.max))
+        }
+        _ => None,
+    }
 }
 
 fn counted(count: usize, noun: &str) -> String {

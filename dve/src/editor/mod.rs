@@ -1,4 +1,4 @@
-//! What an editor asks about a text of plain DVE, which may be half-typed. Places are byte offsets.
+//! What an editor asks about a text of DVE, which may be half-typed. Places are byte offsets.
 //!
 //! ```
 //! let text = "byte x; process P { state a; init a; trans a -> a { guard x < ";
@@ -22,7 +22,7 @@ pub use self::hover::Hover;
 use self::occurrences::{Entity, Occurrence, Role};
 pub use self::outline::Heading;
 use crate::report::Report;
-use crate::symbols::{ProcessId, Symbols};
+use crate::symbols::{ProcessId, Symbol, Symbols};
 use crate::syntax::ast::{File, Process};
 use crate::{check, syntax};
 
@@ -48,6 +48,12 @@ pub enum Category {
     Process,
     Location,
     Keyword,
+    Type,
+    Field,
+    Function,
+    Parameter,
+    /// The name of a transition or of a property.
+    Label,
 }
 
 /// One place where something is named.
@@ -105,12 +111,20 @@ impl<'t> Analysis<'t> {
     }
 
     fn category(&self, entity: Entity) -> Category {
-        match entity {
-            Entity::Variable(id) if self.symbols.variables[id].constant => Category::Constant,
-            Entity::Variable(_) => Category::Variable,
-            Entity::Channel(_) => Category::Channel,
-            Entity::Process(_) => Category::Process,
-            Entity::Location(..) => Category::Location,
+        let Entity::Other(symbol) = entity else { return Category::Location };
+        match symbol {
+            Symbol::Variable(id) if self.symbols.variables[id].constant => Category::Constant,
+            Symbol::Variable(_) => Category::Variable,
+            Symbol::Channel(_) => Category::Channel,
+            Symbol::Process(_) => Category::Process,
+            Symbol::Location(_) => Category::Location,
+            Symbol::Type(_) => Category::Type,
+            Symbol::Enumerator(..) => Category::Constant,
+            Symbol::Field(..) => Category::Field,
+            Symbol::Function(_) => Category::Function,
+            Symbol::Binder(_) => Category::Parameter,
+            Symbol::Label(_) => Category::Label,
+            Symbol::Builtin(_) => Category::Keyword,
         }
     }
 }

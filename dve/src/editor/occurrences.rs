@@ -2,16 +2,14 @@
 
 use spelunk_ir::Id;
 
-use crate::symbols::{ChannelId, ProcessId, Symbol, Symbols, VariableId};
+use crate::symbols::{ProcessId, Symbol, Symbols};
 use crate::syntax::ast::*;
 
 /// A [`Symbol`] that means the same wherever it stands.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Entity {
-    Variable(VariableId),
-    Channel(ChannelId),
-    Process(ProcessId),
     Location(ProcessId, u32),
+    Other(Symbol),
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -31,6 +29,8 @@ pub struct Occurrence<'t> {
     pub role: Role,
     /// The process in whose braces it stands.
     pub within: Option<ProcessId>,
+    /// For the declaration of a parameter, the part of the text in which it is known.
+    pub scope: Option<Span>,
 }
 
 struct Lister<'a, 't> {
@@ -46,10 +46,20 @@ pub fn list<'t>(file: &File<'t>, symbols: &Symbols) -> Vec<Occurrence<'t>> {
     for item in &file.items {
         match item {
             Item::Variables(variables) => lister.variables(variables),
+            Item::Definition(Definition { name, ty }) => {
+                lister.name(name, Role::Declares);
+                lister.ty(ty);
+            }
+            Item::Function(function) => lister.function(function),
+            Item::Specification(Specification { name, formula, .. }) => {
+                lister.name(name, Role::Declares);
+                lister.expr(formula);
+            }
             Item::Channels(declaration) => {
+                declaration.types.iter().for_each(|ty| lister.ty(ty));
                 for channel in &declaration.channels {
                     lister.name(&channel.name, Role::Declares);
-                    channel.capacity.iter().for_each(|capacity| lister.expr(capacity));
+                    channel.sizes.iter().for_each(|size| lister.expr(size));
                 }
             }
             Item::Process(process) => {
@@ -67,19 +77,57 @@ pub fn list<'t>(file: &File<'t>, symbols: &Symbols) -> Vec<Occurrence<'t>> {
 
 impl<'t> Lister<'_, 't> {
     fn variables(&mut self, declaration: &Variables<'t>) {
+        self.ty(&declaration.ty);
         for variable in &declaration.variables {
             self.name(&variable.name, Role::Declares);
             let values = variable.initialiser.iter().flat_map(Initialiser::values);
-            variable.size.iter().chain(values).for_each(|expr| self.expr(expr));
+            variable.sizes.iter().chain(values).for_each(|expr| self.expr(expr));
         }
     }
 
+    fn ty(&mut self, ty: &Type<'t>) {
+        match &ty.form {
+            TypeForm::Machine(_) | TypeForm::Missing => {}
+            TypeForm::Named(name) => self.name(name, Role::Names),
+            TypeForm::Range(range) | TypeForm::Symmetric(range) => self.expr(range),
+            TypeForm::Enum(names) => names.iter().for_each(|name| self.name(name, Role::Declares)),
+            TypeForm::Record(fields) => fields.iter().for_each(|field| self.variables(field)),
+            TypeForm::Optional(inner) => self.ty(inner),
+            TypeForm::Array(element, sizes) => {
+                self.ty(element);
+                sizes.iter().for_each(|size| self.expr(size));
+            }
+        }
+    }
+
+    fn parameters(&mut self, groups: &[Parameters<'t>], scope: &Span) {
+        for Parameters { names, ty } in groups {
+            self.binders(names, scope.end);
+            self.ty(ty);
+        }
+    }
+
+    /// Names that are known from their declaration up to `end`.
+    fn binders(&mut self, names: &[Name<'t>], end: usize) {
+        for name in names {
+            let count = self.found.len();
+            self.name(name, Role::Declares);
+            self.found[count..].iter_mut().for_each(|it| it.scope = Some(name.span.start..end));
+        }
+    }
+
+    fn function(&mut self, function: &Function<'t>) {
+        self.name(&function.name, Role::Declares);
+        self.parameters(&function.parameters, &function.body.span);
+        self.ty(&function.result);
+        self.expr(&function.body);
+    }
+
     fn process(&mut self, process: &Process<'t>) {
+        self.parameters(&process.parameters, &process.span);
         process.locals.iter().for_each(|locals| self.variables(locals));
         process.locations.iter().for_each(|name| self.name(name, Role::Declares));
-        for name in [&process.initial].into_iter().chain(&process.committed).chain(&process.accepting) {
-            self.name(name, Role::Names);
-        }
+        process.marks().for_each(|name| self.name(name, Role::Names));
         for assertion in &process.assertions {
             self.name(&assertion.location, Role::Names);
             self.expr(&assertion.condition);
@@ -88,36 +136,53 @@ impl<'t> Lister<'_, 't> {
     }
 
     fn transition(&mut self, transition: &Transition<'t>) {
-        transition.from.iter().chain([&transition.to]).for_each(|name| self.name(name, Role::Names));
-        match &transition.sync {
-            Some(Sync { channel, message: Message::Send(values) }) => {
-                self.name(channel, Role::Sends);
-                values.iter().for_each(|value| self.expr(value));
-            }
-            Some(Sync { channel, .. }) => self.name(channel, Role::Receives),
-            None => {}
+        if let Some(name) = &transition.name {
+            let is_first = self.symbols.meanings[name.id] == Some(Symbol::Label(name.id));
+            self.name(name, if is_first { Role::Declares } else { Role::Names });
         }
+        self.parameters(&transition.parameters, &transition.span);
+        transition.from.iter().chain([&transition.to]).for_each(|name| self.name(name, Role::Names));
+        transition.guard.iter().for_each(|guard| self.expr(guard));
+        transition.sync.iter().for_each(|sync| self.sync(sync));
         for target in transition.targets() {
             self.reference(target, Role::Writes);
-            target.index.iter().for_each(|index| self.expr(index));
+            target.indices().for_each(|index| self.expr(&index));
         }
-        transition.guard.iter().chain(transition.effect.iter().map(|it| &it.value)).for_each(|expr| self.expr(expr));
-    }
-
-    fn expr(&mut self, expr: &Expr<'t>) {
-        expr.walk(|part| {
-            if let ExprKind::Reference(reference) = part {
-                self.reference(reference, Role::Reads);
+        Statement::walk(&transition.effect, &mut |statement| match statement {
+            Statement::Assign(assignment) => self.expr(&assignment.value),
+            Statement::If { condition, .. } => self.expr(condition),
+            Statement::For { names, domain, .. } => {
+                self.binders(names, transition.span.end);
+                self.expr(domain);
             }
         });
     }
 
-    fn reference(&mut self, Reference { path, name, .. }: &Reference<'t>, role: Role) {
-        let (Path::LocalOf(process) | Path::LocationOf(process)) = path else { return self.name(name, role) };
-        self.name(process, Role::Names);
-        if let Some(Symbol::Process(owner)) = self.symbols.meanings[process.id] {
-            self.name_of(Some(owner), name, role);
-        }
+    fn sync(&mut self, Sync { channel, indices, message }: &Sync<'t>) {
+        indices.iter().for_each(|index| self.expr(index));
+        let Message::Send(values) = message else { return self.name(channel, Role::Receives) };
+        self.name(channel, Role::Sends);
+        values.iter().for_each(|value| self.expr(value));
+    }
+
+    fn expr(&mut self, expr: &Expr<'t>) {
+        expr.walk(|part| match part {
+            ExprKind::Reference(reference) => self.reference(reference, Role::Reads),
+            ExprKind::Call(name, _) | ExprKind::Record(name, _) => self.name(name, Role::Reads),
+            ExprKind::Quantified(_, operands) => {
+                let (names, _, body) = operands.clone().quantified();
+                self.binders(&names, body.span.end + 1);
+            }
+            _ => {}
+        });
+    }
+
+    fn reference(&mut self, reference: &Reference<'t>, role: Role) {
+        let Some(Symbol::Process(owner)) = self.symbols.meanings[reference.name.id] else {
+            return reference.names().for_each(|name| self.name(&name, role));
+        };
+        self.name(&reference.name, Role::Names);
+        reference.names().skip(1).for_each(|name| self.name_of(Some(owner), &name, role));
     }
 
     fn name(&mut self, name: &Name<'t>, role: Role) {
@@ -127,12 +192,10 @@ impl<'t> Lister<'_, 't> {
     fn name_of(&mut self, owner: Option<ProcessId>, name: &Name<'t>, role: Role) {
         let entity = match (self.symbols.meanings[name.id], owner) {
             _ if name.is_missing() => return,
-            (Some(Symbol::Variable(id)), _) => Entity::Variable(id),
-            (Some(Symbol::Channel(id)), _) => Entity::Channel(id),
-            (Some(Symbol::Process(id)), _) => Entity::Process(id),
             (Some(Symbol::Location(number)), Some(owner)) => Entity::Location(owner, number),
-            _ => return,
+            (None | Some(Symbol::Location(_) | Symbol::Builtin(_)), _) => return,
+            (Some(symbol), _) => Entity::Other(symbol),
         };
-        self.found.push(Occurrence { name: name.clone(), entity, role, within: self.within });
+        self.found.push(Occurrence { name: name.clone(), entity, role, within: self.within, scope: None });
     }
 }

@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use super::occurrences::Entity;
 use super::{Analysis, Category};
+use crate::symbols::Symbol;
 
 /// One declared name.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -19,16 +20,18 @@ pub struct Heading {
     pub name_span: Range<usize>,
     /// The whole of a process, and else the name.
     pub span: Range<usize>,
-    /// The locals and locations of a process.
+    /// The locals, locations and named transitions of a process.
     pub children: Vec<Heading>,
 }
 
 impl Analysis<'_> {
-    /// The globals, channels and processes, in order.
+    /// All that is declared outside processes, and those, in order.
     pub fn outline(&self) -> Vec<Heading> {
         let (mut headings, mut open) = (Vec::<Heading>::new(), None);
-        for it in self.declarations() {
-            let process = if let Entity::Process(id) = it.entity { Some(id) } else { None };
+        for it in
+            self.declarations().filter(|it| !matches!(self.category(it.entity), Category::Parameter | Category::Field))
+        {
+            let process = if let Entity::Other(Symbol::Process(id)) = it.entity { Some(id) } else { None };
             let heading = Heading {
                 name: it.name.text.to_owned(),
                 category: self.category(it.entity),

@@ -28,7 +28,7 @@ impl Analysis<'_> {
         let text = self.file.text;
         Lexer::new(text).any(|token| match token.kind {
             Kind::UnclosedComment => text[token.span()].contains(name),
-            _ => &text[token.span()] == name && self.name_at(token.start) != Some(token.span()),
+            _ => self.errors > 0 && &text[token.span()] == name && self.name_at(token.start) != Some(token.span()),
         })
     }
 }

@@ -4,7 +4,7 @@ use std::collections::{HashMap, HashSet};
 
 use crate::Instance;
 use crate::report::Report;
-use crate::syntax::ast::{File, Name, Process};
+use crate::syntax::ast::{File, Name, Process, Transition};
 use crate::syntax::lexer::Lexer;
 use crate::syntax::token::Kind;
 
@@ -58,7 +58,11 @@ fn diagram(process: &Process, file: &File) -> Diagram {
     };
     let edges = process.transitions.iter().scan(0, |from, transition| {
         *from = transition.from.as_ref().map_or(*from, position);
-        Some((*from, position(&transition.to), clauses(&file.text[transition.span.clone()])))
+        Some((
+            *from,
+            position(&transition.to),
+            heading(transition, file) + &clauses(&file.text[transition.span.clone()]),
+        ))
     });
     Diagram {
         title: format!("{} {}", if is_property { "property" } else { "process" }, process.name.text),
@@ -66,6 +70,14 @@ fn diagram(process: &Process, file: &File) -> Diagram {
         initial: position(&process.initial),
         edges: edges.collect(),
     }
+}
+
+/// The name of a transition with its parameters, on a line of its own.
+fn heading(transition: &Transition, file: &File) -> String {
+    let Some(name) = &transition.name else { return String::new() };
+    let end = transition.parameters.last().map_or(name.span.end, |last| last.ty.span.end);
+    let words = Vec::from_iter(file.text[name.span.start..end].split_whitespace());
+    format!("{}{}\n", words.join(" "), if transition.parameters.is_empty() { "" } else { ")" })
 }
 
 /// The clauses of a transition as they were written, each on a line and without comments.

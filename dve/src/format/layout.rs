@@ -5,7 +5,7 @@ use super::stream::{Blank, Gap, Stream};
 use crate::syntax::ast::*;
 use crate::syntax::token::Kind;
 
-const BREAK: Gap = Gap::Break(Depth::Inside);
+pub const BREAK: Gap = Gap::Break(Depth::Inside);
 
 impl Stream<'_> {
     pub fn file(&mut self, file: &File) {
@@ -17,6 +17,9 @@ impl Stream<'_> {
                 Item::Variables(variables) => self.variables(variables),
                 Item::Channels(channels) => self.channels(channels),
                 Item::Process(process) => self.process(process),
+                Item::Definition(definition) => self.definition(definition),
+                Item::Function(function) => self.function(function),
+                Item::Specification(specification) => self.specification(specification),
             }
             after_process = is_process;
         }
@@ -26,12 +29,12 @@ impl Stream<'_> {
     }
 
     /// Copies tokens that touch.
-    fn tokens(&mut self, count: usize) {
+    pub fn tokens(&mut self, count: usize) {
         (0..count).for_each(|_| self.token());
     }
 
     /// Copies tokens that are each followed by a space.
-    fn words(&mut self, count: usize) {
+    pub fn words(&mut self, count: usize) {
         for _ in 0..count {
             self.token();
             self.gap(Gap::Space);
@@ -39,13 +42,13 @@ impl Stream<'_> {
     }
 
     /// Copies a token with a space on either side.
-    fn spaced(&mut self) {
+    pub fn spaced(&mut self) {
         self.gap(Gap::Space);
         self.words(1);
     }
 
     /// The members of a list, and the sign that closes it.
-    fn list<T>(&mut self, breaking: Breaking, members: &[T], member: impl Fn(&mut Self, &T)) {
+    pub fn list<T>(&mut self, breaking: Breaking, members: &[T], member: impl Fn(&mut Self, &T)) {
         match members {
             [] => {}
             [only] => member(self, only),
@@ -61,44 +64,77 @@ impl Stream<'_> {
         self.token();
     }
 
-    fn variables(&mut self, declaration: &Variables) {
-        self.words(1 + usize::from(declaration.constant));
+    pub fn variables(&mut self, declaration: &Variables) {
+        self.words(usize::from(declaration.constant));
+        self.ty(&declaration.ty);
+        self.gap(Gap::Space);
         self.list(Breaking::Fill, &declaration.variables, |it, variable| {
             it.token();
-            it.bracketed(variable.size.as_ref());
-            let Some(initialiser) = &variable.initialiser else { return };
-            it.spaced();
-            match initialiser {
-                Initialiser::Value(value) => it.expr(value),
-                Initialiser::List(values, _) => {
-                    it.token();
-                    it.list(Breaking::Fill, values, Self::expr);
-                }
+            it.sizes(&variable.sizes);
+            if let Some(initialiser) = &variable.initialiser {
+                it.spaced();
+                it.initialiser(initialiser);
             }
         });
+    }
+
+    fn initialiser(&mut self, initialiser: &Initialiser) {
+        match initialiser {
+            Initialiser::Value(value) => self.expr(value),
+            Initialiser::List(members, _) => {
+                self.token();
+                self.list(Breaking::Fill, members, Self::initialiser);
+            }
+        }
+    }
+
+    fn function(&mut self, function: &Function) {
+        self.words(1);
+        self.token();
+        self.parameters(&function.parameters);
+        self.words(1);
+        self.ty(&function.result);
+        self.spaced();
+        self.expr(&function.body);
+        self.token();
+    }
+
+    fn specification(&mut self, specification: &Specification) {
+        self.words(1);
+        self.token();
+        self.words(1);
+        self.expr(&specification.formula);
+        self.token();
     }
 
     fn channels(&mut self, declaration: &Channels) {
         self.words(1);
         if !declaration.types.is_empty() {
             self.token();
-            self.list(Breaking::Fill, &declaration.types, |it, _| it.token());
+            self.list(Breaking::Fill, &declaration.types, Self::ty);
             self.gap(Gap::Space);
         }
         self.list(Breaking::Fill, &declaration.channels, |it, channel| {
             it.token();
-            it.bracketed(channel.capacity.as_ref());
+            it.sizes(&channel.sizes);
         });
     }
 
     fn process(&mut self, process: &Process) {
-        self.words(2);
+        self.words(1);
+        self.token();
+        for parameters in &process.parameters {
+            self.token();
+            self.parameter_group(parameters);
+            self.token();
+        }
+        self.gap(Gap::Space);
         self.token();
         let (mut locals, mut blank) = (process.locals.iter(), Blank::Never);
         while self.peek() != Kind::CloseBrace {
             self.line(INDENT, std::mem::replace(&mut blank, Blank::AsWritten));
             match self.peek() {
-                Kind::Const | Kind::Byte | Kind::Int => self.variables(locals.next().expect("the tree has each")),
+                _ if let Some(variables) = locals.next() => self.variables(variables),
                 Kind::Assert => self.assertions(&process.assertions),
                 Kind::Trans => self.transitions(&process.transitions),
                 _ => self.locations(),
@@ -108,7 +144,7 @@ impl Stream<'_> {
         self.token();
     }
 
-    /// A `state`, `init`, `commit` or `accept`. The tree does not keep their order.
+    /// A `state`, `init`, `commit`, `accept` or `final`. The tree does not keep their order.
     fn locations(&mut self) {
         self.words(1);
         self.group(Breaking::Fill, |it| {
@@ -135,6 +171,11 @@ impl Stream<'_> {
         self.token();
         for (nth, transition) in transitions.iter().enumerate() {
             self.line(2 * INDENT, if nth == 0 { Blank::Never } else { Blank::AsWritten });
+            if transition.name.is_some() {
+                self.token();
+                self.parameters(&transition.parameters);
+                self.words(1);
+            }
             self.words(2 + usize::from(transition.from.is_some()));
             self.group(Breaking::All, |it| it.body(transition));
             self.token();
@@ -151,7 +192,9 @@ impl Stream<'_> {
         }
         if let Some(sync) = &transition.sync {
             self.clause();
-            self.tokens(2);
+            self.token();
+            self.sizes(&sync.indices);
+            self.token();
             match &sync.message {
                 Message::Send(values) => self.message(values, Self::expr),
                 Message::Receive(targets) => self.message(targets, Self::reference),
@@ -159,11 +202,7 @@ impl Stream<'_> {
         }
         if !transition.effect.is_empty() {
             self.clause();
-            self.list(Breaking::Fill, &transition.effect, |it, assignment| {
-                it.reference(&assignment.target);
-                it.spaced();
-                it.expr(&assignment.value);
-            });
+            self.list(Breaking::Fill, &transition.effect, Self::statement);
         }
         self.gap(if is_empty { Gap::Touch } else { Gap::Break(Depth::Outside) });
         self.token();
@@ -181,47 +220,44 @@ impl Stream<'_> {
         self.tokens(usize::from(braced));
     }
 
-    fn expr(&mut self, expr: &Expr) {
-        match expr.kind() {
-            ExprKind::Number(_) => self.token(),
-            ExprKind::Reference(reference) => self.reference(&reference),
-            ExprKind::Group(inner) => self.bracketed(Some(&inner)),
-            ExprKind::Prefix(_, operand) => {
-                let operator = self.peek();
-                self.token();
-                // `--` is a token of its own.
-                if operator == Kind::Not || [operator, self.peek()] == [Kind::MINUS; 2] {
-                    self.gap(Gap::Space);
+    fn statement(&mut self, statement: &Statement) {
+        match statement {
+            Statement::Assign(assignment) => {
+                self.reference(&assignment.target);
+                self.spaced();
+                self.expr(&assignment.value);
+            }
+            Statement::If { condition, then, otherwise } => {
+                self.words(1);
+                self.expr(condition);
+                self.block(then);
+                if let Some(first) = otherwise.first() {
+                    self.spaced();
+                    if self.peek() == Kind::OpenBrace { self.block(otherwise) } else { self.statement(first) }
                 }
-                self.expr(&operand);
             }
-            ExprKind::Chain(first, links) => self.chain(&first, links),
+            Statement::For { names, domain, body } => {
+                self.binding(names, domain);
+                self.block(body);
+            }
         }
     }
 
-    fn chain(&mut self, first: &Expr, links: Links) {
-        let lists_cases = links.operators().all(|op| op == Infix::Or);
-        self.group(if lists_cases { Breaking::All } else { Breaking::Fill }, |it| {
-            it.expr(first);
-            for (_, operand) in links {
+    fn block(&mut self, statements: &[Statement]) {
+        self.gap(Gap::Space);
+        self.braced(statements, true, Self::statement);
+    }
+
+    /// Members in braces, with a blank within each brace. Unless they fit in the line, each gets one of its own.
+    pub fn braced<T>(&mut self, members: &[T], has_commas: bool, member: impl Fn(&mut Self, &T)) {
+        self.group(Breaking::All, |it| {
+            for (nth, next) in members.iter().enumerate() {
+                it.tokens(usize::from(nth == 0 || has_commas));
                 it.gap(BREAK);
-                it.words(1);
-                it.expr(&operand);
+                member(it, next);
             }
+            it.gap(Gap::Break(Depth::Outside));
+            it.token();
         });
-    }
-
-    fn reference(&mut self, reference: &Reference) {
-        self.tokens(if matches!(reference.path, Path::InScope) { 1 } else { 3 });
-        self.bracketed(reference.index.as_ref());
-    }
-
-    /// An expression in brackets of either kind, if there is one.
-    fn bracketed(&mut self, inner: Option<&Expr>) {
-        if let Some(inner) = inner {
-            self.token();
-            self.expr(inner);
-            self.token();
-        }
     }
 }

@@ -1,8 +1,9 @@
 //! One layout for DVE.
 //!
 //! The tree only decides what stands between tokens. The tokens and comments themselves are copied from the text, in
-//! order, so that none can be lost or respelt. `layout` walks the tree, `stream` places comments, and `page` breaks lines.
+//! order, so that none can be lost or respelt. `layout` and `expression` walk the tree, `stream` places comments, and `page` breaks lines.
 
+mod expression;
 mod layout;
 mod page;
 mod stream;

@@ -26,14 +26,17 @@ pub fn lint(file: &File, symbols: &Symbols, report: &mut Report) {
         let Item::Channels(declaration) = item else { continue };
         for channel in &declaration.channels {
             let id = symbols.channel(&channel.name);
-            let warning = judge(&channel.name, symbols.channels[id].capacity > 0, &uses[id]);
+            let warning = judge(&channel.name, symbols, &uses[id]);
             warning.into_iter().for_each(|warning| report.add(warning));
         }
     }
 }
 
-fn judge(declared: &Name, buffered: bool, Uses { sends, receives }: &Uses) -> Option<Diagnostic> {
-    let channel = declared.text;
+fn judge(declared: &Name, symbols: &Symbols, Uses { sends, receives }: &Uses) -> Option<Diagnostic> {
+    let (channel, buffered) = (declared.text, symbols.channels[symbols.channel(declared)].capacity > 0);
+    let is_alone = |only| {
+        symbols.processes[only].indices.is_empty() && sends.iter().chain(receives).all(|(user, _)| *user == only)
+    };
     let (at, message, help) = match (sends.first(), receives.first()) {
         (None, None) => {
             return Some(Diagnostic::warning(declared.span.clone(), format!("the channel `{channel}` is never used")));
@@ -45,7 +48,7 @@ fn judge(declared: &Name, buffered: bool, Uses { sends, receives }: &Uses) -> Op
         (None, Some((_, receive))) => {
             (receive, format!("nobody sends on `{channel}`"), "so a receive can never happen")
         }
-        (Some((only, send)), Some(_)) if !buffered && sends.iter().chain(receives).all(|(user, _)| user == only) => {
+        (Some((only, send)), Some(_)) if !buffered && is_alone(*only) => {
             (send, format!("only this process uses `{channel}`"), "a rendezvous needs two processes")
         }
         _ => return None,

@@ -30,8 +30,8 @@ pub fn diagnostics(text: &str, options: &Options, provenance: Provenance) -> Vec
     let file = syntax::parse(text, &mut report);
     let symbols = check::check(&file, &mut report);
     if !report.has_errors() {
-        match lower::steps(&file, &symbols) {
-            Ok(_) => lint(&file, &symbols, options, provenance, &mut report),
+        match lower::check_limits(&file, &symbols, options) {
+            Ok(()) => lint(&file, &symbols, options, provenance, &mut report),
             Err(error) => report.add(error),
         }
     }

@@ -1,16 +1,16 @@
 //! Guards that are never true, and values that never fit where they go.
 
 use foldhash::HashMap;
-use spelunk_ir::{self as ir, Diagnostic, IntType, Range};
+use spelunk_ir::{self as ir, Diagnostic, Range};
 
 use super::Provenance;
-use super::values::{FALSE, Values, spell};
+use super::values::{FALSE, TRUE, Values, spell};
 use crate::Overflow;
-use crate::lower::{Move, moves};
 use crate::report::Report;
-use crate::symbols::{ChannelId, Symbol, Symbols, type_name};
-use crate::syntax::ast::{Expr, ExprKind, File, Message, Reference, Sync};
-use crate::translate::translate;
+use crate::symbols::{ChannelId, ProcessId, Symbol, Symbols};
+use crate::syntax::ast::*;
+use crate::translate::operators;
+use crate::types::{Scalar, Sort};
 
 pub struct Lint<'a> {
     pub symbols: &'a Symbols,
@@ -21,7 +21,7 @@ pub struct Lint<'a> {
 }
 
 /// For a channel and a position in its messages, the widest type that is received into.
-type Targets = HashMap<(ChannelId, usize), IntType>;
+type Targets = HashMap<(ChannelId, usize), Scalar>;
 
 impl Lint<'_> {
     pub fn run(mut self, file: &File) {
@@ -31,12 +31,16 @@ impl Lint<'_> {
                 self.values.forget();
                 self.values.range(&assertion.condition);
             }
-            for it in moves(process, self.symbols) {
-                if self.may_fire(&it) {
-                    it.transition.sync.iter().for_each(|sync| self.sync(sync, &targets));
-                    self.effect(&it);
+            for (from, transition) in process.sourced() {
+                if self.may_fire(self.symbols.process(&process.name), from, transition) {
+                    transition.sync.iter().for_each(|sync| self.sync(sync, &targets));
+                    self.effect(&transition.effect);
                 }
             }
+        }
+        for body in file.functions().map(|it| &it.body).chain(file.specifications().map(|it| &it.formula)) {
+            self.values.forget();
+            self.values.range(body);
         }
         self.flush();
     }
@@ -45,8 +49,9 @@ impl Lint<'_> {
         self.values.findings.drain(..).for_each(|warning| self.report.add(warning));
     }
 
-    fn type_of(&self, target: &Reference) -> IntType {
-        self.symbols.variables[self.symbols.variable(&target.name)].ty
+    /// Anything fits what is no scalar.
+    fn type_of(&self, target: &Reference) -> Scalar {
+        self.symbols.follow(target, |_, _| {}).as_scalar().unwrap_or(Scalar::NUMBER)
     }
 
     fn targets(&self, file: &File) -> Targets {
@@ -55,17 +60,20 @@ impl Lint<'_> {
             let Message::Receive(targets) = &sync.message else { continue };
             for (position, ty) in targets.iter().map(|target| self.type_of(target)).enumerate() {
                 let known = widest.entry((self.symbols.channel(&sync.channel), position)).or_insert(ty);
-                *known = if known.range().covers(ty.range()) { *known } else { ty };
+                *known = if known.range.covers(ty.range) { *known } else { ty };
             }
         }
         widest
     }
 
-    fn may_fire(&mut self, it: &Move) -> bool {
+    fn may_fire(&mut self, process: ProcessId, from: &Name, transition: &Transition) -> bool {
         self.flush();
+        if !self.values.has_rounds(Parameters::names(&transition.parameters)) {
+            return false;
+        }
         self.values.forget();
-        self.values.assume_at(it.process, self.symbols.location(it.from));
-        let mut conjuncts = it.transition.guard.iter().flat_map(Expr::conjuncts);
+        self.values.assume_at(process, self.symbols.location(from));
+        let mut conjuncts = transition.guard.iter().flat_map(Expr::conjuncts);
         let Some(failing) = conjuncts.find(|conjunct| self.values.assume(conjunct) == FALSE) else { return true };
         if !self.is_switch(&failing) {
             let warning = Diagnostic::warning(failing.span.clone(), "this guard is never true");
@@ -79,20 +87,43 @@ impl Lint<'_> {
     /// Whether parameters alone make `condition` false.
     fn is_switch(&self, condition: &Expr) -> bool {
         let mut has_parameter = self.provenance == Provenance::Template;
-        let folded = translate(condition, &mut |reference, index| {
-            let constant = self.constant(reference, index);
-            has_parameter |= constant.is_some();
-            // Any expression that is not constant will do for the rest.
-            constant.map_or(ir::Expr::Deadlock, ir::Expr::Const)
-        });
+        let folded = self.folded(condition, &mut has_parameter);
         has_parameter && is_switched_off(&folded)
     }
 
-    fn constant(&self, reference: &Reference, index: Option<ir::Expr>) -> Option<i64> {
-        let Symbol::Variable(id) = self.symbols.meanings[reference.name.id]? else { return None };
-        let ir::Expr::Const(index) = index.unwrap_or(ir::Expr::Const(0)) else { return None };
-        let variable = &self.symbols.variables[id];
-        variable.initial.get(usize::try_from(index).ok()?).copied().filter(|_| variable.constant)
+    /// `expr` with its constants in place. Any expression that is not constant will do for the rest.
+    fn folded(&self, expr: &Expr, has_parameter: &mut bool) -> ir::Expr {
+        match expr.kind() {
+            ExprKind::Number(value) => ir::Expr::Const(value.into()),
+            ExprKind::Group(inner) => self.folded(&inner, has_parameter),
+            ExprKind::Prefix(op, operand) => operators::prefix(op, self.folded(&operand, has_parameter)),
+            ExprKind::Chain(first, links) => {
+                operators::chain(self.folded(&first, has_parameter), links, |it| self.folded(it, has_parameter))
+            }
+            ExprKind::Reference(reference) if let Some(value) = self.constant(&reference, has_parameter) => {
+                ir::Expr::Const(value)
+            }
+            _ => ir::Expr::Deadlock,
+        }
+    }
+
+    fn constant(&self, reference: &Reference, has_parameter: &mut bool) -> Option<i64> {
+        match self.symbols.meanings[reference.name.id]? {
+            Symbol::Enumerator(_, position) => return Some(position.into()),
+            // The domain of a parameter mostly follows from a constant, as in `i > 0` with only one process.
+            Symbol::Binder(id) => {
+                let only = self.symbols.binders[id].as_scalar()?.stored().as_single();
+                *has_parameter |= only.is_some();
+                return only;
+            }
+            _ => {}
+        }
+        let variable = &self.symbols.variables[self.symbols.subject(reference)?.1];
+        let index = reference.indices().last().map_or(ir::Expr::Const(0), |index| self.folded(&index, has_parameter));
+        let ir::Expr::Const(index) = index else { return None };
+        let value = variable.initial.get(usize::try_from(index).ok()?).copied().filter(|_| variable.constant);
+        *has_parameter |= value.is_some();
+        value
     }
 
     fn reason(&mut self, failing: &Expr) -> String {
@@ -103,8 +134,9 @@ impl Lint<'_> {
         let (mut variables, mut chains) = (Vec::new(), 0);
         failing.walk(|part| {
             chains += usize::from(matches!(part, ExprKind::Chain(..)));
-            if let ExprKind::Reference(Reference { name, .. }) = part
-                && let Some(Symbol::Variable(id)) = self.symbols.meanings[name.id]
+            if let ExprKind::Reference(reference) = part
+                && let Some((name, id)) = self.symbols.subject(reference)
+                && self.symbols.variables[id].columns.len() == 1
                 && !self.symbols.variables[id].constant
             {
                 variables.push((name.text, id));
@@ -112,7 +144,9 @@ impl Lint<'_> {
         });
         match (variables.iter().find(|&&(_, id)| self.values.stays_zero(id)), &variables[..]) {
             (Some((name, _)), _) => format!("`{name}` is never assigned, so it stays 0"),
-            (None, [(name, id)]) if chains == 1 => format!("`{name}` is {}", type_name(self.symbols.variables[*id].ty)),
+            (None, [(name, id)]) if chains == 1 => {
+                format!("`{name}` is {}", self.symbols.type_name(self.symbols.variables[*id].columns[0].scalar))
+            }
             _ => "this is false in every state".to_owned(),
         }
     }
@@ -123,7 +157,7 @@ impl Lint<'_> {
             Message::Send(values) => values,
             Message::Receive(targets) => {
                 self.values.forget();
-                return targets.iter().for_each(|target| _ = self.values.index(target));
+                return targets.iter().for_each(|target| _ = self.values.follow(target));
             }
         };
         for (position, value) in values.iter().enumerate() {
@@ -131,8 +165,8 @@ impl Lint<'_> {
             if self.overflow == Overflow::Wrap {
                 continue;
             }
-            let carrier = self.symbols.channels[channel].types.get(position);
-            if let Some(&ty) = carrier.filter(|ty| !ty.range().covers(range)) {
+            let carrier = self.symbols.channels[channel].types.get(position).and_then(|ty| ty.as_scalar());
+            if let Some(ty) = carrier.filter(|ty| !ty.range.covers(range)) {
                 self.demand_fit(value, range, ty, "sending it is a fault");
             } else if let Some(&ty) = targets.get(&(channel, position)) {
                 self.demand_fit(value, range, ty, "it is received into one, which is a fault");
@@ -140,20 +174,31 @@ impl Lint<'_> {
         }
     }
 
-    fn effect(&mut self, it: &Move) {
-        self.values.forget();
-        for assignment in &it.transition.effect {
-            self.values.index(&assignment.target);
-            let range = self.values.range(&assignment.value);
-            if self.overflow == Overflow::Error {
-                self.demand_fit(&assignment.value, range, self.type_of(&assignment.target), "storing it is a fault");
+    fn effect(&mut self, block: &[Statement]) {
+        for statement in block {
+            self.values.forget();
+            match statement {
+                Statement::Assign(Assignment { target, value }) => {
+                    self.values.follow(target);
+                    let (range, ty) = (self.values.range(value), self.type_of(target));
+                    if self.overflow == Overflow::Error || !matches!(ty.sort, Sort::Machine(_)) {
+                        self.demand_fit(value, range, ty, "storing it is a fault");
+                    }
+                }
+                Statement::If { condition, then, otherwise } => {
+                    let truth = self.values.assume(condition);
+                    self.effect(if truth == FALSE { &[] } else { then });
+                    self.effect(if truth == TRUE { &[] } else { otherwise });
+                }
+                Statement::For { names, body, .. } if self.values.has_rounds(names) => self.effect(body),
+                Statement::For { .. } => {}
             }
         }
     }
 
-    fn demand_fit(&mut self, value: &Expr, range: Range, ty: IntType, consequence: &str) {
-        if range.meet(ty.range()).is_none() {
-            let message = format!("{} does not fit in {}", spell(range), type_name(ty));
+    fn demand_fit(&mut self, value: &Expr, range: Range, ty: Scalar, consequence: &str) {
+        if range.meet(ty.range).is_none() {
+            let message = format!("{} does not fit in {}", spell(range), self.symbols.type_name(ty));
             self.report.add(Diagnostic::warning(value.span.clone(), message).with_help(consequence));
         }
     }

@@ -5,11 +5,15 @@
 
 use spelunk_ir::{BinaryOp, Diagnostic, IdVec, IntType, Range, UnaryOp};
 
-use crate::symbols::{ProcessId, Symbols, VariableId, type_name};
-use crate::syntax::ast::{Expr, ExprKind, Infix, Level, Links, Path, Reference, Span};
+use crate::symbols::{BinderId, ProcessId, Symbol, Symbols, VariableId};
+use crate::syntax::ast::{Expr, ExprKind, Infix, Level, Links, Name, Operands, Reference, Selector, Span};
+use crate::types::{Scalar, Type};
 
 pub const FALSE: Range = Range::single(0);
-const TRUE: Range = Range::single(1);
+pub const TRUE: Range = Range::single(1);
+
+/// All that is known of what is no plain number.
+const ANY: Range = Scalar::NUMBER.range;
 
 /// Later facts are not kept, so that looking one up takes constant time.
 const MOST_FACTS: usize = 64;
@@ -19,6 +23,7 @@ const MOST_FACTS: usize = 64;
 enum Cell {
     Element(VariableId, u32),
     Location(ProcessId),
+    Parameter(BinderId),
 }
 
 #[derive(Clone, Copy)]
@@ -51,7 +56,7 @@ impl<'a> Values<'a> {
     /// Whether nothing ever gives `variable` a value. One that only has an initial value is taken for a parameter.
     pub fn stays_zero(&self, variable: VariableId) -> bool {
         let declared = &self.symbols.variables[variable];
-        !self.assigned[variable] && !declared.initialised && !declared.constant
+        !self.assigned[variable] && !declared.initialised && !declared.constant && declared.is_plain
     }
 
     pub fn forget(&mut self) {
@@ -72,19 +77,22 @@ impl<'a> Values<'a> {
         self.operand(expr).range
     }
 
-    /// The indices that `reference` can have in its array.
-    pub fn index(&mut self, reference: &Reference) -> Range {
-        let Some(index) = &reference.index else { return FALSE };
-        let length = self.symbols.variables[self.symbols.variable(&reference.name)].initial.len();
-        let (range, valid) = (self.range(index), Range::new(0, length as i64 - 1));
-        range.meet(valid).unwrap_or_else(|| {
-            let (array, index_is) = (reference.name.text, spell(range));
-            self.fault(
-                &index.span,
-                format!("index {index_is} is outside `{array}`, which has indices 0 to {}", valid.max),
-            );
-            valid
-        })
+    /// The type of `reference`, and the values that its last index can have.
+    pub fn follow(&mut self, reference: &Reference) -> (Type, Range) {
+        let (symbols, mut last) = (self.symbols, FALSE);
+        let ty = symbols.follow(reference, |selector, domain| {
+            let Selector::Index(index) = selector else { return };
+            let (range, valid) = (self.range(index), domain.range);
+            last = range.meet(valid).unwrap_or_else(|| {
+                let array = reference.names().filter(|name| name.span.end <= index.span.start).last();
+                let (array, index_is) = (array.map_or("", |name| name.text), spell(range));
+                let message =
+                    format!("index {index_is} is outside `{array}`, which has indices {} to {}", valid.min, valid.max);
+                self.fault(&index.span, message);
+                valid
+            });
+        });
+        (ty, last)
     }
 
     fn operand(&mut self, expr: &Expr) -> Operand {
@@ -107,23 +115,72 @@ impl<'a> Values<'a> {
             ExprKind::Prefix(op, inner) => wrap(op.range(self.range(&inner))).into(),
             ExprKind::Chain(first, links) if links.level() <= Level::Logic => self.logic(&first, links).into(),
             ExprKind::Chain(first, links) => self.strict(&first, links),
+            ExprKind::Conditional(operands) => self.conditional(operands).into(),
+            ExprKind::Quantified(_, operands) => {
+                let (names, _, body) = operands.quantified();
+                if self.has_rounds(&names) {
+                    self.range(&body);
+                }
+                Range::new(0, ANY.max).into()
+            }
+            ExprKind::Record(_, operands) => {
+                operands.for_each(|operand| _ = self.range(&operand));
+                ANY.into()
+            }
+            ExprKind::Call(name, arguments) if matches!(self.symbols.meanings[name.id], Some(Symbol::Function(_))) => {
+                arguments.for_each(|argument| _ = self.range(&argument));
+                ANY.into()
+            }
+            ExprKind::Call(..) | ExprKind::Range(_) | ExprKind::Temporal(..) => ANY.into(),
         }
     }
 
+    /// Whether the variables of a quantifier or a loop, or the parameters of a transition, have any values.
+    pub fn has_rounds<'n>(&self, names: impl IntoIterator<Item = &'n Name<'n>>) -> bool {
+        names.into_iter().all(|name| self.symbols.type_of(name).as_scalar().is_some_and(|domain| domain.size() > 0))
+    }
+
+    fn conditional(&mut self, operands: Operands) -> Range {
+        let ([condition, then, otherwise], known) = (operands.all(), self.facts.len());
+        let truth = self.assume(&condition);
+        let then = (truth != FALSE).then(|| self.range(&then));
+        self.facts.truncate(known);
+        then.into_iter().chain((truth != TRUE).then(|| self.range(&otherwise))).reduce(Range::join).unwrap_or(ANY)
+    }
+
     fn read(&mut self, reference: &Reference) -> Operand {
-        if let Path::LocationOf(process) = &reference.path {
-            let location = self.cell(Cell::Location(self.symbols.process(process)), Range::new(0, u32::MAX.into()));
-            let tested = Range::single(self.symbols.location(&reference.name).into());
-            return self.compare(BinaryOp::Eq, location, tested.into()).into();
+        let (ty, index) = self.follow(reference);
+        let Some(whole) = ty.as_scalar().filter(|scalar| !scalar.is_optional).map(|scalar| scalar.range) else {
+            return ANY.into();
+        };
+        let last = reference.names().last().and_then(|name| self.symbols.meanings[name.id]);
+        match (self.symbols.meanings[reference.name.id], last) {
+            // Which process of an array it is about is not followed.
+            (Some(Symbol::Process(id)), _) if !self.symbols.processes[id].indices.is_empty() => whole.into(),
+            (Some(Symbol::Process(id)), Some(Symbol::Location(number))) => {
+                let location = self.cell(Cell::Location(id), Range::new(0, u32::MAX.into()));
+                self.compare(BinaryOp::Eq, location, Range::single(number.into()).into()).into()
+            }
+            (_, Some(Symbol::Variable(id))) => self.element(id, index, whole),
+            (_, Some(Symbol::Binder(id))) if reference.selectors.is_empty() => self.cell(Cell::Parameter(id), whole),
+            (_, Some(Symbol::Enumerator(_, position))) => Range::single(position.into()).into(),
+            _ => whole.into(),
         }
-        let id = self.symbols.variable(&reference.name);
+    }
+
+    fn element(&self, id: VariableId, index: Range, whole: Range) -> Operand {
         let variable = &self.symbols.variables[id];
-        let whole = if self.stays_zero(id) { FALSE } else { variable.ty.range() };
-        match self.index(reference).as_single() {
-            Some(index) if variable.constant => Range::single(variable.initial[index as usize]).into(),
-            Some(index) => self.cell(Cell::Element(id, index as u32), whole),
-            None => whole.into(),
+        let whole = if self.stays_zero(id) { FALSE } else { whole };
+        let position = match (&variable.columns[0].indices[..], index.as_single()) {
+            ([], _) => 0,
+            ([domain], Some(index)) => (index - domain.range.min) as usize,
+            _ => return whole.into(),
+        };
+        if !variable.constant {
+            return self.cell(Cell::Element(id, position as u32), whole);
         }
+        let members = variable.initial.iter().skip(position).step_by(variable.ty.cells());
+        members.map(|&value| Range::single(value)).reduce(Range::join).unwrap_or(whole).into()
     }
 
     fn cell(&self, cell: Cell, whole: Range) -> Operand {
@@ -188,9 +245,9 @@ impl<'a> Values<'a> {
     #[inline]
     fn demand_comparable(&mut self, variable: Operand, other: Operand, span: &Span) {
         let Some(Cell::Element(id, _)) = variable.cell else { return };
-        let ty = self.symbols.variables[id].ty;
-        if other.cell.is_none() && other.range.as_single().is_some_and(|value| !ty.range().contains(value)) {
-            let message = format!("{} can never equal {}", other.range.min, type_name(ty));
+        let ty = self.symbols.variables[id].columns[0].scalar;
+        if other.cell.is_none() && other.range.as_single().is_some_and(|value| !ty.range.contains(value)) {
+            let message = format!("{} can never equal {}", other.range.min, self.symbols.type_name(ty));
             self.findings.push(Diagnostic::warning(span.clone(), message));
         }
     }

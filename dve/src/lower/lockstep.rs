@@ -5,17 +5,20 @@
 
 use std::collections::HashMap;
 
-use spelunk_ir::{Expr, IdVec, Stmt, Target, TempId, VarId};
+use spelunk_ir::{Expr, Model, Stmt, Target, VarId};
 
-use super::storage::Storage;
+use super::straight::Temps;
 
-/// One effect that does all of `effects` at once. They consist of assignments.
-pub fn merge(effects: Vec<Vec<Stmt>>, storage: &Storage) -> Vec<Stmt> {
+/// One effect that does all of `effects` at once. They have no branches.
+pub fn merge(effects: Vec<Vec<Stmt>>, temps: &mut Temps, model: &Model) -> Vec<Stmt> {
     if let Some(variable) = written_by_two(&effects) {
-        return vec![Stmt::Fail(format!("two processes assign `{}` in one synchronous step", storage.name(variable)))];
+        return vec![Stmt::Fail(format!(
+            "two processes assign `{}` in one synchronous step",
+            model.variables[variable].name
+        ))];
     }
     let last_reader = last_readers(&effects);
-    let mut merged = Merged::default();
+    let mut merged = Merged { statements: Vec::new(), undo: Vec::new(), redo: Vec::new(), temps };
     for (process, effect) in effects.into_iter().enumerate() {
         for statement in effect {
             match statement {
@@ -31,15 +34,14 @@ pub fn merge(effects: Vec<Vec<Stmt>>, storage: &Storage) -> Vec<Stmt> {
     merged.statements
 }
 
-#[derive(Default)]
-struct Merged {
+struct Merged<'t> {
     statements: Vec<Stmt>,
     undo: Vec<Stmt>,
     redo: Vec<Stmt>,
-    temps: IdVec<TempId, ()>,
+    temps: &'t mut Temps,
 }
 
-impl Merged {
+impl Merged<'_> {
     fn assign_privately(&mut self, target: Target, value: Expr) {
         let target = Target { index: target.index.map(|index| self.remember(index)), ..target };
         let old = self.remember(match &target.index {
@@ -52,14 +54,8 @@ impl Merged {
         self.redo.push(assignment);
     }
 
-    /// An expression that keeps the value that `value` has now.
     fn remember(&mut self, value: Expr) -> Expr {
-        if let Expr::Const(_) = value {
-            return value;
-        }
-        let temp = self.temps.push(());
-        self.statements.push(Stmt::Let(temp, value));
-        Expr::Temp(temp)
+        self.temps.remember(value, &mut self.statements)
     }
 }
 

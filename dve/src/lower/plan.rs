@@ -1,34 +1,27 @@
-//! Which transitions move together. Pairing and `system sync` multiply, so the steps are listed and held against the
+//! Which moves are made together. Pairing and `system sync` multiply, so the steps are listed and held against the
 //! limits before any command is built.
 
-use spelunk_ir::{Diagnostic, IdVec};
+use foldhash::HashMap;
+use spelunk_ir::{Diagnostic, Id, MoveId};
 
+use super::moves::Move;
 use crate::limits;
-use crate::symbols::{ChannelId, ProcessId, Symbols};
-use crate::syntax::ast::{File, Message, Name, Process, Span, Transition};
-
-/// A transition in its process.
-#[derive(Clone, Copy)]
-pub struct Move<'a> {
-    pub process: ProcessId,
-    pub process_name: &'a str,
-    /// The source location, also where the text omits it.
-    pub from: &'a Name<'a>,
-    pub transition: &'a Transition<'a>,
-}
+use crate::symbols::{ChannelId, Symbols};
+use crate::syntax::ast::{File, Message, Span};
+use crate::types::Type;
 
 /// What becomes one command.
-pub enum Step<'a> {
-    /// A transition without `sync`, or one on a buffered channel.
-    Alone(Move<'a>),
+pub enum Step {
+    /// A move without `sync`, or one on a buffered channel.
+    Alone(MoveId),
     /// The sender, then the receiver.
-    Rendezvous([Move<'a>; 2]),
-    /// One transition of every process.
-    Lockstep(Vec<Move<'a>>),
+    Rendezvous([MoveId; 2]),
+    /// One move of every process.
+    Lockstep(Vec<MoveId>),
 }
 
-impl<'a> Step<'a> {
-    pub fn moves(&self) -> &[Move<'a>] {
+impl Step {
+    pub fn moves(&self) -> &[MoveId] {
         match self {
             Self::Alone(only) => std::slice::from_ref(only),
             Self::Rendezvous(pair) => pair,
@@ -37,56 +30,55 @@ impl<'a> Step<'a> {
     }
 }
 
-pub fn moves<'a>(process: &'a Process<'a>, symbols: &Symbols) -> impl Iterator<Item = Move<'a>> + use<'a> {
-    let id = symbols.process(&process.name);
-    process.sourced().map(move |(from, transition)| Move {
-        process: id,
-        process_name: process.name.text,
-        from,
-        transition,
-    })
-}
-
-/// The steps of the system, in the order of the text.
-pub fn steps<'a>(file: &'a File<'a>, symbols: &'a Symbols) -> Result<Vec<Step<'a>>, Diagnostic> {
-    let system = file.processes().filter(|process| symbols.property != Some(symbols.process(&process.name)));
-    let processes: Vec<Vec<_>> = system.map(|process| moves(process, symbols).collect()).collect();
-    let committed = file.processes().map(|process| process.committed.len()).sum();
-    let mut plan = Plan { symbols, committed, steps: Vec::new(), bytes: 0 };
+/// The steps of a system with so many `committed` locations and `processes`, in the order of its `moves`.
+pub fn steps(
+    moves: &[Move],
+    file: &File,
+    symbols: &Symbols,
+    committed: usize,
+    processes: usize,
+) -> Result<Vec<Step>, Diagnostic> {
+    let mut planner = Planner { moves, symbols, committed, steps: Vec::new(), bytes: 0 };
     if file.system.synchronous {
-        plan.lockstep(&processes, &file.system.span)?;
+        planner.lockstep(processes, &file.system.span)?;
     } else {
-        plan.interleaving(&processes)?;
+        planner.interleaving()?;
     }
-    Ok(plan.steps)
+    Ok(planner.steps)
 }
 
 /// About how many bytes of text a location test, a move or the copying of a buffer cell stands for.
 const IMPLIED_BYTES: usize = 32;
 
-struct Plan<'a> {
+struct Planner<'a> {
+    /// In the order of their processes.
+    moves: &'a [Move<'a>],
     symbols: &'a Symbols,
     /// How many locations the commit condition tests.
     committed: usize,
-    steps: Vec<Step<'a>>,
+    steps: Vec<Step>,
     bytes: usize,
 }
 
-impl<'a> Plan<'a> {
-    fn interleaving(&mut self, processes: &[Vec<Move<'a>>]) -> Result<(), Diagnostic> {
-        let mut receivers: IdVec<ChannelId, Vec<Move>> = vec![Vec::new(); self.symbols.channels.len()].into();
-        for &it in processes.iter().flatten() {
+impl<'a> Planner<'a> {
+    fn numbered(&self) -> impl Iterator<Item = (MoveId, &'a Move<'a>)> + use<'a> {
+        (0..).map(MoveId).zip(self.moves)
+    }
+
+    fn interleaving(&mut self) -> Result<(), Diagnostic> {
+        let mut receivers: HashMap<_, Vec<MoveId>> = HashMap::default();
+        for (id, it) in self.numbered() {
             if let Some((channel, Message::Receive(_))) = self.rendezvous(it) {
-                receivers[channel].push(it);
+                receivers.entry(channel).or_default().push(id);
             }
         }
-        for &it in processes.iter().flatten() {
+        for (id, it) in self.numbered() {
             let span = &it.transition.span;
             match self.rendezvous(it) {
-                None => self.add(Step::Alone(it), span, "the transitions")?,
+                None => self.add(Step::Alone(id), span, "the transitions")?,
                 Some((channel, Message::Send(_))) => {
-                    for &receiver in of_others(&receivers[channel], it.process) {
-                        self.add(Step::Rendezvous([it, receiver]), span, "the pairs of senders and receivers")?;
+                    for &receiver in self.of_others(receivers.get(&channel).map_or(&[], |all| all), it) {
+                        self.add(Step::Rendezvous([id, receiver]), span, "the pairs of senders and receivers")?;
                     }
                 }
                 Some((_, Message::Receive(_))) => {}
@@ -95,14 +87,22 @@ impl<'a> Plan<'a> {
         Ok(())
     }
 
-    fn rendezvous(&self, it: Move<'a>) -> Option<(ChannelId, &'a Message<'a>)> {
-        let sync = it.transition.sync.as_ref()?;
-        let channel = self.symbols.channel(&sync.channel);
-        (self.symbols.channels[channel].capacity == 0).then_some((channel, &sync.message))
+    fn rendezvous(&self, it: &'a Move<'a>) -> Option<((ChannelId, usize), &'a Message<'a>)> {
+        let (sync, channel) = (it.transition.sync.as_ref()?, it.channel?);
+        (self.symbols.channels[channel.0].capacity == 0).then_some((channel, &sync.message))
     }
 
-    /// Counts through every choice of one transition from each process, as an odometer does.
-    fn lockstep(&mut self, processes: &[Vec<Move<'a>>], span: &Span) -> Result<(), Diagnostic> {
+    /// Those of `ids` that are not of the process of `it`.
+    fn of_others<'i>(&self, ids: &'i [MoveId], it: &Move) -> impl Iterator<Item = &'i MoveId> + use<'i> {
+        let process = |id: &MoveId| self.moves[id.index()].ir_process();
+        let before = &ids[..ids.partition_point(|id| process(id) < it.ir_process())];
+        before.iter().chain(&ids[ids.partition_point(|id| process(id) <= it.ir_process())..])
+    }
+
+    /// Counts through every choice of one move from each process, as an odometer does.
+    fn lockstep(&mut self, count: usize, span: &Span) -> Result<(), Diagnostic> {
+        let mut processes = vec![Vec::new(); count];
+        self.numbered().for_each(|(id, it)| processes[it.ir_process().index()].push(id));
         if processes.is_empty() || processes.iter().any(Vec::is_empty) {
             return Ok(());
         }
@@ -118,8 +118,9 @@ impl<'a> Plan<'a> {
         }
     }
 
-    fn add(&mut self, step: Step<'a>, span: &Span, what: &str) -> Result<(), Diagnostic> {
-        self.bytes += IMPLIED_BYTES * self.committed + step.moves().iter().map(|it| self.bytes_of(it)).sum::<usize>();
+    fn add(&mut self, step: Step, span: &Span, what: &str) -> Result<(), Diagnostic> {
+        let own: usize = step.moves().iter().map(|id| self.bytes_of(&self.moves[id.index()])).sum();
+        self.bytes += IMPLIED_BYTES * self.committed + own;
         self.steps.push(step);
         let limit = if self.steps.len() > limits::COMMANDS {
             format!("{} commands", limits::COMMANDS)
@@ -134,13 +135,7 @@ impl<'a> Plan<'a> {
     fn bytes_of(&self, it: &Move) -> usize {
         let receive = it.transition.sync.iter().filter(|sync| matches!(sync.message, Message::Receive(_)));
         let channels = receive.map(|sync| &self.symbols.channels[self.symbols.channel(&sync.channel)]);
-        let cells: usize = channels.map(|channel| channel.capacity * channel.types.len()).sum();
-        it.process_name.len() + it.from.text.len() + it.transition.span.len() + IMPLIED_BYTES * (2 + cells)
+        let cells: usize = channels.map(|it| it.capacity * it.types.iter().map(Type::cells).sum::<usize>()).sum();
+        it.name_bytes + it.from.text.len() + it.transition.span.len() + IMPLIED_BYTES * (2 + cells)
     }
-}
-
-/// The moves that are not of `process`, among moves in the order of their processes.
-fn of_others<'m, 'a>(moves: &'m [Move<'a>], process: ProcessId) -> impl Iterator<Item = &'m Move<'a>> {
-    let before = &moves[..moves.partition_point(|it| it.process < process)];
-    before.iter().chain(&moves[moves.partition_point(|it| it.process <= process)..])
 }

@@ -3,27 +3,27 @@
 use super::token::{Kind, Token};
 use crate::report::{nearest, suggestion};
 
-pub const TYPES: &str = "the types are `byte` (0 to 255) and `int` (-32768 to 32767)";
+pub const TYPES: &str = "a type is `bool`, `byte`, `int`, a range such as `0..3`, or the name from an earlier `type`";
 
 /// The one of `keywords` that `word` stands for, and how to say so.
 pub fn keyword(word: &str, keywords: &[Kind]) -> Option<(Kind, String)> {
     let synonym = match word {
-        "bool" | "boolean" | "bit" if keywords.contains(&Kind::Byte) => {
-            return Some((Kind::Byte, "use `byte`; `true` is 1 and `false` is 0".to_owned()));
-        }
+        "boolean" | "bit" if keywords.contains(&Kind::Byte) => return Some((Kind::Byte, "use `bool`".to_owned())),
         "chan" => "channel",
         "proc" | "proctype" => "process",
         "location" | "locations" => "state",
         "initial" | "start" => "init",
         "committed" => "commit",
-        "accepting" | "final" => "accept",
+        "accepting" => "accept",
+        "end" => "final",
         "transition" | "transitions" => "trans",
         "if" | "when" => "guard",
         "action" | "assign" | "do" | "update" => "effect",
         _ => word,
     };
     let meant = nearest(synonym, keywords.iter().map(|keyword| keyword.spelling()))?;
-    Some((Kind::of_word(meant.as_bytes()), format!("did you mean `{meant}`?")))
+    let keyword = keywords.iter().find(|keyword| keyword.spelling() == meant)?;
+    Some((*keyword, format!("did you mean `{meant}`?")))
 }
 
 /// Advice about a token that no rule accepts after `previous`.
@@ -46,8 +46,8 @@ pub fn for_token(text: &str, previous: Token, token: Token) -> Option<String> {
         (_, Kind::Acceptance, _) => "only plain acceptance is supported: `accept s, t;`",
         (Kind::Number, Kind::Name, _) if touching => "numbers are decimal, and a name cannot start with a digit",
         (Kind::Number, Kind::Dot, _) => "DVE has only integers",
-        (Kind::Name, Kind::OpenParen, _) if touching => "DVE has no functions or parameters; a template has macros",
-        (Kind::CloseBracket, Kind::OpenBracket, _) => "an array has one dimension: write `a[row * WIDTH + column]`",
+        (Kind::Name, Kind::OpenParen, _) if touching => "an array of processes is written `process P[i: 0..3]`",
+        (Kind::Name, _, "in") => "`in` belongs to `forall`, `exists`, `count` and `for`; a set is an array of `bool`",
         (Kind::Name | Kind::Number | Kind::CloseParen | Kind::CloseBracket, next, _) => match next {
             Kind::Name => return suggestion(word, ["and", "or", "imply"]),
             Kind::Arrow => "implication is written `imply`",

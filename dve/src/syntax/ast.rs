@@ -1,9 +1,9 @@
 //! The syntax tree. It keeps the order and the brackets of the text, and says where each part stands.
 
 use foldhash::HashSet;
-use spelunk_ir::{BinaryOp, IntType, UnaryOp, define_id};
+use spelunk_ir::{BinaryOp, IntType, Quantifier, UnaryOp, define_id, specification};
 
-pub use super::nodes::{Expr, Links};
+pub use super::nodes::{Expr, Links, Operands, Selectors};
 
 /// Byte offsets into the text.
 pub type Span = std::ops::Range<usize>;
@@ -22,6 +22,8 @@ pub struct File<'t> {
     pub names: usize,
     /// Names whose declaration or use a syntax error has obscured. Further errors about them would mislead.
     pub doubtful: HashSet<&'t str>,
+    /// Whether it has something that plain DVE lacks.
+    pub is_typed: bool,
 }
 
 #[derive(Clone, Debug)]
@@ -36,6 +38,61 @@ pub enum Item<'t> {
     Variables(Variables<'t>),
     Channels(Channels<'t>),
     Process(Process<'t>),
+    Definition(Definition<'t>),
+    Function(Function<'t>),
+    Specification(Specification<'t>),
+}
+
+#[derive(Debug)]
+pub struct Type<'t> {
+    pub form: TypeForm<'t>,
+    pub span: Span,
+}
+
+#[derive(Debug)]
+pub enum TypeForm<'t> {
+    Machine(IntType),
+    Named(Name<'t>),
+    Range(Expr<'t>),
+    Symmetric(Expr<'t>),
+    Enum(Vec<Name<'t>>),
+    Record(Vec<Variables<'t>>),
+    Optional(Box<Type<'t>>),
+    /// The element, and a size or a domain for each dimension.
+    Array(Box<Type<'t>>, Vec<Expr<'t>>),
+    /// A syntax error stands in its place.
+    Missing,
+}
+
+/// `type Node = 0..3;`
+#[derive(Debug)]
+pub struct Definition<'t> {
+    pub name: Name<'t>,
+    pub ty: Type<'t>,
+}
+
+/// `i, j: Node`
+#[derive(Debug)]
+pub struct Parameters<'t> {
+    pub names: Vec<Name<'t>>,
+    pub ty: Type<'t>,
+}
+
+/// `function twice(x: byte): int = 2 * x;`
+#[derive(Debug)]
+pub struct Function<'t> {
+    pub name: Name<'t>,
+    pub parameters: Vec<Parameters<'t>>,
+    pub result: Type<'t>,
+    pub body: Expr<'t>,
+}
+
+/// `invariant small: x < 3;`
+#[derive(Debug)]
+pub struct Specification<'t> {
+    pub kind: specification::Kind,
+    pub name: Name<'t>,
+    pub formula: Expr<'t>,
 }
 
 /// `system async property L;`
@@ -50,45 +107,50 @@ pub struct System<'t> {
 #[derive(Debug)]
 pub struct Variables<'t> {
     pub constant: bool,
-    pub ty: IntType,
+    pub ty: Type<'t>,
     pub variables: Vec<Variable<'t>>,
 }
 
 #[derive(Debug)]
 pub struct Variable<'t> {
     pub name: Name<'t>,
-    pub size: Option<Expr<'t>>,
+    /// A size or a domain for each dimension.
+    pub sizes: Vec<Expr<'t>>,
     pub initialiser: Option<Initialiser<'t>>,
 }
 
 #[derive(Debug)]
 pub enum Initialiser<'t> {
     Value(Expr<'t>),
-    List(Vec<Expr<'t>>, Span),
+    List(Vec<Initialiser<'t>>, Span),
 }
 
 /// `channel {byte, int} a[2], b;`
 #[derive(Debug)]
 pub struct Channels<'t> {
     /// Empty for untyped channels.
-    pub types: Vec<IntType>,
+    pub types: Vec<Type<'t>>,
     pub channels: Vec<Channel<'t>>,
 }
 
 #[derive(Debug)]
 pub struct Channel<'t> {
     pub name: Name<'t>,
-    pub capacity: Option<Expr<'t>>,
+    /// The dimensions of an array of channels, and then the capacity. Both may be absent.
+    pub sizes: Vec<Expr<'t>>,
 }
 
 #[derive(Debug)]
 pub struct Process<'t> {
     pub name: Name<'t>,
+    /// The indices of an array of processes, one in each.
+    pub parameters: Vec<Parameters<'t>>,
     pub locals: Vec<Variables<'t>>,
     pub locations: Vec<Name<'t>>,
     pub initial: Name<'t>,
     pub committed: Vec<Name<'t>>,
     pub accepting: Vec<Name<'t>>,
+    pub finals: Vec<Name<'t>>,
     pub assertions: Vec<Assertion<'t>>,
     pub transitions: Vec<Transition<'t>>,
     pub span: Span,
@@ -102,18 +164,21 @@ pub struct Assertion<'t> {
 
 #[derive(Debug)]
 pub struct Transition<'t> {
+    pub name: Option<Name<'t>>,
+    pub parameters: Vec<Parameters<'t>>,
     /// Absent where it repeats the source of the transition before.
     pub from: Option<Name<'t>>,
     pub to: Name<'t>,
     pub guard: Option<Expr<'t>>,
     pub sync: Option<Sync<'t>>,
-    pub effect: Vec<Assignment<'t>>,
+    pub effect: Vec<Statement<'t>>,
     pub span: Span,
 }
 
 #[derive(Debug)]
 pub struct Sync<'t> {
     pub channel: Name<'t>,
+    pub indices: Vec<Expr<'t>>,
     pub message: Message<'t>,
 }
 
@@ -121,6 +186,13 @@ pub struct Sync<'t> {
 pub enum Message<'t> {
     Send(Vec<Expr<'t>>),
     Receive(Vec<Reference<'t>>),
+}
+
+#[derive(Debug)]
+pub enum Statement<'t> {
+    Assign(Assignment<'t>),
+    If { condition: Expr<'t>, then: Vec<Statement<'t>>, otherwise: Vec<Statement<'t>> },
+    For { names: Vec<Name<'t>>, domain: Expr<'t>, body: Vec<Statement<'t>> },
 }
 
 #[derive(Debug)]
@@ -139,23 +211,34 @@ pub enum ExprKind<'t> {
     Prefix(UnaryOp, Expr<'t>),
     /// Operators of one [`Level`], which group to the left. Being a list, a long chain makes no deep tree.
     Chain(Expr<'t>, Links<'t>),
+    /// `c ? a : b`
+    Conditional(Operands<'t>),
+    /// See [`Operands::quantified`].
+    Quantified(Quantifier, Operands<'t>),
+    Call(Name<'t>, Operands<'t>),
+    /// `Message { a, b }`
+    Record(Name<'t>, Operands<'t>),
+    /// `lo..hi`, which stands only for a type or a domain.
+    Range(Operands<'t>),
+    /// A temporal operator or `->`, which stand only in a property.
+    Temporal(specification::Operator, Operands<'t>),
 }
 
-/// `v`, `a[e]`, `P->v`, `P->a[e]` or `P.s`.
-#[derive(Debug)]
+/// A name and what is selected from it, as in `v`, `a[e].f`, `P[e]->v` or `P.s`.
+#[derive(Clone, Debug)]
 pub struct Reference<'t> {
-    pub path: Path<'t>,
-    /// The variable or the location.
     pub name: Name<'t>,
-    pub index: Option<Expr<'t>>,
+    pub selectors: Selectors<'t>,
+    pub span: Span,
 }
 
-/// Where the name of a [`Reference`] is looked up.
 #[derive(Debug)]
-pub enum Path<'t> {
-    InScope,
-    LocalOf(Name<'t>),
-    LocationOf(Name<'t>),
+pub enum Selector<'t> {
+    Index(Expr<'t>),
+    /// A field or a location.
+    Dot(Name<'t>),
+    /// A local.
+    Arrow(Name<'t>),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -172,6 +255,8 @@ pub enum Infix {
 pub enum Level {
     Implication,
     Logic,
+    /// LTL's `U`, `R` and `W`, which make no chain.
+    Until,
     Bits,
     Equality,
     Order,
@@ -196,6 +281,14 @@ impl<'t> File<'t> {
     pub fn processes(&self) -> impl Iterator<Item = &Process<'t>> {
         self.items.iter().filter_map(Item::as_process)
     }
+
+    pub fn functions(&self) -> impl Iterator<Item = &Function<'t>> {
+        self.items.iter().filter_map(|item| if let Item::Function(function) = item { Some(function) } else { None })
+    }
+
+    pub fn specifications(&self) -> impl Iterator<Item = &Specification<'t>> {
+        self.items.iter().filter_map(|item| if let Item::Specification(it) = item { Some(it) } else { None })
+    }
 }
 
 impl<'t> Item<'t> {
@@ -205,15 +298,49 @@ impl<'t> Item<'t> {
 }
 
 impl<'t> Initialiser<'t> {
-    pub fn values(&self) -> &[Expr<'t>] {
+    /// The expressions in it, at any depth.
+    pub fn values(&self) -> Vec<&Expr<'t>> {
         match self {
-            Self::Value(value) => std::slice::from_ref(value),
-            Self::List(values, _) => values,
+            Self::Value(value) => vec![value],
+            Self::List(members, _) => members.iter().flat_map(Self::values).collect(),
+        }
+    }
+
+    pub fn span(&self) -> Span {
+        match self {
+            Self::Value(value) => value.span.clone(),
+            Self::List(_, span) => span.clone(),
+        }
+    }
+}
+
+impl<'t> Parameters<'t> {
+    /// The names in all of `groups`.
+    pub fn names(groups: &[Self]) -> impl Iterator<Item = &Name<'t>> + Clone {
+        groups.iter().flat_map(|group| &group.names)
+    }
+}
+
+impl<'t> Statement<'t> {
+    /// Visits the statements of `block`, and those within them.
+    pub fn walk<'a>(block: &'a [Self], visit: &mut impl FnMut(&'a Self)) {
+        for statement in block {
+            visit(statement);
+            match statement {
+                Self::Assign(_) => {}
+                Self::If { then, otherwise, .. } => [then, otherwise].into_iter().for_each(|it| Self::walk(it, visit)),
+                Self::For { body, .. } => Self::walk(body, visit),
+            }
         }
     }
 }
 
 impl<'t> Process<'t> {
+    /// The locations after `init`, `commit`, `accept` and `final`.
+    pub fn marks(&self) -> impl Iterator<Item = &Name<'t>> {
+        [&self.initial].into_iter().chain(&self.committed).chain(&self.accepting).chain(&self.finals)
+    }
+
     /// Each transition with its source location, also where the text omits that.
     pub fn sourced(&self) -> impl Iterator<Item = (&Name<'t>, &Transition<'t>)> {
         self.transitions.iter().scan(None, |from, transition| {
@@ -238,16 +365,29 @@ impl<'t> Name<'t> {
 
 impl<'t> Transition<'t> {
     /// What it receives into and assigns.
-    pub fn targets(&self) -> impl Iterator<Item = &Reference<'t>> {
-        let received = match &self.sync {
-            Some(Sync { message: Message::Receive(targets), .. }) => &targets[..],
-            _ => &[],
+    pub fn targets(&self) -> Vec<&Reference<'t>> {
+        let mut targets = match &self.sync {
+            Some(Sync { message: Message::Receive(targets), .. }) => Vec::from_iter(targets),
+            _ => Vec::new(),
         };
-        received.iter().chain(self.effect.iter().map(|assignment| &assignment.target))
+        Statement::walk(&self.effect, &mut |statement| {
+            if let Statement::Assign(assignment) = statement {
+                targets.push(&assignment.target);
+            }
+        });
+        targets
     }
 }
 
-impl Expr<'_> {
+impl<'t> Expr<'t> {
+    /// The name that is all of it, if one is.
+    pub fn as_name(&self) -> Option<Name<'t>> {
+        match self.kind() {
+            ExprKind::Reference(reference) if reference.selectors.is_empty() => Some(reference.name),
+            _ => None,
+        }
+    }
+
     /// The operands of its outermost `and`s, without their brackets.
     pub fn conjuncts(&self) -> Vec<Self> {
         match self.kind() {
@@ -270,13 +410,23 @@ impl Message<'_> {
     }
 }
 
-impl Reference<'_> {
-    /// The path and the name, without the index.
-    pub fn span(&self) -> Span {
-        match &self.path {
-            Path::InScope => self.name.span.clone(),
-            Path::LocalOf(process) | Path::LocationOf(process) => process.span.start..self.name.span.end,
-        }
+impl<'t> Reference<'t> {
+    pub fn indices(&self) -> impl Iterator<Item = Expr<'t>> + use<'t> {
+        self.selectors.clone().filter_map(|it| if let Selector::Index(index) = it { Some(index) } else { None })
+    }
+
+    /// The first name, and then those of the members.
+    pub fn names(&self) -> impl Iterator<Item = Name<'t>> + use<'t> {
+        let members = self.selectors.clone().filter_map(|selector| match selector {
+            Selector::Dot(name) | Selector::Arrow(name) => Some(name),
+            Selector::Index(_) => None,
+        });
+        [self.name.clone()].into_iter().chain(members)
+    }
+
+    /// From the first name to the last.
+    pub fn path_span(&self) -> Span {
+        self.name.span.start..self.names().last().map_or(self.span.end, |last| last.span.end)
     }
 }
 

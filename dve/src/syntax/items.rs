@@ -1,8 +1,7 @@
 //! The top level of a file: declarations and the `system` line.
 
-use spelunk_ir::{Diagnostic, IntType};
+use spelunk_ir::{Diagnostic, specification};
 
-use super::advice;
 use super::ast::*;
 use super::lists::List;
 use super::parser::Parser;
@@ -24,6 +23,7 @@ impl<'t> Parser<'t, '_> {
                 Kind::Channel => items.push(Item::Channels(self.channels())),
                 Kind::Process => self.process(&mut items),
                 Kind::System => system = Some(self.system()),
+                _ if let Some(item) = self.typed_item() => items.push(item(&mut self)),
                 _ => self.mend_item(&mut items),
             }
         }
@@ -31,7 +31,42 @@ impl<'t> Parser<'t, '_> {
             self.unexpected_with("`system`", "a model ends with `system async;`");
             System { synchronous: false, property: None, span: self.token.span() }
         });
-        File { text: self.text, items, system, names: self.names, doubtful: self.doubtful }
+        File { text: self.text, items, system, names: self.names, doubtful: self.doubtful, is_typed: self.is_typed }
+    }
+
+    /// What reads the next item, if that is one that plain DVE lacks.
+    fn typed_item(&self) -> Option<fn(&mut Self) -> Item<'t>> {
+        use Kind::*;
+        match (self.word(), self.peek()) {
+            _ if self.at_type() => Some(|it| Item::Variables(it.variables())),
+            ("type", [_, Name, _]) => Some(|it| Item::Definition(it.definition())),
+            ("function", [_, Name, _]) => Some(|it| Item::Function(it.function())),
+            (word, [_, Name | Colon, _]) if specification::Kind::of_word(word).is_some() => Some(|it| {
+                Item::Specification(
+                    it.specification(specification::Kind::of_word(it.word()).expect("it was just found")),
+                )
+            }),
+            _ => None,
+        }
+    }
+
+    fn function(&mut self) -> Function<'t> {
+        self.bump();
+        self.is_typed = true;
+        let (name, errors) = (self.name("a name"), self.errors);
+        let parameters = if self.at(Kind::OpenParen) { self.parameters() } else { Vec::new() };
+        if self.previous.kind != Kind::CloseParen || !self.eat(Kind::Colon) {
+            self.unexpected_with("the type of the result", "a function is written `function f(x: Type): Type = ...;`");
+            self.eat(Kind::Colon);
+        }
+        let result = self.array_type();
+        self.expect(Kind::Equals);
+        let body = self.expr();
+        self.close(Kind::Semicolon, "the function");
+        if self.errors > errors {
+            self.doubtful.insert(name.text);
+        }
+        Function { name, parameters, result, body }
     }
 
     fn mend_item(&mut self, items: &mut Vec<Item<'t>>) {
@@ -47,23 +82,23 @@ impl<'t> Parser<'t, '_> {
                 self.unexpected_with(ITEM, "add `process` before the name of a process");
                 return self.process(items);
             }
-            [Name, Name, Comma | Semicolon | Equals | OpenBracket] => return self.mend_type(),
+            [Name, Name, Comma | Semicolon | Equals | OpenBracket] => {
+                return items.push(Item::Variables(self.variables()));
+            }
             [Name, Comma | Semicolon | Equals | OpenBracket, _] => {
-                self.unexpected_with(ITEM, "a declaration starts with `byte`, `int` or `channel`");
+                self.unexpected_with(ITEM, "a declaration starts with a type, such as `byte`, or with `channel`");
             }
             [Semicolon, ..] => self.unexpected_with(ITEM, "remove the `;`"),
             [CloseBrace, ..] => self.unexpected_with(ITEM, "this `}` has no `{`"),
             _ => self.unexpected(ITEM),
         }
-        while !self.at(End) && !Kind::ITEMS.contains(&self.token.kind) {
+        self.skip();
+        while !(self.at(End)
+            || Kind::ITEMS.contains(&self.token.kind)
+            || self.on_new_line() && self.typed_item().is_some())
+        {
             self.skip();
         }
-    }
-
-    /// Reports the name that stands where a type should, and makes it `int`, in which any value fits.
-    pub fn mend_type(&mut self) {
-        self.unexpected_with("a type", advice::TYPES);
-        self.token.kind = Kind::Int;
     }
 
     fn system(&mut self) -> System<'t> {
@@ -88,34 +123,18 @@ impl<'t> Parser<'t, '_> {
         Variables { constant, ty: self.ty(), variables: self.list(List::Declarations, Self::variable) }
     }
 
-    fn ty(&mut self) -> IntType {
-        if self.at(Kind::Name)
-            && matches!(self.peek(), [_, Kind::Name | Kind::CloseBrace])
-            && !self.mend_keyword(&[Kind::Byte, Kind::Int], "a type")
-        {
-            self.mend_type();
-        }
-        if self.eat(Kind::Byte) {
-            return IntType::U8;
-        }
-        if !self.eat(Kind::Int) {
-            self.unexpected_with("a type", advice::TYPES);
-        }
-        IntType::I16
-    }
-
     fn variable(&mut self) -> Variable<'t> {
         let errors = self.errors;
         if self.at(Kind::OpenBracket) {
             self.unexpected_with("a name", "the size follows the name: `byte a[3];`");
-            self.size();
+            self.sizes();
         }
-        let (name, size) = (self.name("a name"), self.size());
+        let (name, sizes) = (self.name("a name"), self.sizes());
         let initialiser = self.eat(Kind::Equals).then(|| self.initialiser());
         if self.errors > errors || !matches!(self.token.kind, Kind::Comma | Kind::Semicolon) {
             self.doubtful.insert(name.text);
         }
-        Variable { name, size, initialiser }
+        Variable { name, sizes, initialiser }
     }
 
     fn initialiser(&mut self) -> Initialiser<'t> {
@@ -123,11 +142,8 @@ impl<'t> Parser<'t, '_> {
         if !self.eat(Kind::OpenBrace) {
             return Initialiser::Value(self.expr());
         }
-        Initialiser::List(self.list(List::Values, Self::expr), start..self.previous.end)
-    }
-
-    fn size(&mut self) -> Option<Expr<'t>> {
-        self.at(Kind::OpenBracket).then(|| self.subscript())
+        let members = self.nested("lists", |it| it.list(List::Values, Self::initialiser));
+        Initialiser::List(members.unwrap_or_default(), start..self.previous.end)
     }
 
     pub fn channels(&mut self) -> Channels<'t> {
@@ -136,15 +152,18 @@ impl<'t> Parser<'t, '_> {
         let types = match self.peek() {
             [Kind::OpenBrace, _] => {
                 self.bump();
-                self.list(List::Types, Self::ty)
+                self.list(List::Types, Self::array_type)
             }
-            [Kind::Byte | Kind::Int, _] if !self.on_new_line() => {
+            [first, second]
+                if (matches!(first, Kind::Byte | Kind::Int) || self.at_type() && second == Kind::Name)
+                    && !self.on_new_line() =>
+            {
                 self.unexpected_with("`{` or a name", "a channel's types stand in braces: `channel {byte} c[0];`");
                 self.list(List::Types, Self::ty)
             }
             _ => Vec::new(),
         };
-        let channels = self.list(List::Declarations, |it| Channel { name: it.name("a name"), capacity: it.size() });
+        let channels = self.list(List::Declarations, |it| Channel { name: it.name("a name"), sizes: it.sizes() });
         if self.errors > errors {
             self.doubtful.extend(channels.iter().map(|channel| channel.name.text));
         }

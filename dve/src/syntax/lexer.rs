@@ -104,6 +104,7 @@ fn sign(bytes: &[u8]) -> Option<(Kind, usize)> {
         [b'}', ..] => (Kind::CloseBrace, 1),
         [b',', ..] => (Kind::Comma, 1),
         [b';', ..] => (Kind::Semicolon, 1),
+        [b'.', b'.', ..] => (Kind::DotDot, 2),
         [b'.', ..] => (Kind::Dot, 1),
         [b'?', ..] => (Kind::Query, 1),
         [b'~', ..] => (Kind::Tilde, 1),

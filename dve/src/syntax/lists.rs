@@ -16,11 +16,19 @@ pub enum List {
     Types,
     Values,
     Targets,
+    Names,
+    Parameters,
+    /// Those in the braces of an `if` or a `for`.
+    Statements,
 }
 
 impl List {
     fn closer(self) -> Kind {
-        if matches!(self, Self::Types | Self::Values | Self::Targets) { Kind::CloseBrace } else { Kind::Semicolon }
+        match self {
+            Self::Types | Self::Values | Self::Targets | Self::Names | Self::Statements => Kind::CloseBrace,
+            Self::Parameters => Kind::CloseParen,
+            _ => Kind::Semicolon,
+        }
     }
 
     fn member(self) -> &'static str {
@@ -29,10 +37,12 @@ impl List {
             Self::Locations => "the location",
             Self::Assertions => "the assertion",
             Self::Transitions => "the transition",
-            Self::Assignments => "the assignment",
+            Self::Assignments | Self::Statements => "the assignment",
             Self::Types => "the type",
             Self::Values => "the value",
             Self::Targets => "the variable",
+            Self::Names => "the name",
+            Self::Parameters => "the parameter",
         }
     }
 
@@ -43,8 +53,8 @@ impl List {
             (self, first, second),
             (Self::Assertions, Name, Colon)
                 | (Self::Transitions, Arrow, _)
-                | (Self::Transitions, Name, Arrow)
-                | (Self::Assignments, Name, Equals | OpenBracket)
+                | (Self::Transitions, Name, Arrow | Colon | OpenParen)
+                | (Self::Assignments | Self::Statements, Name, Equals | OpenBracket)
         )
     }
 }
@@ -63,17 +73,35 @@ impl Parser<'_, '_> {
     fn separator(&mut self, list: List) -> bool {
         match self.token.kind {
             Kind::Comma => self.comma(list),
-            Kind::Semicolon if matches!(self.peek(), [_, first, second] if list.resumes(first, second)) => {
+            Kind::Semicolon if self.resumes_after_semicolon(list) => {
                 let expected = format!("`,` after {}", list.member());
                 self.unexpected_with(&expected, "replace the `;` with `,`: only the last of a list ends with `;`");
                 self.skip();
                 true
+            }
+            Kind::Semicolon if list == List::Statements && self.peek() == [Kind::Semicolon, Kind::CloseBrace] => {
+                self.unexpected_with(
+                    "`}` after the assignment",
+                    "remove the `;`: only the whole `effect` ends with one",
+                );
+                self.skip();
+                self.separator(list)
             }
             kind if kind == list.closer() => {
                 self.bump();
                 false
             }
             _ => self.mend_separator(list),
+        }
+    }
+
+    fn resumes_after_semicolon(&self, list: List) -> bool {
+        let [_, first, second] = self.peek();
+        let word = self.later_tokens().next().map(|token| &self.text[token.span()]);
+        match (list, word) {
+            (List::Assignments | List::Statements, Some("if" | "for"))
+            | (List::Transitions, Some("fair" | "strong")) => true,
+            _ => list.resumes(first, second),
         }
     }
 
@@ -116,10 +144,14 @@ impl Parser<'_, '_> {
         let apart = self.previous.end < self.token.start;
         match (list, self.peek()) {
             // Two names that start a line are a misspelt keyword and what follows it.
+            (List::Declarations | List::Locations, _) if self.on_new_line() && self.at_type() => false,
             (List::Declarations | List::Locations, [Name, Name]) => apart && !self.on_new_line(),
-            (List::Declarations | List::Locations | List::Targets, [Name, second]) => apart && second != Arrow,
+            (List::Declarations | List::Locations | List::Targets | List::Names, [Name, second]) => {
+                apart && second != Arrow
+            }
             (List::Types, [first, _]) => matches!(first, Byte | Int),
             (List::Values, [first, _]) => apart && first.starts_expression(),
+            (List::Assignments | List::Statements, _) if self.statement_keyword().is_some() => true,
             (_, [first, second]) => list.resumes(first, second),
         }
     }

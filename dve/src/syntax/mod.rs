@@ -6,6 +6,7 @@
 
 mod advice;
 pub mod ast;
+mod effects;
 mod expression;
 mod items;
 pub mod lexer;
@@ -13,8 +14,10 @@ mod lists;
 mod nodes;
 mod parser;
 mod process;
+mod temporal;
 pub mod token;
 mod transition;
+mod types;
 
 use spelunk_ir::Diagnostic;
 

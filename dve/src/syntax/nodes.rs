@@ -5,9 +5,10 @@
 
 use std::rc::Rc;
 
-use spelunk_ir::{Id, IdVec, UnaryOp, define_id};
+use spelunk_ir::specification::Operator;
+use spelunk_ir::{Id, IdVec, Quantifier, UnaryOp, define_id};
 
-use super::ast::{ExprKind, Infix, Level, Name, NameId, Path, Reference, Span};
+use super::ast::{ExprKind, Infix, Level, Name, NameId, Reference, Selector, Span};
 
 define_id! {
     /// A node of one expression. Children come before their parent, from left to right.
@@ -30,6 +31,17 @@ pub struct Links<'t> {
     tree: Rc<Tree<'t>>,
 }
 
+/// The children of a node, from some child on.
+#[derive(Clone, Debug)]
+pub struct Operands<'t> {
+    next: Option<NodeId>,
+    tree: Rc<Tree<'t>>,
+}
+
+/// What follows the first name of a reference.
+#[derive(Clone, Debug)]
+pub struct Selectors<'t>(Operands<'t>);
+
 #[derive(Debug)]
 struct Tree<'t> {
     text: &'t str,
@@ -43,25 +55,34 @@ struct Node {
     end: u32,
     /// A number, a [`NameId`], or the first child.
     value: u32,
-    /// The next child of its parent, if that has one.
+    /// The next child of its parent. The first node of all is nobody's next, and so stands for none.
     next: NodeId,
     form: Form,
     /// The operator after it in its chain.
     then: Option<Infix>,
-    /// Whether it is only a part of a reference, and no expression of its own.
-    partial: bool,
 }
 
 #[derive(Clone, Copy, Debug)]
 pub enum Form {
     Number,
     Name,
-    /// Its children are a process and a location.
-    LocationOf,
-    /// Its children are a process and a variable.
-    LocalOf,
-    /// Its children are an array and an index.
-    Element,
+    /// A name that is no expression of its own: one that is bound or called, or that starts a path.
+    Head,
+    /// `.name` in a path.
+    Dot,
+    /// `->name` in a path.
+    Arrow,
+    /// Its children are a head, and then members and indices.
+    Path,
+    /// Its children are a head and the arguments.
+    Call,
+    /// Its children are a head and the fields.
+    Record,
+    /// Its children are some heads, a domain and a body.
+    Quantified(Quantifier),
+    Conditional,
+    Range,
+    Temporal(Operator),
     Group,
     Prefix(UnaryOp),
     Chain,
@@ -79,13 +100,21 @@ impl Node {
     fn first(&self) -> NodeId {
         NodeId::new(self.value as usize)
     }
+
+    fn next(&self) -> Option<NodeId> {
+        (self.next.index() > 0).then_some(self.next)
+    }
+
+    fn is_leaf(&self) -> bool {
+        matches!(self.form, Form::Number | Form::Name | Form::Head | Form::Dot | Form::Arrow)
+    }
 }
 
 impl Builder {
     #[inline]
     fn add(&mut self, form: Form, value: usize, span: Span) -> NodeId {
         let (start, end, value) = (span.start as u32, span.end as u32, value as u32);
-        self.0.push(Node { start, end, value, next: NodeId::new(0), form, then: None, partial: false });
+        self.0.push(Node { start, end, value, next: NodeId::new(0), form, then: None });
         NodeId::new(self.0.len() - 1)
     }
 
@@ -93,20 +122,17 @@ impl Builder {
         self.add(Form::Number, value as usize, span)
     }
 
-    pub fn name(&mut self, name: Name) -> NodeId {
-        self.add(Form::Name, name.id.index(), name.span)
+    pub fn name(&mut self, form: Form, name: Name) -> NodeId {
+        self.add(form, name.id.index(), name.span)
     }
 
     pub fn parent(&mut self, form: Form, first: NodeId, span: Span) -> NodeId {
         self.add(form, first.index(), span)
     }
 
-    /// A reference of two parts, which ends at `end`.
-    pub fn compound(&mut self, form: Form, [first, second]: [NodeId; 2], end: usize) -> NodeId {
-        self.0[first.index()].next = second;
-        self.0[first.index()].partial = true;
-        self.0[second.index()].partial = !matches!(form, Form::Element);
-        self.parent(form, first, self.start(first)..end)
+    /// Makes `right` the child after `left`.
+    pub fn follow(&mut self, left: NodeId, right: NodeId) {
+        self.0[left.index()].next = right;
     }
 
     /// Makes `right` the operand after `left` in a chain.
@@ -140,31 +166,43 @@ impl<'t> Expr<'t> {
     #[inline(always)]
     fn kind_at(tree: &Rc<Tree<'t>>, id: NodeId) -> ExprKind<'t> {
         let node = &tree.nodes[id];
+        let from = |next| Operands { next, tree: tree.clone() };
+        let (first, rest) = (node.first(), || from(tree.nodes[node.first()].next()));
         match node.form {
             Form::Number => ExprKind::Number(node.value as i32),
-            Form::Group => ExprKind::Group(Self::at(tree, node.first())),
-            Form::Prefix(op) => ExprKind::Prefix(op, Self::at(tree, node.first())),
-            Form::Chain => {
-                ExprKind::Chain(Self::at(tree, node.first()), Links { left: node.first(), tree: tree.clone() })
-            }
-            Form::Element => {
-                let index = Self::at(tree, tree.nodes[node.first()].next);
-                ExprKind::Reference(tree.reference(node.first(), Some(index)))
-            }
-            Form::Name | Form::LocationOf | Form::LocalOf => ExprKind::Reference(tree.reference(id, None)),
+            Form::Group => ExprKind::Group(Self::at(tree, first)),
+            Form::Prefix(op) => ExprKind::Prefix(op, Self::at(tree, first)),
+            Form::Chain => ExprKind::Chain(Self::at(tree, first), Links { left: first, tree: tree.clone() }),
+            Form::Name => ExprKind::Reference(Reference {
+                name: tree.name(id),
+                selectors: Selectors(from(None)),
+                span: node.span(),
+            }),
+            Form::Path => ExprKind::Reference(Reference {
+                name: tree.name(first),
+                selectors: Selectors(rest()),
+                span: node.span(),
+            }),
+            Form::Call => ExprKind::Call(tree.name(first), rest()),
+            Form::Record => ExprKind::Record(tree.name(first), rest()),
+            Form::Conditional => ExprKind::Conditional(from(Some(first))),
+            Form::Range => ExprKind::Range(from(Some(first))),
+            Form::Temporal(operator) => ExprKind::Temporal(operator, from(Some(first))),
+            Form::Quantified(quantifier) => ExprKind::Quantified(quantifier, from(Some(first))),
+            Form::Head | Form::Dot | Form::Arrow => unreachable!("a part of a path is no expression"),
         }
     }
 
-    /// Visits each reference and each chain within this expression, inner ones first. Indices are included.
+    /// Visits what is within this expression, inner parts first, but for numbers, brackets and prefixes.
     #[inline]
     pub fn walk(&self, mut visit: impl FnMut(&ExprKind<'t>)) {
         let mut leftmost = self.node;
-        while !matches!(self.tree.nodes[leftmost].form, Form::Number | Form::Name) {
+        while !self.tree.nodes[leftmost].is_leaf() {
             leftmost = self.tree.nodes[leftmost].first();
         }
         for id in (leftmost.index()..=self.node.index()).map(NodeId::new) {
-            let node = &self.tree.nodes[id];
-            if !node.partial && !matches!(node.form, Form::Number | Form::Group | Form::Prefix(_)) {
+            use Form::*;
+            if !matches!(self.tree.nodes[id].form, Number | Group | Prefix(_) | Head | Dot | Arrow) {
                 visit(&Self::kind_at(&self.tree, id));
             }
         }
@@ -177,17 +215,6 @@ impl<'t> Expr<'t> {
 }
 
 impl<'t> Tree<'t> {
-    #[inline(always)]
-    fn reference(&self, id: NodeId, index: Option<Expr<'t>>) -> Reference<'t> {
-        let first = self.nodes[id].first();
-        let (path, name) = match self.nodes[id].form {
-            Form::LocationOf => (Path::LocationOf(self.name(first)), self.nodes[first].next),
-            Form::LocalOf => (Path::LocalOf(self.name(first)), self.nodes[first].next),
-            _ => (Path::InScope, id),
-        };
-        Reference { path, name: self.name(name), index }
-    }
-
     #[inline(always)]
     fn name(&self, id: NodeId) -> Name<'t> {
         Name::new(NameId::new(self.nodes[id].value as usize), self.text, self.nodes[id].span())
@@ -217,5 +244,57 @@ impl<'t> Iterator for Links<'t> {
         let op = left.then?;
         self.left = left.next;
         Some((op, Expr::at(&self.tree, self.left)))
+    }
+}
+
+impl<'t> Operands<'t> {
+    fn advance(&mut self) -> Option<NodeId> {
+        let id = self.next?;
+        self.next = self.tree.nodes[id].next();
+        Some(id)
+    }
+
+    /// All of them, where the form of their parent says how many there are.
+    pub fn all<const N: usize>(mut self) -> [Expr<'t>; N] {
+        std::array::from_fn(|_| self.next().expect("the parser gives each operator its operands"))
+    }
+
+    /// The names, the domain and the body of a quantifier.
+    pub fn quantified(mut self) -> (Vec<Name<'t>>, Expr<'t>, Expr<'t>) {
+        let mut names = Vec::new();
+        while let Some(id) = self.next.filter(|&id| matches!(self.tree.nodes[id].form, Form::Head)) {
+            names.push(self.tree.name(id));
+            self.advance();
+        }
+        let [domain, body] = self.all();
+        (names, domain, body)
+    }
+}
+
+impl<'t> Iterator for Operands<'t> {
+    type Item = Expr<'t>;
+
+    fn next(&mut self) -> Option<Expr<'t>> {
+        self.advance().map(|id| Expr::at(&self.tree, id))
+    }
+}
+
+impl Selectors<'_> {
+    pub fn is_empty(&self) -> bool {
+        self.0.next.is_none()
+    }
+}
+
+impl<'t> Iterator for Selectors<'t> {
+    type Item = Selector<'t>;
+
+    #[inline]
+    fn next(&mut self) -> Option<Selector<'t>> {
+        let (id, tree) = (self.0.advance()?, &self.0.tree);
+        Some(match tree.nodes[id].form {
+            Form::Dot => Selector::Dot(tree.name(id)),
+            Form::Arrow => Selector::Arrow(tree.name(id)),
+            _ => Selector::Index(Expr::at(tree, id)),
+        })
     }
 }

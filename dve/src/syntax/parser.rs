@@ -1,13 +1,16 @@
 //! The parser's place among the tokens, and its means of reporting an error and going on.
 
+use std::cell::OnceCell;
+
 use foldhash::HashSet;
-use spelunk_ir::{Diagnostic, Id};
+use spelunk_ir::{Diagnostic, Id, specification};
 
 use super::advice;
 use super::ast::{Name, NameId};
 use super::lexer::{Lexer, hidden_ends};
 use super::nodes::Builder;
 use super::token::{Kind, Token};
+use crate::limits;
 use crate::report::Report;
 
 /// An error within so many accepted tokens of the last one is taken for its echo.
@@ -28,6 +31,16 @@ pub struct Parser<'t, 'r> {
     /// What will close each bracket that is open in the current expression.
     pub closers: Vec<Kind>,
     pub builder: Builder,
+    /// The names of the types so far.
+    pub types: HashSet<&'t str>,
+    /// The names of all processes, if a property has asked for them.
+    pub processes: OnceCell<HashSet<&'t str>>,
+    /// The kind of property whose formula is being read.
+    pub logic: Option<specification::Kind>,
+    /// Whether something has been read that plain DVE lacks.
+    pub is_typed: bool,
+    /// How many types, statements or lists are open.
+    nesting: usize,
     lexer: Lexer<'t>,
     report: &'r mut Report,
     /// The tokens accepted since the last error.
@@ -48,6 +61,11 @@ impl<'t, 'r> Parser<'t, 'r> {
             doubtful: HashSet::default(),
             closers: Vec::new(),
             builder: Builder::default(),
+            types: HashSet::from_iter(["bool"]),
+            processes: OnceCell::new(),
+            logic: None,
+            is_typed: false,
+            nesting: 0,
             lexer: Lexer::new(text),
             report,
             accepted: ECHO,
@@ -68,8 +86,12 @@ impl<'t, 'r> Parser<'t, 'r> {
 
     /// The kinds of the next token and of all after it.
     pub fn upcoming(&self) -> impl Iterator<Item = Kind> + use<'t> {
-        let later = self.lexer.map(|token| token.kind).filter(|&kind| kind != Kind::Comment);
-        [self.token.kind].into_iter().chain(later)
+        [self.token.kind].into_iter().chain(self.later_tokens().map(|token| token.kind))
+    }
+
+    /// The tokens after the next.
+    pub fn later_tokens(&self) -> impl Iterator<Item = Token> + use<'t> {
+        self.lexer.filter(|token| token.kind != Kind::Comment)
     }
 
     /// The first `N` of [`Self::upcoming`].
@@ -95,6 +117,28 @@ impl<'t, 'r> Parser<'t, 'r> {
             self.bump();
         }
         found
+    }
+
+    /// Accepts the next token if it is `word`, which is a keyword only here.
+    pub fn eat_word(&mut self, word: &str) -> bool {
+        self.word() == word && self.eat(Kind::Name)
+    }
+
+    /// Reads one of the `things` that can be within each other, unless they nest too deep.
+    pub fn nested<T>(&mut self, things: &str, read: impl FnOnce(&mut Self) -> T) -> Option<T> {
+        if self.nesting == limits::NESTING {
+            let message = format!("{things} nest deeper than the limit of {}", limits::NESTING);
+            self.error(Diagnostic::error(self.token.span(), message));
+            // Whatever follows would only be an echo.
+            while !self.at(Kind::End) {
+                self.skip();
+            }
+            return None;
+        }
+        self.nesting += 1;
+        let thing = read(self);
+        self.nesting -= 1;
+        Some(thing)
     }
 
     fn advance(&mut self) {

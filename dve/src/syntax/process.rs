@@ -7,13 +7,13 @@ use super::lists::List;
 use super::parser::Parser;
 use super::token::Kind;
 
-const PART: &str = "a declaration, `state`, `init`, `commit`, `accept`, `assert`, `trans` or `}`";
+const PART: &str = "a declaration, `state`, `init`, `commit`, `accept`, `final`, `assert`, `trans` or `}`";
 
 /// Where the part that starts with `keyword` stands in a process.
 fn rank(keyword: Kind) -> u8 {
     match keyword {
         Kind::State => 1,
-        Kind::Init | Kind::Commit | Kind::Accept => 2,
+        Kind::Init | Kind::Commit | Kind::Accept | Kind::Final => 2,
         Kind::Assert => 3,
         Kind::Trans => 4,
         _ => 0,
@@ -27,11 +27,13 @@ impl<'t> Parser<'t, '_> {
         self.eat(Kind::Process);
         let mut process = Process {
             name: self.name("a name"),
+            parameters: self.indices(),
             locals: Vec::new(),
             locations: Vec::new(),
             initial: self.missing_name(),
             committed: Vec::new(),
             accepting: Vec::new(),
+            finals: Vec::new(),
             assertions: Vec::new(),
             transitions: Vec::new(),
             span: start..start,
@@ -43,6 +45,21 @@ impl<'t> Parser<'t, '_> {
             self.demand_locations(&process);
         }
         items.push(Item::Process(process));
+    }
+
+    /// Any number of `[i: Type]`.
+    fn indices(&mut self) -> Vec<Parameters<'t>> {
+        let mut indices = Vec::new();
+        while self.eat(Kind::OpenBracket) {
+            if self.peek() != [Kind::Name, Kind::Colon] {
+                self.unexpected_with("a name and `:`", "an array of processes is written `process P[i: 0..3]`");
+                self.skip_to(|kind| kind == Kind::CloseBracket);
+            } else {
+                indices.push(self.parameter_group());
+            }
+            self.close(Kind::CloseBracket, "the index");
+        }
+        indices
     }
 
     /// Accepts a `{`, even after something that does not belong before it.
@@ -58,6 +75,9 @@ impl<'t> Parser<'t, '_> {
     fn parts(&mut self, process: &mut Process<'t>, items: &mut Vec<Item<'t>>) -> bool {
         let (mut seen, mut closes) = (Vec::new(), None);
         while !self.eat(Kind::CloseBrace) {
+            if self.word() == "final" && !self.at_type_name() {
+                (self.token.kind, self.is_typed) = (Kind::Final, true);
+            }
             let kind = self.token.kind;
             let could_be_global = kind == Kind::Channel || Kind::ITEMS.contains(&kind) && !seen.is_empty();
             if matches!(kind, Kind::End | Kind::Process | Kind::System)
@@ -70,7 +90,7 @@ impl<'t> Parser<'t, '_> {
                 let error = Diagnostic::error(self.token.span(), "a channel cannot be local");
                 self.flaw(error.with_help("declare it before the process"));
                 items.push(Item::Channels(self.channels()));
-            } else if Kind::PARTS.contains(&kind) {
+            } else if Kind::PARTS.contains(&kind) || self.at_type() && self.peek() != [Kind::Name, Kind::Arrow] {
                 self.demand_order(&mut seen);
                 self.part(process);
             } else {
@@ -91,8 +111,8 @@ impl<'t> Parser<'t, '_> {
 
     fn demand_order(&mut self, seen: &mut Vec<Kind>) {
         let (kind, span) = (self.token.kind, self.token.span());
-        let keyword = kind.spelling();
-        if seen.contains(&kind) && !matches!(kind, Kind::Commit | Kind::Accept) {
+        let keyword = if rank(kind) > 0 { kind.spelling() } else { self.word() };
+        if seen.contains(&kind) && !matches!(kind, Kind::Commit | Kind::Accept | Kind::Final) {
             let help = match kind {
                 Kind::Init => "a process starts at one location".to_owned(),
                 _ => format!("write one `{keyword}`, with `,` between its members"),
@@ -115,6 +135,7 @@ impl<'t> Parser<'t, '_> {
             Kind::State => process.locations.extend(self.locations()),
             Kind::Commit => process.committed.extend(self.locations()),
             Kind::Accept => process.accepting.extend(self.locations()),
+            Kind::Final => process.finals.extend(self.locations()),
             Kind::Assert => process.assertions.extend(self.list(List::Assertions, Self::assertion)),
             Kind::Trans => process.transitions.extend(self.list(List::Transitions, Self::transition)),
             _ => {
@@ -149,12 +170,15 @@ impl<'t> Parser<'t, '_> {
             return;
         }
         match next {
-            [Name, Arrow, _] | [Arrow, ..] => {
+            [Name, Arrow, _] | [Arrow, ..] | [Name, Colon, Name] => {
                 self.unexpected_with("`trans`", "add `trans` before the first transition");
                 return process.transitions.extend(self.list(List::Transitions, Self::transition));
             }
             [Name, Name, Comma | Semicolon | Equals | OpenBracket] if process.locations.is_empty() => {
-                return self.mend_type();
+                return process.locals.push(self.variables());
+            }
+            [Name, Name, _] if matches!(self.word(), "type" | "function" | "invariant" | "reach" | "ltl" | "ctl") => {
+                self.unexpected_with(PART, "types, functions and properties stand outside the processes");
             }
             [Semicolon, ..] => self.unexpected_with(PART, "remove the `;`"),
             _ => self.unexpected(PART),

@@ -26,6 +26,8 @@ pub enum Kind {
     Commit,
     Const,
     Effect,
+    /// The lexer takes it for a name, and the parser knows better where a part of a process starts.
+    Final,
     Guard,
     Init,
     Int,
@@ -47,6 +49,7 @@ pub enum Kind {
     Colon,
     Comma,
     Dot,
+    DotDot,
     Equals,
     OpenBrace,
     OpenBracket,
@@ -83,6 +86,7 @@ impl Kind {
         Self::Init,
         Self::Commit,
         Self::Accept,
+        Self::Final,
         Self::Assert,
         Self::Trans,
     ];
@@ -130,6 +134,7 @@ impl Kind {
             Self::Commit => "commit",
             Self::Const => "const",
             Self::Effect => "effect",
+            Self::Final => "final",
             Self::Guard => "guard",
             Self::Init => "init",
             Self::Int => "int",

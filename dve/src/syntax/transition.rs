@@ -12,10 +12,12 @@ const CLAUSE: &str = "`guard`, `sync`, `effect` or `}`";
 impl<'t> Parser<'t, '_> {
     pub fn transition(&mut self) -> Transition<'t> {
         let start = self.token.start;
+        let (name, parameters) = self.heading();
         let from = (!self.at(Kind::Arrow)).then(|| self.name("a transition"));
         self.arrow();
         let to = self.name("a location");
-        let mut transition = Transition { from, to, guard: None, sync: None, effect: Vec::new(), span: start..start };
+        let mut transition =
+            Transition { name, parameters, from, to, guard: None, sync: None, effect: Vec::new(), span: start..start };
         if matches!(self.token.kind, Kind::Comma | Kind::Semicolon) {
             self.missing("{}", "the location");
         } else {
@@ -24,6 +26,18 @@ impl<'t> Parser<'t, '_> {
         }
         transition.span.end = self.previous.end.max(start);
         transition
+    }
+
+    /// `Name(parameters):`, if that comes next.
+    fn heading(&mut self) -> (Option<Name<'t>>, Vec<Parameters<'t>>) {
+        if !matches!(self.peek(), [Kind::Name, Kind::Colon | Kind::OpenParen]) {
+            return (None, Vec::new());
+        }
+        self.is_typed = true;
+        let name = self.name("a name");
+        let parameters = if self.at(Kind::OpenParen) { self.parameters() } else { Vec::new() };
+        self.expect(Kind::Colon);
+        (Some(name), parameters)
     }
 
     fn arrow(&mut self) {
@@ -60,7 +74,7 @@ impl<'t> Parser<'t, '_> {
                     self.close(Kind::Semicolon, "the guard");
                 }
                 Kind::Sync => transition.sync = Some(self.sync()),
-                _ => transition.effect.extend(self.list(List::Assignments, Self::assignment)),
+                _ => transition.effect.extend(self.list(List::Assignments, Self::statement)),
             }
         }
     }
@@ -87,7 +101,10 @@ impl<'t> Parser<'t, '_> {
     fn past_transition(&self) -> bool {
         use Kind::*;
         match self.peek() {
-            [Comma, _, _, _] | [Name, Arrow, Name, OpenBrace] | [Arrow, Name, OpenBrace, _] => true,
+            [Comma, _, _, _]
+            | [Name, Arrow, Name, OpenBrace]
+            | [Arrow, Name, OpenBrace, _]
+            | [Name, Colon, Name, Arrow] => true,
             [Semicolon, CloseBrace, next, _] => !matches!(next, Comma | Semicolon),
             [next, ..] => next.is_anchor(),
         }
@@ -120,14 +137,11 @@ impl<'t> Parser<'t, '_> {
 
     fn sync(&mut self) -> Sync<'t> {
         let errors = self.errors;
-        let channel = self.name("a channel");
+        let (channel, indices) = (self.name("a channel"), self.sizes());
         let message = if self.eat(Kind::Query) {
             Message::Receive(self.message(List::Targets, |it| it.target("a variable to receive into")))
         } else {
-            if self.at(Kind::OpenBracket) {
-                self.unexpected_with("`!` or `?`", "there are no arrays of channels");
-                self.skip_to(|_| false);
-            } else if !self.eat(Kind::Bang) {
+            if !self.eat(Kind::Bang) {
                 self.unexpected_with("`!` or `?`", format!("`{0}!` sends, and `{0}?` receives", channel.text));
             }
             Message::Send(self.message(List::Values, Self::expr))
@@ -139,7 +153,7 @@ impl<'t> Parser<'t, '_> {
         if self.errors > errors {
             self.doubtful.insert(channel.text);
         }
-        Sync { channel, message }
+        Sync { channel, indices, message }
     }
 
     fn message<T>(&mut self, list: List, mut member: impl FnMut(&mut Self) -> T) -> Vec<T> {
@@ -150,19 +164,5 @@ impl<'t> Parser<'t, '_> {
         } else {
             Vec::new()
         }
-    }
-
-    fn assignment(&mut self) -> Assignment<'t> {
-        let target = self.target("a variable");
-        if self.word() == "==" {
-            self.unexpected_with("`=`", "assign with `=`");
-            self.skip();
-        } else {
-            self.expect(Kind::Equals);
-            if self.at(Kind::Foreign) {
-                self.skip();
-            }
-        }
-        Assignment { target, value: self.expr() }
     }
 }

@@ -50,7 +50,7 @@ fn constants<'f, 't>(file: &'f File<'t>) -> impl Iterator<Item = &'f Variable<'t
         Item::Variables(declaration) if declaration.constant => Some(&declaration.variables),
         _ => None,
     });
-    declarations.flatten().filter(|variable| variable.size.is_none())
+    declarations.flatten().filter(|variable| variable.sizes.is_empty())
 }
 
 /// The one expression in `value`, without the comments around it.

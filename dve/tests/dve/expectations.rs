@@ -5,7 +5,7 @@
 //! | `expect` | the counts of the state space |
 //! | `ends` | values in the only deadlock, as `name=1,2` |
 //! | `fault` | the message of a reachable fault; without it there is none |
-//! | `violates` | the label of an assertion that fails; all others hold |
+//! | `violates` | the label of an assertion or an invariant that fails; all others hold |
 //! | `warnings` | how many there are; without it, none |
 //! | `overflow` | `wrap` |
 
@@ -19,13 +19,13 @@ use crate::{files, model, path, read, read_with};
 /// The reference semantics is too slow for more.
 const MOST_STATES: usize = 50_000;
 
-struct Space {
-    states: HashSet<State>,
-    transitions: usize,
-    deadlocks: Vec<State>,
+pub struct Space {
+    pub states: HashSet<State>,
+    pub transitions: usize,
+    pub deadlocks: Vec<State>,
 }
 
-fn explore(semantics: &Semantics) -> Result<Space, Fault> {
+pub fn explore(semantics: &Semantics) -> Result<Space, Fault> {
     let mut open = vec![semantics.initial()];
     let mut space = Space { states: open.iter().cloned().collect(), transitions: 0, deadlocks: Vec::new() };
     while let Some(state) = open.pop() {
@@ -37,7 +37,7 @@ fn explore(semantics: &Semantics) -> Result<Space, Fault> {
     Ok(space)
 }
 
-fn stated<'t>(text: &'t str, key: &str) -> Option<&'t str> {
+pub fn stated<'t>(text: &'t str, key: &str) -> Option<&'t str> {
     text.lines().find_map(|line| line.strip_prefix("// ")?.strip_prefix(key)?.strip_prefix(": "))
 }
 
@@ -73,7 +73,8 @@ fn check_space(name: &str, text: &str, semantics: &Semantics, Space { states, tr
         assert_eq!(format!("{variable}={}", values.join(",")), equation, "{name}");
     }
     let fails = |condition| states.iter().any(|state| semantics.evaluate(condition, state).unwrap() == 0);
-    let violated = semantics.model().assertions.iter().filter(|it| fails(&it.condition)).map(|it| it.label.as_str());
+    let invariants = Vec::from_iter(semantics.model().invariants());
+    let violated = invariants.iter().filter(|it| fails(&it.condition)).map(|it| it.label.as_str());
     assert_eq!(Vec::from_iter(violated), Vec::from_iter(stated(text, "violates")), "{name}");
 }
 
@@ -89,10 +90,13 @@ fn example_models() {
 
 #[test]
 fn examples_in_the_manual() {
-    let manual = std::fs::read_to_string(path("../docs/dve.md")).unwrap().replace('\r', "");
-    let examples: Vec<_> = manual.split("```dve\n").skip(1).map(|rest| rest.split("```").next().unwrap()).collect();
-    assert!(!examples.is_empty());
-    examples.iter().for_each(|example| check(example, example));
+    for page in ["../docs/dve.md", "../docs/typed-dve.md"] {
+        let manual = std::fs::read_to_string(path(page)).unwrap().replace('\r', "");
+        let blocks = manual.split("```dve").skip(1).map(|rest| rest.split("```").next().unwrap());
+        let examples: Vec<_> = blocks.map(|block| block.split_once('\n').unwrap().1).collect();
+        assert!(!examples.is_empty());
+        examples.iter().for_each(|example| check(example, example));
+    }
 }
 
 #[test]

@@ -3,6 +3,7 @@
 use fastrand::Rng;
 use spelunk_dve::format;
 use spelunk_ir::Model;
+use spelunk_ir::specification::Formula;
 
 use crate::{examples, model, tokens};
 
@@ -12,6 +13,10 @@ fn meaning(text: &str) -> Model {
     model.source.lines.clear();
     model.commands.iter_mut().for_each(|it| it.line = 0);
     model.property.iter_mut().flat_map(|it| &mut it.edges).for_each(|it| it.line = 0);
+    model.specifications.iter_mut().for_each(|it| {
+        (it.line, it.text) = (0, String::new());
+        without_text(&mut it.formula);
+    });
     model.assertions.iter_mut().for_each(|it| (it.line, it.label) = (0, String::new()));
     for it in model.outline.moves.iter_mut() {
         it.line = 0;
@@ -99,9 +104,8 @@ mod judges {
             _ if path.is_dir() => check_folder(path),
             Some(extension) if extension == "dve" => {
                 println!("{}", path.display());
-                // The corpus also has models in typed DVE, which is refused.
-                let text = std::fs::read_to_string(path).unwrap();
-                super::format(&text).map(|_| super::check(&text)).map_or(0, |_| 1)
+                super::check(&std::fs::read_to_string(path).unwrap());
+                1
             }
             _ => 0,
         };
@@ -116,5 +120,12 @@ mod judges {
             println!("{files} files");
             assert!(files > 100);
         }
+    }
+}
+
+fn without_text(formula: &mut Formula) {
+    match formula {
+        Formula::State(text, _) => text.clear(),
+        Formula::Apply(_, operands) => operands.iter_mut().for_each(without_text),
     }
 }

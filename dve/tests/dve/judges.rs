@@ -28,9 +28,9 @@ fn m4(template: &str, settings: &[&str]) -> Option<String> {
 fn our_templates_expand_as_in_m4() {
     let paths = std::fs::read_dir(path("../models")).unwrap().map(|entry| entry.unwrap().path());
     let templates: Vec<_> = paths.filter(|path| path.extension().is_some_and(|it| it == "mdve")).collect();
-    assert!(templates.len() >= 4);
+    assert!(!templates.is_empty());
     for template in templates.iter().map(|path| std::fs::read_to_string(path).unwrap()) {
-        for settings in [&[][..], &["N=2", "WINDOW=1"], &["N=11", "WINDOW=5", "SLOTS=4"]] {
+        for settings in [&[][..], &["N=2"], &["N=11", "LEVELS=4"]] {
             assert_eq!(instance("t.mdve", &template, settings).unwrap().text(), m4(&template, settings).unwrap());
         }
     }

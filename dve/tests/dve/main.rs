@@ -13,6 +13,7 @@ mod messages;
 mod questions;
 mod shape;
 mod templates;
+mod typed;
 
 use std::ops::Range;
 use std::path::{Path, PathBuf};
@@ -74,7 +75,7 @@ fn tokens(text: &str) -> Vec<Range<usize>> {
                 let hidden = |&end: &usize| rest[2..end].rsplit('\n').next().unwrap().contains("//");
                 rest[2..].match_indices("*/").map(|(end, _)| end + 2).find(|end| !hidden(end)).unwrap() + 2
             }
-            [b'-', b'>', ..] | [b'=' | b'!' | b'<' | b'>', b'=', ..] => 2,
+            [b'-', b'>', ..] | [b'.', b'.', ..] | [b'=' | b'!' | b'<' | b'>', b'=', ..] => 2,
             [first @ (b'&' | b'|' | b'<' | b'>'), second, ..] if first == second => 2,
             _ => rest.find(|it| !is_letter(it)).unwrap_or(rest.len()).max(1),
         };

@@ -185,7 +185,7 @@ fn line_ends_and_a_byte_order_mark_change_nothing() {
 
 #[test]
 fn no_damaged_template_panics_or_points_outside_itself() {
-    let text = std::fs::read_to_string(crate::path("../models/ring_election.mdve")).unwrap();
+    let text = std::fs::read_to_string(crate::path("../models/filter_lock.mdve")).unwrap();
     let mut random = fastrand::Rng::with_seed(1);
     for _ in 0..60 {
         let (mut damaged, at) = (text.clone(), random.usize(text.find("default").unwrap()..text.len() - 3));

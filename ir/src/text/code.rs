@@ -29,7 +29,7 @@ impl Parser<'_> {
         Ok(Expr::binary(op, left, right))
     }
 
-    fn check(&self, depth: usize) -> Parsed<()> {
+    pub fn check(&self, depth: usize) -> Parsed<()> {
         if depth > MAX_DEPTH { Err(self.input.error(Flaw::TooDeep.to_string())) } else { Ok(()) }
     }
 

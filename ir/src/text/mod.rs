@@ -6,13 +6,14 @@ mod outline;
 mod parse;
 mod print;
 mod scanner;
+mod typing;
 
 use crate::{BinaryOp, IntType, UnaryOp};
 
 const MAGIC: &str = "spelunk-ir";
 
-/// Raised by any change that an older reader would not understand.
-const VERSION: u32 = 1;
+/// Raised by any change that an older reader would not understand. A model is written in the first version that can hold it.
+const VERSION: u32 = 2;
 
 /// The words that start a statement, and so need quotes as names.
 const RESERVED: [&str; 5] = ["when", "let", "if", "else", "fail"];

@@ -17,11 +17,12 @@ impl Parser<'_> {
 
     pub fn declare_move(&mut self) -> Parsed<Site> {
         let (process, from, to) = (self.process()?, self.input.number()?, self.after("to")?.input.number()?);
+        let action = self.input.eat("as").then(|| self.input.string()).transpose()?;
         let (line, port, mut guard) = (self.line()?, self.port()?, Vec::new());
         while self.input.eat("when") {
             guard.push((self.input.string()?, self.after("is")?.expr(1)?));
         }
-        Ok(Site::Move(self.model.outline.moves.push(Move { process, from, to, line, guard, port })))
+        Ok(Site::Move(self.model.outline.moves.push(Move { process, action, from, to, line, guard, port })))
     }
 
     fn port(&mut self) -> Parsed<Option<Port>> {

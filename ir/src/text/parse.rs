@@ -36,7 +36,7 @@ impl FromStr for Model {
     }
 }
 
-/// Version 1 has no declaration for them: it calls a local `x` of the property process `P` by the name `P->x`.
+/// The text has no declaration for them: it calls a local `x` of the property process `P` by the name `P->x`.
 fn property_locals(model: &Model) -> Vec<VarId> {
     let Some(location) = model.property_location() else { return Vec::new() };
     let owner = &*model.variables[location].name;
@@ -100,9 +100,9 @@ impl<'t> Parser<'t> {
     fn header(&mut self) -> Parsed<()> {
         let start = self.input.position();
         match self.after(MAGIC)?.input.number()? {
-            VERSION => Ok(()),
+            1..=VERSION => Ok(()),
             other => {
-                let message = format!("this is version {other} of the IR, and only version {VERSION} can be read");
+                let message = format!("this is version {other} of the IR, and only those up to {VERSION} can be read");
                 Err(Diagnostic::error(self.input.since(start), message).with_help("compile the model again"))
             }
         }
@@ -141,6 +141,12 @@ impl<'t> Parser<'t> {
             "dependency" => self.dependency()?,
             "unit" => self.unit()?,
             "alias" => self.alias()?,
+            "type" => self.declare_type()?,
+            "check" => self.declare_check()?,
+            "family" => self.family()?,
+            "message" => self.message()?,
+            "function" => self.function()?,
+            "specify" => self.specification()?,
             _ => return Err(Diagnostic::error(self.input.since(start), format!("expected {WHAT}"))),
         };
         self.sites.push((site, self.input.since(start)));

@@ -4,12 +4,13 @@ use std::fmt::{self, Display, Formatter, from_fn};
 
 use super::colouring::Sorts;
 use super::{BINARY, MAGIC, RESERVED, UNARY, VERSION, leading_word};
+use crate::typing::Typing;
 use crate::{Automaton, Command, Expr, Id, Meaning, Model, Role, Stmt, TableId, VarId, Variable};
 
 /// The text form. [`FromStr`](std::str::FromStr) reads that of a verified model back without loss.
 impl Display for Model {
     fn fmt(&self, f: &mut Formatter) -> fmt::Result {
-        writeln!(f, "{MAGIC} {VERSION}\nsource {:?}", self.source.name)?;
+        writeln!(f, "{MAGIC} {}\nsource {:?}", self.version(), self.source.name)?;
         self.source.lines.iter().try_for_each(|(number, text)| writeln!(f, "quote {number} {text:?}"))?;
         writeln!(f)?;
         self.variables.iter().try_for_each(|variable| write_variable(f, variable))?;
@@ -34,9 +35,11 @@ impl Display for Model {
                 self.display(&assertion.condition)
             )?;
         }
+        self.write_specifications(f)?;
         self.finals.iter().try_for_each(|finals| writeln!(f, "final {}", self.display(finals)))?;
         self.write_facts(f)?;
         self.write_aliases(f)?;
+        self.write_typing(f)?;
         sorts.write_colouring(f, self)?;
         writeln!(f, "end")
     }
@@ -46,6 +49,11 @@ impl Model {
     /// `expr` as the text form spells it, in the names of this model.
     pub fn display<'a>(&'a self, expr: &'a Expr) -> impl Display + 'a {
         from_fn(move |f| self.write_expr(f, expr))
+    }
+
+    fn version(&self) -> u32 {
+        let has_actions = self.outline.moves.iter().any(|step| step.action.is_some());
+        if has_actions || self.typing != Typing::default() || !self.specifications.is_empty() { VERSION } else { 1 }
     }
 
     fn write_expr(&self, f: &mut Formatter, expr: &Expr) -> fmt::Result {
@@ -103,7 +111,9 @@ impl Model {
             writeln!(f)?;
         }
         for step in self.outline.moves.iter() {
-            write!(f, "move {} {} to {}{}", self.process(step.process), step.from, step.to, line(step.line))?;
+            write!(f, "move {} {} to {}", self.process(step.process), step.from, step.to)?;
+            step.action.iter().try_for_each(|action| write!(f, " as {action:?}"))?;
+            line(step.line).fmt(f)?;
             match &step.port {
                 Some(crate::Port::Send(channel, values)) => {
                     write!(f, " sends {} [{}]", channel.0, list(values.iter().map(|value| self.display(value))))?;
@@ -210,7 +220,7 @@ fn write_variable(f: &mut Formatter, variable: &Variable) -> fmt::Result {
     if variable.is_array { writeln!(f, " = [{initial}]") } else { writeln!(f, " = {initial}") }
 }
 
-fn spelling<Op: PartialEq>(table: &[(&'static str, Op)], op: Op) -> &'static str {
+pub(super) fn spelling<Op: PartialEq>(table: &[(&'static str, Op)], op: Op) -> &'static str {
     table.iter().find(|entry| entry.1 == op).expect("every operator has a spelling").0
 }
 
@@ -227,7 +237,7 @@ fn name_or_id(known: Option<&str>, id: impl Id) -> impl Display {
     })
 }
 
-fn line(line: u32) -> impl Display {
+pub(super) fn line(line: u32) -> impl Display {
     from_fn(move |f| if line == 0 { Ok(()) } else { write!(f, " line {line}") })
 }
 

@@ -56,7 +56,7 @@ fn the_text_says_what_the_xml_says() {
         let entries = if formulas.is_empty() { Vec::new() } else { properties::read(&text).unwrap().properties };
         assert_eq!(entries.len(), formulas.len());
         for ((kind, entry), claim) in entries.into_iter().zip(claims(&formulas)) {
-            let read = Claim::from(scope.property(kind, entry.text).unwrap()).named(entry.name);
+            let read = Claim::from(scope.property(kind, &entry.text).unwrap()).named(entry.name);
             assert_eq!((read.name, read.property), (claim.name, claim.property));
             compared += 1;
         }

@@ -3,7 +3,6 @@
 use spelunk_ir::{self as ir, Expr, Model, Range, Role, UnaryOp, Variable};
 
 use super::{Buchi, Literal};
-use crate::formula::size;
 use crate::{Atoms, Refusal, limits};
 
 impl Buchi {
@@ -13,7 +12,7 @@ impl Buchi {
     /// first step and repeats a deadlock for ever, so it has an accepting cycle exactly if the automaton accepts a run.
     pub fn attach(&self, mut model: Model, atoms: &Atoms) -> Result<Model, Refusal> {
         let edges = || self.states.entries().flat_map(|(from, state)| state.edges.iter().map(move |edge| (from, edge)));
-        let sizes: ir::IdVec<_, _> = atoms.iter().map(|atom| size(&atom.expr)).collect();
+        let sizes: ir::IdVec<_, _> = atoms.iter().map(|atom| atom.expr.size()).collect();
         let literals = edges().flat_map(|(_, edge)| edge.label.iter().flatten());
         if literals.map(|literal| sizes[literal.atom]).sum::<usize>() > limits::EXPANDED_NODES {
             return Err(Refusal::Guards);

@@ -98,7 +98,7 @@ impl Shape {
         let terms = || Ok::<_, Error>(some(element)?.into_iter().map(|term| self.number(term)));
         let signs = |minus: bool| Node::Sum((0..element.children.len()).map(|at| minus && at > 0).collect());
         let tokens = || {
-            let place = |name: Name| Ok(Tree::new(Node::Reference(name.clone(), None), name.span, Vec::new()));
+            let place = |name: Name| Ok(Tree::new(Node::Reference(name.clone(), Vec::new()), name.span, Vec::new()));
             chain(element, signs(false), names(element, "place")?.into_iter().map(place))
         };
         match element.name.as_str() {

@@ -11,7 +11,6 @@ use spelunk_ir::{Diagnostic, IdVec};
 use self::tokens::Tokens;
 use crate::automaton::bdd::Bdds;
 use crate::automaton::{Edge, Literal};
-use crate::formula::size;
 use crate::syntax::{check_length, quote};
 use crate::{Atom, AtomId, Atoms, Buchi, Budget, Refusal, Scope, Temporal, limits};
 
@@ -39,7 +38,7 @@ pub fn read(text: &str, scope: &Scope, budget: Budget) -> Result<(Temporal<Buchi
             diagnostic
         };
         let parsed = scope.proposition(proposition).map_err(locate)?;
-        room = room.checked_sub(size(&parsed.value)).ok_or(Refusal::Guards)?;
+        room = room.checked_sub(parsed.value.size()).ok_or(Refusal::Guards)?;
         warnings.extend(parsed.warnings.into_iter().map(locate));
         atoms.push(Atom { text: parsed.echo, expr: parsed.value });
     }

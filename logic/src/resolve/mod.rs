@@ -4,11 +4,13 @@
 mod names;
 mod propositions;
 mod state;
+mod stated;
 pub(crate) mod temporal;
+mod typed;
 
 use std::fmt;
 
-use spelunk_ir::{Diagnostic, Expr, Model};
+use spelunk_ir::{Diagnostic, Expr, Id, Model, TempId};
 
 use self::names::Names;
 pub use self::propositions::parse_ltl;
@@ -16,7 +18,7 @@ pub(crate) use self::state::Resolver;
 use self::temporal::{Logic, ModelAtoms};
 use crate::ctl::Ctl;
 use crate::ltl::Ltl;
-use crate::syntax::tree::Tree;
+use crate::syntax::tree::{Node, Tree};
 use crate::syntax::{self, Words};
 use crate::{Atom, Formula, Temporal};
 
@@ -64,6 +66,11 @@ impl<'m> Scope<'m> {
         self.names.defined.insert(name.into(), Ok(value));
     }
 
+    /// Lets `name` be called with so many arguments from now on, which are the temporaries of `body`.
+    pub fn define_function(&mut self, name: impl Into<String>, parameters: usize, body: Expr) {
+        self.names.functions.insert(name.into(), (parameters, body));
+    }
+
     /// Makes it an error to use `name`, whose definition has a mistake.
     pub fn forbid(&mut self, name: impl Into<String>, reason: String) {
         self.names.defined.insert(name.into(), Err(reason));
@@ -71,23 +78,28 @@ impl<'m> Scope<'m> {
 
     /// Reads a state formula or an integer expression.
     pub fn state(&self, text: &str) -> Result<Parsed<Expr>, Diagnostic> {
-        self.read(text, Words::Operators, |resolver, tree| resolver.state(tree))
+        self.read(text, |resolver, tree| resolver.state(tree))
     }
 
-    /// Reads the right side of a definition, for a model that has no language of its own, such as a net. It is a state
-    /// formula in which words such as `X` and `G` are names.
-    pub fn definition(&self, text: &str) -> Result<Parsed<Expr>, Diagnostic> {
-        self.read(text, Words::Names, |resolver, tree| resolver.state(tree))
+    /// Reads the right side of a definition. It is a state formula in which words such as `X` and `G` are names, and
+    /// each of the `parameters` is the temporary of its position.
+    pub fn definition(&self, text: &str, parameters: &[&str]) -> Result<Parsed<Expr>, Diagnostic> {
+        let (tree, warnings) = self.parse(text, Words::Names)?;
+        let with = |tree: Tree, (position, name): (usize, &&str)| {
+            tree.with(name, &Node::Given(name.to_string(), Expr::Temp(TempId::new(position))))
+        };
+        let value = Resolver::new(&self.names).state(&parameters.iter().enumerate().fold(tree.clone(), with))?;
+        Ok(Parsed { value, warnings, premises: Vec::new(), echo: tree.to_string() })
     }
 
     /// Reads an LTL formula.
     pub fn ltl(&self, text: &str) -> Result<Parsed<Temporal<Ltl>>, Diagnostic> {
-        self.read(text, Words::Operators, temporal_formula)
+        self.read(text, temporal_formula)
     }
 
     /// Reads a CTL formula.
     pub fn ctl(&self, text: &str) -> Result<Parsed<Temporal<Ctl>>, Diagnostic> {
-        self.read(text, Words::Operators, temporal_formula)
+        self.read(text, temporal_formula)
     }
 
     /// Reads a proposition of an automaton: a name without its quotes, or else a state formula.
@@ -102,14 +114,17 @@ impl<'m> Scope<'m> {
     fn read<T>(
         &self,
         text: &str,
-        words: Words,
         meaning: impl FnOnce(&mut Resolver, &Tree) -> Result<T, Diagnostic>,
     ) -> Result<Parsed<T>, Diagnostic> {
-        let (tree, mut warnings) = syntax::parse(text, words, &|name| self.names.process(name).is_some())?;
-        let parsed = self.resolve(&tree, meaning)?;
+        let (tree, warnings) = self.parse(text, Words::Operators)?;
+        Ok(Parsed { warnings, ..self.resolve(&tree, meaning)? })
+    }
+
+    fn parse(&self, text: &str, words: Words) -> Result<(Tree, Vec<Diagnostic>), Diagnostic> {
+        let (tree, mut warnings) = syntax::parse(text, words, &|name| self.names.usage(name))?;
         self.names.warn_of_hyphens(text, &tree, &mut warnings);
         self.names.warn_of_keywords(text, &tree, &mut warnings);
-        Ok(Parsed { warnings, ..parsed })
+        Ok((tree, warnings))
     }
 
     pub(crate) fn resolve<T>(
@@ -128,7 +143,13 @@ pub(crate) fn temporal_formula<L: Logic>(
     resolver: &mut Resolver,
     tree: &Tree,
 ) -> Result<Temporal<Formula<L>>, Diagnostic> {
+    let written_out = if has_quantifier(tree) { Some(resolver.without_quantifiers(tree)?) } else { None };
     let mut atoms = ModelAtoms::new(resolver, L::OPEN_LEAVES);
-    let formula = temporal::formula(tree, &mut atoms)?;
+    let formula = temporal::formula(written_out.as_ref().unwrap_or(tree), &mut atoms)?;
     Ok(Temporal { formula, atoms: atoms.finish() })
+}
+
+/// Whether a quantifier has a temporal formula for its body.
+fn has_quantifier(tree: &Tree) -> bool {
+    tree.temporal && (matches!(tree.node, Node::Quantified(_)) || tree.operands.iter().any(has_quantifier))
 }

@@ -2,10 +2,12 @@
 
 use foldhash::HashMap;
 use spelunk_ir::sort::{Colour, Sort};
+use spelunk_ir::typing::{Family, Function, HOLE};
 use spelunk_ir::{ColouredPlace, Colouring, Diagnostic, Expr, Id, Meaning, Model, Role, TableId, Transition, VarId};
 
-use crate::syntax::spell;
-use crate::syntax::tree::{Name, Node, Tree};
+use super::typed::PROBES;
+use crate::syntax::tree::{Name, Node, Selector, Tree, path};
+use crate::syntax::{Usage, spell};
 
 /// The most names that one message lists.
 const LISTED: usize = 5;
@@ -19,11 +21,24 @@ pub enum Value<'n> {
     Multiset(&'n ColouredPlace),
 }
 
+/// What a name before a bracket may be.
+#[derive(Clone, Copy)]
+pub enum Callable<'n> {
+    /// With the number of its parameters.
+    Defined(usize, &'n Expr),
+    Function(&'n Function),
+    Probe,
+}
+
 #[derive(Clone, Debug)]
 pub struct Names<'m> {
     pub model: &'m Model,
     /// An error is the reason why a definition has no value.
     pub defined: HashMap<String, Result<Expr, String>>,
+    /// The definitions with parameters, and how many each has.
+    pub functions: HashMap<String, (usize, Expr)>,
+    /// By their paths.
+    families: HashMap<&'m str, &'m Family>,
     values: Namespace<'m, Value<'m>>,
     transitions: Namespace<'m, Transition<'m>>,
     /// Each with the variable that holds its location.
@@ -73,10 +88,13 @@ impl<'m> Names<'m> {
         let automaton = model.property.iter().map(|automaton| (&*automaton.name, automaton.location));
         let processes: HashMap<_, _> =
             automaton.chain(model.processes.iter().map(|process| (&*process.name, process.location))).collect();
-        let variables = model.variables.entries().filter(|(_, variable)| !matches!(variable.role, Role::Location(_)));
+        // The variables of a family count their elements otherwise than a formula does.
+        let (typed, families) = (model.memberships(), model.typing.families.iter().map(|it| (&*it.path, it)).collect());
+        let variables =
+            model.variables.entries().filter(|(id, it)| !matches!(it.role, Role::Location(_)) && typed[*id].is_none());
+        let tables = model.tables.entries().filter(|(id, _)| !model.typing.checks.contains_key(id));
         let variables = variables.map(|(id, variable)| (&*variable.name, Value::Variable(id)));
-        let mut values =
-            Namespace::new(variables.chain(model.tables.entries().map(|(id, table)| (&*table.name, Value::Table(id)))));
+        let mut values = Namespace::new(variables.chain(tables.map(|(id, table)| (&*table.name, Value::Table(id)))));
         let each = model.transitions();
         let mut transitions = Namespace::new(each.iter().map(|transition| (transition.name, transition.clone())));
         for alias in &model.aliases {
@@ -86,7 +104,15 @@ impl<'m> Names<'m> {
                 Meaning::Command(id) => transitions.alias(&alias.name, each[id.index()].clone()),
             }
         }
-        Self { model, defined: HashMap::default(), values, transitions, processes }
+        Self {
+            model,
+            defined: HashMap::default(),
+            functions: HashMap::default(),
+            families,
+            values,
+            transitions,
+            processes,
+        }
     }
 
     /// Only the coloured nodes have names, so that a formula means the same whether or not the net is unfolded.
@@ -99,7 +125,8 @@ impl<'m> Names<'m> {
         each.iter().for_each(|transition| {
             transition.alias.iter().for_each(|alias| transitions.alias(alias, transition.plain()))
         });
-        Self { model, defined: HashMap::default(), values, transitions, processes: HashMap::default() }
+        let (defined, functions, families, processes) = Default::default();
+        Self { model, defined, functions, families, values, transitions, processes }
     }
 
     /// The variable that holds the location of the process `name`.
@@ -107,8 +134,52 @@ impl<'m> Names<'m> {
         self.processes.get(name).copied().filter(|_| !self.defined.contains_key(name))
     }
 
+    pub fn usage(&self, name: &str) -> Usage {
+        let is_process = |family: &&Family| matches!(self.model.variables[family.variables[0]].role, Role::Location(_));
+        let is_array = |family: &Family| family.path.strip_prefix(name).is_some_and(|rest| rest.starts_with(HOLE));
+        match self.process(name) {
+            Some(_) => Usage::Process,
+            None if self.callable(name).is_some() => Usage::Function,
+            None if self.model.typing.families.iter().filter(is_process).any(is_array) => Usage::ArrayOfProcesses,
+            None => Usage::Value,
+        }
+    }
+
+    pub fn callable(&self, name: &str) -> Option<Callable<'_>> {
+        let defined = self.functions.get(name).map(|(count, body)| Callable::Defined(*count, body));
+        let function = || self.model.typing.functions.iter().find(|it| it.name == name).map(Callable::Function);
+        let has_channels = !self.model.outline.channels.is_empty();
+        defined.or_else(function).or((has_channels && PROBES.contains(&name)).then_some(Callable::Probe))
+    }
+
+    /// The family whose cells a reference names, unless a definition hides it.
+    pub fn family(&self, name: &Name, selectors: &[Selector]) -> Option<&'m Family> {
+        if self.families.is_empty() || self.defined.contains_key(&name.text) {
+            return None;
+        }
+        self.families.get(&*path(name, selectors)).copied()
+    }
+
+    /// A variable that a reference may read.
+    pub fn variable_at(&self, name: &Name, selectors: &[Selector]) -> Option<VarId> {
+        self.family(name, selectors).map(|family| family.variables[0]).or_else(|| {
+            let Some([Value::Variable(id)]) = self.values.own.get(&*path(name, selectors)).map(Vec::as_slice) else {
+                return None;
+            };
+            Some(*id)
+        })
+    }
+
+    /// Whether the path of a family starts with `name`, and goes on.
+    pub fn starts_path(&self, name: &str) -> bool {
+        self.families.keys().any(|path| path.strip_prefix(name).is_some_and(|rest| rest.starts_with(['[', '.'])))
+    }
+
     pub fn is_value(&self, name: &str) -> bool {
-        self.defined.contains_key(name) || self.values.own.contains_key(name) || self.values.aliases.contains_key(name)
+        self.families.contains_key(name)
+            || self.defined.contains_key(name)
+            || self.values.own.contains_key(name)
+            || self.values.aliases.contains_key(name)
     }
 
     pub fn value(&self, name: &Name) -> Result<Value<'_>, Diagnostic> {
@@ -122,6 +193,9 @@ impl<'m> Names<'m> {
             Value::Multiset(place) => spell(&place.name),
             _ => spell(&name.text),
         };
+        if self.families.contains_key(&*name.text) {
+            return Err(Diagnostic::error(name.span.clone(), format!("`{}` is not an array", name.text)));
+        }
         self.values.find(name, own_name)?.map(|values| values[0]).ok_or_else(|| self.unknown_value(name))
     }
 
@@ -227,13 +301,15 @@ impl<'m> Names<'m> {
             return error(message, did_you_mean(elsewhere));
         }
         let is_local = |name: &str| name.split_once("->").is_some_and(|(owner, _)| self.process(owner).is_some());
-        let candidates = self.values.names().chain(self.defined.keys().map(String::as_str));
-        unknown(
-            name,
-            message,
-            candidates,
-            |candidate| if is_local(candidate) { candidate.to_owned() } else { spell(candidate) },
-        )
+        let candidates =
+            self.values.names().chain(self.defined.keys().map(String::as_str)).chain(self.families.keys().copied());
+        unknown(name, message, candidates, |candidate| {
+            if is_local(candidate) || self.families.contains_key(candidate) {
+                candidate.to_owned()
+            } else {
+                spell(candidate)
+            }
+        })
     }
 }
 
@@ -258,7 +334,7 @@ fn position(sort: &Sort, value: &Name) -> Result<u32, Diagnostic> {
 }
 
 /// An error that lists the candidates which a slip of the fingers, or missing quotes, can explain.
-fn unknown<'c>(
+pub fn unknown<'c>(
     name: &Name,
     message: String,
     candidates: impl Iterator<Item = &'c str>,
@@ -276,6 +352,12 @@ fn unknown<'c>(
     let mut error = Diagnostic::error(name.span.clone(), message);
     error.help = (!near.is_empty()).then(|| did_you_mean(near.iter().map(|(_, candidate)| spell(candidate))));
     error
+}
+
+/// Asks after the first few of `paths`, if there are any.
+pub fn one_of<'p>(paths: impl Iterator<Item = &'p str>) -> Option<String> {
+    let paths = Vec::from_iter(paths.map(str::to_owned));
+    (!paths.is_empty()).then(|| did_you_mean(paths))
 }
 
 fn did_you_mean(spellings: impl IntoIterator<Item = String>) -> String {

@@ -3,26 +3,22 @@
 use spelunk_ir::{BinaryOp, Diagnostic, Expr, MAX_DEPTH, TempId, Transition, UnaryOp};
 
 use super::names::{Names, Value};
-use crate::formula::size;
-use crate::syntax::tree::{Access, Name, Node, Tree};
+use super::typed::has_given;
+use crate::syntax::tree::{Name, Node, Selector, Span, Tree, path};
 use crate::{Atom, limits};
 
 /// The levels that the guard of an automaton adds above an atom: a disjunction, a conjunction and a negation.
 const GUARD_DEPTH: usize = 3;
 
 pub struct Resolver<'n> {
-    names: &'n Names<'n>,
+    pub(super) names: &'n Names<'n>,
     /// How much more may be copied out of definitions and guards.
     room: usize,
     /// The operands of [`Node::Greatest`], each of which has become the temporary of its number.
     pub maximised: Vec<Expr>,
 }
 
-type Resolved = Result<Expr, Diagnostic>;
-
-fn depth(expr: &Expr) -> usize {
-    1 + expr.operands().map(depth).max().unwrap_or(0)
-}
+pub(super) type Resolved = Result<Expr, Diagnostic>;
 
 fn not(expr: Expr) -> Expr {
     Expr::unary(UnaryOp::Not, expr)
@@ -49,7 +45,11 @@ impl<'n> Resolver<'n> {
             );
         }
         let expr = self.expr(tree)?;
-        if depth(&expr) + GUARD_DEPTH > MAX_DEPTH {
+        self.within_depth(expr, tree)
+    }
+
+    pub(super) fn within_depth(&self, expr: Expr, tree: &Tree) -> Resolved {
+        if expr.depth() + GUARD_DEPTH > MAX_DEPTH {
             return Err(Diagnostic::error(
                 tree.span.clone(),
                 "with its definitions written out, this nests too deeply",
@@ -60,6 +60,9 @@ impl<'n> Resolver<'n> {
 
     pub fn premises(&mut self, tree: &Tree, found: &mut Vec<Atom>) -> Result<(), Diagnostic> {
         match (&tree.node, tree.operands.as_slice()) {
+            // Some of its instances may well be empty.
+            (Node::Quantified(_), _) => Ok(()),
+            (Node::Implies, [Tree { node: Node::Truth(_), span, .. }, _]) if span.is_empty() => Ok(()),
             (Node::Implies, [premise, conclusion]) if !premise.temporal => {
                 // On its own, a premise lacks whatever guarded it.
                 let expr = Some(self.state(premise)?).filter(|expr| !self.may_fault(expr));
@@ -71,10 +74,27 @@ impl<'n> Resolver<'n> {
     }
 
     pub fn may_fault(&self, expr: &Expr) -> bool {
-        expr.may_fault(&|array| self.names.model.variables[array].initial.len())
+        self.names.model.may_fault(expr)
     }
 
     fn expr(&mut self, tree: &Tree) -> Resolved {
+        match (&tree.node, &tree.operands[..]) {
+            (Node::Call(name), _) => self.call(name, tree),
+            (Node::Quantified(binding), _) => self.quantified(binding, tree),
+            (Node::Binary(op @ (BinaryOp::Eq | BinaryOp::Ne)), [left, right]) => {
+                let (left, right) = (self.side(left, right)?, self.side(right, left)?);
+                Ok(Expr::binary(*op, left, right))
+            }
+            _ => self.typed_reference(tree)?.map_or_else(|| self.operation(tree), Ok),
+        }
+    }
+
+    /// One side of an equation.
+    fn side(&mut self, tree: &Tree, other: &Tree) -> Resolved {
+        self.none_beside(tree, other)?.map_or_else(|| self.expr(tree), Ok)
+    }
+
+    fn operation(&mut self, tree: &Tree) -> Resolved {
         let operands = tree.operands.iter().map(|operand| self.expr(operand)).collect::<Result<Vec<_>, _>>()?;
         let mut operands = operands.into_iter();
         let mut next = || operands.next().expect("the parser gives each operator its operands");
@@ -83,7 +103,8 @@ impl<'n> Resolver<'n> {
             Node::Truth(value) => Expr::Const((*value).into()),
             Node::Deadlock => Expr::Deadlock,
             Node::Fireable(transitions) => self.fireable(transitions)?,
-            Node::Reference(name, member) => self.reference(name, member.as_ref(), operands.next())?,
+            Node::Given(_, value) => value.clone(),
+            Node::Reference(name, selectors) => self.reference(name, selectors, operands.next(), tree)?,
             Node::Colour(place, values) => {
                 let (place, colour) = self.names.colour(place, values)?;
                 place.tokens_of(self.names.model, colour)
@@ -102,7 +123,7 @@ impl<'n> Resolver<'n> {
             Node::Or => Expr::Or(operands.collect()),
             Node::Implies => Expr::Or(vec![not(next()), next()]),
             Node::Iff => Expr::binary(BinaryOp::Eq, not(next()), not(next())),
-            Node::Temporal(..) => unreachable!("`state` refuses temporal operators"),
+            Node::Temporal(..) | Node::Call(_) | Node::Quantified(_) => unreachable!("this has been dealt with"),
         })
     }
 
@@ -116,28 +137,36 @@ impl<'n> Resolver<'n> {
         Ok(if guards.len() == 1 { guards.remove(0) } else { Expr::Or(guards) })
     }
 
-    fn reference(&mut self, name: &Name, member: Option<&(Access, Name)>, index: Option<Expr>) -> Resolved {
-        let Some((access, member)) = member else { return self.value(name, index) };
-        let separator = if *access == Access::Dot { "." } else { "->" };
-        let whole =
-            Name { text: format!("{}{separator}{}", name.text, member.text), span: name.span.start..member.span.end };
-        match (access, self.names.process(&name.text)) {
-            (Access::Dot, Some(variable)) if index.is_none() => {
+    /// A reference with at most one member, and then at most one index.
+    fn reference(&mut self, name: &Name, selectors: &[Selector], index: Option<Expr>, tree: &Tree) -> Resolved {
+        let members = selectors.strip_suffix(&[Selector::Index]).unwrap_or(selectors);
+        let (is_written, text) = (!has_given(tree), path(name, members));
+        let is_typed = self.names.starts_path(&name.text) || self.names.starts_path(&text);
+        let member = match members {
+            _ if is_typed && !self.names.is_value(&text) => return Err(self.unknown_path(name, selectors, tree)),
+            [] => return self.value(name, index, is_written),
+            [Selector::Dot(member) | Selector::Arrow(member)] => member,
+            _ => return Err(self.unknown_path(name, selectors, tree)),
+        };
+        let whole = Name { text, span: name.span.start..member.span.end };
+        match (&members[0], self.names.process(&name.text)) {
+            (Selector::Dot(_), Some(variable)) if index.is_none() => {
                 Ok(Expr::with_constant(BinaryOp::Eq, variable, self.names.location(name, variable, member)?))
             }
-            (Access::Dot, None) if !self.names.is_value(&whole.text) && !self.names.model.processes.is_empty() => {
+            (Selector::Dot(_), None) if !self.names.is_value(&whole.text) && !self.names.model.processes.is_empty() => {
                 Err(self.names.unknown_process(name))
             }
-            _ => self.value(&whole, index),
+            _ => self.value(&whole, index, is_written),
         }
     }
 
-    fn value(&mut self, name: &Name, index: Option<Expr>) -> Resolved {
+    /// Unless the index `is_written` as it is, it has the value of a variable of a quantifier.
+    fn value(&mut self, name: &Name, index: Option<Expr>, is_written: bool) -> Resolved {
         let model = self.names.model;
         let error = |problem: &str| Diagnostic::error(name.span.clone(), format!("`{}` {problem}", name.text));
         let checked = |index: Option<Expr>, length: usize| match index {
             None => Err(error("is an array and needs an index")),
-            Some(Expr::Const(index)) if !(0..length as i64).contains(&index) => {
+            Some(Expr::Const(index)) if is_written && !(0..length as i64).contains(&index) => {
                 Err(error(&format!("has no index {index}, only 0 to {}", length - 1)))
             }
             Some(index) => Ok(Box::new(index)),
@@ -156,13 +185,17 @@ impl<'n> Resolver<'n> {
     }
 
     fn copy(&mut self, expr: &Expr, name: &Name) -> Resolved {
-        self.room = self.room.checked_sub(size(expr)).ok_or_else(|| {
+        self.spend(expr.size(), &name.span).map(|()| expr.clone())
+    }
+
+    pub(super) fn spend(&mut self, nodes: usize, span: &Span) -> Result<(), Diagnostic> {
+        self.room = self.room.checked_sub(nodes).ok_or_else(|| {
             let message = format!(
                 "written out, the formula passes the limit of {} operators and operands",
                 limits::EXPANDED_NODES
             );
-            Diagnostic::error(name.span.clone(), message)
+            Diagnostic::error(span.clone(), message)
         })?;
-        Ok(expr.clone())
+        Ok(())
     }
 }

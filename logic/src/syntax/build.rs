@@ -7,7 +7,7 @@ use spelunk_ir::Diagnostic;
 
 use super::Rule;
 use super::scan::unquote;
-use super::tree::{Access, BINARY, Modality, Name, Node, Span, Tree};
+use super::tree::{BINARY, Binding, Modality, Name, Node, Selector, Span, Tree, path};
 use crate::ctl::Quantifier;
 use crate::limits;
 
@@ -41,7 +41,8 @@ pub fn formula(text: &str, pairs: Pairs<Rule>) -> Result<(Tree, Vec<Diagnostic>)
 }
 
 fn tokens(pairs: Pairs<Rule>) -> Tokens {
-    let punctuation = [Rule::EOI, Rule::close_paren, Rule::close_bracket, Rule::comma, Rule::kw_fireable];
+    let punctuation =
+        [Rule::EOI, Rule::close_paren, Rule::close_bracket, Rule::comma, Rule::kw_fireable, Rule::kw_in, Rule::colon];
     pairs.filter(|pair| !punctuation.contains(&pair.as_rule())).collect()
 }
 
@@ -54,7 +55,7 @@ fn infix(spelling: &str) -> (Node, Level, Level) {
     let until = |modality| (Node::Temporal(None, modality), Level::Until, Level::Until);
     match spelling {
         "<->" => (Node::Iff, Level::Iff, Level::Iff),
-        "->" => (Node::Implies, Level::Implies, Level::Implies),
+        "->" | "imply" => (Node::Implies, Level::Implies, Level::Implies),
         "||" | "or" => (Node::Or, Level::Or, Level::And),
         "&&" | "and" => (Node::And, Level::And, Level::Until),
         "U" => until(Modality::Until),
@@ -154,12 +155,16 @@ impl Builder<'_> {
         }
         let leaf = |node| Ok(Tree::new(node, here.clone(), Vec::new()));
         match token.as_rule() {
-            Rule::prefix if spelling == "-" => apply(Node::Negate, here, vec![self.operand(tokens, depth + 1)?]),
+            Rule::prefix | Rule::sign if spelling == "-" => {
+                apply(Node::Negate, here, vec![self.operand(tokens, depth + 1)?])
+            }
             Rule::prefix => {
                 let operand = self.operation(tokens, Level::Comparison, depth + 1)?;
                 Ok(self.checked(apply(Node::Not, here, vec![operand])?))
             }
             Rule::temporal => apply_run(spelling, here.start, self.operation(tokens, Level::Comparison, depth + 1)?),
+            Rule::quantifier => self.quantified(token, tokens, depth),
+            Rule::call => self.call(token, depth),
             Rule::group => {
                 let inner = self.operation(&mut self::tokens(token.into_inner()), Level::Iff, depth)?;
                 Ok(Tree { bracketed: true, span: here, ..inner })
@@ -177,39 +182,69 @@ impl Builder<'_> {
         }
     }
 
+    fn inner(&mut self, pair: Pair<Rule>, depth: usize) -> Built {
+        self.operation(&mut tokens(pair.into_inner()), Level::Iff, depth + 1)
+    }
+
+    /// The body is all that is left of `rest`.
+    fn quantified(&mut self, head: Pair<Rule>, rest: &mut Tokens, depth: usize) -> Built {
+        let (here, mut parts) = (span(&head), tokens(head.into_inner()));
+        let word = parts.pop_front().and_then(|word| spelunk_ir::Quantifier::of_word(word.as_str()));
+        let (names, ends): (Vec<_>, Vec<_>) = parts.into_iter().partition(|part| part.as_rule() == Rule::name);
+        let names = names.iter().map(|name| self.name(name)).collect();
+        let mut operands: Vec<_> = ends.into_iter().map(|end| self.inner(end, depth)).collect::<Result<_, _>>()?;
+        operands.push(self.operation(rest, Level::Iff, depth + 1)?);
+        apply(Node::Quantified(Binding { quantifier: word.expect("the grammar has no other"), names }), here, operands)
+    }
+
+    fn call(&mut self, call: Pair<Rule>, depth: usize) -> Built {
+        let (whole, mut parts) = (span(&call), tokens(call.into_inner()));
+        let name = self.name(&parts.pop_front().expect("a call starts with a name"));
+        let arguments = parts.into_iter().map(|argument| self.inner(argument, depth));
+        apply(Node::Call(name), whole, arguments.collect::<Result<_, _>>()?)
+    }
+
     fn reference(&mut self, reference: Pair<Rule>, depth: usize) -> Built {
-        let mut parts = reference.into_inner().peekable();
+        let mut parts = reference.into_inner();
         let name = self.name(&parts.next().expect("a reference starts with a name"));
-        let member = parts.next_if(|part| part.as_rule() == Rule::dot).map(|dot| {
-            let access = if &self.text[span(&dot)] == "." { Access::Dot } else { Access::Arrow };
-            (access, self.name(&parts.next().expect("a name follows the dot")))
-        });
-        let path = name.span.start..member.as_ref().map_or(name.span.end, |(_, member)| member.span.end);
-        let Some(index) = parts.next() else { return apply(Node::Reference(name, member), path, Vec::new()) };
-        let whole = path.start..span(&index).end;
-        let (rule, mut inside) = (index.as_rule(), tokens(index.into_inner()));
-        if rule == Rule::colour {
-            let place = Name {
-                text: member.map_or(name.text.clone(), |(_, member)| format!("{}.{}", name.text, member.text)),
-                span: path,
-            };
-            return apply(
-                Node::Colour(place, inside.iter().map(|value| self.name(value)).collect()),
-                whole,
-                Vec::new(),
-            );
-        }
-        let until = inside.iter().position(|token| token.as_rule() == Rule::infix && token.as_str() == "U");
-        let (node, parts) = match (quantifier(&self.text[path]), until) {
-            (Some(quantifier), Some(until)) => {
-                let right = inside.split_off(until + 1);
-                inside.pop_back();
-                (Node::Temporal(Some(quantifier), Modality::Until), vec![inside, right])
+        let (mut whole, mut selectors, mut indices) = (name.span.clone(), Vec::new(), Vec::new());
+        while let Some(mut part) = parts.next() {
+            let (before, sign) = (whole.clone(), &self.text[span(&part)]);
+            if part.as_rule() == Rule::dot {
+                part = parts.next().expect("a name follows the dot");
             }
-            _ => (Node::Reference(name, member), vec![inside]),
-        };
-        let operands = parts.into_iter().map(|mut part| self.operation(&mut part, Level::Iff, depth + 1));
-        apply(node, whole, operands.collect::<Result<_, _>>()?)
+            whole.end = span(&part).end;
+            match part.as_rule() {
+                Rule::colour if indices.is_empty() => {
+                    let values = tokens(part.into_inner()).iter().map(|value| self.name(value)).collect();
+                    return apply(
+                        Node::Colour(Name { text: path(&name, &selectors), span: before }, values),
+                        whole,
+                        Vec::new(),
+                    );
+                }
+                Rule::colour => return Err(Diagnostic::error(span(&part), "an element has no colours")),
+                Rule::index if let Some(until) = self.until(&before, &part, depth) => return until,
+                Rule::index => {
+                    selectors.push(Selector::Index);
+                    indices.push(self.inner(part, depth)?);
+                }
+                _ if sign == "." => selectors.push(Selector::Dot(self.name(&part))),
+                _ => selectors.push(Selector::Arrow(self.name(&part))),
+            }
+        }
+        apply(Node::Reference(name, selectors), whole, indices)
+    }
+
+    /// `E[f U g]` or `A[f U g]`, if the text at `head` and `index` are one.
+    fn until(&mut self, head: &Span, index: &Pair<Rule>, depth: usize) -> Option<Built> {
+        let node = Node::Temporal(Some(quantifier(&self.text[head.clone()])?), Modality::Until);
+        let mut left = tokens(index.clone().into_inner());
+        let right =
+            left.split_off(left.iter().position(|token| token.as_rule() == Rule::infix && token.as_str() == "U")? + 1);
+        left.pop_back();
+        let operands = [left, right].into_iter().map(|mut part| self.operation(&mut part, Level::Iff, depth + 1));
+        Some(operands.collect::<Result<_, _>>().and_then(|operands| apply(node, head.start..span(index).end, operands)))
     }
 
     fn name(&self, pair: &Pair<Rule>) -> Name {

@@ -15,6 +15,8 @@ pub fn explain(text: &str, error: &Error<Rule>) -> Diagnostic {
     };
     let expected = [
         (Rule::prefix, "an operand"),
+        (Rule::colon, "`:`"),
+        (Rule::sign, "a type or a range"),
         (Rule::comma, "`,` or `)`"),
         (Rule::close_paren, "an operator or `)`"),
         (Rule::close_bracket, "an operator or `]`"),
@@ -42,7 +44,6 @@ fn advice(before: &str, found: &str) -> Option<String> {
         _ if is_temporal_word(previous) => format!("`{previous}` is an operator; as a name it is `\"{previous}\"`"),
         (_, "&" | "|") => format!("write `{found}{found}`"),
         (_, "=") => "equality is `==`, and implication is `->`".to_owned(),
-        (_, "imply") => "implication is `->`".to_owned(),
         ("A" | "E", _) => format!("CTL writes `{previous}G f` and `{previous}[f U g]`"),
         _ if before.ends_with(['"', ']'])
             || found.starts_with(|c: char| c.is_ascii_punctuation() && !"()[]".contains(c)) =>

@@ -10,7 +10,7 @@ use pest::Parser;
 use spelunk_ir::Diagnostic;
 
 pub use self::print::{quote, spell};
-pub use self::scan::{Words, check_length, string_length, unquote};
+pub use self::scan::{Usage, Words, check_length, is_letter, string_length, unquote};
 use self::tree::Tree;
 
 #[derive(pest_derive::Parser)]
@@ -18,12 +18,8 @@ use self::tree::Tree;
 struct Grammar;
 
 /// The tree of `text` and the warnings about it, or its first syntax error.
-pub fn parse(
-    text: &str,
-    words: Words,
-    is_process: &dyn Fn(&str) -> bool,
-) -> Result<(Tree, Vec<Diagnostic>), Diagnostic> {
-    let code = scan::code(text, words, is_process)?;
+pub fn parse(text: &str, words: Words, usage: &dyn Fn(&str) -> Usage) -> Result<(Tree, Vec<Diagnostic>), Diagnostic> {
+    let code = scan::code(text, words, usage)?;
     let pairs = Grammar::parse(Rule::formula, &code).map_err(|error| expected::explain(text, &error))?;
     build::formula(text, pairs)
 }

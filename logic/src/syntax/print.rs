@@ -4,7 +4,7 @@ use std::fmt::{Display, Formatter, Result};
 
 use pest::Parser;
 
-use super::tree::{Access, BINARY, Modality, Name, Node, Tree};
+use super::tree::{BINARY, Modality, Name, Node, Selector, Tree};
 use super::{Grammar, Rule};
 use crate::ctl::Quantifier;
 
@@ -33,7 +33,9 @@ struct Operand<'t>(&'t Tree);
 impl Display for Operand<'_> {
     fn fmt(&self, f: &mut Formatter) -> Result {
         match self.0.node {
-            Node::Reference(..) | Node::Greatest | Node::Temporal(Some(_), Modality::Until) => self.0.fmt(f),
+            Node::Reference(..) | Node::Call(_) | Node::Greatest | Node::Temporal(Some(_), Modality::Until) => {
+                self.0.fmt(f)
+            }
             _ if self.0.operands.is_empty() => self.0.fmt(f),
             _ => write!(f, "({})", self.0),
         }
@@ -55,22 +57,11 @@ impl Tree {
             Node::Temporal(Some(Quantifier::Exists), Modality::Until) => "E[ U ]",
             Node::Temporal(quantifier, modality) => {
                 let quantifier = quantifier.map_or("", |paths| if paths == Quantifier::All { "A" } else { "E" });
-                return format!("{quantifier}{}", letter(*modality));
+                return format!("{quantifier}{}", modality.letter());
             }
             _ => "",
         };
         symbol.to_owned()
-    }
-}
-
-fn letter(modality: Modality) -> char {
-    match modality {
-        Modality::Next => 'X',
-        Modality::Finally => 'F',
-        Modality::Globally => 'G',
-        Modality::Until => 'U',
-        Modality::Release => 'R',
-        Modality::WeakUntil => 'W',
     }
 }
 
@@ -91,13 +82,15 @@ impl Display for Tree {
                 let place = if place.text.ends_with(['U', 'R', 'W']) { quote(&place.text) } else { spell(&place.text) };
                 write!(f, "{place}({})", Vec::from_iter(values.iter().map(value)).join(", "))
             }
-            (Node::Reference(name, member), index) => {
-                match member {
-                    None => f.write_str(&spell(&name.text))?,
-                    Some((Access::Dot, member)) => write!(f, "{}.{}", spell(&name.text), spell(&member.text))?,
-                    Some((Access::Arrow, member)) => write!(f, "{}->{}", name.text, spell(&member.text))?,
-                }
-                index.iter().try_for_each(|index| write!(f, "[{index}]"))
+            (Node::Reference(name, selectors), indices) => write_reference(f, name, selectors, indices),
+            (Node::Given(text, _), _) => f.write_str(text),
+            (Node::Call(name), arguments) => {
+                write!(f, "{}({})", name.text, Vec::from_iter(arguments.iter().map(Tree::to_string)).join(", "))
+            }
+            (Node::Quantified(binding), [domain @ .., body]) => {
+                let names = Vec::from_iter(binding.names.iter().map(|name| &*name.text)).join(", ");
+                let domain = Vec::from_iter(domain.iter().map(|end| Operand(end).to_string())).join("..");
+                write!(f, "{} {names} in {domain}: {}", binding.quantifier.word(), Operand(body))
             }
             (Node::Greatest, [operand]) => write!(f, "bound({operand})"),
             (Node::Temporal(Some(_), _), [left, right]) => {
@@ -112,4 +105,15 @@ impl Display for Tree {
             }),
         }
     }
+}
+
+fn write_reference(f: &mut Formatter, name: &Name, selectors: &[Selector], indices: &[Tree]) -> Result {
+    let has_local = selectors.iter().any(|selector| matches!(selector, Selector::Arrow(_)));
+    f.write_str(&if has_local { name.text.clone() } else { spell(&name.text) })?;
+    let mut indices = indices.iter();
+    selectors.iter().try_for_each(|selector| match selector {
+        Selector::Index => write!(f, "[{}]", indices.next().expect("each index has its operand")),
+        Selector::Dot(member) => write!(f, ".{}", spell(&member.text)),
+        Selector::Arrow(member) => write!(f, "->{}", spell(&member.text)),
+    })
 }

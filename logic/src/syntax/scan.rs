@@ -1,5 +1,6 @@
 //! One pass over the text before pest sees it. It bounds the depth of brackets, on which pest recurses, and settles
-//! what a grammar cannot know: whether an arrow follows a process, and whether `X` is an operator.
+//! what a grammar cannot know: whether an arrow follows a process, whether a bracket follows a function, and whether
+//! `X` is an operator.
 
 use spelunk_ir::Diagnostic;
 
@@ -10,6 +11,15 @@ use crate::limits;
 pub enum Words {
     Operators,
     Names,
+}
+
+/// What a name is, as far as that decides how the signs after it are read.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Usage {
+    Value,
+    Process,
+    ArrayOfProcesses,
+    Function,
 }
 
 pub fn is_letter(c: char) -> bool {
@@ -27,10 +37,11 @@ pub fn check_length(text: &str) -> Result<(), Diagnostic> {
 }
 
 /// `text` as the grammar wants it. Every token keeps its offset, and names are later read from `text` itself.
-pub fn code(text: &str, words: Words, is_process: &dyn Fn(&str) -> bool) -> Result<String, Diagnostic> {
+pub fn code(text: &str, words: Words, usage: &dyn Fn(&str) -> Usage) -> Result<String, Diagnostic> {
     check_length(text)?;
     let mut code = text.as_bytes().to_vec();
-    let (mut at, mut depth, mut after_dot) = (0, 0usize, false);
+    // For each open bracket, whether it has an index of a process.
+    let (mut at, mut open, mut after_dot, mut after_processes) = (0, Vec::new(), false, false);
     while let Some(c) = text[at..].chars().next() {
         let rest = &text[at..];
         let mut length = c.len_utf8();
@@ -39,19 +50,27 @@ pub fn code(text: &str, words: Words, is_process: &dyn Fn(&str) -> bool) -> Resu
                 length =
                     string_length(rest).ok_or_else(|| Diagnostic::error(at..at + 1, "this `\"` is never closed"))?
             }
-            '(' | '[' if depth == limits::NESTING => {
-                return Err(Diagnostic::error(at..at + 1, format!("brackets nest deeper than the limit of {depth}")));
+            '(' | '[' if open.len() == limits::NESTING => {
+                return Err(Diagnostic::error(
+                    at..at + 1,
+                    format!("brackets nest deeper than the limit of {}", open.len()),
+                ));
             }
-            '(' | '[' => depth += 1,
-            ')' | ']' => depth = depth.saturating_sub(1),
+            '(' | '[' => open.push(std::mem::take(&mut after_processes)),
+            ')' | ']' if open.pop() == Some(true) => {
+                after_processes = rest[1..].trim_start().starts_with('[');
+                mark(&mut code, text, at + 1, "->", b". ");
+            }
             _ if is_letter(c) => {
                 length = rest.find(|c| !is_letter(c)).unwrap_or(rest.len());
-                let next = rest[length..].trim_start();
-                let owns = !after_dot && next.starts_with("->") && is_process(&rest[..length]);
-                if owns {
-                    code[text.len() - next.len()..][..2].copy_from_slice(b". ");
-                }
-                if (owns || words == Words::Names) && matches!(c, 'A' | 'E' | 'F' | 'G' | 'X') {
+                let (usage, end) = (if after_dot { Usage::Value } else { usage(&rest[..length]) }, at + length);
+                after_processes = usage == Usage::ArrayOfProcesses && text[end..].trim_start().starts_with('[');
+                let is_name = match usage {
+                    Usage::Process => mark(&mut code, text, end, "->", b". "),
+                    Usage::Function => mark(&mut code, text, end, "(", b"\x01"),
+                    Usage::Value | Usage::ArrayOfProcesses => after_processes,
+                };
+                if (is_name || words == Words::Names) && matches!(c, 'A' | 'E' | 'F' | 'G' | 'X') {
                     code[at] = b'_';
                 }
             }
@@ -63,6 +82,15 @@ pub fn code(text: &str, words: Words, is_process: &dyn Fn(&str) -> bool) -> Resu
         at += length;
     }
     Ok(String::from_utf8(code).expect("only ASCII was replaced"))
+}
+
+/// Writes `replacement` over `sign` if that is the next token from `at` on, and says whether it is.
+fn mark(code: &mut [u8], text: &str, at: usize, sign: &str, replacement: &[u8]) -> bool {
+    let next = text[at..].trim_start();
+    if next.starts_with(sign) {
+        code[text.len() - next.len()..][..sign.len()].copy_from_slice(replacement);
+    }
+    next.starts_with(sign)
 }
 
 /// The length of the quoted string that starts `text`, if it is closed.

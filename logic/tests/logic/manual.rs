@@ -34,14 +34,14 @@ fn the_file_has_the_answers_in_its_comments() {
     let (model, text) = (dve(MODEL), block("properties"));
     let (mut scope, file) = (Scope::new(&model), properties::read(text).unwrap());
     for definition in &file.definitions {
-        scope.define(definition.name, spelunk_dve::read_expression(definition.text, &model).0.unwrap());
+        scope.define(definition.name, spelunk_dve::read_expression(&definition.text, &model).0.unwrap());
     }
     let graph = |atoms: &Atoms| Kripke::new(&model, atoms, 100).unwrap();
     let (plain, semantics) = (graph(&Atoms::default()), Semantics::new(&model));
     let values = |expr| Vec::from_iter(plain.states.iter().map(|state| semantics.evaluate(&expr, state).unwrap()));
     let verdict = |holds| if holds { "holds" } else { "fails" }.to_owned();
     for (kind, entry) in &file.properties {
-        let answer = match scope.property(*kind, entry.text).unwrap().value {
+        let answer = match scope.property(*kind, &entry.text).unwrap().value {
             Property::DeadlockFree => verdict(!plain.successors.iter().any(Vec::is_empty)),
             Property::Reach(goal) => verdict(values(goal).iter().any(|&value| value != 0)),
             Property::Invariant(claim) => verdict(!values(claim).contains(&0)),

@@ -123,7 +123,7 @@ fn a_difference_that_is_also_a_name_gets_a_warning() {
 fn a_definition_hides_a_name_of_the_model() {
     let model = program();
     let mut scope = Scope::new(&model);
-    scope.define("a", scope.definition("X + 1").unwrap().value);
+    scope.define("a", scope.definition("X + 1", &[]).unwrap().value);
     scope.define("P", Expr::Const(1));
     assert_eq!(initially(&model, &scope.state("a * 2").unwrap().value), 10);
     assert_eq!(scope.state("P->b").unwrap().to_string(), "P -> b");
@@ -136,7 +136,8 @@ fn definitions_cannot_grow_without_bound() {
         [("a + a + a + a + a + a + a + a + a + a + a + a + a + a", "passes the limit"), ("!a", "nests too deeply")]
     {
         let mut scope = Scope::new(&model);
-        let error = (0..600).find_map(|_| scope.definition(text).map(|parsed| scope.define("a", parsed.value)).err());
+        let error =
+            (0..600).find_map(|_| scope.definition(text, &[]).map(|parsed| scope.define("a", parsed.value)).err());
         assert!(error.unwrap().message.contains(message));
     }
 }

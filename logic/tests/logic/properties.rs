@@ -15,11 +15,11 @@ fn line_ends_and_a_byte_order_mark_change_nothing() {
     {
         let file = properties::read(&text).unwrap();
         assert_eq!(
-            Vec::from_iter(file.definitions.iter().map(|definition| (definition.name, definition.text))),
+            Vec::from_iter(file.definitions.iter().map(|definition| (definition.name, &*definition.text))),
             [("busy", "a#1 == 1")]
         );
         assert_eq!(
-            Vec::from_iter(file.properties.iter().map(|(kind, entry)| (*kind, entry.name, entry.text))),
+            Vec::from_iter(file.properties.iter().map(|(kind, entry)| (*kind, entry.name, &*entry.text))),
             [(Kind::Ltl, "live", "GF \"a # b\""), (Kind::DeadlockFree, "deadlock-free", ""), (Kind::Bound, "top", "a")]
         );
     }
@@ -29,7 +29,7 @@ fn line_ends_and_a_byte_order_mark_change_nothing() {
 fn a_mistake_in_a_formula_has_its_place_in_the_file() {
     let (text, model) = ("reach one: a\r\nctl two: AG zebra", program());
     let (kind, entry) = &properties::read(text).unwrap().properties[1];
-    let error = Scope::new(&model).property(*kind, entry.text).unwrap_err();
+    let error = Scope::new(&model).property(*kind, &entry.text).unwrap_err();
     assert_eq!(describe(&text[entry.start..], &error), "zebra: unknown name `zebra`");
 }
 

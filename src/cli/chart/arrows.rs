@@ -2,7 +2,7 @@
 
 use std::collections::{HashMap, VecDeque};
 
-use spelunk::trace::{TraceStep, Value};
+use spelunk::trace::TraceStep;
 
 /// A process in the step with some index.
 #[derive(Clone, Copy)]
@@ -17,12 +17,12 @@ pub struct Arrow<'t> {
     /// `None` while it waits in its channel.
     pub receive: Option<Event<'t>>,
     channel: &'t str,
-    values: &'t [i64],
+    step: &'t TraceStep,
 }
 
 impl Arrow<'_> {
     pub fn label(&self) -> String {
-        format!("{}!{}", self.channel, Value::message(self.values))
+        format!("{}!{}", self.channel, self.step.spell_message())
     }
 }
 
@@ -35,8 +35,7 @@ pub fn arrows(steps: &[TraceStep]) -> Vec<Arrow<'_>> {
             let event = Event { step: index, process: &mover.process };
             if let Some(channel) = mover.sends.as_deref() {
                 under_way.entry(channel).or_default().push_back(arrows.len());
-                let values = step.message.as_deref().unwrap_or_default();
-                arrows.push(Arrow { send: event, receive: None, channel, values });
+                arrows.push(Arrow { send: event, receive: None, channel, step });
             }
             if let Some(oldest) = mover.receives.as_deref().and_then(|channel| under_way.get_mut(channel)?.pop_front())
             {

@@ -138,7 +138,7 @@ fn lifelines(trace: &Trace) -> (Vec<(&str, Option<&str>)>, usize) {
 fn stations<'t>(trace: &'t Trace, step: &'t TraceStep) -> Vec<Station<'t>> {
     let mut stations = Vec::from_iter(step.movers.iter().map(|mover| Station {
         process: &mover.process,
-        text: &mover.to,
+        text: mover.action.as_ref().unwrap_or(&mover.to),
         hint: format!("line {}: {} -> {}", mover.line, mover.from, mover.to),
     }));
     if let Some(process) = trace.automaton.as_deref() {

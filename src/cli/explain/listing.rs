@@ -33,9 +33,10 @@ pub fn ending(trace: &Trace) -> String {
 pub fn state(title: &str, values: &Values, most: usize) -> String {
     let items = Vec::from_iter(values.0.iter().filter(|(_, value)| !value.is_blank()).map(assignment));
     let mut lines = wrapped(&items, most);
+    let blank = if values.0.iter().any(|(_, value)| *value == Value::Truth(false)) { "0 or false" } else { "0" };
     match lines.last_mut() {
-        None => lines.push("everything is 0".into()),
-        Some(last) if items.len() < values.0.len() => last.push_str("; all else is 0"),
+        None => lines.push(format!("everything is {blank}")),
+        Some(last) if items.len() < values.0.len() => last.push_str(&format!("; all else is {blank}")),
         Some(_) => {}
     }
     let titles = [title].into_iter().chain(std::iter::repeat(""));
@@ -98,13 +99,20 @@ pub fn changes(step: &TraceStep, is_shown: impl Fn(&str) -> bool) -> Vec<String>
 }
 
 fn mover_cells(mover: &Mover, step: &TraceStep) -> [String; 4] {
-    let message = step.message.as_deref().map(Value::message).unwrap_or_default();
+    let message = step.spell_message();
     let port = match (&mover.sends, &mover.receives) {
         (Some(channel), _) => format!("{channel}!{message}"),
         (_, Some(channel)) => format!("{channel}?{message}"),
         _ => String::new(),
     };
-    [mover.process.to_string(), line(mover.line), format!("{} -> {}", mover.from, mover.to), port]
+    let way = format!("{} -> {}", mover.from, mover.to);
+    match &mover.action {
+        Some(action) if mover.from == mover.to => {
+            [format!("{}.{action}", mover.process), line(mover.line), String::new(), port]
+        }
+        Some(action) => [format!("{}.{action}", mover.process), line(mover.line), way, port],
+        None => [mover.process.to_string(), line(mover.line), way, port],
+    }
 }
 
 fn loop_notes(trace: &Trace) -> Vec<Row> {

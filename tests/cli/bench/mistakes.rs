@@ -52,9 +52,9 @@ fn in_models() {
         ("files = ['models/bank.dve', 'bank.net']", "two instances are called `bank`"),
         ("files = 'bank.net'\nexcept = '*.net'", "leaves none"),
         ("files = 'models/conveyor.pnml'\nparameters.N = 1", "only DVE has parameters"),
-        ("files = 'models/queens.mdve'\nparameters.M = [1, 2]", "`M`"),
-        ("parameters.N = { from = 5, to = 2 }\nfiles = 'models/queens.mdve'", "no value"),
-        ("files = 'models/queens.mdve'\nparameters.N = { from = 0, to = 9000000000 }", "more than 100000 instances"),
+        ("files = 'models/queens.dve'\nparameters.M = [1, 2]", "`M`"),
+        ("parameters.N = { from = 5, to = 2 }\nfiles = 'models/queens.dve'", "no value"),
+        ("files = 'models/queens.dve'\nparameters.N = { from = 0, to = 9000000000 }", "more than 100000 instances"),
     ];
     cases.iter().for_each(|(lines, message)| is_refused(&format!("[[models]]\n{lines}"), "s.toml:2", message));
     is_refused("", "s.toml:1", "the suite has no models");

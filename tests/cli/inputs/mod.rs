@@ -6,3 +6,4 @@ mod descriptions;
 mod nets;
 pub mod spellings;
 mod templates;
+mod typed;

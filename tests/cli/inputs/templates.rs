@@ -1,8 +1,8 @@
-//! The example templates with their properties, and `-D` on the command line.
+//! The example template with its properties, and `-D` on the command line.
 
 use serde_json::json;
 
-use crate::support::{Sandbox, files, looping};
+use crate::support::{Sandbox, looping};
 
 fn check(sandbox: &Sandbox, name: &str, settings: &str) -> crate::support::Run {
     sandbox
@@ -10,24 +10,11 @@ fn check(sandbox: &Sandbox, name: &str, settings: &str) -> crate::support::Run {
 }
 
 #[test]
-fn each_template_has_properties_that_hold() {
-    let templates = files("models").into_iter().filter(|path| path.extension().is_some_and(|it| it == "mdve"));
-    let names: Vec<_> = templates.map(|path| path.file_stem().unwrap().display().to_string()).collect();
-    assert!(names.len() >= 4);
-    for name in names {
-        check(&Sandbox::new(), &name, "").exits(0).prints("holds");
-    }
-}
-
-#[test]
 fn parameters_decide_the_verdicts() {
     let sandbox = Sandbox::new();
+    check(&sandbox, "filter_lock", "").exits(0).prints("holds");
     check(&sandbox, "filter_lock", "-D N=4").exits(0);
     check(&sandbox, "filter_lock", "-D LEVELS=1").exits(1).prints("FAILS    invariant exclusion");
-    check(&sandbox, "ring_election", "-DN=5 -DSLOTS=1").exits(0);
-    check(&sandbox, "go_back_n", "-D WINDOW=3").exits(0);
-    check(&sandbox, "go_back_n", "-D NUMBERS=2").exits(1).prints("FAILS    invariant in_order");
-    check(&sandbox, "queens", "-D N=6 -D N=3").exits(1).prints("FAILS    reach solved");
 }
 
 #[test]
@@ -48,8 +35,8 @@ fn a_fault_quotes_the_template() {
 #[test]
 fn settings_that_cannot_work_are_named() {
     let sandbox = Sandbox::new();
-    sandbox.run("info models/queens.mdve -D N").refuses("expected NAME=VALUE");
-    sandbox.run("info models/queens.mdve -D 5=N").refuses("expected a name");
+    sandbox.run("info models/queens.dve -D N").refuses("expected NAME=VALUE");
+    sandbox.run("info models/queens.dve -D 5=N").refuses("expected a name");
     sandbox.run("info models/conveyor.pnml -D N=2").exits(0).says("`N` has no effect here");
 }
 

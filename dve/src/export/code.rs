@@ -1,8 +1,9 @@
-//! Expressions and statements. Promela computes on the 32 bits of a C `int`, as DVE does, but groups operators as C does.
+//! Expressions and statements, for Promela and for plain DVE. Both compute on 32 bits, and the brackets are set so that
+//! both group alike.
 
 use std::collections::BTreeMap;
 
-use spelunk_ir::{BinaryOp, Expr, IntType, Model, Range, Stmt, Target, TempId, UnaryOp, VarId};
+use spelunk_ir::{BinaryOp, Expr, IntType, Model, Stmt, Target, TempId, UnaryOp, VarId};
 
 use super::names::{Names, comment};
 
@@ -20,7 +21,15 @@ enum Level {
     Atom,
 }
 
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Language {
+    Promela,
+    /// It has no statements but assignments.
+    Dve,
+}
+
 pub struct Code<'m> {
+    pub language: Language,
     pub model: &'m Model,
     pub names: Names,
     pub temps: BTreeMap<TempId, String>,
@@ -63,11 +72,11 @@ impl Code<'_> {
 
     /// Spin would cut a value to its type without a word, so a fault is made an assertion. It checks indices by itself.
     fn assign(&self, &Target { variable, ref index }: &Target, value: &Expr, lines: &mut Vec<String>) {
-        let (allowed, possible) = (self.model.variables[variable].range, self.range(value));
+        let (allowed, possible) = (self.model.variables[variable].range, self.model.declared_range(value));
         let bound = |op, limit| Expr::binary(op, value.clone(), Expr::Const(limit));
         let low = (possible.min < allowed.min).then(|| bound(BinaryOp::Ge, allowed.min));
         let high = (possible.max > allowed.max).then(|| bound(BinaryOp::Le, allowed.max));
-        if !allowed.covers(possible) {
+        if !allowed.covers(possible) && self.language == Language::Promela {
             lines.push(format!("assert({})", self.condition(&Vec::from_iter(low.into_iter().chain(high)))));
         }
         let name = &self.names.variables[variable];
@@ -81,20 +90,6 @@ impl Code<'_> {
         let index = self.expr(index);
         let disguise = if index.starts_with(&format!("{array}[")) && index.ends_with(']') { " + 0" } else { "" };
         format!("{array}[{index}{disguise}]")
-    }
-
-    /// Covers the values of `expr`, judged by the types alone.
-    fn range(&self, expr: &Expr) -> Range {
-        match expr {
-            Expr::Const(value) => Range::single(*value),
-            Expr::Var(variable) | Expr::Element(variable, _) => self.model.variables[*variable].range,
-            Expr::Lookup(table, _) => super::hull(&self.model.tables[*table].values),
-            Expr::Unary(op, operand) => op.range(self.range(operand)),
-            Expr::Binary(op, left, right) => op.range(self.range(left), self.range(right)),
-            Expr::Sum(terms) => terms.iter().fold(Range::single(0), |sum, it| BinaryOp::Add.range(sum, self.range(it))),
-            Expr::And(_) | Expr::Or(_) => Range::new(0, 1),
-            _ => IntType::I32.range(),
-        }
     }
 
     fn print(&self, expr: &Expr) -> (String, Level) {
@@ -139,8 +134,13 @@ impl Code<'_> {
         match op {
             UnaryOp::Negate => prefix('-'),
             UnaryOp::Complement => prefix('~'),
+            UnaryOp::Not if self.language == Language::Dve => {
+                (format!("not {}", self.operand(operand, Level::Atom)), Level::Bits)
+            }
             UnaryOp::Not => prefix('!'),
-            UnaryOp::Wrap(ty) if ty == IntType::I32 || ty.range().covers(self.range(operand)) => self.print(operand),
+            UnaryOp::Wrap(ty) if ty == IntType::I32 || ty.range().covers(self.model.declared_range(operand)) => {
+                self.print(operand)
+            }
             UnaryOp::Wrap(IntType::U8) => (format!("{} & 255", self.operand(operand, Level::Prefix)), Level::Bits),
             UnaryOp::Wrap(_) => {
                 (format!("(({} & 65535) ^ 32768) - 32768", self.operand(operand, Level::Prefix)), Level::Sum)

@@ -4,17 +4,15 @@
 //! it takes no guard, so the guard would be a step of its own, with a state in between. Instead each command is one
 //! `d_step`, in a loop of the process that starts it. Locations are variables, so Spin's processes have one state each.
 
-mod code;
-mod names;
-
 use std::collections::{BTreeMap, HashSet};
 use std::io::{self, Write};
 
 use spelunk_ir::access::Access;
 use spelunk_ir::{Automaton, Command, Id, IntType, Model, Range, Role, Stmt, VarId};
 
-use self::code::Code;
-use self::names::{Names, comment};
+use super::code::{Code, Language};
+use super::names::{Names, comment};
+use super::plain::asks_deadlock;
 
 /// Spin runs at most 255, and the assertions and the property need one each.
 const PROCESSES: usize = 250;
@@ -49,7 +47,7 @@ impl<'m> Promela<'m> {
                 }
             });
         }
-        Ok(Self(Code { model, names, temps }))
+        Ok(Self(Code { model, names, temps, language: Language::Promela }))
     }
 
     /// Writes the Promela.
@@ -69,10 +67,10 @@ impl<'m> Promela<'m> {
     }
 
     fn declarations(&self, out: &mut dyn Write) -> io::Result<()> {
-        let Code { model, names, temps } = &self.0;
+        let Code { model, names, temps, .. } = &self.0;
         writeln!(out)?;
         for (id, table) in model.tables.entries() {
-            writeln!(out, "hidden {};", array(&names.tables[id], hull(&table.values), &table.values))?;
+            writeln!(out, "hidden {};", array(&names.tables[id], table.range(), &table.values))?;
         }
         temps.values().try_for_each(|name| writeln!(out, "hidden int {name};"))?;
         for id in self.variables() {
@@ -118,9 +116,10 @@ impl<'m> Promela<'m> {
     /// would drop from the state, and stands for a system without any step.
     fn monitor(&mut self, out: &mut dyn Write) -> io::Result<()> {
         let (model, name) = (self.0.model, self.0.names.fresh("p", "monitor"));
+        let assertions = Vec::from_iter(model.invariants().filter(|it| !asks_deadlock(&it.condition)));
         let read = read_variables(model);
         let unread: Vec<_> = self.variables().filter(|id| !read.contains(id)).collect();
-        if unread.is_empty() && model.assertions.is_empty() && !model.commands.is_empty() {
+        if unread.is_empty() && assertions.is_empty() && !model.commands.is_empty() {
             return Ok(());
         }
         // Unless it is the only process, its waiting is no deadlock.
@@ -130,7 +129,7 @@ impl<'m> Promela<'m> {
             let index = if model.variables[id].is_array { "[0]" } else { "" };
             writeln!(out, "    :: false && {}{index} /* keeps it in the state */", self.0.names.variables[id])?;
         }
-        for assertion in &model.assertions {
+        for assertion in &assertions {
             let label = comment(&format!("line {}, {}", assertion.line, assertion.label));
             writeln!(out, "#ifndef NO_ASSERTIONS\n    :: d_step {{ {label}")?;
             writeln!(out, "        !({}) -> assert(false)\n    }}\n#endif", self.0.expr(&assertion.condition))?;
@@ -169,11 +168,6 @@ fn read_variables(model: &Model) -> HashSet<VarId> {
     accesses.flat_map(|access| access.reads).map(|cell| cell.variable).collect()
 }
 
-/// The least range that holds all of `values`.
-fn hull(values: &[i64]) -> Range {
-    values.iter().map(|&value| Range::single(value)).reduce(Range::join).unwrap_or(Range::single(0))
-}
-
 fn type_for(range: Range) -> &'static str {
     let types = [(IntType::U8, "byte"), (IntType::I16, "short")];
     types.iter().find(|(ty, _)| ty.range().covers(range)).map_or("int", |(_, name)| name)
@@ -182,6 +176,10 @@ fn type_for(range: Range) -> &'static str {
 /// A list of initial values takes no sign, so a negative `short` is given as the number that is cut to it.
 fn array(name: &str, range: Range, values: &[i64]) -> String {
     let list = || values.iter().map(|&value| (value as u16).to_string()).collect::<Vec<_>>().join(", ");
-    let initial = hull(values).as_single().map_or_else(|| format!("{{ {} }}", list()), |value| value.to_string());
+    let initial = if values.iter().all(|value| *value == values[0]) {
+        values[0].to_string()
+    } else {
+        format!("{{ {} }}", list())
+    };
     format!("{} {name}[{}] = {initial}", type_for(range), values.len())
 }

@@ -43,7 +43,7 @@ impl Names {
 
     /// `prefix_name`, or something like it that has not been given out.
     pub fn fresh(&mut self, prefix: &str, name: &str) -> String {
-        let joined = format!("{prefix}_{name}").replace("->", "_");
+        let joined = format!("{prefix}_{name}").replace("->", "_").replace(']', "");
         let mut wanted = joined.replace(|char: char| !char.is_ascii_alphanumeric(), "_");
         if !wanted.starts_with(|first: char| first.is_ascii_alphabetic()) {
             wanted.insert(0, 'u');
