@@ -133,6 +133,11 @@ impl Model {
         self.ir().finals.is_some()
     }
 
+    /// Whether it declares some of its actions fair.
+    pub fn has_fairness(&self) -> bool {
+        !self.ir().fairness.is_empty()
+    }
+
     /// The same model without the net or the DVE that it was made from, which can be large. It can be searched and checked,
     /// but no longer exported or described in full.
     #[must_use]

@@ -74,7 +74,7 @@ pub struct Request {
     pub claims: Vec<Claim>,
     /// The states in which [`Property::DeadlockFree`] accepts a stop.
     pub finals: Option<Expr>,
-    /// Whether only weakly fair runs count, for LTL and automata.
+    /// Whether only runs count that are weakly fair to the processes, for LTL and automata. The model's own fairness always does.
     pub fair: bool,
     /// Whether every trace has to be a shortest one.
     pub shortest: bool,
@@ -256,6 +256,11 @@ impl Request {
             figures.extend([Figure::MaxTokenInPlace, Figure::MaxTokenPerMarking]);
         }
         figures
+    }
+
+    /// Whether some runs of `model` do not count.
+    pub(crate) fn is_fair(&self, model: &Model) -> bool {
+        self.fair || !model.fairness.is_empty()
     }
 
     /// Whether traces are wanted that only the plain search can give.

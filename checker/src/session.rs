@@ -49,7 +49,7 @@ pub(crate) fn admit(model: &Model, request: &Request, context: &Context) -> Resu
         if needs_graph || property.is_about_runs() && context.settings.checkpoints.is_some() {
             let kind = if *property == Property::Process { "a property process" } else { property.kind() };
             context.require_freedom(&format!("checking {kind}"))?;
-        } else if property.is_about_runs() && request.fair {
+        } else if property.is_about_runs() && request.is_fair(model) {
             context.require_freedom("fairness")?;
         }
     }
@@ -146,7 +146,7 @@ impl<'a> Session<'a> {
 
     fn agenda<'l>(&self, ledger: &'l Ledger<'a>) -> Agenda<'l> {
         let item = |claim| Item { claim, property: ledger.property(claim), outcome: &ledger.report.outcomes[claim] };
-        let is_free = self.context.restriction().is_none() && !self.request.fair;
+        let is_free = self.context.restriction().is_none() && !self.request.is_fair(&self.subject.plain);
         Agenda {
             items: ledger.unfinished().map(item).collect(),
             shares_graph: is_free && self.context.settings.uses(Optimisation::Sharing),

@@ -8,6 +8,7 @@ use spelunk_trace::{FaultReport, Trace};
 
 /// What a search has found.
 #[derive(Clone, Debug, PartialEq, Eq)]
+#[allow(clippy::large_enum_variant, reason = "a search stops only once")]
 pub enum Finding<T> {
     /// The answer.
     Done(T),

@@ -38,8 +38,8 @@ pub use expr::{BinaryOp, Expr, IntType, Stmt, Target, UnaryOp};
 pub use firing::{Clause, Firing, Threshold, Tokens};
 pub use id::{ChannelId, CommandId, MoveId, ProcessId, TableId, TempId, TypeId, VarId};
 pub use model::{
-    Alias, Assertion, Automaton, Command, Dependency, Edge, Facts, MAX_TOKENS, Meaning, Model, Process, Range, Role,
-    Source, Table, Variable,
+    Alias, Assertion, Automaton, Command, Dependency, Edge, Facts, Fairness, MAX_TOKENS, Meaning, Model, Process,
+    Range, Role, Source, Strength, Table, Variable,
 };
 pub use nodes::{ColouredPlace, ColouredTransition, Colouring, Place, Transition};
 pub use outline::{Channel, Move, Outline, Port, Queue};

@@ -26,6 +26,8 @@ pub struct Model {
     pub outline: Outline,
     /// In each state, every enabled command is one step.
     pub commands: IdVec<CommandId, Command>,
+    /// Only the runs that meet all of these count for a claim about runs. They do not change the state graph.
+    pub fairness: Vec<Fairness>,
     /// Claims about every reachable state. They do not change the state graph.
     pub assertions: Vec<Assertion>,
     /// The named properties that the source states.
@@ -160,6 +162,28 @@ pub struct Command {
     pub guard: Vec<Expr>,
     /// What the step does.
     pub effect: Vec<Stmt>,
+}
+
+/// An assumption that an action is not put off for ever.
+///
+/// As in TLA+, only steps that change the state count, both for whether it is enabled and for whether it is taken.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Fairness {
+    /// What the action is called.
+    pub name: String,
+    /// When it has to be taken.
+    pub strength: Strength,
+    /// A step of any of these takes it.
+    pub commands: Vec<CommandId>,
+}
+
+/// When a fair run has to take an action again and again.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Strength {
+    /// If it is enabled all the time from some point on.
+    Weak,
+    /// If it is enabled again and again.
+    Strong,
 }
 
 /// A claim about every reachable state.

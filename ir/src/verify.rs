@@ -78,6 +78,8 @@ pub enum Site {
     Function(usize),
     #[error("specification {0}")]
     Specification(usize),
+    #[error("fairness {0}")]
+    Fairness(usize),
 }
 
 /// What is wrong with a part of a model.
@@ -176,6 +178,12 @@ pub fn verify(model: &Model) -> Result<(), VerifyError> {
     }
     at(Site::Finals, code.guard(model.finals.as_slice(), false))?;
     code.typing()?;
+    for (index, fairness) in model.fairness.iter().enumerate() {
+        at(
+            Site::Fairness(index),
+            fairness.commands.iter().try_for_each(|&id| verify_meaning(model, Meaning::Command(id))),
+        )?;
+    }
     if let Some(automaton) = &model.property {
         code.property(automaton)?;
     }

@@ -212,7 +212,7 @@ fn entry<'t>(file: &str, line: &'t str, further: &[&str]) -> Result<(Option<Kind
         }
     };
     match rest.strip_prefix(separator).map(str::trim_start) {
-        Some(text) if !name.is_empty() && !(text.is_empty() && further.is_empty()) => {
+        Some(text) if !(name.is_empty() || text.is_empty() && further.is_empty()) => {
             Ok((kind, Entry { name, parameters, text: joined(file, text, further), start: span(file, text).start }))
         }
         _ => Err(Diagnostic::error(span(file, line), format!("expected `{keyword} {form}`"))),

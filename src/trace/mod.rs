@@ -5,7 +5,8 @@ mod walk;
 
 pub use spelunk_trace::file::{Entry, Failure, Saved};
 pub use spelunk_trace::{
-    Blocked, Choice, Deadlock, Misfit, Mover, Multiset, Name, Obstacle, Spot, Trace, TraceStep, Value, Values, Waiting,
+    Blocked, Choice, Deadlock, Misfit, Mover, Multiset, Name, Obstacle, Spot, StarvedAction, Trace, TraceStep, Value,
+    Values, Waiting,
 };
 
 pub use self::file::{load, write};

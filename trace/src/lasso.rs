@@ -1,8 +1,9 @@
 //! The loop of a lasso: how short it can be, and whom it starves.
 
+use indexmap::IndexMap;
 use spelunk_ir::{CommandId, Id, IdVec, Model, ProcessId};
 
-use super::{Name, Walk};
+use super::{Name, StarvedAction, Walk};
 
 /// Shortens a lasso without changing the run that it stands for, and returns where its loop starts then.
 ///
@@ -47,6 +48,42 @@ pub(super) fn starved(walk: &Walk<'_>, start: usize) -> Vec<Name> {
         taken.flip(&mut state);
     }
     idle.into_iter().map(|(name, _)| name.into()).collect()
+}
+
+/// The named actions that the loop starves, those first that are enabled all along it.
+pub(super) fn starved_actions(walk: &Walk<'_>, start: usize) -> Vec<StarvedAction> {
+    let (model, cycle) = (walk.semantics.model(), &walk.history[start..]);
+    // For each action, in how many states of the loop it is enabled.
+    let (mut idle, mut state) =
+        (Vec::from_iter(actions(model).into_iter().map(|action| (action, 0))), walk.state.clone());
+    for taken in cycle {
+        let acts = |&id: &CommandId| {
+            let command = &model.commands[id];
+            walk.semantics.enabled(command, &state) == Ok(true)
+                && walk.semantics.fire_under(command, Default::default(), &state).is_ok_and(|target| target != state)
+        };
+        idle.retain(|((_, commands), _)| !taken.choice.command.is_some_and(|id| commands.contains(&id) && acts(&id)));
+        idle.iter_mut().for_each(|((_, commands), states)| *states += usize::from(commands.iter().any(acts)));
+        taken.flip(&mut state);
+    }
+    idle.retain(|&(_, states)| states > 0);
+    idle.sort_by_key(|&(_, states)| states < cycle.len());
+    idle.into_iter()
+        .map(|((name, _), states)| StarvedAction { action: name.into(), always_enabled: states == cycle.len() })
+        .collect()
+}
+
+/// Each name of a transition in its process, with the commands that take it.
+fn actions(model: &Model) -> IndexMap<String, Vec<CommandId>> {
+    let mut actions = IndexMap::<_, Vec<_>>::new();
+    for (id, command) in model.commands.entries() {
+        for step in command.moves.iter().map(|&step| &model.outline.moves[step]) {
+            if let Some(action) = &step.action {
+                actions.entry(format!("{}.{action}", model.processes[step.process].name)).or_default().push(id);
+            }
+        }
+    }
+    actions
 }
 
 /// Each process with its commands or, in a model without processes, each transition.

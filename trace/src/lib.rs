@@ -54,6 +54,19 @@ pub struct Trace {
     pub deadlock: Option<Box<Deadlock>>,
     /// The processes that are enabled all along the loop and never move in it. In a net, the transitions.
     pub starved: Vec<Name>,
+    /// The named transitions that could change the state somewhere in the loop, and never do.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub starved_actions: Vec<StarvedAction>,
+}
+
+/// An action that a loop puts off for ever.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
+pub struct StarvedAction {
+    /// Its process and its name, as in `P.Send(2)`.
+    pub action: Name,
+    /// Whether it is enabled all along the loop, so that weak fairness would rule that out. Otherwise it takes strong.
+    pub always_enabled: bool,
 }
 
 /// One step of a [`Trace`].
@@ -173,7 +186,15 @@ impl Trace {
             binding: Binding::default(),
         });
         let (initial, steps) = (words(initial, &[]), steps.collect());
-        Self { initial, steps, loop_from: None, automaton: None, deadlock: None, starved: Vec::new() }
+        Self {
+            initial,
+            steps,
+            loop_from: None,
+            automaton: None,
+            deadlock: None,
+            starved: Vec::new(),
+            starved_actions: Vec::new(),
+        }
     }
 }
 

@@ -166,6 +166,7 @@ impl<'m> Walk<'m> {
             automaton: self.semantics.model().property.as_ref().map(|property| property.name[..].into()),
             deadlock: self.deadlock().map(Box::new),
             starved: Vec::new(),
+            starved_actions: Vec::new(),
         }
     }
 
@@ -173,7 +174,8 @@ impl<'m> Walk<'m> {
     pub fn into_trace(mut self, loop_from: Option<usize>) -> Trace {
         let Some(start) = loop_from else { return self.trace() };
         let start = lasso::tighten(&mut self, start);
-        Trace { loop_from: Some(start), starved: lasso::starved(&self, start), ..self.trace() }
+        let (starved, starved_actions) = (lasso::starved(&self, start), lasso::starved_actions(&self, start));
+        Trace { loop_from: Some(start), starved, starved_actions, ..self.trace() }
     }
 
     /// Takes a step that a search has found. Cells that this model does not have are ignored.

@@ -176,7 +176,7 @@ impl<'a> Board<'a> {
     /// Whether `part` meets what `method` requires of a question.
     pub fn suits(&self, part: PartId, method: &Method) -> bool {
         let PartState { property, may_fault, .. } = &self.parts[part.index()];
-        let is_fair = self.request.fair && property.is_about_runs();
+        let is_fair = self.request.is_fair(self.model) && property.is_about_runs();
         !(*may_fault && method.needs(Requirement::NoFault) || is_fair && method.needs(Requirement::NoFairness))
     }
 

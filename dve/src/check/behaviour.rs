@@ -54,6 +54,12 @@ impl<'t> Checker<'_, 't> {
     }
 
     fn transition(&mut self, process: ProcessId, transition: &Transition<'t>) {
+        if transition.fairness.is_some() && self.in_property() {
+            self.error(
+                transition.span.start..transition.to.span.end,
+                "the property process only watches, so nothing is fair to it",
+            );
+        }
         if let Some(name) = &transition.name {
             let label = *self.processes[process].transitions.entry(name.text).or_insert(Symbol::Label(name.id));
             self.note(name, label);

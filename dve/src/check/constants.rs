@@ -59,10 +59,11 @@ impl<'t> Checker<'_, 't> {
                 own.extend(operands.clone().quantified().0.iter().map(|name| self.symbols.meanings[name.id]));
             }
             ExprKind::Reference(Reference { name, .. }) if self.in_doubt(name) => self.flaws += 1,
-            ExprKind::Reference(Reference { name, .. }) => match self.symbols.meanings[name.id] {
-                Some(Symbol::Binder(_)) => parameters.push(name.clone()),
-                _ => {}
-            },
+            ExprKind::Reference(Reference { name, .. })
+                if matches!(self.symbols.meanings[name.id], Some(Symbol::Binder(_))) =>
+            {
+                parameters.push(name.clone());
+            }
             _ => {}
         });
         let outer = parameters.iter().find(|name| !own.contains(&self.symbols.meanings[name.id]));

@@ -92,14 +92,13 @@ impl<'a, 't> Loop<'a, 't> {
                 ExprKind::Reference(reference) => {
                     self.mention(reference, call.clone().unwrap_or(reference.span.clone()), None)
                 }
-                ExprKind::Call(name, _) if let Some(Symbol::Function(id)) = self.symbols.meanings[name.id] => {
-                    if !self.called.contains(&id) {
-                        self.called.push(id);
-                        pending.push((
-                            self.functions[id.0 as usize].body.clone(),
-                            call.clone().or(Some(name.span.clone())),
-                        ));
-                    }
+                ExprKind::Call(name, _)
+                    if let Some(Symbol::Function(id)) = self.symbols.meanings[name.id]
+                        && !self.called.contains(&id) =>
+                {
+                    self.called.push(id);
+                    pending
+                        .push((self.functions[id.0 as usize].body.clone(), call.clone().or(Some(name.span.clone()))));
                 }
                 _ => {}
             });

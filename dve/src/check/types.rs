@@ -246,6 +246,10 @@ impl<'t> Checker<'_, 't> {
                  and be compared by `==` and `!=` with each other",
                 self.set_name(found)
             ),
+            (.., [Some(one), Some(other)]) if one.set() != other.set() => {
+                "the values of two symmetric types are permuted apart, so mixing them would break the symmetry"
+                    .to_owned()
+            }
             _ => return self.refuse(error),
         };
         self.refuse(error.with_help(help));

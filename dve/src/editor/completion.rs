@@ -50,6 +50,7 @@ impl Analysis<'_> {
             }
             Wanted::Type => [&["byte", "int"], TYPE_WORDS].concat(),
             Wanted::Target => vec!["if", "for"],
+            Wanted::Transition => vec!["fair", "strong"],
             Wanted::Operator => vec!["and", "or", "imply"],
             Wanted::Operand => vec!["not", "true", "false", "none", "forall", "exists", "count"],
             _ => Vec::new(),
@@ -69,7 +70,7 @@ impl Analysis<'_> {
             Wanted::Target | Wanted::Received => (&[Variable], here, true),
             Wanted::Channel => (&[Channel], None, true),
             Wanted::Process => (&[Process], None, true),
-            Wanted::OwnLocation => (&[Location], here, false),
+            Wanted::OwnLocation | Wanted::Transition => (&[Location], here, false),
             Wanted::MemberOf(name) if named(name).is_none() => return self.fields_of(name),
             Wanted::MemberOf(process) => (&[Location], named(process), false),
             Wanted::LocalOf(process) => (&[Variable, Constant], named(process), false),

@@ -19,6 +19,8 @@ pub enum Wanted<'t> {
     Channel,
     Process,
     OwnLocation,
+    /// The start of one: its fairness, or a location.
+    Transition,
     /// A location or a field.
     MemberOf(&'t str),
     LocalOf(&'t str),
@@ -128,7 +130,8 @@ impl<'t> Context<'t> {
             (Process | Trans, Colon) if in_brackets => Wanted::Type,
             (_, Name) if matches!(word, "in" | "optional") => Wanted::Type,
             (Process | Trans, _) if in_brackets => Wanted::Nothing,
-            (Init | Commit | Accept | Trans | Assert, Init | Commit | Accept | Trans | Assert | Comma)
+            (Trans, Trans | Comma) => Wanted::Transition,
+            (Init | Commit | Accept | Assert, Init | Commit | Accept | Assert | Comma)
             | (Trans, Arrow | Colon)
             | (Final, _) => Wanted::OwnLocation,
             (System | Process | State | Init | Commit | Accept | Trans, _) => Wanted::Nothing,

@@ -51,6 +51,9 @@ impl<'m> Plain<'m> {
         for lost in model.specifications.iter().filter(|it| it.invariant().is_none()) {
             writeln!(out, "{}", comment(&format!("Left out: {} {}", lost.kind.word(), lost.name)))?;
         }
+        if !model.fairness.is_empty() {
+            writeln!(out, "{}", comment("Left out: the fairness of actions"))?;
+        }
         self.tables(out)?;
         let own = model.property_variables();
         model.variables.ids().filter(|id| !own.contains(id)).try_for_each(|id| self.variable(id, "", out))?;

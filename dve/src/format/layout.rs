@@ -1,5 +1,7 @@
 //! What stands between the tokens of each construct.
 
+use spelunk_ir::Strength;
+
 use super::page::{Breaking, Depth, INDENT};
 use super::stream::{Blank, Gap, Stream};
 use crate::syntax::ast::*;
@@ -171,6 +173,7 @@ impl Stream<'_> {
         self.token();
         for (nth, transition) in transitions.iter().enumerate() {
             self.line(2 * INDENT, if nth == 0 { Blank::Never } else { Blank::AsWritten });
+            self.words(transition.fairness.map_or(0, |strength| if strength == Strength::Strong { 2 } else { 1 }));
             if transition.name.is_some() {
                 self.token();
                 self.parameters(&transition.parameters);

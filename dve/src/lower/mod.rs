@@ -7,6 +7,7 @@
 mod buffer;
 mod command;
 mod effect;
+mod fairness;
 mod lines;
 mod lockstep;
 mod moves;
@@ -109,6 +110,7 @@ impl<'a> Lowerer<'a> {
     fn add_commands(&mut self, Plan { moves, steps }: &Plan<'a>) {
         self.model().outline.moves = moves.iter().map(|it| self.describe(it)).collect();
         self.model().commands = steps.iter().map(|step| self.command(step, moves)).collect();
+        self.model().fairness = self.fairness(moves, steps);
     }
 
     fn add_claims(&mut self, id: ProcessId, process: &'a ast::Process<'a>) -> Result<(), Diagnostic> {

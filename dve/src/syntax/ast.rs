@@ -1,7 +1,7 @@
 //! The syntax tree. It keeps the order and the brackets of the text, and says where each part stands.
 
 use foldhash::HashSet;
-use spelunk_ir::{BinaryOp, IntType, Quantifier, UnaryOp, define_id, specification};
+use spelunk_ir::{BinaryOp, IntType, Quantifier, Strength, UnaryOp, define_id, specification};
 
 pub use super::nodes::{Expr, Links, Operands, Selectors};
 
@@ -164,6 +164,7 @@ pub struct Assertion<'t> {
 
 #[derive(Debug)]
 pub struct Transition<'t> {
+    pub fairness: Option<Strength>,
     pub name: Option<Name<'t>>,
     pub parameters: Vec<Parameters<'t>>,
     /// Absent where it repeats the source of the transition before.

@@ -41,7 +41,9 @@ impl<'t> Parser<'t, '_> {
 
     /// The name of a type, or `lo..hi`.
     pub fn domain(&mut self) -> Expr<'t> {
+        self.closers.push(Kind::Equals);
         let root = self.values(0);
+        self.closers.clear();
         self.finish(root)
     }
 
@@ -159,8 +161,8 @@ impl<'t> Parser<'t, '_> {
 
     /// The operator that comes next, if one does.
     fn infix(&mut self) -> Option<Infix> {
-        // In an index, a `=` rather shows that the `]` is missing.
-        if self.at(Kind::Equals) && self.closers.last() != Some(&Kind::CloseBracket) {
+        // In an index, a `=` rather shows that the `]` is missing. After a type, it starts a function's body.
+        if self.at(Kind::Equals) && !matches!(self.closers.last(), Some(Kind::CloseBracket | Kind::Equals)) {
             self.mend_comparison();
         }
         if let Kind::Infix(op) = self.token.kind { Some(op) } else { None }

@@ -1,6 +1,6 @@
 //! Transitions. Their clauses are read in any order, and a wrong one is reported.
 
-use spelunk_ir::Diagnostic;
+use spelunk_ir::{Diagnostic, Strength};
 
 use super::ast::*;
 use super::lists::List;
@@ -12,12 +12,21 @@ const CLAUSE: &str = "`guard`, `sync`, `effect` or `}`";
 impl<'t> Parser<'t, '_> {
     pub fn transition(&mut self) -> Transition<'t> {
         let start = self.token.start;
-        let (name, parameters) = self.heading();
+        let (fairness, (name, parameters)) = (self.fairness(), self.heading());
         let from = (!self.at(Kind::Arrow)).then(|| self.name("a transition"));
         self.arrow();
         let to = self.name("a location");
-        let mut transition =
-            Transition { name, parameters, from, to, guard: None, sync: None, effect: Vec::new(), span: start..start };
+        let mut transition = Transition {
+            fairness,
+            name,
+            parameters,
+            from,
+            to,
+            guard: None,
+            sync: None,
+            effect: Vec::new(),
+            span: start..start,
+        };
         if matches!(self.token.kind, Kind::Comma | Kind::Semicolon) {
             self.missing("{}", "the location");
         } else {
@@ -26,6 +35,23 @@ impl<'t> Parser<'t, '_> {
         }
         transition.span.end = self.previous.end.max(start);
         transition
+    }
+
+    /// `fair` or `strong fair`, if that comes next. Either word may also be a location or the transition's name.
+    fn fairness(&mut self) -> Option<Strength> {
+        let word = self.word();
+        if !matches!(word, "fair" | "strong" | "weak") || self.peek() != [Kind::Name; 2] {
+            return None;
+        }
+        self.is_typed = true;
+        if word == "weak" {
+            self.unexpected_with("`fair`", "`fair` alone is weak fairness");
+        }
+        self.bump();
+        if word != "fair" && !self.eat_word("fair") {
+            self.unexpected_with("`fair`", "write `strong fair`");
+        }
+        Some(if word == "strong" { Strength::Strong } else { Strength::Weak })
     }
 
     /// `Name(parameters):`, if that comes next.

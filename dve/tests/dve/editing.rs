@@ -76,10 +76,10 @@ fn completion_offers_what_fits_in_a_half_typed_process() {
     let (declarations, _) = MODEL.rsplit_once("system").unwrap();
     let process = "process R { byte own; state a, b; init a; trans a -> b {}";
     for (typed, expected) in [
-        (", ‸", "a b"),
+        (", ‸", "a b fair strong"),
         (", a -> ‸", "a b"),
         (", a -> b { gu‸", "guard sync effect"),
-        (", a -> b { guard ‸", "own N x v P Q R not true false"),
+        (", a -> b { guard ‸", "own N x v P Q R not true false none forall exists count"),
         (", a -> b { guard x ‸", "and or imply"),
         (", a -> b { guard (x == 1 and P.‸", "idle busy"),
         (", a -> b { guard P.bu‸sy", "idle busy"),
@@ -88,11 +88,17 @@ fn completion_offers_what_fits_in_a_half_typed_process() {
         (", a -> b { sync ‸", "go pair"),
         (", a -> b { sync pair?{own, ‸", "own x v"),
         (", a -> b { sync pair!{1, 2}; ‸", "guard sync effect"),
-        (", a -> b { effect own = 1, ‸", "own x v"),
+        (", a -> b { effect own = 1, ‸", "own x v if for"),
         (", a -> b { effect // o‸", ""),
         ("; } process S { state ‸", ""),
-        ("; } process S { state s; in‸", "byte int const state init commit accept assert trans"),
-        ("; } ‸", "byte int const channel process system"),
+        (
+            "; } process S { state s; in‸",
+            "byte int const state init commit accept final assert trans bool optional enum record",
+        ),
+        (
+            "; } ‸",
+            "byte int const channel process system bool optional enum record type function invariant reach ltl ctl",
+        ),
         ("; } system ‸", "async sync"),
         ("; } system sync property ‸", "P Q R"),
     ] {
@@ -126,7 +132,7 @@ fn a_rename_that_would_change_the_model_is_refused() {
 
 #[test]
 fn an_error_stops_only_the_renames_that_it_obscures() {
-    let broken = MODEL.replace("guard Q.idle;", "guard Q.idle ? x : 0;");
+    let broken = MODEL.replace("guard Q.idle;", "guard Q.idle @ x;");
     let analysis = Analysis::new(&broken);
     assert!(analysis.rename(place("int ‸x"), "y").unwrap_err().contains("an error hides"));
     assert_eq!(analysis.rename(place("byte ‸N"), "M").unwrap().len(), 4);

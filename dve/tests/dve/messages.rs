@@ -24,11 +24,10 @@ fn answer(marked: &str, declarations: &str, diagnose: fn(&str) -> Vec<Diagnostic
     let text = if whole { written.replace("END", "") } else { one_step(declarations, &written) };
     let offset = if whole { 0 } else { text.rfind(&written).unwrap() };
     let diagnostics = diagnose(&text);
+    let mut marks = Vec::from_iter(diagnostics.iter().flat_map(|it| [(it.span.start, '«'), (it.span.end, '»')]));
+    marks.sort_by_key(|&(place, _)| place);
     let mut answer = written;
-    for Diagnostic { span, .. } in diagnostics.iter().rev() {
-        answer.insert(span.end - offset, '»');
-        answer.insert(span.start - offset, '«');
-    }
+    marks.into_iter().rev().for_each(|(place, mark)| answer.insert(place - offset, mark));
     answer + &diagnostics.iter().map(describe).collect::<String>()
 }
 

@@ -29,7 +29,9 @@ fn behaviour(model: &Model) -> Option<[usize; 4]> {
 
 #[test]
 fn the_plain_export_behaves_alike() {
-    for (name, text, typed) in typed_examples() {
+    // Plain DVE has no narrow types to overflow.
+    let fits = |text: &str| !stated(text, "fault").is_some_and(|fault| fault.contains("does not fit"));
+    for (name, text, typed) in typed_examples().into_iter().filter(|(_, text, _)| fits(text)) {
         let mut plain = Vec::new();
         spelunk_dve::export::dve(&Instance::new(&name, &text, &[]).unwrap(), &typed, &mut plain).unwrap();
         let plain = read(str::from_utf8(&plain).unwrap());
@@ -69,7 +71,7 @@ fn whatever_would_break_a_symmetry_is_refused() {
         "guard m[p][n];",
         "effect n = p;",
         "effect p = 1;",
-        "effect p = q + 1;",
+        "effect n = q + 1;",
         "effect p = seen ? q : 0;",
         "sync c!p;",
         "sync c?p;",

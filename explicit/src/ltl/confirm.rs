@@ -2,23 +2,14 @@
 
 use std::collections::BTreeSet;
 
-use spelunk_ir::Model;
+use spelunk_ir::Id;
 use spelunk_ir::semantics::{Semantics, State, Step};
 use spelunk_runtime::cycle::Lasso;
 use spelunk_runtime::{Control, Cutoff};
 use spelunk_trace::Path;
 
+use super::fairness::Movers;
 use crate::engine::Engine;
-
-/// The parties to fairness that each command moves: its processes, or in a model without any, its transition.
-pub(super) fn movers(model: &Model) -> Vec<Vec<u32>> {
-    match model.processes.is_empty() {
-        true => model.transition_of_each_command().into_iter().map(|transition| vec![transition]).collect(),
-        false => {
-            model.commands.iter().map(|command| command.processes.iter().map(|process| process.0).collect()).collect()
-        }
-    }
-}
 
 /// The lasso in the model's own values, if those fit the memory.
 pub(super) fn unpack(engine: &Engine<'_>, lasso: &Lasso) -> Result<Path, Cutoff> {
@@ -27,7 +18,7 @@ pub(super) fn unpack(engine: &Engine<'_>, lasso: &Lasso) -> Result<Path, Cutoff>
     Ok(Path { steps: lasso.hops.iter().map(|hop| engine.unpack(hop)).collect(), loop_from: Some(lasso.loop_from) })
 }
 
-/// Panics unless `path` is a run whose loop is closed, accepting and, if `fair` is set, weakly fair.
+/// Panics unless `path` is a run whose loop is closed, accepting and fair.
 pub(super) fn confirm(semantics: &Semantics<'_>, path: &Path, fair: bool, control: &Control) -> Result<(), Cutoff> {
     let (model, initial, loop_from) = (semantics.model(), semantics.initial(), path.loop_from.expect("it is a lasso"));
     let states: Vec<&State> = [&initial].into_iter().chain(path.steps.iter().map(|step| &step.target)).collect();
@@ -37,18 +28,42 @@ pub(super) fn confirm(semantics: &Semantics<'_>, path: &Path, fair: bool, contro
     let accepts = |state: &&State| property.accepting.contains(&(semantics.values(state, property.location)[0] as u32));
     assert!(states[loop_from..].iter().any(accepts), "a lasso must accept");
 
-    let movers = movers(model);
-    let moved = |step: &Step| step.command.map_or(Vec::new(), |command| movers[command.0 as usize].clone());
-    let mut starved: Option<BTreeSet<u32>> = None;
-    for (position, (state, step)) in states.iter().zip(&path.steps).enumerate() {
+    let mut turns = Vec::new();
+    for (state, step) in states.iter().zip(&path.steps) {
         control.check()?;
         let choices = semantics.successors(state).unwrap_or_default();
         assert!(choices.contains(step), "a lasso must replay");
-        if fair && position >= loop_from {
-            let waiting = &BTreeSet::from_iter(choices.iter().flat_map(moved)) - &BTreeSet::from_iter(moved(step));
-            starved = Some(starved.map_or_else(|| waiting.clone(), |starved| &starved & &waiting));
-        }
+        let number = |step: &Step| command_or_twin(semantics, state, step);
+        turns.push(Turn { enabled: choices.iter().filter_map(number).collect(), taken: number(step) });
     }
-    assert!(starved.is_none_or(|starved| starved.is_empty()), "a lasso must be fair");
+    assert!(
+        Movers::new(model, fair).is_none_or(|movers| is_fair(&turns[loop_from..], &movers)),
+        "a lasso must be fair"
+    );
     Ok(())
+}
+
+/// The commands and the twins that a state enables, and the one that is taken from there.
+pub(super) struct Turn {
+    pub enabled: Vec<usize>,
+    pub taken: Option<usize>,
+}
+
+/// The number of the command of a `step` of a product from `state`, or that of its twin if the model stays as it is.
+pub(super) fn command_or_twin(semantics: &Semantics<'_>, state: &State, step: &Step) -> Option<usize> {
+    let (model, id) = (semantics.model(), step.command?);
+    let is_idle = !model.fairness.is_empty() && semantics.fire(&model.commands[id], state).as_ref() == Ok(state);
+    Some(id.index() + if is_idle { model.commands.len() } else { 0 })
+}
+
+/// Whether a cycle is fair, by the definition.
+pub(super) fn is_fair(cycle: &[Turn], movers: &Movers) -> bool {
+    let parties = |lists: &[Vec<u32>], commands: &[usize]| {
+        BTreeSet::from_iter(commands.iter().filter_map(|&command| lists.get(command)).flatten().copied())
+    };
+    let taken = Vec::from_iter(cycle.iter().filter_map(|turn| turn.taken));
+    let always = cycle.iter().map(|turn| parties(&movers.weak, &turn.enabled)).reduce(|all, now| &all & &now);
+    let ever = BTreeSet::from_iter(cycle.iter().flat_map(|turn| parties(&movers.strong, &turn.enabled)));
+    always.unwrap_or_default().is_subset(&parties(&movers.weak, &taken))
+        && ever.is_subset(&parties(&movers.strong, &taken))
 }

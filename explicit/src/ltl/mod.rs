@@ -1,17 +1,19 @@
 //! Whether a model has a run that its property automaton accepts.
 
 mod confirm;
+mod fairness;
 
 use std::sync::Arc;
 
 use spelunk_ir::semantics::Semantics;
 use spelunk_ir::{Automaton, Model};
-use spelunk_runtime::cycle::{self, CycleSearch, Emptiness, Lasso, Parties};
+use spelunk_runtime::batch::NO_COMMAND;
+use spelunk_runtime::cycle::{self, CycleSearch, Emptiness, Lasso};
 use spelunk_runtime::search::Ending;
 use spelunk_runtime::{Cutoff, System};
 use spelunk_trace::Path;
 
-use self::confirm::movers;
+use self::fairness::{Movers, Twinned};
 use crate::driver::Driver;
 use crate::engine::Engine;
 use crate::{Context, Error, Finding, Stage, Stop};
@@ -25,7 +27,8 @@ pub enum Cycle {
     Found(Option<Path>),
 }
 
-/// Looks for a run that the property of `model` accepts, and that is weakly fair if `fair` is set.
+/// Looks for a run that the property of `model` accepts, and that meets the model's own fairness. If `fair` is set, it
+/// also has to be weakly fair to the processes.
 ///
 /// The lasso's stem is a shortest path, within the states that were expanded, to a component with such a cycle. The
 /// cycle is put together greedily from shortest paths. With `shortest`, no lasso of the product has fewer steps, unless
@@ -40,12 +43,13 @@ pub fn find_lasso(model: &Arc<Model>, fair: bool, shortest: bool, context: &Cont
         Ok(None) => return Ok(Finding::Done(Cycle::None)),
         Err(cutoff) => return Ok(Finding::Stopped(Stop::Cutoff(cutoff))),
     };
-    let parties = fair.then(|| Parties::new(movers(model)));
+    let parties = Movers::new(model, fair).map(|movers| movers.parties());
     Driver::new(model, context).widening(|driver| {
         let engine = driver.engine(driver.layout(&[]), &[])?;
-        let mut search = cycle_search(&engine, engine.system(), &automaton);
+        let twinned = (!model.fairness.is_empty()).then(|| Twinned::new(engine.system(), model, &engine.layout));
+        let mut search = cycle_search(&engine, twinned.as_ref().map_or(engine.system(), |it| it), &automaton);
         (search.fairness, search.shortest) = (parties.as_ref(), shortest);
-        conclude(&engine, &search).map_err(|ending| engine.halt(ending))
+        conclude(&engine, &search, fair).map_err(|ending| engine.halt(ending))
     })
 }
 
@@ -72,14 +76,14 @@ pub(crate) fn cycle_search<'a>(
     search
 }
 
-/// Runs `search`, and confirms any lasso.
-pub(crate) fn conclude(engine: &Engine<'_>, search: &CycleSearch<'_>) -> Result<Cycle, Ending> {
+/// Runs `search`, and confirms any lasso. `fair` is as for [`find_lasso`].
+pub(crate) fn conclude(engine: &Engine<'_>, search: &CycleSearch<'_>, fair: bool) -> Result<Cycle, Ending> {
     let property = engine.model.property.as_ref().expect("it is a product");
     let accepts =
         |state: &[u64]| property.accepting.contains(&(engine.layout.read(state, property.location, 0) as u32));
     match engine.execute(|executor, task| executor.find_cycle(search, &engine.search(), &task, &accepts)) {
         Emptiness::Empty => Ok(Cycle::None),
-        Emptiness::Accepted(lasso) => Ok(Cycle::Found(lasso.and_then(|lasso| explain(engine, search, &lasso)))),
+        Emptiness::Accepted(lasso) => Ok(Cycle::Found(lasso.and_then(|lasso| explain(engine, search, lasso, fair)))),
         Emptiness::Stopped(ending) => Err(ending),
     }
 }
@@ -93,11 +97,14 @@ pub(crate) fn outline(model: &Model, property: &Automaton) -> Result<Option<cycl
     cycle::Automaton::new(location.initial[0] as u32, &accepting, &edges)
 }
 
-fn explain(engine: &Engine<'_>, search: &CycleSearch<'_>, lasso: &Lasso) -> Option<Path> {
+fn explain(engine: &Engine<'_>, search: &CycleSearch<'_>, mut lasso: Lasso, fair: bool) -> Option<Path> {
     let monitor = &engine.context.monitor;
     monitor.enter(Stage::Tracing);
-    let path = confirm::unpack(engine, lasso).ok()?;
-    confirm::confirm(&Semantics::new(engine.model), &path, search.fairness.is_some(), &search.control).ok()?;
+    let commands = engine.model.commands.len() as u32;
+    // A twin stands for its command.
+    lasso.hops.iter_mut().filter(|hop| hop.command != NO_COMMAND).for_each(|hop| hop.command %= commands);
+    let path = confirm::unpack(engine, &lasso).ok()?;
+    confirm::confirm(&Semantics::new(engine.model), &path, fair, &search.control).ok()?;
     if search.shortest && !lasso.is_shortest {
         monitor.note("a lasso may not be the shortest, because ruling out shorter ones would take too long".into());
     }

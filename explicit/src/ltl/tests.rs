@@ -3,7 +3,8 @@
 use std::collections::{BTreeSet, HashMap, HashSet};
 
 use spelunk_ir::random::{self, Halt};
-use spelunk_ir::{BinaryOp, Edge, Expr, Range, Role, VarId, Variable};
+use spelunk_ir::semantics::{State, Step};
+use spelunk_ir::{BinaryOp, Edge, Expr, Fairness, Range, Role, Strength, VarId, Variable};
 use spelunk_runtime::Control;
 
 use super::*;
@@ -32,6 +33,9 @@ fn lengths(finding: &Finding<Cycle>) -> Option<(usize, usize)> {
     }
 }
 
+/// Parties with numbers from here on are strong.
+const STRONG: u32 = 2000;
+
 /// The whole product on the reference semantics.
 struct Product {
     /// For each state, the parties that each step moves, and its target.
@@ -44,15 +48,25 @@ impl Product {
         let (semantics, property) = (Semantics::new(model), model.property.as_ref().unwrap());
         let states = semantics.explore(most_states)?.states;
         let numbers: HashMap<_, _> = states.iter().zip(0..).collect();
-        let moved = |command: Option<spelunk_ir::CommandId>| {
-            command.iter().filter(|_| fair).flat_map(|&id| movers(model)[id.0 as usize].clone()).collect()
+        let moved = |state: &State, step: &Step| {
+            let Some(id) = step.command else { return BTreeSet::new() };
+            let mut parties = match (fair, model.processes.is_empty()) {
+                (false, _) => BTreeSet::new(),
+                (true, true) => BTreeSet::from([model.transition_of_each_command()[id.0 as usize]]),
+                (true, false) => model.commands[id].processes.iter().map(|process| process.0).collect(),
+            };
+            let actions = (0..).zip(&model.fairness).filter(|(_, it)| it.commands.contains(&id));
+            let taken = actions.filter(|_| semantics.fire(&model.commands[id], state).unwrap() != *state);
+            parties
+                .extend(taken.map(|(nth, it)| nth + if it.strength == Strength::Strong { STRONG } else { STRONG / 2 }));
+            parties
         };
         let steps = |state| {
             semantics
                 .successors(state)
                 .unwrap()
                 .iter()
-                .map(|step| (moved(step.command), numbers[&step.target]))
+                .map(|step| (moved(state, step), numbers[&step.target]))
                 .collect()
         };
         let accepts = |state| property.accepting.contains(&(semantics.values(state, property.location)[0] as u32));
@@ -75,7 +89,21 @@ impl Product {
         distances
     }
 
+    /// Tries each set of strong parties as those that a cycle never enables.
     fn has_lasso(&self) -> bool {
+        let strong =
+            BTreeSet::from_iter((0..self.steps.len()).flat_map(|state| self.enabled(state).split_off(&STRONG)));
+        (0..1u32 << strong.len()).any(|set| {
+            let shunned =
+                BTreeSet::from_iter(strong.iter().zip(0..).filter(|(_, bit)| set >> bit & 1 == 1).map(|(it, _)| *it));
+            let steps =
+                |state| if self.enabled(state).is_disjoint(&shunned) { self.steps[state].clone() } else { Vec::new() };
+            Self { steps: (0..self.steps.len()).map(steps).collect(), accepting: self.accepting.clone() }
+                .has_fair_component()
+        })
+    }
+
+    fn has_fair_component(&self) -> bool {
         let reach: Vec<_> = (0..self.steps.len()).map(|state| self.distances(state)).collect();
         (0..self.steps.len()).filter(|&state| self.accepting[state]).any(|knot| {
             let inside = |state: &usize| reach[knot].contains_key(state) && reach[*state].contains_key(&knot);
@@ -83,24 +111,29 @@ impl Product {
             let steps = || members().flat_map(|state| &self.steps[state]).filter(|(_, target)| inside(target));
             let is_served = |party| {
                 steps().any(|(moved, _)| moved.contains(party))
-                    || members().any(|member| !self.enabled(member).contains(party))
+                    || *party < STRONG && members().any(|member| !self.enabled(member).contains(party))
             };
-            steps().next().is_some() && self.enabled(knot).iter().all(is_served)
+            let parties = BTreeSet::from_iter(members().flat_map(|member| self.enabled(member)));
+            steps().next().is_some() && parties.iter().all(is_served)
         })
     }
 
     /// Whether there is a lasso of fewer than `length` steps.
     fn has_lasso_below(&self, length: usize) -> bool {
         self.distances(0).into_iter().any(|(knot, stem)| {
-            let mut ends = HashSet::from([(knot, false, self.enabled(knot))]);
+            let weak = &self.enabled(knot) - &self.enabled(knot).split_off(&STRONG);
+            let mut ends = HashSet::from([(knot, false, weak, BTreeSet::new())]);
             (stem + 1..length).any(|_| {
-                let go_on = |(state, accepts, owed): (usize, bool, BTreeSet<u32>)| {
+                let go_on = |(state, accepts, owed, served): (usize, bool, BTreeSet<u32>, BTreeSet<u32>)| {
                     self.steps[state].iter().map(move |(moved, target)| {
-                        (*target, accepts || self.accepting[*target], &(&owed - moved) & &self.enabled(*target))
+                        let served = &served | &moved.clone().split_off(&STRONG);
+                        let mut owed = &(&owed | &self.enabled(state).split_off(&STRONG)) - &(moved | &served);
+                        owed.retain(|party| *party >= STRONG || self.enabled(*target).contains(party));
+                        (*target, accepts || self.accepting[*target], owed, served)
                     })
                 };
                 ends = ends.drain().flat_map(go_on).collect();
-                ends.contains(&(knot, true, BTreeSet::new()))
+                ends.iter().any(|(state, accepts, owed, _)| (*state, *accepts) == (knot, true) && owed.is_empty())
             })
         })
     }
@@ -158,6 +191,41 @@ fn random_products_get_the_naive_verdict_and_the_same_lasso_on_any_number_of_thr
     for verdict in [[false, false], [true, false], [true, true]] {
         spelunk_ir::floor!(verdicts[&verdict.map(Some)] >= 2, "{verdicts:?}");
     }
+}
+
+/// A random walk on a few nodes, with a command for each edge and so with many cycles, and some fair actions.
+fn random_fair_product(seed: u64, strengths: [Strength; 2]) -> Arc<Model> {
+    let mut dice = fastrand::Rng::with_seed(seed);
+    let (nodes, count) = (dice.u32(2..6), dice.u32(4..12));
+    let command = |nth: u32| format!("command \"c\" {{ when x == {}; x = {}; }} ", nth % nodes, dice.u32(..nodes));
+    let commands: String = (0..count).map(command).collect();
+    let mut model =
+        Model::clone(&product(&format!("data x: 0..9 = 0 {commands}"), &stays(&format!("x != {}", dice.u32(..nodes)))));
+    let action = |nth: usize| {
+        let commands = (0..count).filter(|_| dice.u8(..4) == 0).map(spelunk_ir::CommandId).collect();
+        Fairness { name: nth.to_string(), strength: strengths[nth % 2], commands }
+    };
+    model.fairness = (0..4).map(action).collect();
+    model.into()
+}
+
+#[test]
+fn fair_actions_get_the_naive_verdict_and_the_shortest_lasso() {
+    use Strength::{Strong, Weak};
+    let mut verdicts = HashMap::<_, usize>::new();
+    for seed in 0..300 {
+        let verdict = [[Weak, Weak], [Weak, Strong], [Strong, Strong]].map(|strengths| {
+            let (model, fair) = (random_fair_product(seed, strengths), seed.is_multiple_of(5));
+            let product = Product::of(&model, fair, 250).unwrap();
+            assert_eq!(lengths(&run(&model, fair, false, &context(1))).is_some(), product.has_lasso(), "seed {seed}");
+            if let Some((stem, cycle)) = lengths(&run(&model, fair, true, &context(2))) {
+                assert!(!product.has_lasso_below(stem + cycle), "seed {seed}");
+            }
+            product.has_lasso()
+        });
+        *verdicts.entry(verdict).or_default() += 1;
+    }
+    assert!([[true; 3], [true, true, false], [true, false, false], [false; 3]].iter().all(|it| verdicts[it] >= 2));
 }
 
 /// `body` in the IR's text form, with an automaton of `edges` whose location 1 accepts.

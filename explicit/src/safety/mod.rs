@@ -86,6 +86,7 @@ pub struct Findings {
 
 /// How a survey has ended.
 #[derive(Clone, Debug, PartialEq, Eq)]
+#[allow(clippy::large_enum_variant, reason = "a survey ends only once")]
 pub enum End {
     /// Every reachable state has been seen, and none faults.
     Exhausted,

@@ -79,7 +79,7 @@ fn decide(bench: &Bench<'_>, automaton: &cycle::Automaton, strategies: &[Strateg
         let system = bench.reduced(strategy);
         let mut search = ltl::cycle_search(bench.engine, &system, automaton);
         search.max_states = max_states;
-        (ltl::conclude(bench.engine, &search), system.share_taken())
+        (ltl::conclude(bench.engine, &search, false), system.share_taken())
     };
     let (limit, mut hopefuls) =
         (bench.engine.context.settings.max_states.unwrap_or(u64::MAX), Vec::from_iter(strategies));

@@ -89,7 +89,7 @@ impl<'t> Parser<'t> {
         self.input.expect(token).map(|()| self)
     }
 
-    fn numbers<T: FromStr>(&mut self) -> Parsed<Vec<T>> {
+    pub fn numbers<T: FromStr>(&mut self) -> Parsed<Vec<T>> {
         self.after("[")?.list("]", |parser| parser.input.number())
     }
 
@@ -146,6 +146,7 @@ impl<'t> Parser<'t> {
             "family" => self.family()?,
             "message" => self.message()?,
             "function" => self.function()?,
+            "fair" => self.fairness()?,
             "specify" => self.specification()?,
             _ => return Err(Diagnostic::error(self.input.since(start), format!("expected {WHAT}"))),
         };

@@ -35,6 +35,7 @@ impl Display for Model {
                 self.display(&assertion.condition)
             )?;
         }
+        self.write_fairness(f)?;
         self.write_specifications(f)?;
         self.finals.iter().try_for_each(|finals| writeln!(f, "final {}", self.display(finals)))?;
         self.write_facts(f)?;
@@ -53,7 +54,15 @@ impl Model {
 
     fn version(&self) -> u32 {
         let has_actions = self.outline.moves.iter().any(|step| step.action.is_some());
-        if has_actions || self.typing != Typing::default() || !self.specifications.is_empty() { VERSION } else { 1 }
+        if has_actions
+            || !self.fairness.is_empty()
+            || self.typing != Typing::default()
+            || !self.specifications.is_empty()
+        {
+            VERSION
+        } else {
+            1
+        }
     }
 
     fn write_expr(&self, f: &mut Formatter, expr: &Expr) -> fmt::Result {

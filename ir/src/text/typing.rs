@@ -1,4 +1,4 @@
-//! Reads and writes what version 2 has added: types and specifications.
+//! Reads and writes what version 2 has added: types, fairness and specifications.
 
 use std::fmt::{self, Display, Formatter, from_fn};
 
@@ -7,7 +7,7 @@ use super::print::{line, list, name};
 use super::scanner::Parsed;
 use crate::specification::{Formula, Kind, Modality, Operator, Paths, Specification};
 use crate::typing::{Check, Family, Function, Index, Type};
-use crate::{ChannelId, Diagnostic, Model, Range, Site, TableId, TypeId};
+use crate::{ChannelId, CommandId, Diagnostic, Fairness, Model, Range, Site, Strength, TableId, TypeId};
 
 const CONNECTIVES: [(&str, Operator); 4] =
     [("not", Operator::Not), ("and", Operator::And), ("or", Operator::Or), ("implies", Operator::Implies)];
@@ -32,6 +32,13 @@ impl Model {
         }
         typing.functions.iter().try_for_each(|Function { name, parameters, result, body }| {
             writeln!(f, "function {name:?} {} of {} = {}", spell_indices(parameters), result.0, self.display(body))
+        })
+    }
+
+    pub(super) fn write_fairness(&self, f: &mut Formatter) -> fmt::Result {
+        self.fairness.iter().try_for_each(|Fairness { name, strength, commands }| {
+            let strength = if *strength == Strength::Weak { "weak" } else { "strong" };
+            writeln!(f, "fair {strength} {name:?} = [{}]", list(commands.iter().map(|id| id.0)))
         })
     }
 
@@ -96,6 +103,13 @@ impl Parser<'_> {
         let (name, parameters, result) = (self.input.string()?, self.indices()?, self.after("of")?.type_id()?);
         let function = Function { name, parameters, result, body: self.after("=")?.expr(1)? };
         Ok(Site::Function(append(&mut self.model.typing.functions, function)))
+    }
+
+    pub fn fairness(&mut self) -> Parsed<Site> {
+        let strength =
+            if self.input.eat("weak") { Strength::Weak } else { self.after("strong").map(|_| Strength::Strong)? };
+        let (name, commands) = (self.input.string()?, self.after("=")?.numbers()?.into_iter().map(CommandId).collect());
+        Ok(Site::Fairness(append(&mut self.model.fairness, Fairness { name, strength, commands })))
     }
 
     pub fn specification(&mut self) -> Parsed<Site> {

@@ -4,7 +4,11 @@ use spelunk_ir::{MAX_DEPTH, Model, Range, VarId};
 
 use crate::parse;
 
-const FIXTURES: [&str; 2] = [include_str!("../fixtures/program.v1.ir"), include_str!("../fixtures/net.v1.ir")];
+const FIXTURES: [&str; 3] = [
+    include_str!("../fixtures/program.v1.ir"),
+    include_str!("../fixtures/net.v1.ir"),
+    include_str!("../fixtures/typed.v2.ir"),
+];
 
 #[test]
 fn random_models_come_back_equal() {
@@ -37,6 +41,14 @@ fn version_1_is_read_and_written_as_stored() {
 }
 
 #[test]
+fn version_2_is_read_and_written_as_stored() {
+    let model: Model = FIXTURES[2].parse().unwrap();
+    assert!(model.to_string().lines().eq(FIXTURES[2].lines()), "{model}");
+    assert_eq!((model.fairness.len(), model.specifications.len(), model.typing.functions.len()), (3, 2, 1));
+    assert_eq!(Semantics::new(&model).explore(10).unwrap().states.len(), 4);
+}
+
+#[test]
 fn the_example_of_the_manual_is_true() {
     let (_, example) = include_str!("../../../docs/ir.md").split_once("```ir").unwrap();
     let model: Model = example.split_once("```").unwrap().0.parse().unwrap();
@@ -63,7 +75,7 @@ fn damaged_text_never_panics_and_truncated_text_is_refused() {
 fn errors_say_what_and_where() {
     let cases = [
         ("<pnml>", "<", "expected `spelunk-ir`"),
-        ("spelunk-ir 2 end", "spelunk-ir 2", "this is version 2"),
+        ("spelunk-ir 3 end", "spelunk-ir 3", "this is version 3"),
         ("spelunk-ir 1 plaice p = 1 end", "plaice", "expected a declaration"),
         ("spelunk-ir 1 place p = 99999999999999999999 end", "99999999999999999999", "out of range"),
         ("spelunk-ir 1 place p = 1 place \"p\" = 1 end", "\"p\"", "used twice"),

@@ -1,7 +1,9 @@
-//! Weak fairness: on a fair cycle, each party moves or is at some point not enabled.
+//! Fairness. On a fair cycle, each weak party moves or is at some point not enabled, and each strong party moves or is
+//! never enabled.
 //!
-//! A longer cycle can only be fairer. So a component has a fair cycle exactly if the one through all of its steps is
-//! fair, and neither copies of the product nor acceptance sets are needed, however many parties there are.
+//! To the weak ones, a longer cycle can only be fairer. So a component has a fair cycle exactly if the one through all of
+//! its steps is fair, and neither copies of the product nor acceptance sets are needed, however many parties there are.
+//! The strong ones are in [`strong`](super::strong).
 
 use crate::graph::{Arc, Edges};
 use crate::store::StateId;
@@ -11,17 +13,29 @@ use crate::store::StateId;
 pub struct Parties {
     movers: Vec<Vec<u32>>,
     count: usize,
+    /// The same for the strong parties, which have numbers of their own.
+    pub(super) strong_movers: Vec<Vec<u32>>,
+    pub(super) strong_count: usize,
 }
 
 impl Parties {
-    /// `movers` has the numbers of the parties that each command moves.
+    /// `movers` has the numbers of the weak parties that each command moves.
     pub fn new(movers: Vec<Vec<u32>>) -> Self {
-        let count = movers.iter().flatten().max().map_or(0, |&last| last as usize + 1);
-        Self { movers, count }
+        Self { count: count(&movers), movers, strong_movers: Vec::new(), strong_count: 0 }
+    }
+
+    /// These, and the strong parties that each command moves.
+    #[must_use]
+    pub fn with_strong(self, movers: Vec<Vec<u32>>) -> Self {
+        Self { strong_count: count(&movers), strong_movers: movers, ..self }
     }
 }
 
-/// Keeps track of the parties to whom a path still owes a turn.
+fn count(movers: &[Vec<u32>]) -> usize {
+    movers.iter().flatten().max().map_or(0, |&last| last as usize + 1)
+}
+
+/// Keeps track of the weak parties to whom a path still owes a turn.
 pub(super) struct Ledger<'a> {
     movers: &'a [Vec<u32>],
     /// The parties whose stamp is `now` were passed over in the state last noted.

@@ -2,6 +2,7 @@
 
 use super::accepting::AcceptingSccs;
 use super::fairness::{Ledger, Parties};
+use super::strong::Turns;
 use crate::Cutoff;
 use crate::graph::{Arc, Edges, INITIAL, Walker};
 use crate::store::StateId;
@@ -15,7 +16,8 @@ pub(super) struct Trail {
 }
 
 /// From the nearest state of any component, goes each time to the nearest step that pays a debt, and then back.
-/// The debts are a visit to an accepting state, and a turn for each party that is enabled where the cycle starts.
+/// The debts are a visit to an accepting state, a turn for each weak party that is enabled where the cycle starts, and
+/// one for each strong party that is enabled anywhere on the way. So even the way back may bring new debts.
 pub(super) fn find(graph: &Edges, fairness: Option<&Parties>, sccs: &AcceptingSccs<'_>) -> Result<Trail, Cutoff> {
     let (mut walker, mut ledger) = (Walker::new(graph)?, Ledger::new(fairness));
     let mut arcs = match sccs.of(INITIAL) {
@@ -26,17 +28,24 @@ pub(super) fn find(graph: &Edges, fairness: Option<&Parties>, sccs: &AcceptingSc
     let (entry, loop_from) = (end(&arcs), arcs.len());
     let inside = |state| sccs.of(state) == sccs.of(entry);
     let (mut owed, mut accepts) = (ledger.enabled(graph.commands(entry)), graph.row(entry).is_accepting());
-    while !accepts || !owed.is_empty() {
-        arcs.extend(path(&mut walker, end(&arcs), inside, |arc| {
-            let before = (accepts, owed.len());
-            ledger.note_step(graph, arc);
-            owed.retain(|&party| ledger.passed_over(party));
-            accepts |= graph.row(arc.target).is_accepting();
-            before != (accepts, owed.len())
-        })?);
-    }
-    if arcs.len() == loop_from || end(&arcs) != entry {
-        arcs.extend(path(&mut walker, end(&arcs), inside, |arc| arc.target == entry)?);
+    let mut turns = Turns::new(fairness);
+    loop {
+        let leg = if !accepts || !owed.is_empty() || !turns.is_fair() {
+            path(&mut walker, end(&arcs), inside, |arc| {
+                let before = (accepts, owed.len());
+                ledger.note_step(graph, arc);
+                owed.retain(|&party| ledger.passed_over(party));
+                accepts |= graph.row(arc.target).is_accepting();
+                before != (accepts, owed.len())
+                    || graph.commands(arc.source).get(arc.position as usize).is_some_and(|&it| turns.pays(it))
+            })?
+        } else if arcs.len() == loop_from || end(&arcs) != entry {
+            path(&mut walker, end(&arcs), inside, |arc| arc.target == entry)?
+        } else {
+            break;
+        };
+        leg.iter().for_each(|&arc| turns.note_step(graph, arc));
+        arcs.extend(leg);
     }
     Ok(Trail { positions: arcs.iter().map(|arc| arc.position).collect(), loop_from, is_shortest: false })
 }

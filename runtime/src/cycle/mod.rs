@@ -13,6 +13,7 @@ mod automaton;
 mod fairness;
 mod lasso;
 mod shortest;
+mod strong;
 
 pub use automaton::Automaton;
 pub use fairness::Parties;
@@ -43,7 +44,7 @@ pub struct CycleSearch<'a> {
     pub system: &'a dyn System,
     /// The automaton.
     pub automaton: &'a Automaton,
-    /// If given, only cycles that are weakly fair to these count.
+    /// If given, only cycles that are fair to these count.
     pub fairness: Option<&'a Parties>,
     /// Whether to look for the lasso with the fewest steps.
     pub shortest: bool,

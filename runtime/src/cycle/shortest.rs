@@ -8,16 +8,17 @@ use std::collections::HashSet;
 use super::accepting::AcceptingSccs;
 use super::fairness::{Ledger, Parties};
 use super::lasso::Trail;
+use super::strong::Turns;
 use crate::Cutoff;
 use crate::graph::{Arc, Edges, INITIAL, Walker};
 use crate::store::StateId;
 
 /// The steps that are followed at most.
 const WORK: usize = 1 << 22;
-/// In a set of debts, the visit to an accepting state. The lower bits are the parties that are enabled at the entry.
+/// In a set of debts, the visit to an accepting state. The lower bits are the weak parties that are enabled at the entry.
 const ACCEPTANCE: u64 = 1 << 63;
 /// What a [`Node`] and its entry in a hash table can take, just after both have doubled.
-const NODE_BYTES: usize = 128;
+const NODE_BYTES: usize = 224;
 
 /// Replaces `best` by shorter lassos. Returns whether the graph is known to have none that is shorter still.
 pub(super) fn improve(
@@ -28,7 +29,8 @@ pub(super) fn improve(
 ) -> Result<bool, Cutoff> {
     let mut walker = Walker::new(graph)?;
     walker.search(INITIAL, |_| true, |_| false)?;
-    let mut rounds = Rounds { graph, sccs, ledger: Ledger::new(fairness), work: 0, exact: true };
+    let mut rounds =
+        Rounds { graph, sccs, ledger: Ledger::new(fairness), turns: Turns::new(fairness), work: 0, exact: true };
     for &entry in walker.seen.iter() {
         if rounds.sccs.of(entry).is_some() {
             let stem = walker.way_to(entry);
@@ -50,6 +52,7 @@ struct Rounds<'a> {
     graph: &'a Edges,
     sccs: AcceptingSccs<'a>,
     ledger: Ledger<'a>,
+    turns: Turns<'a>,
     work: usize,
     /// Whether no cycle has been left out.
     exact: bool,
@@ -59,6 +62,8 @@ struct Rounds<'a> {
 struct Node {
     state: StateId,
     debts: u64,
+    /// The strong parties that have been enabled on the way, and those that have moved.
+    strong: [u64; 2],
     length: u32,
     parent: u32,
     position: u32,
@@ -74,12 +79,12 @@ impl Rounds<'_> {
     /// The positions of the steps of a shortest fair accepting cycle through `entry`, if it has at most `most`.
     fn shortest(&mut self, entry: StateId, most: usize) -> Result<Option<Vec<u32>>, Cutoff> {
         let (graph, parties) = (self.graph, self.ledger.enabled(self.graph.commands(entry)));
-        if parties.len() > ACCEPTANCE.ilog2() as usize {
+        if parties.len() > ACCEPTANCE.ilog2() as usize || self.turns.parties() > u64::BITS as usize {
             self.exact = false;
             return Ok(None);
         }
         let debts = ACCEPTANCE | ((1 << parties.len()) - 1);
-        let mut nodes = vec![Node { state: entry, debts, length: 0, parent: 0, position: 0 }];
+        let mut nodes = vec![Node { state: entry, debts, strong: [0; 2], length: 0, parent: 0, position: 0 }];
         let (mut seen, mut lease, mut next) = (HashSet::new(), graph.means.resources.budget.lease(), 0);
         while let Some(&node) = nodes.get(next).filter(|node| (node.length as usize) < most) {
             graph.means.control.check()?;
@@ -88,16 +93,20 @@ impl Rounds<'_> {
             }
             lease.resize(nodes.len() * NODE_BYTES)?;
             let inside = |arc: &Arc| self.sccs.of(arc.target) == self.sccs.of(entry);
+            let (commands, [enabled, moved]) = (graph.commands(node.state), node.strong);
+            let enabled = enabled | self.turns.bits(commands);
             for arc in Arc::all_from(graph, node.state).filter(inside) {
+                let taken = commands.get(arc.position as usize..=arc.position as usize).unwrap_or_default();
+                let strong = [enabled, moved | self.turns.bits(taken)];
                 self.ledger.note_step(graph, arc);
                 let waiting =
                     parties.iter().rfold(0, |set, &party| set << 1 | u64::from(self.ledger.passed_over(party)));
                 let debts = node.debts & (waiting | if graph.row(arc.target).is_accepting() { 0 } else { ACCEPTANCE });
                 let (length, parent) = (node.length + 1, next as u32);
-                if seen.insert((arc.target, debts)) {
-                    nodes.push(Node { state: arc.target, debts, length, parent, position: arc.position });
+                if seen.insert((arc.target, debts, strong)) {
+                    nodes.push(Node { state: arc.target, debts, strong, length, parent, position: arc.position });
                 }
-                if (arc.target, debts) == (entry, 0) {
+                if (arc.target, debts) == (entry, 0) && strong[0] == strong[1] {
                     return Ok(Some(way_to_last(&nodes)));
                 }
             }

@@ -178,6 +178,9 @@ impl MeaningFlags {
         if self.fair && asks("ctl") {
             messages::warning("--fair has no effect on CTL, which ranges over all paths");
         }
+        if model.has_fairness() && asks("ctl") && !asks("ltl") {
+            messages::note("the model's fairness has no effect on CTL, which ranges over all paths");
+        }
         if self.finals.is_none() && model.has_final_markings() && model.is_net() && asks("deadlock-free") {
             messages::note(
                 "a stop in a final marking that the net declares is no deadlock; `--final false` makes it one",

@@ -126,6 +126,14 @@ fn loop_notes(trace: &Trace) -> Vec<Row> {
         let who = if trace.starved.len() == 1 { "it" } else { "each" };
         notes.push(format!("The loop starves {names}: {who} is enabled all along and never moves."));
     }
+    for (always_enabled, how, remedy) in [(true, "all along", "fair"), (false, "again and again", "strong fair")] {
+        let starved = trace.starved_actions.iter().filter(|it| it.always_enabled == always_enabled);
+        let names = Vec::from_iter(starved.map(|it| it.action.to_string()));
+        if !names.is_empty() {
+            let names = wrapped(&names, STARVED).join(" ");
+            notes.push(format!("Enabled {how} and never taken, which `{remedy}` would rule out: {names}."));
+        }
+    }
     notes.into_iter().map(Row::Across).collect()
 }
 

@@ -22,6 +22,35 @@ fn parameters_decide_the_verdicts_on_the_examples() {
     check(&sandbox, "models/treiber_stack.dve -D HAZARDS=0").exits(1).prints("FAILS    invariant top_is_stacked");
 }
 
+#[test]
+fn only_steps_that_change_something_satisfy_a_fair_action() {
+    let sandbox = Sandbox::new();
+    check(&sandbox, "models/two_phase_commit.dve --invariant true").exits(0).prints("holds    ltl termination");
+    let model = std::fs::read_to_string(crate::support::repository("models/two_phase_commit.dve")).unwrap();
+    sandbox.write("unfair.dve", model.replace("fair Abort:", "Abort:").replace("fair Prepare:", "Prepare:"));
+    check(&sandbox, "unfair.dve --invariant true").exits(1).prints("which `fair` would rule out: ");
+}
+
+#[test]
+fn an_action_that_is_only_enabled_now_and_then_takes_strong_fairness() {
+    let model = |fairness| {
+        format!(
+            "bool open, through;
+            process Door {{ state s; init s; trans fair Swing: s -> s {{ effect open = not open; }}; }}
+            process Guest {{ state s; init s; trans {fairness} Enter: s -> s {{ guard open; effect through = true; }}; }}
+            ltl gets_in: F through; system async;"
+        )
+    };
+    let run =
+        |fairness, flags| check(&Sandbox::with("m.dve", model(fairness)), &format!("m.dve --invariant true {flags}"));
+    run("fair", "--fair")
+        .exits(1)
+        .prints("Enabled again and again and never taken, which `strong fair` would rule out: Guest.Enter.");
+    let starved = json!([{"action": "Guest.Enter", "always_enabled": false}]);
+    assert_eq!(run("fair", "--json").json()["results"][1]["trace"]["starved_actions"], starved);
+    run("strong fair", "").exits(0);
+}
+
 const POST: &str = "
 type Id = 1..2;
 type Kind = enum { Ping, Pong };
@@ -51,7 +80,7 @@ fn formulas_speak_in_the_terms_of_the_model() {
         ("--invariant '(count i in 1..2: full(box[i])) == len(box[1]) + box[2].length'", true),
         ("--invariant 'forall i in Id: empty(box[i])'", false),
         ("--ltl 'forall i in Id: G (P[i].asleep -> G P[i].asleep)'", true),
-        ("--ltl 'exists i in Id: F P[i].asleep'", false),
+        ("--ltl 'forall i in Id: F P[i].asleep'", false),
         ("--ctl 'forall i in Id: EF (last[i].kind == Pong)'", true),
         ("--define 'said(i, k) = P[i]->sent[k]' --define 'all = forall k in Kind: said(1, k)' --reach all", true),
     ];
