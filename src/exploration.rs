@@ -84,7 +84,12 @@ impl Model {
 impl Run {
     /// As [`Model::explore`].
     pub fn explore(&self, model: &Model) -> Result<Exploration, Error> {
-        let explore = if self.options().reduce { spelunk_explicit::explore_reduced } else { spelunk_explicit::explore };
+        let explore = match (self.options().reduce, self.options().symmetry) {
+            (false, false) => spelunk_explicit::explore,
+            (true, false) => spelunk_explicit::explore_reduced,
+            (false, true) => spelunk_explicit::symmetry::explore,
+            (true, true) => return Err(Error::unsupported("stubborn sets and symmetry cannot be combined")),
+        };
         let found = self.drive(Some(model), |context| explore(model.ir(), context))?;
         Ok(Exploration::new(found, model.source().clone(), self))
     }
@@ -97,7 +102,7 @@ impl Run {
         let macros = Vec::from_iter(how.settings.iter().map(|setting| (&*setting.name, &*setting.value)));
         let is_source = spelunk_load::is_c_source(path);
         let has_other_choices = how.instance.is_some() || !how.initial.is_empty() || how.overflow.is_some();
-        if self.options().reduce || self.options().settings.backend == Backend::Interpret {
+        if self.options().reduce || self.options().symmetry || self.options().settings.backend == Backend::Interpret {
             return Err(refuse(&"a model that is written in C cannot be reduced or interpreted"));
         } else if has_other_choices || !is_source && !macros.is_empty() {
             return Err(refuse(&"a model that is written in C is changed only by -D, and only as source"));

@@ -15,7 +15,7 @@ use spelunk_runtime::store::Tuning;
 use crate::{Backend, Checkpoints, Error, Model, Optimisation, Order, Progress, Technique, store};
 
 /// How a model is to be run. Verdicts, and the numbers of states, transitions and deadlocks, depend on none of it but
-/// [fairness](Self::fair) and [reduction](Self::reduce), unless a limit is reached or the store is lossy.
+/// [fairness](Self::fair), [reduction](Self::reduce) and [symmetry](Self::symmetry), unless a limit is reached or the store is lossy.
 ///
 /// ```
 /// use std::ops::ControlFlow;
@@ -38,6 +38,7 @@ pub struct Options {
     pub(crate) fair: bool,
     pub(crate) shortest: bool,
     pub(crate) reduce: bool,
+    pub(crate) symmetry: bool,
     #[cfg(feature = "cluster")]
     pub(crate) cluster: Option<crate::cluster::Cluster>,
     pub(crate) listener: Option<Listener>,
@@ -163,6 +164,12 @@ impl Options {
     /// Whether exploring leaves out orders of independent steps, by stubborn sets. Then only deadlocks are counted in full.
     pub fn reduce(mut self, reduce: bool) -> Self {
         self.reduce = reduce;
+        self
+    }
+
+    /// Whether exploring keeps one state of each orbit of the model's symmetries, and so counts orbits.
+    pub fn symmetry(mut self, symmetry: bool) -> Self {
+        self.symmetry = symmetry;
         self
     }
 

@@ -127,6 +127,10 @@ impl Job<'_> {
         context: &Context,
         news: impl FnMut(&Findings) + Send,
     ) -> Result<Findings, Error> {
+        if context.group.is_some() {
+            // The group need not keep a premise, and of the commands in an orbit only some fire.
+            return safety::survey(self.model, &survey, context, news);
+        }
         let own = survey.goals.len();
         survey.goals.extend(self.desk.premises());
         let mut findings = safety::survey(self.model, &survey, context, news)?;

@@ -32,6 +32,9 @@ pub(crate) const PORTFOLIO: &[Entry] = &[
     Entry::new(&product::METHOD, 3).favoured().set_up(8).after(400),
     Entry::new(&diagrams::counting::METHOD, 6).favoured().without_head_start(),
     Entry::new(&diagrams::checking::METHOD, 6).set_up(4).after(200),
+    Entry::new(&symmetry::STATES, 4).favoured().without_head_start().set_up(8).after(200),
+    Entry::new(&symmetry::FORMULAS, 6).favoured().without_head_start().set_up(8).after(400),
+    Entry::new(&symmetry::COUNT, 6).favoured().without_head_start().set_up(8).after(200),
 ];
 
 /// A favoured search that serves all claims at once deserves time for itself too, as if it had so many more.

@@ -1,9 +1,11 @@
 //! The conditions on single states that properties without a formula come down to.
 
 use spelunk_ir::semantics::Semantics;
+use spelunk_ir::symmetry::{Effort, Group};
 use spelunk_ir::{BinaryOp, Expr, Model, Place, UnaryOp};
 use spelunk_trace::wording;
 
+use crate::techniques::symmetry::SYMMETRY;
 use crate::{Property, Request};
 
 pub(crate) fn may_fault(expr: &Expr, model: &Model) -> bool {
@@ -34,6 +36,19 @@ pub(crate) fn conditions(property: &Property, model: &Model) -> Vec<Expr> {
             .map(|transition| Expr::Or(transition.commands().map(|id| model.commands[id].enabled()).collect()))
             .collect(),
     }
+}
+
+/// The [`conditions`] with their positions, but for those that a symmetry of the net maps to an earlier one.
+pub(crate) fn distinct_conditions(property: &Property, net: &Model, request: &Request) -> Vec<(usize, Expr)> {
+    let mut conditions = Vec::from_iter(conditions(property, net).into_iter().enumerate());
+    // The places and transitions of a coloured net are orbits already.
+    let may_help = net.colouring.is_none() && !request.disabled.contains(&SYMMETRY);
+    if let Some(group) = may_help.then(|| Group::of(net, &[], Effort::slight())).flatten() {
+        let [places, transitions] = group.node_orbits(net);
+        let firsts = if matches!(property, Property::Safe | Property::StableMarking) { places } else { transitions };
+        conditions.retain(|&(position, _)| firsts[position] as usize == position);
+    }
+    conditions
 }
 
 /// What it means that the [`conditions`] at these positions have decided `property`.

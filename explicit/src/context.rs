@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use spelunk_ir::Model;
+use spelunk_ir::symmetry::Group;
 use spelunk_runtime::Control;
 use spelunk_runtime::executor::{Executor, Local};
 use spelunk_runtime::search::Order;
@@ -24,13 +25,23 @@ pub struct Context {
     pub pool: Arc<Pool>,
     /// This part of the run has one in so many parts of the time.
     pub crowd: u32,
+    /// If there is one, searches keep one state of each orbit. It must keep the model and all that is asked about it.
+    pub group: Option<Arc<Group>>,
 }
 
 impl Context {
     /// A run in this process, without a deadline. Its monitor's clock starts now.
     pub fn new(settings: Settings) -> Self {
         let (pool, executor) = (Pool::new(settings.memory).into(), Arc::new(Local));
-        Self { settings, control: Control::default(), monitor: Monitor::default(), executor, pool, crowd: 1 }
+        Self {
+            settings,
+            control: Control::default(),
+            monitor: Monitor::default(),
+            executor,
+            pool,
+            crowd: 1,
+            group: None,
+        }
     }
 
     /// The same run with other settings. It keeps its memory.

@@ -10,6 +10,7 @@ use spelunk_ir::{Expr, Model, Role};
 use spelunk_petri::scout::{Pump, pump_on, scout};
 
 use crate::engine::{Engine, Halt, Manner, Overflow};
+use crate::symmetry::symmetric_layout;
 use crate::{Context, Error, Finding, Stage, Stop, Unbounded};
 
 pub(crate) struct Driver<'a> {
@@ -54,7 +55,11 @@ impl<'a> Driver<'a> {
     pub fn layout(&self, probes: &[Expr]) -> Layout {
         self.context.monitor.enter(Stage::Compiling);
         let probed: Vec<Access> = probes.iter().map(Access::of_expr).collect();
-        let layout = Layout::new(self.model, &probed, &self.guesses, self.context.settings.compiler_tuning());
+        let tuning = self.context.settings.compiler_tuning();
+        let layout = match &self.context.group {
+            Some(group) => symmetric_layout(self.model, &probed, &self.guesses, tuning, group),
+            None => Layout::new(self.model, &probed, &self.guesses, tuning),
+        };
         self.context.monitor.update(|status| status.state_bits = layout.bits());
         layout
     }

@@ -16,6 +16,7 @@ use spelunk_trace::Trace;
 use crate::backend::Switch;
 use crate::context::without_lines;
 use crate::past_faults::{self, PastFaults};
+use crate::symmetry::Quotient;
 use crate::{Context, Error, Optimisation, Stage, Stop};
 
 /// The path to an overflow is searched for a pump if that takes no more states than this, or widening has not helped.
@@ -34,9 +35,11 @@ pub(crate) struct Engine<'a> {
     pub threads: usize,
     /// Whether an overflow is worth the search for the way to it.
     pub seeks_pump: bool,
+    /// What is searched instead of the model, if the context has a group.
+    pub quotient: Option<Quotient>,
     probes: &'a [Expr],
     manner: Manner,
-    system: Box<dyn System>,
+    system: Arc<dyn System>,
     skip_sets: Vec<u64>,
 }
 
@@ -74,16 +77,19 @@ impl<'a> Engine<'a> {
         probes: &'a [Expr],
         manner: Manner,
     ) -> Result<Self, Halt> {
-        let skips = manner == Manner::Plain && context.settings.uses(Optimisation::Skipping);
+        // The last step into a state says nothing about its representative.
+        let skips = manner == Manner::Plain && context.group.is_none() && context.settings.uses(Optimisation::Skipping);
         let skip_sets = skips.then(|| commutation::skippable(model)).flatten().unwrap_or_default();
         let (program, before) = (Arc::new(program), context.pool.spare());
         let mut spare = before;
         let switch = Switch::new(&program, model, context, &mut spare);
         context.control.check()?;
-        let system: Box<dyn System> = match manner {
-            Manner::PastFaults => Box::new(PastFaults::new(switch?, model.clone(), layout.clone())),
-            Manner::Plain | Manner::Reduced => Box::new(switch?),
+        let system: Arc<dyn System> = match manner {
+            Manner::PastFaults => Arc::new(PastFaults::new(switch?, model.clone(), layout.clone())),
+            Manner::Plain | Manner::Reduced => Arc::new(switch?),
         };
+        let quotient =
+            context.group.as_ref().map(|group| Quotient::new(system.clone(), &layout, group, &context.control));
         let threads = fitting_threads(context, spare);
         context.monitor.update(|status| status.threads = threads);
         let budget = context.pool.budget(threads, before - spare);
@@ -95,6 +101,7 @@ impl<'a> Engine<'a> {
             budget,
             threads,
             seeks_pump: false,
+            quotient,
             probes,
             manner,
             system,
@@ -103,7 +110,7 @@ impl<'a> Engine<'a> {
     }
 
     pub fn system(&self) -> &dyn System {
-        &*self.system
+        self.quotient.as_ref().map_or(&*self.system, |quotient| quotient)
     }
 
     pub fn resources(&self) -> Resources {
@@ -149,7 +156,11 @@ impl<'a> Engine<'a> {
         let progress = Progress::default();
         let mut search = self.search_with(&progress);
         (search.control, search.order, search.max_states) = (control, order, max_states);
-        self.execute(|executor, task| executor.routes(&search, &task, picker))
+        let (ending, routes) = self.execute(|executor, task| executor.routes(&search, &task, picker));
+        match &self.quotient {
+            Some(quotient) => quotient.lift_routes(ending, &routes, &self.budget),
+            None => (ending, routes),
+        }
     }
 
     /// The first state that faults or overflows, and a shortest path to it. On one process it is the same on every run.

@@ -82,7 +82,7 @@ pub(crate) fn explore_with(
         (tokens, store) = (None, None);
         driver.require_bounded()?;
         let layout = driver.layout(&[]);
-        let meter = TokenMeter::new(model, &layout);
+        let meter = TokenMeter::new(model, &layout).filter(|_| context.group.is_none());
         let engine = driver.engine(layout, meter.as_ref().map_or(&[], |meter| &meter.probes))?;
         let metering = meter.as_ref().map(|meter| meter.on(engine.system()));
         let observers = Vec::from_iter(metering.as_ref().map(|metering| metering as &dyn Observer));

@@ -27,6 +27,7 @@ mod state_graph;
 mod stop;
 pub mod stubborn;
 mod sweep;
+pub mod symmetry;
 mod tokens;
 
 pub use compilation::Compilation;

@@ -25,6 +25,7 @@ pub mod semantics;
 mod slice;
 pub mod sort;
 pub mod specification;
+pub mod symmetry;
 mod text;
 mod transfer;
 pub mod typing;

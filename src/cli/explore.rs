@@ -20,6 +20,9 @@ pub struct Arguments {
     /// Leave out orders of independent steps, by stubborn sets. Every deadlock is still found
     #[arg(long)]
     reduce: bool,
+    /// Keep one of the states that differ only by a symmetry of the model, and so count orbits
+    #[arg(long, conflicts_with = "reduce")]
+    symmetry: bool,
     #[command(flatten)]
     search: SearchFlags,
     #[command(flatten)]
@@ -31,8 +34,8 @@ pub struct Arguments {
 }
 
 pub fn run(arguments: Arguments) -> Result<Exit, Failed> {
-    let Arguments { model: flags, json, reduce, search, lossy, checkpoints, cluster } = arguments;
-    let options = checkpoints.apply(flags.apply(lossy.apply(search.options())).reduce(reduce))?;
+    let Arguments { model: flags, json, reduce, symmetry, search, lossy, checkpoints, cluster } = arguments;
+    let options = checkpoints.apply(flags.apply(lossy.apply(search.options())).reduce(reduce).symmetry(symmetry))?;
     let party = cluster.start(&flags.path, &search, options)?;
     let may_count = !files::is_handwritten(&flags.path);
     let work = move |run: &Run| match files::is_handwritten(&flags.path) {
@@ -44,10 +47,14 @@ pub fn run(arguments: Arguments) -> Result<Exit, Failed> {
         return Ok(exit(&exploration));
     } else if json {
         let mut report = exploration.to_json();
-        report["reduced"] = reduce.into();
+        report["reduced"] = (reduce || symmetry).into();
         output::print_json(&report)?;
     } else {
-        let caveat = if reduce { "Reduced: only the deadlocks are counted in full.\n\n" } else { "" };
+        let caveat = match (reduce, symmetry) {
+            (true, _) => "Reduced: only the deadlocks are counted in full.\n\n",
+            (_, true) => "Reduced: one state of each orbit is counted.\n\n",
+            _ => "",
+        };
         output::print(format!("{caveat}{}", to_text(&exploration)))?;
     }
     if matches!(exploration.stopped, Some(Stop::Cutoff(_))) {

@@ -6,7 +6,8 @@ mod net;
 
 use serde_json::{Value, json};
 use spelunk_dve::Parameter;
-use spelunk_explicit::Compilation;
+use spelunk_explicit::{Compilation, symmetry};
+use spelunk_ir::symmetry::Group;
 use spelunk_ir::{Model, Role};
 use spelunk_load::{Format, Loaded};
 
@@ -29,6 +30,7 @@ impl Run {
         if details.invariants {
             facts.push(("invariants", self.supervise(|| net::invariants(model.loaded.net.as_deref(), self))?));
         }
+        facts.extend(self.supervise(|| Ok(symmetries(model.ir(), self)))?);
         self.control.check()?;
         let compilation = self.drive(Some(model), |context| Compilation::new(model.ir(), context))?;
         let layout = compilation.layout();
@@ -36,6 +38,22 @@ impl Run {
         facts.extend(details.layout.then(|| ("layout", Value::from_iter(layout.describe(model.ir()).lines()))));
         Ok(Value::from_iter(facts))
     }
+}
+
+/// Nothing, if no symmetry is found. The order is a string, since it may have any number of digits.
+fn symmetries(model: &Model, run: &Run) -> Vec<(&'static str, Value)> {
+    let Some(group) = symmetry::group(model, &[], &run.control) else { return Vec::new() };
+    let parts = match &group {
+        Group::Interchange(group) => {
+            group.classes.iter().map(|class| format!("{} {}", class.points.len(), class.name)).collect()
+        }
+        Group::Chain(_) => {
+            let orbits = group.cell_orbits();
+            let count = (0..).zip(&orbits).filter(|&(cell, &least)| cell == least).count();
+            vec![format!("{} places, within {count} orbits", orbits.len())]
+        }
+    };
+    vec![("symmetries", json!(symmetry::order(&group).to_string())), ("permuted", json!(parts))]
 }
 
 fn structure(loaded: &Loaded) -> Vec<(&'static str, Value)> {

@@ -21,7 +21,7 @@ pub(super) enum Plan {
     /// The claim is about the greatest values of these goals.
     Greatest(Vec<GoalId>),
     /// The claim is about whether a condition is reachable for some place or transition, or for each. Those that are
-    /// known not to decide it are left out.
+    /// known not to decide it are left out, and so are all but one of an orbit.
     Subjects(Vec<(usize, Condition)>),
     /// The claim is a count, of which goals can give two figures.
     Maxima(Maxima),
@@ -69,9 +69,12 @@ impl Plan {
             Property::Count => Self::Maxima(Maxima::new(model, goals)?),
             Property::Live if model.transitions().is_empty() => Self::Whole,
             Property::Safe | Property::QuasiLive | Property::StableMarking | Property::Live => {
-                let conditions =
-                    subjects::conditions(property, model).into_iter().map(|condition| goals.atom(&condition));
-                Self::Subjects(conditions.collect::<Option<Vec<_>>>()?.into_iter().enumerate().collect())
+                let conditions = subjects::distinct_conditions(property, model, request).into_iter();
+                Self::Subjects(
+                    conditions
+                        .map(|(subject, condition)| Some((subject, goals.atom(&condition)?)))
+                        .collect::<Option<_>>()?,
+                )
             }
             _ => Self::Whole,
         })

@@ -3,6 +3,8 @@
 
 use spelunk_explicit::branching::{self, Answer, Basis, Question};
 use spelunk_explicit::{Error, Finding, Stop};
+use spelunk_logic::Temporal;
+use spelunk_logic::ctl::Ctl;
 use spelunk_trace::{FaultReport, Trace};
 
 use crate::job::Job;
@@ -48,6 +50,14 @@ fn run(job: &Job<'_>) -> Result<Ending, Error> {
     };
     branching::decide(job.model, &questions, job.request.traces > 0, &job.context, &mut listener)?;
     Ok(Ending::Done)
+}
+
+/// The outcome of one formula.
+pub(super) fn decide(job: &Job<'_>, formula: &Temporal<Ctl>) -> Result<Option<Outcome>, Error> {
+    let (questions, mut found) = ([Question::Ctl(formula.clone())], None);
+    let mut listener = |_, _, finding| found = outcome(job, &questions[0], finding);
+    branching::decide(job.model, &questions, job.request.traces > 0, &job.context, &mut listener)?;
+    Ok(found)
 }
 
 /// Whatever stops a guest is for its own search to report.

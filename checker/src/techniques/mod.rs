@@ -16,3 +16,4 @@ pub mod state_equation;
 pub mod states;
 pub mod structure;
 pub mod stubborn;
+pub mod symmetry;

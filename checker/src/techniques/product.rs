@@ -6,6 +6,7 @@ use spelunk_explicit::ltl::{self, Cycle};
 use spelunk_explicit::safety::{self, Aim, End, Findings, Goal, Hit, Survey};
 use spelunk_explicit::{Error, Finding, Stage, Stop, Unbounded};
 use spelunk_ir::{Expr, Model};
+use spelunk_logic::ltl::Ltl;
 use spelunk_logic::{Atoms, Buchi, Budget, Refusal, Temporal, limits};
 use spelunk_petri::scout::scout;
 use spelunk_runtime::Cutoff;
@@ -56,13 +57,15 @@ fn run(job: &Job<'_>) -> Result<Ending, Error> {
 /// The automaton for the runs that violate the job's part, unless that is the model's own.
 pub(super) fn violations(job: &Job<'_>, work: u64) -> Result<Option<Temporal<Buchi>>, Refusal> {
     match &*job.desk.part() {
-        Property::Ltl(claim) => {
-            let formula = claim.violations(Budget::new(&|| !job.goes_on()).with_work(work))?;
-            Ok(Some(Temporal { formula, atoms: claim.atoms.clone() }))
-        }
+        Property::Ltl(claim) => violations_of(job, claim, work).map(Some),
         Property::Automaton(automaton) => automaton.clone().map(Some),
         _ => Ok(None),
     }
+}
+
+pub(super) fn violations_of(job: &Job<'_>, claim: &Temporal<Ltl>, work: u64) -> Result<Temporal<Buchi>, Refusal> {
+    let formula = claim.violations(Budget::new(&|| !job.goes_on()).with_work(work))?;
+    Ok(Temporal { formula, atoms: claim.atoms.clone() })
 }
 
 /// That a lasso refutes the claim, with its trace in the names of `model`.
@@ -72,7 +75,7 @@ pub(super) fn refuted(job: &Job<'_>, model: &Model, lasso: Option<Path>) -> Outc
 }
 
 /// An automaton that comes with `atoms` is no part of the model, and traces do not show it.
-fn search(job: &Job<'_>, product: &Arc<Model>, atoms: Option<&Atoms>) -> Result<Outcome, Error> {
+pub(super) fn search(job: &Job<'_>, product: &Arc<Model>, atoms: Option<&Atoms>) -> Result<Outcome, Error> {
     let finding = if product.property.is_some() { find_lasso(job, product)? } else { Finding::Done(Cycle::None) };
     Ok(match (finding, atoms) {
         (Finding::Done(Cycle::Found(lasso)), Some(_)) => refuted(job, job.model, lasso),

@@ -82,16 +82,16 @@ fn look_past_fault(job: &Job<'_>, stopped: Vec<(usize, Outcome)>) -> Result<(), 
 }
 
 /// Some claims, and the survey that answers them.
-struct Inquiry<'a> {
+pub(super) struct Inquiry<'a> {
     model: &'a Model,
     request: &'a Request,
     /// Each claim, with the positions of its goals.
     claims: Vec<(usize, std::ops::Range<usize>)>,
-    survey: Survey,
+    pub survey: Survey,
 }
 
 impl<'a> Inquiry<'a> {
-    fn new(job: &Job<'a>, claims: &[usize]) -> Self {
+    pub fn new(job: &Job<'a>, claims: &[usize]) -> Self {
         let (model, request) = (&**job.model, job.request);
         let asks = |property| claims.iter().any(|&claim| request.claims[claim].property == property);
         let mut survey = Survey {
@@ -110,7 +110,7 @@ impl<'a> Inquiry<'a> {
         Self { model, request, claims: claims.collect(), survey }
     }
 
-    fn outcomes(&self, findings: &Findings) -> Vec<(usize, Outcome)> {
+    pub fn outcomes(&self, findings: &Findings) -> Vec<(usize, Outcome)> {
         let outcome = |(claim, goals): &(usize, std::ops::Range<usize>)| {
             let property = &self.request.claims[*claim].property;
             (*claim, judge(property, &findings.sightings[goals.clone()], findings, self.model))
@@ -125,7 +125,7 @@ impl<'a> Inquiry<'a> {
     }
 }
 
-fn goals(property: &Property, model: &Model, request: &Request) -> Vec<Goal> {
+pub(super) fn goals(property: &Property, model: &Model, request: &Request) -> Vec<Goal> {
     match property {
         Property::StableMarking => {
             subjects::conditions(property, model).into_iter().map(|expr| Goal { expr, aim: Aim::Existence }).collect()

@@ -2,8 +2,10 @@
 
 use spelunk_ir::semantics::{Fault, Semantics};
 use spelunk_logic::Atom;
+use spelunk_runtime::batch::NO_COMMAND;
 use spelunk_runtime::graph::{Graph, INITIAL, StateSet};
 use spelunk_runtime::memory::Array;
+use spelunk_runtime::search::Hop;
 use spelunk_runtime::store::StateId;
 use spelunk_runtime::{Control, Cutoff};
 
@@ -39,11 +41,19 @@ impl Space<'_> {
         self.confirm(&self.approach(INITIAL, |_| true, |state| goal.contains(state))?, None)
     }
 
-    /// The path from the initial state through `states`, by the lowest commands.
+    /// The path from the initial state through `states` or their orbits, by the lowest commands.
     pub fn confirm(&self, states: &[StateId], loop_from: Option<usize>) -> Result<Path, Cutoff> {
-        let mut walker = Walker::new(self.engine.model, &self.engine.budget, self.control);
-        for &state in states {
-            let target = self.engine.layout.unpack(self.graph.state(state));
+        let Engine { model, layout, budget, quotient, .. } = self.engine;
+        let hops = states.iter().map(|&state| Hop::new(NO_COMMAND, self.graph.state(state).to_vec()));
+        let (hops, loop_from): (Box<dyn Iterator<Item = Hop>>, _) = match quotient {
+            Some(quotient) => {
+                let (run, loop_from) = quotient.lift(&Vec::from_iter(hops), loop_from, budget).ok_or(Cutoff::Memory)?;
+                (Box::new(run.into_iter()), loop_from)
+            }
+            None => (Box::new(hops), loop_from),
+        };
+        let mut walker = Walker::new(model, budget, self.control);
+        for target in hops.map(|hop| layout.unpack(&hop.target)) {
             assert!(walker.advance(|step| step.target == target)?, "a path must replay");
         }
         Ok(walker.into_path(loop_from))

@@ -103,6 +103,10 @@ fn explain(engine: &Engine<'_>, search: &CycleSearch<'_>, mut lasso: Lasso, fair
     let commands = engine.model.commands.len() as u32;
     // A twin stands for its command.
     lasso.hops.iter_mut().filter(|hop| hop.command != NO_COMMAND).for_each(|hop| hop.command %= commands);
+    if let Some(quotient) = &engine.quotient {
+        let (hops, loop_from) = quotient.lift(&lasso.hops, Some(lasso.loop_from), &engine.budget)?;
+        lasso = Lasso::new(hops, loop_from?);
+    }
     let path = confirm::unpack(engine, &lasso).ok()?;
     confirm::confirm(&Semantics::new(engine.model), &path, fair, &search.control).ok()?;
     if search.shortest && !lasso.is_shortest {

@@ -181,7 +181,7 @@ pub fn survey(
             news(&findings.so_far());
         }
         let layout = driver.layout(&exprs);
-        let probes = Probes::new(model, &layout, &survey.goals);
+        let probes = Probes::new(model, &layout, &survey.goals, context.group.is_some());
         let engine = driver.engine(layout, &probes.exprs)?;
         let attempt = Attempt { engine: &engine, probes: &probes, survey, pump: driver.pump.as_ref() };
         if !has_searched {

@@ -2,7 +2,8 @@
 //!
 //! A goal can only be met first, and a value only be greatest first, after a step that raises it. So a state is asked
 //! only about what the step into it can raise; every other answer has been given for its parent. A disjunction is asked
-//! in parts, since most steps concern few of them.
+//! in parts, since most steps concern few of them. That is not so in a quotient, where the part that a step has raised may
+//! be another one in the representative.
 
 use spelunk_compiler::Layout;
 use spelunk_ir::access::Access;
@@ -29,11 +30,11 @@ pub(super) struct Probes {
 }
 
 impl Probes {
-    pub fn new(model: &Model, layout: &Layout, goals: &[Goal]) -> Self {
+    pub fn new(model: &Model, layout: &Layout, goals: &[Goal], is_quotient: bool) -> Self {
         let may_fault = |expr: &Expr| expr.may_fault(&|array| model.variables[array].initial.len());
         let (mut exprs, mut owners) = (Vec::new(), Vec::new());
         for (number, goal) in goals.iter().enumerate() {
-            if goal.aim == Aim::Greatest || may_fault(&goal.expr) {
+            if goal.aim == Aim::Greatest || is_quotient || may_fault(&goal.expr) {
                 exprs.push(goal.expr.clone());
             } else {
                 add_disjuncts(&goal.expr, true, layout, &mut exprs);

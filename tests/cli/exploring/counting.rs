@@ -34,10 +34,13 @@ fn the_maxima_are_given_where_the_markings_are_not_counted() {
 fn limits_are_results_and_explore_points_to_count() {
     let sandbox = Sandbox::with("toggles.net", toggles(100));
     sandbox
-        .run("count toggles.net --max-states 1000 --json")
+        .run("count toggles.net --max-states 1000 --disable symmetry --json")
         .exits(3)
         .reports(json!({"states": null, "stopped": "states"}));
-    sandbox.run("count toggles.net --max-states 1000").exits(3).prints("Incomplete: the limit on states was reached.");
+    sandbox
+        .run("count toggles.net --max-states 1000 --disable symmetry")
+        .exits(3)
+        .prints("Incomplete: the limit on states was reached.");
     sandbox.run("explore toggles.net --memory 48M --backend interpret").exits(3).says("`spelunk count` can often");
 }
 

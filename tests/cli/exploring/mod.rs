@@ -6,4 +6,5 @@ pub mod limits;
 mod lossy;
 mod profile;
 mod stats;
+mod symmetry;
 pub mod widening;

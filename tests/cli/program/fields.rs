@@ -44,6 +44,7 @@ const RUNS: &[&str] = &[
     "info models/filter_lock.xml --layout",
     "info models/readers-writers.pnml --invariants",
     "info models/coloured-philosophers.pnml",
+    "info models/paxos.dve",
     "profile models/peterson.dve --backend interpret --compare",
     "profile models/peterson.dve --backend interpret --processes 2",
     "stats models/peterson.dve",
