@@ -111,10 +111,13 @@ pub fn formulas(seed: u64) -> Vec<(Kind, String)> {
     SHAPES.map(|(kind, shape)| (kind, shape.replace("$p", condition()).replace("$q", condition()))).into()
 }
 
+/// How many copies there are, and whether two are neighbours.
+type Topology = (usize, fn(usize, usize) -> bool);
+
 /// A net, as IR: copies of two places, between which the same transitions move tokens wherever the copies are neighbours.
 pub fn net(seed: u64) -> String {
     let mut dice = Rng::with_seed(seed);
-    let topologies: [(usize, fn(usize, usize) -> bool); 6] = [
+    let topologies: [Topology; 6] = [
         (5, |one, other| (one + 1) % 5 == other),
         (6, |one, other| [1, 5].contains(&one.abs_diff(other))),
         (7, |one, other| one == other),
