@@ -1,8 +1,9 @@
 //! `BenchKit_head.sh`, run as the contest runs it.
 
+use std::fs::Permissions;
 use std::io::{BufRead, BufReader, Read};
+use std::os::unix::fs::PermissionsExt;
 use std::os::unix::process::ExitStatusExt;
-use std::path::Path;
 use std::process::{Command, Stdio};
 
 use super::{countdown, instance, switches, xml};
@@ -29,7 +30,12 @@ fn counter() -> Sandbox {
 }
 
 fn head(instance: &Sandbox, examination: &str, seconds: &str) -> Command {
-    let folder = Path::new(env!("CARGO_BIN_EXE_spelunk")).parent().unwrap();
+    // The nets here are to be too large, which they are only for techniques that visit states one by one.
+    let script = format!("#!/bin/sh\nexec '{}' \"$@\" --disable diagrams,symmetry\n", env!("CARGO_BIN_EXE_spelunk"));
+    instance.write("spelunk", script);
+    let program = instance.path("spelunk");
+    std::fs::set_permissions(&program, Permissions::from_mode(0o755)).unwrap();
+    let folder = program.parent().unwrap();
     let mut command = instance.program(repository("BenchKit_head.sh").to_str().unwrap());
     command.envs([("BK_EXAMINATION", examination), ("BK_INPUT", "Switches-PT-60"), ("BK_TOOL", "spelunk")]);
     command.envs([("BK_TIME_CONFINEMENT", seconds), ("BK_MEMORY_CONFINEMENT", "16384")]);
