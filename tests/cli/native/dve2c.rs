@@ -55,8 +55,8 @@ mod judges {
         let atoms = changes.filter(|(name, _)| name.chars().all(|it| it.is_alphanumeric() || "_[]->".contains(it)));
         // The library numbers the elements of every array from 0, whatever its type, and has numbers for the names of an enum.
         let source = String::from_utf8_lossy(&std::fs::read(repository(model)).unwrap()).into_owned();
-        let atoms =
-            atoms.filter(|(name, _)| !name.contains("]->") && !(name.contains('[') && source.contains("\ntype ")));
+        let is_renumbered = |name: &str| name.contains("]->") || name.contains('[') && source.contains("\ntype ");
+        let atoms = atoms.filter(|(name, _)| !is_renumbered(name));
         let is_process = |name: &str| source.contains(&format!("process {name} "));
         let atoms = Vec::from_iter(atoms.filter_map(|(name, value)| match value {
             Value::String(location) if is_process(name) => {
