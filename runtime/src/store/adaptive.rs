@@ -3,7 +3,7 @@
 //! Touching fresh memory and missing the cache are slow, so a code makes a search faster as well as smaller. The fastest
 //! codes have many parts, and their keys may outgrow a word. Then the search changes over to one with fewer.
 
-use super::code::{Tree, Windows};
+use super::code::{MOST_KEY_BITS, Tree, Windows};
 use super::keyed::Keyed;
 use super::records::Records;
 use super::{Access, Replacement, Resources, Statistics, Store, Tuning};
@@ -130,8 +130,8 @@ impl Plan {
         let has_long_keys = match self.structure {
             Structure::Plain | Structure::Halves => false,
             // Windows are so much faster than a tree that even a late change leaves a gain.
-            Structure::Windows => now.key_bits > 63,
-            Structure::Parts(_) => now.key_bits > if has_many { 63 } else { EARLY_KEY_BITS },
+            Structure::Windows => now.key_bits > MOST_KEY_BITS,
+            Structure::Parts(_) => now.key_bits > if has_many { MOST_KEY_BITS } else { EARLY_KEY_BITS },
         };
         if has_long_keys && let Some(next) = next_code {
             Some((next, usize::MAX))

@@ -13,12 +13,15 @@ pub(super) use self::windows::Windows;
 use super::{Company, Full, Statistics};
 use crate::{Crew, Cutoff};
 
+/// Every code can grow to keys of so many bits. Windows need the last bit to tell a value that has not occurred.
+pub(super) const MOST_KEY_BITS: u32 = 63;
+
 /// A bijection between the states that it has seen and their keys. A state's key never changes.
 pub(crate) trait Code: Send + Sync {
     /// One thread's way in.
     fn coder(&self, company: Company) -> Box<dyn Coder + Send + '_>;
 
-    /// The bits that keys will have after the next growth. Beyond 63 that may fail.
+    /// The bits that keys will have after the next growth. Beyond [`MOST_KEY_BITS`] that may fail.
     fn key_bits(&self) -> u32;
 
     /// For each part, the bits of a key that have its number, the lowest first.

@@ -9,7 +9,7 @@ use std::sync::{Mutex, MutexGuard};
 use spelunk_platform::cpu;
 
 use super::allotment::Allotment;
-use super::{Code, Coder};
+use super::{Code, Coder, MOST_KEY_BITS};
 use crate::memory::{Lease, OutOfMemory, Region};
 use crate::store::{Company, Full, Resources, Statistics};
 use crate::{Crew, Cutoff};
@@ -17,8 +17,6 @@ use crate::{Crew, Cutoff};
 const BITS: usize = 16;
 const PER_WORD: usize = 64 / BITS;
 const VALUES: usize = 1 << BITS;
-/// One bit is left to tell a value that has not occurred.
-const MOST_KEY_BITS: u32 = 63;
 
 /// Which of a word's four quarters in memory is the lowest.
 const LOW_QUARTER: usize = if cfg!(target_endian = "big") { 3 } else { 0 };
