@@ -72,10 +72,6 @@ fn is_about_states(item: &Item<'_>) -> bool {
 /// The symmetries of `model` that keep each of `kept`, if they are worth a search.
 fn group(job: &Job<'_>, model: &Model, kept: &[&Expr]) -> Option<Group> {
     let has_rival = !job.request.disabled.contains(&Technique::SEARCH);
-    // The quotient of a net has given a wrong LTL verdict, and until the cause is known none is trusted unasked.
-    if has_rival && job.model.is_net() {
-        return None;
-    }
     symmetry::group(model, kept, &job.context.control)
         .filter(|group| !has_rival || symmetry::order(group) >= LEAST_ORDER.into())
 }
@@ -186,7 +182,7 @@ fn value(census: &Census, figure: Figure) -> Option<BigUint> {
 
 fn decide_formula(job: &Job<'_>) -> Result<Ending, Error> {
     let outcome = match &*job.desk.part() {
-        _ if job.model.is_net() || group(job, job.model, &[]).is_none() => None,
+        _ if group(job, job.model, &[]).is_none() => None,
         Property::Ctl(claim) => {
             let group = group(job, job.model, &Vec::from_iter(claim.atoms.iter().map(|atom| &atom.expr)));
             group.map(|group| graph::decide(&under(job, group), claim)).transpose()?.flatten()

@@ -99,7 +99,7 @@ fn nets_get_the_answers_of_the_plain_search() {
         compare(&model, claims(&model, texts), seed % 4 == 1, seed)
     });
     let verdicts: usize = verdicts.sum();
-    spelunk_ir::floor!(verdicts > 60, "{verdicts}");
+    spelunk_ir::floor!(verdicts > 200, "{verdicts}");
 }
 
 #[test]
