@@ -77,9 +77,11 @@ impl<'a> Engine<'a> {
         probes: &'a [Expr],
         manner: Manner,
     ) -> Result<Self, Halt> {
-        // The last step into a state says nothing about its representative.
-        let skips = manner == Manner::Plain && context.group.is_none() && context.settings.uses(Optimisation::Skipping);
-        let skip_sets = skips.then(|| commutation::skippable(model)).flatten().unwrap_or_default();
+        let skip_sets = match context.group {
+            _ if manner != Manner::Plain || !context.settings.uses(Optimisation::Skipping) => Vec::new(),
+            Some(_) => Quotient::skip_sets(model),
+            None => commutation::skippable(model).unwrap_or_default(),
+        };
         let (program, before) = (Arc::new(program), context.pool.spare());
         let mut spare = before;
         let switch = Switch::new(&program, model, context, &mut spare);
@@ -89,7 +91,7 @@ impl<'a> Engine<'a> {
             Manner::Plain | Manner::Reduced => Arc::new(switch?),
         };
         let quotient =
-            context.group.as_ref().map(|group| Quotient::new(system.clone(), &layout, group, &context.control));
+            context.group.as_ref().map(|group| Quotient::new(system.clone(), model, &layout, group, &context.control));
         let threads = fitting_threads(context, spare);
         context.monitor.update(|status| status.threads = threads);
         let budget = context.pool.budget(threads, before - spare);

@@ -4,6 +4,7 @@ mod large;
 mod ledger;
 mod limit;
 mod race;
+mod symmetry;
 mod techniques;
 mod toy;
 

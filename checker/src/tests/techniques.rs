@@ -112,7 +112,7 @@ fn agree(techniques: &[&str]) -> usize {
     verdicts
 }
 
-fn shows(model: &Model, property: &Property, outcome: &Outcome, run: &Run) -> bool {
+pub fn shows(model: &Model, property: &Property, outcome: &Outcome, run: &Run) -> bool {
     let walk = run.replay(model).unwrap();
     let value = |expr| walk.semantics().evaluate(expr, walk.state()).unwrap();
     match property {

@@ -75,9 +75,8 @@ impl Observer for Counter<'_> {
 impl Watcher for Counter<'_> {
     fn expanded(&mut self, visit: &Visit<'_>) -> ControlFlow<()> {
         let Engine { model, layout, quotient, .. } = self.engine;
-        let (quotient, states) =
-            (quotient.as_ref().expect("there is a group"), visit.states.chunks_exact(layout.words()));
-        let stabilisers = Vec::from_iter(states.clone().map(|state| quotient.stabiliser(state)));
+        let stabilisers = quotient.as_ref().expect("there is a group").stabilisers(visit.states);
+        let states = visit.states.chunks_exact(layout.words());
         let markings = states.take(if model.is_net() { usize::MAX } else { 0 }).map(|state| layout.unpack(state).0);
         let tokens =
             Vec::from_iter(markings.map(|marking| (marking.iter().copied().fold(0, i64::max), marking.iter().sum())));

@@ -89,7 +89,7 @@ impl Canoniser for Descent {
         }
     }
 
-    fn stabiliser(&self, state: &[u64]) -> Vec<u64> {
-        vec![self.greatest(state).ways]
+    fn stabilisers(&self, states: &[u64]) -> Vec<Vec<u64>> {
+        states.chunks_exact(self.slots.words()).map(|state| vec![self.greatest(state).ways]).collect()
     }
 }

@@ -4,13 +4,14 @@
 //! That is exact, so that no orbit is visited twice and the sizes of the orbits add up to the number of states.
 
 mod census;
+mod columns;
 mod descent;
 mod images;
 mod quotient;
 mod refiner;
 mod slots;
 mod sorter;
-mod tables;
+mod wiring;
 
 use std::sync::Arc;
 
@@ -40,12 +41,18 @@ trait Canoniser: Send + Sync {
         self.represent(targets);
     }
 
-    /// Numbers whose product is how many elements of the group leave `state` as it is.
-    fn stabiliser(&self, state: &[u64]) -> Vec<u64>;
+    /// For each of `states`, a [row](spelunk_runtime::batch::Batch::skip_sets) of commands that lead to no orbit that the
+    /// others do not lead to.
+    fn repeats(&self, _states: &[u64]) -> Option<Vec<u64>> {
+        None
+    }
+
+    /// For each of `states`, numbers whose product is how many elements of the group leave it as it is.
+    fn stabilisers(&self, states: &[u64]) -> Vec<Vec<u64>>;
 }
 
 /// The quickest that applies.
-fn canoniser(group: &Group, slots: Slots, control: &Control) -> Box<dyn Canoniser> {
+fn canoniser(model: &Model, group: &Group, slots: Slots, control: &Control) -> Box<dyn Canoniser> {
     if let Group::Interchange(group) = group
         && let Some(sorter) = Sorter::new(group, &slots)
     {
@@ -53,7 +60,7 @@ fn canoniser(group: &Group, slots: Slots, control: &Control) -> Box<dyn Canonise
     }
     match (Images::new(group, &slots), group) {
         (Some(images), _) => Box::new(images),
-        (None, Group::Interchange(group)) => Box::new(Refiner::new(group.clone(), slots, control.clone())),
+        (None, Group::Interchange(group)) => Box::new(Refiner::new(model, group.clone(), slots, control.clone())),
         (None, Group::Chain(group)) => Box::new(Descent::new(group.clone(), slots, control.clone())),
     }
 }

@@ -4,6 +4,7 @@ use std::collections::HashMap;
 use std::sync::Arc;
 
 use spelunk_compiler::Layout;
+use spelunk_ir::Model;
 use spelunk_ir::symmetry::Group;
 use spelunk_runtime::batch::{Batch, Expansion, Query, Status, Successors};
 use spelunk_runtime::memory::Budget;
@@ -24,14 +25,20 @@ pub(crate) struct Quotient {
 
 impl Quotient {
     /// `layout` is that of `system`, and a [symmetric](super::symmetric_layout) one.
-    pub fn new(system: Arc<dyn System>, layout: &Layout, group: &Group, control: &Control) -> Self {
+    pub fn new(system: Arc<dyn System>, model: &Model, layout: &Layout, group: &Group, control: &Control) -> Self {
         let slots = Slots::new(layout, group).expect("the cells of an orbit are declared alike");
-        Self { system, canoniser: canoniser(group, slots, control) }
+        Self { system, canoniser: canoniser(model, group, slots, control) }
     }
 
-    /// Numbers whose product is how many elements of the group leave `state` as it is.
-    pub fn stabiliser(&self, state: &[u64]) -> Vec<u64> {
-        self.canoniser.stabiliser(state)
+    /// Skip sets for a search that can do without some edges. The last step into a state says nothing about its
+    /// representative, so their one row is empty. It only allows the quotient to choose rows by the state.
+    pub fn skip_sets(model: &Model) -> Vec<u64> {
+        vec![0; model.commands.len().div_ceil(64)]
+    }
+
+    /// For each of `states`, numbers whose product is how many elements of the group leave it as it is.
+    pub fn stabilisers(&self, states: &[u64]) -> Vec<Vec<u64>> {
+        self.canoniser.stabilisers(states)
     }
 
     /// Runs through the orbits of `routes`, for as many of those as the limits allow. If the search has ended in a state
@@ -88,6 +95,9 @@ impl System for Quotient {
 
     fn successors(&self, batch: Batch<'_>, out: Successors<'_>, scratch: &mut [u64]) -> Expansion {
         let Successors { targets, edges, bindings, degrees } = out;
+        let repeats = if batch.skip_sets.is_empty() { None } else { self.canoniser.repeats(batch.states) };
+        let rows = Vec::from_iter(0..batch.skip_rows.len() as u32);
+        let batch = Batch { states: batch.states, skip_rows: &rows, skip_sets: repeats.as_deref().unwrap_or(&[]) };
         let expansion = self.system.successors(batch, Successors { targets, edges, bindings, degrees }, scratch);
         if matches!(expansion.status, Status::Done | Status::Full) {
             let count = expansion.edges as usize;

@@ -5,6 +5,8 @@ use spelunk_ir::access::Access;
 use spelunk_ir::symmetry::Group;
 use spelunk_ir::{Id, Model};
 
+use super::wiring::Field;
+
 /// Some adjacent bits of one word, which hold a number as its distance from `min`. That distance is its *raw* value.
 #[derive(Clone, Copy, Debug, Default)]
 pub(super) struct Slot {
@@ -32,6 +34,10 @@ impl Slot {
             [Term { factor: 1, word, shift, bits, code: 0 }] => Some(Self { word, shift, bits, min: reading.constant }),
             _ => None,
         }
+    }
+
+    pub fn field(self) -> Field {
+        Field { start: 64 * self.word as usize + usize::from(self.shift), bits: self.bits }
     }
 
     /// The greatest raw value.

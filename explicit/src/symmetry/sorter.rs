@@ -4,66 +4,97 @@
 //! The representative has the keys of each class in order.
 
 use std::collections::HashMap;
-use std::ops::Range;
 
 use spelunk_ir::symmetry::{Interchange, Point, Site};
 use spelunk_platform::cpu::accelerated;
 
-use super::slots::{Slot, Slots};
-use super::tables::{Input, Tables};
+use super::columns::{Column, LANES, columns, differ, flip, load, order};
+use super::slots::Slots;
+use super::wiring::{Field, Wiring};
 use super::{Canoniser, factorial};
 
+/// With more, a state has so many equal successors that it is quicker to find those out.
+const MOST_KEY_COLUMNS: usize = 256;
+
 pub(super) struct Sorter {
-    /// The positions of the keys of each class.
-    classes: Vec<Range<usize>>,
+    classes: Vec<Keys>,
+    /// The columns of all keys.
+    width: usize,
+    /// The first columns of the keys that the sorting network compares, and their width.
+    comparisons: Vec<[usize; 3]>,
     words: usize,
     /// From a state to its keys.
-    keys: Tables,
+    keys: Wiring,
     /// From the bits that change in the keys to those that change in the state.
-    changes: Tables,
+    changes: Wiring,
+}
+
+/// The keys of a class, which are in a row.
+#[derive(Clone, Copy)]
+struct Keys {
+    first: usize,
+    count: usize,
+    /// The columns of each.
+    width: usize,
 }
 
 /// A field of a key.
 struct Part {
-    key: Slot,
+    class: usize,
+    /// Whose key it is in, counted within the class.
+    member: usize,
+    within_key: Field,
     cell: u32,
     /// Unless the field is a copy of the cell, the raw value for which its one bit is set.
     held: Option<u64>,
 }
 
 impl Sorter {
-    /// Nothing, if a cell relates two points, a key needs more than a word, or the tables would be too large.
+    /// Nothing, if a cell relates two points or the keys are too many.
     pub fn new(group: &Interchange, slots: &Slots) -> Option<Self> {
-        let (parts, mut classes) = (parts(group, slots)?, Vec::<Range<usize>>::new());
-        for class in &group.classes {
-            let start = classes.last().map_or(0, |last| last.end);
-            classes.push(start..start + class.points.len());
+        let ((parts, bits), mut classes, mut width) = (parts(group, slots)?, Vec::new(), 0);
+        for (class, bits) in group.classes.iter().zip(bits) {
+            let keys = Keys { first: width, count: class.points.len(), width: bits.div_ceil(32).max(1) };
+            width = Some(keys.start(keys.count)).filter(|&width| width <= MOST_KEY_COLUMNS)?;
+            classes.push(keys);
         }
-        let by_cell = Vec::from_iter(parts.chunk_by(|first, second| first.cell == second.cell));
-        let cells =
-            by_cell.iter().map(|parts| Input { slot: slots.of(parts[0].cell), is_linear: parts[0].held.is_none() });
-        let keys = Tables::new(&Vec::from_iter(cells), classes.last()?.end, |input, raw, keys| {
-            by_cell[input]
-                .iter()
-                .for_each(|part| part.key.flip(keys, part.held.map_or(raw, |held| (held == raw).into())));
-        })?;
-        let fields = Vec::from_iter(parts.iter().map(|part| Input { slot: part.key, is_linear: true }));
-        let changes = Tables::new(&fields, slots.words(), |input, raw, state| {
-            slots.of(parts[input].cell).flip(state, raw * parts[input].held.unwrap_or(1));
-        })?;
-        Some(Self { classes, words: slots.words(), keys, changes })
+        let (mut keys, mut changes) = (Wiring::new(width), Wiring::new(2 * slots.words()));
+        for Part { class, member, within_key, cell, held } in parts {
+            let key = Field { start: 32 * classes[class].start(member) + within_key.start, ..within_key };
+            let cell = slots.of(cell).field();
+            if let Some(raw) = held {
+                keys.flip_if(cell, raw, key, 1);
+                changes.flip_if(key, 1, cell, raw);
+            } else {
+                keys.copy(cell, key);
+                changes.copy(key, cell);
+            }
+        }
+        let comparisons = classes.iter().flat_map(|keys| {
+            network(keys.count).into_iter().map(|(lower, upper)| [keys.start(lower), keys.start(upper), keys.width])
+        });
+        Some(Self { comparisons: comparisons.collect(), classes, width, words: slots.words(), keys, changes })
+    }
+
+    #[inline(always)]
+    fn sort(&self, keys: &mut [Column]) {
+        for &[lower, upper, width] in &self.comparisons {
+            let (before, after) = keys.split_at_mut(upper);
+            order(&mut before[lower..][..width], &mut after[..width]);
+        }
     }
 
     #[inline(always)]
     fn sort_all(&self, states: &mut [u64]) {
-        let (mut keys, mut sorted, mut change) = (self.keys.output(), self.keys.output(), self.changes.output());
-        for state in states.chunks_exact_mut(self.words) {
-            self.keys.apply(state, &mut keys);
-            let (keys, sorted) = (keys.as_flattened(), sorted.as_flattened_mut());
-            self.classes.iter().for_each(|class| sort(&keys[class.clone()], &mut sorted[class.clone()]));
-            sorted.iter_mut().zip(keys).for_each(|(sorted, key)| *sorted ^= key);
-            self.changes.apply(sorted, &mut change);
-            state.iter_mut().zip(change.as_flattened()).for_each(|(word, change)| *word ^= change);
+        let [mut halves, mut keys, mut sorted] = [2 * self.words, self.width, self.width].map(columns);
+        for tile in states.chunks_mut(LANES * self.words) {
+            load(tile, &mut halves);
+            self.keys.apply(&halves, &mut keys);
+            sorted.copy_from_slice(&keys);
+            self.sort(&mut sorted);
+            differ(&mut sorted, &keys);
+            self.changes.apply(&sorted, &mut halves);
+            flip(tile, &halves);
         }
     }
 }
@@ -76,55 +107,94 @@ impl Canoniser for Sorter {
         );
     }
 
-    fn stabiliser(&self, state: &[u64]) -> Vec<u64> {
-        let (mut keys, mut factors) = (self.keys.output(), Vec::new());
-        self.keys.apply(state, &mut keys);
-        for class in &self.classes {
-            let keys = &mut keys.as_flattened_mut()[class.clone()];
-            keys.sort_unstable();
-            factors.extend(keys.chunk_by(u64::eq).flat_map(|equals| factorial(equals.len())));
+    fn stabilisers(&self, states: &[u64]) -> Vec<Vec<u64>> {
+        let ([mut halves, mut keys], mut stabilisers) = ([2 * self.words, self.width].map(columns), Vec::new());
+        for tile in states.chunks(LANES * self.words) {
+            load(tile, &mut halves);
+            self.keys.apply(&halves, &mut keys);
+            self.sort(&mut keys);
+            let stabiliser = |lane| self.classes.iter().flat_map(|class| class.stabiliser(&keys, lane)).collect();
+            stabilisers.extend((0..tile.len() / self.words).map(stabiliser));
         }
-        factors
+        stabilisers
     }
 }
 
-/// An insertion sort without a branch that depends on the keys, since none could be predicted.
-#[inline(always)]
-fn sort(keys: &[u64], sorted: &mut [u64]) {
-    for (count, &key) in keys.iter().enumerate() {
-        let mut greatest = key;
-        for earlier in &mut sorted[..count] {
-            (*earlier, greatest) = (greatest.min(*earlier), greatest.max(*earlier));
-        }
-        sorted[count] = greatest;
+impl Keys {
+    /// The first column of a key.
+    fn start(&self, member: usize) -> usize {
+        self.first + member * self.width
+    }
+
+    /// Equal keys may be shuffled at will.
+    fn stabiliser(&self, sorted: &[Column], lane: usize) -> Vec<u64> {
+        let keys = Vec::from_iter(sorted[self.first..self.start(self.count)].chunks_exact(self.width));
+        let are_equal = |one: &&[Column], other: &&[Column]| one.iter().zip(*other).all(|(a, b)| a[lane] == b[lane]);
+        keys.chunk_by(are_equal).flat_map(|equals| factorial(equals.len())).collect()
     }
 }
 
-/// The fields of all keys, in the order of their cells.
-fn parts(group: &Interchange, slots: &Slots) -> Option<Vec<Part>> {
-    let members =
-        group.classes.iter().enumerate().flat_map(|(class, it)| it.points.iter().map(move |&point| (point, class)));
-    let places = HashMap::<Point, (u32, usize)>::from_iter(
-        (0..).zip(members).map(|(word, (point, class))| (point, (word, class))),
-    );
-    let (mut parts, mut shifts, mut widths) = (Vec::new(), HashMap::new(), vec![0; group.classes.len()]);
+/// The pairs that Batcher's odd-even merge sort puts in order, one after another, to sort `count` things.
+fn network(count: usize) -> Vec<(usize, usize)> {
+    let mut pairs = Vec::new();
+    for level in 0..count.next_power_of_two().ilog2() {
+        let run = 1 << level;
+        for distance in (0..=level).rev().map(|step| 1 << step) {
+            let starts = (distance % run..count).step_by(2 * distance);
+            let all = starts.flat_map(|start| start..start + distance).map(|lower| (lower, lower + distance));
+            pairs.extend(all.filter(|&(lower, upper)| upper < count && lower / (2 * run) == upper / (2 * run)));
+        }
+    }
+    pairs
+}
+
+/// The fields of all keys, and the bits in a key of each class.
+fn parts(group: &Interchange, slots: &Slots) -> Option<(Vec<Part>, Vec<usize>)> {
+    let mut places = HashMap::<Point, (usize, usize)>::new();
+    for (number, class) in group.classes.iter().enumerate() {
+        places.extend(class.points.iter().enumerate().map(|(member, &point)| (point, (number, member))));
+    }
+    let (mut parts, mut starts, mut widths) = (Vec::new(), HashMap::new(), vec![0; group.classes.len()]);
     let mut add = |cell: u32, point: Point, bits: u8, held: Option<u64>| {
-        let Some(&(word, class)) = places.get(&point) else { return Some(()) };
-        let shift = *shifts.entry((class, slots.orbits[cell as usize])).or_insert_with(|| {
-            widths[class] += bits;
-            widths[class] - bits
+        let Some(&(class, member)) = places.get(&point) else { return };
+        let start = *starts.entry((class, slots.orbits[cell as usize])).or_insert_with(|| {
+            widths[class] += usize::from(bits);
+            widths[class] - usize::from(bits)
         });
-        (widths[class] <= 64).then(|| parts.push(Part { key: Slot { word, shift, bits, min: 0 }, cell, held }))
+        parts.push(Part { class, member, within_key: Field { start, bits }, cell, held });
     };
-    for &cell in &slots.moved {
+    // In the order of the layout, neighbours in the state are neighbours in the key, and so move together.
+    let mut cells = slots.moved.clone();
+    cells.sort_unstable_by_key(|&cell| slots.of(cell).field().start);
+    for cell in cells {
         let (Site { indices, holds, .. }, slot) = (&group.sites[cell as usize], slots.of(cell));
         match (&indices[..], holds) {
-            (&[(point, _)], None) => add(cell, point, slot.bits, None)?,
+            (&[(point, _)], None) => add(cell, point, slot.bits, None),
             ([], Some(holding)) => {
-                holding.points().try_for_each(|point| add(cell, point, 1, Some(slot.raw(holding.value(point)))))?
+                let raws = holding.points().map(|point| (point, slot.raw(holding.value(point))));
+                // Range analysis may have shown that the cell holds no point, and have left too few bits for one.
+                raws.filter(|&(_, raw)| raw <= slot.top()).for_each(|(point, raw)| add(cell, point, 1, Some(raw)));
             }
             _ => return None,
         }
     }
-    Some(parts)
+    Some((parts, widths))
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn the_network_sorts() {
+        let mut dice = fastrand::Rng::with_seed(1);
+        for count in (1..70).chain([255]) {
+            let network = super::network(count);
+            for _ in 0..50 {
+                let mut keys = Vec::from_iter((0..count).map(|_| dice.usize(..count)));
+                for &(lower, upper) in &network {
+                    (keys[lower], keys[upper]) = (keys[lower].min(keys[upper]), keys[lower].max(keys[upper]));
+                }
+                assert!(keys.is_sorted(), "{count} keys");
+            }
+        }
+    }
 }

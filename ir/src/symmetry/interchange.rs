@@ -3,9 +3,10 @@
 //! The values of all symmetric types are *points*, numbered one type after another. A cell has points as its indices,
 //! and may hold one. A permutation of the points moves the cell as it moves its indices, and renames what it holds.
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 use std::sync::Arc;
 
+use super::net::{Arcs, Net};
 use super::{Effort, Permutation};
 use crate::sort::Sort;
 use crate::{Id, Model, Range};
@@ -202,6 +203,14 @@ impl Interchange {
             position.wrapping_add(image[point as usize].wrapping_sub(point).wrapping_mul(stride))
         };
         self.cells[site.indices.iter().fold(site.position, step) as usize]
+    }
+
+    /// For each command of a net, the points that are indices of its places. Nothing, if `model` is no net.
+    pub fn points_of_transitions(&self, model: &Model) -> Option<Vec<BTreeSet<Point>>> {
+        let points = |arcs: &Arcs| {
+            arcs.places().flat_map(|place| &self.sites[place.index()].indices).map(|&(point, _)| point).collect()
+        };
+        Some(model.is_net().then(|| Net::new(model))??.commands.iter().map(points).collect())
     }
 
     /// The image of each point when each of `points` goes to the next, and the last to the first.

@@ -71,7 +71,7 @@ impl Net {
 }
 
 impl Arcs {
-    fn places(&self) -> impl Iterator<Item = VarId> {
+    pub fn places(&self) -> impl Iterator<Item = VarId> {
         let tested = self.clauses.iter().flat_map(|clause| &clause.0).map(|test| test.variable());
         self.changes.iter().map(|change| change.0).chain(self.resets.iter().copied()).chain(tested)
     }

@@ -45,7 +45,7 @@ impl Partition {
         partition
     }
 
-    fn blocks(&self) -> impl Iterator<Item = &[Point]> {
+    pub fn blocks(&self) -> impl Iterator<Item = &[Point]> {
         self.order.chunk_by(|&first, &second| self.ranks[first as usize] == self.ranks[second as usize])
     }
 

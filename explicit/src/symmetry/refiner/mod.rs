@@ -5,13 +5,16 @@
 //! put first in turn, and the greatest image wins. Hashes only guide this, so a collision costs time and nothing else.
 
 mod labelling;
+mod repeats;
 mod siblings;
 
+use spelunk_ir::Model;
 use spelunk_ir::symmetry::{Interchange, Point, mix};
 use spelunk_runtime::Control;
 use spelunk_runtime::batch::Edge;
 
 use self::labelling::{Labelling, Partition};
+use self::repeats::Repeats;
 use super::Canoniser;
 use super::slots::Slots;
 
@@ -30,6 +33,7 @@ pub(super) struct Refiner {
     moves: Vec<bool>,
     /// One block for each class.
     classes: Partition,
+    repeats: Option<Repeats>,
 }
 
 /// The value of a moved cell.
@@ -44,16 +48,17 @@ struct Fact {
 }
 
 impl Refiner {
-    pub fn new(group: Interchange, slots: Slots, control: Control) -> Self {
+    pub fn new(model: &Model, group: Interchange, slots: Slots, control: Control) -> Self {
         let (mut owners, mut holders) = (vec![0; 64 * slots.words()], vec![0; slots.words()]);
         for &cell in &slots.moved {
             let slot = slots.of(cell);
-            owners[64 * slot.word as usize + usize::from(slot.shift)..][..slot.bits.into()].fill(cell);
+            owners[slot.field().start..][..slot.bits.into()].fill(cell);
             slot.flip(&mut holders, group.sites[cell as usize].holds.is_some().into());
         }
         let mut moves = vec![false; group.points];
         group.classes.iter().flat_map(|class| &class.points).for_each(|&point| moves[point as usize] = true);
-        Self { classes: Partition::of_classes(&group), group, slots, control, owners, holders, moves }
+        let (classes, repeats) = (Partition::of_classes(&group), Repeats::new(model, &group));
+        Self { group, slots, control, owners, holders, moves, classes, repeats }
     }
 
     /// The facts of `state` about the moved cells that have one of the `chosen` bits.
@@ -117,7 +122,11 @@ impl Canoniser for Refiner {
         }
     }
 
-    fn stabiliser(&self, state: &[u64]) -> Vec<u64> {
-        self.labelling(state).greatest().stabiliser
+    fn repeats(&self, states: &[u64]) -> Option<Vec<u64>> {
+        Some(self.repeats.as_ref()?.in_each(states, self))
+    }
+
+    fn stabilisers(&self, states: &[u64]) -> Vec<Vec<u64>> {
+        states.chunks_exact(self.slots.words()).map(|state| self.labelling(state).greatest().stabiliser).collect()
     }
 }

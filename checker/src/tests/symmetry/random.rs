@@ -144,3 +144,36 @@ pub fn net(seed: u64) -> String {
     }
     text + "end"
 }
+
+/// An unfolded net, as IR, whose transitions move tokens between the colours and the pairs of colours of one class.
+pub fn relations(seed: u64) -> String {
+    const SIZE: usize = 6;
+    let mut dice = Rng::with_seed(seed);
+    let mut text = format!("spelunk-ir 1 place pool = {} sort {SIZE} from 0\n", dice.u8(2..=3));
+    let lefts = Vec::from_iter((0..SIZE).map(|colour| format!("a{colour}")));
+    let pairs = Vec::from_iter((0..SIZE * SIZE).map(|pair| format!("r{}_{}", pair / SIZE, pair % SIZE)));
+    lefts.iter().chain(&pairs).for_each(|place| writeln!(text, "place {place} = 0").unwrap());
+    let mut moves = vec![["pool", "a$i", "r$i_$j"], ["a$i", "r$i_$j", "a$j"]];
+    moves.extend(
+        [(); 2].map(|()| [(); 3].map(|()| ["a$i", "a$k", "r$i_$j", "r$j_$k", "r$k_$i", "pool"][dice.usize(..6)])),
+    );
+    let (mut transitions, bindings) = (String::new(), SIZE.pow(3));
+    for (number, places) in moves.iter().enumerate() {
+        for binding in 0..bindings {
+            let [i, j, k] = [1, SIZE, SIZE * SIZE].map(|stride| (binding / stride % SIZE).to_string());
+            let [from, to, empty] = places.map(|it| it.replace("$i", &i).replace("$j", &j).replace("$k", &k));
+            let effect = if from == to { String::new() } else { format!("{from} = {from} + -1; {to} = {to} + 1;") };
+            writeln!(text, "command \"t{number}_{binding}\" {{ when {from} >= 1; when {empty} < 2; {effect} }}")
+                .unwrap();
+        }
+        writeln!(transitions, "transition \"t{number}\" = {} to {}", number * bindings, (number + 1) * bindings)
+            .unwrap();
+    }
+    let [lefts, pairs] = [lefts, pairs].map(|places| {
+        Vec::from_iter(places.iter().enumerate().map(|(colour, place)| format!("{colour}: {place}"))).join(", ")
+    });
+    format!(
+        r#"{text} coloured multiset "Pool" of [] = [0: pool] multiset "Left" of [0] = [{lefts}]
+        multiset "Pair" of [0, 0] = [{pairs}] {transitions} end"#
+    )
+}

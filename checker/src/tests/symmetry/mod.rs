@@ -4,13 +4,15 @@ mod random;
 
 use std::sync::Arc;
 
-use spelunk_checker::{Claim, Outcome, Property, Request, check, switches};
 use spelunk_explicit::{Backend, Context, Settings, symmetry};
-use spelunk_ir::{Expr, Model};
+use spelunk_ir::Model;
 use spelunk_logic::properties::Kind;
 use spelunk_logic::{Scope, random as formulas};
 use spelunk_petri::coloured;
 use spelunk_trace::Run;
+
+use super::techniques::shows;
+use crate::{Claim, Outcome, Property, Request, check, switches};
 
 fn read(text: &str) -> Arc<Model> {
     let reading = spelunk_dve::read("random", text, &Default::default());
@@ -57,19 +59,6 @@ fn compare(model: &Arc<Model>, mut claims: Vec<Claim>, fair: bool, seed: u64) ->
     verdicts
 }
 
-/// Whether `run` is one of the model, and ends where it should. The search itself confirms that a lasso is accepted.
-fn shows(model: &Model, property: &Property, outcome: &Outcome, run: &Run) -> bool {
-    let walk = run.replay(model).unwrap();
-    let value = |expr| walk.semantics().evaluate(expr, walk.state()).unwrap();
-    match property {
-        Property::Reach(goal) => value(goal) != 0,
-        Property::Invariant(condition) | Property::Assertion(condition) => value(condition) == 0,
-        Property::DeadlockFree => value(&Expr::Deadlock) == 1,
-        Property::Bound(expr) => Some(value(expr)) == outcome.greatest,
-        _ => true,
-    }
-}
-
 fn claims(model: &Model, formulas: impl IntoIterator<Item = (Kind, String)>) -> Vec<Claim> {
     let scope = Scope::new(model);
     formulas.into_iter().map(|(kind, text)| scope.property(kind, &text).expect(&text).into()).collect()
@@ -112,6 +101,18 @@ fn coloured_nets_get_the_answers_of_the_plain_search() {
     });
     let verdicts: usize = verdicts.sum();
     spelunk_ir::floor!(verdicts > 50, "{verdicts}");
+}
+
+/// Their groups are too large to list, and most of their transitions are only counted.
+#[test]
+fn nets_that_relate_colours_get_the_answers_of_the_plain_search() {
+    let verdicts = (0..16).map(|seed| {
+        let model = Arc::new(random::relations(seed).parse::<Model>().unwrap());
+        let texts = [(Kind::Bound, "Pair"), (Kind::Reach, "Pair > 1 && Left > 0"), (Kind::Bound, "Left(0) + Pair")];
+        compare(&model, claims(&model, texts.map(|(kind, text)| (kind, text.into()))), false, seed)
+    });
+    let verdicts: usize = verdicts.sum();
+    spelunk_ir::floor!(verdicts > 40, "{verdicts}");
 }
 
 #[test]
