@@ -18,7 +18,7 @@ mod storage;
 pub mod straight;
 mod typing;
 
-use spelunk_ir::{Assertion, Automaton, BinaryOp, Diagnostic, Edge, Expr, Flaw, Model};
+use spelunk_ir::{Assertion, Automaton, BinaryOp, Diagnostic, Edge, Expr, Flaw, Id, Model};
 
 pub use self::lines::Lines;
 use self::moves::Move;
@@ -102,8 +102,9 @@ impl<'a> Lowerer<'a> {
         for (id, process) in self.system() {
             self.add_moves(id, process, &mut moves)?;
         }
-        let steps =
+        let mut steps =
             plan::steps(&moves, self.file, self.symbols, self.committed.len(), self.storage().model.processes.len())?;
+        steps.sort_by_cached_key(|step| self.rank(&moves[step.moves()[0].index()]));
         Ok(Plan { moves, steps })
     }
 

@@ -58,6 +58,23 @@ impl<'a> Lowerer<'a> {
         Parameters::names(&transition.parameters).map(|name| self.symbols.binder(name)).collect()
     }
 
+    /// Commands are in the order of their processes, but what a server does for a client comes just before that client.
+    /// A search skips more of the steps that commute when those that depend on each other have neighbouring numbers.
+    pub(super) fn rank(&self, it: &Move) -> (ir::ProcessId, bool) {
+        self.client(it).map_or((it.ir_process(), true), |client| (client, false))
+    }
+
+    /// For a move of a single process, the process of an array that its first parameter is an index of.
+    fn client(&self, it: &Move) -> Option<ir::ProcessId> {
+        if it.transition.parameters.is_empty() || !self.symbols.processes[it.process].indices.is_empty() {
+            return None;
+        }
+        let domains = self.symbols.domains(&self.parameters(it.transition));
+        let (first, others) = domains.split_first()?;
+        let (array, _) = self.symbols.processes.entries().find(|(_, process)| process.indices == [*first])?;
+        self.storage().members[array][it.arguments / combinations(others)].process
+    }
+
     /// Puts the index of the process and the parameters of the transition in scope.
     pub(super) fn enter(&mut self, it: &Move) {
         self.translator.enter(Some(it.process), it.member);
