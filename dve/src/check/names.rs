@@ -179,6 +179,9 @@ impl<'t> Checker<'_, 't> {
         let candidates =
             self.scopes(wanted).into_iter().flatten().flatten().filter(|&(_, &symbol)| wanted.fits(symbol));
         let help = self.elsewhere(name.text, wanted).or_else(|| suggestion(name.text, candidates.map(|(&it, _)| it)));
+        let is_usual = matches!(wanted, Wanted::Function) && matches!(name.text, "min" | "max" | "abs");
+        let help = help
+            .or_else(|| is_usual.then(|| "declare it, as in `function max(a, b: int): int = a > b ? a : b;`".into()));
         let too_early = || "a size or an initial value can only use what is declared before it".to_owned();
         let help = help.or_else(|| (self.part == Part::Declarations).then(too_early));
         let error = Diagnostic::error(name.span.clone(), message);

@@ -57,7 +57,22 @@ impl<'t> Checker<'_, 't> {
             None => {}
         }
         let wanted = types.iter().flatten().chain(std::iter::repeat(&Type::Unknown));
-        indices.iter().zip(wanted).for_each(|(index, ty)| self.expect(index, ty));
+        indices.iter().zip(wanted).for_each(|(index, ty)| self.index(index, ty));
+    }
+
+    fn index(&mut self, index: &Expr<'t>, wanted: &Type) {
+        let found = self.expr(index);
+        let is_numbered = wanted.as_scalar().is_some_and(|scalar| scalar.set().is_none());
+        match found.as_scalar().and_then(Scalar::set) {
+            _ if self.fits(&found, wanted) => {}
+            Some(set) if is_numbered && found.as_scalar().is_some_and(Scalar::is_symmetric) => {
+                let ty = &self.symbols.sets[set].name;
+                let message = format!("a value of `{ty}` as a number would break its symmetry");
+                let help = format!("declare the array with `[{ty}]` in place of its size");
+                self.refuse(Diagnostic::error(index.span.clone(), message).with_help(help));
+            }
+            _ => self.mismatch(&index.span, &found, wanted),
+        }
     }
 
     /// The channel `name`, one of which the `indices` choose.
@@ -118,7 +133,7 @@ impl<'t> Checker<'_, 't> {
     }
 
     fn element(&mut self, index: &Expr<'t>, domain: Scalar, element: &Type) -> Type {
-        self.expect(index, &Type::Scalar(domain));
+        self.index(index, &Type::Scalar(domain));
         element.clone()
     }
 

@@ -1,9 +1,9 @@
 //! Expressions and statements, for Promela and for plain DVE. Both compute on 32 bits, and the brackets are set so that
 //! both group alike.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
-use spelunk_ir::{BinaryOp, Expr, IntType, Model, Stmt, Target, TempId, UnaryOp, VarId};
+use spelunk_ir::{BinaryOp, Expr, IntType, Model, Stmt, TableId, Target, TempId, UnaryOp, VarId};
 
 use super::names::{Names, comment};
 
@@ -36,6 +36,18 @@ pub struct Code<'m> {
 }
 
 impl Code<'_> {
+    /// The tables that are looked up. The rest may be many, and would count against the limit on values.
+    pub fn used_tables(&self) -> BTreeSet<TableId> {
+        let (model, mut used) = (self.model, BTreeSet::new());
+        let mut note = |expr: &Expr| {
+            expr.walk(&mut |part| used.extend(if let Expr::Lookup(id, _) = part { Some(*id) } else { None }))
+        };
+        let edges = Vec::from_iter(model.property.iter().flat_map(|it| it.edges.iter().map(|edge| it.command(edge))));
+        model.commands.iter().chain(&edges).for_each(|command| command.each_expression(&mut note));
+        model.invariants().for_each(|it| note(&it.condition));
+        used
+    }
+
     /// That all `conjuncts` hold.
     pub fn condition(&self, conjuncts: &[Expr]) -> String {
         if conjuncts.is_empty() { "true".into() } else { self.joined(conjuncts, " && ", Level::Comparison) }

@@ -3,11 +3,11 @@
 //! Like Promela, it is written from the IR. Each command is a loop of the process that starts it, and all variables
 //! are global, the locations among them. An effect has no branches there, and clears its temporaries at the end.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 use std::io::{self, Write};
 
 use spelunk_ir::access::Access;
-use spelunk_ir::{Automaton, Expr, Id, IntType, Model, Range, Role, Stmt, TableId, TempId, VarId};
+use spelunk_ir::{Automaton, Expr, Id, IntType, Model, Range, Role, Stmt, TempId, VarId};
 
 use super::code::{Code, Language};
 use super::names::{Names, comment};
@@ -64,17 +64,10 @@ impl<'m> Plain<'m> {
         writeln!(out, "\nsystem async property {name};")
     }
 
-    /// Only those that are looked up, since the rest may be many and count against the limit on values.
     fn tables(&self, out: &mut dyn Write) -> io::Result<()> {
-        let (model, mut used) = (self.0.model, BTreeSet::<TableId>::new());
-        let mut note = |expr: &Expr| {
-            expr.walk(&mut |part| used.extend(if let Expr::Lookup(id, _) = part { Some(id) } else { None }))
-        };
-        let edges = Vec::from_iter(model.property.iter().flat_map(|it| it.edges.iter().map(|edge| it.command(edge))));
-        model.commands.iter().chain(&edges).for_each(|command| command.each_expression(&mut note));
-        model.invariants().for_each(|it| note(&it.condition));
+        let model = self.0.model;
         writeln!(out)?;
-        used.into_iter().try_for_each(|id| {
+        self.0.used_tables().into_iter().try_for_each(|id| {
             let table = &model.tables[id];
             writeln!(out, "const {};", array(&self.0.names.tables[id], table.range(), &table.values))
         })

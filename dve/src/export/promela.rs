@@ -69,7 +69,8 @@ impl<'m> Promela<'m> {
     fn declarations(&self, out: &mut dyn Write) -> io::Result<()> {
         let Code { model, names, temps, .. } = &self.0;
         writeln!(out)?;
-        for (id, table) in model.tables.entries() {
+        for id in self.0.used_tables() {
+            let table = &model.tables[id];
             writeln!(out, "hidden {};", array(&names.tables[id], table.range(), &table.values))?;
         }
         temps.values().try_for_each(|name| writeln!(out, "hidden int {name};"))?;

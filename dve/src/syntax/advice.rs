@@ -5,6 +5,11 @@ use crate::report::{nearest, suggestion};
 
 pub const TYPES: &str = "a type is `bool`, `byte`, `int`, a range such as `0..3`, or the name from an earlier `type`";
 
+pub const PARAMETER: &str = "a parameter is written `name: Type`";
+pub const ARRAY_OF_PROCESSES: &str = "an array of processes is written `process P[i: 0..3]`";
+pub const FUNCTION: &str = "a function is written `function f(x: Type): Type = ...;`";
+pub const TRANSITION: &str = "a transition is written `from -> to { ... }`";
+
 /// The one of `keywords` that `word` stands for, and how to say so.
 pub fn keyword(word: &str, keywords: &[Kind]) -> Option<(Kind, String)> {
     let synonym = match word {
@@ -46,7 +51,7 @@ pub fn for_token(text: &str, previous: Token, token: Token) -> Option<String> {
         (_, Kind::Acceptance, _) => "only plain acceptance is supported: `accept s, t;`",
         (Kind::Number, Kind::Name, _) if touching => "numbers are decimal, and a name cannot start with a digit",
         (Kind::Number, Kind::Dot, _) => "DVE has only integers",
-        (Kind::Name, Kind::OpenParen, _) if touching => "an array of processes is written `process P[i: 0..3]`",
+        (Kind::Name, Kind::OpenParen, _) if touching => ARRAY_OF_PROCESSES,
         (Kind::Name, _, "in") => "`in` belongs to `forall`, `exists`, `count` and `for`; a set is an array of `bool`",
         (Kind::Name | Kind::Number | Kind::CloseParen | Kind::CloseBracket, next, _) => match next {
             Kind::Name => return suggestion(word, ["and", "or", "imply"]),

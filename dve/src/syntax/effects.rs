@@ -47,9 +47,20 @@ impl<'t> Parser<'t, '_> {
         }
         let statements = |it: &mut Self| {
             it.bump();
-            it.list(List::Statements, Self::statement)
+            it.list(List::Statements, Self::inner_statement).into_iter().flatten().collect()
         };
         self.nested("statements", statements).unwrap_or_default()
+    }
+
+    fn inner_statement(&mut self) -> Option<Statement<'t>> {
+        if self.peek() != [Kind::Sync, Kind::Name] {
+            return Some(self.statement());
+        }
+        let help = "a step has one `sync`, before its `effect`; to send to several, take a step for each";
+        self.unexpected_with("a statement", help);
+        self.skip();
+        self.skip_to(|kind| kind == Kind::Comma);
+        None
     }
 
     fn assignment(&mut self) -> Assignment<'t> {

@@ -205,6 +205,17 @@ impl<'t> Parser<'t, '_> {
             Kind::Name if let Some(quantifier) = self.quantifier() => self.quantified(quantifier, outer),
             Kind::Name if let Some(operators) = self.temporal_prefixes() => self.temporal(operators, outer),
             Kind::Name if let Some(paths) = self.until_paths() => self.until(paths, outer),
+            Kind::Name if self.at_foreign_quantifier() => {
+                self.unexpected_with("an expression", "the quantifiers are `forall`, `exists` and `count`");
+                self.quantified(Quantifier::Count, outer)
+            }
+            Kind::Foreign | Kind::OpenBracket if self.logic.is_some() && self.at_box_or_diamond() => {
+                self.unexpected_with("an expression", "in a model, write `G` for `[]` and `F` for `<>`");
+                while self.at_box_or_diamond() || self.at(Kind::CloseBracket) {
+                    self.skip();
+                }
+                self.primary(outer)
+            }
             _ => {
                 let name = self.name("an expression");
                 match self.token.kind {
@@ -220,9 +231,18 @@ impl<'t> Parser<'t, '_> {
     }
 
     #[inline]
-    fn quantifier(&self) -> Option<Quantifier> {
+    pub fn quantifier(&self) -> Option<Quantifier> {
         let is_bound = || matches!(self.peek(), [_, Kind::Name, Kind::Name | Kind::Comma | Kind::Colon]);
         Quantifier::of_word(self.word()).filter(|_| is_bound())
+    }
+
+    #[inline]
+    fn at_foreign_quantifier(&self) -> bool {
+        matches!(self.word(), "sum" | "min" | "max" | "all" | "any" | "some" | "exist") && self.later_word(1) == "in"
+    }
+
+    fn at_box_or_diamond(&self) -> bool {
+        self.word() == "<>" || self.peek() == [Kind::OpenBracket, Kind::CloseBracket]
     }
 
     /// `forall i, j in Node: body`, where the body reaches as far as it can.
@@ -245,11 +265,16 @@ impl<'t> Parser<'t, '_> {
         let at = name.span.clone();
         let mut operands = vec![(self.builder.name(Form::Head, name), 0)];
         self.open(closer)?;
-        if !self.at(closer) {
-            operands.push(self.whole(outer)?);
-            while self.eat(Kind::Comma) {
-                operands.push(self.whole(outer)?);
+        let has_labels = self.peek() == [Kind::Name, Kind::Colon];
+        if has_labels {
+            self.unexpected_with("a value", "the values stand in their order, without names");
+        }
+        while if operands.len() == 1 { !self.at(closer) } else { self.eat(Kind::Comma) } {
+            if has_labels && self.peek() == [Kind::Name, Kind::Colon] {
+                self.skip();
+                self.skip();
             }
+            operands.push(self.whole(outer)?);
         }
         self.shut("the values");
         self.compound(form, &operands, at.start, &at)

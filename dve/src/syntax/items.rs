@@ -2,6 +2,7 @@
 
 use spelunk_ir::{Diagnostic, specification};
 
+use super::advice;
 use super::ast::*;
 use super::lists::List;
 use super::parser::Parser;
@@ -56,10 +57,13 @@ impl<'t> Parser<'t, '_> {
         let (name, errors) = (self.name("a name"), self.errors);
         let parameters = if self.at(Kind::OpenParen) { self.parameters() } else { Vec::new() };
         if self.previous.kind != Kind::CloseParen || !self.eat(Kind::Colon) {
-            self.unexpected_with("the type of the result", "a function is written `function f(x: Type): Type = ...;`");
+            self.unexpected_with("the type of the result", advice::FUNCTION);
             self.eat(Kind::Colon);
         }
         let result = self.array_type();
+        if self.at(Kind::OpenBrace) {
+            self.unexpected_with("`=`", format!("its body is one expression; {}", advice::FUNCTION));
+        }
         self.expect(Kind::Equals);
         let body = self.expr();
         self.close(Kind::Semicolon, "the function");
@@ -82,7 +86,10 @@ impl<'t> Parser<'t, '_> {
                 self.unexpected_with(ITEM, "add `process` before the name of a process");
                 return self.process(items);
             }
-            [Name, Name, Comma | Semicolon | Equals | OpenBracket] => {
+            [Name, Name, OpenBrace] if matches!(self.word(), "enum" | "record" | "struct") => {
+                self.unexpected_with(ITEM, "write `type Name = enum { A, B };` or `type Name = record { byte a; };`");
+            }
+            [Name, Name, Comma | Semicolon | Equals | OpenBracket] | [Name, Colon, _] => {
                 return items.push(Item::Variables(self.variables()));
             }
             [Name, Comma | Semicolon | Equals | OpenBracket, _] => {
@@ -120,7 +127,22 @@ impl<'t> Parser<'t, '_> {
 
     pub fn variables(&mut self) -> Variables<'t> {
         let constant = self.eat(Kind::Const);
+        if self.peek() == [Kind::Name, Kind::Colon] {
+            return self.name_before_type(constant);
+        }
         Variables { constant, ty: self.ty(), variables: self.list(List::Declarations, Self::variable) }
+    }
+
+    /// `name: Type = value;`, as Murphi has it.
+    #[cold]
+    fn name_before_type(&mut self, constant: bool) -> Variables<'t> {
+        self.unexpected_with("a type", format!("the type comes first, as in C: `Type {};`", self.word()));
+        let name = self.name("a name");
+        self.bump();
+        let (ty, sizes) = (self.ty(), self.sizes());
+        let initialiser = self.eat(Kind::Equals).then(|| self.initialiser());
+        self.close(Kind::Semicolon, "the declaration");
+        Variables { constant, ty, variables: vec![Variable { name, sizes, initialiser }] }
     }
 
     fn variable(&mut self) -> Variable<'t> {

@@ -97,10 +97,8 @@ impl Parser<'_, '_> {
 
     fn resumes_after_semicolon(&self, list: List) -> bool {
         let [_, first, second] = self.peek();
-        let word = self.later_tokens().next().map(|token| &self.text[token.span()]);
-        match (list, word) {
-            (List::Assignments | List::Statements, Some("if" | "for"))
-            | (List::Transitions, Some("fair" | "strong")) => true,
+        match (list, self.later_word(0)) {
+            (List::Assignments | List::Statements, "if" | "for") | (List::Transitions, "fair" | "strong") => true,
             _ => list.resumes(first, second),
         }
     }

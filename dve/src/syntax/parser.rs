@@ -94,6 +94,11 @@ impl<'t, 'r> Parser<'t, 'r> {
         self.lexer.filter(|token| token.kind != Kind::Comment)
     }
 
+    /// The text of one of the [later tokens](Self::later_tokens).
+    pub fn later_word(&self, nth: usize) -> &'t str {
+        self.later_tokens().nth(nth).map_or("", |token| &self.text[token.span()])
+    }
+
     /// The first `N` of [`Self::upcoming`].
     pub fn peek<const N: usize>(&self) -> [Kind; N] {
         let mut kinds = self.upcoming();

@@ -2,6 +2,7 @@
 
 use spelunk_ir::Diagnostic;
 
+use super::advice;
 use super::ast::*;
 use super::lists::List;
 use super::parser::Parser;
@@ -25,9 +26,13 @@ impl<'t> Parser<'t, '_> {
     pub fn process(&mut self, items: &mut Vec<Item<'t>>) {
         let (start, errors) = (self.token.start, self.errors);
         self.eat(Kind::Process);
+        let (name, parameters) = (self.name("a name"), self.indices());
+        if self.errors > errors && parameters.is_empty() && self.previous.kind == Kind::CloseBracket {
+            self.doubtful.insert(name.text);
+        }
         let mut process = Process {
-            name: self.name("a name"),
-            parameters: self.indices(),
+            name,
+            parameters,
             locals: Vec::new(),
             locations: Vec::new(),
             initial: self.missing_name(),
@@ -49,10 +54,14 @@ impl<'t> Parser<'t, '_> {
 
     /// Any number of `[i: Type]`.
     fn indices(&mut self) -> Vec<Parameters<'t>> {
+        if matches!(self.peek(), [Kind::OpenParen, Kind::Name, Kind::Colon]) {
+            self.unexpected_with("`[`", advice::ARRAY_OF_PROCESSES);
+            return self.parameters();
+        }
         let mut indices = Vec::new();
         while self.eat(Kind::OpenBracket) {
-            if self.peek() != [Kind::Name, Kind::Colon] {
-                self.unexpected_with("a name and `:`", "an array of processes is written `process P[i: 0..3]`");
+            if self.peek() != [Kind::Name, Kind::Colon] && self.later_word(0) != "in" {
+                self.unexpected_with("a name and `:`", advice::ARRAY_OF_PROCESSES);
                 self.skip_to(|kind| kind == Kind::CloseBracket);
             } else {
                 indices.push(self.parameter_group());
@@ -170,6 +179,9 @@ impl<'t> Parser<'t, '_> {
             return;
         }
         match next {
+            [Name, Colon, _] if process.locations.is_empty() && self.peek::<4>()[3] != Arrow => {
+                return process.locals.push(self.variables());
+            }
             [Name, Arrow, _] | [Arrow, ..] | [Name, Colon, Name] => {
                 self.unexpected_with("`trans`", "add `trans` before the first transition");
                 return process.transitions.extend(self.list(List::Transitions, Self::transition));

@@ -14,10 +14,11 @@ impl<'t> Parser<'t, '_> {
     pub fn specification(&mut self, kind: Logic) -> Specification<'t> {
         self.bump();
         self.is_typed = true;
-        if self.at(Kind::Colon) {
+        let is_unnamed = self.quantifier().is_some();
+        if is_unnamed || self.at(Kind::Colon) {
             self.unexpected_with("a name", format!("a property has a name: `{} name: ...;`", kind.word()));
         }
-        let name = self.name("a name");
+        let name = if is_unnamed { self.missing_name() } else { self.name("a name") };
         self.expect(Kind::Colon);
         self.logic = Some(kind);
         let formula = self.expr();

@@ -2,6 +2,7 @@
 
 use spelunk_ir::{Diagnostic, Strength};
 
+use super::advice;
 use super::ast::*;
 use super::lists::List;
 use super::parser::Parser;
@@ -13,6 +14,9 @@ impl<'t> Parser<'t, '_> {
     pub fn transition(&mut self) -> Transition<'t> {
         let start = self.token.start;
         let (fairness, (name, parameters)) = (self.fairness(), self.heading());
+        if name.is_some() && self.at(Kind::OpenBrace) {
+            self.unexpected_with("a location", advice::TRANSITION);
+        }
         let from = (!self.at(Kind::Arrow)).then(|| self.name("a transition"));
         self.arrow();
         let to = self.name("a location");
@@ -73,7 +77,7 @@ impl<'t> Parser<'t, '_> {
         if self.word() == "=>" && self.peek() == [Kind::Foreign, Kind::OpenBrace] {
             self.unexpected_with("`->`", "probabilistic transitions are not supported");
         } else {
-            self.unexpected_with("`->`", "a transition is written `from -> to { ... }`");
+            self.unexpected_with("`->`", advice::TRANSITION);
         }
         self.skip_to(|kind| matches!(kind, Kind::Name | Kind::Comma) || kind == Kind::Arrow);
         self.eat(Kind::Arrow);

@@ -76,6 +76,11 @@ impl<'t> Parser<'t, '_> {
                 TypeForm::Range(self.domain())
             };
         }
+        if self.word() == "struct" && self.peek() == [Kind::Name, Kind::OpenBrace] {
+            self.unexpected_with("a type", "write `record`");
+            self.skip();
+            return TypeForm::Record(self.fields());
+        }
         if self.at(Kind::Name) && self.peek() != [Kind::Name, Kind::Equals] && self.mend_type() {
             self.skip();
             return TypeForm::Missing;
@@ -86,7 +91,11 @@ impl<'t> Parser<'t, '_> {
         if self.eat(Kind::Int) {
             return TypeForm::Machine(IntType::I16);
         }
-        self.unexpected_with("a type", advice::TYPES);
+        let is_constant = self.previous.kind == Kind::Const;
+        self.unexpected_with(
+            "a type",
+            if is_constant { "a constant has one: `const byte N = 3;`" } else { advice::TYPES },
+        );
         TypeForm::Missing
     }
 
@@ -105,7 +114,9 @@ impl<'t> Parser<'t, '_> {
     fn fields(&mut self) -> Vec<Variables<'t>> {
         self.bump();
         let mut fields = vec![self.variables()];
-        while matches!(self.token.kind, Kind::Byte | Kind::Int) || self.at_type() || self.peek() == [Kind::Name; 2] {
+        while self.at_type()
+            || matches!(self.peek(), [Kind::Byte | Kind::Int, _] | [Kind::Name, Kind::Name | Kind::Colon])
+        {
             fields.push(self.variables());
         }
         self.close(Kind::CloseBrace, "the fields");
@@ -149,12 +160,17 @@ impl<'t> Parser<'t, '_> {
         if self.peek() != [Kind::Name, Kind::Colon]
             && (self.at_type() || matches!(self.token.kind, Kind::Byte | Kind::Int))
         {
-            self.unexpected_with("a name", "a parameter is written `name: Type`");
+            self.unexpected_with("a name", advice::PARAMETER);
             let ty = self.ty();
             return Parameters { names: vec![self.name("a name")], ty };
         }
         let names = self.names();
-        self.expect(Kind::Colon);
+        if self.word() == "in" {
+            self.unexpected_with("`:`", advice::PARAMETER);
+            self.skip();
+        } else {
+            self.expect(Kind::Colon);
+        }
         Parameters { names, ty: self.array_type() }
     }
 
