@@ -183,7 +183,10 @@ pub fn reason(doubt: &Doubt) -> String {
         Doubt::Undefined(fault) => format!("the formula has no value in a reachable state: {fault}"),
         Doubt::Refused(refusal) => refusal.to_string(),
         Doubt::Undecided => "none of the techniques that are switched on has settled it".into(),
-        Doubt::Skipped => "the run has ended at the first violation; name the properties to have each decided".into(),
+        Doubt::Skipped => {
+            "the run has ended at the first violation; with any property, such as --deadlock-free, each is decided"
+                .into()
+        }
         Doubt::Inconsistent(what) => {
             format!("{what}. This is a bug in spelunk: please report it, with the model and the command")
         }

@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use spelunk_logic::Scope;
 
-use super::{Choice, Deadlock, Trace, TraceStep, Values};
+use super::{Choice, Deadlock, Trace, TraceStep, Value, Values};
 use crate::{Diagnostic, Error, Fault, FaultKind, Model};
 
 /// A path from the initial state, which can be made longer and shorter.
@@ -15,6 +15,7 @@ pub struct Walk<'m>(pub(super) spelunk_trace::Walk<'m>);
 #[derive(Clone, Debug)]
 pub struct Expression {
     value: spelunk_ir::Expr,
+    ty: Option<spelunk_ir::typing::Type>,
     warnings: Vec<Diagnostic>,
 }
 
@@ -92,16 +93,20 @@ impl Walk<'_> {
     pub fn expression(&self, text: &str) -> Result<Expression, Error> {
         let whole = text.into();
         let locate = |finding: &_| Diagnostic::in_text(finding, &whole, "expression");
-        match Scope::new(self.0.semantics().model()).definition(text, &[]) {
-            Ok(parsed) => {
-                Ok(Expression { warnings: parsed.warnings.iter().map(locate).collect(), value: parsed.value })
-            }
-            Err(error) => Err(Error::of_properties(vec![locate(&error)])),
-        }
+        let scope = Scope::new(self.0.semantics().model());
+        let parsed = scope.definition(text, &[]).map_err(|error| Error::of_properties(vec![locate(&error)]))?;
+        let warnings = parsed.warnings.iter().map(locate).collect();
+        Ok(Expression { value: parsed.value, ty: scope.type_of(text).cloned(), warnings })
     }
 
     /// The value at its end of an expression that it has read.
     pub fn evaluate(&self, expression: &Expression) -> Result<i64, FaultKind> {
         self.0.semantics().evaluate(&expression.value, self.0.state())
+    }
+
+    /// The same as a trace would show it, where the expression has a type whose values have names.
+    pub fn value(&self, expression: &Expression) -> Result<Value, FaultKind> {
+        let number = self.evaluate(expression)?;
+        Ok(expression.ty.as_ref().map_or(Value::Number(number), |ty| Value::of_type(ty, number)))
     }
 }

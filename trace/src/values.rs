@@ -80,7 +80,9 @@ impl Value {
         matches!((self, saved), (Self::Named(name), Self::Location(saved)) if name == saved) || self == saved
     }
 
-    fn of_type(ty: &Type, value: i64) -> Self {
+    /// What `value` stands for in `ty`.
+    #[doc(hidden)]
+    pub fn of_type(ty: &Type, value: i64) -> Self {
         match ty.name_of(value) {
             None => Self::Number(value),
             Some(name) => name.parse().map_or_else(|_| Self::Named(name.into()), Self::Truth),

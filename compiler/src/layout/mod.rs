@@ -188,8 +188,13 @@ impl Layout {
     pub fn describe(&self, model: &Model) -> String {
         let mut text = String::new();
         let place = |Field { word, shift, bits }| format!("word {word} bits {shift}..{}", shift + bits);
-        for (variable, storage) in model.variables.iter().zip(self.variables.iter()) {
-            let mut line = |element, how: String| writeln!(text, "{:?}: {how}", variable.element_name(element));
+        let memberships = model.memberships();
+        for (id, storage) in self.variables.entries() {
+            let name = |element| match memberships[id] {
+                Some((family, first)) => model.typing.cell_name(family, first + element),
+                None => model.variables[id].element_name(element),
+            };
+            let mut line = |element, how: String| writeln!(text, "{:?}: {how}", name(element));
             let written = match storage {
                 Storage::Numbers(numbers, _) => numbers.iter().enumerate().try_for_each(|(element, number)| {
                     let (min, guessed) = (number.range.min, if number.guessed { ", guessed" } else { "" });

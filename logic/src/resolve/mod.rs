@@ -10,6 +10,7 @@ mod typed;
 
 use std::fmt;
 
+use spelunk_ir::typing::Type;
 use spelunk_ir::{Diagnostic, Expr, Id, Model, TempId};
 
 use self::names::Names;
@@ -92,6 +93,11 @@ impl<'m> Scope<'m> {
         Ok(Parsed { value, warnings, premises: Vec::new(), echo: tree.to_string() })
     }
 
+    /// The type of a [definition](Self::definition) that is one cell, one call or one name of an enumeration.
+    pub fn type_of(&self, text: &str) -> Option<&'m Type> {
+        self.names.type_of(&self.parse(text, Words::Names).ok()?.0)
+    }
+
     /// Reads an LTL formula.
     pub fn ltl(&self, text: &str) -> Result<Parsed<Temporal<Ltl>>, Diagnostic> {
         self.read(text, temporal_formula)
@@ -121,7 +127,12 @@ impl<'m> Scope<'m> {
     }
 
     fn parse(&self, text: &str, words: Words) -> Result<(Tree, Vec<Diagnostic>), Diagnostic> {
-        let (tree, mut warnings) = syntax::parse(text, words, &|name| self.names.usage(name))?;
+        let is_typed = !self.names.model.typing.types.is_empty();
+        let advised = |error: Diagnostic| match text.get(error.span.clone()) {
+            Some("?" | "{" | "(") if is_typed => error.with_help(typed::ONLY_IN_MODEL),
+            _ => error,
+        };
+        let (tree, mut warnings) = syntax::parse(text, words, &|name| self.names.usage(name)).map_err(advised)?;
         self.names.warn_of_hyphens(text, &tree, &mut warnings);
         self.names.warn_of_keywords(text, &tree, &mut warnings);
         Ok((tree, warnings))

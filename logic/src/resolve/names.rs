@@ -2,7 +2,7 @@
 
 use foldhash::HashMap;
 use spelunk_ir::sort::{Colour, Sort};
-use spelunk_ir::typing::{Family, Function, HOLE};
+use spelunk_ir::typing::{Family, Function, HOLE, Type};
 use spelunk_ir::{ColouredPlace, Colouring, Diagnostic, Expr, Id, Meaning, Model, Role, TableId, Transition, VarId};
 
 use super::typed::PROBES;
@@ -158,6 +158,25 @@ impl<'m> Names<'m> {
             return None;
         }
         self.families.get(&*path(name, selectors)).copied()
+    }
+
+    /// The type of the cell that `tree` reads, or of the function that it calls.
+    pub fn declared_type(&self, tree: &Tree) -> Option<&'m Type> {
+        let ty = match &tree.node {
+            Node::Reference(name, selectors) => self.family(name, selectors)?.value,
+            Node::Call(name) if let Some(Callable::Function(function)) = self.callable(&name.text) => function.result,
+            _ => return None,
+        };
+        Some(&self.model.typing.types[ty])
+    }
+
+    /// The same, or the enumeration that `tree` is a name of.
+    pub fn type_of(&self, tree: &Tree) -> Option<&'m Type> {
+        self.declared_type(tree).or_else(|| {
+            let Node::Reference(name, selectors) = &tree.node else { return None };
+            let is_plain = selectors.is_empty() && !self.defined.contains_key(&name.text);
+            self.model.typing.types.iter().find(|ty| is_plain && ty.names.contains(&name.text))
+        })
     }
 
     /// A variable that a reference may read.

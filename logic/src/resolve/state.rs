@@ -78,6 +78,9 @@ impl<'n> Resolver<'n> {
     }
 
     fn expr(&mut self, tree: &Tree) -> Resolved {
+        if let (true, [left, right]) = (tree.node.is_comparison(), &tree.operands[..]) {
+            self.require_comparable(left, right)?;
+        }
         match (&tree.node, &tree.operands[..]) {
             (Node::Call(name), _) => self.call(name, tree),
             (Node::Quantified(binding), _) => self.quantified(binding, tree),

@@ -8,6 +8,10 @@ use super::state::{Resolved, Resolver};
 use crate::limits;
 use crate::syntax::tree::{Binding, Name, Node, Selector, Tree, path};
 
+/// For the syntax of typed DVE that formulas lack.
+pub const ONLY_IN_MODEL: &str = "only the model's own functions and properties may have `?`, records, or calls that \
+                                 take an array, a record or an optional value";
+
 /// The functions that every model has, all of a channel.
 pub const PROBES: [&str; 3] = ["len", "empty", "full"];
 
@@ -67,17 +71,25 @@ impl<'n> Resolver<'n> {
         if !is_none || self.names.is_value("none") || self.names.model.typing.types.is_empty() {
             return Ok(None);
         }
-        let ty = match &other.node {
-            Node::Reference(name, selectors) => self.names.family(name, selectors).map(|family| family.value),
-            Node::Call(name) if let Some(Callable::Function(function)) = self.names.callable(&name.text) => {
-                Some(function.result)
-            }
-            _ => None,
-        };
         let refusal = || {
             Diagnostic::error(other.span.clone(), "only an optional variable or function can be compared with `none`")
         };
-        Ok(Some(Expr::Const(self.names.model.typing.types[ty.ok_or_else(refusal)?].none())))
+        Ok(Some(Expr::Const(self.names.declared_type(other).ok_or_else(refusal)?.none())))
+    }
+
+    /// As in the model, a name of an enumeration stands for no number and for no name of another.
+    pub(super) fn require_comparable(&self, left: &Tree, right: &Tree) -> Result<(), Diagnostic> {
+        for (tree, other) in [(left, right), (right, left)] {
+            let Some(ty) = self.names.type_of(tree).filter(|ty| is_enumeration(ty)) else { continue };
+            let is_foreign = |own: &Type| own.names != ty.names;
+            if matches!(other.node, Node::Number(_)) || self.names.type_of(other).is_some_and(is_foreign) {
+                let mut error =
+                    Diagnostic::error(other.span.clone(), format!("`{tree}` cannot be compared with `{other}`"));
+                error.help = super::names::one_of(ty.names.iter().map(String::as_str));
+                return Err(error);
+            }
+        }
+        Ok(())
     }
 
     pub(super) fn call(&mut self, name: &Name, tree: &Tree) -> Resolved {
@@ -199,7 +211,11 @@ impl<'n> Resolver<'n> {
     pub(super) fn unknown_path(&self, name: &Name, selectors: &[Selector], tree: &Tree) -> Diagnostic {
         let whole = Name { text: path(name, selectors), span: tree.span.clone() };
         let paths = self.names.model.typing.families.iter().map(|family| &*family.path);
-        let mut error = unknown(&whole, format!("the model has no `{}`", whole.text), paths.clone(), str::to_owned);
+        let message = match self.names.starts_path(&whole.text) {
+            true => format!("`{tree}` is a whole array or record, and a formula reads only its single values"),
+            false => format!("the model has no `{}`", whole.text),
+        };
+        let mut error = unknown(&whole, message, paths.clone(), str::to_owned);
         let relatives =
             paths.filter(|path| path.strip_prefix(&name.text).is_some_and(|rest| rest.starts_with(['[', '.', '-'])));
         error.help = error.help.or_else(|| super::names::one_of(relatives));
@@ -210,6 +226,10 @@ impl<'n> Resolver<'n> {
 /// Whether `tree` has the variable of a quantifier, whose other values may well be guarded against.
 pub fn has_given(tree: &Tree) -> bool {
     matches!(tree.node, Node::Given(..)) || tree.operands.iter().any(has_given)
+}
+
+fn is_enumeration(ty: &Type) -> bool {
+    ty.names.first().is_some_and(|first| first != "false")
 }
 
 fn arguments(count: usize) -> String {

@@ -100,6 +100,10 @@ fn a_formula_that_does_not_fit_the_types_is_refused() {
         ("forall i in Ids: true", "did you mean `Id`"),
         ("forall i in 0..busy: true", "must be constant"),
         ("other(1, 2)", "takes 1 argument, not 2"),
+        ("last[1].kind == 1", "cannot be compared with `1`"),
+        ("busy == Pong", "did you mean `Ping` or `Pong`?"),
+        ("last[1] == last[2]", "is a whole array or record"),
+        ("last[1] == Letter { Ping, 1 }", "only the model's own functions"),
         ("1 == none", "can be compared with `none`"),
         ("forall i, j, k in 0..9999: i + j + k", "passes the limit"),
     ];
@@ -133,4 +137,19 @@ fn traces_name_transitions_and_values_and_replay() {
     );
     first.as_object().unwrap().iter().for_each(|(field, value)| assert_eq!(trace["steps"][0][field], *value));
     sandbox.run("replay post.dve t.json").exits(0).prints("fits");
+}
+
+#[test]
+fn watches_and_the_layout_have_the_names_of_the_model() {
+    let sandbox = Sandbox::with("post.dve", POST);
+    let watches = "--watch busy --watch 'last[other(1)].kind' --watch 'P[1]->sent' --watch 'last[2]' --watch 'box[1]'";
+    sandbox
+        .run(&format!("simulate post.dve --steps 0 {watches}"))
+        .exits(0)
+        .prints("busy is none")
+        .prints("last[other(1)].kind is Ping")
+        .prints("P[1]->sent is {[Ping] = false, [Pong] = false}")
+        .prints("last[2] is {kind = Ping, from = none}")
+        .prints("box[1] is []");
+    sandbox.run("info post.dve --layout").exits(0).prints("P[2]->sent[Pong]").prints("last[2].from");
 }
