@@ -2,16 +2,18 @@
 //! markings of the original as solve the equations. A net that reduces to nothing takes no time, whatever its tokens.
 
 mod reduction;
+mod redundancy;
 mod series;
 mod weights;
 
 use num_bigint::BigUint;
 use spelunk_base::{Id, IdVec};
 use spelunk_ir::analyses::NetView;
-use spelunk_ir::{Model, Range, Transfer};
+use spelunk_ir::{Model, Range, Transfer, VarId};
 use spelunk_runtime::{Control, Cutoff};
 
 use self::reduction::{Equation, Node, Reduction};
+use self::redundancy::Redundancy;
 use self::series::ANY;
 use self::weights::{Region, Weights};
 use crate::Figure;
@@ -27,18 +29,10 @@ const MOST_CASES: usize = 1 << 10;
 
 /// A net, reduced with its equations.
 pub(crate) struct Equations {
+    /// Without its redundant places.
     net: NetView,
+    redundant: Vec<Redundancy>,
     reduction: Reduction,
-}
-
-/// What the places below a node hold at most, if the node has `m` tokens.
-#[derive(Clone, Copy)]
-struct Fullest {
-    /// One of them has `m + in_place`.
-    in_place: i128,
-    /// Together they have `m * factor + constant`.
-    factor: i128,
-    constant: i128,
 }
 
 impl Equations {
@@ -49,8 +43,26 @@ impl Equations {
         let suits = net.initial.len() <= MOST_PLACES
             && net.initial.iter().any(|&tokens| tokens >= LEAST_TOKENS)
             && net.firings.iter().all(|firing| firing.as_transfer().is_some_and(is_light));
-        let reduction = suits.then(|| Reduction::new(&net, || control.check().is_ok()))?;
-        (reduction.equations.len() > net.initial.len()).then_some(Self { net, reduction })
+        let reduced = |net: NetView, redundant| Self {
+            reduction: Reduction::new(&net, || control.check().is_ok()),
+            net,
+            redundant,
+        };
+        let (mut best, mut rest) = (suits.then(|| reduced(net.clone(), Vec::new()))?, net);
+        let redundant = redundancy::remove(&mut rest);
+        // Each redundant place costs a pass over the diagram, so they only go if that lets more places merge.
+        if !redundant.is_empty()
+            && let other = reduced(rest, redundant)
+            && other.reduction.sums() > best.reduction.sums()
+        {
+            best = other;
+        }
+        (best.reduction.equations.len() > best.net.initial.len()).then_some(best)
+    }
+
+    #[cfg(test)]
+    pub fn has_redundant_places(&self) -> bool {
+        !self.redundant.is_empty()
     }
 
     pub fn residue(&self) -> Model {
@@ -64,17 +76,8 @@ impl Equations {
             Figure::States => weigh(space, &mut weights, &[Region::new()]).map(Some),
             Figure::Transitions => weigh(space, &mut weights, &self.guards()).map(Some),
             Figure::Deadlocks => self.deadlocks(space, &mut weights),
-            Figure::MaxTokenInPlace => {
-                let peaks = space.engine.peaks(&space.layers)?;
-                let most =
-                    self.fullest().iter().zip(peaks.iter()).map(|(root, &peak)| root.in_place + i128::from(peak)).max();
-                Ok(Some(most.unwrap_or(0).unsigned_abs().into()))
-            }
-            Figure::MaxTokenPerMarking => {
-                let roots = self.fullest();
-                let varying = space.engine.heaviest(&space.layers, |cell| roots[cell.index()].factor)?;
-                Ok(Some((varying + roots.iter().map(|root| root.constant).sum::<i128>()).unsigned_abs().into()))
-            }
+            Figure::MaxTokenInPlace => Ok(Some(self.fullest_place(space)?.unsigned_abs().into())),
+            Figure::MaxTokenPerMarking => Ok(Some(self.greatest(space, |_| true)?.unsigned_abs().into())),
         }
     }
 
@@ -87,25 +90,45 @@ impl Equations {
         self.net.firings.iter().map(|firing| guard(&firing.transfer)).collect()
     }
 
-    /// For each root.
-    fn fullest(&self) -> Vec<Fullest> {
-        let mut all = IdVec::<Node, Fullest>::default();
+    /// The most tokens in one place.
+    fn fullest_place(&self, space: &mut Space<'_>) -> Result<i128, Cutoff> {
+        // For each node, how many tokens one place below it can have beyond its own.
+        let mut leads = IdVec::<Node, i128>::default();
         for &equation in self.reduction.equations.iter() {
-            all.push(match equation {
-                Equation::Original => Fullest { in_place: 0, factor: 1, constant: 0 },
-                Equation::Sum(one, other) => Fullest {
-                    in_place: all[one].in_place.max(all[other].in_place),
-                    factor: all[one].factor.max(all[other].factor),
-                    constant: all[one].constant + all[other].constant,
-                },
-                Equation::Twins(kept, twin, surplus) => Fullest {
-                    in_place: all[kept].in_place.max(all[twin].in_place + i128::from(surplus)),
-                    factor: all[kept].factor + all[twin].factor,
-                    constant: all[kept].constant + all[twin].constant + all[twin].factor * i128::from(surplus),
-                },
+            leads.push(match equation {
+                Equation::Original => 0,
+                Equation::Sum(one, other) => leads[one].max(leads[other]),
+                Equation::Twins(kept, twin, surplus) => leads[kept].max(leads[twin] + i128::from(surplus)),
             });
         }
-        self.reduction.roots().map(|root| all[root]).collect()
+        let peaks = space.engine.peaks(&space.layers)?;
+        let of_roots = self.reduction.roots().zip(peaks.iter()).map(|(root, &peak)| leads[root] + i128::from(peak));
+        self.redundant.iter().try_fold(of_roots.max().unwrap_or(0), |most, redundancy| {
+            Ok(most.max(self.greatest(space, |place| place == redundancy.place)?))
+        })
+    }
+
+    /// The most tokens that the places which `count` have together.
+    fn greatest(&self, space: &mut Space<'_>, counts: impl Fn(VarId) -> bool) -> Result<i128, Cutoff> {
+        let (mut factors, mut constant) = (Vec::from_iter(self.net.initial.ids().map(|id| counts(id).into())), 0);
+        for Redundancy { place, cover, lead } in &self.redundant {
+            let factor: i128 = std::mem::take(&mut factors[place.index()]);
+            cover.iter().for_each(|other| factors[other.index()] += factor);
+            constant += factor * i128::from(*lead);
+        }
+        // The tokens of a merged place go where they count most.
+        for &equation in self.reduction.equations.iter().skip(factors.len()) {
+            factors.push(match equation {
+                Equation::Original => unreachable!("the places of the original net come first"),
+                Equation::Sum(one, other) => factors[one.index()].max(factors[other.index()]),
+                Equation::Twins(kept, twin, surplus) => {
+                    constant += factors[twin.index()] * i128::from(surplus);
+                    factors[kept.index()] + factors[twin.index()]
+                }
+            });
+        }
+        let of_roots = Vec::from_iter(self.reduction.roots().map(|root| factors[root.index()]));
+        Ok(constant + space.engine.heaviest(&space.layers, |cell| of_roots[cell.index()])?)
     }
 
     /// Splits the markings into regions that lie wholly inside or outside each guard, and drops those that are empty.

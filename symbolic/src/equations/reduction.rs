@@ -80,6 +80,11 @@ impl Reduction {
         self.parents.ids().filter(|&node| self.parents[node].is_none())
     }
 
+    /// How many times two places have been merged.
+    pub fn sums(&self) -> usize {
+        self.equations.iter().filter(|equation| matches!(equation, Equation::Sum(..))).count()
+    }
+
     /// The net that is left, whose places are the [roots](Self::roots).
     pub fn residue(&self) -> Net {
         let mut net = Net::default();

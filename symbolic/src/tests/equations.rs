@@ -22,7 +22,7 @@ fn net(initial: &[i64], transitions: &[(Arcs, Arcs)]) -> Model {
     spelunk_petri::lower(&net)
 }
 
-/// A net with many plain moves, and with places that have twins.
+/// A net with many plain moves, and with places that are twins of others or sums of them.
 fn reducible(seed: u64) -> Model {
     let mut rng = random::rng(seed);
     let places = rng.usize(3..7);
@@ -40,12 +40,20 @@ fn reducible(seed: u64) -> Model {
             arcs.extend(arcs.iter().find(|arc| arc.0 == original).map(|&(_, weight)| (twin, weight)));
         }
     }
+    for sum in initial.len()..initial.len() + rng.usize(..3) {
+        let parts = [rng.usize(..sum), rng.usize(..sum)];
+        initial.push((initial[parts[0]] + initial[parts[1]] + rng.i64(-1..3)).max(0));
+        for arcs in transitions.iter_mut().flat_map(|(inputs, outputs)| [inputs, outputs]) {
+            let weight: i64 = parts.iter().filter_map(|&part| Some(arcs.iter().find(|arc| arc.0 == part)?.1)).sum();
+            arcs.extend((weight > 0).then_some((sum, weight)));
+        }
+    }
     net(&initial, &transitions)
 }
 
 #[test]
 fn equations_give_the_figures_of_the_reference() {
-    let (mut reduced, mut with_deadlocks) = (0, 0);
+    let (mut reduced, mut with_deadlocks, mut with_redundancy) = (0, 0, 0);
     for seed in 0..1500 {
         let model = reducible(seed);
         let Some(equations) = Equations::new(&model, &Control::default()) else { continue };
@@ -58,8 +66,12 @@ fn equations_give_the_figures_of_the_reference() {
             Ok(())
         });
         (reduced, with_deadlocks) = (reduced + 1, with_deadlocks + usize::from(expected.deadlocks > 1));
+        with_redundancy += usize::from(equations.has_redundant_places());
     }
-    floor!(reduced > 500 && with_deadlocks > 50, "{reduced} {with_deadlocks}");
+    floor!(
+        reduced > 500 && with_deadlocks > 50 && with_redundancy > 100,
+        "{reduced} {with_deadlocks} {with_redundancy}"
+    );
 }
 
 #[test]
