@@ -9,6 +9,7 @@ use spelunk_runtime::Cutoff;
 use crate::cache::Operation;
 use crate::engine::Engine;
 use crate::forest::{EMPTY, Edge, NodeId};
+use crate::frame::Sweep;
 use crate::levels::Level;
 use crate::relation::{IDENTITY, Move, NEVER, RelationId};
 
@@ -100,7 +101,7 @@ impl Engine<'_> {
             }
         }
         arrivals.sort_unstable();
-        while let Some(value) = self.frames[level].next_changed() {
+        while let Some(value) = self.frames[level].next_changed(Sweep::Backwards) {
             let first = arrivals.partition_point(|&(to, ..)| to < value);
             for &(_, source, next) in arrivals[first..].iter().take_while(|&&(to, ..)| to == value) {
                 self.fire_back::<true>(level, source, next, self.frames[level].child(value))?;

@@ -104,7 +104,7 @@ impl Labelling<'_, '_> {
             return Ok(self.space.contains(&finite, &start));
         }
         let rest = self.space.apply(Engine::difference, &through, &finite)?;
-        let endless = self.endless_paths(rest, |space, left| !space.contains(left, &start))?;
+        let endless = self.space.endless_paths(&rest, |space, left| !space.contains(left, &start))?;
         Ok(self.space.contains(&endless, &start))
     }
 
@@ -115,7 +115,7 @@ impl Labelling<'_, '_> {
         let (through, mut all) = self.finite_paths(until)?;
         if until.is_weak {
             let rest = self.space.apply(Engine::difference, &through, &all)?;
-            let endless = self.endless_paths(rest, |_, _| false)?;
+            let endless = self.space.endless_paths(&rest, |_, _| false)?;
             all = self.space.apply(Engine::union, &all, &endless)?;
         }
         self.known.insert(id, all.clone());
@@ -142,21 +142,6 @@ impl Labelling<'_, '_> {
         let deadlocks = self.space.deadlocks()?;
         let stops = self.among(through, &deadlocks)?;
         self.space.apply(Engine::union, &goal, &stops)
-    }
-
-    /// The states from which a path stays in `left` for ever, or the first superset that `is_enough`.
-    fn endless_paths(
-        &mut self,
-        mut left: States,
-        is_enough: impl Fn(&mut Space<'_>, &States) -> bool,
-    ) -> Result<States, Cutoff> {
-        loop {
-            let fewer = self.space.predecessors(&left, &left)?;
-            if fewer == left || is_enough(self.space, &fewer) {
-                return Ok(fewer);
-            }
-            left = fewer;
-        }
     }
 
     fn everywhere(&mut self, term: Term) -> Result<States, Cutoff> {

@@ -7,6 +7,7 @@
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::{Arc, Weak};
 
+use foldhash::HashMap;
 use spelunk_base::IdVec;
 use spelunk_ir::semantics::State;
 use spelunk_ir::{Expr, Model};
@@ -21,7 +22,7 @@ use crate::forest::{Edge, Forest, NodeId};
 use crate::frame::Frame;
 use crate::levels::{Level, Levels, Order, Value};
 use crate::relation::{Move, NEVER, RelationId, Relations};
-use crate::term::{Connective, FALSE, Reading, Shape, TermId, Terms};
+use crate::term::{Connective, FALSE, Reading, TermId, Terms};
 use crate::{Limits, Progress};
 
 /// The work between two looks at the limits, which is about a millisecond. A unit of work is about one edge.
@@ -48,6 +49,8 @@ pub(crate) struct Engine<'a> {
     pub steps: RelationId,
     /// The condition that none of them is enabled, once an expression has asked for it.
     pub deadlock: Option<TermId>,
+    /// For a long conjunction or disjunction, the operands that would decide it, if they can stand as events.
+    pub deciders: HashMap<TermId, Option<RelationId>>,
     pub forest: Forest,
     /// The results of set operations, which are many and cheap, and so must not crowd out the others.
     pub set_cache: Cache,
@@ -88,7 +91,7 @@ impl<'a> Engine<'a> {
             Translator { model, cells, levels: &levels, terms: &mut terms, control: limits.control }.events()?;
         let mut starting: IdVec<Level, _> = vec![Vec::new(); order.len() + 1].into();
         for &event in &events.steps {
-            if terms.operands(Connective::And, event).any(|part| matches!(terms.shape(part), Shape::Write(..))) {
+            if terms.operands(Connective::And, event).any(|part| terms.is_write(part)) {
                 starting[terms.top(event)].push(event);
             }
         }
@@ -97,6 +100,7 @@ impl<'a> Engine<'a> {
             by_level: starting.iter().map(|own| relations.union(own.clone(), &terms)).collect(),
             steps: relations.union(events.steps.clone(), &terms),
             deadlock: None,
+            deciders: HashMap::default(),
             frames: starting.iter().map(|_| Frame::default()).collect(),
             forest: Forest::new(resources)?,
             set_cache: Cache::new(resources)?,

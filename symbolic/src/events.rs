@@ -4,6 +4,8 @@
 //! case touches fewer levels than the whole. The cases exclude each other, so every step belongs to exactly one event.
 //! No event takes a step that faults: the states that have such a step are a condition of their own.
 
+use foldhash::fast::RandomState;
+use indexmap::IndexMap;
 use spelunk_ir::ranges::Risk;
 use spelunk_ir::{BinaryOp, Command, Model, Range, TempId};
 use spelunk_runtime::{Control, Cutoff};
@@ -17,11 +19,14 @@ use crate::term::{Connective, FALSE, TRUE, TermId, Terms};
 const MOST_CASES: i64 = 1 << 10;
 /// With more events or terms than this, setting up would take longer than any run.
 const MOST_EVENTS: usize = 1 << 22;
+/// An event is compared with so many others that have its writes, so that the work stays linear.
+const MOST_RIVALS: usize = 16;
 
 #[derive(Default)]
 pub(crate) struct Events {
+    /// Those that add an edge to the state graph.
     pub steps: Vec<TermId>,
-    /// For each of those, where it is enabled.
+    /// For each event, where it is enabled.
     pub guards: Vec<TermId>,
     /// The conditions under which some step faults.
     pub faults: Vec<TermId>,
@@ -58,14 +63,40 @@ impl Translator<'_> {
     pub fn events(&mut self) -> Result<Events, Cutoff> {
         let mut alone = Events::default();
         self.add_commands(None, FALSE, &mut alone)?;
-        let Some(property) = &self.model.property else { return Ok(alone) };
+        let Some(property) = &self.model.property else { return self.without_dominated(alone) };
         let (mut product, deadlock) = (Events::default(), alone.deadlock(self.terms));
         for edge in property.edges.iter().map(|edge| property.command(edge)) {
             let step = Step { command: None, binding: &[], edge: Some(&edge), is_risky: true };
             self.add_cases(step, deadlock, &mut Vec::new(), MOST_CASES, &mut product);
             self.add_commands(Some(&edge), deadlock, &mut product)?;
         }
-        Ok(product)
+        self.without_dominated(product)
+    }
+
+    /// Of two events with the same writes, one that has all conditions of the other leads nowhere else. It would only tie
+    /// more levels together.
+    fn without_dominated(&self, mut events: Events) -> Result<Events, Cutoff> {
+        let parts = |step| self.terms.operands(Connective::And, step);
+        let mut alike = IndexMap::<Vec<TermId>, Vec<TermId>, RandomState>::default();
+        for step in std::mem::take(&mut events.steps) {
+            alike.entry(parts(step).filter(|&part| self.terms.is_write(part)).collect()).or_default().push(step);
+        }
+        // The parts of all events are sorted alike.
+        let dominates = |lenient, strict| {
+            let mut others = parts(strict);
+            parts(lenient).all(|part| others.any(|other| other == part))
+        };
+        for mut steps in alike.into_values() {
+            self.control.check()?;
+            steps.sort_by_cached_key(|&step| parts(step).count());
+            let first = events.steps.len();
+            for step in steps {
+                if !events.steps[first..].iter().take(MOST_RIVALS).any(|&rival| dominates(rival, step)) {
+                    events.steps.push(step);
+                }
+            }
+        }
+        Ok(events)
     }
 
     fn add_commands(&mut self, edge: Option<&Command>, deadlock: TermId, events: &mut Events) -> Result<(), Cutoff> {

@@ -3,11 +3,11 @@
 use std::collections::BTreeMap;
 
 use foldhash::HashMap;
-use spelunk_ir::{BinaryOp, Expr, Model, Range, Stmt, Target, TempId, VarId};
+use spelunk_ir::{BinaryOp, Expr, IntType, Model, Range, Stmt, Target, TempId, VarId};
 
 use crate::cells::{CellId, Cells};
 use crate::levels::Levels;
-use crate::term::{Connective, FALSE, TRUE, TermId, Terms};
+use crate::term::{Connective, FALSE, Shape, TRUE, TermId, Terms};
 
 /// A computed index or the condition of a branch, by whose values a command can be split.
 #[derive(Clone, Copy)]
@@ -210,10 +210,30 @@ impl<'a> Execution<'a> {
         let index = self.known(index);
         self.fault_outside(index, all);
         let inside = self.terms.range(index).meet(all).unwrap_or(Range::single(0));
-        if inside.as_single().is_none() {
-            self.open_case.get_or_insert(Case { term: index, values: inside, is_certain: self.is_certain });
+        if inside.as_single().is_none() && self.open_case.is_none() {
+            let (term, values) = self.innermost(index, inside);
+            self.open_case = Some(Case { term, values, is_certain: self.is_certain });
         }
         (index, inside)
+    }
+
+    /// What `term` is a multiple or an offset of, and the values of that for which it lies in `range`. A split by `x`
+    /// settles `a[x - 1]` and `a[6 * x]` at once, where one by each index would have a case for every pair of elements.
+    fn innermost(&self, term: TermId, range: Range) -> (TermId, Range) {
+        let small = |constant| self.terms.as_constant(constant).filter(|value| value.unsigned_abs() < 1 << 16);
+        let (operand, min, max) = match self.terms.shape(term) {
+            Shape::Chain(Connective::Sum, first, rest) if let Some(offset) = small(first) => {
+                (rest, range.min - offset, range.max - offset)
+            }
+            Shape::Binary(BinaryOp::Mul, left, right) if let Some(factor @ 1..) = small(left).or(small(right)) => {
+                let operand = if small(left).is_some() { right } else { left };
+                (operand, -(-range.min).div_euclid(factor), range.max.div_euclid(factor))
+            }
+            _ => return (term, range),
+        };
+        // Only a small operand is sure not to wrap around.
+        let is_exact = min <= max && IntType::I32.range().covers(self.terms.range(operand));
+        if is_exact { self.innermost(operand, Range::new(min, max)) } else { (term, range) }
     }
 
     /// A balanced tree of choices, so that a long array does not make a deep term.

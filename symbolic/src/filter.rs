@@ -13,6 +13,8 @@ use crate::term::{Connective, FALSE, NOTHING, Shape, TRUE, TermId};
 
 /// The level of the nodes that stand for sets of constants, with an edge for the id of each.
 const CONSTANTS: Level = Level(u32::MAX);
+/// Beyond so many operands a chain is worth a relation of its own. Tests have only small models.
+const LONG_CHAIN: usize = if cfg!(test) { 2 } else { 8 };
 
 impl Engine<'_> {
     /// The states of `node` that satisfy `condition`.
@@ -31,14 +33,31 @@ impl Engine<'_> {
             return Ok(known);
         }
         let result = match self.terms.shape(condition) {
-            Shape::Chain(connective @ (Connective::And | Connective::Or), ..)
-                if self.terms.top(condition) == level && !self.terms.is_flat(condition) =>
-            {
-                self.filter_by_chain(connective, condition, level, node)?
+            Shape::Chain(connective @ (Connective::And | Connective::Or), ..) if self.terms.top(condition) == level => {
+                match (self.deciders(connective, condition), connective) {
+                    (Some(refuting), Connective::And) => self.disabled(refuting, node)?,
+                    (Some(proving), _) => self.disabled(proving, node).and_then(|rest| self.difference(node, rest))?,
+                    _ if self.terms.is_flat(condition) => self.filter_by_residues(condition, level, node)?,
+                    _ => self.filter_by_chain(connective, condition, level, node)?,
+                }
             }
             _ => self.filter_by_residues(condition, level, node)?,
         };
         Ok(self.set_cache.put(key, result))
+    }
+
+    /// The relation that has a step where an operand decides `chain`, if that is long and of simple operands. Such is the
+    /// condition that a coloured transition is enabled, and a relation looks only at the bindings that a value allows.
+    fn deciders(&mut self, connective: Connective, chain: TermId) -> Option<RelationId> {
+        self.terms.operands(connective, chain).nth(LONG_CHAIN)?;
+        *self.deciders.entry(chain).or_insert_with(|| {
+            let mut operands = Vec::from_iter(self.terms.operands(connective, chain));
+            if connective == Connective::And {
+                operands.iter_mut().for_each(|operand| *operand = self.terms.not(*operand));
+            }
+            let are_simple = operands.iter().all(|&operand| self.terms.is_flat(operand));
+            are_simple.then(|| self.relations.union(operands, &self.terms))
+        })
     }
 
     fn filter_by_chain(

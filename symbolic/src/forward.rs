@@ -9,6 +9,7 @@ use spelunk_runtime::Cutoff;
 use crate::cache::Operation;
 use crate::engine::Engine;
 use crate::forest::{EMPTY, Edge, NodeId, TERMINAL};
+use crate::frame::Sweep;
 use crate::levels::{Level, Value};
 use crate::relation::{IDENTITY, Move, NEVER, RelationId};
 
@@ -84,7 +85,7 @@ impl Engine<'_> {
             self.frames[level].clear();
             return Ok(node);
         }
-        while let Some(value) = self.frames[level].next_changed() {
+        while let Some(value) = self.frames[level].next_changed(Sweep::Forwards) {
             let child = self.frames[level].child(value);
             self.frames[level].operands[1] = Some(child);
             self.fire::<true>(self.by_level[level], level, Edge { value, child })?;

@@ -3,7 +3,7 @@
 //! | Layer | Modules |
 //! |---|---|
 //! | Nodes and results | `forest`, `cache`, `frame` |
-//! | The model in one order | `cells`, `levels`, `term`, `execution`, `events`, `relation` |
+//! | The model in one order | `cells`, `levels`, `term`, `execution`, `events`, `recurrence`, `relation` |
 //! | Operations, all on an `engine` | `sets`, `filter`, `forward`, `backward`, `tally` |
 //! | The choice of an order | `order`, `race` |
 //! | Questions | `space`, `count`, `equations`, `ctl`, `liveness`, `paths` |
@@ -30,6 +30,7 @@ mod liveness;
 mod order;
 mod paths;
 mod race;
+mod recurrence;
 mod relation;
 mod sets;
 mod space;

@@ -221,8 +221,8 @@ impl Engine<'_> {
     }
 
     fn add_guess(&mut self, cell: CellId, value: TermId, rest: TermId) {
-        let is_condition = |&operand: &TermId| !matches!(self.terms.shape(operand), Shape::Write(..));
-        let conditions = Vec::from_iter(self.terms.operands(Connective::And, rest).filter(is_condition));
+        let operands = self.terms.operands(Connective::And, rest);
+        let conditions = Vec::from_iter(operands.filter(|&operand| !self.terms.is_write(operand)));
         let guard = self.terms.chain(Connective::And, conditions);
         let candidates = self.terms.choice(guard, value, NOTHING);
         let guess = self.relations.guesses.push(Guess { cell, value, candidates, rest });

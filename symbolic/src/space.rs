@@ -10,6 +10,8 @@ use spelunk_runtime::Cutoff;
 use crate::Figure;
 use crate::engine::{Engine, Set};
 use crate::forest::{EMPTY, NodeId};
+use crate::recurrence::recurrent;
+use crate::relation::RelationId;
 use crate::term::{Connective, TermId};
 
 /// All states that a model reaches by steps that do not fault.
@@ -20,6 +22,8 @@ pub struct Space<'a> {
     pub(crate) reachable: Set,
     /// The nodes of that set, for each level.
     pub(crate) layers: Vec<Vec<NodeId>>,
+    /// The events that may lie on a cycle, once they have been asked for.
+    recurrent: Option<RelationId>,
     analyses: Analyses<'a>,
 }
 
@@ -44,6 +48,7 @@ impl<'a> Space<'a> {
         Self {
             layers: engine.forest.layers(root, engine.levels.top()),
             reachable: engine.hold(root),
+            recurrent: None,
             analyses: engine.model.analyses(),
             engine,
         }
@@ -161,6 +166,26 @@ impl<'a> Space<'a> {
     /// The states of `within` that have a successor among `targets`.
     pub(crate) fn predecessors(&mut self, within: &States, targets: &States) -> Result<States, Cutoff> {
         self.apply(|engine, within, targets| engine.preimage::<false>(engine.steps, within, targets), within, targets)
+    }
+
+    /// The states from which a path stays in `within` for ever, or else a superset of them that `is_enough`.
+    pub(crate) fn endless_paths(
+        &mut self,
+        within: &States,
+        is_enough: impl Fn(&mut Self, &States) -> bool,
+    ) -> Result<States, Cutoff> {
+        let Engine { events, relations, terms, steps, .. } = &mut self.engine;
+        let cyclic = *self.recurrent.get_or_insert_with(|| relations.union(recurrent(&events.steps, terms), terms));
+        let (has_all_steps, mut left) = (cyclic == *steps, within.clone());
+        loop {
+            let fewer = self.apply(|engine, node, _| engine.preimage::<false>(cyclic, node, node), &left, &left)?;
+            if has_all_steps && (fewer == left || is_enough(self, &fewer)) {
+                return Ok(fewer);
+            } else if fewer == left {
+                return self.apply(Engine::backward_closure, within, &left);
+            }
+            left = fewer;
+        }
     }
 
     pub(crate) fn successors(&mut self, states: &States) -> Result<States, Cutoff> {

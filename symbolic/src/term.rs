@@ -147,6 +147,10 @@ impl Terms {
         self.reach(term).is_flat
     }
 
+    pub fn is_write(&self, term: TermId) -> bool {
+        matches!(self.shape(term), Shape::Write(..))
+    }
+
     pub fn range(&self, term: TermId) -> Range {
         self.all[term.index()].range
     }

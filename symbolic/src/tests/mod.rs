@@ -203,3 +203,26 @@ fn limits_end_the_work_on_an_unbounded_net() {
     let greedy = parsed("place p = 0 command \"t\" { p = p + 549755813888; }");
     assert_eq!(with_limits(1, 1 << 30, |limits| counted(&greedy, &limits)), Err(Cutoff::Tokens));
 }
+
+#[test]
+fn indices_that_follow_from_one_variable_are_split_together() {
+    for (factor, offset) in [(1, 0), (2, 1), (3, -3), (4, 2), (5, -1)] {
+        let index = |more| format!("a[(x * {factor}) + {}]", offset + more);
+        let (here, next) = (index(0), index(1));
+        let model = parsed(&format!(
+            "data x: 0..20 = 1 data a: 0..1 = [0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0] \
+             command \"on\" {{ when {here} == 0; {next} = 1; x = x + 1; }} \
+             command \"back\" {{ when x > 0; x = x + -1; }}"
+        ));
+        let semantics = Semantics::new(&model);
+        in_random_order(&model, factor, |space| {
+            assert!(space.engine.events.guards.len() <= 13, "{here}");
+            let (all, faulty) = (listed(space, &space.all()), space.faulty()?);
+            let expected = all.iter().filter(|state| semantics.successors(state).is_err());
+            assert!(!faulty.is_empty() && listed(space, &faulty).iter().eq(expected), "{here}");
+            let mut steps = all.iter().flat_map(|state| semantics.successors(state)).flatten();
+            assert!(steps.all(|step| all.contains(&step.target)), "{here}");
+            Ok(())
+        });
+    }
+}

@@ -17,7 +17,7 @@ fn subset(space: &mut Space<'_>, all: &[State], rng: &mut fastrand::Rng) -> Resu
 
 #[test]
 fn set_operations_and_images_agree_with_plain_sets() {
-    let mut grown = 0;
+    let (mut grown, mut transient) = (0, 0);
     for (seed, model, expected) in small_models(500) {
         let (semantics, mut rng) = (Semantics::new(&model), random::rng(seed));
         let targets = |state: &State| semantics.successors(state).unwrap().into_iter().map(|step| step.target);
@@ -33,7 +33,17 @@ fn set_operations_and_images_agree_with_plain_sets() {
             {
                 (closure, grown) = (more, grown + 1);
             }
+            let mut endless = one.clone();
+            while let fewer = leading_to(&endless, &endless)
+                && fewer != endless
+            {
+                endless = fewer;
+            }
+            let Engine { events, terms, .. } = &space.engine;
+            let has_transient_events = recurrence::recurrent(&events.steps, terms).len() < events.steps.len();
+            transient += usize::from(has_transient_events && !endless.is_empty());
             let results = [
+                ("endless", space.endless_paths(&left, |_, _| false)?, endless),
                 ("union", space.apply(Engine::union, &left, &right)?, &one | &other),
                 ("difference", space.apply(Engine::difference, &left, &right)?, &one - &other),
                 ("successors", space.successors(&left)?, one.iter().flat_map(targets).collect()),
@@ -49,5 +59,5 @@ fn set_operations_and_images_agree_with_plain_sets() {
             Ok(())
         });
     }
-    floor!(grown > 100, "{grown}");
+    floor!(grown > 100 && transient > 10, "{grown} {transient}");
 }
