@@ -8,8 +8,9 @@ use spelunk_trace::wording;
 use crate::techniques::symmetry::SYMMETRY;
 use crate::{Property, Request};
 
+/// A folded net is asked whether a transition is enabled by indices that are computed from its binders.
 pub(crate) fn may_fault(expr: &Expr, model: &Model) -> bool {
-    model.may_fault(expr)
+    model.may_fault(expr) && (!model.is_net() || model.may_fault_under(expr, &[]))
 }
 
 /// A counterexample to [`Property::DeadlockFree`].

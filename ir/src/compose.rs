@@ -3,7 +3,7 @@
 //! Constants are folded. Folding never removes an operand that would be evaluated, and leaves a division by zero in
 //! place, so it hides no fault.
 
-use crate::{BinaryOp, Expr, IntType, Model, Range, UnaryOp};
+use crate::{BinaryOp, Expr, IntType, Model, Range, TempId, UnaryOp};
 
 /// How the instances of a quantified condition make one value.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -132,7 +132,28 @@ impl Model {
 
     /// Covers the values of `expr`, judged by the declared ranges alone. A temporary has 32 bits.
     pub fn declared_range(&self, expr: &Expr) -> Range {
-        let range = |operand| self.declared_range(operand);
+        self.range_under(expr, &[])
+    }
+
+    /// Whether `expr` might fault even within the declared ranges, where each of `binders` lies below its size.
+    pub fn may_fault_under(&self, expr: &Expr, binders: &[(TempId, u32)]) -> bool {
+        let leaves = |index, length: usize| !Range::new(0, length as i64 - 1).covers(self.range_under(index, binders));
+        let here = match expr {
+            Expr::Exists(temp, size, operand) => {
+                return self.may_fault_under(operand, &[binders, &[(*temp, *size)]].concat());
+            }
+            Expr::Element(array, index) => leaves(index, self.variables[*array].initial.len()),
+            Expr::Lookup(table, index) => leaves(index, self.tables[*table].values.len()),
+            Expr::Binary(BinaryOp::Div | BinaryOp::Rem, _, divisor) => {
+                self.range_under(divisor, binders).covers(Range::single(0))
+            }
+            _ => false,
+        };
+        here || expr.operands().any(|operand| self.may_fault_under(operand, binders))
+    }
+
+    fn range_under(&self, expr: &Expr, binders: &[(TempId, u32)]) -> Range {
+        let range = |operand| self.range_under(operand, binders);
         match expr {
             Expr::Const(value) => Range::single(*value),
             Expr::Var(variable) | Expr::Element(variable, _) => self.variables[*variable].range,
@@ -141,7 +162,10 @@ impl Model {
             Expr::Binary(op, left, right) => op.range(range(left), range(right)),
             Expr::Sum(terms) => terms.iter().fold(Range::single(0), |sum, term| BinaryOp::Add.range(sum, range(term))),
             Expr::And(_) | Expr::Or(_) | Expr::Deadlock | Expr::Exists(..) => Range::new(0, 1),
-            Expr::Temp(_) => IntType::I32.range(),
+            Expr::Temp(temp) => match binders.iter().rfind(|(binder, _)| binder == temp) {
+                Some(&(_, size)) => Range::new(0, i64::from(size.max(1)) - 1),
+                None => IntType::I32.range(),
+            },
         }
     }
 

@@ -13,6 +13,7 @@ use spelunk_ir::{BinaryOp, Expr, IdVec, Model, Range, UnaryOp};
 
 use spelunk_trace::Trace;
 
+use super::idlers::Idlers;
 use crate::facts::{GoalId, Growth};
 use crate::{Technique, subjects};
 
@@ -53,6 +54,7 @@ pub(super) struct Goals<'m> {
     initial: State,
     goals: IdVec<GoalId, Goal>,
     ids: HashMap<Shape, GoalId>,
+    idlers: OnceCell<Idlers>,
 }
 
 impl Condition {
@@ -88,8 +90,8 @@ impl Goal {
 impl<'m> Goals<'m> {
     pub fn new(model: &'m Model) -> Self {
         let semantics = Semantics::new(model);
-        let mut goals =
-            Self { initial: semantics.initial(), semantics, goals: IdVec::default(), ids: HashMap::default() };
+        let (goals, ids, idlers) = Default::default();
+        let mut goals = Self { initial: semantics.initial(), semantics, goals, ids, idlers };
         goals.intern(Shape::And(Vec::new()), true, Range::single(0));
         goals
     }
@@ -157,6 +159,12 @@ impl<'m> Goals<'m> {
 
     pub fn initially(&self, condition: Condition) -> bool {
         self[condition.goal].initially == condition.holds
+    }
+
+    /// Whether every reachable state is known to have a step that leaves `condition` as it is.
+    pub fn can_idle(&self, condition: Condition) -> bool {
+        let idlers = self.idlers.get_or_init(|| Idlers::new(self.semantics.model()));
+        !idlers.is_empty() && idlers.spare(&self.expr(condition.goal))
     }
 
     /// Whether some reachable state satisfies `condition`, if that is known.

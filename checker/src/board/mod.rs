@@ -4,6 +4,7 @@
 //! for a search of its own. Techniques post what they find, and the claims that this concerns are reviewed.
 
 mod goals;
+mod idlers;
 mod maxima;
 mod plan;
 mod review;

@@ -153,6 +153,9 @@ impl Review<'_, '_> {
                 let operands = operands.iter().map(|operand| self.at_start(operand)).collect();
                 self.rewriter.all(operands)
             }
+            Term::Next(Paths::Some, _) | Term::Until(Paths::All, ..) if let Some(holds) = self.by_idling(term) => {
+                Term::constant(holds)
+            }
             Term::Next(..) => term.clone(),
             Term::Until(_, left, right) => {
                 let (before, waits) = (self.notes.evidence.take(), self.at_start(left));
@@ -167,6 +170,19 @@ impl Review<'_, '_> {
                 if is_witnessed { Term::constant(true) } else { term.clone() }
             }
         }
+    }
+
+    /// The value of `term` in the initial state, if a step that is always possible shows it.
+    fn by_idling(&mut self, term: &Term) -> Option<bool> {
+        if !self.rewriter.goals.can_idle(Condition::TRUE) {
+            return None;
+        }
+        let (sufficient, necessary) = self.rewriter.estimate(term, Condition::TRUE);
+        let holds = self.rewriter.goals.initially(sufficient);
+        (holds == self.rewriter.goals.initially(necessary)).then(|| {
+            self.notes.evidence = Some(Evidence::Trace(None));
+            holds
+        })
     }
 
     /// Whether some state is known to be reachable in which `term` holds for a reason that lies in that state.

@@ -41,6 +41,7 @@ impl Rewriter<'_, '_> {
         match [sufficient, necessary].map(|condition| self.condition(condition).as_constant()) {
             [Some(true), _] => Term::constant(true),
             [_, Some(false)] => Term::constant(false),
+            _ if sufficient == necessary => Term::State(self.condition(sufficient)),
             _ => simpler,
         }
     }
@@ -119,10 +120,16 @@ impl Rewriter<'_, '_> {
                 let (sufficient, necessary) = self.estimate(operand, can_move);
                 (self.goals.all([!can_move, sufficient]), self.goals.any([can_move, necessary]))
             }
-            Term::Next(..) => (!Condition::TRUE, can_move),
-            Term::Until(_, left, right) => {
+            Term::Next(_, operand) => {
+                let (sufficient, _) = self.estimate(operand, can_move);
+                (if self.goals.can_idle(sufficient) { sufficient } else { !Condition::TRUE }, can_move)
+            }
+            Term::Until(paths, left, right) => {
                 let ((_, waits), (sufficient, necessary)) =
                     (self.estimate(left, can_move), self.estimate(right, can_move));
+                if *paths == Paths::All && self.goals.can_idle(necessary) {
+                    return (sufficient, necessary);
+                }
                 let later = self.goals.all([waits, can_move]);
                 (sufficient, self.goals.any([necessary, later]))
             }

@@ -35,7 +35,8 @@ fn case(seed: u64) -> Case {
         claims.push(scope.property(Kind::Ctl, &formulas::ctl(&model, seed, 4)).unwrap().into());
         claims.push(scope.property(Kind::Ltl, &formulas::ltl(&model, seed, 4)).unwrap().into());
     }
-    claims.extend([Property::Live, Property::Bounded].into_iter().filter(|_| model.is_net()).map(Claim::from));
+    let of_nets = [Property::Live, Property::Bounded, Property::Reversible];
+    claims.extend(of_nets.into_iter().filter(|_| model.is_net()).map(Claim::from));
     let request = Request { traces: (seed / 10 % 2) as usize, warnings: false, ..Request::new(&model, claims) };
     let expected = plain_outcomes(&model, &request);
     let is_faulty = matches!(Semantics::new(&model).explore(3000), Err(Halt::Fault(_)));
@@ -200,4 +201,40 @@ fn the_skeleton_bounds_the_goals_of_folded_nets() {
         Case { seed, expected: plain_outcomes(&model, &request), model, request, is_faulty: false }.judge(&outcomes);
     }
     spelunk_ir::floor!(verdicts > 20, "{verdicts}");
+}
+
+#[test]
+fn rewriting_makes_use_of_a_transition_that_is_always_enabled() {
+    use spelunk_petri::{Arc as Edge, ArcKind, Transition};
+    let mut verdicts = [0, 0];
+    for seed in 0..60 {
+        // One that sets a place to a constant keeps a net bounded, and so within reach of the plain search.
+        let (mut net, mut idler) = (spelunk_petri::random::net(seed), Transition::default());
+        let place = net.places.ids().nth(seed as usize % net.places.len()).unwrap();
+        [ArcKind::Reset, ArcKind::Output].into_iter().for_each(|kind| idler.add(kind, Edge { place, weight: 1 }));
+        net.transitions.push(Transition { id: "idle".into(), ..idler });
+        let model = Arc::new(spelunk_petri::lower(&net));
+        let texts = (0..24).map(|number| formulas::ctl(&model, 24 * seed + number, 1 + number as usize % 4));
+        let claims = texts.map(|text| Scope::new(&model).property(Kind::Ctl, &text).unwrap().into());
+        let request = Request::for_verdicts(claims.collect());
+        let outcomes = run_with(&model, &request, &["rewriting"], interpreted()).outcomes;
+        outcomes.iter().filter_map(Outcome::holds).for_each(|holds| verdicts[usize::from(holds)] += 1);
+        Case { seed, expected: plain_outcomes(&model, &request), model, request, is_faulty: false }.judge(&outcomes);
+    }
+    spelunk_ir::floor!(verdicts[0] > 200 && verdicts[1] > 200, "{verdicts:?}");
+}
+
+#[test]
+fn the_guards_of_folded_nets_are_known_not_to_fault() {
+    let mut cleared = 0;
+    for seed in 0..200 {
+        let model = coloured::fold(&coloured::random::net(seed)).unwrap();
+        let (semantics, guards) = (Semantics::new(&model), model.commands.iter().map(|command| command.enabled()));
+        for guard in guards.filter(|guard| model.may_fault(guard) && !subjects::may_fault(guard, &model)) {
+            let states = semantics.explore(50).map_or(vec![semantics.initial()], |space| space.states);
+            assert!(states.iter().all(|state| semantics.evaluate(&guard, state).is_ok()), "seed {seed}");
+            cleared += 1;
+        }
+    }
+    spelunk_ir::floor!(cleared > 50, "{cleared}");
 }
