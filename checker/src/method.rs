@@ -63,8 +63,8 @@ pub(crate) struct Agenda<'a> {
     pub items: Vec<Item<'a>>,
     /// Whether LTL formulas may be decided on the state graph. It does not know who moves, which fairness asks.
     pub shares_graph: bool,
-    /// Whether it is worth trying to store every state. It is not once there are known to be more than bytes of memory.
-    pub may_enumerate: bool,
+    /// The memory that there is for each of the states that are known to be reachable.
+    pub bytes_per_state: f64,
 }
 
 pub(crate) struct Item<'a> {

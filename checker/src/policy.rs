@@ -18,22 +18,22 @@ pub(crate) const PORTFOLIO: &[Entry] = &[
     Entry::new(&states::TRACES, 2).favoured(),
     Entry::new(&states::METHOD, 2).favoured().set_up(4),
     Entry::new(&graph::METHOD, 2).favoured().set_up(4),
-    Entry::new(&enumeration::METHOD, 32).favoured().fading(),
+    Entry::new(&enumeration::METHOD, 48).favoured().fading(),
     Entry::new(&rewriting::METHOD, 64),
     Entry::new(&hunts::WALK, 4),
     Entry::new(&hunts::BEST_FIRST, 4),
     Entry::new(&lasso::METHOD, 8),
     Entry::new(&state_equation::METHOD, 4).after(30),
     Entry::new(&structure::METHOD, 3).after(100),
-    Entry::new(&reductions::METHOD, 10).after(200),
+    Entry::new(&reductions::METHOD, 10).set_up(1).after(200),
     Entry::new(&skeleton::METHOD, 2).after(100),
     Entry::new(&stubborn::METHOD, 3).set_up(8).after(300),
-    Entry::new(&local::METHOD, 12).after(100),
+    Entry::new(&local::METHOD, 16).after(100),
     Entry::new(&product::METHOD, 3).favoured().set_up(8).after(400),
     Entry::new(&diagrams::counting::METHOD, 6).favoured().without_head_start(),
     Entry::new(&diagrams::checking::METHOD, 6).set_up(4).after(200),
     Entry::new(&symmetry::STATES, 4).favoured().without_head_start().set_up(8).after(200),
-    Entry::new(&symmetry::FORMULAS, 6).favoured().without_head_start().set_up(8).after(400),
+    Entry::new(&symmetry::FORMULAS, 6).on_nets(2).favoured().without_head_start().set_up(8).after(400),
     Entry::new(&symmetry::COUNT, 6).favoured().without_head_start().set_up(8).after(200),
 ];
 
@@ -52,10 +52,10 @@ const HASTE: u32 = 16;
 const CORES_PER_SPARED: usize = 8;
 
 /// After a breakthrough, a technique has so many times its weight.
-const PROMISE: u32 = 5;
+const PROMISE: u32 = 8;
 /// A method that fades keeps only one in so many parts of its weight after this time. Enumeration has four fifths of
 /// the time at first, so that counting a model which it can finish in ten seconds takes little longer than exploring it.
-const FADING: (u32, Duration) = (32, Duration::from_secs(14));
+const FADING: (u32, Duration) = (48, Duration::from_secs(14));
 
 /// With less memory there is no race.
 const LEAST_MEMORY: usize = 128 << 20;
@@ -69,6 +69,7 @@ const BYTES_TO_START: (usize, usize) = (1 << 20, 400);
 pub(crate) struct Entry {
     pub method: &'static Method,
     weight: u32,
+    weight_on_nets: u32,
     delay: Duration,
     /// The microseconds that it takes to get going, for each unit of the model's size.
     set_up: u32,
@@ -83,12 +84,17 @@ impl Entry {
         Self {
             method,
             weight,
+            weight_on_nets: weight,
             delay: Duration::ZERO,
             set_up: 0,
             is_favoured: false,
             has_head_start: false,
             fades: false,
         }
+    }
+
+    const fn on_nets(self, weight_on_nets: u32) -> Self {
+        Self { weight_on_nets, ..self }
     }
 
     const fn after(self, milliseconds: u64) -> Self {
@@ -224,12 +230,13 @@ impl Policy {
 
     fn weight<J>(&self, opening: &Opening<J>) -> u32 {
         let entry = &self.entries[opening.entry];
+        let own = if self.is_net { entry.weight_on_nets } else { entry.weight };
         if !entry.is_favoured {
-            return entry.weight * opening.questions * if opening.is_promising { PROMISE } else { 1 };
+            return own * opening.questions * if opening.is_promising { PROMISE } else { 1 };
         }
         let is_shared = !matches!(entry.method.answers, Answers::Parts(_)) && !self.is_stand_in;
         let questions = opening.questions + if is_shared { SHARED_SEARCH } else { 0 };
-        let weight = entry.weight * questions * if self.is_net { 1 } else { FAVOUR_BEYOND_NETS };
+        let weight = own * questions * if self.is_net { 1 } else { FAVOUR_BEYOND_NETS };
         if entry.fades && self.started.elapsed() > FADING.1 { weight.div_ceil(FADING.0) } else { weight }
     }
 

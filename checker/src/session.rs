@@ -147,11 +147,12 @@ impl<'a> Session<'a> {
     fn agenda<'l>(&self, ledger: &'l Ledger<'a>) -> Agenda<'l> {
         let item = |claim| Item { claim, property: ledger.property(claim), outcome: &ledger.report.outcomes[claim] };
         let is_free = self.context.restriction().is_none() && !self.request.is_fair(&self.subject.plain);
+        let memory = self.context.settings.memory as f64;
         Agenda {
             items: ledger.unfinished().map(item).collect(),
             shares_graph: is_free && self.context.settings.uses(Optimisation::Sharing),
             // A search of DVE that cannot end may still find a fault.
-            may_enumerate: ledger.least_states < self.context.settings.memory as f64 || !ledger.is_faultless,
+            bytes_per_state: if ledger.is_faultless { memory / ledger.least_states.max(1.0) } else { f64::INFINITY },
         }
     }
 

@@ -9,7 +9,9 @@ use crate::{Counted, Figure, Outcome, Property, Technique};
 
 pub const METHOD: Method = Method {
     technique: Technique::SEARCH,
-    answers: Answers::Claims(|agenda| agenda.those(|item| *item.property == Property::Count && agenda.may_enumerate)),
+    answers: Answers::Claims(|agenda| {
+        agenda.those(|item| *item.property == Property::Count && agenda.bytes_per_state > 1.0)
+    }),
     requires: &[],
     traces: Traces::Shortest,
     pace: Pace::Search,

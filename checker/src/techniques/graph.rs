@@ -21,11 +21,14 @@ pub const METHOD: Method = Method {
     run,
 };
 
+/// A state of a large graph has a key, a row and a few edges.
+const LEAST_BYTES_PER_STATE: f64 = 32.0;
+
 const GRAPH: Technique = Technique::new("graph", Family::Explicit, "Compute on the whole state graph");
 const STRUCTURE: Technique = Technique::new("structure", Family::Topological, "Look at the arcs of a net");
 
 fn choose(agenda: &Agenda<'_>) -> Vec<usize> {
-    if !agenda.may_enumerate {
+    if agenda.bytes_per_state < LEAST_BYTES_PER_STATE {
         return Vec::new();
     }
     let is_host = |item: &Item<'_>| {
