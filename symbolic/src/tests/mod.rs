@@ -211,7 +211,7 @@ fn indices_that_follow_from_one_variable_are_split_together() {
         let (here, next) = (index(0), index(1));
         let model = parsed(&format!(
             "data x: 0..20 = 1 data a: 0..1 = [0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0] \
-             command \"on\" {{ when {here} == 0; {next} = 1; x = x + 1; }} \
+             command \"on\" {{ when {here} == 0; {next} = 0; {here} = 1; x = x + 1; }} \
              command \"back\" {{ when x > 0; x = x + -1; }}"
         ));
         let semantics = Semantics::new(&model);
