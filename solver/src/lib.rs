@@ -4,19 +4,19 @@
 //! Where there is no point, the certificate is an inequality, which then propagates like any other. So floating point
 //! picks the cases and the inequalities, and every deduction is made by the engine, in integers.
 //!
-//! [`sparse`] has systems of equations in exact arithmetic, and a [`Tableau`] optimises over one.
+//! [`sparse`] has systems of equations in exact arithmetic, and a [`Cone`] optimises by the same simplex method.
 
 #![forbid(unsafe_code)]
 
 mod certificate;
 mod circuit;
+mod cone;
 mod engine;
 mod factor;
 mod integers;
 mod rational;
 mod simplex;
 pub mod sparse;
-mod tableau;
 mod trail;
 
 use foldhash::HashMap;
@@ -26,10 +26,10 @@ use spelunk_base::{GaveUp, Id, Meter};
 pub use self::certificate::{Equation, MAX_COEFFICIENT};
 use self::circuit::Circuit;
 pub use self::circuit::Junction;
+pub use self::cone::Cone;
 use self::engine::Engine;
 use self::simplex::Simplex;
 pub use self::simplex::TOLERANCE;
-pub use self::tableau::Tableau;
 pub use self::trail::{Lit, Side, Trail, Var};
 use crate::integers::gcd;
 
@@ -65,7 +65,7 @@ impl Solver {
     /// A new unknown. Solutions of a low total `cost` are preferred.
     pub fn add_unknown(&mut self, cost: f64, least: Option<i64>, most: Option<i64>) -> Var {
         let var = self.engine.add_unknown();
-        self.simplex.add_unknown(cost);
+        self.simplex.add_unknown(cost, 0.1 * cost);
         let bounds = least.map(|least| var.at_least(least)).into_iter().chain(most.map(|most| var.at_most(most)));
         bounds.for_each(|bound| self.engine.trail.declare(bound));
         var
@@ -214,7 +214,8 @@ impl Solver {
     /// Finds a point within the bounds, or else adds an inequality that they violate.
     fn move_point(&mut self, meter: &Meter) -> Result<bool, GaveUp> {
         for _attempt in 0..2 {
-            let Some(multipliers) = self.simplex.solve(&self.engine.trail, meter)? else { return Ok(true) };
+            let range = |var| self.engine.trail.range(var);
+            let Some(multipliers) = self.simplex.solve(&range, meter)? else { return Ok(true) };
             let halves = self.combine(&multipliers).into_iter().flat_map(|equation| equation.halves());
             let trail = self.trail();
             let matters = |side: Side| {

@@ -3,14 +3,14 @@
 //! A search changes a few bounds between two solves, so each starts from the basis of the one before. No crate in pure
 //! Rust offers that together with the multipliers that show why there is no solution, which is why this is written here.
 //!
-//! The costs only steer towards short firing sequences. So when a bound goes away and leaves a reduced cost with the wrong
-//! sign, the cost is changed, and no primal phase is needed.
+//! There is no primal phase. When a bound goes away and leaves a reduced cost with the wrong sign, the cost is changed. So the
+//! point is the cheapest only as long as each unknown keeps a lower bound and gets no upper one.
 
 use spelunk_base::{GaveUp, Id, Meter};
 
 use crate::certificate::Equation;
 use crate::factor::{Factors, NOISE};
-use crate::trail::{Trail, Var};
+use crate::trail::Var;
 
 /// By how much a value may miss a bound.
 pub const TOLERANCE: f64 = 1e-6;
@@ -35,6 +35,11 @@ struct Basic {
     range: (f64, f64),
 }
 
+/// The least and the greatest value of each unknown.
+pub trait Ranges: Fn(Var) -> (f64, f64) {}
+
+impl<F: Fn(Var) -> (f64, f64)> Ranges for F {}
+
 #[derive(Default)]
 pub struct Simplex {
     equations: Vec<Equation>,
@@ -58,14 +63,15 @@ impl Simplex {
         &self.equations
     }
 
-    /// Adds the next unknown.
-    pub fn add_unknown(&mut self, cost: f64) {
-        // Unequal costs keep the method from stalling on ties.
-        let cost = cost * (1.0 + 0.1 * jitter(Var::new(self.columns.len())));
+    /// Adds the next unknown. Its cost is raised by up to `spread`, since unequal costs keep the method from stalling on ties.
+    pub fn add_unknown(&mut self, cost: f64, spread: f64) -> Var {
+        let var = Var::new(self.columns.len());
+        let cost = cost + spread * jitter(var);
         self.columns.push(Vec::new());
         self.unknowns.push(Unknown { cost, reduced_cost: cost, weight: 1.0, is_basic: false });
         self.point.push(0.0);
         self.pivot_row.push(0.0);
+        var
     }
 
     /// Adds an equation that defines `var`, which costs nothing and is in no equation yet.
@@ -106,15 +112,15 @@ impl Simplex {
         (self.factors, self.costs_changed) = (None, false);
     }
 
-    /// Moves the point within the bounds of `trail`, or returns multipliers that seem to show that it cannot be done.
-    pub fn solve(&mut self, trail: &Trail, meter: &Meter) -> Result<Option<Vec<f64>>, GaveUp> {
-        self.start(trail, meter)?;
+    /// Moves the point within `range`, or returns multipliers that seem to show that it cannot be done.
+    pub fn solve(&mut self, range: &impl Ranges, meter: &Meter) -> Result<Option<Vec<f64>>, GaveUp> {
+        self.start(range, meter)?;
         while let Some((row, target)) = self.leaving() {
             let multipliers = self.inverse_row(row);
             let (touched, work) = self.fill_pivot_row(&multipliers);
             let rises = target > self.basis[row].value;
-            let entering = self.entering(&touched, rises, trail);
-            let is_sound = entering.is_some_and(|var| self.pivot(row, target, var, &multipliers, &touched, trail));
+            let entering = self.entering(&touched, rises, range);
+            let is_sound = entering.is_some_and(|var| self.pivot(row, target, var, &multipliers, &touched, range));
             touched.iter().for_each(|&var| self.pivot_row[var] = 0.0);
             meter.spend(work + 6 * touched.len() + 6 * self.basis.len() + 2 * self.factors().size())?;
             if entering.is_none() {
@@ -126,7 +132,7 @@ impl Simplex {
             }
             if !is_sound || self.pivots >= PIVOTS_PER_FACTORISATION {
                 self.factors = None;
-                self.start(trail, meter)?;
+                self.start(range, meter)?;
             }
         }
         self.basis.iter().for_each(|basic| self.point[basic.var] = basic.value);
@@ -150,14 +156,14 @@ impl Simplex {
     }
 
     /// Puts each unknown outside the basis at the bound that its cost asks for, and computes the others.
-    fn start(&mut self, trail: &Trail, meter: &Meter) -> Result<(), GaveUp> {
+    fn start(&mut self, range: &impl Ranges, meter: &Meter) -> Result<(), GaveUp> {
         while self.factors.is_none() {
             self.factorise(meter)?;
         }
         let mut rest = Vec::from_iter(self.equations.iter().map(|equation| equation.constant as f64));
         for var in (0..self.unknowns.len()).map(Var::new) {
             if !self.unknowns[var].is_basic {
-                let value = self.resting_value(var, trail.range(var));
+                let value = self.resting_value(var, range(var));
                 self.point[var] = value;
                 if value != 0.0 {
                     self.columns[var].iter().for_each(|&(row, entry)| rest[row as usize] -= entry * value);
@@ -166,7 +172,7 @@ impl Simplex {
         }
         self.factors().solve(&mut rest);
         for (basic, value) in self.basis.iter_mut().zip(rest) {
-            (basic.value, basic.range) = (value, trail.range(basic.var));
+            (basic.value, basic.range) = (value, range(basic.var));
         }
         meter.spend(4 * self.unknowns.len() + 4 * self.basis.len() + self.factors().size())
     }
@@ -234,9 +240,9 @@ impl Simplex {
     }
 
     /// Harris's ratio test: of the unknowns whose reduced cost reaches zero about first, the one with the largest entry.
-    fn entering(&self, touched: &[Var], rises: bool, trail: &Trail) -> Option<Var> {
+    fn entering(&self, touched: &[Var], rises: bool, range: &impl Ranges) -> Option<Var> {
         let candidate = |&var: &Var| {
-            let (entry, (low, high)) = (self.pivot_row[var], trail.range(var));
+            let (entry, (low, high)) = (self.pivot_row[var], range(var));
             let must_grow = (entry < 0.0) == rises;
             let can_move = if must_grow { self.point[var] < high } else { self.point[var] > low };
             let cost = self.unknowns[var].reduced_cost * if must_grow { 1.0 } else { -1.0 };
@@ -249,7 +255,15 @@ impl Simplex {
     }
 
     /// Exchanges the unknown of `row`, which goes to `target`, for `var`. Refuses if rounding errors have piled up.
-    fn pivot(&mut self, row: usize, target: f64, var: Var, inverse: &[f64], touched: &[Var], trail: &Trail) -> bool {
+    fn pivot(
+        &mut self,
+        row: usize,
+        target: f64,
+        var: Var,
+        inverse: &[f64],
+        touched: &[Var],
+        range: &impl Ranges,
+    ) -> bool {
         let mut dense = vec![0.0; self.basis.len()];
         self.columns[var].iter().for_each(|&(row, entry)| dense[row as usize] = entry);
         self.factors().solve(&mut dense);
@@ -274,7 +288,7 @@ impl Simplex {
         self.unknowns[leaving] = Unknown { reduced_cost: -dual_step, is_basic: false, ..self.unknowns[leaving] };
         let weight = (norm / (pivot * pivot)).clamp(1e-4, 1e12);
         self.unknowns[var] = Unknown { reduced_cost: 0.0, is_basic: true, weight, ..self.unknowns[var] };
-        self.basis[row] = Basic { var, value: self.point[var] + step, range: trail.range(var) };
+        self.basis[row] = Basic { var, value: self.point[var] + step, range: range(var) };
         self.point[leaving] = target;
         self.factors.as_mut().expect("each solve starts by factorising").replace(row as u32, pivot, &column);
         self.pivots += 1;

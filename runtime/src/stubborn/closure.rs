@@ -5,20 +5,38 @@
 
 use spelunk_platform::cpu;
 
+use super::commands::ones;
 use super::worklist::Worklist;
-use super::{Commands, Condition, Plan, Reduced, Remedy, Test};
-use crate::batch::Query;
+use super::{Atom, Commands, Condition, Remedy};
 
 /// What a scapegoat costs for each enabled command that it adds, where a disabled one costs 1.
 const ENABLED_COST: u64 = 1 << 16;
 /// What it costs if it adds a command that is to be avoided.
 const AVOIDED_COST: u64 = 1 << 32;
 
-/// A state, and the set that is being grown for it.
-pub(super) struct Closure<'a> {
-    reduced: &'a Reduced<'a>,
-    state: &'a [u64],
-    is_deadlock: bool,
+/// How the commands bear on each other, and which atoms are false in the present state.
+pub trait Situation<'a> {
+    /// True exactly where `command` is enabled.
+    fn guard(&mut self, command: usize) -> &'a Condition;
+
+    /// Hands over the commands that a set needs if it has `command`, which is enabled.
+    fn conflicts(&mut self, command: usize, add: impl FnMut(&Commands));
+
+    /// The atom of this `number` if it is false, with the value that picks one of its exits.
+    fn false_atom(&mut self, number: usize) -> Option<(&'a Atom, usize)>;
+}
+
+/// The set that is being grown for a state.
+pub struct Closure<'a, S> {
+    /// The model and the state.
+    pub situation: S,
+    pub(super) set: Set<'a>,
+    /// Whether the way to a deadlock has been picked as a scapegoat.
+    pub(super) wants_key: bool,
+}
+
+/// Each field has a bit for each command.
+pub(super) struct Set<'a> {
     pub enabled: &'a mut [u64],
     pub members: &'a mut [u64],
     /// How many members are enabled.
@@ -26,65 +44,17 @@ pub(super) struct Closure<'a> {
     /// Enabled commands with which a set is given up.
     pub avoided: &'a mut [u64],
     has_avoided: bool,
-    /// Whether the way to a deadlock has been picked as a scapegoat.
-    pub wants_key: bool,
     /// The enabled and the disabled members that have not had their turn.
     ready: Worklist<'a>,
     waiting: Worklist<'a>,
-    /// For each probe, one bit for whether it has been asked in this state, and one for the answer.
-    asked: &'a mut [u64],
-    answers: &'a mut [u64],
-    registers: &'a mut [u64],
 }
 
-impl<'a> Closure<'a> {
-    /// The words of scratch memory that it takes, beside those of the system.
-    pub fn scratch_words(commands: usize, probes: usize) -> usize {
-        5 * commands.div_ceil(64) + 2 * commands + 2 * probes.div_ceil(64)
-    }
+/// The words of scratch memory that a [`Closure`] takes.
+pub fn scratch_words(commands: usize) -> usize {
+    5 * commands.div_ceil(64) + 2 * commands
+}
 
-    pub fn new(reduced: &'a Reduced<'a>, mut scratch: &'a mut [u64]) -> Self {
-        let commands = reduced.rules.commands.len();
-        let (words, probe_words) = (commands.div_ceil(64), reduced.probes.div_ceil(64));
-        let mut take = |words| scratch.split_off_mut(..words).expect("the shape asks for enough");
-        Self {
-            reduced,
-            state: &[],
-            is_deadlock: false,
-            enabled: take(words),
-            members: take(words),
-            size: 0,
-            avoided: take(words),
-            has_avoided: false,
-            wants_key: false,
-            ready: Worklist::new(take(words), take(commands)),
-            waiting: Worklist::new(take(words), take(commands)),
-            asked: take(probe_words),
-            answers: take(probe_words),
-            registers: scratch,
-        }
-    }
-
-    /// Turns to `state`, and returns how many commands are enabled.
-    #[inline(always)]
-    pub fn start(&mut self, state: &'a [u64], enabled: impl Iterator<Item = usize>, plan: &Plan) -> u32 {
-        for bits in [&mut self.enabled, &mut self.avoided, &mut self.asked] {
-            bits.fill(0);
-        }
-        enabled.for_each(|command| self.enabled[command / 64] |= 1 << (command % 64));
-        plan.barred.words().for_each(|(word, bits)| self.avoided[word] = bits & self.enabled[word]);
-        let count = self.enabled.iter().map(|word| word.count_ones()).sum();
-        (self.state, self.is_deadlock) = (state, count == 0);
-        count
-    }
-
-    #[inline(always)]
-    pub fn empty(&mut self) {
-        self.members.fill(0);
-        self.wants_key = false;
-        self.resume(0);
-    }
-
+impl Set<'_> {
     /// Takes the members, of which `size` are enabled, to have had their turn.
     #[inline(always)]
     pub fn resume(&mut self, size: u32) {
@@ -114,22 +84,83 @@ impl<'a> Closure<'a> {
     }
 
     #[inline(always)]
-    pub fn add_threats(&mut self, key: usize) {
-        self.add(&self.reduced.rules.commands[key].threats);
+    fn cost(&self, commands: &Commands) -> u64 {
+        let mut cost = 0;
+        for (word, bits) in commands.words() {
+            let new = bits & !self.members[word];
+            cost += u64::from(new.count_ones())
+                + u64::from((new & self.enabled[word]).count_ones()) * ENABLED_COST
+                + u64::from(new & self.avoided[word] != 0) * AVOIDED_COST;
+        }
+        cost
+    }
+}
+
+impl<'a, S: Situation<'a>> Closure<'a, S> {
+    /// For a model with so many `commands`, in [enough](scratch_words) scratch memory.
+    pub fn new(situation: S, commands: usize, mut scratch: &'a mut [u64]) -> Self {
+        let words = commands.div_ceil(64);
+        let mut take = |words| scratch.split_off_mut(..words).expect("the caller brings enough");
+        let set = Set {
+            enabled: take(words),
+            members: take(words),
+            size: 0,
+            avoided: take(words),
+            has_avoided: false,
+            ready: Worklist::new(take(words), take(commands)),
+            waiting: Worklist::new(take(words), take(commands)),
+        };
+        Self { situation, set, wants_key: false }
+    }
+
+    /// Turns to a state, and returns how many commands are `enabled` there.
+    #[inline(always)]
+    pub fn start(&mut self, enabled: impl Iterator<Item = usize>) -> u32 {
+        self.set.enabled.fill(0);
+        self.set.avoided.fill(0);
+        enabled.for_each(|command| self.set.enabled[command / 64] |= 1 << (command % 64));
+        self.set.enabled.iter().map(|word| word.count_ones()).sum()
+    }
+
+    /// In this state, a set is to have none of `commands` that is enabled.
+    #[inline(always)]
+    pub fn avoid(&mut self, commands: &Commands) {
+        commands.words().for_each(|(word, bits)| self.set.avoided[word] |= bits & self.set.enabled[word]);
+    }
+
+    /// Begins a set.
+    #[inline(always)]
+    pub fn empty(&mut self) {
+        self.set.members.fill(0);
+        self.wants_key = false;
+        self.set.resume(0);
+    }
+
+    /// Makes `command` a member.
+    #[inline(always)]
+    pub fn insert(&mut self, command: usize) {
+        self.set.add_word(command / 64, 1 << (command % 64));
+    }
+
+    /// The members that are enabled, in rising order.
+    pub fn taken(&self) -> impl Iterator<Item = usize> {
+        let words = self.set.members.iter().zip(&*self.set.enabled).enumerate();
+        words.flat_map(|(word, (members, enabled))| ones(members & enabled).map(move |bit| 64 * word + bit))
     }
 
     /// Gives each member its turn. Returns `false` once `limit` members are enabled, or one is to be avoided.
     #[inline(always)]
-    pub fn close(&mut self, plan: &Plan, limit: u32) -> bool {
-        let rules = &self.reduced.rules.commands;
-        while self.size < limit && !self.has_avoided {
-            if let Some(command) = self.ready.take() {
-                self.add(&rules[command].conflicts);
-                if plan.triggers.contains(command) {
-                    self.add(&plan.implied);
-                }
-            } else if let Some(command) = self.waiting.take() {
-                let is_false = self.keep_false(&rules[command].guard);
+    pub fn close(&mut self, limit: u32) -> bool {
+        while self.set.size < limit && !self.set.has_avoided {
+            if let Some(command) = self.set.ready.take() {
+                self.situation.conflicts(
+                    command,
+                    #[inline(always)]
+                    |conflicts| self.set.add(conflicts),
+                );
+            } else if let Some(command) = self.set.waiting.take() {
+                let guard = self.situation.guard(command);
+                let is_false = self.keep_false(guard);
                 assert!(is_false, "the guard of a disabled command is false");
             } else {
                 return true;
@@ -173,10 +204,10 @@ impl<'a> Closure<'a> {
         self.wants_key |= asks_deadlock;
         // These need no scapegoat of their own, and as members they cost no other scapegoat anything.
         for (word, bits) in remedy.blocked.words() {
-            self.members[word] |= bits;
-            self.waiting.remove(word, bits);
+            self.set.members[word] |= bits;
+            self.set.waiting.remove(word, bits);
         }
-        self.add(&remedy.enablers);
+        self.set.add(&remedy.enablers);
     }
 
     /// Of the `parts` that are false, the one that seems to add least, with its cost.
@@ -207,42 +238,13 @@ impl<'a> Closure<'a> {
 
     #[inline(always)]
     fn offer(&mut self, number: usize) -> Option<(u64, Scapegoat<'a>)> {
-        let reduced = self.reduced;
-        let value = match &reduced.tests[number] {
-            Test::Field(test) => Some(test.value(self.state)).filter(|&value| !test.accepts(value))?,
-            Test::Probe(probe) => (!self.ask(*probe)).then_some(-1)?,
-        };
-        let atom = &reduced.rules.atoms[number];
+        let (atom, value) = self.situation.false_atom(number)?;
         let key_cost = if atom.asks_deadlock && !self.wants_key { ENABLED_COST } else { 0 };
-        let cost = self.cost(&atom.remedy.enablers) + key_cost;
-        Some(match atom.exits.get(value as usize).map(|exit| (self.cost(&exit.enablers), exit)) {
+        let cost = self.set.cost(&atom.remedy.enablers) + key_cost;
+        Some(match atom.exits.get(value).map(|exit| (self.set.cost(&exit.enablers), exit)) {
             Some((less, exit)) if less <= cost => (less, Scapegoat::Atom(exit, false)),
             _ => (cost, Scapegoat::Atom(&atom.remedy, atom.asks_deadlock)),
         })
-    }
-
-    #[inline(always)]
-    fn cost(&self, commands: &Commands) -> u64 {
-        let mut cost = 0;
-        for (word, bits) in commands.words() {
-            let new = bits & !self.members[word];
-            cost += u64::from(new.count_ones())
-                + u64::from((new & self.enabled[word]).count_ones()) * ENABLED_COST
-                + u64::from(new & self.avoided[word] != 0) * AVOIDED_COST;
-        }
-        cost
-    }
-
-    fn ask(&mut self, probe: u32) -> bool {
-        let (word, bit) = (probe as usize / 64, 1 << (probe % 64));
-        if self.asked[word] & bit == 0 {
-            let mut query = [Query { probe, deadlock: self.is_deadlock.into(), ..Query::default() }];
-            self.reduced.system.evaluate(self.state, &mut query, self.registers);
-            let is_true = query[0].value != 0 || query[0].fault != 0;
-            self.asked[word] |= bit;
-            self.answers[word] = self.answers[word] & !bit | if is_true { bit } else { 0 };
-        }
-        self.answers[word] & bit != 0
     }
 }
 

@@ -9,15 +9,14 @@ pub struct Commands(Arc<[(usize, u64)]>);
 impl Commands {
     /// The commands that are in one of `sets` and in none of `exceptions`.
     pub fn union<'a>(sets: impl IntoIterator<Item = &'a Self>, exceptions: impl IntoIterator<Item = &'a Self>) -> Self {
-        let mut words = Vec::new();
-        sets.into_iter().flat_map(Self::words).for_each(|(word, bits)| include(&mut words, word, bits));
+        let mut words = Vec::<u64>::new();
+        for (word, bits) in sets.into_iter().flat_map(Self::words) {
+            words.resize(words.len().max(word + 1), 0);
+            words[word] |= bits;
+        }
         for (word, bits) in exceptions.into_iter().flat_map(Self::words) {
             words.get_mut(word).into_iter().for_each(|word| *word &= !bits);
         }
-        Self::of_words(words)
-    }
-
-    fn of_words(words: Vec<u64>) -> Self {
         Self(words.into_iter().enumerate().filter(|&(_, bits)| bits != 0).collect())
     }
 
@@ -53,17 +52,11 @@ impl Commands {
 
 impl FromIterator<usize> for Commands {
     fn from_iter<I: IntoIterator<Item = usize>>(commands: I) -> Self {
-        let mut words = Vec::new();
-        commands.into_iter().for_each(|command| include(&mut words, command / 64, 1 << (command % 64)));
-        Self::of_words(words)
+        let mut commands = Vec::from_iter(commands);
+        commands.sort_unstable();
+        let word = |run: &[usize]| (run[0] / 64, run.iter().fold(0, |bits, command| bits | 1 << (command % 64)));
+        Self(commands.chunk_by(|a, b| a / 64 == b / 64).map(word).collect())
     }
-}
-
-fn include(words: &mut Vec<u64>, word: usize, bits: u64) {
-    if word >= words.len() {
-        words.resize(word + 1, 0);
-    }
-    words[word] |= bits;
 }
 
 /// The positions of the bits that are set.

@@ -3,10 +3,13 @@
 //! [`Reduced`] wraps a system and drops, from the steps of each state, those outside a stubborn set. The sets are weak:
 //! commands outside may disable any member but the key. The choice depends on the state alone, so a reduced system is a
 //! system like any other: all stores and searches work on it, and give the same result on any number of threads.
+//!
+//! A search that has no packed states grows its sets with a [`Closure`] too.
 
 mod choice;
 mod closure;
 mod commands;
+mod packed;
 mod rules;
 mod worklist;
 
@@ -14,13 +17,14 @@ use std::ops::Range;
 use std::sync::OnceLock;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
+pub use closure::{Closure, Situation, scratch_words};
 pub use commands::Commands;
 pub use rules::{Atom, Condition, FieldTest, Plan, Remedy, Rule, Rules, Strategy, Test};
 
 use spelunk_platform::cpu;
 
 use self::choice::{Choice, Chooser};
-use self::closure::Closure;
+use self::packed::Packed;
 use crate::batch::{Batch, Expansion, NO_COMMAND, Query, Status, Successors};
 use crate::{Shape, System};
 
@@ -42,7 +46,8 @@ impl<'a> Reduced<'a> {
     pub fn new(system: &'a dyn System, rules: &'a Rules, tests: &'a [Test], strategy: &'a Strategy) -> Self {
         let probe = |test: &Test| if let Test::Probe(probe) = test { *probe as usize + 1 } else { 0 };
         let (probes, mut shape) = (tests.iter().map(probe).max().unwrap_or(0), system.shape().clone());
-        shape.scratch_words += 2 * shape.commands.div_ceil(64) + Closure::scratch_words(shape.commands, probes);
+        shape.scratch_words +=
+            2 * shape.commands.div_ceil(64) + scratch_words(shape.commands) + Packed::scratch_words(probes);
         let (goal, offered, taken) = Default::default();
         Self { system, rules, tests, strategy, probes, shape, goal, offered, taken }
     }
@@ -63,7 +68,9 @@ impl<'a> Reduced<'a> {
         let (words, row) = (self.shape.words(), self.shape.commands.div_ceil(64));
         let (base, scratch) = scratch.split_at_mut(row);
         let (best, scratch) = scratch.split_at_mut(row);
-        let mut chooser = Chooser { closure: Closure::new(self, scratch), strategy: self.strategy, base, best };
+        let (set, scratch) = scratch.split_at_mut(scratch_words(self.shape.commands));
+        let closure = Closure::new(Packed::new(self, scratch), self.shape.commands, set);
+        let mut chooser = Chooser { closure, strategy: self.strategy, base, best };
         let (mut next, mut kept) = (0, 0);
         for (parent, state) in states.chunks_exact(words).enumerate() {
             let (steps, first) = (next..next + out.degrees[parent] as usize, kept);

@@ -6,17 +6,18 @@
 use std::rc::Rc;
 
 use fastrand::Rng;
-use spelunk_ir::{CommandId, IdVec, Model};
+use spelunk_ir::{CommandId, Id, IdVec, Model};
 use spelunk_logic::Atoms;
 use spelunk_logic::ctl::{Node, NodeId, NormalForm, Term};
 use spelunk_runtime::Cutoff;
 use spelunk_runtime::memory::Lease;
+use spelunk_runtime::stubborn::Commands;
 
 use super::Limits;
 use super::memory::{Mark, Memory, StateId};
 use super::reduction::Reducer;
 use super::style::Style;
-use crate::stepper::{Circuit, Guide, Influence, Literal, Stepper};
+use crate::stepper::{Circuit, Guide, Influence, Literal, Stepper, StubbornSets};
 
 /// A reading of the stepper's count of work.
 pub(super) type Work = u64;
@@ -54,7 +55,7 @@ pub(super) struct Notes {
     pub plan: Vec<CommandId>,
     pub reducer: Reducer,
     /// The commands that may make it true, and those that may make it false, once that has been asked.
-    pub threats: [Option<Rc<IdVec<CommandId, bool>>>; 2],
+    pub threats: [Option<Commands>; 2],
 }
 
 pub(super) struct Prover<'a> {
@@ -62,6 +63,7 @@ pub(super) struct Prover<'a> {
     pub stepper: Stepper<'a>,
     pub guide: Guide,
     pub influence: Influence,
+    pub stubborn_sets: Option<StubbornSets>,
     pub memory: Memory,
     pub notes: IdVec<NodeId, Notes>,
     pub rng: Rng,
@@ -108,8 +110,10 @@ impl<'a> Prover<'a> {
         }
         let stepper = Stepper::new(circuit);
         let mut guide = Guide::new(&stepper);
+        let influence = Influence::new(&stepper, &mut guide);
         Ok(Self {
-            influence: Influence::new(&stepper, &mut guide),
+            stubborn_sets: StubbornSets::new(&stepper, &influence),
+            influence,
             memory: Memory::new(&stepper, notes.len()),
             rng: Rng::with_seed(limits.seed ^ salt.rotate_left(32)),
             untried: Vec::new(),
@@ -360,7 +364,7 @@ impl<'a> Prover<'a> {
         let threats = self.threats(goal.is(holds));
         for &command in commands {
             let mut value = holds;
-            if threats[command] {
+            if threats.contains(command.index()) {
                 self.stepper.fire(command).then_some(()).ok_or(Halt::Unfit)?;
                 value = self.stepper.holds(literal);
                 self.stepper.undo();

@@ -6,10 +6,9 @@
 //! is further from it. Harmless sets could go round in circles, so the search leaves each terminal component by a
 //! leading set or by all steps. For a weak operator such a circle is itself a witness.
 
-use std::rc::Rc;
-
-use spelunk_ir::{CommandId, IdVec};
+use spelunk_ir::{CommandId, Id};
 use spelunk_logic::ctl::{Node, NodeId, Term, Until};
+use spelunk_runtime::stubborn::Commands;
 
 use super::prover::Prover;
 use super::style::Style;
@@ -27,23 +26,23 @@ pub(super) struct Reducer {
 
 impl Prover<'_> {
     /// The commands that may make `term` false.
-    pub fn threats(&mut self, term: Term) -> Rc<IdVec<CommandId, bool>> {
+    pub fn threats(&mut self, term: Term) -> Commands {
         if let Some(threats) = &self.notes[term.node].threats[usize::from(term.holds)] {
             return threats.clone();
         }
-        let mut flags = vec![false; self.uses.len()].into();
-        self.flag_threats(term, &mut flags);
-        self.notes[term.node].threats[usize::from(term.holds)].insert(Rc::new(flags)).clone()
+        let threats = self.find_threats(term);
+        self.notes[term.node].threats[usize::from(term.holds)].insert(threats).clone()
     }
 
-    fn flag_threats(&self, term: Term, flags: &mut IdVec<CommandId, bool>) {
+    fn find_threats(&self, term: Term) -> Commands {
         match (self.literal(term), &self.formula[term]) {
-            _ if self.formula.lasts(term) => {}
-            (Some(literal), _) => self.influence.flag_threats(&self.stepper, literal, flags),
+            _ if self.formula.lasts(term) => Commands::default(),
+            (Some(literal), _) => self.influence.threats(&self.stepper, literal).map(CommandId::index).collect(),
             (_, Node::And(operands)) => {
-                operands.iter().for_each(|operand| self.flag_threats(operand.is(term.holds), flags))
+                let threats = operands.iter().map(|operand| self.find_threats(operand.is(term.holds)));
+                Commands::union(&Vec::from_iter(threats), [])
             }
-            _ => flags.fill(true),
+            _ => (0..self.uses.len()).collect(),
         }
     }
 
@@ -76,7 +75,7 @@ impl Prover<'_> {
         self.untried.extend(self.stepper.enabled());
         self.stepper.charge(count / 4);
         let reducer = &mut self.notes[node].reducer;
-        if count == 1 || !style.reduces || !self.influence.has_stubborn_sets() {
+        if count == 1 || !style.reduces || self.stubborn_sets.is_none() {
             return false;
         } else if reducer.pause > 0 {
             reducer.pause -= 1;
@@ -85,17 +84,18 @@ impl Prover<'_> {
         let (to_through, to_goal, mut goals) = (self.threats(until.through), self.threats(until.goal), Vec::new());
         let mut is_harmless = false;
         if !until.is_weak && self.obstacles(until.goal, &mut goals) {
-            self.narrow(start, Seed::Goals(&goals), |command| to_through[command]);
+            self.narrow(start, Seed::Goals(&goals), &[&to_through]);
         }
         if !must_lead && style.trusts_harmless | until.is_weak | goals.is_empty() {
-            let threatens = |command| to_through[command] || to_goal[command];
+            let threatens =
+                |command: CommandId| to_through.contains(command.index()) || to_goal.contains(command.index());
             let mut seeds =
                 Vec::from_iter(self.stepper.enabled().iter().copied().filter(|&command| !threatens(command)));
             self.stepper.charge(2 * count);
             for _ in 0..SEEDS.min(seeds.len()) {
                 if self.untried.len() - start > 1 {
                     let seed = seeds.remove(style.favourite(&seeds, &self.taken));
-                    is_harmless |= self.narrow(start, Seed::Command(seed), threatens);
+                    is_harmless |= self.narrow(start, Seed::Command(seed), &[&to_through, &to_goal]);
                 }
             }
         }
@@ -106,8 +106,9 @@ impl Prover<'_> {
     }
 
     /// Replaces the untried steps from `start` on by a stubborn set, if that is smaller.
-    fn narrow(&mut self, start: usize, seed: Seed<'_>, unwanted: impl Fn(CommandId) -> bool) -> bool {
-        let Some(set) = self.influence.stubborn(&mut self.stepper, seed, self.untried.len() - start, unwanted) else {
+    fn narrow(&mut self, start: usize, seed: Seed<'_>, unwanted: &[&Commands]) -> bool {
+        let (limit, place) = (self.untried.len() - start, (&mut self.stepper, &self.influence));
+        let Some(set) = self.stubborn_sets.as_mut().and_then(|sets| sets.find(place, seed, limit, unwanted)) else {
             return false;
         };
         self.untried.truncate(start);

@@ -10,6 +10,7 @@ mod circuit;
 mod guidance;
 mod influence;
 mod shorten;
+mod stubborn;
 
 use spelunk_ir::analyses::Analyses;
 use spelunk_ir::semantics::{Semantics, State};
@@ -19,8 +20,9 @@ pub(crate) use self::chooser::Chooser;
 use self::circuit::{Cell, Gate, GateId};
 pub(crate) use self::circuit::{Circuit, Literal};
 pub(crate) use self::guidance::Guide;
-pub(crate) use self::influence::{Influence, Seed};
+pub(crate) use self::influence::Influence;
 pub use self::shorten::shorten;
+pub(crate) use self::stubborn::{Seed, StubbornSets};
 
 /// What a command adds to cells, if it always adds the same.
 type Additions = Option<Box<[(Cell, i64)]>>;
