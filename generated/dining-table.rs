@@ -147,7 +147,7 @@ spelunk-abi 1\n\
 target any\n\
 features \n\
 \n\
-code 30e72853acfc7b00ee2d209f8cac6eb7\n\
+code 4a41ed2160ec4006dca88183158b7d21\n\
 disabled\n\
 layout\n\
 \"fork0\": follows from an invariant\n\
@@ -390,7 +390,7 @@ pub mod firing {
 //! Moves need no branch, so they are applied in the order of the edges. The edges with a routine are then sorted by it,
 //! so that one routine runs many times in a row, as the processor predicts.
 
-use super::{NONE, Program, Tables, Trouble, bindings, troubled};
+use super::{NONE, Program, Tables, Trouble, bindings, product, troubled};
 use crate::batch::{Edge, Expansion, NO_COMMAND, Successors};
 
 /// Edges are fired in tiles of this many.
@@ -414,7 +414,7 @@ pub fn build<const WORDS: usize>(
     let edges = &out.edges[..selected.edges as usize];
     let targets = &mut out.targets[..edges.len() * words];
     let mut outcome = if tables.levels.is_empty() {
-        let mut tiles = edges.chunks(TILE).zip(targets.chunks_mut(TILE * words));
+        let mut tiles = edges.chunks(TILE).zip(out.bindings.chunks(TILE)).zip(targets.chunks_mut(TILE * words));
         tiles.try_for_each(
             #[inline(always)]
             |(edges, targets)| fire_tile(program, words, states, edges, targets, registers),
@@ -423,7 +423,7 @@ pub fn build<const WORDS: usize>(
         fire_bindings(program, words, states, edges, targets, registers)
     };
     if !tables.location.is_empty() && outcome.is_ok() {
-        outcome = follow_property(program, words, edges, out.bindings, targets, registers);
+        outcome = product::follow(program, words, (edges, out.bindings), targets, registers);
     }
     outcome.err().unwrap_or(selected)
 }
@@ -433,13 +433,15 @@ fn fire_tile(
     program: &impl Program,
     words: usize,
     states: &[u64],
-    edges: &[Edge],
+    (edges, bindings): (&[Edge], &[u32]),
     targets: &mut [u64],
     registers: &mut [u64],
 ) -> Result<(), Expansion> {
     let tables = program.tables();
     let (mut waiting, mut count, mut overflow) = ([0u32; TILE], 0, 0);
-    for (position, (edge, target)) in edges.iter().zip(targets.chunks_exact_mut(words)).enumerate() {
+    for (position, ((edge, &binding), target)) in
+        edges.iter().zip(bindings).zip(targets.chunks_exact_mut(words)).enumerate()
+    {
         let source = &states[edge.parent as usize * words..][..words];
         if tables.moves.is_empty() || is_idle(tables, edge) {
             target.copy_from_slice(source);
@@ -447,7 +449,9 @@ fn fire_tile(
             overflow |= shift(tables, edge.command as usize, source, target);
         }
         waiting[count % TILE] = position as u32;
-        count += usize::from(routine_of(tables, edge.command as usize) != NONE);
+        count += usize::from(
+            (routine_of(tables, edge.command as usize) != NONE) & (product::distance(tables, binding) == 0),
+        );
     }
     if overflow != 0 {
         return Err(first_overflow(tables, states, edges, &mut targets[..words]));
@@ -577,32 +581,9 @@ fn rebind(
     Ok(())
 }
 
-/// Has each target take the edge of the property that it is paired with.
-#[inline(always)]
-fn follow_property(
-    program: &impl Program,
-    words: usize,
-    edges: &[Edge],
-    bindings: &[u32],
-    targets: &mut [u64],
-    registers: &mut [u64],
-) -> Result<(), Expansion> {
-    let Tables { commands, location, ends, .. } = *program.tables();
-    let (word, shift, mask) = (location[0] as usize, location[1], u64::from(location[2]));
-    for ((edge, &binding), target) in edges.iter().zip(bindings).zip(targets.chunks_exact_mut(words)) {
-        if ends.is_empty() {
-            let outcome = fire(program, commands + binding as usize, target, registers);
-            outcome.map_err(|trouble| troubled(trouble, edge.parent as usize))?;
-        } else {
-            target[word] = target[word] & !(mask << shift) | u64::from(ends[binding as usize]) << shift;
-        }
-    }
-    Ok(())
-}
-
 /// Fires one command in place.
 #[inline(always)]
-fn fire(program: &impl Program, command: usize, state: &mut [u64], registers: &mut [u64]) -> Result<(), Trouble> {
+pub fn fire(program: &impl Program, command: usize, state: &mut [u64], registers: &mut [u64]) -> Result<(), Trouble> {
     let (tables, words, mut overflow) = (program.tables(), state.len(), 0);
     if routine_of(tables, command) != NONE {
         return program.effect(routine_of(tables, command), state, registers);
@@ -700,6 +681,134 @@ fn walk(
         }
     }
     Ok(Some((degree, listed)))
+}
+}
+pub mod product {
+//! The steps of a product: each listed edge of the model, paired with each enabled edge of the property.
+//!
+//! The pairs with the first such edge are fired. Where that takes a routine, the others copy their targets.
+
+use super::{NONE, Program, Tables, firing, troubled};
+use crate::batch::{EDGE_SLACK, Edge, Expansion, NO_COMMAND, Status, Successors};
+
+/// States are paired in groups of this many.
+const GROUP: usize = 64;
+/// Pairs are written so many at a time, whether they are needed or not, so that there is little to mispredict.
+const STRIDE: usize = 4;
+/// Until a pair has its target, its binding has from this bit on how far back the pair is that it copies.
+const DISTANCE_SHIFT: u32 = 16;
+
+#[inline(always)]
+fn copies(tables: &Tables<'_>) -> bool {
+    (1..=1 << DISTANCE_SHIFT).contains(&tables.ends.len()) && !tables.effects.is_empty() && tables.levels.is_empty()
+}
+
+/// How far back the pair is whose target that with `binding` copies, or zero if it has to be fired.
+#[inline(always)]
+pub fn distance(tables: &Tables<'_>, binding: u32) -> usize {
+    if copies(tables) { (binding >> DISTANCE_SHIFT) as usize } else { 0 }
+}
+
+/// Replaces the listed edges by their pairs.
+#[inline(always)]
+pub fn pair(
+    program: &impl Program,
+    listed: Expansion,
+    states: &[u64],
+    out: &mut Successors<'_>,
+    registers: &mut [u64],
+) -> Expansion {
+    // No target has been built yet, so the edges can wait there.
+    for (waiting, edge) in out.targets.iter_mut().zip(&out.edges[..listed.edges as usize]) {
+        *waiting = u64::from(edge.parent) << 32 | u64::from(edge.command);
+    }
+    let (words, mut next, mut end) = (program.tables().words, 0, 0);
+    for (group, states) in states[..listed.states as usize * words].chunks(GROUP * words).enumerate() {
+        let counts = count(&out.targets[next..listed.edges as usize], group);
+        for ((parent, state), count) in (GROUP * group..).zip(states.chunks_exact(words)).zip(counts) {
+            match pair_state(program, (parent, state), next..next + count as usize, end, out, registers) {
+                Ok(after) => (next, end) = (next + count as usize, after),
+                Err(stopped) => return stopped,
+            }
+        }
+    }
+    Expansion { edges: end as u32, ..listed }
+}
+
+/// How many of the `waiting` edges each state of a group has.
+#[inline(always)]
+fn count(waiting: &[u64], group: usize) -> [u32; GROUP] {
+    let mut counts = [0; GROUP];
+    let parents = waiting.iter().map(|edge| (edge >> 32) as usize);
+    parents.take_while(|parent| parent / GROUP == group).for_each(|parent| counts[parent % GROUP] += 1);
+    counts
+}
+
+/// Writes the pairs of one state from position `start` on, and returns where they end.
+#[inline(always)]
+fn pair_state(
+    program: &impl Program,
+    (parent, state): (usize, &[u64]),
+    waiting: core::ops::Range<usize>,
+    start: usize,
+    out: &mut Successors<'_>,
+    registers: &mut [u64],
+) -> Result<usize, Expansion> {
+    let (tables, is_deadlock) = (program.tables(), out.degrees[parent] == 0);
+    let location = ((state[tables.location[0] as usize] >> tables.location[1]) as u32 & tables.location[2]) as usize;
+    let (steps, mut end, mut enabled) = (waiting.len().max(is_deadlock.into()), start, 0);
+    let distance = if copies(tables) && steps >> DISTANCE_SHIFT == 0 { (steps as u32) << DISTANCE_SHIFT } else { 0 };
+    for &edge in &tables.edges[tables.first_edges[location] as usize..tables.first_edges[location + 1] as usize] {
+        let guard = tables.guards[tables.commands + edge as usize];
+        let value = if guard == NONE { Ok(1) } else { program.value(guard, state, is_deadlock, registers) };
+        let holds = value.map_err(|trouble| troubled(trouble, parent))? != 0;
+        if end.max(waiting.start) + steps + EDGE_SLACK > out.edges.len() {
+            return Err(Expansion { status: Status::Full, states: parent as u32, edges: start as u32 });
+        }
+        let (binding, mut done) = (edge | if enabled > 0 { distance } else { 0 }, 0);
+        loop {
+            let commands = out.targets[waiting.start + done..][..STRIDE].iter().map(|&edge| edge as u32);
+            for (pair, command) in out.edges[end + done..][..STRIDE].iter_mut().zip(commands) {
+                *pair = Edge { parent: parent as u32, command: if is_deadlock { NO_COMMAND } else { command } };
+            }
+            out.bindings[end + done..][..STRIDE].fill(binding);
+            done += STRIDE;
+            if done >= steps {
+                break;
+            }
+        }
+        (end, enabled) = (end + steps * usize::from(holds), enabled + u32::from(holds));
+    }
+    out.degrees[parent] = enabled * out.degrees[parent].max(1);
+    Ok(end)
+}
+
+/// Has each target take the edge of the property that it is paired with.
+#[inline(always)]
+pub fn follow(
+    program: &impl Program,
+    words: usize,
+    (edges, bindings): (&[Edge], &mut [u32]),
+    targets: &mut [u64],
+    registers: &mut [u64],
+) -> Result<(), Expansion> {
+    let tables @ &Tables { commands, location, ends, .. } = program.tables();
+    let (word, shift, mask) = (location[0] as usize, location[1], u64::from(location[2]));
+    for (position, (edge, binding)) in edges.iter().zip(bindings).enumerate() {
+        let back = distance(tables, *binding);
+        *binding -= (back as u32) << DISTANCE_SHIFT;
+        if copies(tables) && (words <= 2 || back > 0) {
+            targets.copy_within((position - back) * words..(position - back + 1) * words, position * words);
+        }
+        let target = &mut targets[position * words..][..words];
+        if ends.is_empty() {
+            let outcome = firing::fire(program, commands + *binding as usize, target, registers);
+            outcome.map_err(|trouble| troubled(trouble, edge.parent as usize))?;
+        } else {
+            target[word] = target[word] & !(mask << shift) | u64::from(ends[*binding as usize]) << shift;
+        }
+    }
+    Ok(())
 }
 }
 pub mod sieve {
@@ -1149,7 +1258,7 @@ pub fn run(
 }
 }
 
-use crate::batch::{Batch, Edge, Expansion, NO_COMMAND, Query, Status, Successors};
+use crate::batch::{Batch, Edge, Expansion, Query, Status, Successors};
 
 /// In a table of routines: there is none.
 pub const NONE: u32 = u32::MAX;
@@ -1302,52 +1411,9 @@ pub fn select<const LANES: usize>(
         _ => sieve::list::<LANES>(program, batch, out, scratch),
     };
     match (listed.status, program.tables().location) {
-        (Status::Done | Status::Full, [_, ..]) => pair(program, listed, batch.states, out, scratch),
+        (Status::Done | Status::Full, [_, ..]) => product::pair(program, listed, batch.states, out, scratch),
         _ => listed,
     }
-}
-
-/// Replaces the listed edges, none of which was skipped, by their pairs with the enabled edges of the property.
-#[inline(always)]
-fn pair(
-    program: &impl Program,
-    listed: Expansion,
-    states: &[u64],
-    out: &mut Successors<'_>,
-    registers: &mut [u64],
-) -> Expansion {
-    let tables = program.tables();
-    // No target has been built yet, so the commands can wait there.
-    for (waiting, edge) in out.targets.iter_mut().zip(&out.edges[..listed.edges as usize]) {
-        *waiting = edge.command.into();
-    }
-    let (mut waiting, mut end) = (&*out.targets, 0);
-    let degrees = &mut out.degrees[..listed.states as usize];
-    for (parent, (state, degree)) in states.chunks_exact(tables.words).zip(degrees).enumerate() {
-        let (start, steps);
-        (start, (steps, waiting)) = (end, waiting.split_at(*degree as usize));
-        let location =
-            ((state[tables.location[0] as usize] >> tables.location[1]) as u32 & tables.location[2]) as usize;
-        for &binding in &tables.edges[tables.first_edges[location] as usize..tables.first_edges[location + 1] as usize]
-        {
-            let guard = tables.guards[tables.commands + binding as usize];
-            match if guard == NONE { Ok(1) } else { program.value(guard, state, steps.is_empty(), registers) } {
-                Err(trouble) => return troubled(trouble, parent),
-                Ok(0) => continue,
-                Ok(_) if end + steps.len() >= out.edges.len() => {
-                    return Expansion { status: Status::Full, states: parent as u32, edges: start as u32 };
-                }
-                Ok(_) => {}
-            }
-            for &command in if steps.is_empty() { &[NO_COMMAND as u64] } else { steps } {
-                (out.edges[end], out.bindings[end]) =
-                    (Edge { parent: parent as u32, command: command as u32 }, binding);
-                end += 1;
-            }
-        }
-        *degree = (end - start) as u32;
-    }
-    Expansion { edges: end as u32, ..listed }
 }
 
 /// Answers queries about `states`.

@@ -23,11 +23,13 @@ pub(crate) struct Switch {
     interpreter: Interpreter,
     shared: Arc<Shared>,
     compiling: Option<JoinHandle<()>>,
+    started: Instant,
 }
 
 #[derive(Default)]
 struct Shared {
     library: OnceLock<Library>,
+    is_building: AtomicBool,
     unwanted: AtomicBool,
 }
 
@@ -48,10 +50,14 @@ impl Switch {
         context: &Context,
         spare_bytes: &mut usize,
     ) -> Result<Self, Error> {
-        let mut switch =
-            Self { interpreter: Interpreter::new(program.clone()), shared: Arc::default(), compiling: None };
+        let mut switch = Self {
+            interpreter: Interpreter::new(program.clone()),
+            shared: Arc::default(),
+            compiling: None,
+            started: Instant::now(),
+        };
         let (program, model, shared) = (program.clone(), model.clone(), switch.shared.clone());
-        let job = Job { program, model, context: context.clone(), shared, started: Instant::now() };
+        let job = Job { program, model, context: context.clone(), shared, started: switch.started };
         let Context { settings, monitor, .. } = context;
         monitor.update(|status| status.native = false);
         let bytes = Source::peak_bytes(&job.program);
@@ -73,6 +79,16 @@ impl Switch {
             _ => {}
         }
         Ok(switch)
+    }
+
+    /// Gives rustc up to twice as long as the search took, to finish what it has begun. Otherwise each run of
+    /// this length would pay for a part of the same library, and none would get it.
+    pub fn finish_building(&self) {
+        let (patience, is_busy) =
+            (3 * self.started.elapsed(), || self.compiling.iter().any(|thread| !thread.is_finished()));
+        while self.shared.is_building.load(Relaxed) && is_busy() && self.started.elapsed() < patience {
+            thread::sleep(Duration::from_millis(2));
+        }
     }
 
     fn current(&self) -> &dyn System {
@@ -106,12 +122,12 @@ impl System for Switch {
 }
 
 impl Job {
-    /// The best guess at how long a search will go on is how long it has run. So rustc starts when that is half as long as it
-    /// will take itself: its code also repays later runs, from the cache. A search with a small share of the time needs longer to get there, and many such would each
-    /// generate code.
+    /// The best guess at how long a search will go on is how long it has run. So rustc starts when that is three quarters of what it
+    /// will take itself: its code also repays later runs, from the cache. A search with a small share of the time needs
+    /// longer to get there, and many such would each generate code.
     fn run_beside_search(self) {
         let crowd = self.context.crowd;
-        let before_rustc = (Source::build_time(&self.program) / 2).saturating_mul(crowd);
+        let before_rustc = (Source::build_time(&self.program) * 3 / 4).saturating_mul(crowd);
         let waited = self.wait_until(BEFORE_CACHE.saturating_mul(crowd.saturating_pow(2)));
         match waited.map_err(Error::from).and_then(|()| self.run(before_rustc)) {
             Ok(()) | Err(Error::Build(BuildError::Cancelled)) => {}
@@ -131,6 +147,7 @@ impl Job {
             return Ok(());
         }
         self.wait_until(before_rustc)?;
+        self.shared.is_building.store(cache.is_some(), Relaxed);
         let built = native::build(&source, &Manifest::for_host(String::new()), &|| self.is_cancelled())?;
         // Either folder may be on a file system from which no code can be run.
         let kept = cache.and_then(|cache| cache.keep(&source, &built).ok());

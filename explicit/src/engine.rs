@@ -39,6 +39,7 @@ pub(crate) struct Engine<'a> {
     pub quotient: Option<Quotient>,
     probes: &'a [Expr],
     manner: Manner,
+    switch: Arc<Switch>,
     system: Arc<dyn System>,
     skip_sets: Vec<u64>,
 }
@@ -86,9 +87,10 @@ impl<'a> Engine<'a> {
         let mut spare = before;
         let switch = Switch::new(&program, model, context, &mut spare);
         context.control.check()?;
+        let switch = Arc::new(switch?);
         let system: Arc<dyn System> = match manner {
-            Manner::PastFaults => Arc::new(PastFaults::new(switch?, model.clone(), layout.clone())),
-            Manner::Plain | Manner::Reduced => Arc::new(switch?),
+            Manner::PastFaults => Arc::new(PastFaults::new(switch.clone(), model.clone(), layout.clone())),
+            Manner::Plain | Manner::Reduced => switch.clone(),
         };
         let quotient =
             context.group.as_ref().map(|group| Quotient::new(system.clone(), model, &layout, group, &context.control));
@@ -106,6 +108,7 @@ impl<'a> Engine<'a> {
             quotient,
             probes,
             manner,
+            switch,
             system,
             skip_sets,
         })
@@ -113,6 +116,14 @@ impl<'a> Engine<'a> {
 
     pub fn system(&self) -> &dyn System {
         self.quotient.as_ref().map_or(&*self.system, |quotient| quotient)
+    }
+
+    /// Lets a library that is under way reach the cache, unless others wait for their turn.
+    pub fn finish_building(&self) {
+        if self.context.crowd == 1 {
+            self.context.monitor.enter(Stage::Compiling);
+            self.switch.finish_building();
+        }
     }
 
     pub fn resources(&self) -> Resources {

@@ -90,6 +90,7 @@ pub(crate) fn explore_with(
         let (ending, statistics) = search(&Sweeper { engine: &engine, saving, memo: &meter }, &observers)?;
         (tokens, store) = (meter.as_ref().map(TokenMeter::maxima), statistics);
         if matches!(ending, Ending::Exhausted | Ending::Satisfied) {
+            engine.finish_building();
             Ok::<_, Halt>(())
         } else {
             Err(engine.halt(ending))

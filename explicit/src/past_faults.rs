@@ -11,8 +11,8 @@ use spelunk_runtime::batch::{Batch, Edge, Expansion, Query, Status, Successors};
 use spelunk_runtime::{Shape, System};
 
 /// The successor function of a model without a property, in which a step that faults changes nothing.
-pub(crate) struct PastFaults<S> {
-    system: S,
+pub(crate) struct PastFaults {
+    system: Arc<dyn System>,
     model: Arc<Model>,
     layout: Layout,
 }
@@ -29,8 +29,8 @@ pub(crate) fn steps(semantics: &Semantics<'_>, state: &State) -> Vec<Step> {
     steps
 }
 
-impl<S> PastFaults<S> {
-    pub fn new(system: S, model: Arc<Model>, layout: Layout) -> Self {
+impl PastFaults {
+    pub fn new(system: Arc<dyn System>, model: Arc<Model>, layout: Layout) -> Self {
         Self { system, model, layout }
     }
 
@@ -53,7 +53,7 @@ impl<S> PastFaults<S> {
     }
 }
 
-impl<S: System> System for PastFaults<S> {
+impl System for PastFaults {
     fn shape(&self) -> &Shape {
         self.system.shape()
     }

@@ -13,6 +13,7 @@ use spelunk_runtime::Cutoff;
 use spelunk_runtime::batch::NO_COMMAND;
 use spelunk_runtime::graph::{self, Entry, Graph};
 use spelunk_runtime::search::{Counts, Ending};
+use spelunk_runtime::store::StateId;
 use spelunk_trace::{Slots, Values};
 
 use crate::engine::Engine;
@@ -35,7 +36,7 @@ impl Node<'_> {
     }
 
     /// Its number. The initial state has 0, and the others follow without gaps.
-    pub fn number(&self) -> u32 {
+    pub fn number(&self) -> StateId {
         self.entry.number
     }
 
@@ -45,7 +46,7 @@ impl Node<'_> {
     }
 
     /// The label of each step, as a trace has it, and the number of its target.
-    pub fn steps(&self) -> impl Iterator<Item = (Cow<'_, str>, u32)> {
+    pub fn steps(&self) -> impl Iterator<Item = (Cow<'_, str>, StateId)> {
         let model = self.engine.model;
         // The bindings of the command of the last step that had any, and how many steps of it there have been.
         let (mut last, mut bindings, mut taken) = (NO_COMMAND, Vec::new(), 0);

@@ -4,10 +4,13 @@
 //! same state, and if an effect of u that faults after t faults before t as well. Each command is summed up by how it
 //! uses each cell, and u moves left over t if it does so in every cell. Commands that use a cell alike are handled
 //! together, so a cell that all commands share costs one pass over the matrix.
+//!
+//! In a product, two commands may only change places if the guards of the property see neither. The state between them
+//! then enables the same edges of the property.
 
 use crate::access::Cell;
-use crate::analyses::{Analyses, Read, Test, Update, Write};
-use crate::{Change, CommandId, Firing, Model};
+use crate::analyses::{Analyses, Read, Summary, Test, Update, Write};
+use crate::{Change, Command, CommandId, Firing, Model};
 
 /// The matrix for this many commands takes 8 MiB.
 const MAX_COMMANDS: usize = 8192;
@@ -18,16 +21,17 @@ const MAX_CLASSES: usize = 256;
 /// The commands whose successors a breadth-first search need not build in a state that a given command led to.
 ///
 /// For T commands this is a bit matrix of T rows of ⌈T/64⌉ words. Bit u of row t is set only if u < t and u moves left
-/// over t, where no place is taken to reach [`MAX_TOKENS`](crate::MAX_TOKENS). There is none for a model with a
-/// property or with more than 8,192 commands, or if no bit would be set.
+/// over t, where no place is taken to reach [`MAX_TOKENS`](crate::MAX_TOKENS). There is none for a model with more
+/// than 8,192 commands or a property that does more than [watch](Model::is_only_watched), or if no bit would be set.
 pub fn skippable(model: &Model) -> Option<Vec<u64>> {
-    if model.property.is_some() || model.commands.len() > MAX_COMMANDS {
+    if model.commands.len() > MAX_COMMANDS || !model.is_only_watched() {
         return None;
     }
     let (analyses, mut mentions) = (model.analyses(), Vec::new());
     for (index, command) in model.commands.ids().enumerate() {
         mentions.extend(uses(analyses, command).into_iter().map(|(cell, how)| Mention { cell, how, command: index }));
     }
+    mentions.extend(watched(model));
     mentions.sort_unstable_by_key(|mention| (mention.cell, mention.how));
     let mut matrix = Matrix::below_diagonal(model.commands.len());
     for of_variable in mentions.chunk_by_mut(|a, b| a.cell.variable == b.cell.variable) {
@@ -46,7 +50,15 @@ pub fn skippable(model: &Model) -> Option<Vec<u64>> {
             matrix.separate(fixed, anywhere);
         }
     }
-    matrix.bits.iter().any(|&word| word != 0).then_some(matrix.bits)
+    Some(matrix.without_visible()).filter(|bits| bits.iter().any(|&word| word != 0))
+}
+
+/// What the guards of the property read, as the uses of one more command.
+fn watched(model: &Model) -> impl Iterator<Item = Mention> {
+    let edges = model.property.iter().flat_map(|property| &property.edges);
+    let guards = Command { guard: edges.flat_map(|edge| edge.guard.clone()).collect(), ..Command::default() };
+    let mention = |read: Read| Mention { cell: read.cell, how: Use::Read(read.test), command: model.commands.len() };
+    Summary::of(model, &guards).reads.into_iter().map(mention)
 }
 
 /// One way in which a command depends on a cell or changes it.
@@ -134,7 +146,9 @@ fn uses(analyses: Analyses<'_>, command: CommandId) -> Vec<(Cell, Use)> {
     summary.reads.iter().map(read).chain(summary.writes.iter().map(write)).collect()
 }
 
+/// After the rows of the commands comes one for the property, with the commands that it does not see.
 struct Matrix {
+    size: usize,
     words: usize,
     bits: Vec<u64>,
     /// A row that is all zero between uses, and its words that are not zero during one.
@@ -150,7 +164,17 @@ impl Matrix {
             bits[row * words..][..row / 64].fill(u64::MAX);
             bits[row * words + row / 64] = (1 << (row % 64)) - 1;
         }
-        Self { words, bits, blocked: vec![0; words], blocked_words: Vec::new() }
+        bits.resize((size + 1) * words, u64::MAX);
+        Self { size, words, bits, blocked: vec![0; words], blocked_words: Vec::new() }
+    }
+
+    fn without_visible(mut self) -> Vec<u64> {
+        let unseen = self.bits.split_off(self.size * self.words);
+        for (command, row) in self.bits.chunks_mut(self.words.max(1)).enumerate() {
+            let is_unseen = unseen[command / 64] >> (command % 64) & 1 == 1;
+            row.iter_mut().zip(&unseen).for_each(|(word, unseen)| *word &= if is_unseen { *unseen } else { 0 });
+        }
+        self.bits
     }
 
     /// Clears the bit of each command of `seconds` that does not move left over a command of `firsts`.
@@ -158,7 +182,7 @@ impl Matrix {
         let seconds: Vec<&[Mention]> = classes(seconds).collect();
         for rows in classes(firsts) {
             let conflicting = seconds.iter().filter(|class| !class[0].how.moves_left_over(rows[0].how));
-            for &Mention { command, .. } in conflicting.copied().flatten() {
+            for &Mention { command, .. } in conflicting.copied().flatten().filter(|second| second.command < self.size) {
                 if self.blocked[command / 64] == 0 {
                     self.blocked_words.push(command / 64);
                 }

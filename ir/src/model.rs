@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use crate::access::Access;
 use crate::specification::Specification;
 use crate::typing::Typing;
 use crate::{Binders, Cache, Colouring, CommandId, Expr, IdVec, MoveId, Outline, ProcessId, Stmt, TableId, VarId};
@@ -276,6 +277,16 @@ impl Model {
         let mut variables = [&[location], &*self.property_locals].concat();
         variables.sort_unstable();
         variables
+    }
+
+    /// Whether the property, if there is one, has no memory but its location, and nothing reads that.
+    pub fn is_only_watched(&self) -> bool {
+        self.property.as_ref().is_none_or(|property| {
+            let guards = property.edges.iter().flat_map(|edge| &edge.guard).map(Access::of_expr);
+            let mut reads = self.commands.iter().map(Access::of).chain(guards).flat_map(|access| access.reads);
+            property.edges.iter().all(|edge| edge.effect.is_empty())
+                && reads.all(|cell| cell.variable != property.location)
+        })
     }
 
     /// The first location that belongs to no process of the system.

@@ -21,7 +21,7 @@ mod system;
 pub use control::{Control, Cutoff, Gate};
 pub use crew::Crew;
 pub use stopwatch::{Phase, PhaseTimes, Stopwatch};
-pub use system::{Expander, Shape, System};
+pub use system::{BatchSize, Expander, Shape, System};
 
 /// The text of the modules `batch` and `abi`, which a compiler copies into each library so that both sides agree.
 pub const INTERFACE_SOURCES: [(&str, &str); 2] = [("batch", include_str!("batch.rs")), ("abi", include_str!("abi.rs"))];

@@ -138,3 +138,36 @@ impl<'a> Expander<'a> {
         &self.degrees[..self.last.states as usize]
     }
 }
+
+/// How many states to expand at once. It follows the number whose successors fit an [`Expander`].
+#[derive(Clone, Copy, Debug)]
+pub struct BatchSize {
+    states: usize,
+    most: usize,
+}
+
+impl BatchSize {
+    /// The most that it ever is.
+    pub const MOST: usize = 512;
+
+    /// For states of so many `words`.
+    pub fn new(words: usize) -> Self {
+        let most = (4096 / words).clamp(1, Self::MOST);
+        Self { states: most.min(64), most }
+    }
+
+    /// The size of the next batch.
+    pub fn get(self) -> usize {
+        self.states
+    }
+
+    /// Learns from the last expansion. After a fault or an overflow it stays at one, so that the culprit comes alone.
+    pub fn follow(&mut self, expansion: Expansion) {
+        let done = expansion.states as usize;
+        match expansion.status {
+            Status::Done => self.states = (self.states + self.states / 8 + 1).min(self.most),
+            Status::Full => self.states = (done - done / 4).max(1),
+            Status::Fault | Status::Outgrown => (self.states, self.most) = (1, 1),
+        }
+    }
+}

@@ -76,15 +76,19 @@ pub(super) fn refuted(job: &Job<'_>, model: &Model, lasso: Option<Path>) -> Outc
 
 /// An automaton that comes with `atoms` is no part of the model, and traces do not show it.
 pub(super) fn search(job: &Job<'_>, product: &Arc<Model>, atoms: Option<&Atoms>) -> Result<Outcome, Error> {
-    let finding = if product.property.is_some() { find_lasso(job, product)? } else { Finding::Done(Cycle::None) };
+    let finding = if product.property.is_some() {
+        find_lasso(job, product)?
+    } else {
+        Finding::Done(Cycle::None { is_faultless: false })
+    };
     Ok(match (finding, atoms) {
         (Finding::Done(Cycle::Found(lasso)), Some(_)) => refuted(job, job.model, lasso),
         (Finding::Done(Cycle::Found(lasso)), None) => refuted(job, product, lasso),
-        (Finding::Done(Cycle::None), _) if job.desk.is_faultless() || ltl::visits_every_state(product) => {
+        (Finding::Done(Cycle::None { is_faultless }), _) if is_faultless || job.desk.is_faultless() => {
             job.desk.tell(job::Finding::Faultless);
             true.into()
         }
-        (Finding::Done(Cycle::None), _) => match look_for_fault(job, None)?.end {
+        (Finding::Done(Cycle::None { .. }), _) => match look_for_fault(job, None)?.end {
             End::Stopped(stop) => stop.into(),
             End::Exhausted | End::Satisfied => true.into(),
         },

@@ -34,7 +34,7 @@ fn run(job: &Job<'_>) -> Result<Ending, Error> {
     let Ok(Some(Temporal { formula, atoms })) = violations(job, EASY) else { return Ok(Ending::Done) };
     let Ok(product) = formula.attach(Model::clone(job.model), &atoms) else { return Ok(Ending::Done) };
     match stubborn::find_lasso(&product.into(), claim.formula.has_next(), &job.context)? {
-        Some(Finding::Done(Cycle::None)) => job.settle(Outcome::from(true).by(job.technique)),
+        Some(Finding::Done(Cycle::None { .. })) => job.settle(Outcome::from(true).by(job.technique)),
         Some(Finding::Done(Cycle::Found(path))) => job.settle(refuted(job, job.model, path).by(job.technique)),
         Some(Finding::Stopped(Stop::Cutoff(Cutoff::Memory))) => return Ok(Ending::Starved),
         Some(Finding::Stopped(_)) | None => {}

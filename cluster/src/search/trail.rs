@@ -8,7 +8,7 @@ use std::time::{Duration, Instant};
 
 use spelunk_runtime::batch::Batch;
 use spelunk_runtime::search::Hop;
-use spelunk_runtime::{Cutoff, Expander};
+use spelunk_runtime::{BatchSize, Cutoff, Expander};
 
 use super::member::Member;
 use super::queue::Queue;
@@ -106,19 +106,20 @@ impl Scanner<'_> {
     ) -> Result<Vec<u64>, Cutoff> {
         let (search, words) = (member.search, wanted[0].len());
         let (mut rest, mut is_found) = (queue.level(depth), vec![false; wanted.len()]);
-        let (mut states, mut found, mut batch_size) = (Vec::new(), Vec::new(), 64);
+        let (mut states, mut found, mut batch_size) = (Vec::new(), Vec::new(), BatchSize::new(words));
         while !rest.is_empty() && is_found.contains(&false) {
             member.cluster.check()?;
             if self.started.elapsed() > GRACE {
                 search.control.check()?;
             }
-            let (handles, via) = queue.first(rest.clone(), batch_size);
+            let (handles, via) = queue.first(rest.clone(), batch_size.get());
             states.resize(via.len() * words, 0);
             keeper.fetch(handles, &mut states);
             let batch = Batch { states: &states, skip_rows: via, skip_sets: search.skip_sets };
             // These states have been expanded before, so none faults.
-            let count = self.expander.expand(batch)?.states.max(1) as usize;
-            (rest.start, batch_size) = (rest.start + count, (count + count / 8 + 1).min(512));
+            let expansion = self.expander.expand(batch)?;
+            batch_size.follow(expansion);
+            rest.start += expansion.states.max(1) as usize;
             for (target, edge) in self.expander.targets().chunks_exact(words).zip(self.expander.edges()) {
                 if let Ok(number) = wanted.binary_search_by(|it| it[..].cmp(target))
                     && !std::mem::replace(&mut is_found[number], true)

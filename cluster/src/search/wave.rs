@@ -9,7 +9,7 @@ use std::time::Instant;
 
 use spelunk_runtime::batch::{Batch, Edge, NO_COMMAND, Status};
 use spelunk_runtime::search::{Archive, Counts, Ending, Insertion, Search, Visit, Watcher};
-use spelunk_runtime::{Cutoff, Expander, Phase, Stopwatch};
+use spelunk_runtime::{BatchSize, Cutoff, Expander, Phase, Stopwatch};
 
 use super::member::{Job, Member};
 use super::post::Post;
@@ -53,8 +53,7 @@ pub struct Wave<'a> {
     is_full: bool,
     /// Lent to each epoch, in which the wave takes in the successors that it holds.
     expander: Option<Expander<'a>>,
-    /// How many states to expand at once. It follows the number whose successors fit the buffer.
-    batch_size: usize,
+    batch_size: BatchSize,
     states: Vec<u64>,
     fresh: Vec<u32>,
 }
@@ -75,7 +74,7 @@ impl<'a> Wave<'a> {
             runs_to: 0,
             is_full: false,
             expander: Some(Expander::new(search.system, &search.budget)),
-            batch_size: 64,
+            batch_size: BatchSize::new(search.system.shape().words()),
             states: Vec::new(),
             fresh: Vec::new(),
         }
@@ -174,7 +173,7 @@ impl<'a> Wave<'a> {
         clock: &mut Stopwatch,
     ) -> Result<(), Ending> {
         let words = self.search.system.shape().words();
-        let (handles, via) = self.queue.first(self.queue.rest(), self.batch_size);
+        let (handles, via) = self.queue.first(self.queue.rest(), self.batch_size.get());
         self.states.resize(via.len() * words, 0);
         keeper.fetch(handles, &mut self.states);
         clock.lap(Phase::Hashing);
@@ -183,12 +182,11 @@ impl<'a> Wave<'a> {
         let expansion = expander.expand(batch)?;
         let count = expansion.states as usize;
         let culprit = || self.states[count * words..][..words].to_vec();
-        self.batch_size = match expansion.status {
+        match expansion.status {
             Status::Fault => return Err(Ending::Fault(culprit())),
             Status::Outgrown => return Err(Ending::Outgrown(culprit())),
-            Status::Full => (count - count / 4).max(1),
-            Status::Done => (self.batch_size + self.batch_size / 8 + 1).min((4096 / words).clamp(1, 512)),
-        };
+            Status::Full | Status::Done => self.batch_size.follow(expansion),
+        }
         let degrees = expander.degrees();
         self.counts.transitions += degrees.iter().map(|&degree| u64::from(degree)).sum::<u64>();
         self.counts.deadlocks += degrees.iter().filter(|&&degree| degree == 0).count() as u64;

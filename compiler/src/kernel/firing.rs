@@ -3,7 +3,7 @@
 //! Moves need no branch, so they are applied in the order of the edges. The edges with a routine are then sorted by it,
 //! so that one routine runs many times in a row, as the processor predicts.
 
-use super::{NONE, Program, Tables, Trouble, bindings, troubled};
+use super::{NONE, Program, Tables, Trouble, bindings, product, troubled};
 use crate::batch::{Edge, Expansion, NO_COMMAND, Successors};
 
 /// Edges are fired in tiles of this many.
@@ -27,7 +27,7 @@ pub fn build<const WORDS: usize>(
     let edges = &out.edges[..selected.edges as usize];
     let targets = &mut out.targets[..edges.len() * words];
     let mut outcome = if tables.levels.is_empty() {
-        let mut tiles = edges.chunks(TILE).zip(targets.chunks_mut(TILE * words));
+        let mut tiles = edges.chunks(TILE).zip(out.bindings.chunks(TILE)).zip(targets.chunks_mut(TILE * words));
         tiles.try_for_each(
             #[inline(always)]
             |(edges, targets)| fire_tile(program, words, states, edges, targets, registers),
@@ -36,7 +36,7 @@ pub fn build<const WORDS: usize>(
         fire_bindings(program, words, states, edges, targets, registers)
     };
     if !tables.location.is_empty() && outcome.is_ok() {
-        outcome = follow_property(program, words, edges, out.bindings, targets, registers);
+        outcome = product::follow(program, words, (edges, out.bindings), targets, registers);
     }
     outcome.err().unwrap_or(selected)
 }
@@ -46,13 +46,15 @@ fn fire_tile(
     program: &impl Program,
     words: usize,
     states: &[u64],
-    edges: &[Edge],
+    (edges, bindings): (&[Edge], &[u32]),
     targets: &mut [u64],
     registers: &mut [u64],
 ) -> Result<(), Expansion> {
     let tables = program.tables();
     let (mut waiting, mut count, mut overflow) = ([0u32; TILE], 0, 0);
-    for (position, (edge, target)) in edges.iter().zip(targets.chunks_exact_mut(words)).enumerate() {
+    for (position, ((edge, &binding), target)) in
+        edges.iter().zip(bindings).zip(targets.chunks_exact_mut(words)).enumerate()
+    {
         let source = &states[edge.parent as usize * words..][..words];
         if tables.moves.is_empty() || is_idle(tables, edge) {
             target.copy_from_slice(source);
@@ -60,7 +62,9 @@ fn fire_tile(
             overflow |= shift(tables, edge.command as usize, source, target);
         }
         waiting[count % TILE] = position as u32;
-        count += usize::from(routine_of(tables, edge.command as usize) != NONE);
+        count += usize::from(
+            (routine_of(tables, edge.command as usize) != NONE) & (product::distance(tables, binding) == 0),
+        );
     }
     if overflow != 0 {
         return Err(first_overflow(tables, states, edges, &mut targets[..words]));
@@ -190,32 +194,9 @@ fn rebind(
     Ok(())
 }
 
-/// Has each target take the edge of the property that it is paired with.
-#[inline(always)]
-fn follow_property(
-    program: &impl Program,
-    words: usize,
-    edges: &[Edge],
-    bindings: &[u32],
-    targets: &mut [u64],
-    registers: &mut [u64],
-) -> Result<(), Expansion> {
-    let Tables { commands, location, ends, .. } = *program.tables();
-    let (word, shift, mask) = (location[0] as usize, location[1], u64::from(location[2]));
-    for ((edge, &binding), target) in edges.iter().zip(bindings).zip(targets.chunks_exact_mut(words)) {
-        if ends.is_empty() {
-            let outcome = fire(program, commands + binding as usize, target, registers);
-            outcome.map_err(|trouble| troubled(trouble, edge.parent as usize))?;
-        } else {
-            target[word] = target[word] & !(mask << shift) | u64::from(ends[binding as usize]) << shift;
-        }
-    }
-    Ok(())
-}
-
 /// Fires one command in place.
 #[inline(always)]
-fn fire(program: &impl Program, command: usize, state: &mut [u64], registers: &mut [u64]) -> Result<(), Trouble> {
+pub fn fire(program: &impl Program, command: usize, state: &mut [u64], registers: &mut [u64]) -> Result<(), Trouble> {
     let (tables, words, mut overflow) = (program.tables(), state.len(), 0);
     if routine_of(tables, command) != NONE {
         return program.effect(routine_of(tables, command), state, registers);

@@ -6,10 +6,11 @@
 pub mod bindings;
 pub mod firing;
 pub mod index;
+pub mod product;
 pub mod sieve;
 pub mod vm;
 
-use crate::batch::{Batch, Edge, Expansion, NO_COMMAND, Query, Status, Successors};
+use crate::batch::{Batch, Edge, Expansion, Query, Status, Successors};
 
 /// In a table of routines: there is none.
 pub const NONE: u32 = u32::MAX;
@@ -162,52 +163,9 @@ pub fn select<const LANES: usize>(
         _ => sieve::list::<LANES>(program, batch, out, scratch),
     };
     match (listed.status, program.tables().location) {
-        (Status::Done | Status::Full, [_, ..]) => pair(program, listed, batch.states, out, scratch),
+        (Status::Done | Status::Full, [_, ..]) => product::pair(program, listed, batch.states, out, scratch),
         _ => listed,
     }
-}
-
-/// Replaces the listed edges, none of which was skipped, by their pairs with the enabled edges of the property.
-#[inline(always)]
-fn pair(
-    program: &impl Program,
-    listed: Expansion,
-    states: &[u64],
-    out: &mut Successors<'_>,
-    registers: &mut [u64],
-) -> Expansion {
-    let tables = program.tables();
-    // No target has been built yet, so the commands can wait there.
-    for (waiting, edge) in out.targets.iter_mut().zip(&out.edges[..listed.edges as usize]) {
-        *waiting = edge.command.into();
-    }
-    let (mut waiting, mut end) = (&*out.targets, 0);
-    let degrees = &mut out.degrees[..listed.states as usize];
-    for (parent, (state, degree)) in states.chunks_exact(tables.words).zip(degrees).enumerate() {
-        let (start, steps);
-        (start, (steps, waiting)) = (end, waiting.split_at(*degree as usize));
-        let location =
-            ((state[tables.location[0] as usize] >> tables.location[1]) as u32 & tables.location[2]) as usize;
-        for &binding in &tables.edges[tables.first_edges[location] as usize..tables.first_edges[location + 1] as usize]
-        {
-            let guard = tables.guards[tables.commands + binding as usize];
-            match if guard == NONE { Ok(1) } else { program.value(guard, state, steps.is_empty(), registers) } {
-                Err(trouble) => return troubled(trouble, parent),
-                Ok(0) => continue,
-                Ok(_) if end + steps.len() >= out.edges.len() => {
-                    return Expansion { status: Status::Full, states: parent as u32, edges: start as u32 };
-                }
-                Ok(_) => {}
-            }
-            for &command in if steps.is_empty() { &[NO_COMMAND as u64] } else { steps } {
-                (out.edges[end], out.bindings[end]) =
-                    (Edge { parent: parent as u32, command: command as u32 }, binding);
-                end += 1;
-            }
-        }
-        *degree = (end - start) as u32;
-    }
-    Expansion { edges: end as u32, ..listed }
 }
 
 /// Answers queries about `states`.

@@ -26,10 +26,11 @@ const BUDGET: usize = 14_000;
 const LARGEST_ROUTINE: usize = 1500;
 
 const KERNEL: &str = include_str!("../kernel/mod.rs");
-const KERNEL_PARTS: [(&str, &str); 5] = [
+const KERNEL_PARTS: [(&str, &str); 6] = [
     ("bindings", include_str!("../kernel/bindings.rs")),
     ("firing", include_str!("../kernel/firing.rs")),
     ("index", include_str!("../kernel/index.rs")),
+    ("product", include_str!("../kernel/product.rs")),
     ("sieve", include_str!("../kernel/sieve.rs")),
     ("vm", include_str!("../kernel/vm.rs")),
 ];

@@ -53,7 +53,7 @@ struct Product<'a> {
 type Pair = (StateId, Location);
 
 /// A state, a location, and how many of the location's edges and of the state's successors have been followed.
-type Frame = [u32; 4];
+type Frame = [StateId; 4];
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Colour {
@@ -82,7 +82,7 @@ impl Product<'_> {
         outer.push(frame((INITIAL, Location(0))))?;
         while let Some(top) = outer.last_mut() {
             self.pace(&mut rounds)?;
-            let here = (top[0], Location(top[1]));
+            let here = (top[0], Location::new(top[1] as usize));
             let closes = |next| colours.get(next) == Colour::Cyan && (self.accepts(here) || self.accepts(next));
             match self.advance(top, |next| colours.get(next) == Colour::White || closes(next)) {
                 Some(next) if closes(next) => return Ok(true),
@@ -127,7 +127,7 @@ impl Product<'_> {
 
     /// The next successor of a frame that is `wanted`. A deadlock is its own successor.
     fn advance(&self, [state, location, edge, step]: &mut Frame, wanted: impl Fn(Pair) -> bool) -> Option<Pair> {
-        let (itself, edges) = ([*state], &self.automaton.states()[Location(*location)].edges);
+        let (itself, edges) = ([*state], &self.automaton.states()[Location::new(*location as usize)].edges);
         let targets = Some(self.graph.successors(*state)).filter(|targets| !targets.is_empty()).unwrap_or(&itself);
         let holds = |literal: &Literal| self.atoms[literal.atom].contains(*state) == literal.holds;
         while let Some(taken) = edges.get(*edge as usize) {
@@ -155,7 +155,7 @@ impl Product<'_> {
 }
 
 fn frame((state, location): Pair) -> Frame {
-    [state, location.0, 0, 0]
+    [state, location.index() as StateId, 0, 0]
 }
 
 impl Colours {

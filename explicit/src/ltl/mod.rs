@@ -1,6 +1,7 @@
 //! Whether a model has a run that its property automaton accepts.
 
 mod confirm;
+mod coverage;
 mod fairness;
 
 use std::sync::Arc;
@@ -13,6 +14,7 @@ use spelunk_runtime::search::Ending;
 use spelunk_runtime::{Cutoff, System};
 use spelunk_trace::Path;
 
+use self::coverage::DeadEnds;
 use self::fairness::{Movers, Twinned};
 use crate::driver::Driver;
 use crate::engine::Engine;
@@ -22,7 +24,10 @@ use crate::{Context, Error, Finding, Stage, Stop};
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Cycle {
     /// There is none.
-    None,
+    None {
+        /// Whether the search has also shown that no step of the model faults.
+        is_faultless: bool,
+    },
     /// There is one. The path is absent only if the limits did not allow deriving it.
     Found(Option<Path>),
 }
@@ -40,26 +45,20 @@ pub enum Cycle {
 pub fn find_lasso(model: &Arc<Model>, fair: bool, shortest: bool, context: &Context) -> Result<Finding<Cycle>, Error> {
     let automaton = match outline(model, model.property.as_ref().expect("the caller has added a property")) {
         Ok(Some(automaton)) => automaton,
-        Ok(None) => return Ok(Finding::Done(Cycle::None)),
+        Ok(None) => return Ok(Finding::Done(Cycle::None { is_faultless: false })),
         Err(cutoff) => return Ok(Finding::Stopped(Stop::Cutoff(cutoff))),
     };
     let parties = Movers::new(model, fair).map(|movers| movers.parties());
     Driver::new(model, context).widening(|driver| {
         let engine = driver.engine(driver.layout(&[]), &[])?;
         let twinned = (!model.fairness.is_empty()).then(|| Twinned::new(engine.system(), model, &engine.layout));
-        let mut search = cycle_search(&engine, twinned.as_ref().map_or(engine.system(), |it| it), &automaton);
+        let system = DeadEnds::new(twinned.as_ref().map_or(engine.system(), |twinned| twinned));
+        let mut search = cycle_search(&engine, &system, &automaton);
         (search.fairness, search.shortest) = (parties.as_ref(), shortest);
-        conclude(&engine, &search, fair).map_err(|ending| engine.halt(ending))
-    })
-}
-
-/// Whether a search of `product` that finds no cycle has taken every step of the model, and so met any fault.
-pub fn visits_every_state(product: &Model) -> bool {
-    product.property.as_ref().is_some_and(|automaton| {
-        let start = product.variables[automaton.location].initial[0] as u32;
-        automaton.edges.iter().any(|edge| edge.from == start && edge.to == start && edge.guard.is_empty())
-            && automaton.edges.iter().all(|edge| edge.effect.is_empty())
-            && matches!(outline(product, automaton), Ok(Some(_)))
+        Ok(match conclude(&engine, &search, fair).map_err(|ending| engine.halt(ending))? {
+            Cycle::None { .. } => Cycle::None { is_faultless: coverage::is_whole(&engine, &system) },
+            found => found,
+        })
     })
 }
 
@@ -72,6 +71,7 @@ pub(crate) fn cycle_search<'a>(
     let Context { settings, control, monitor, .. } = engine.context;
     let mut search = CycleSearch::new(system, automaton, engine.resources(), monitor.progress());
     (search.threads, search.control) = (settings.threads, control.clone());
+    search.skip_sets = engine.search().skip_sets;
     search.max_states = settings.max_states.unwrap_or(u64::MAX);
     search
 }
@@ -81,8 +81,10 @@ pub(crate) fn conclude(engine: &Engine<'_>, search: &CycleSearch<'_>, fair: bool
     let property = engine.model.property.as_ref().expect("it is a product");
     let accepts =
         |state: &[u64]| property.accepting.contains(&(engine.layout.read(state, property.location, 0) as u32));
-    match engine.execute(|executor, task| executor.find_cycle(search, &engine.search(), &task, &accepts)) {
-        Emptiness::Empty => Ok(Cycle::None),
+    let mut every_step = engine.search();
+    every_step.skip_sets = &[];
+    match engine.execute(|executor, task| executor.find_cycle(search, &every_step, &task, &accepts)) {
+        Emptiness::Empty => Ok(Cycle::None { is_faultless: false }),
         Emptiness::Accepted(lasso) => Ok(Cycle::Found(lasso.and_then(|lasso| explain(engine, search, lasso, fair)))),
         Emptiness::Stopped(ending) => Err(ending),
     }

@@ -27,7 +27,7 @@ fn run(model: &Arc<Model>, fair: bool, shortest: bool, context: &Context) -> Fin
 /// The lengths of the stem and of the cycle, or `None` if the property holds.
 fn lengths(finding: &Finding<Cycle>) -> Option<(usize, usize)> {
     match finding {
-        Finding::Done(Cycle::None) => None,
+        Finding::Done(Cycle::None { .. }) => None,
         Finding::Done(Cycle::Found(Some(Path { steps, loop_from: Some(stem) }))) => Some((*stem, steps.len() - stem)),
         other => panic!("neither a proof nor a lasso: {other:?}"),
     }
@@ -193,6 +193,66 @@ fn random_products_get_the_naive_verdict_and_the_same_lasso_on_any_number_of_thr
     }
 }
 
+/// The same with an automaton that may stay at its start, where it does not accept, and that never returns there.
+fn random_product_with_a_head(seed: u64) -> Arc<Model> {
+    let mut model = Model::clone(&random_product(seed));
+    let property = model.property.as_mut().unwrap();
+    property.edges.retain(|edge| edge.to != 0 || edge.from == 0);
+    property.edges.push(Edge { from: 0, to: 0, line: 0, guard: Vec::new(), effect: Vec::new() });
+    property.accepting.retain(|&location| location != 0);
+    model.into()
+}
+
+#[test]
+fn skipping_and_the_try_at_a_proof_miss_no_state_of_a_product() {
+    let (mut skips, mut proofs) = (0, 0);
+    for (seed, model) in
+        (0..400).flat_map(|seed| [random_product(seed), random_product_with_a_head(seed)].map(|model| (seed, model)))
+    {
+        let Ok(space) = Semantics::new(&model).explore(2000) else { continue };
+        let (expected, context) = ((space.states.len() as u64, space.transitions), context(1 + seed as usize % 3));
+        let counts = crate::explore(&model, &context).unwrap().counts;
+        assert_eq!((counts.states, counts.transitions), expected, "seed {seed}");
+        let Ok(Some(automaton)) = outline(&model, model.property.as_ref().unwrap()) else { continue };
+        let finding = Driver::new(&model, &context).widening(|driver| {
+            let engine = driver.engine(driver.layout(&[]), &[])?;
+            let mut search = cycle_search(&engine, engine.system(), &automaton);
+            (search.prove_from, skips) = (0, skips + usize::from(!search.skip_sets.is_empty()));
+            conclude(&engine, &search, false).map_err(|ending| engine.halt(ending))
+        });
+        let (counts, found) = (context.monitor.status().search.counts, lengths(&finding.unwrap()));
+        assert!(found.is_some() || (counts.states, counts.transitions) == expected, "seed {seed}");
+        assert_eq!(found, lengths(&run(&model, false, false, &context)), "seed {seed}");
+        proofs += usize::from(found.is_none());
+    }
+    spelunk_ir::floor!(skips > 30 && proofs > 30, "{skips} {proofs}");
+}
+
+#[test]
+fn a_search_only_vouches_for_a_model_without_faults() {
+    let mut vouched = 0;
+    for (seed, model) in (0..600).map(|seed| (seed, random_product(seed))) {
+        let context = context(1).with(|settings| settings.max_states = Some(2000));
+        if run(&model, false, false, &context) == Finding::Done(Cycle::None { is_faultless: true }) {
+            assert!(
+                Semantics::new(&Model { property: None, ..Model::clone(&model) }).explore(2000).is_ok(),
+                "seed {seed}"
+            );
+            vouched += 1;
+        }
+    }
+    spelunk_ir::floor!(vouched > 10, "{vouched}");
+    // The automaton gets stuck at 2. Only where the model is stuck there too has every step been taken.
+    let vouches = |most: u8| {
+        let model = product(
+            &format!("data x: 0..3 = 0 command \"t\" {{ when x < {most}; x = x + 1; }}"),
+            "edge 0 to 1 {} edge 1 to 1 { when x < 2; }",
+        );
+        run(&model, false, false, &context(1)) == Finding::Done(Cycle::None { is_faultless: true })
+    };
+    assert_eq!([2, 4].map(vouches), [true, false]);
+}
+
 /// A random walk on a few nodes, with a command for each edge and so with many cycles, and some fair actions.
 fn random_fair_product(seed: u64, strengths: [Strength; 2]) -> Arc<Model> {
     let mut dice = fastrand::Rng::with_seed(seed);
@@ -266,7 +326,7 @@ fn an_empty_automaton_is_answered_without_a_search() {
     let endless = "place p = 0 command \"t\" { p = p + 1; }";
     for edges in ["", "edge 0 to 0 {} edge 0 to 1 {}", "edge 0 to 0 {} edge 1 to 1 {}"] {
         let context = context(4);
-        assert_eq!(find_lasso(&product(endless, edges), true, true, &context).unwrap(), Finding::Done(Cycle::None));
+        assert_eq!(lengths(&find_lasso(&product(endless, edges), true, true, &context).unwrap()), None);
         assert_eq!(context.monitor.status().search.counts.states, 0);
     }
 }

@@ -9,7 +9,6 @@
 
 use std::sync::Arc;
 
-use spelunk_ir::access::Access;
 use spelunk_ir::{Automaton, Expr, Model};
 use spelunk_runtime::cycle;
 use spelunk_runtime::search::Ending;
@@ -24,7 +23,7 @@ use crate::ltl::{self, Cycle};
 use crate::{Context, Error, Finding, Stop};
 
 /// Like [`ltl::find_lasso`] without fairness, for a property that can tell a state from its repetition only if it
-/// `has_next`. It may step aside. [`Cycle::None`] also proves that no step of the model faults.
+/// `has_next`. It may step aside. [`Cycle::None`] always proves that no step of the model faults.
 pub fn find_lasso(product: &Arc<Model>, has_next: bool, context: &Context) -> Result<Option<Finding<Cycle>>, Error> {
     find_lasso_by(if has_next { &[guided] } else { &[guided, stuttering] }, product, context)
 }
@@ -38,7 +37,7 @@ pub(super) fn find_lasso_by(
     context: &Context,
 ) -> Result<Option<Finding<Cycle>>, Error> {
     let property = product.property.as_ref().expect("the caller has added a property");
-    if !only_watches(product, property) {
+    if !product.is_only_watched() {
         return Ok(None);
     }
     let plain = Arc::new(Model { property: None, ..Model::clone(product) });
@@ -54,23 +53,19 @@ pub(super) fn find_lasso_by(
         Ok(Some(automaton)) => {
             unless_aside(reduction.run(product, context, |bench| decide(bench, &automaton, &strategies))?)
         }
-        Ok(None) => Some(Finding::Done(Cycle::None)),
+        Ok(None) => Some(Finding::Done(Cycle::None { is_faultless: false })),
         Err(cutoff) => Some(Finding::Stopped(Stop::Cutoff(cutoff))),
     };
-    if finding != Some(Finding::Done(Cycle::None)) || reduction.analysis.risky.is_empty() {
+    let proof = Finding::Done(Cycle::None { is_faultless: true });
+    if !matches!(finding, Some(Finding::Done(Cycle::None { .. }))) {
         return Ok(finding);
+    } else if reduction.analysis.risky.is_empty() {
+        return Ok(Some(proof));
     }
     Ok(reach(&plain, &Expr::Const(0), context)?.map(|faults| match faults {
-        Finding::Done(_) => Finding::Done(Cycle::None),
+        Finding::Done(_) => proof,
         Finding::Stopped(stop) => Finding::Stopped(stop),
     }))
-}
-
-/// Whether the automaton has no memory but its location, and nothing reads that.
-fn only_watches(product: &Model, property: &Automaton) -> bool {
-    let guards = property.edges.iter().flat_map(|edge| &edge.guard).map(Access::of_expr);
-    let mut reads = product.commands.iter().map(Access::of).chain(guards).flat_map(|access| access.reads);
-    property.edges.iter().all(|edge| edge.effect.is_empty()) && reads.all(|cell| cell.variable != property.location)
 }
 
 /// Gives each strategy its trials, and goes on with the one that took the fewest steps.

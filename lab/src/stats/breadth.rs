@@ -34,18 +34,18 @@ impl Breadth {
     pub(super) fn new(pass: &mut Pass<'_>) -> Result<Self, Cutoff> {
         let (mut found, states) = (Self::default(), pass.graph.state_count());
         // Here levels count from 1, which leaves 0 for a state that has not been reached.
-        let (mut levels, mut queue) = (pass.graph.array::<u32>(states)?, pass.graph.array::<StateId>(states)?);
+        let (mut levels, mut queue) = (pass.graph.array::<StateId>(states)?, pass.graph.array::<StateId>(states)?);
         let (levels, queue, mut start, mut end) = (&mut *levels, &mut *queue, 0, 1);
         (queue[0], levels[INITIAL as usize]) = (INITIAL, 1);
         while start < end {
-            let (level, members, mut edges) = (found.levels as u32 + 1, start..end, 0);
+            let (level, members, mut edges) = (found.levels as StateId + 1, start..end, 0);
             for position in members.clone() {
                 let source = queue[position];
                 for &target in pass.successors(source)? {
                     match levels[target as usize] {
                         0 => (levels[target as usize], queue[end], end) = (level + 1, target, end + 1),
                         other if other <= level && target != source => {
-                            found.add_back_level_edge((level - other).into())
+                            found.add_back_level_edge((level - other) as u64)
                         }
                         _ => {}
                     }

@@ -49,11 +49,12 @@ impl Components {
             partition.exits(pass, state)?.for_each(|next| unseen[next] += 1);
         }
         // The depth of each so far, and the number of the last component that led to it.
-        let entries = &mut *graph.array::<[u32; 2]>(graph.state_count())?;
+        let entries = &mut *graph.array::<[StateId; 2]>(graph.state_count())?;
         let mut ready = graph.array::<StateId>(0)?;
         ready.push(partition.leaders[INITIAL as usize])?;
         while let Some(&leader) = ready.get(found.count as usize) {
-            let (depth, number, before) = (entries[leader as usize][0], found.count as u32 + 1, found.quotient_edges);
+            let (depth, number, before) =
+                (entries[leader as usize][0], found.count as StateId + 1, found.quotient_edges);
             let mut size = 0;
             for state in partition.members.of(leader) {
                 for next in partition.exits(pass, state)? {
@@ -66,7 +67,7 @@ impl Components {
                 }
                 size += 1;
             }
-            found.add(size, depth.into(), found.quotient_edges == before);
+            found.add(size, depth as u64, found.quotient_edges == before);
         }
         Ok(found)
     }

@@ -12,6 +12,9 @@ use crate::{Control, Cutoff, Expander};
 pub struct Automaton {
     /// For each edge, the roles of the locations that it leaves and enters.
     roles: Vec<[Role; 2]>,
+    /// For each edge, whether the location that it enters is in the *head*: on no accepting cycle, and after none.
+    enters_head: Vec<bool>,
+    starts_in_head: bool,
 }
 
 impl Automaton {
@@ -32,7 +35,27 @@ impl Automaton {
             Some(_) if accepting[location as usize] => Role::Accepting,
             Some(_) => Role::Recurrent,
         };
-        Ok((!leaders.is_empty()).then(|| Self { roles: edges.iter().map(|edge| edge.map(role)).collect() }))
+        let mut is_head = vec![true; accepting.len()];
+        for &leader in &leaders {
+            if is_head[leader as usize] {
+                walker.search(leader, |location| is_head[location as usize], |_| false)?;
+                walker.seen.iter().for_each(|&location| is_head[location as usize] = false);
+            }
+        }
+        Ok((!leaders.is_empty()).then(|| Self {
+            roles: edges.iter().map(|edge| edge.map(role)).collect(),
+            enters_head: edges.iter().map(|&[_, to]| is_head[to as usize]).collect(),
+            starts_in_head: is_head[initial as usize],
+        }))
+    }
+
+    pub(super) fn has_head(&self) -> bool {
+        self.starts_in_head
+    }
+
+    #[inline(always)]
+    pub(super) fn enters_head(&self, edge: u32) -> bool {
+        self.enters_head[edge as usize]
     }
 
     pub(super) fn target_role(&self, edge: u32) -> Role {

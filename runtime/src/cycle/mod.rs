@@ -4,6 +4,7 @@
 //! all threads, into a graph of ids. Each time that has grown by a constant factor, its strongly connected components
 //! are examined: a cycle among the expanded states is a cycle of the product, and all examinations together take linear
 //! time. Beside it a much smaller graph is grown depth first, to find the cycles that lie deep in a wide product.
+//! Once a product has turned out to be large, a cheaper search gets a [try at a proof](proof).
 //!
 //! A graph is examined only between levels, the schedule counts work and not time, and no choice depends on the value
 //! of an id. So, unless a limit is reached, the result is the same on every run and for any number of threads.
@@ -11,7 +12,9 @@
 mod accepting;
 mod automaton;
 mod fairness;
+mod head;
 mod lasso;
+mod proof;
 mod shortest;
 mod strong;
 
@@ -54,6 +57,10 @@ pub struct CycleSearch<'a> {
     pub max_states: u64,
     /// The effort, roughly in steps, from which on the depth-first graph is grown too. Its lassos are longer.
     pub dive_from: u64,
+    /// The effort at which a proof is tried that keeps only a part of the graph.
+    pub prove_from: u64,
+    /// For that proof, as in a [`Search`](crate::search::Search).
+    pub skip_sets: &'a [u64],
     /// The effort that it takes to make another thread worth starting.
     pub grain: u64,
     /// The memory, and how to use it.
@@ -120,6 +127,8 @@ impl<'a> CycleSearch<'a> {
             threads: 1,
             max_states: u64::MAX,
             dive_from: 1 << 22,
+            prove_from: 1 << 17,
+            skip_sets: &[],
             grain: Means::USUAL_GRAIN,
             resources,
             control: Control::default(),
@@ -138,38 +147,54 @@ impl<'a> CycleSearch<'a> {
     }
 
     fn decide(&self) -> Result<Option<Witness>, Ending> {
-        let Self { resources, control, grain, .. } = self;
-        let means = |threads| Means { resources: resources.clone(), control: control.clone(), threads, grain: *grain };
-        let mut graphs = [Edges::new(means(self.threads))?, Edges::new(means(1))?];
-        let result = self.alternate(&mut graphs);
+        let scribe = ProductScribe { automaton: self.automaton, keeps_commands: self.fairness.is_some() };
+        let Self { system, max_states, progress, .. } = *self;
+        let (source, mut spare) = (Source { system, scribe: &scribe, max_states, progress, keeps_states: false }, None);
+        let mut graphs = self.graphs()?;
+        let result = self.alternate(source, &mut graphs, &mut spare);
         if matches!(result, Ok(None | Some(Witness(Some(_))))) {
             return result;
         }
         // The states themselves have been dropped by now, which leaves room for a last look at what there is.
-        graphs.iter().find_map(|graph| self.examine(graph).ok().flatten()).map_or(result, |witness| Ok(Some(witness)))
+        let last = graphs.iter().find_map(|graph| self.examine(graph).ok().flatten());
+        last.or(spare.filter(|_| matches!(result, Err(Ending::Cutoff(_))))).map_or(result, |witness| Ok(Some(witness)))
     }
 
-    fn alternate(&self, [broad, deep]: &mut [Edges; 2]) -> Result<Option<Witness>, Ending> {
-        let unreported = Progress::default();
-        let scribe = ProductScribe { automaton: self.automaton, keeps_commands: self.fairness.is_some() };
-        let source = Source {
-            system: self.system,
-            scribe: &scribe,
-            max_states: self.max_states,
-            progress: self.progress,
-            keeps_states: false,
-        };
+    /// One to grow breadth first, and one depth first.
+    fn graphs(&self) -> Result<[Edges; 2], OutOfMemory> {
+        let Self { resources, control, grain, .. } = self;
+        let means = |threads| Means { resources: resources.clone(), control: control.clone(), threads, grain: *grain };
+        Ok([Edges::new(means(self.threads))?, Edges::new(means(1))?])
+    }
+
+    /// `spare` gets the witness that the try at a proof has met, in case a limit comes before it is found again.
+    fn alternate(
+        &self,
+        source: Source<'_>,
+        [broad, deep]: &mut [Edges; 2],
+        spare: &mut Option<Witness>,
+    ) -> Result<Option<Witness>, Ending> {
+        let (unreported, mut may_prove) = (Progress::default(), self.automaton.has_head());
         let mut spreader = Builder::new(source, broad)?;
         let mut diver = Builder::new(Source { progress: &unreported, ..source }, deep)?;
         loop {
+            if may_prove && spreader.forecast().max(GROWTH * spreader.effort()) >= self.prove_from {
+                let before = self.progress.snapshot();
+                match self.try_proof(source) {
+                    Ok(Some(witness)) => *spare = Some(witness),
+                    Err(Ending::Fault(_) | Ending::Outgrown(_)) => {}
+                    last => return last,
+                }
+                self.progress.set(&before);
+                may_prove = false;
+            }
             spreader.spread((GROWTH * spreader.effort()).max(spreader.forecast()), u64::MAX)?;
             if spreader.effort() >= TAPER_FROM {
                 spreader.taper(GROWTH * spreader.effort())?;
             }
             let mut witness = self.examine(spreader.edges())?;
-            if witness.is_none() && !spreader.is_exhausted() && spreader.forecast() >= self.dive_from {
-                diver.dive(spreader.forecast() / DIVE_SHARE, |edge| self.automaton.target_role(edge))?;
-                witness = self.examine(diver.edges())?;
+            if witness.is_none() && !spreader.is_exhausted() {
+                witness = self.dive(&mut diver, spreader.forecast())?;
             }
             if let Some(Witness(Some(trail))) = witness.as_mut().filter(|_| self.shortest) {
                 // Whatever cuts this short, the trail is still a lasso.
@@ -179,6 +204,15 @@ impl<'a> CycleSearch<'a> {
                 return Ok(witness);
             }
         }
+    }
+
+    /// Gives the depth-first graph its share of `effort`, and examines it.
+    fn dive(&self, diver: &mut Builder<'_>, effort: u64) -> Result<Option<Witness>, Ending> {
+        if effort < self.dive_from {
+            return Ok(None);
+        }
+        diver.dive(effort / DIVE_SHARE, |edge| self.automaton.target_role(edge))?;
+        Ok(self.examine(diver.edges())?)
     }
 
     fn examine(&self, graph: &Edges) -> Result<Option<Witness>, Cutoff> {

@@ -153,3 +153,59 @@ fn little_memory_may_cost_the_answer_but_never_falsifies_it() {
     assert!(outcomes.iter().all(|outcome| is_refusal(outcome) || matches!(outcome, Emptiness::Accepted(_))));
     assert!(is_refusal(&outcomes[1]) && !is_refusal(&outcomes[59]));
 }
+
+/// As [`Numbers`], after a head of the multiples of four, which the automaton leaves for good.
+struct Headed<Steps>(Numbers<Steps>);
+
+impl<Steps: Fn(u64) -> Option<Vec<u64>> + Send + Sync> System for Headed<Steps> {
+    fn shape(&self) -> &Shape {
+        self.0.shape()
+    }
+
+    fn successors(&self, batch: Batch<'_>, out: Successors<'_>, scratch: &mut [u64]) -> Expansion {
+        let Successors { targets, edges, bindings, degrees } = out;
+        let expansion = self.0.successors(batch, Successors { targets, edges, bindings, degrees }, scratch);
+        let location = |state: u64| if state.is_multiple_of(4) { 2 } else { state as u32 % 2 };
+        for step in 0..expansion.edges as usize {
+            bindings[step] = HEADED
+                .iter()
+                .position(|&edge| edge == [batch.states[edges[step].parent as usize], targets[step]].map(location))
+                .unwrap() as u32;
+        }
+        expansion
+    }
+
+    fn evaluate(&self, _: &[u64], _: &mut [Query], _: &mut [u64]) {}
+}
+
+const HEADED: [[u32; 2]; 7] = [[0, 0], [0, 1], [1, 0], [1, 1], [2, 0], [2, 1], [2, 2]];
+
+#[test]
+fn a_try_at_a_proof_changes_neither_the_outcome_nor_the_count() {
+    let automaton = Automaton::new(2, &[false, true, false], &HEADED).unwrap().unwrap();
+    let verdict = |seed| {
+        let mut graph = random_graph(seed, 200 + 300 * seed);
+        let head = 0..graph.len() as u64 / 4;
+        for (state, targets) in graph.iter_mut().enumerate() {
+            match state % 4 {
+                0 => targets
+                    .extend([4 * (state as u64 / 4 * 7 + 1).rem_euclid(head.end), (state as u64 + 4) % (4 * head.end)]),
+                _ => targets.retain(|target| target % 4 != 0),
+            }
+        }
+        let steps = |state: u64| Some(graph[state as usize].clone());
+        let system = Headed(Numbers { shape: Shape::new(vec![0], 64, 8), steps });
+        let run = |threads, prove_from| {
+            let (resources, progress) =
+                (Resources { budget: Budget::new(1 << 30), tuning: Tuning::default() }, Progress::default());
+            let usual = CycleSearch::new(&system, &automaton, resources, &progress);
+            let outcome = CycleSearch { grain: 8, dive_from: 0, threads, prove_from, ..usual }.run();
+            let counts = progress.snapshot().counts;
+            (outcome, counts.states, counts.transitions)
+        };
+        let whole = run(1, u64::MAX);
+        assert!([1, 4].into_iter().all(|threads| run(threads, 0) == whole), "seed {seed}");
+        whole.0 == Emptiness::Empty
+    };
+    assert!((5..35).contains(&(0..40).filter(|&seed| verdict(seed)).count()));
+}

@@ -1,5 +1,7 @@
 //! Growing a graph, either level by level on all threads or depth first on one.
 
+use std::sync::Mutex;
+
 use super::INITIAL;
 use super::edges::{Edges, Role};
 use super::level::Level;
@@ -8,7 +10,7 @@ use crate::memory::Array;
 use crate::search::{Counts, Ending, Progress};
 use crate::store::code::{Code, Tree};
 use crate::store::{Company, IndexedSet, StateId};
-use crate::{Crew, Expander, Stopwatch, System};
+use crate::{Crew, Expander, System};
 
 /// From this many words on, states that need not be kept are faster to tell apart by their keys in a tree.
 const WIDE_WORDS: usize = 4;
@@ -66,25 +68,34 @@ struct Frontier {
 impl<'a> Builder<'a> {
     /// Starts at the initial state, with `edges` that are empty.
     pub fn new(source: Source<'a>, edges: &'a mut Edges) -> Result<Self, Ending> {
-        let (shape, resources, mut ids) = (source.system.shape(), &edges.means.resources, Vec::new());
+        let mut builder = Self::empty(source, edges)?;
+        builder.admit(vec![source.system.shape().initial.clone()])?;
+        assert_eq!(**builder.frontier.waiting.first_part(), [INITIAL], "an empty set starts at its first id");
+        Ok(builder)
+    }
+
+    /// Starts with no state at all.
+    pub fn empty(source: Source<'a>, edges: &'a mut Edges) -> Result<Self, Ending> {
+        let (shape, resources) = (source.system.shape(), &edges.means.resources);
         let is_coded = !source.keeps_states && shape.words() >= WIDE_WORDS;
         let code = is_coded.then(|| Tree::of_halves(shape, resources)).transpose()?;
-        let mut initial = shape.initial.clone();
-        if let Some(code) = &code {
-            code.coder(Company::Alone)
-                .encode(&shape.initial, &mut |_| {}, &mut initial)
-                .expect("an empty code has room");
-        }
-        let set = IndexedSet::roomy(initial.len(), resources)?;
-        let outcome = set.access().intern(&initial, &mut ids, &mut Vec::new(), &mut Stopwatch::default());
-        assert!(outcome.is_ok() && ids == [INITIAL], "an empty set has room, and starts at its first id");
-        source.progress.add(&Counts { states: 1, ..Counts::default() });
+        let set = IndexedSet::roomy(if is_coded { 1 } else { shape.words() }, resources)?;
         edges.make_room(set.capacity())?;
-        let mut waiting = Level::new(edges.sheets.len(), &edges.means)?;
-        waiting.first_part().push(INITIAL)?;
+        let waiting = Level::new(edges.sheets.len(), &edges.means)?;
         let lanes = edges.sheets.iter().map(|_| Lane::new(source.system, &edges.means)).collect::<Result<_, _>>()?;
         let frontier = Frontier { waiting, levels: 0, widest: 0, expanded: 0, effort: 0 };
         Ok(Self { source, edges, set, code, lanes, frontier })
+    }
+
+    /// Adds to the next level those states of `batches` that are new.
+    pub fn admit(&mut self, batches: Vec<Vec<u64>>) -> Result<(), Ending> {
+        let threads = self.edges.means.threads_for(batches.iter().map(|batch| batch.len() as u64).sum());
+        let batches = Mutex::new(batches);
+        self.work(|frontier, workers| {
+            join(Crew::each(workers.iter_mut().take(threads), |worker| worker.admit(&batches)))?;
+            frontier.waiting.append(workers.iter_mut().map(|worker| &mut worker.lane.found))?;
+            Ok(None)
+        })
     }
 
     pub fn edges(&self) -> &Edges {
@@ -119,9 +130,14 @@ impl<'a> Builder<'a> {
         self.spread_while(|frontier| frontier.forecast() <= effort && frontier.levels < levels)
     }
 
-    /// Expands whole levels while they are narrower than an earlier one and the forecast is within `effort`.
+    /// Whether the next level is narrower than an earlier one.
+    pub fn is_tapering(&self) -> bool {
+        self.frontier.is_tapering()
+    }
+
+    /// Expands whole levels while they taper and the forecast is within `effort`.
     pub fn taper(&mut self, effort: u64) -> Result<(), Ending> {
-        self.spread_while(|frontier| frontier.forecast() <= effort && frontier.waiting.len() < frontier.widest)
+        self.spread_while(|frontier| frontier.forecast() <= effort && frontier.is_tapering())
     }
 
     fn spread_while(&mut self, goes_on: impl Fn(&Frontier) -> bool) -> Result<(), Ending> {
@@ -186,7 +202,16 @@ impl<'a> Builder<'a> {
     }
 }
 
+/// A cutoff outranks growth.
+fn join(outcomes: Vec<Result<(), Pause>>) -> Result<(), Pause> {
+    outcomes.into_iter().filter_map(Result::err).max_by_key(|&pause| pause != Pause::Grow).map_or(Ok(()), Err)
+}
+
 impl Frontier {
+    fn is_tapering(&self) -> bool {
+        self.waiting.len() < self.widest
+    }
+
     fn forecast(&self) -> u64 {
         self.effort + self.waiting.len() as u64 * self.effort.div_ceil(self.expanded.max(1))
     }
@@ -199,12 +224,7 @@ impl Frontier {
             workers[0].share(level, states)?;
         } else {
             let chunk = (states / (8 * threads)).clamp(1, 2048);
-            let outcomes = Crew::each(&mut workers[..threads], |worker| worker.share(level, chunk));
-            outcomes
-                .into_iter()
-                .filter_map(Result::err)
-                .max_by_key(|&pause| pause != Pause::Grow)
-                .map_or(Ok(()), Err)?;
+            join(Crew::each(&mut workers[..threads], |worker| worker.share(level, chunk)))?;
         }
         (self.levels, self.expanded) = (self.levels + 1, self.expanded + states as u64);
         self.widest = self.widest.max(states);

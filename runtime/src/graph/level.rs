@@ -52,6 +52,15 @@ impl Level {
         }
     }
 
+    /// Adds one list to each part, and leaves it empty.
+    pub fn append<'a>(&mut self, lists: impl Iterator<Item = &'a mut Array<StateId>>) -> Result<(), OutOfMemory> {
+        self.0.iter_mut().zip(lists).try_for_each(|(part, list)| {
+            part.states.extend(list.iter().copied())?;
+            list.truncate(0);
+            Ok(())
+        })
+    }
+
     /// Up to `count` states that nobody has claimed, from part number `own` if that has any.
     pub fn claim(&self, own: usize, count: usize) -> Option<Claim> {
         (own..self.0.len()).chain(0..own).find_map(|part| {

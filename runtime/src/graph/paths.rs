@@ -44,7 +44,7 @@ impl Graph<'_> {
 pub(crate) struct Walker<'a> {
     edges: &'a Edges,
     /// For each state that the last search has seen, its parent plus one.
-    parents: Array<u32>,
+    parents: Array<StateId>,
     /// Those states, in the order in which it saw them.
     pub seen: Array<StateId>,
 }

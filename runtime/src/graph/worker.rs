@@ -1,5 +1,6 @@
 //! One thread's part in building a graph: expand a batch, give the successors ids, write the rows.
 
+use std::sync::Mutex;
 use std::sync::atomic::Ordering::Relaxed;
 
 use spelunk_platform::cpu::atomic::AtomicU64;
@@ -12,11 +13,10 @@ use crate::memory::{Array, OutOfMemory};
 use crate::search::Counts;
 use crate::store::code::Coder;
 use crate::store::{Full, IndexedAccess, IndexedSet, StateId};
-use crate::{Cutoff, Expander, Stopwatch, System};
+use crate::{BatchSize, Cutoff, Expander, Stopwatch, System};
 
 /// The effort between two reports of progress and checks of the limits.
 const REPORT_EVERY: u64 = 8192;
-const MOST_AT_ONCE: usize = 256;
 
 /// Why a worker cannot go on.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -56,8 +56,7 @@ pub(super) struct Lane<'a> {
     pub culprit: Option<Culprit>,
     /// The states of the level that it has claimed and not yet expanded.
     claimed: Claim,
-    /// How many states to expand at once. It follows the number whose successors fit the buffer.
-    batch_size: usize,
+    batch_size: BatchSize,
     states: Vec<u64>,
     keys: Vec<u64>,
     fresh: Vec<u32>,
@@ -74,7 +73,7 @@ impl<'a> Lane<'a> {
             effort: 0,
             culprit: None,
             claimed: Claim::default(),
-            batch_size: 64,
+            batch_size: BatchSize::new(system.shape().words()),
             states: Vec::new(),
             keys: Vec::new(),
             fresh: Vec::new(),
@@ -116,7 +115,7 @@ impl Worker<'_, '_> {
     /// Deals with the first few of `ids`, and returns how many. After [`Pause::Grow`] none count as expanded.
     pub fn expand(&mut self, ids: &[StateId]) -> Result<usize, Pause> {
         let (lane, words) = (&mut *self.lane, self.source.system.shape().words());
-        let count = ids.len().min(lane.batch_size);
+        let count = ids.len().min(lane.batch_size.get());
         lane.states.resize(count * words, 0);
         if let Some(coder) = &mut self.coder {
             lane.keys.resize(count, 0);
@@ -125,7 +124,7 @@ impl Worker<'_, '_> {
         } else {
             self.set.get_all(ids.iter().copied(), &mut lane.states);
         }
-        let batch = Batch { states: &lane.states, skip_rows: &[NO_COMMAND; MOST_AT_ONCE][..count], skip_sets: &[] };
+        let batch = Batch { states: &lane.states, skip_rows: &[NO_COMMAND; BatchSize::MOST][..count], skip_sets: &[] };
         let mut expansion = lane.expander.attempt(batch)?;
         while lane.expander.is_stuck() {
             // One state may have billions of successors, and the limits must hold meanwhile.
@@ -133,33 +132,38 @@ impl Worker<'_, '_> {
             expansion = lane.expander.attempt(batch)?;
         }
         let done = expansion.states as usize;
+        lane.batch_size.follow(expansion);
         match expansion.status {
-            Status::Done => {
-                lane.batch_size = (lane.batch_size + count / 8 + 1).min((4096 / words).clamp(1, MOST_AT_ONCE))
-            }
-            Status::Full => lane.batch_size = done - done / 4,
-            Status::Fault | Status::Outgrown if done > 0 => {
-                lane.batch_size = done;
-                return Ok(0);
-            }
+            Status::Done | Status::Full => {}
+            Status::Fault | Status::Outgrown if count > 1 => return Ok(0),
             status => {
                 let state = lane.states[..words].to_vec();
                 let culprit = if status == Status::Fault { Culprit::Fault(state) } else { Culprit::Outgrown(state) };
-                (lane.culprit, lane.batch_size) = (lane.culprit.take().into_iter().chain([culprit]).min(), 1);
+                lane.culprit = lane.culprit.take().into_iter().chain([culprit]).min();
                 return Ok(1);
             }
         }
-        self.intern()?;
+        self.intern(None)?;
         self.write_rows(&ids[..done])?;
         self.count()?;
         Ok(done)
     }
 
-    fn intern(&mut self) -> Result<(), Pause> {
+    /// Takes batches until none are left, and adds their new states to those that it has found.
+    pub fn admit(&mut self, batches: &Mutex<Vec<Vec<u64>>>) -> Result<(), Pause> {
+        let lock = || batches.lock().expect("nothing panics with the lock");
+        for batch in std::iter::from_fn(|| lock().pop()) {
+            self.intern(Some(&batch)).inspect_err(|_| lock().push(batch))?;
+        }
+        Ok(())
+    }
+
+    /// Gives ids to `strangers`, or else to the targets of the last expansion.
+    fn intern(&mut self, strangers: Option<&[u64]>) -> Result<(), Pause> {
         let Lane { expander, draft: Draft { targets, .. }, found, fresh, counts, keys, .. } = self.lane;
-        let mut records = expander.targets();
+        let (mut records, edges) = strangers.map_or((expander.targets(), expander.edges()), |states| (states, &[]));
         if let Some(coder) = &mut self.coder {
-            let parents = &mut |parents: &mut Vec<u32>| parents.extend(expander.edges().iter().map(|edge| edge.parent));
+            let parents = &mut |parents: &mut Vec<u32>| parents.extend(edges.iter().map(|edge| edge.parent));
             coder.encode(records, parents, keys).map_err(|Full| Pause::Grow)?;
             records = keys;
         }

@@ -128,6 +128,20 @@ pub struct Visit<'a> {
     pub edges: &'a [Edge],
 }
 
+/// A search that has begun.
+pub(crate) struct Ongoing<'a> {
+    search: &'a Search<'a>,
+    store: Box<dyn Store>,
+    queue: Queue,
+}
+
+impl Ongoing<'_> {
+    /// After [`Ending::Satisfied`] it can go on again.
+    pub fn go_on(&mut self, observer: &dyn Observer) -> Ending {
+        self.search.proceed(&mut self.store, &mut self.queue, &[observer], None).expect("it has no time to rest at")
+    }
+}
+
 impl<'a> Insertion<'a> {
     /// Successors that come from elsewhere, without their sources.
     pub fn new(targets: &'a [u64], edges: &'a [Edge], fresh: &'a [u32]) -> Self {
@@ -173,6 +187,12 @@ impl<'a> Search<'a> {
             self.progress.add_serial_time(total.saturating_sub(divisible_time() - divisible_before));
         }
         ending
+    }
+
+    /// Starts a search in `store`, which its observers may interrupt any number of times.
+    pub(crate) fn begin(&'a self, mut store: Box<dyn Store>) -> Result<Ongoing<'a>, Cutoff> {
+        let mut queue = Queue::new(self.order, store.handle_words(), &self.budget);
+        self.start(&mut *store, &mut queue).map(|()| Ongoing { search: self, store, queue })
     }
 
     /// Searches up to an ending, or until it is time to rest.

@@ -8,7 +8,7 @@ use super::{Counts, Ending, Insertion, Observer, Order, Search, Visit, Watcher};
 use crate::batch::{Batch, Status};
 use crate::memory::OutOfMemory;
 use crate::store::{Access, Fresh, Full};
-use crate::{Cutoff, Expander, Phase, Stopwatch};
+use crate::{BatchSize, Cutoff, Expander, Phase, Stopwatch};
 
 /// Work between two reports of progress and checks of the limits, in states and successors of one word.
 const REPORT_EVERY: usize = 8192;
@@ -44,9 +44,7 @@ pub(super) struct Worker<'a> {
     expander: Expander<'a>,
     words: usize,
     handle_words: usize,
-    /// How many states to expand at once. It follows the number whose successors fit the buffer.
-    batch_size: usize,
-    most_at_once: usize,
+    batch_size: BatchSize,
     states: Vec<u64>,
     fresh: Fresh,
     counts: Counts,
@@ -76,8 +74,7 @@ impl<'a> Worker<'a> {
             expander: Expander::new(search.system, &search.budget),
             words: search.system.shape().words(),
             handle_words: frontier.handle_words(),
-            batch_size: 64,
-            most_at_once: (4096 / search.system.shape().words()).clamp(1, 512),
+            batch_size: BatchSize::new(search.system.shape().words()),
             states: Vec::new(),
             fresh: Fresh::default(),
             counts: Counts::default(),
@@ -162,7 +159,7 @@ impl<'a> Worker<'a> {
 
     /// Expands states of `chunk` from position `start`, and returns how many. After an error none count as expanded.
     fn expand(&mut self, chunk: &Chunk, start: usize) -> Result<usize, Pause> {
-        let count = self.batch_size.min(self.most_at_once).min(chunk.via.len() - start);
+        let count = self.batch_size.get().min(chunk.via.len() - start);
         let via = &chunk.via[start..][..count];
         self.states.resize(count * self.words, 0);
         self.access.fetch(&chunk.handles[start * self.handle_words..][..count * self.handle_words], &mut self.states);
@@ -172,17 +169,14 @@ impl<'a> Worker<'a> {
         let expansion = self.expander.attempt(Batch { states: &self.states, skip_rows: via, skip_sets })?;
         let count = expansion.states as usize;
         let culprit = || self.states.clone();
-        self.batch_size = match expansion.status {
+        self.batch_size.follow(expansion);
+        match expansion.status {
             // Go on one state at a time, so that observers see every state before the first culprit.
-            Status::Fault | Status::Outgrown if via.len() > 1 => {
-                self.most_at_once = 1;
-                return Ok(0);
-            }
+            Status::Fault | Status::Outgrown if via.len() > 1 => return Ok(0),
             Status::Fault => return Err(Pause::End(Ending::Fault(culprit()))),
             Status::Outgrown => return Err(Pause::End(Ending::Outgrown(culprit()))),
-            Status::Full => (count - count / 4).max(1),
-            Status::Done => (self.batch_size + self.batch_size / 8 + 1).min(self.most_at_once),
-        };
+            Status::Full | Status::Done => {}
+        }
         self.clock.lap(Phase::Generating);
 
         self.insert(chunk.depth + 1)?;

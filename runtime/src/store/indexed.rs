@@ -15,8 +15,13 @@ use super::{Company, Full, Resources, Statistics};
 use crate::memory::{Budget, OutOfMemory, Region};
 use crate::{Crew, Cutoff, Phase, Stopwatch};
 
-/// The usual id of a member of an [`IndexedSet`]. Ids are nearly dense, so they can index side arrays.
+/// The id of a state in a graph. Ids are nearly dense, so they can index side arrays. Most of a graph is ids, so they take 64 bits
+/// only with the feature `wide-ids`.
+#[cfg(not(feature = "wide-ids"))]
 pub type StateId = u32;
+/// The id of a state in a graph. Ids are nearly dense, so they can index side arrays.
+#[cfg(feature = "wide-ids")]
+pub type StateId = u64;
 
 /// A type of ids.
 pub trait Id: Copy + Eq + Into<u64> {

@@ -149,7 +149,7 @@ fn each_reduction_keeps_an_accepting_cycle() {
                 match find_lasso_by(&[method], &product, &context).unwrap() {
                     // The search has replayed it.
                     Some(Finding::Done(Cycle::Found(path))) => census.count("lasso", path.is_some()),
-                    Some(Finding::Done(Cycle::None)) => {
+                    Some(Finding::Done(Cycle::None { .. })) => {
                         assert!(expected == Some(false) && !is_faulty, "seed {seed}, {name}: {text}");
                         let whole = Semantics::new(&product).explore(10_000).unwrap().states.len();
                         census.count(name, (2..whole as u64).contains(&states(&context)));
@@ -182,7 +182,7 @@ fn independent_steps_are_taken_in_one_order() {
     assert_eq!((counts.states, counts.transitions, counts.deadlocks), (201, 200, 1));
     assert_eq!(reach(&model, &goal(&model, "deadlock && a7 == 1"), &context).unwrap(), Some(Finding::Done(None)));
     let proof = find_lasso(&product(&model, "F G b3 == 1"), false, &context).unwrap();
-    assert_eq!(proof, Some(Finding::Done(Cycle::None)));
+    assert_eq!(proof, Some(Finding::Done(Cycle::None { is_faultless: true })));
 }
 
 #[test]

@@ -55,6 +55,6 @@ pub(super) fn falling(index: usize, mut word: u64) -> impl Iterator<Item = State
     std::iter::from_fn(move || {
         let bit = word.checked_ilog2()?;
         word ^= 1 << bit;
-        Some(64 * index as StateId + bit)
+        Some(64 * index as StateId + bit as StateId)
     })
 }

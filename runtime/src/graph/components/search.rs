@@ -12,7 +12,7 @@ use crate::memory::{Array, OutOfMemory};
 use crate::store::StateId;
 
 /// A place on the path: the member of its set that is being explored, and how many steps of that have been followed.
-type Frame = [u32; 2];
+type Frame = [StateId; 2];
 
 pub(super) struct Searcher<'a> {
     edges: &'a Edges,
@@ -24,7 +24,7 @@ pub(super) struct Searcher<'a> {
     worker: usize,
     path: Array<Frame>,
     /// The places on the path at which, as far as this worker knows, another set begins.
-    roots: Array<u32>,
+    roots: Array<StateId>,
     rounds: usize,
 }
 
@@ -63,7 +63,7 @@ impl<'a> Searcher<'a> {
             self.edges.means.pace(self.rounds)?;
             match self.next_step(state, followed as usize) {
                 Some((followed, target)) => {
-                    *self.path.last_mut().expect("a step leaves the path as it is") = [state, followed as u32];
+                    *self.path.last_mut().expect("a step leaves the path as it is") = [state, followed as StateId];
                     self.descend(target)?;
                 }
                 None => self.leave(state),
@@ -80,7 +80,7 @@ impl<'a> Searcher<'a> {
         }
         let targets = self.edges.targets(state);
         // Workers spread out, because each starts at another step.
-        let dice = (state | 1).wrapping_mul(self.worker as u32).wrapping_mul(0x9e37_79b9);
+        let dice = ((state as usize | 1).wrapping_mul(self.worker) as u32).wrapping_mul(0x9e37_79b9);
         let first = ((u64::from(dice) * targets.len() as u64) >> 32) as usize;
         for nth in followed..targets.len() {
             let target = targets[(first + nth).checked_sub(targets.len()).unwrap_or(first + nth)];
@@ -123,7 +123,7 @@ impl<'a> Searcher<'a> {
             self.sets.prefetch(target);
             self.edges.prefetch_row(target);
         }
-        self.roots.push(self.path.len() as u32)?;
+        self.roots.push(self.path.len() as StateId)?;
         self.path.push([state, 0])
     }
 

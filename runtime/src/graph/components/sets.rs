@@ -9,7 +9,10 @@
 //!
 //! A worker that is alone has every live member on its own path. It needs neither rings nor locks, only the parents.
 
-use std::sync::atomic::AtomicU32;
+#[cfg(not(feature = "wide-ids"))]
+use std::sync::atomic::AtomicU32 as AtomicId;
+#[cfg(feature = "wide-ids")]
+use std::sync::atomic::AtomicU64 as AtomicId;
 use std::sync::atomic::Ordering::{Acquire, Release, SeqCst};
 
 use crossbeam_utils::Backoff;
@@ -27,11 +30,11 @@ const FLAGS: usize = 2;
 const WORKERS: usize = 3;
 
 // The flags.
-const RETIRED: u32 = 1;
+const RETIRED: StateId = 1;
 /// Its link on the ring is being changed, and meanwhile it cannot retire.
-const SPLICING: u32 = 2;
+const SPLICING: StateId = 2;
 /// It is giving up the lead of its set, or has done so.
-const YIELDING: u32 = 4;
+const YIELDING: StateId = 4;
 
 #[derive(Debug)]
 pub(super) struct Sets {
@@ -46,7 +49,12 @@ impl Sets {
     /// Each of `ids` in a set of its own.
     pub fn new(ids: usize, workers: usize, means: &Means) -> Result<Self, OutOfMemory> {
         let fields = if workers == 1 { 1 } else { WORKERS + workers.div_ceil(32) };
-        Ok(Self { region: means.resources.region((ids * fields).div_ceil(2))?, ids, workers, fields })
+        Ok(Self {
+            region: means.resources.region((ids * fields * size_of::<StateId>()).div_ceil(8))?,
+            ids,
+            workers,
+            fields,
+        })
     }
 
     pub fn ids(&self) -> usize {
@@ -63,8 +71,16 @@ impl Sets {
     }
 
     #[inline(always)]
-    fn field(&self, state: StateId, field: usize) -> &AtomicU32 {
-        &self.region.shared_halves()[state as usize * self.fields + field]
+    fn all_fields(&self) -> &[AtomicId] {
+        cfg_select! {
+            feature = "wide-ids" => self.region.shared(),
+            _ => self.region.shared_halves(),
+        }
+    }
+
+    #[inline(always)]
+    fn field(&self, state: StateId, field: usize) -> &AtomicId {
+        &self.all_fields()[state as usize * self.fields + field]
     }
 
     #[inline(always)]
@@ -79,7 +95,7 @@ impl Sets {
 
     #[inline(always)]
     pub fn prefetch(&self, state: StateId) {
-        cpu::prefetch(self.region.shared_halves(), state as usize * self.fields);
+        cpu::prefetch(self.all_fields(), state as usize * self.fields);
     }
 
     #[inline(always)]
@@ -174,8 +190,8 @@ impl Sets {
     }
 
     /// Sets `flag`, unless `state` is retired or being spliced.
-    fn try_flag(&self, state: StateId, flag: u32) -> bool {
-        let flagged = |flags: u32| (flags & (RETIRED | SPLICING) == 0).then_some(flags | flag);
+    fn try_flag(&self, state: StateId, flag: StateId) -> bool {
+        let flagged = |flags: StateId| (flags & (RETIRED | SPLICING) == 0).then_some(flags | flag);
         self.field(state, FLAGS).fetch_update(SeqCst, Acquire, flagged).is_ok()
     }
 

@@ -9,7 +9,7 @@ use crate::executor::Picker;
 use crate::memory::{Lease, OutOfMemory};
 use crate::search::{Counts, Ending, Search, Visit};
 use crate::store::Access;
-use crate::{Cutoff, Expander};
+use crate::{BatchSize, Cutoff, Expander};
 
 /// Consecutive states of a level: their handles, and the commands that led to them.
 pub(super) struct Run {
@@ -92,25 +92,21 @@ impl<'a> Share<'a> {
     }
 
     fn expand_batches(&mut self) -> Result<(), Ending> {
-        let mut most = (4096 / self.words).clamp(1, 512);
-        let mut batch_size = most;
+        let mut batch_size = BatchSize::new(self.words);
         while self.degrees.len() < self.via.len() {
             self.search.control.check()?;
             let start = self.degrees.len();
-            let skip_rows = &self.via[start..self.via.len().min(start + batch_size.min(most))];
+            let skip_rows = &self.via[start..self.via.len().min(start + batch_size.get())];
             let states = &self.states[start * self.words..][..skip_rows.len() * self.words];
             let expansion = self.expander.attempt(Batch { states, skip_rows, skip_sets: self.search.skip_sets })?;
-            let count = expansion.states as usize;
+            batch_size.follow(expansion);
             match expansion.status {
                 // Go on one state at a time, so that the picker sees every state before the first culprit.
-                Status::Fault | Status::Outgrown if skip_rows.len() > 1 => most = 1,
+                Status::Fault | Status::Outgrown if skip_rows.len() > 1 => {}
                 Status::Fault => return Err(Ending::Fault(states.into())),
                 Status::Outgrown => return Err(Ending::Outgrown(states.into())),
-                Status::Full if count == 0 => batch_size = 1,
-                Status::Full | Status::Done => {
-                    batch_size = count + count / 8 + 1;
-                    self.keep_successors()?;
-                }
+                Status::Full if expansion.states == 0 => {}
+                Status::Full | Status::Done => self.keep_successors()?,
             }
         }
         Ok(())

@@ -8,14 +8,16 @@ use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
 
 use crate::memory::{Lease, OutOfMemory};
 use crate::store::hashes::quick;
-use crate::store::{Company, Full, IndexedAccess, IndexedSet, Resources, StateId, Statistics};
+use crate::store::{Company, Full, IndexedAccess, IndexedSet, Resources, Statistics};
 use crate::{Crew, Cutoff, Stopwatch};
+
+pub(super) type RecordId = u32;
 
 const GUESSES: std::ops::RangeInclusive<usize> = 1 << 11..=1 << 17;
 
 pub(super) struct Dictionary {
-    pub set: IndexedSet,
-    /// For each hash an id, or `StateId::MAX`.
+    pub set: IndexedSet<RecordId>,
+    /// For each hash an id, or `RecordId::MAX`.
     guesses: Vec<AtomicU32>,
     lease: Lease,
 }
@@ -31,7 +33,7 @@ impl Dictionary {
 
     fn make_guesses(&mut self, count: usize) -> Result<(), OutOfMemory> {
         self.lease.resize(4 * count)?;
-        self.guesses = (0..count).map(|_| StateId::MAX.into()).collect();
+        self.guesses = (0..count).map(|_| RecordId::MAX.into()).collect();
         Ok(())
     }
 
@@ -63,11 +65,11 @@ fn guess_for<'a>(guesses: &'a [AtomicU32], record: &[u64]) -> &'a AtomicU32 {
 /// One thread's way into a [`Dictionary`].
 pub(super) struct Reader<'a> {
     dictionary: &'a Dictionary,
-    access: IndexedAccess<'a>,
+    access: IndexedAccess<'a, RecordId>,
     /// The records whose guess was wrong, and where their ids belong.
     missed: Vec<u64>,
     places: Vec<usize>,
-    ids: Vec<StateId>,
+    ids: Vec<RecordId>,
     fresh: Vec<u32>,
 }
 
@@ -77,7 +79,7 @@ impl Reader<'_> {
     pub fn guess<const WORDS: usize>(
         &mut self,
         records: impl Iterator<Item = [u64; WORDS]>,
-        ids: &mut [StateId],
+        ids: &mut [RecordId],
         first: usize,
     ) {
         let (guesses, arena) = (&self.dictionary.guesses[..], self.dictionary.set.arena().as_chunks::<WORDS>().0);
@@ -94,7 +96,7 @@ impl Reader<'_> {
     }
 
     /// Looks up or adds the records that were not guessed.
-    pub fn settle(&mut self, ids: &mut [StateId]) -> Result<(), Full> {
+    pub fn settle(&mut self, ids: &mut [RecordId]) -> Result<(), Full> {
         let Some(words) = self.missed.len().checked_div(self.places.len()) else { return Ok(()) };
         let outcome = self.access.intern(&self.missed, &mut self.ids, &mut self.fresh, &mut Stopwatch::default());
         if outcome.is_ok() {

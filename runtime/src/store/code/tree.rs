@@ -10,11 +10,11 @@
 use spelunk_platform::cpu;
 
 use super::allotment::Allotment;
-use super::dictionary::{Dictionary, Reader};
+use super::dictionary::{Dictionary, Reader, RecordId};
 use super::{Code, Coder};
 use crate::memory::OutOfMemory;
 use crate::store::buffers::{pick, room};
-use crate::store::{Company, Full, Resources, StateId, Statistics};
+use crate::store::{Company, Full, Resources, Statistics};
 use crate::{Crew, Cutoff, Shape};
 
 /// So many ids make a record.
@@ -134,7 +134,7 @@ struct TreeCoder<'a> {
 #[derive(Default)]
 struct Buffers {
     /// The columns of one level, and room for those of the next.
-    ids: [Vec<StateId>; 2],
+    ids: [Vec<RecordId>; 2],
     /// The states that were last decoded, and the rows of their keys.
     decoded: Vec<u64>,
     rows: Vec<u64>,
@@ -152,7 +152,7 @@ impl Coder for TreeCoder<'_> {
         rows.iter_mut().zip(keys).for_each(|(row, &key)| *row = allotment.row(key));
         states.fill(0);
         for (part, field) in parts.iter().zip(allotment.fields()).filter(|_| count > 0) {
-            room(ids, count).iter_mut().zip(&*rows).for_each(|(id, &row)| *id = field.read(row) as StateId);
+            room(ids, count).iter_mut().zip(&*rows).for_each(|(id, &row)| *id = field.read(row) as RecordId);
             for level in part.levels[1..].iter().rev() {
                 level.unfold(&ids[..level.columns * count], count, room(next, BRANCHES * level.columns * count));
                 std::mem::swap(ids, next);
@@ -200,7 +200,7 @@ impl Coder for TreeCoder<'_> {
 }
 
 /// Room for `columns` columns, after which come as many of zeros as the next level needs.
-fn padded(ids: &mut Vec<StateId>, columns: usize, count: usize) -> &mut [StateId] {
+fn padded(ids: &mut Vec<RecordId>, columns: usize, count: usize) -> &mut [RecordId] {
     let all = if columns == 1 { 1 } else { columns.next_multiple_of(BRANCHES) };
     let (own, padding) = room(ids, all * count).split_at_mut(columns * count);
     padding.fill(0);
@@ -214,7 +214,7 @@ impl Part {
         (states, words): (&[u64], usize),
         chosen: &[u32],
         reader: &mut Reader<'_>,
-        ids: &mut [StateId],
+        ids: &mut [RecordId],
     ) -> Result<(), Full> {
         let read = |position: u32, Bits { word, mask }| states[position as usize * words + word] & mask;
         for (column, &[low, high]) in self.pairs.iter().enumerate() {
@@ -229,7 +229,7 @@ impl Part {
     }
 
     /// Adds its bits to `states`.
-    fn unfold(&self, ids: &[StateId], words: usize, states: &mut [u64]) {
+    fn unfold(&self, ids: &[RecordId], words: usize, states: &mut [u64]) {
         let set = &self.levels[0].dictionary.set;
         for (&[low, high], ids) in self.pairs.iter().zip(ids.chunks_exact(states.len() / words)) {
             for (state, &id) in states.chunks_exact_mut(words).zip(ids) {
@@ -247,7 +247,13 @@ impl Part {
 
 impl Level {
     #[inline(never)]
-    fn fold(&self, below: &[StateId], count: usize, reader: &mut Reader<'_>, ids: &mut [StateId]) -> Result<(), Full> {
+    fn fold(
+        &self,
+        below: &[RecordId],
+        count: usize,
+        reader: &mut Reader<'_>,
+        ids: &mut [RecordId],
+    ) -> Result<(), Full> {
         for (column, below) in below.chunks_exact(BRANCHES * count).take(self.columns).enumerate() {
             let columns: [_; BRANCHES] = std::array::from_fn(|branch| &below[branch * count..][..count]);
             let word =
@@ -257,13 +263,13 @@ impl Level {
         reader.settle(ids)
     }
 
-    fn unfold(&self, ids: &[StateId], count: usize, below: &mut [StateId]) {
+    fn unfold(&self, ids: &[RecordId], count: usize, below: &mut [RecordId]) {
         for (ids, below) in ids.chunks_exact(count).zip(below.chunks_exact_mut(BRANCHES * count)) {
             for (nth, &id) in ids.iter().enumerate() {
                 let mut record = [0; 2];
                 self.dictionary.set.get(id, &mut record);
                 (0..BRANCHES).for_each(|branch| {
-                    below[branch * count + nth] = (record[branch / 2] >> (branch % 2 * 32)) as StateId
+                    below[branch * count + nth] = (record[branch / 2] >> (branch % 2 * 32)) as RecordId
                 });
             }
         }
