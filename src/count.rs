@@ -1,7 +1,5 @@
 //! The exact size of a state space, by whichever technique gets there first.
 
-use spelunk_checker::{Claim, Request};
-
 use crate::{
     BigUint, Claims, Cutoff, Diagnostic, Doubt, Error, Figure, Model, Options, Report, Run, Source, Stop, Technique,
     Usage,
@@ -98,7 +96,7 @@ impl Model {
 impl Run {
     /// As [`Model::count`]. `on_figure` hears of each figure as soon as it is known, from the threads of the search.
     pub fn count(&self, model: &Model, mut on_figure: impl FnMut(&Counted) + Send) -> Result<Count, Error> {
-        let claims = Claims::new(model, Request::for_verdicts(vec![Claim::from(spelunk_checker::Property::Count)]));
+        let claims = Claims::of_count(model);
         let mut told = 0;
         let tell = |report: &Report| {
             report.results[0].figures.iter().skip(told).for_each(&mut on_figure);

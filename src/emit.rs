@@ -25,6 +25,7 @@ impl Run {
             let name = &property.name;
             self.say(Diagnostic::note(format!("the property process `{name}` is left out, since Spot refuses one")));
         }
+        self.warn_of_horizon(model);
         let content = self.drive(Some(model), |context| {
             let compilation = || Compilation::new(model.ir(), context);
             match artifact {

@@ -90,7 +90,8 @@ impl Run {
             (false, true) => spelunk_explicit::symmetry::explore,
             (true, true) => return Err(Error::unsupported("stubborn sets and symmetry cannot be combined")),
         };
-        let found = self.drive(Some(model), |context| explore(model.ir(), context))?;
+        let search = |model: &Model| self.drive(Some(model), |context| explore(model.ir(), context));
+        let found = self.widening(model, search, |found| &mut found.stopped)?;
         Ok(Exploration::new(found, model.source().clone(), self))
     }
 

@@ -57,10 +57,13 @@ mod profile;
 mod relevance;
 mod run;
 pub mod search;
+#[doc(hidden)]
+pub mod snakes;
 mod source;
 mod technique;
 pub mod trace;
 mod usage;
+mod widening;
 
 pub use cache::{Cache, CacheSize};
 pub use check::{Claims, Outcome, Property, Report, Request, reason};

@@ -30,7 +30,7 @@ impl LoadOptions {
         Self::default()
     }
 
-    /// Sets a parameter of a template, or a global `const` of plain DVE.
+    /// Sets a parameter of a template, or a global `const` of plain DVE or of ABCD.
     pub fn parameter(mut self, name: &str, value: impl ToString) -> Self {
         self.0.settings.push(Setting { name: name.into(), value: value.to_string() });
         self
@@ -62,7 +62,7 @@ impl LoadOptions {
 }
 
 impl Model {
-    /// Reads a DVE file or template, a BEEM description, a net for Tina or LoLA, PNML (plain or gzipped), a contest instance
+    /// Reads a DVE file or template, a BEEM description, ABCD, a net for Tina or LoLA, PNML (plain or gzipped), a contest instance
     /// (folder or `.tgz`) or a compiled library. A library is code, and must be trusted like a program.
     pub fn load(path: impl AsRef<Path>) -> Result<Self, Error> {
         Self::load_with(path, &LoadOptions::new())
@@ -83,8 +83,8 @@ impl Model {
 
     /// Reads DVE from a text.
     pub fn from_dve(text: &str) -> Result<Self, Error> {
-        let read = || spelunk_load::dve("model.dve", text.as_bytes(), &Default::default(), &[]);
-        Options::new().start().read(None, read).map_err(Error::without_warnings)
+        let read = |how: &_| spelunk_load::dve("model.dve", text.as_bytes(), how, &[]);
+        Options::new().start().read(None, &LoadOptions::new(), read).map_err(Error::without_warnings)
     }
 
     /// `ir` has been verified.
@@ -101,6 +101,11 @@ impl Model {
             path: path.map(Into::into),
             without_property: Arc::default(),
         }
+    }
+
+    /// The same model in another unfolding.
+    pub(crate) fn replaced(&self, loaded: Arc<Loaded>) -> Self {
+        Self { loaded, without_property: Arc::default(), ..self.clone() }
     }
 
     /// Reasons why it may not be what its author meant.
@@ -121,6 +126,11 @@ impl Model {
     /// Whether it is a Petri net.
     pub fn is_net(&self) -> bool {
         self.ir().is_net()
+    }
+
+    /// What formulas call the transitions of a net.
+    pub fn transitions(&self) -> Vec<String> {
+        self.ir().transitions().into_iter().map(|transition| transition.name.to_string()).collect()
     }
 
     /// Whether it is the unfolding of a coloured net.
@@ -170,19 +180,26 @@ impl Model {
 impl Run {
     /// As [`Model::load_with`], within the limits. They are polled with each piece of input, and between the phases of reading.
     pub fn load(&self, path: impl AsRef<Path>, how: &LoadOptions) -> Result<Model, Error> {
-        let (path, mut how) = (path.as_ref(), how.0.clone());
-        how.keep_folded = !self.options().uses(Optimisation::Unfolding);
-        how.control = self.control.clone();
-        let model = self.read(Some(path), || spelunk_load::load(path, &how))?;
-        Ok(Model { notes: notes(&model.loaded, &how).into(), ..model })
+        let path = path.as_ref();
+        self.read(Some(path), how, |how| spelunk_load::load(path, how))
     }
 
-    fn read(
+    /// The same for a `text` in any notation. `name` stands for its file, whose ending may tell which.
+    pub fn load_text(&self, name: &str, text: &str, how: &LoadOptions) -> Result<Model, Error> {
+        self.read(None, how, |how| spelunk_load::load_text(name, text, how))
+    }
+
+    pub(crate) fn read(
         &self,
         path: Option<&Path>,
-        read: impl FnOnce() -> Result<Loaded, LoadError> + Send,
+        how: &LoadOptions,
+        read: impl FnOnce(&spelunk_load::LoadOptions) -> Result<Loaded, LoadError> + Send,
     ) -> Result<Model, Error> {
-        self.supervise(|| read().map(|loaded| Model::new(loaded, path)).map_err(|error| Error::of_reader(error, path)))
+        let mut how = how.0.clone();
+        how.keep_folded = !self.options().uses(Optimisation::Unfolding);
+        how.control = self.control.clone();
+        let loaded = self.supervise(|| read(&how).map_err(|error| Error::of_reader(error, path)))?;
+        Ok(Model { notes: notes(&loaded, &how).into(), ..Model::new(loaded, path) })
     }
 }
 

@@ -68,6 +68,11 @@ impl Model {
 impl Run {
     /// As [`Model::profile`], with counts for each command.
     pub fn profile(&self, model: &Model, what: ProfileOptions<'_>) -> Result<Profile, Error> {
+        // A dump is to have one search in it, so the unfolding has to be whole before that starts.
+        if model.loaded.has_horizon {
+            self.explore(model)?;
+        }
+        let model = &model.latest();
         let mut wanted = spelunk_explicit::ProfileOptions::default();
         (wanted.count_all, wanted.dump) = (what.exact_counts, what.dump);
         let found = self.drive(Some(model), |context| spelunk_explicit::profile(model.ir(), context, wanted))?;

@@ -228,10 +228,11 @@ impl Request {
             matches!(claim.property, Bounded | Safe | QuasiLive | StableMarking | Live | Reversible | Sound)
         };
         if let Some(claim) = self.claims.iter().find(is_about_nets).filter(|_| !model.is_net()) {
-            return Err(Error::Unsupported(format!(
-                "`{}` is about nets, and this model is none",
-                claim.property.kind()
-            )));
+            let obstacle = match model.colouring {
+                Some(_) => "this one may raise an exception, or has too many markings or values to be unfolded whole",
+                None => "this model is none",
+            };
+            return Err(Error::Unsupported(format!("`{}` is about nets, and {obstacle}", claim.property.kind())));
         }
         // It stands still while other properties are checked, so an answer about it would mislead.
         let Some(spelunk_ir::Automaton { name, .. }) = &model.property else { return Ok(()) };

@@ -254,9 +254,11 @@ pub struct Dependency {
 }
 
 impl Model {
-    /// Whether it is a net: every variable is a place, and there are no processes.
+    /// Whether it is a net: every variable is a place, there are no processes, and no command just fails.
     pub fn is_net(&self) -> bool {
-        self.processes.is_empty() && self.variables.iter().all(|variable| variable.role == Role::Tokens)
+        self.processes.is_empty()
+            && self.variables.iter().all(|variable| variable.role == Role::Tokens)
+            && !self.commands.iter().any(|command| matches!(command.effect[..], [Stmt::Fail(_)]))
     }
 
     /// The assertions, and then the invariants among the specifications as if they were assertions too.

@@ -30,6 +30,8 @@ pub struct Enumeration {
     pub id: String,
     /// Their names, which are distinct.
     pub constants: Vec<String>,
+    /// Whether they are only those that have been found, so that a formula may name another, which has no tokens.
+    pub is_partial: bool,
 }
 
 /// The colours of a place: a product of sorts, with fewer than 2^63 members. The dot sort is the empty product.
@@ -42,7 +44,12 @@ pub struct Domain {
 impl Sort {
     /// The sort of the given constants.
     pub fn enumeration(id: impl Into<String>, constants: Vec<String>) -> Self {
-        Self::Enumeration(Arc::new(Enumeration { id: id.into(), constants }))
+        Self::Enumeration(Arc::new(Enumeration { id: id.into(), constants, is_partial: false }))
+    }
+
+    /// The same for one that is [partial](Enumeration::is_partial).
+    pub fn partial(id: impl Into<String>, constants: Vec<String>) -> Self {
+        Self::Enumeration(Arc::new(Enumeration { id: id.into(), constants, is_partial: true }))
     }
 
     /// The number of values.
@@ -63,6 +70,11 @@ impl Sort {
 }
 
 impl Domain {
+    /// Its one sort, if that is [partial](Enumeration::is_partial). The constants of such a sort are whole colours.
+    pub fn partial(&self) -> Option<&Enumeration> {
+        if let [Sort::Enumeration(sort)] = &self.sorts[..] { sort.is_partial.then_some(sort) } else { None }
+    }
+
     /// The number of colours.
     pub fn size(&self) -> u64 {
         self.sorts.iter().map(|sort| u64::from(sort.size())).product()

@@ -69,6 +69,8 @@ pub enum Check {
     Range,
     /// An optional value has to be present.
     Presence,
+    /// Nothing: the name of the table says what has gone wrong.
+    Failure,
 }
 
 /// An expression with parameters, which are its temporaries from 0 on.
@@ -90,8 +92,12 @@ impl Check {
         match self {
             Self::Range => format!("{value} cannot be {what}, which is {} to {}", range.min, range.max),
             Self::Presence => format!("`none` cannot be {what}"),
+            Self::Failure => what.into(),
         }
     }
+
+    pub(crate) const KEYWORDS: [(Self, &str); 3] =
+        [(Self::Range, "range"), (Self::Presence, "presence"), (Self::Failure, "failure")];
 }
 
 impl Type {

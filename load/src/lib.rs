@@ -7,6 +7,7 @@ mod foreign;
 mod marking;
 mod notation;
 mod polled;
+mod snakes;
 
 use std::collections::BTreeMap;
 use std::fs::File;
@@ -28,6 +29,7 @@ pub use crate::described::{Described, kind_of, template_of};
 pub use crate::foreign::Foreign;
 use crate::notation::Notation;
 use crate::polled::Polled;
+pub use crate::snakes::{Growing, snakes_net};
 
 /// Enough of a file to tell what it is.
 const HEAD_BYTES: u64 = 4096;
@@ -46,12 +48,14 @@ pub struct LoadOptions {
     pub initial: Vec<(String, u64)>,
     /// Whether a coloured net keeps its binders even if it could be unfolded.
     pub keep_folded: bool,
-    /// Values for the parameters of a template, or for the global constants of plain DVE. Later ones win.
+    /// Values for the parameters of a template, or for the global constants of plain DVE and of ABCD. Later ones win.
     pub settings: Vec<Setting>,
     /// The id of an instance in a BEEM description. Its parameters come before `settings`.
     pub instance: Option<String>,
     /// The limits, which are polled with each piece of input and between the phases of reading.
     pub control: Control,
+    /// Real Python, for ABCD that needs it. The model is then code, and must be trusted like a program.
+    pub interpreter: Option<Arc<dyn spelunk_snakes::python::Interpreter>>,
 }
 
 /// A verified model, and what its reader had to say.
@@ -66,6 +70,10 @@ pub struct Loaded {
     pub coloured: Option<Arc<ColouredNet>>,
     /// Why a coloured net could not be unfolded, and so has kept its binders.
     pub not_unfolded: Option<TooLarge>,
+    /// The net with Python's values that it is an unfolding of, if it is.
+    pub growing: Option<Arc<Growing>>,
+    /// Whether that unfolding may have to be [widened](Self::widened).
+    pub has_horizon: bool,
     /// The DVE that it was lowered from, if it was.
     pub instance: Option<Arc<Instance>>,
     /// The BEEM description that led to it, if one did.
@@ -84,6 +92,8 @@ impl Loaded {
             net: None,
             coloured: None,
             not_unfolded: None,
+            growing: None,
+            has_horizon: false,
             instance: None,
             described: None,
             format,
@@ -183,6 +193,9 @@ pub enum LoadError {
     /// It is a coloured net that is too large, unfolded or not.
     #[error(transparent)]
     Coloured(#[from] Oversized),
+    /// It is a net with too many of Python's values.
+    #[error(transparent)]
+    Unfolding(spelunk_snakes::Unfinished),
     /// It [is written in C](is_handwritten).
     #[error(
         "a model that is written in C has nothing but its successor function, so only the command `spelunk explore` takes it"
@@ -201,7 +214,7 @@ pub enum LoadError {
     Library(#[from] LibraryError),
 }
 
-/// Reads a DVE file or template, a BEEM description, a net for Tina or LoLA, a PNML file (plain or gzipped), a contest
+/// Reads a DVE file or template, a BEEM description, ABCD, a net for Tina or LoLA, a PNML file (plain or gzipped), a contest
 /// instance (folder or `.tgz`) or a compiled library.
 pub fn load(path: &Path, options: &LoadOptions) -> Result<Loaded, LoadError> {
     if is_handwritten(path) {
@@ -260,15 +273,36 @@ fn read(path: &Path, options: &LoadOptions) -> Result<Loaded, LoadError> {
         return pnml(&name, Polled::open(&path.join("model.pnml"), &options.control)?, options);
     }
     // The file is opened once, so that a pipe can stand for it.
-    let mut file = Polled::open(path, &options.control)?;
+    read_content(path, Polled::open(path, &options.control)?, options)
+}
+
+/// Reads a model from a `text`, as if that were the file `name`.
+pub fn load_text(name: &str, text: &str, options: &LoadOptions) -> Result<Loaded, LoadError> {
+    read_content(name.as_ref(), text.as_bytes(), options)
+}
+
+fn read_content(path: &Path, mut file: impl Read, options: &LoadOptions) -> Result<Loaded, LoadError> {
+    let name = path.file_name().unwrap_or(path.as_os_str()).to_string_lossy();
     let head = read_up_to(&mut file, HEAD_BYTES)?;
     let (content, start) = (Cursor::new(&head).chain(file), encoding_rs::UTF_8.decode(&head).0);
     let outcome = if Manifest::recognises(&head) {
         return library(path, content, options);
     } else if Description::recognises(&start) {
         return described::load(path, content, options);
+    } else if spelunk_snakes::pnml::may_be(&start) {
+        let (mut content, most) = (content, 2 * spelunk_snakes::MAX_BYTES as u64 + 8);
+        let bytes = read_up_to(&mut content, most)?;
+        match spelunk_snakes::pnml::recognises(&encoding_rs::UTF_8.decode(&bytes).0) {
+            true => snakes::pnml(&name, &bytes, options),
+            false => pnml(&name, bytes.chain(content), options),
+        }
     } else if spelunk_pnml::recognises(&head) || has_ending(path, &["pnml"]) {
         pnml(&name, content, options)
+    } else if has_ending(path, &["abcd"])
+        || !has_ending(path, &["dve", "mdve", "net"]) && spelunk_snakes::abcd::recognises(&start)
+    {
+        // Whatever its encoding, what is cut off here is still too long for the reader, which then says so.
+        snakes::abcd(&name, &read_up_to(content, 2 * spelunk_snakes::MAX_BYTES as u64 + 8)?, options)
     } else if let Some(notation) = Notation::of(path, &start) {
         notation.load(&name, content, options)
     } else {
@@ -283,7 +317,8 @@ fn read(path: &Path, options: &LoadOptions) -> Result<Loaded, LoadError> {
 /// A warning for each of the `options` that only DVE has.
 fn idle_options(options: &LoadOptions) -> impl Iterator<Item = Remark> {
     let idle = "what an overflow does can only be chosen when DVE is read, so that choice has no effect here";
-    let unused = |setting: &Setting| format!("only DVE has parameters, so `{}` has no effect here", setting.name);
+    let unused =
+        |setting: &Setting| format!("only DVE and ABCD have parameters, so `{}` has no effect here", setting.name);
     options.overflow.map(|_| idle.into()).into_iter().chain(options.settings.iter().map(unused)).map(Remark::Plain)
 }
 
@@ -291,7 +326,8 @@ fn idle_options(options: &LoadOptions) -> impl Iterator<Item = Remark> {
 ///
 /// It is a state formula. But in a DVE model, one that is an expression of plain DVE means what it does there.
 pub fn define(name: &str, parameters: &[&str], text: &str, model: &Model, scope: &mut Scope<'_>) -> Vec<Diagnostic> {
-    let plain = (!model.is_net() && parameters.is_empty()).then(|| spelunk_dve::read_expression(text, model));
+    let plain = (!model.is_net() && model.colouring.is_none() && parameters.is_empty())
+        .then(|| spelunk_dve::read_expression(text, model));
     let (value, diagnostics) = match (plain, scope.definition(text, parameters)) {
         (Some((Some(value), warnings)), _) => (value, warnings),
         (_, Ok(formula)) => (formula.value, formula.warnings),

@@ -24,7 +24,7 @@ mod skeleton;
 pub use class::Class;
 pub use facts::Invariant;
 pub use flaw::{Flaw, MAX_PRIORITY_TESTS};
-pub use lower::lower;
+pub use lower::{counter, lower};
 pub use net::{
     Arc, ArcKind, MAX_PLACES, MAX_TRANSITIONS, Marking, Net, Place, PlaceId, Priority, Transition, TransitionId, Unit,
     UnitId,

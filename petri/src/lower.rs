@@ -35,7 +35,7 @@ pub fn lower(net: &Net) -> Model {
 }
 
 /// The variable of a place.
-pub(crate) fn counter(name: String, initial: i64) -> Variable {
+pub fn counter(name: String, initial: i64) -> Variable {
     Variable { name, role: Role::Tokens, range: Range::new(0, MAX_TOKENS), is_array: false, initial: vec![initial] }
 }
 

@@ -69,7 +69,7 @@ fn meaning(word: &str) -> &'static str {
             "symmetric nets do not have it there, and other coloured nets are not read"
         }
         "domain" | "multiset" | "object" | "variable" | "expression" | "inhibitor" | "test" | "flush" | "multiarc" => {
-            "it belongs to the nets of SNAKES, whose tokens and arcs are terms in Python"
+            "it belongs to the nets of SNAKES, which are read only as SNAKES writes them: unpacked, and with no namespace or type"
         }
         "condition" | "guard" | "readVariable" | "writeVariable" => "it belongs to nets with guards and data",
         "delay" | "interval" | "colorinvariant" | "colorinterval" => "it belongs to nets with time",

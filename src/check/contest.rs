@@ -19,6 +19,9 @@ impl Run {
 }
 
 fn claims(model: &Model, path: &Path, examination: Examination) -> Result<Claims, Error> {
+    if model.loaded.has_horizon {
+        return Err(Error::unsupported("the contest's examinations need a net whose colours are known in advance"));
+    }
     let name = format!("{}.xml", examination.name());
     let refuse = |cause: String| Error::Model(vec![Diagnostic::error(cause).about(Some(path))]);
     let read = |xml: &mut dyn BufRead| contest::read(xml, &Scope::new(model.ir()), Some(examination.time()));

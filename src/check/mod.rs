@@ -4,6 +4,7 @@ mod contest;
 mod reading;
 mod report;
 mod request;
+mod widening;
 
 use std::sync::Arc;
 
@@ -20,11 +21,26 @@ pub struct Claims {
     request: spelunk_checker::Request,
     warnings: Vec<Diagnostic>,
     unread: Vec<String>,
+    /// What they were read from, if the model has a horizon.
+    asked: Option<Arc<request::Owned>>,
 }
 
 impl Claims {
     pub(crate) fn new(model: &Model, request: spelunk_checker::Request) -> Self {
-        Self { model: model.clone(), request, warnings: Vec::new(), unread: Vec::new() }
+        Self { model: model.clone(), request, warnings: Vec::new(), unread: Vec::new(), asked: None }
+    }
+
+    pub(crate) fn of_count(model: &Model) -> Self {
+        let count = spelunk_checker::Claim::from(spelunk_checker::Property::Count);
+        Self::new(&model.latest(), spelunk_checker::Request::for_verdicts(vec![count]))
+    }
+
+    /// The same claims about a wider unfolding of their model.
+    fn about(&self, wider: &Model, run: &Run) -> Result<Self, Error> {
+        match &self.asked {
+            Some(asked) => run.prepare(wider, &asked.request()),
+            None => Ok(Self { model: wider.clone(), ..self.clone() }),
+        }
     }
 
     /// Reasons why they may not be what their author meant.
@@ -74,7 +90,9 @@ impl Model {
 impl Run {
     /// Reads the formulas and files of `request`. An error has the mistakes of all properties, and the warnings among them.
     pub fn prepare(&self, model: &Model, request: &Request<'_>) -> Result<Claims, Error> {
-        self.supervise(|| reading::claims(model, request, self))
+        let model = model.latest();
+        let claims = self.supervise(|| reading::claims(&model, request, self))?;
+        Ok(Claims { asked: model.loaded.has_horizon.then(|| request::Owned::of(request).into()), ..claims })
     }
 
     /// Decides `claims`. A limit keeps the verdicts that were reached.
@@ -82,17 +100,28 @@ impl Run {
     /// `on_news` sees the report at the start and whenever it changes. It is called from the threads of the search, which
     /// waits for it.
     pub fn check(&self, claims: &Claims, mut on_news: impl FnMut(&Report) + Send) -> Result<Report, Error> {
-        let mut keep = |report: Arc<Report>| {
+        if claims.model.loaded.has_horizon {
+            return self.check_widening(claims, &mut on_news);
+        }
+        self.check_as_is(claims, &mut |report| {
             *self.kept_report() = Some(report.clone());
-            on_news(&report);
-        };
-        keep(claims.undecided().into());
+            on_news(report);
+        })
+    }
+
+    fn check_as_is(&self, claims: &Claims, on_news: &mut (dyn FnMut(&Arc<Report>) + Send)) -> Result<Report, Error> {
+        let mut report = Arc::new(claims.undecided());
+        on_news(&report);
         let catch_up = |latest: &spelunk_checker::Report, news: &[usize]| {
-            let caught_up = self.kept_report().as_mut().map(|report| {
-                Arc::make_mut(report).catch_up(claims, latest, news);
-                report.clone()
-            });
-            caught_up.into_iter().for_each(&mut keep);
+            let mut kept = self.kept_report();
+            // The run gives up its share for a moment, or each news would copy the whole report.
+            let was_kept = kept.take_if(|kept| Arc::ptr_eq(kept, &report)).is_some();
+            Arc::make_mut(&mut report).catch_up(claims, latest, news);
+            if was_kept {
+                *kept = Some(report.clone());
+            }
+            drop(kept);
+            on_news(&report);
         };
         let mut request = claims.request.clone();
         request.disabled = self.options().switched_off.iter().map(|technique| technique.0).collect();
@@ -100,7 +129,7 @@ impl Run {
             spelunk_checker::check(claims.model.ir(), &request, context, catch_up)
         })?;
         let report = Report { usage: self.usage(), ..Report::new(claims, found) };
-        keep(report.clone().into());
+        on_news(&report.clone().into());
         Ok(report)
     }
 }

@@ -21,7 +21,7 @@ pub fn claims(model: &Model, asked: &Request<'_>, run: &Run) -> Result<Claims, E
     request.finals = request.finals.or_else(|| model.ir().finals.clone());
     (request.fair, request.shortest) = (run.options().fair, run.options().shortest);
     (request.traces, request.warnings) = (asked.traces, asked.warns_of_vacuity);
-    Ok(Claims { model: model.clone(), request, warnings: reader.diagnostics, unread: Vec::new() })
+    Ok(Claims { model: model.clone(), request, warnings: reader.diagnostics, unread: Vec::new(), asked: None })
 }
 
 /// A file or a formula, and where in it the piece starts that is being read.

@@ -1,5 +1,6 @@
 //! What can be asked of a model.
 
+use std::ffi::{OsStr, OsString};
 use std::path::Path;
 
 /// A question about a model. Formulas are written as for the command line.
@@ -83,5 +84,76 @@ impl<'a> Request<'a> {
     pub fn warn_of_vacuity(mut self, warns: bool) -> Self {
         self.warns_of_vacuity = warns;
         self
+    }
+}
+
+/// A request that can be read again after the caller's texts are gone.
+#[derive(Debug)]
+pub(super) struct Owned {
+    /// Each without its formula or its path, which stands beside it.
+    properties: Vec<(Property<'static>, OsString)>,
+    definitions: Vec<String>,
+    finals: Option<String>,
+    traces: usize,
+    warns_of_vacuity: bool,
+}
+
+impl Owned {
+    pub fn of(request: &Request<'_>) -> Self {
+        let split = |property: &Property<'_>| (property.about("".as_ref()), property.subject().to_owned());
+        Self {
+            properties: request.properties.iter().map(split).collect(),
+            definitions: request.definitions.iter().map(ToString::to_string).collect(),
+            finals: request.finals.map(Into::into),
+            traces: request.traces,
+            warns_of_vacuity: request.warns_of_vacuity,
+        }
+    }
+
+    pub fn request(&self) -> Request<'_> {
+        Request {
+            properties: self.properties.iter().map(|(property, subject)| property.about(subject)).collect(),
+            definitions: self.definitions.iter().map(String::as_str).collect(),
+            finals: self.finals.as_deref(),
+            traces: self.traces,
+            warns_of_vacuity: self.warns_of_vacuity,
+        }
+    }
+}
+
+impl<'a> Property<'a> {
+    /// Its formula or its path, or nothing.
+    fn subject(self) -> &'a OsStr {
+        match self {
+            Self::Reach(text) | Self::Invariant(text) | Self::Bound(text) | Self::Ltl(text) | Self::Ctl(text) => {
+                text.as_ref()
+            }
+            Self::Automaton(path) | Self::File(path) => path.as_ref(),
+            _ => "".as_ref(),
+        }
+    }
+
+    /// The same kind of property with another [subject](Self::subject).
+    fn about(self, subject: &OsStr) -> Property<'_> {
+        let (text, path) = (subject.to_str().unwrap_or_default(), Path::new(subject));
+        match self {
+            Self::Reach(_) => Property::Reach(text),
+            Self::Invariant(_) => Property::Invariant(text),
+            Self::Bound(_) => Property::Bound(text),
+            Self::Ltl(_) => Property::Ltl(text),
+            Self::Ctl(_) => Property::Ctl(text),
+            Self::Automaton(_) => Property::Automaton(path),
+            Self::File(_) => Property::File(path),
+            Self::DeadlockFree => Property::DeadlockFree,
+            Self::Bounded => Property::Bounded,
+            Self::Safe => Property::Safe,
+            Self::StableMarking => Property::StableMarking,
+            Self::QuasiLive => Property::QuasiLive,
+            Self::Live => Property::Live,
+            Self::Reversible => Property::Reversible,
+            Self::Sound => Property::Sound,
+            Self::Process => Property::Process,
+            Self::Described => Property::Described,
+        }
     }
 }

@@ -62,6 +62,7 @@ fn structure(loaded: &Loaded) -> Vec<(&'static str, Value)> {
     match &loaded.format {
         Format::Net { dialect, arcs, ignored } => {
             facts.extend([("dialect", json!(dialect)), ("ignored", json!(ignored))]);
+            facts.extend(loaded.growing.as_ref().map(|_| ("parameters", parameters(loaded))));
             facts.extend(sizes(model).into_iter().chain([("arcs", json!(arcs))]));
             match &loaded.coloured {
                 Some(folded) => facts.extend(coloured::structure(folded, loaded)),
@@ -92,7 +93,7 @@ fn parameter(Parameter { name, default, value, .. }: &Parameter) -> Value {
 }
 
 fn sizes(model: &Model) -> Vec<(&'static str, Value)> {
-    if model.is_net() {
+    if model.is_net() || model.colouring.is_some() {
         let tokens: i64 = model.variables.iter().flat_map(|place| &place.initial).sum();
         return vec![
             ("places", json!(model.places().len())),

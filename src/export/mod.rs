@@ -55,7 +55,7 @@ impl Run {
         notation: Notation,
         out: &mut (dyn Write + Send),
     ) -> Result<Option<Stop>, Error> {
-        graph::write(self, model, notation, out)
+        self.widening(model, |model| graph::write(self, model, notation, out), |stop| stop)
     }
 }
 

@@ -1,7 +1,8 @@
-//! What the program's laboratory needs of the crates below. It is no part of what is promised.
+//! What the program's laboratory and the module for Python need of the crates below. It is no part of what is promised.
 
 mod overview;
 mod pictures;
+pub mod split;
 
 use std::io;
 use std::path::Path;
@@ -24,6 +25,12 @@ pub fn sizes(model: &Model) -> Vec<(&'static str, usize)> {
         true => vec![("places", model.places().len()), ("transitions", model.transitions().len())],
         false => vec![("processes", model.processes.len()), ("commands", model.commands.len())],
     }
+}
+
+/// `model` drawn, as HTML that can stand in any page.
+pub fn picture(model: &Model) -> String {
+    let (drawings, legend) = pictures::of(&model.loaded);
+    spelunk_lab::page::fragment(&drawings, &legend)
 }
 
 /// Whether `model` has a property process.
@@ -72,7 +79,8 @@ pub fn input(model: &Model) -> Result<Input, String> {
 
 /// The structure of a state space, unless the exploration was stopped.
 pub fn stats(run: &Run, model: &Model) -> Result<(Exploration, Option<Stats>), Error> {
-    let (found, stats) = run.drive(Some(model), |context| spelunk_lab::stats::stats(model.ir(), context))?;
+    let search = |model: &Model| run.drive(Some(model), |context| spelunk_lab::stats::stats(model.ir(), context));
+    let (found, stats) = run.widening(model, search, |(found, _)| &mut found.stopped)?;
     Ok((Exploration::new(found, model.source().clone(), run), stats))
 }
 

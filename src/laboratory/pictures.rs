@@ -5,6 +5,7 @@ use spelunk_lab::page::{Arrow, Drawing, Head, Node, Shape, counted};
 use spelunk_load::Loaded;
 use spelunk_petri::coloured::ColouredNet;
 use spelunk_petri::{ArcKind, Net};
+use spelunk_snakes::net::{self as snakes, Input};
 
 /// A page shows so many processes that differ.
 const MOST_AUTOMATA: usize = 12;
@@ -17,6 +18,9 @@ const COLOURED_NETS: &str = "The net before unfolding. Places are round.";
 
 /// The drawings, and their legend.
 pub fn of(loaded: &Loaded) -> (Vec<Drawing>, String) {
+    if let Some(growing) = &loaded.growing {
+        return legible(of_snakes(&growing.net), COLOURED_NETS);
+    }
     match (&loaded.instance, &loaded.coloured, &loaded.net) {
         (Some(instance), ..) => automata(&diagrams(instance)),
         (_, Some(net), _) => legible(coloured(net), COLOURED_NETS),
@@ -101,6 +105,23 @@ fn coloured(net: &ColouredNet) -> Drawing {
     let arrows = net.transitions.iter().zip(net.places.len()..).flat_map(|(transition, node)| {
         let sides = [(ArcKind::Input, &transition.inputs), (ArcKind::Output, &transition.outputs)];
         sides.into_iter().flat_map(move |(kind, arcs)| arcs.iter().map(move |end| arc(kind, end.place.0, node)))
+    });
+    Drawing { title: String::new(), nodes: nodes.collect(), arrows: arrows.collect() }
+}
+
+fn of_snakes(net: &snakes::Net) -> Drawing {
+    let place =
+        |own: &snakes::Place| Node { label: own.name.clone(), shape: Shape::Round, is_start: !own.initial.is_empty() };
+    let nodes = net.places.iter().map(place).chain(net.transitions.iter().map(|node| transition(&node.name)));
+    let kind = |input: &Input| match input {
+        Input::Take(..) => ArcKind::Input,
+        Input::Test(_) | Input::Flush { keeps: true, .. } => ArcKind::Read,
+        Input::Flush { .. } => ArcKind::Reset,
+        Input::Inhibit { .. } => ArcKind::Inhibitor,
+    };
+    let arrows = net.transitions.iter().zip(net.places.len()..).flat_map(|(transition, node)| {
+        let inputs = transition.inputs.iter().map(move |(place, input)| arc(kind(input), place.0, node));
+        inputs.chain(transition.outputs.iter().map(move |(place, _)| arc(ArcKind::Output, place.0, node)))
     });
     Drawing { title: String::new(), nodes: nodes.collect(), arrows: arrows.collect() }
 }

@@ -31,7 +31,8 @@ pub fn load(path: impl AsRef<Path>) -> Result<Vec<Saved>, Error> {
 impl Model {
     /// For each of `traces`, where it stops being a path of this model, if it does.
     pub fn replay(&self, traces: &[Saved]) -> Vec<Option<Box<Misfit>>> {
-        let (mut alone, mut in_product) = (Replayer::new(self.without_property()), Replayer::new(self.ir()));
+        let model = traces.iter().fold(self.clone(), |model, saved| model.covering(saved));
+        let (mut alone, mut in_product) = (Replayer::new(model.without_property()), Replayer::new(model.ir()));
         let replay = |saved: &Saved| if saved.has_automaton() { in_product.replay(saved) } else { alone.replay(saved) };
         traces.iter().map(replay).map(Result::err).collect()
     }

@@ -31,6 +31,11 @@ impl Model {
     pub fn walk(&self) -> Walk<'_> {
         Walk(spelunk_trace::Walk::new(self.without_property()))
     }
+
+    /// The same from the state with these `values`, if the model has one.
+    pub fn walk_from(&self, values: &Values) -> Option<Walk<'_>> {
+        spelunk_trace::Walk::starting_at(self.without_property(), values).map(Walk)
+    }
 }
 
 impl Walk<'_> {

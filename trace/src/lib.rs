@@ -141,6 +141,13 @@ impl FaultReport {
 }
 
 impl Trace {
+    /// The state after its last step.
+    pub fn last_values(&self) -> Values {
+        let mut values: indexmap::IndexMap<_, _> = self.initial.0.iter().cloned().collect();
+        values.extend(self.steps.iter().flat_map(|step| step.changes.0.iter().cloned()));
+        Values(values.into_iter().collect())
+    }
+
     /// Replays `path` on `model`. A lasso is cut to the fewest steps that spell the same run.
     ///
     /// The model's property shows in the trace, if it has one. To hide an automaton that came from a formula, pass the

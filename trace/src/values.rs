@@ -301,9 +301,71 @@ impl Slots {
         self.values(self.ids().filter(|slot| idle.binary_search(slot).is_err()), state)
     }
 
+    /// `base` with `values` in it, unless one of those is no value of its slot.
+    pub(crate) fn state_of(&self, values: &Values, State(mut cells): State) -> Option<State> {
+        let shapes: HashMap<&str, &Shape> = self.slots.iter().map(|(name, shape)| (&**name, shape)).collect();
+        for (name, value) in values.iter() {
+            match (shapes.get(name)?, value) {
+                (&&Shape::Number(cell), &Value::Number(number)) => cells[cell] = number,
+                (&&Shape::Typed(cell, ty), _) => cells[cell] = number_of(&self.types[ty], &value.to_string())?,
+                (Shape::Location(cell, names), Value::Location(name)) => {
+                    cells[*cell] = names.iter().position(|own| own == name)? as i64
+                }
+                (Shape::Multiset(domain, counters), _) => put_tokens(domain, counters, value, &mut cells)?,
+                (Shape::Queue { length, fields, types }, _) => {
+                    let messages = self.messages(value, types)?;
+                    cells[*length] = messages.len() as i64;
+                    for (position, message) in messages.iter().enumerate() {
+                        fields.iter().zip(message).try_for_each(|(field, &number)| {
+                            cells.get_mut(field + position).map(|cell| *cell = number)
+                        })?;
+                    }
+                }
+                _ => return None,
+            }
+        }
+        Some(State(cells))
+    }
+
+    fn messages(&self, queue: &Value, types: &[TypeId]) -> Option<Vec<Vec<i64>>> {
+        let message = |text: &Name| {
+            text.trim_matches(['{', '}'])
+                .split(',')
+                .zip(types)
+                .map(|(part, &ty)| number_of(&self.types[ty], part))
+                .collect()
+        };
+        match queue {
+            Value::Channel(messages) => Some(messages.clone()),
+            Value::Messages(messages) => messages.iter().map(message).collect(),
+            _ => None,
+        }
+    }
+
     pub(crate) fn values(&self, slots: impl IntoIterator<Item = SlotId>, state: &State) -> Values {
         Values(slots.into_iter().map(|slot| (self.name(slot).clone(), self.value(slot, state))).collect())
     }
+}
+
+fn number_of(ty: &Type, text: &str) -> Option<i64> {
+    let named = || ty.names.iter().position(|name| name == text).map(|position| ty.values.min + position as i64);
+    text.parse().ok().or_else(named).or((text == "none").then(|| ty.values.min - 1))
+}
+
+/// A place without colours takes a number, or a multiset of one colour.
+fn put_tokens(domain: &Domain, counters: &[(Colour, usize)], value: &Value, cells: &mut [i64]) -> Option<()> {
+    let tokens = match value {
+        &Value::Number(number) => vec![("dot", number)],
+        Value::Multiset(tokens) => tokens.iter().collect(),
+        _ => return None,
+    };
+    let name = |colour| if domain.sorts.is_empty() { "dot".into() } else { domain.name(colour) };
+    let by_name: HashMap<String, usize> = counters.iter().map(|&(colour, cell)| (name(colour), cell)).collect();
+    counters.iter().for_each(|&(_, cell)| cells[cell] = 0);
+    tokens
+        .into_iter()
+        .filter(|&(_, count)| count != 0)
+        .try_for_each(|(colour, count)| by_name.get(colour).map(|&cell| cells[cell] = count))
 }
 
 /// The name of a location of the process or the property whose variable is `variable`.

@@ -84,6 +84,14 @@ impl<'m> Walk<'m> {
         }
     }
 
+    /// The same from the state with these `values`, if the model has one. What they leave out is as at first.
+    pub fn starting_at(model: &'m Model, values: &Values) -> Option<Self> {
+        let walk = Self::new(model);
+        let state = walk.slots.state_of(values, walk.state.clone())?;
+        let ranges = model.variables.iter().flat_map(|variable| variable.initial.iter().map(|_| variable.range));
+        ranges.zip(&state.0).all(|(range, &value)| range.contains(value)).then_some(Self { state, ..walk })
+    }
+
     /// The semantics that it follows.
     pub fn semantics(&self) -> &Semantics<'m> {
         &self.semantics
@@ -160,7 +168,7 @@ impl<'m> Walk<'m> {
     /// The walk so far.
     pub fn trace(&self) -> Trace {
         Trace {
-            initial: self.slots.all_values(&self.semantics.initial()),
+            initial: self.slots.all_values(&self.state_before(0)),
             steps: self.last_steps(self.depth()),
             loop_from: None,
             automaton: self.semantics.model().property.as_ref().map(|property| property.name[..].into()),

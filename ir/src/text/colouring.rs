@@ -28,9 +28,10 @@ impl<'m> Sorts<'m> {
             Sort::Enumeration(enumeration) => {
                 writeln!(
                     f,
-                    "sort {:?} [{}]",
+                    "sort {:?} [{}]{}",
                     enumeration.id,
-                    list(enumeration.constants.iter().map(|constant| name(constant)))
+                    list(enumeration.constants.iter().map(|constant| name(constant))),
+                    if enumeration.is_partial { " partial" } else { "" }
                 )
             }
             Sort::Range { start, size } => writeln!(f, "sort {size} from {start}"),
@@ -82,7 +83,8 @@ impl Parser<'_> {
     pub fn sort(&mut self) -> Parsed<()> {
         let sort = if self.input.peek() == Some('"') {
             let id = self.input.string()?;
-            Sort::enumeration(id, self.after("[")?.list("]", Self::owned_name)?)
+            let constants = self.after("[")?.list("]", Self::owned_name)?;
+            if self.input.eat("partial") { Sort::partial(id, constants) } else { Sort::enumeration(id, constants) }
         } else {
             Sort::Range { size: self.input.number()?, start: self.after("from")?.input.number()? }
         };

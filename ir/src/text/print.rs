@@ -54,7 +54,9 @@ impl Model {
 
     fn version(&self) -> u32 {
         let has_actions = self.outline.moves.iter().any(|step| step.action.is_some());
+        let mut places = self.colouring.iter().flat_map(|colouring| &colouring.places);
         if has_actions
+            || places.any(|place| place.domain.partial().is_some())
             || !self.fairness.is_empty()
             || self.typing != Typing::default()
             || !self.specifications.is_empty()

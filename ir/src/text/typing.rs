@@ -21,7 +21,7 @@ impl Model {
             writeln!(f, "type {:?} {}..{} [{names}]{mark}", ty.name, ty.values.min, ty.values.max)?;
         }
         for (table, check) in &typing.checks {
-            writeln!(f, "check {} {}", table.0, if *check == Check::Range { "range" } else { "presence" })?;
+            writeln!(f, "check {} {}", table.0, Check::KEYWORDS[*check as usize].1)?;
         }
         for Family { path, indices, value, variables } in &typing.families {
             let variables = list(variables.iter().map(|&id| self.variable(id)));
@@ -80,8 +80,8 @@ impl Parser<'_> {
 
     pub fn declare_check(&mut self) -> Parsed<Site> {
         let table = TableId(self.input.number()?);
-        let check =
-            if self.input.eat("range") { Check::Range } else { self.after("presence").map(|_| Check::Presence)? };
+        let known = Check::KEYWORDS.into_iter().find(|(_, keyword)| self.input.eat(keyword));
+        let check = known.map_or_else(|| self.after("range").map(|_| Check::Range), |(check, _)| Ok(check))?;
         self.model.typing.checks.insert(table, check);
         Ok(Site::Check(table))
     }

@@ -23,7 +23,15 @@ const STYLE: &str = concat!(include_str!("page.css"), include_str!("plot/plot.cs
 
 /// The files that the pages of a site share, by name.
 pub(crate) const ASSETS: [(&str, &str); 2] = [
-    ("portal.css", concat!(include_str!("page.css"), include_str!("plot/plot.css"), include_str!("site.css"))),
+    (
+        "portal.css",
+        concat!(
+            include_str!("page.css"),
+            include_str!("plot/plot.css"),
+            include_str!("site.css"),
+            include_str!("drawing/drawing.css")
+        ),
+    ),
     ("portal.js", include_str!("tables.js")),
 ];
 
@@ -182,6 +190,16 @@ fn subheading(text: &str) -> String {
 
 fn note(text: &str) -> String {
     format!("<p class=\"note\">{}</p>\n", escape(text))
+}
+
+/// `drawings` and their `legend` with a style of their own, for a page that is not ours.
+pub fn fragment(drawings: &[Drawing], legend: &str) -> String {
+    const COLOURS: &str = "--paper: #fff; --ink: #1c2430; --faint: #5a6575; --rule: #dde2e9; --accent: #1d62a8";
+    let style = format!(
+        "{}.drawing {{ {COLOURS}; color: var(--ink); background: var(--paper); }}",
+        include_str!("drawing/drawing.css")
+    );
+    format!("<style>{style}</style>{}<p>{}</p>", grid("drawings", drawings.iter().map(Drawing::html)), escape(legend))
 }
 
 fn grid(class: &str, parts: impl Iterator<Item = String>) -> String {

@@ -135,6 +135,7 @@ impl<'m> Scope<'m> {
         let (tree, mut warnings) = syntax::parse(text, words, &|name| self.names.usage(name)).map_err(advised)?;
         self.names.warn_of_hyphens(text, &tree, &mut warnings);
         self.names.warn_of_keywords(text, &tree, &mut warnings);
+        self.names.warn_of_colours(&tree, &mut warnings);
         Ok((tree, warnings))
     }
 

@@ -218,18 +218,25 @@ impl<'m> Names<'m> {
         self.values.find(name, own_name)?.map(|values| values[0]).ok_or_else(|| self.unknown_value(name))
     }
 
-    /// The coloured place `name`, and its colour with these components.
-    pub fn colour(&self, name: &Name, values: &[Name]) -> Result<(&ColouredPlace, Colour), Diagnostic> {
+    /// The coloured place `name`, and its colour with these components, unless that has not been found.
+    pub fn colour(&self, name: &Name, values: &[Name]) -> Result<(&ColouredPlace, Option<Colour>), Diagnostic> {
         let error = |problem: String| Diagnostic::error(name.span.clone(), format!("`{}` {problem}", name.text));
         let place = match self.value(name)? {
             Value::Multiset(place) if !place.domain.sorts.is_empty() => place,
             _ => return Err(error("has no colours".into())),
         };
+        if let Some(sort) = place.domain.partial() {
+            let position = |parts: Vec<&str>| sort.constants.iter().position(|constant| *constant == parts.join(","));
+            let as_written = position(values.iter().map(|value| &*value.text).collect());
+            let found =
+                as_written.or_else(|| position(values.iter().map(|value| without_quotes(&value.text)).collect()));
+            return Ok((place, found.map(|position| position as Colour)));
+        }
         if values.len() != place.domain.sorts.len() {
             return Err(error(format!("has colours such as `({})`", place.domain.name(0))));
         }
         let values = place.domain.sorts.iter().zip(values).map(|(sort, value)| position(sort, value));
-        Ok((place, place.domain.colour(values.collect::<Result<Vec<_>, _>>()?)))
+        Ok((place, Some(place.domain.colour(values.collect::<Result<Vec<_>, _>>()?))))
     }
 
     /// Several commands may have one label.
@@ -256,6 +263,22 @@ impl<'m> Names<'m> {
 
     pub fn unknown_process(&self, name: &Name) -> Diagnostic {
         unknown(name, format!("unknown process `{}`", name.text), self.processes.keys().copied(), spell)
+    }
+
+    /// Such a colour may be unreachable, or else misspelt.
+    pub fn warn_of_colours(&self, tree: &Tree, warnings: &mut Vec<Diagnostic>) {
+        if let Node::Colour(name, values) = &tree.node
+            && let Ok((place, None)) = self.colour(name, values)
+        {
+            let warning =
+                Diagnostic::warning(tree.span.clone(), format!("no such token has been found in `{}`", name.text));
+            let example = place
+                .parts
+                .first()
+                .map(|&(colour, _)| format!("one that has is `{}({})`", spell(&name.text), place.domain.name(colour)));
+            warnings.push(example.into_iter().fold(warning, Diagnostic::with_help));
+        }
+        tree.operands.iter().for_each(|operand| self.warn_of_colours(operand, warnings));
     }
 
     /// `p-1` is a difference, even in a net that has a place of that name.
@@ -350,6 +373,15 @@ fn position(sort: &Sort, value: &Name) -> Result<u32, Diagnostic> {
                 .ok_or_else(|| Diagnostic::error(value.span.clone(), message).with_help(help))
         }
     }
+}
+
+/// A string that is a word is a colour without Python's quotes.
+fn without_quotes(text: &str) -> &str {
+    let word = text.strip_prefix('\'').and_then(|rest| rest.strip_suffix('\''));
+    let is_word = |word: &&str| {
+        !word.starts_with(char::is_numeric) && word.chars().all(|letter| letter.is_alphanumeric() || letter == '_')
+    };
+    word.filter(is_word).unwrap_or(text)
 }
 
 /// An error that lists the candidates which a slip of the fingers, or missing quotes, can explain.

@@ -110,7 +110,7 @@ impl<'n> Resolver<'n> {
             Node::Reference(name, selectors) => self.reference(name, selectors, operands.next(), tree)?,
             Node::Colour(place, values) => {
                 let (place, colour) = self.names.colour(place, values)?;
-                place.tokens_of(self.names.model, colour)
+                colour.map_or(Expr::Const(0), |colour| place.tokens_of(self.names.model, colour))
             }
             Node::Greatest => {
                 self.maximised.push(next());

@@ -76,7 +76,9 @@ impl Display for Tree {
                 write!(f, "fireable({})", names.iter().map(|name| spell(&name.text)).collect::<Vec<_>>().join(", "))
             }
             (Node::Colour(place, values), _) => {
-                let is_plain = |text: &str| is_wholly(Rule::bare, text) || is_wholly(Rule::integer, text);
+                let is_plain = |text: &str| {
+                    [Rule::bare, Rule::integer, Rule::python].into_iter().any(|rule| is_wholly(rule, text))
+                };
                 let value = |name: &Name| if is_plain(&name.text) { name.text.clone() } else { quote(&name.text) };
                 // Before a bracket, the last letter of `CPU` would be an operator.
                 let place = if place.text.ends_with(['U', 'R', 'W']) { quote(&place.text) } else { spell(&place.text) };

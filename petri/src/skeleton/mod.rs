@@ -44,6 +44,10 @@ pub fn skeleton(model: &Model) -> Option<Skeleton> {
         let mut seen = HashSet::default();
         for id in transition.plain().commands() {
             let command = &model.commands[id];
+            if analyses.firing(id).is_some_and(|firing| firing.as_transfer().is_none()) {
+                // Adding up colours says nothing about an inhibitor or a reset.
+                return None;
+            }
             let (arcs, varying) = cardinalities.of(command, analyses.firing(id))?;
             varying.into_iter().for_each(|place| totals[place] = None);
             if seen.insert(Vec::from_iter(arcs.iter().map(|arc| (arc.variable, arc.needs, arc.adds)))) {

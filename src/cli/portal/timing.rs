@@ -4,7 +4,6 @@ use spelunk::{Backend, Cutoff, ProfileOptions, Run, Stop};
 use spelunk_lab::portal::{Gap, Model, Split};
 
 use super::sources::Source;
-use crate::cli::profile;
 
 /// In a search of fewer states, starting it outweighs the work.
 const FEWEST_TO_TIME: u64 = 10_000;
@@ -35,6 +34,6 @@ pub fn split(source: &Source, run: &Run) -> Option<Split> {
         states: exploration.counts.states,
         seconds: exploration.search_time.as_secs_f64(),
         native: exploration.backend == Backend::Native,
-        shares: profile::shares(&exploration.phases.unwrap_or_default()),
+        shares: spelunk::laboratory::split::shares(&exploration.phases.unwrap_or_default()),
     })
 }

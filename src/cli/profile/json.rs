@@ -4,10 +4,10 @@ use serde_json::{Value, json};
 use spelunk::{Cutoff, Exploration};
 
 use super::compare::{Comparison, Row};
-use super::split::{Slice, split};
 use super::traffic::Traffic;
 use super::variants::Variant;
 use super::{Report, limits, ratio, setup};
+use spelunk::laboratory::split::{Slice, split};
 
 /// Shares are multiples of one over this power of two, so they print in full and add up exactly in any order.
 const SHARE_STEPS: u32 = 1 << 14;

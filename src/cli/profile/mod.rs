@@ -6,7 +6,6 @@ mod json;
 mod limits;
 mod page;
 mod setup;
-mod split;
 mod tables;
 mod text;
 mod timeline;
@@ -20,7 +19,6 @@ use clap::Args;
 use spelunk::{Backend, Model, Options, Profile, ProfileOptions, Run};
 
 use self::compare::Comparison;
-pub(super) use self::split::shares;
 use self::timeline::Timeline;
 use self::variants::Choice;
 use super::draft::{Draft, Product};

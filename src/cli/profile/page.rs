@@ -3,11 +3,11 @@
 use spelunk::Phase;
 use spelunk_lab::page::{Axis, BYTES, COUNT, Kind, PERCENT, Page, Plot, SECONDS, Series, Units};
 
-use super::split::PARTS;
 use super::tables::tables;
 use super::timeline::{Sample, Timeline};
 use super::{Report, ratio};
 use crate::cli::explore;
+use spelunk::laboratory::split::PARTS;
 
 pub fn report(report: &Report, all_commands: bool) -> String {
     let Report { profile, timeline, .. } = report;

@@ -8,9 +8,9 @@ use spelunk::{Exploration, Profile, WallTime};
 use spelunk_lab::page::{Cell, Table, counted};
 
 use super::compare::{Comparison, Row};
-use super::split::{Slice, split};
 use super::traffic::Traffic;
 use super::{Report, limits, ratio, setup};
+use spelunk::laboratory::split::{Slice, split};
 
 /// So many commands are listed, unless all are asked for.
 const TOP_COMMANDS: usize = 10;

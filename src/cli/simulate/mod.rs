@@ -56,6 +56,7 @@ pub fn run(arguments: Arguments) -> Result<Exit, Failed> {
     if let Some(saved) = &saved {
         trace_file::compare_parameters(saved, model.source());
     }
+    let model = saved.iter().fold(model, |model, saved| model.covering(saved));
     let walk = saved.map_or_else(|| Ok(model.walk()), |saved| resume(&model, &saved))?;
     let mut session =
         Session::new(walk, model.source(), inputs, arguments.seed.unwrap_or_else(|| fastrand::u64(..1_000_000)));

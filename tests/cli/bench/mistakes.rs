@@ -51,7 +51,7 @@ fn in_models() {
         ("files = 'models'", "model.pnml"),
         ("files = ['models/bank.dve', 'bank.net']", "two instances are called `bank`"),
         ("files = 'bank.net'\nexcept = '*.net'", "leaves none"),
-        ("files = 'models/conveyor.pnml'\nparameters.N = 1", "only DVE has parameters"),
+        ("files = 'models/conveyor.pnml'\nparameters.N = 1", "only DVE and ABCD have parameters"),
         ("files = 'models/queens.dve'\nparameters.M = [1, 2]", "`M`"),
         ("parameters.N = { from = 5, to = 2 }\nfiles = 'models/queens.dve'", "no value"),
         ("files = 'models/queens.dve'\nparameters.N = { from = 0, to = 9000000000 }", "more than 100000 instances"),

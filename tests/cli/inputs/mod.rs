@@ -1,5 +1,6 @@
 //! The kinds of model that are read, and those that are refused.
 
+mod abcd;
 mod bad_input;
 pub mod coloured;
 mod descriptions;

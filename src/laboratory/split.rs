@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use spelunk::{Phase, PhaseTimes};
+use crate::{Phase, PhaseTimes};
 
 /// A part of the search, and the phases that count towards it.
 pub struct Part {
@@ -37,7 +37,7 @@ pub fn split(times: &PhaseTimes, steps: u32) -> [(Slice, Vec<Slice>); 3] {
     let (mut elapsed, mut given) = (Duration::ZERO, 0.0);
     let mut slice = |&(name, phase): &(&'static str, Phase)| {
         elapsed += times[phase];
-        let due = (super::ratio(elapsed.as_secs_f64(), total).unwrap_or(1.0) * steps).round();
+        let due = (if total > 0.0 { elapsed.as_secs_f64() / total } else { 1.0 } * steps).round();
         Slice { name, time: times[phase], share: (due - std::mem::replace(&mut given, due)) / steps }
     };
     PARTS.map(|part| {
@@ -55,7 +55,7 @@ pub fn shares(times: &PhaseTimes) -> [f64; 3] {
 impl Slice {
     /// Nanoseconds for each of `count` things, if there are any.
     pub fn nanos_per(&self, count: u64) -> Option<f64> {
-        super::ratio(self.time.as_nanos() as f64, count as f64)
+        (count > 0).then(|| self.time.as_nanos() as f64 / count as f64)
     }
 }
 
