@@ -18,6 +18,7 @@
 //! | set limits, follow a run, cancel it | [`Options`] |
 //! | have several calls share their limits, get verdicts as they come, export | [`Run`] |
 //! | step through a model, save and replay traces | [`trace`] |
+//! | list the semiflows, siphons and traps of a net | [`structure`] |
 //! | make a model in code | [`build`] |
 //! | keep states in a store of your own | [`store`] |
 //! | write a search of your own | [`search`] |
@@ -60,6 +61,7 @@ pub mod search;
 #[doc(hidden)]
 pub mod snakes;
 mod source;
+pub mod structure;
 mod technique;
 pub mod trace;
 mod usage;

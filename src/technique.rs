@@ -34,6 +34,7 @@ impl Technique {
             Family::Topological => "TOPOLOGICAL",
             Family::Algebraic => "SAT_SMT",
             Family::Symbolic => "DECISION_DIAGRAMS",
+            Family::Unfolding => "NET_UNFOLDING",
             Family::Reduction => "STRUCTURAL_REDUCTION",
         }
     }

@@ -3,7 +3,7 @@
 use spelunk_ir::semantics::Semantics;
 use spelunk_ir::symmetry::{Effort, Group};
 use spelunk_ir::{BinaryOp, Expr, Model, Place, UnaryOp};
-use spelunk_trace::wording;
+use spelunk_trace::{Trace, wording};
 
 use crate::techniques::symmetry::SYMMETRY;
 use crate::{Property, Request};
@@ -61,7 +61,19 @@ pub(crate) fn finding(property: &Property, model: &Model, positions: &[usize]) -
         Property::StableMarking => format!("the number of tokens never changes in {}", places()),
         _ => {
             let dead = wording::group("transition", positions.iter().map(|&position| transitions[position].name));
-            format!("no reachable marking enables {dead}")
+            let clause = if *property == Property::Sound {
+                "dead transitions: no case fires"
+            } else {
+                "no reachable marking enables"
+            };
+            format!("{clause} {dead}")
         }
     }
+}
+
+/// Where a place/transition net has tokens at the end of `trace`, if anywhere.
+pub(crate) fn tokens_left(trace: &Trace) -> Option<String> {
+    let end = trace.last_values();
+    let marked = Vec::from_iter(end.iter().filter(|(_, tokens)| !tokens.is_blank()).map(|(place, _)| place));
+    (!marked.is_empty()).then(|| format!("it then has tokens in {}", wording::group("place", marked.into_iter())))
 }

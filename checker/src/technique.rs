@@ -22,6 +22,8 @@ pub enum Family {
     Algebraic,
     /// It keeps sets of states in decision diagrams.
     Symbolic,
+    /// It works on the partial orders of a net's events.
+    Unfolding,
     /// It works on a simpler model.
     Reduction,
 }

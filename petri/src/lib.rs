@@ -20,6 +20,7 @@ pub mod random;
 mod reduce;
 pub mod scout;
 mod skeleton;
+pub mod structure;
 
 pub use class::Class;
 pub use facts::Invariant;

@@ -5,7 +5,7 @@ from ._errors import Error, FormulaError, Incomplete, ModelError, ModelFault, Mo
 from ._graph import Edge, Graph, States
 from ._loading import load
 from ._model import Model
-from ._results import Count, Exploration, Fault, Profile, Verdict
+from ._results import Count, Exploration, Fault, Profile, Structure, Verdict
 from ._state import State
 from ._trace import Step, Trace
 
@@ -28,6 +28,7 @@ __all__ = [
     "State",
     "States",
     "Step",
+    "Structure",
     "Trace",
     "Verdict",
     "load",

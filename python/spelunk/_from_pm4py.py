@@ -17,7 +17,7 @@ def is_marked_net(source: Any) -> bool:
 def nodes_of(net: Any) -> Nodes:
     """They are kept in sets, whose order differs from run to run."""
     places, transitions = (sorted(own, key=lambda node: str(node.name)) for own in (net.places, net.transitions))
-    return Nodes(places, transitions)
+    return Nodes(places, transitions, lambda node: getattr(node, "label", None) or node.name)
 
 
 def pnml(nodes: Nodes, net: Any, initial: Any, final: Any = None) -> str:
@@ -50,9 +50,7 @@ def _name(nodes: Nodes, node: object) -> str:
 def _add_transition(page: Element, name: str, transition: Any) -> None:
     if any(transition.properties.get(key) for key in DATA_KEYS):
         raise ModelError(f"transition `{name}` has a guard or variables, and nets with data are not read")
-    element = SubElement(page, "transition", id=name)
-    if transition.label is not None and str(transition.label).isprintable():
-        _add_text(SubElement(element, "name"), transition.label)
+    SubElement(page, "transition", id=name)
 
 
 def _add_arc(element: Element, arc: Any) -> None:

@@ -43,8 +43,8 @@ class Graph:
         for source, steps in zip(self.states, self._steps, strict=True):
             for step in steps:
                 # Where a property process moves alone, the step has no label.
-                mode = (None, {}) if step["label"] is None else self._names.mode(step["label"])
-                yield Edge(source, *mode, self.states[step["to"]])
+                transition, binding = (None, {}) if step["label"] is None else self._names.mode(step["label"])
+                yield Edge(source, transition, binding, self.states[step["to"]])
 
     def to_networkx(self) -> "networkx.MultiDiGraph[State]":
         """The states are its nodes, and each edge has a `transition` and a `binding`."""

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
@@ -9,7 +10,7 @@ from . import _errors, _html, _native, _results
 from ._call import Call, Limits
 from ._graph import Graph, States
 from ._names import Names
-from ._results import Count, Exploration, Json, Profile, Verdict
+from ._results import Count, Exploration, Json, Profile, Structure, Verdict
 from ._state import State
 from ._trace import Step
 
@@ -88,6 +89,20 @@ class Model:
         if unknown := next((result for result in results if result["holds"] is None), None):
             raise _errors.cut_short(f"the dead transitions are not known: {unknown['reason']}", unknown["stopped"])
         return [transition for transition, result in zip(self.transitions, results, strict=True) if not result["holds"]]
+
+    def bounds(self, **limits: "Unpack[Limits]") -> dict[Any, Verdict]:
+        """For each place of a net, the verdict on its `bound`. That of an unbounded place fails."""
+        report = self._report(Call(limits), [("bounds", "")], [], traces=0)
+        first = _results.verdict(self._names, report, lambda: self._dead_transitions(limits))
+        verdicts = [replace(first, others=[]), *first.others]
+        return {
+            self._names.nodes.places.get(own.name, own.name): own for own in verdicts if own.json["kind"] == "bound"
+        }
+
+    def structure(self, **limits: "Unpack[Limits]") -> Structure:
+        """The minimal semiflows, siphons and traps of a net, or of the unfolding of a coloured one."""
+        with Call(limits) as call:
+            return _results.structure(self._names, json.loads(self._native.structure(call)))
 
     @cached_property
     def initial(self) -> State:

@@ -108,6 +108,29 @@ class Verdict:
         return "".join(map(_html.paragraph, self._sentences())) + shown
 
 
+@dataclass(frozen=True)
+class Structure:
+    """The minimal ones of each kind, in terms of a net's nodes. `incomplete` names the lists that were cut short."""
+
+    p_semiflows: list[dict[Any, int]]
+    t_semiflows: list[dict[Any, int]]
+    siphons: list[frozenset[Any]]
+    traps: list[frozenset[Any]]
+    incomplete: list[str]
+
+
+def structure(names: Names, json: Json) -> Structure:
+    def weights(kind: str, nodes: dict[str, Any]) -> list[dict[Any, int]]:
+        return [{nodes.get(name, name): weight for name, weight in own["weights"].items()} for own in json[kind]]
+
+    def sets(kind: str) -> list[frozenset[Any]]:
+        return [frozenset(places.get(name, name) for name in own) for own in json[kind]]
+
+    places = names.nodes.places
+    flows = weights("p_semiflows", places), weights("t_semiflows", names.nodes.transitions)
+    return Structure(*flows, sets("siphons"), sets("traps"), json["incomplete"])
+
+
 def figures(names: Names, json: Json) -> tuple[Any, Any, Any, str | None, Fault | None, Json]:
     """The fields of an exploration or a count. `int` alone refuses more than 4,300 digits."""
     states, transitions, deadlocks = (

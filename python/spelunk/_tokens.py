@@ -4,6 +4,7 @@ import functools
 from collections import Counter
 from collections.abc import Hashable, Iterator
 from dataclasses import dataclass
+from importlib import import_module
 from typing import Any, NamedTuple
 
 
@@ -54,7 +55,7 @@ class Kinds(NamedTuple):
 @functools.cache
 def kinds() -> Kinds:
     try:
-        from snakes import data, nets
+        data, nets = import_module("snakes.data"), import_module("snakes.nets")
     except ImportError:
         return Kinds(BlackToken, Symbol, MultiSet)
     return Kinds(nets.BlackToken, data.Symbol, data.MultiSet)

@@ -11,7 +11,9 @@ Wire = dict[str, Any]
 MOST_DEPTH = 50
 # A longer list or dictionary would be copied for each call that mentions it.
 MOST_COPIED = 256
-CLASSES = {own.__name__: own for own in (object, int, bool, float, str, tuple, list, set, frozenset, dict)}
+CLASSES: dict[str, Any] = {
+    own.__name__: own for own in (object, int, bool, float, str, tuple, list, set, frozenset, dict)
+}
 
 
 class Objects:

@@ -70,6 +70,10 @@ impl Model {
         })
     }
 
+    fn structure(&self, call: Call<'_, '_>) -> PyResult<String> {
+        answer(call, |run| Ok(run.structure(&self.0)?.to_json().into_iter().collect()))
+    }
+
     /// The graph as it is exported, and why it is not whole if it is not.
     fn graph(&self, call: Call<'_, '_>) -> PyResult<(String, Option<&'static str>)> {
         run(call, |run| {

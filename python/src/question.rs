@@ -40,6 +40,7 @@ fn property<'a>(kind: &str, formula: Option<&'a str>) -> PyResult<Property<'a>> 
         ("reach", Some(formula)) => Property::Reach(formula),
         ("invariant", Some(formula)) => Property::Invariant(formula),
         ("bound", Some(formula)) => Property::Bound(formula),
+        ("bounds", Some(_)) => Property::PlaceBounds,
         ("ltl", Some(formula)) => Property::Ltl(formula),
         ("ctl", Some(formula)) => Property::Ctl(formula),
         _ => NAMED.iter().find(|(name, _)| *name == kind).map(|&(_, property)| property).ok_or_else(|| {

@@ -124,7 +124,8 @@ import spelunk
 model = spelunk.load({ENDLESS!r})
 for _ in range(2):
     assert model.explore(time_limit=1.5).json["backend"] == "interpret"
-print(spelunk.load("buffer b : object = dot, 1\\n[b>>(v), b+(str(len(v + v)).zfill(2))]", run_python=True).states()[1]["b"])
+text = "buffer b : object = dot, 1\\n[b>>(v), b+(str(len(v + v)).zfill(2))]"
+print(spelunk.load(text, run_python=True).states()[1]["b"])
 """
     environment = {"PATH": str(tmp_path), "SPELUNK_CACHE": str(tmp_path / "cache")}
     run = subprocess.run([sys.executable, "-Walways", "-c", script], env=environment, capture_output=True, text=True)

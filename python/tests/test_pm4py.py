@@ -63,3 +63,12 @@ def test_inhibitor_and_reset_arcs_keep_their_meaning():
     model = spelunk.load(mined)
     assert model.check("quasi-live").dead_transitions == [nodes["B"]]
     assert model.check("deadlock-free").holds
+
+
+def test_structure_and_bounds_are_in_the_users_own_objects():
+    mined, nodes = net_of(["iA", "Ap", "pB", "Bi", "Bq", "pC", "Co"])
+    model, (i, p, q, o) = spelunk.load(mined), map(nodes.get, "ipqo")
+    structure = model.structure()
+    assert (structure.p_semiflows, structure.t_semiflows) == ([{i: 1, p: 1, o: 1}], [])
+    assert (structure.siphons, set(structure.traps)) == ([{i, p}], {frozenset([q]), frozenset([o])})
+    assert {place: verdict.bound for place, verdict in model.bounds().items()} == {i: 1, p: 1, q: None, o: 1}

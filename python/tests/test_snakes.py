@@ -25,7 +25,8 @@ class Box:
 
 def net_of(places, *transitions, **names):
     net = nets.PetriNet("net")
-    net.globals.update(names)
+    for name, value in names.items():
+        net.globals[name] = value
     for name, tokens in places.items():
         net.add_place(tokens if isinstance(tokens, Place) else Place(name, tokens))
     for number, (inputs, guard, outputs) in enumerate(transitions):

@@ -4,7 +4,8 @@
 //! Where there is no point, the certificate is an inequality, which then propagates like any other. So floating point
 //! picks the cases and the inequalities, and every deduction is made by the engine, in integers.
 //!
-//! [`sparse`] has systems of equations in exact arithmetic, and a [`Cone`] optimises by the same simplex method.
+//! [`sparse`] has systems of equations in exact arithmetic, and a [`Cone`] optimises by the same simplex method. [`sat`]
+//! is for constraints that are Boolean alone.
 
 #![forbid(unsafe_code)]
 
@@ -15,6 +16,7 @@ mod engine;
 mod factor;
 mod integers;
 mod rational;
+pub mod sat;
 mod simplex;
 pub mod sparse;
 mod trail;
@@ -31,7 +33,7 @@ use self::engine::Engine;
 use self::simplex::Simplex;
 pub use self::simplex::TOLERANCE;
 pub use self::trail::{Lit, Side, Trail, Var};
-use crate::integers::gcd;
+pub use crate::integers::gcd;
 
 const CONFLICTS_PER_RESTART: u32 = 64;
 

@@ -86,6 +86,7 @@ impl Reader<'_> {
     fn claims(&mut self, property: Property<'_>) -> Option<Vec<Claim>> {
         let claim = match property {
             Property::Described => return self.description(),
+            Property::PlaceBounds => return self.place_bounds(),
             Property::File(path) => return self.file(path),
             Property::Automaton(path) => self.automaton(path)?,
             Property::Reach(text) => self.formula(Kind::Reach, text)?,
@@ -104,6 +105,18 @@ impl Reader<'_> {
             Property::Sound => Plain::Sound.into(),
         };
         Some(vec![claim])
+    }
+
+    fn place_bounds(&mut self) -> Option<Vec<Claim>> {
+        let model = self.model.ir();
+        if !model.is_net() && model.colouring.is_none() {
+            return self.refuse(Diagnostic::error(
+                "only a net has places, whose bounds could be listed; `--bound` takes any expression",
+            ));
+        }
+        Some(
+            model.places().into_iter().map(|place| Claim::from(Plain::Bound(place.tokens)).named(place.name)).collect(),
+        )
     }
 
     fn description(&mut self) -> Option<Vec<Claim>> {

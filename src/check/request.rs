@@ -21,6 +21,8 @@ pub enum Property<'a> {
     Ctl(&'a str),
     /// A net has finitely many reachable markings.
     Bounded,
+    /// The [bound](Self::Bound) of each place of a net, under its id.
+    PlaceBounds,
     /// No place of a net ever has two tokens.
     Safe,
     /// Some place of a net has the same number of tokens in every reachable marking.
@@ -146,6 +148,7 @@ impl<'a> Property<'a> {
             Self::File(_) => Property::File(path),
             Self::DeadlockFree => Property::DeadlockFree,
             Self::Bounded => Property::Bounded,
+            Self::PlaceBounds => Property::PlaceBounds,
             Self::Safe => Property::Safe,
             Self::StableMarking => Property::StableMarking,
             Self::QuasiLive => Property::QuasiLive,

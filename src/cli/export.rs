@@ -41,6 +41,8 @@ enum Notation {
     Promela,
     /// A picture of a net, of DVE processes or of a state graph, for Graphviz
     Dot,
+    /// A picture of a complete prefix of a safe net's unfolding, for Graphviz
+    Prefix,
     /// A state graph with the values of each state
     Json,
     /// A state graph in the Aldebaran format
@@ -52,7 +54,7 @@ impl Notation {
         match self {
             Self::Pnml => Some(Comment::Xml),
             Self::Net => Some(Comment::Hash),
-            Self::Dve | Self::Promela | Self::Dot => Some(Comment::C),
+            Self::Dve | Self::Promela | Self::Dot | Self::Prefix => Some(Comment::C),
             Self::Json | Self::Aut => None,
         }
     }
@@ -66,6 +68,7 @@ impl From<Notation> for spelunk::Notation {
             Notation::Dve => Self::Dve,
             Notation::Promela => Self::Promela,
             Notation::Dot => Self::Dot,
+            Notation::Prefix => Self::Prefix,
             Notation::Json => Self::Json,
             Notation::Aut => Self::Aut,
         }

@@ -19,7 +19,7 @@ pub struct Arguments {
     /// Also show where each variable lives in a packed state
     #[arg(long)]
     layout: bool,
-    /// Also show the place invariants of a net
+    /// Also show the invariants, semiflows, siphons and traps of a net
     #[arg(long)]
     invariants: bool,
     /// Print one JSON object
@@ -72,7 +72,8 @@ fn to_text(facts: &Value) -> String {
             "parameters" => parameter_text,
             "instances" => description::instance_text,
             "properties" => description::property_text,
-            "invariants" => net::invariant_text,
+            "invariants" | "p semiflows" | "t semiflows" => net::invariant_text,
+            "siphons" | "traps" => net::set_text,
             "marking" => coloured::place_text,
             "bindings" => coloured::transition_text,
             _ => plain,

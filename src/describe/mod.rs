@@ -19,7 +19,7 @@ use crate::{Error, Run};
 pub struct Details {
     /// Where each variable lives in a packed state.
     pub layout: bool,
-    /// The place invariants of a net.
+    /// A basis of the place invariants of a net, and its [structure](Run::structure).
     pub invariants: bool,
 }
 
@@ -29,6 +29,7 @@ impl Run {
         let mut facts = self.supervise(|| Ok(structure(&model.loaded)))?;
         if details.invariants {
             facts.push(("invariants", self.supervise(|| net::invariants(model.loaded.net.as_deref(), self))?));
+            facts.extend(self.structure(model)?.to_json());
         }
         facts.extend(self.supervise(|| Ok(symmetries(model.ir(), self)))?);
         self.control.check()?;

@@ -4,6 +4,7 @@ mod dot;
 mod dve;
 mod graph;
 mod net;
+mod prefix;
 
 use std::io::{self, Write};
 
@@ -23,6 +24,8 @@ pub enum Notation {
     Promela,
     /// A picture of a net, of DVE processes or of a state graph, for Graphviz.
     Dot,
+    /// A picture of a complete prefix of a safe net's unfolding, for Graphviz.
+    Prefix,
     /// A state graph with the values of each state.
     Json,
     /// A state graph in the Aldebaran format.
@@ -39,6 +42,7 @@ impl Run {
                 Notation::Net => net::tina(loaded, self, out),
                 Notation::Dot if loaded.instance.is_some() => dve::picture(loaded, out),
                 Notation::Dot => net::picture(loaded, out),
+                Notation::Prefix => prefix::picture(&prefix::build(&loaded.model, self)?, &loaded.model, self, out),
                 Notation::Dve => dve::dve(loaded, out),
                 Notation::Promela => dve::promela(loaded, out),
                 Notation::Json | Notation::Aut => Err(refusal("this notation needs `--graph`")),

@@ -4,6 +4,7 @@
 //! for a search of its own. Techniques post what they find, and the claims that this concerns are reviewed.
 
 mod goals;
+mod home;
 mod idlers;
 mod maxima;
 mod plan;
@@ -303,11 +304,14 @@ impl<'a> Board<'a> {
             Evidence::Trace(trace) => trace,
         });
         let (greatest, unbounded) = (notes.greatest, notes.pump);
-        let culprits = if notes.subjects.is_empty() {
+        let mut culprits = if notes.subjects.is_empty() {
             notes.culprits
         } else {
             vec![subjects::finding(property, self.model, &notes.subjects)]
         };
+        if let (Property::Sound, Some(Some(trace))) = (property, &trace) {
+            culprits.extend(subjects::tokens_left(trace));
+        }
         let parts = Vec::from_iter(self.whole(claim));
         let (entry, mut seen) = (&mut self.entries[claim], HashSet::from_iter([technique]));
         (entry.needs, entry.parts, entry.is_decided) = (needs, parts, true);

@@ -4,6 +4,7 @@ use spelunk_ir::{Expr, Model};
 use spelunk_logic::{Formula, Temporal};
 
 use super::goals::{Condition, Goals};
+use super::home::Home;
 use super::maxima::Maxima;
 use super::term::{Operator, Term};
 use crate::facts::GoalId;
@@ -25,6 +26,8 @@ pub(super) enum Plan {
     Subjects(Vec<(usize, Condition)>),
     /// The claim is a count, of which goals can give two figures.
     Maxima(Maxima),
+    /// The claim is that of soundness or of reversibility.
+    Home(Home),
 }
 
 impl Plan {
@@ -67,6 +70,9 @@ impl Plan {
                 Self::Greatest(bounds.values().iter().map(|value| goals.value(value)).collect::<Option<_>>()?)
             }
             Property::Count => Self::Maxima(Maxima::new(model, goals)?),
+            Property::Sound | Property::Reversible if rewrites => {
+                Self::Home(Home::new(property, model, request, goals)?)
+            }
             Property::Live if model.transitions().is_empty() => Self::Whole,
             Property::Safe | Property::QuasiLive | Property::StableMarking | Property::Live => {
                 let conditions = subjects::distinct_conditions(property, model, request).into_iter();

@@ -6,6 +6,7 @@ use spelunk_logic::contest::Bounds;
 use spelunk_trace::Trace;
 
 use super::goals::{Condition, Goal};
+use super::home::{Home, IMPROPER};
 use super::maxima::Maxima;
 use super::plan::Plan;
 use super::rewrite::Rewriter;
@@ -62,7 +63,31 @@ impl Review<'_, '_> {
             Plan::Greatest(values) => self.greatest(values, property),
             Plan::Subjects(open) => self.subjects(open, property),
             Plan::Maxima(maxima) => self.maxima(maxima),
+            Plan::Home(home) => self.home(home),
         }
+    }
+
+    /// A state that refutes the claim goes before the formula, since it comes with a path.
+    fn home(&mut self, Home { term, lost, stuck, improper, transitions }: &mut Home) -> Option<bool> {
+        let can_return = self.formula(term, Self::branching);
+        let of_formula = self.notes.evidence.take();
+        let [is_stuck, is_improper] = [(*stuck, Need::Witness), (*improper, Need::Verdict)].map(|(flaw, need)| {
+            let is_reached = self.reach(flaw, need);
+            (is_reached, self.notes.evidence.take())
+        });
+        let (culprit, evidence) = match (is_stuck, is_improper) {
+            (_, (Some(true), evidence)) => (IMPROPER, evidence),
+            ((Some(true), evidence), _) => (*lost, evidence),
+            _ if can_return == Some(false) => {
+                (*lost, of_formula.filter(|evidence| matches!(evidence, Evidence::Trace(Some(_)))))
+            }
+            (_, (is_improper, _)) => {
+                let all_fire = self.subjects(transitions, &Property::QuasiLive)?;
+                return (!all_fire || can_return.is_some() && is_improper.is_some()).then_some(all_fire);
+            }
+        };
+        (self.notes.culprits, self.notes.evidence) = (vec![culprit.into()], evidence);
+        Some(false)
     }
 
     /// The goals get no searches of their own, since those would be as large as the count's. Only a pump is a verdict.

@@ -178,6 +178,9 @@ alone! {
     stubborn: "stubborn", at least 100;
     local: "local", at least 100;
     diagrams: "diagrams", at least 100;
+    bmc: "bmc", at least 100;
+    pdr: "pdr", at least 100;
+    prefix: "prefix", at least 5;
 }
 
 #[test]

@@ -30,7 +30,7 @@ use self::fixpoints::Claim;
 use self::probes::Probes;
 use self::samples::Samples;
 use self::soundness::Soundness;
-pub use self::soundness::soundness_conditions;
+pub use self::soundness::{short_circuited, soundness_conditions};
 use self::space::Space;
 use self::workflow::Workflow;
 pub use self::workflow::is_workflow_net;

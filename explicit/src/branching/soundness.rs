@@ -5,7 +5,7 @@
 //! the net declares take the place of that one token.
 
 use spelunk_ir::semantics::Semantics;
-use spelunk_ir::{BinaryOp, Expr, Id, Model, UnaryOp, VarId};
+use spelunk_ir::{BinaryOp, Change, Command, Expr, Facts, Id, Model, Transfer, UnaryOp, VarId};
 use spelunk_petri::scout::Pump;
 use spelunk_runtime::Cutoff;
 
@@ -91,6 +91,23 @@ impl Soundness {
 pub fn soundness_conditions(model: &Model) -> Option<[Expr; 2]> {
     let net = Workflow::of(model).ok().filter(|net| net.is_marked)?;
     Some(conditions(model, &final_markings(model, net.sink)))
+}
+
+/// The same net with a transition from the sink back to the source, if it has only ordinary kinds of arcs and ends in its sink.
+pub fn short_circuited(model: &Model) -> Option<Model> {
+    let Workflow { source, sink, .. } =
+        Workflow::of(model).ok().filter(|net| net.is_marked && net.source != net.sink)?;
+    let is_plain = model.analyses().net()?.firings.iter().all(|firing| firing.as_transfer().is_some());
+    (is_plain && final_markings(model, sink) == [[(sink, 1)]]).then_some(())?;
+    let changes = vec![Change { variable: sink, needs: 1, adds: -1 }, Change { variable: source, needs: 0, adds: 1 }];
+    let (back, mut circuit) = (Transfer { changes }, Model { facts: Facts::default(), finals: None, ..model.clone() });
+    circuit.commands.push(Command {
+        label: "the way back".into(),
+        guard: back.guard(),
+        effect: back.effect(),
+        ..Command::default()
+    });
+    Some(circuit)
 }
 
 fn conditions(model: &Model, finals: &[Marking]) -> [Expr; 2] {

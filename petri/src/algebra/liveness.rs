@@ -81,6 +81,16 @@ impl Reasoner {
         Ok(suspects.start)
     }
 
+    /// The largest trap without a token, if the net is free-choice. Places that no transition touches do not count.
+    pub(super) fn empty_trap(&self, meter: &Meter) -> Result<Option<Vec<VarId>>, GaveUp> {
+        let is_touched = BTreeSet::from_iter(
+            self.net.firings.iter().flat_map(|firing| &firing.transfer.changes).map(|change| change.variable),
+        );
+        let empty = is_touched.into_iter().filter(|&place| self.net.initial[place] == 0).collect();
+        let is_free_choice = shape(&self.net, meter)? <= Shape::ExtendedFreeChoice;
+        Ok(is_free_choice.then(|| Closure::traps(&self.net).largest(empty, &|_| true)))
+    }
+
     pub(super) fn is_bounded(&mut self, meter: &Meter) -> Result<bool, GaveUp> {
         Ok(self.net.initial.ids().all(|place| self.has_bound(place)) || !self.can_repeat(None, meter)?)
     }

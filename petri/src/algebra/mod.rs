@@ -159,6 +159,15 @@ impl<'m> Prover<'m> {
         matches!(self.ask(effort, go_on, |reasoner, meter| reasoner.is_bounded(meter).map(Some)), Ok(Some(true)))
     }
 
+    /// The largest trap without a token, which may have no places, if the net is extended free-choice.
+    pub fn empty_trap_if_free_choice(
+        &mut self,
+        effort: u64,
+        go_on: &dyn Fn() -> bool,
+    ) -> Option<Vec<spelunk_ir::VarId>> {
+        self.ask(effort, go_on, |reasoner, meter| reasoner.empty_trap(meter)).ok()?
+    }
+
     fn ask<T>(
         &mut self,
         effort: u64,

@@ -40,5 +40,5 @@ fn initial_sum(matrix: &Incidence, terms: Vec<(Column, i64)>) -> Option<Row> {
 
 fn sub_invariants(matrix: &Incidence) -> Cone {
     let sums = matrix.effects.entries().map(|(_, effect)| effect.iter().map(|&(place, adds)| (place.into(), adds)));
-    Cone::new(&matrix.initial, sums)
+    Cone::new(matrix.initial, sums)
 }

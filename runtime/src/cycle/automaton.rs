@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use crate::graph::{Draft, Edges, Means, Role, Scribe, Walker};
 use crate::memory::Budget;
-use crate::store::{Resources, Tuning};
+use crate::store::{Resources, StateId, Tuning};
 use crate::{Control, Cutoff, Expander};
 
 /// A Büchi automaton without its guards. A cycle of the product stays within one of its components.
@@ -20,21 +20,23 @@ pub struct Automaton {
 impl Automaton {
     /// The automaton whose `edges` each leave and enter a location, and which accepts where `accepting` says so.
     /// It is `None` if no accepting cycle can be reached from `initial`, whatever the guards are.
+    #[allow(clippy::useless_conversion, reason = "ids are wider with a feature")]
     pub fn new(initial: u32, accepting: &[bool], edges: &[[u32; 2]]) -> Result<Option<Self>, Cutoff> {
         let resources = Resources { budget: Budget::new(usize::MAX), tuning: Tuning::default() };
         let mut targets = vec![Vec::new(); accepting.len()];
-        edges.iter().for_each(|&[from, to]| targets[from as usize].push(to));
+        edges.iter().for_each(|&[from, to]| targets[from as usize].push(StateId::from(to)));
         let graph = Edges::of_lists(&targets, Means { resources, control: Control::default(), threads: 1, grain: 1 })?;
         let (all, mut walker) = (!graph.empty_set()?, Walker::new(&graph)?);
         let components = graph.components(&all, &all)?;
-        walker.search(initial, |_| true, |_| false)?;
+        walker.search(StateId::from(initial), |_| true, |_| false)?;
         let reached = walker.seen.iter().filter(|&&location| accepting[location as usize]);
         let leaders = BTreeSet::from_iter(reached.filter_map(|&location| components.of(location)));
-        let role = |location| match components.of(location).filter(|leader| leaders.contains(leader)) {
-            None => Role::Transient,
-            Some(_) if accepting[location as usize] => Role::Accepting,
-            Some(_) => Role::Recurrent,
-        };
+        let role =
+            |location: u32| match components.of(StateId::from(location)).filter(|leader| leaders.contains(leader)) {
+                None => Role::Transient,
+                Some(_) if accepting[location as usize] => Role::Accepting,
+                Some(_) => Role::Recurrent,
+            };
         let mut is_head = vec![true; accepting.len()];
         for &leader in &leaders {
             if is_head[leader as usize] {

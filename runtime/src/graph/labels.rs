@@ -36,9 +36,9 @@ impl Graph<'_> {
             |(mut holds, mut faults), (queries, scratch): &mut (Vec<Query>, Vec<u64>)| {
                 let ids = holds.states();
                 let deadlock = |id| self.successors(id).is_empty().into();
-                let query = |id| Query { state: id - ids.start, probe, deadlock: deadlock(id), ..Query::default() };
+                let query = |(state, id)| Query { state, probe, deadlock: deadlock(id), ..Query::default() };
                 queries.clear();
-                queries.extend(ids.clone().map(query));
+                queries.extend((0..).zip(ids.clone()).map(query));
                 scratch.resize(shape.scratch_words, 0);
                 let states = &self.states[ids.start as usize * shape.words()..ids.end as usize * shape.words()];
                 self.system.evaluate(states, queries, scratch);

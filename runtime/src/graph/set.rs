@@ -77,7 +77,7 @@ impl StateSet {
 fn members(words: &[u64], first: usize) -> impl Iterator<Item = StateId> {
     words.iter().zip((first..).step_by(64)).flat_map(|(&word, first)| {
         let rests = std::iter::successors(Some(word), |rest| Some(rest & rest.wrapping_sub(1)));
-        rests.take_while(|&rest| rest != 0).map(move |rest| first as StateId + rest.trailing_zeros())
+        rests.take_while(|&rest| rest != 0).map(move |rest| (first + rest.trailing_zeros() as usize) as StateId)
     })
 }
 

@@ -174,7 +174,7 @@ fn ragged_lists(rng: &mut Rng) -> Vec<Vec<StateId>> {
     let (nodes, most_steps, back) = (rng.u32(1..12_000), rng.u32(2..7), rng.u32(1..40));
     let list = |node: u32| {
         let steps = 0..rng.u32(..=most_steps);
-        steps.map(|_| rng.u32(node.saturating_sub(back)..nodes.min(node + 30))).collect()
+        steps.map(|_| rng.u32(node.saturating_sub(back)..nodes.min(node + 30)) as StateId).collect()
     };
     (0..nodes).map(list).collect()
 }

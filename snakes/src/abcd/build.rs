@@ -327,11 +327,13 @@ impl<'a> Builder<'a> {
     fn add_control(&mut self, letter: char, Control { takers, givers }: &Control) {
         let mut prefixes = takers.iter().chain(givers).map(|transition| &*self.prefixes[transition.0 as usize]);
         let Some(first) = prefixes.next() else { return };
-        let shared = prefixes.fold(first, |shared, prefix| {
-            let ends = shared.rmatch_indices('.').map(|(position, _)| &shared[..=position]);
-            ends.chain([""]).find(|start| prefix.starts_with(start)).unwrap_or_default()
-        });
-        let name = self.unique(&shared.to_owned(), &letter.to_string());
+        let shared = prefixes
+            .fold(first, |shared, prefix| {
+                let ends = shared.rmatch_indices('.').map(|(position, _)| &shared[..=position]);
+                ends.chain([""]).find(|start| prefix.starts_with(start)).unwrap_or_default()
+            })
+            .to_owned();
+        let name = self.unique(&shared, &letter.to_string());
         let initial = if letter == 'e' { vec![(Value::Dot, 1)] } else { Vec::new() };
         let place = self.net.places.push(Place { name, ty: None, initial });
         let dot = Term::Value(Value::Dot);

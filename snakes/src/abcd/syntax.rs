@@ -165,7 +165,7 @@ impl<'a> Parser<'a> {
     fn block(&mut self) -> Parsed<Block<'a>> {
         let (mut declarations, mut assertions) = (Vec::new(), Vec::new());
         while let Some(first) = self.tokens.first() {
-            let is_keyword = self.tokens.get(1).is_some_and(|next| next.kind == Kind::Word);
+            let is_keyword = first.kind == Kind::Word && self.tokens.get(1).is_some_and(|next| next.kind == Kind::Word);
             match first.text {
                 // A docstring, or a decorator such as `@capacity`, which SNAKES records and does not enforce.
                 _ if first.kind == Kind::String || first.text == "@" => drop(self.lines(|_| true)),

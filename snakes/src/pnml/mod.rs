@@ -94,9 +94,8 @@ impl<'a> Reader<'a> {
             "declare" => return element.text().lines().try_for_each(|line| self.statement(line.trim(), element)),
             // Most that cannot be read are never used.
             "global" => {
-                return Ok(drop(
-                    self.globals.insert(element.attribute("name")?, element.only().and_then(values::value)),
-                ));
+                self.globals.insert(element.attribute("name")?, element.only().and_then(values::value));
+                return Ok(());
             }
             "place" => self.place(element).map(|()| &["type", "initialMarking"])?,
             "transition" => self.transition(element).map(|()| &["guard", "multiaction"])?,

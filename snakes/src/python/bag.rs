@@ -125,11 +125,11 @@ impl Operand {
         Ok(if is_list { Value::List(all.into()) } else { Value::multiset(all) })
     }
 
-    pub fn is_true(self, marking: &mut dyn Marking) -> Evaluation<bool> {
+    pub fn is_true(&self, marking: &mut dyn Marking) -> Evaluation<bool> {
         match self {
-            Self::Known(value) => operators::is_true(&value),
+            Self::Known(value) => operators::is_true(value),
             Self::Count(count) => count.is_at_least(1, marking),
-            Self::Bag { items, .. } => those(&items, |_| Ok(true))?.is_at_least(1, marking),
+            Self::Bag { items, .. } => those(items, |_| Ok(true))?.is_at_least(1, marking),
         }
     }
 }

@@ -17,6 +17,9 @@ const NODE_WORK: u64 = 16;
 /// A token has no more parts and characters.
 const MOST_PARTS: usize = 1 << 16;
 
+/// The tokens that a mode gives to each place.
+type Given = Vec<(PlaceId, Value, Count)>;
+
 define_id! {
     /// A way to match the first patterns of a transition.
     pub NodeId
@@ -207,7 +210,7 @@ impl Modes {
         transition: &Transition,
         variables: &[(Name, Operand)],
         marking: &mut dyn Marking,
-    ) -> Result<Option<Vec<(PlaceId, Value, Count)>>, Halt> {
+    ) -> Result<Option<Given>, Halt> {
         if !transition.guard.as_ref().map_or(Ok(true), |guard| self.machine.holds(guard, variables, marking))? {
             return Ok(None);
         }

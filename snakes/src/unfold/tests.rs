@@ -40,9 +40,10 @@ fn random_model(rng: &mut fastrand::Rng) -> String {
 }
 
 type Marking = BTreeSet<(String, i64)>;
+type Edge = (Marking, String, Marking);
 
 /// The edges from the markings that are not at the horizon, and those markings. There are none if they are too many.
-fn graph(model: &Model) -> Option<(BTreeSet<(Marking, String, Marking)>, BTreeSet<Marking>)> {
+fn graph(model: &Model) -> Option<(BTreeSet<Edge>, BTreeSet<Marking>)> {
     let marking = |state: &State| {
         let tokens = model.variables.iter().map(|place| place.name.clone()).zip(state.0.iter().copied());
         Marking::from_iter(tokens.filter(|&(_, tokens)| tokens != 0))

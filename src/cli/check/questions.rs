@@ -56,6 +56,7 @@ fn flags() -> Vec<Arg> {
             "The named properties in FILE: one a line, or the contest's XML",
         ),
         switch("bounded", Property::Bounded, "Nets: no place grows without end"),
+        switch("bounds", Property::PlaceBounds, "Nets: the most tokens of each place"),
         switch("safe", Property::Safe, "Nets: no place ever has two tokens"),
         switch("stable-marking", Property::StableMarking, "Nets: some place always has the same number of tokens"),
         switch("quasi-live", Property::QuasiLive, "Nets: every transition can fire"),

@@ -4,7 +4,7 @@ use serde_json::Value;
 
 use super::plain;
 
-/// `idle + 2 * "in use" - done == 3`, which is also a formula.
+/// `idle + 2 * "in use" - done == 3`, which is also a formula. That of transitions has no right side.
 pub fn invariant_text(invariant: &Value) -> String {
     let mut text = String::new();
     for (id, weight) in invariant["weights"].as_object().into_iter().flatten() {
@@ -13,5 +13,11 @@ pub fn invariant_text(invariant: &Value) -> String {
         let factor = if weight.unsigned_abs() == 1 { String::new() } else { format!("{} * ", weight.unsigned_abs()) };
         text += &format!("{sign}{factor}{}", plain(&spelunk::spell(id).into()));
     }
-    format!("{text} == {}", invariant["tokens"])
+    invariant.get("tokens").iter().fold(text, |text, tokens| format!("{text} == {}", plain(tokens)))
+}
+
+/// `idle, "in use"`
+pub fn set_text(places: &Value) -> String {
+    let ids = places.as_array().into_iter().flatten().filter_map(Value::as_str);
+    Vec::from_iter(ids.map(|id| plain(&spelunk::spell(id).into()))).join(", ")
 }

@@ -1,5 +1,6 @@
 //! `check`: its verdicts, and what it says beside them.
 
+mod analysis;
 pub mod check;
 mod explanations;
 mod faults;
