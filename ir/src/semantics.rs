@@ -1,7 +1,5 @@
 //! The reference semantics: slow, obvious, and the judge of every back end.
 
-use std::collections::HashMap;
-
 use crate::{
     Binding, Command, CommandId, Expr, Id, IdVec, Level, MAX_TOKENS, Model, Range, Role, Stmt, Target, TempId, VarId,
 };
@@ -74,7 +72,10 @@ pub struct Semantics<'m> {
     property: Vec<Command>,
 }
 
-type Temps = HashMap<TempId, i64>;
+type Temps = foldhash::HashMap<TempId, i64>;
+
+/// Picks one of so many values, or none.
+pub type Picker<'a> = dyn FnMut(u32) -> Option<u32> + 'a;
 
 impl<'m> Semantics<'m> {
     /// The semantics of `model`.
@@ -162,6 +163,34 @@ impl<'m> Semantics<'m> {
         })
     }
 
+    /// One binding under which the guard of `command` holds, if there is any. Each binder's values are tried in a circle, from
+    /// the one that `first` picks among so many. If that picks none, those values are passed over.
+    pub fn some_binding(
+        &self,
+        command: &Command,
+        state: &State,
+        first: &mut Picker<'_>,
+    ) -> Result<Option<Binding>, FaultKind> {
+        let ((free, levels), mut temps) = (command.levels(), Temps::default());
+        let is_enabled = self.all(free, state, &temps)? && self.bind(&levels, state, &mut temps, first)?;
+        Ok(is_enabled
+            .then(|| command.binders.binding(command.binders.temps().map(|(binder, _)| temps[&binder] as u32))))
+    }
+
+    fn bind(
+        &self,
+        levels: &[Level<'_>],
+        state: &State,
+        temps: &mut Temps,
+        first: &mut Picker<'_>,
+    ) -> Result<bool, FaultKind> {
+        let Some((level, inner)) = levels.split_first() else { return Ok(true) };
+        any(first(level.size).into_iter().flat_map(|start| (start..level.size).chain(0..start)).map(|value| {
+            temps.insert(level.binder, value.into());
+            Ok(self.all(level.conjuncts, state, temps)? && self.bind(inner, state, temps, first)?)
+        }))
+    }
+
     /// The state after the effect of a command without binders, whatever its guard says.
     pub fn fire(&self, command: &Command, state: &State) -> Result<State, Fault> {
         assert!(command.binders.is_empty(), "a command with binders fires under a binding");
@@ -170,15 +199,20 @@ impl<'m> Semantics<'m> {
 
     /// The state after the effect of `command` under `binding`, whatever its guard says.
     pub fn fire_under(&self, command: &Command, binding: Binding, state: &State) -> Result<State, Fault> {
+        let mut target = state.clone();
+        self.advance(command, binding, &mut target).map(|()| target)
+    }
+
+    /// The same in place. After a fault, `state` means nothing.
+    pub fn advance(&self, command: &Command, binding: Binding, state: &mut State) -> Result<(), Fault> {
         let bound = command.binders.temps().zip(command.binders.values(binding));
-        let (mut target, mut temps) = (state.clone(), bound.map(|((temp, _), value)| (temp, value.into())).collect());
-        self.run(&command.effect, &mut target, &mut temps).map_err(|kind| fault(command, binding, kind))?;
-        Ok(target)
+        let mut temps = bound.map(|((temp, _), value)| (temp, value.into())).collect();
+        self.run(&command.effect, state, &mut temps).map_err(|kind| fault(command, binding, kind))
     }
 
     /// The value of an expression without temporaries.
     pub fn evaluate(&self, expr: &Expr, state: &State) -> Result<i64, FaultKind> {
-        self.value(expr, state, &Temps::new())
+        self.value(expr, state, &Temps::default())
     }
 
     fn run(&self, block: &[Stmt], state: &mut State, temps: &mut Temps) -> Result<(), FaultKind> {

@@ -5,11 +5,13 @@
 #![forbid(unsafe_code)]
 
 mod dive;
+mod folded;
 pub mod hunt;
 mod limits;
 pub mod local;
 mod stepper;
 
 pub use dive::dive;
+pub use folded::FoldedWalk;
 pub use limits::Limits;
 pub use stepper::shorten;

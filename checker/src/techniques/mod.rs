@@ -4,6 +4,7 @@
 pub mod diagrams;
 pub mod enumeration;
 mod escalation;
+pub mod folded;
 pub mod graph;
 pub mod hunts;
 pub mod lasso;

@@ -189,20 +189,32 @@ fn all_but_the_plain_search() {
     spelunk_ir::floor!(verdicts > 50, "{verdicts}");
 }
 
-#[test]
-fn the_skeleton_bounds_the_goals_of_folded_nets() {
-    use crate::techniques::{rewriting, skeleton, states};
-    let portfolio = [&rewriting::METHOD, &skeleton::METHOD, &states::METHOD].map(|method| Entry::new(method, 1));
+/// Returns how many verdicts on folded nets `method` has given.
+fn agree_on_folded_nets(method: &'static crate::method::Method) -> usize {
+    use crate::techniques::{rewriting, states};
+    let portfolio = [&rewriting::METHOD, method, &states::METHOD].map(|method| Entry::new(method, 1));
     let mut verdicts = 0;
     for seed in 0..40 {
         let model = Arc::new(coloured::fold(&coloured::random::net(seed)).unwrap());
-        let request = Request::for_verdicts(coloured_claims(&model));
+        let request = Request { traces: seed as usize % 2, ..Request::for_verdicts(coloured_claims(&model)) };
         let context = Context::new(Settings { max_states: Some(1000), threads: 1, ..interpreted() });
-        let outcomes =
-            check_by(&portfolio, &model, &only(&["reductions"], &request), &context, |_, _| {}).unwrap().outcomes;
-        verdicts += outcomes.iter().filter(|outcome| outcome.technique == Some(skeleton::METHOD.technique)).count();
+        let alone = only(&[method.technique.name()], &request);
+        let outcomes = check_by(&portfolio, &model, &alone, &context, |_, _| {}).unwrap().outcomes;
+        verdicts += outcomes.iter().filter(|outcome| outcome.technique == Some(method.technique)).count();
         Case { seed, expected: plain_outcomes(&model, &request), model, request, is_faulty: false }.judge(&outcomes);
     }
+    verdicts
+}
+
+#[test]
+fn the_skeleton_bounds_the_goals_of_folded_nets() {
+    let verdicts = agree_on_folded_nets(&crate::techniques::skeleton::METHOD);
+    spelunk_ir::floor!(verdicts > 20, "{verdicts}");
+}
+
+#[test]
+fn walks_meet_the_goals_of_folded_nets() {
+    let verdicts = agree_on_folded_nets(&crate::techniques::folded::METHOD);
     spelunk_ir::floor!(verdicts > 20, "{verdicts}");
 }
 
