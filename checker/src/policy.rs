@@ -33,6 +33,7 @@ pub(crate) const PORTFOLIO: &[Entry] = &[
     Entry::new(&product::METHOD, 3).favoured().set_up(8).after(400),
     Entry::new(&diagrams::counting::METHOD, 6).favoured().without_head_start(),
     Entry::new(&diagrams::checking::METHOD, 6).set_up(4).after(200),
+    Entry::new(&theory::CONDENSED, 64),
     Entry::new(&theory::METHOD, 12).after(100),
     Entry::new(&sat::PREFIX, 1).set_up(8).after(1000),
     Entry::new(&sat::BMC, 1).set_up(8).after(1000),

@@ -58,7 +58,7 @@ fn agree(model: &Model, seed: u64, meter: &Meter<'_>, prover: &mut dyn Prover) -
     for goal in goals(model, &states, &mut random::rng(seed)) {
         let holds = |state: &State| semantics.evaluate(&goal, state) == Ok(1);
         // Work that is interrupted is taken up again.
-        let answer = [3_000, 30_000, 1_000_000].into_iter().find_map(|steps| {
+        let answer = [3_000, 30_000, 400_000].into_iter().find_map(|steps| {
             meter.set_left(steps);
             prover.decide(&goal).ok()
         });

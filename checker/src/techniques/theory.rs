@@ -1,10 +1,10 @@
-//! Soundness and reversibility from liveness and boundedness, which the arcs of a net often show.
+//! Soundness on a smaller net; and soundness and reversibility from liveness and boundedness, which the arcs often show.
 
 use spelunk_explicit::Error;
-use spelunk_explicit::branching::short_circuited;
+use spelunk_explicit::branching::{Condensed, short_circuited};
 use spelunk_ir::Model;
 use spelunk_petri::algebra::Prover;
-use spelunk_trace::wording;
+use spelunk_trace::{Run, wording};
 
 use super::escalation::most_effort;
 use crate::job::Job;
@@ -25,6 +25,28 @@ pub const METHOD: Method = Method {
     run,
 };
 
+pub const CONDENSED: Method = Method {
+    technique: super::reductions::METHOD.technique,
+    answers: Answers::Claims(|agenda| agenda.those(|item| *item.property == Property::Sound)),
+    traces: Traces::Any,
+    run: condensed,
+    ..METHOD
+};
+
+/// Has every technique decide the soundness of a smaller net.
+fn condensed(job: &Job<'_>) -> Result<Ending, Error> {
+    let Some(smaller) = Condensed::of(job.model, &|| job.goes_on()) else { return Ok(Ending::Done) };
+    let found = job.consult(smaller.model.clone(), Property::Sound, job.request.traces.min(1))?;
+    let Some(holds) = found.holds() else { return Ok(Ending::Done) };
+    let outcome = Outcome { culprits: found.culprits, lacks_trace: found.lacks_trace, ..holds.into() };
+    let outcome = match found.traces.first() {
+        Some(trace) => job.vouch_for(&Property::Sound, outcome, &Run::finite(smaller.lift(&Run::of(trace).steps))),
+        None => outcome,
+    };
+    job.record(job.desk.claims().into_iter().map(|claim| (claim, outcome.clone().by(job.technique))));
+    Ok(Ending::Done)
+}
+
 fn suits(item: &Item<'_>) -> bool {
     matches!(item.property, Property::Sound | Property::Reversible) && item.outcome.is_open()
 }
@@ -41,7 +63,9 @@ fn run(job: &Job<'_>) -> Result<Ending, Error> {
 /// A workflow net is sound if its short circuit is live and bounded (van der Aalst, ICATPN 1997). The converse holds too, but is
 /// left to techniques that can say what goes wrong.
 fn soundness(job: &Job<'_>) -> Result<Option<Outcome>, Error> {
-    short_circuited(job.model).map_or(Ok(None), |circuit| if_live_and_bounded(job, &circuit, true.into()))
+    let smaller = Condensed::of(job.model, &|| job.goes_on());
+    short_circuited(smaller.as_ref().map_or(job.model, |smaller| &smaller.model))
+        .map_or(Ok(None), |circuit| if_live_and_bounded(job, &circuit, true.into()))
 }
 
 /// A live and bounded free-choice net is reversible just if all its traps have a token (Best, Desel and Esparza, TCS 1992).

@@ -7,6 +7,7 @@ mod race;
 mod symmetry;
 mod techniques;
 mod toy;
+mod workflows;
 
 use std::collections::HashSet;
 

@@ -4,6 +4,7 @@
 //! for its path.
 
 mod census;
+mod condensation;
 mod fixpoints;
 mod linear;
 mod liveness;
@@ -26,6 +27,7 @@ use spelunk_petri::scout::Pump;
 use spelunk_runtime::graph::Graph;
 use spelunk_trace::Path;
 
+pub use self::condensation::Condensed;
 use self::fixpoints::Claim;
 use self::probes::Probes;
 use self::samples::Samples;

@@ -93,12 +93,16 @@ pub fn soundness_conditions(model: &Model) -> Option<[Expr; 2]> {
     Some(conditions(model, &final_markings(model, net.sink)))
 }
 
-/// The same net with a transition from the sink back to the source, if it has only ordinary kinds of arcs and ends in its sink.
-pub fn short_circuited(model: &Model) -> Option<Model> {
-    let Workflow { source, sink, .. } =
-        Workflow::of(model).ok().filter(|net| net.is_marked && net.source != net.sink)?;
+/// The ends of a workflow net with its token, if it has only ordinary kinds of arcs and a case ends in its sink.
+pub(super) fn classic_workflow(model: &Model) -> Option<Workflow> {
+    let net = Workflow::of(model).ok().filter(|net| net.is_marked && net.source != net.sink)?;
     let is_plain = model.analyses().net()?.firings.iter().all(|firing| firing.as_transfer().is_some());
-    (is_plain && final_markings(model, sink) == [[(sink, 1)]]).then_some(())?;
+    (is_plain && final_markings(model, net.sink) == [[(net.sink, 1)]]).then_some(net)
+}
+
+/// Such a net with a transition from the sink back to the source.
+pub fn short_circuited(model: &Model) -> Option<Model> {
+    let Workflow { source, sink, .. } = classic_workflow(model)?;
     let changes = vec![Change { variable: sink, needs: 1, adds: -1 }, Change { variable: source, needs: 0, adds: 1 }];
     let (back, mut circuit) = (Transfer { changes }, Model { facts: Facts::default(), finals: None, ..model.clone() });
     circuit.commands.push(Command {

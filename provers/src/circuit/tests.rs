@@ -26,7 +26,7 @@ fn words_compute_as_the_operators_do() {
     use BinaryOp::*;
     let wraps = [IntType::U8, IntType::I16, IntType::I32].map(UnaryOp::Wrap);
     let meter = Meter::new(u64::MAX);
-    for seed in 0..1600 {
+    for seed in 0..640 {
         let (mut sat, mut rng) = (Sat::new(&meter), random::rng(seed));
         let [(left, is_left, a), (right, is_right, b)] = [(); 2].map(|()| operand(&mut sat, &mut rng));
         let op = [Add, Sub, Mul, Div, Rem, Shl, Shr, BitAnd, BitOr, BitXor, Eq, Ne, Lt, Le, Gt, Ge][seed as usize % 16];

@@ -79,7 +79,7 @@ fn mistakes_and_what_needs_python_have_their_place() {
     let cases = [
         ("import os\n[True]", "an import needs real Python", "m.abcd:1:1"),
         ("buffer a : str = 'x'\n[a-(x), a+(x.upper())]", "needs real Python", "m.abcd:2:"),
-        ("buffer a : int = 1\n[a-(x), a+(y)]", "`y`", "m.abcd:2:"),
+        ("buffer a : int = 1\n[a-(x), a+(y + 1)]", "unknown name `y`", "m.abcd:2:"),
         ("buffer a : int = 'x'\n[a-(x)]", "is not of the type `int`", "m.abcd:1:18"),
         ("[b-(x)]", "`b` is no buffer", "m.abcd:1:2"),
         ("net n () :\n    n()\nn()", "no net may call itself", "m.abcd:2:5"),
