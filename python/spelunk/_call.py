@@ -1,6 +1,7 @@
 """One call of the library: its limits, its progress, its warnings and its errors."""
 
 import json
+import math
 import sys
 from collections.abc import Callable
 from typing import Literal, NamedTuple, TypedDict
@@ -35,6 +36,13 @@ class Limits(TypedDict, total=False):
     progress: bool | Callable[[Progress], object]
 
 
+def _number(name: str, value: object) -> object:
+    """A large limit is often written as `1e9`, and none as infinity."""
+    if isinstance(value, float) and value == math.inf:
+        return None
+    return int(value) if isinstance(value, float) and name != "time_limit" else value
+
+
 class Call:
     """The native module reads `limits`, and calls `show` and `warn`."""
 
@@ -42,7 +50,8 @@ class Call:
         for name in limits.keys() - Limits.__optional_keys__:
             raise TypeError(f"unexpected keyword argument {name!r}")
         self._progress = limits.get("progress", "ipykernel" in sys.modules or bool(sys.stderr and sys.stderr.isatty()))
-        self.limits = json.dumps({name: value for name, value in limits.items() if name != "progress"} | switches)
+        given = {name: _number(name, value) for name, value in limits.items() if name != "progress"}
+        self.limits = json.dumps(given | switches)
         self._due = QUIET_SECONDS
         self._width = 0
 

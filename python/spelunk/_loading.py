@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 from typing import Any
 
 from . import _errors, _from_pm4py, _from_snakes, _native
@@ -10,6 +11,8 @@ from ._evaluator import Evaluator
 from ._model import Model
 from ._names import Names, Nodes
 from ._values import Objects
+
+ABCD = re.compile(r"^\s*(buffer\s+\w+\s*:|net\s+\w+\s*\()", re.MULTILINE)
 
 
 def load(source: object, /, *, run_python: bool = False, **parameters: object) -> Model:
@@ -20,7 +23,7 @@ def load(source: object, /, *, run_python: bool = False, **parameters: object) -
     """
     objects = Objects()
     name, content, nodes = _read(source, objects)
-    settings = {name: str(int(value) if isinstance(value, bool) else value) for name, value in parameters.items()}
+    settings = {key: _setting(value, content) for key, value in parameters.items()}
     evaluator = Evaluator(objects) if run_python or "net" in content else None
     with Call({}) as call:
         native = _native.Model(call, json.dumps({"name": name, "content": content, "parameters": settings}), evaluator)
@@ -44,6 +47,13 @@ def _read(source: Any, objects: Objects) -> tuple[str, dict[str, Any], Nodes]:
     raise TypeError("load() takes a path, a text, a net of SNAKES or pm4py's (net, initial, final)")
 
 
+def _setting(value: object, content: dict[str, Any]) -> str:
+    """ABCD takes an expression of Python, and DVE a number or a macro's text."""
+    if content.get("path", "").lower().endswith(".abcd") or ABCD.search(content.get("text", "")):
+        return repr(value)
+    return str(int(value) if isinstance(value, bool) else value)
+
+
 def _is_text(source: str) -> bool:
     """A model on one line has one of these signs, which names of files hardly have."""
-    return "\n" in source or (any(sign in source for sign in ";{<") and not os.path.exists(source))
+    return "\n" in source or (any(sign in source for sign in ";{<>") and not os.path.exists(source))

@@ -16,7 +16,12 @@ Binding = dict[str, Any]
 class Nodes:
     """The places and the transitions of a live net, each under a name that no other has."""
 
-    def __init__(self, places: Iterable[Any] = (), transitions: Iterable[Any] = (), own_name: Callable[[Any], object] = attrgetter("name")) -> None:
+    def __init__(
+        self,
+        places: Iterable[Any] = (),
+        transitions: Iterable[Any] = (),
+        own_name: Callable[[Any], object] = attrgetter("name"),
+    ) -> None:
         self._own_name = own_name
         self.by_name: dict[str, Any] = {}
         self._names: dict[int, str] = {}
@@ -25,7 +30,12 @@ class Nodes:
     def _named(self, nodes: Iterable[Any]) -> dict[str, Any]:
         named = {}
         for node in nodes:
-            own = "".join(character if character.isprintable() else "_" for character in str(self._own_name(node))).strip() or "_"
+            own = (
+                "".join(
+                    character if character.isprintable() else "_" for character in str(self._own_name(node))
+                ).strip()
+                or "_"
+            )
             name = f"{own}#{len(self.by_name)}" if own in self.by_name else own
             while name in self.by_name:
                 name += "'"

@@ -54,6 +54,13 @@ class State(Mapping[str, Any]):
             return self._identity() == other._identity()
         return super().__eq__(other)
 
+    def __deepcopy__(self, _memo: object) -> "State":
+        return self
+
+    def __reduce__(self) -> tuple[type, tuple[object]]:
+        """Its model cannot be pickled, so it comes back as a dictionary."""
+        return dict, (dict(self),)
+
     def __repr__(self) -> str:
         shown = (name for name in self if self._values[name] or not self._names.is_net)
         return f"State({', '.join(f'{name}={self._spell(name)}' for name in shown)})"

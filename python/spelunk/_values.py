@@ -17,11 +17,12 @@ CLASSES: dict[str, Any] = {
 
 
 class Objects:
-    """The objects of one model. Equal ones have one number."""
+    """The objects of one model, each with a number."""
 
     def __init__(self) -> None:
         self._objects: list[object] = []
-        self._known: dict[Hashable, Wire] = {}
+        self._by_identity: dict[int, Wire] = {}
+        self._first_equal: dict[Hashable, int] = {}
 
     def encode(self, value: Any, depth: int = 0) -> Wire:
         if depth > MOST_DEPTH:
@@ -37,7 +38,8 @@ class Objects:
             return {"set": self._all(value, depth)}
         if kind is dict and len(value) <= MOST_COPIED:
             return {"dict": [self._all(entry, depth + 1) for entry in value.items()]}
-        if kind is type and CLASSES.get(value.__name__) is value:
+        # The library has one class of sets.
+        if kind is type and CLASSES.get(value.__name__) is value and value not in (set, frozenset):
             return {"class": value.__name__}
         return self._of_snakes(value, depth) or self._foreign(value, depth)
 
@@ -76,23 +78,22 @@ class Objects:
         return {"class": value.__name__} if value is black_token or value is multiset else None
 
     def _foreign(self, value: object, depth: int) -> Wire:
-        try:
-            hash(value)
-        except TypeError:
-            return self._numbered(id(value), value, None, is_hashable=False)
-        plain = _plain(value)
-        if plain is None:
-            return self._numbered((value,), value, None, is_hashable=True)
-        # With its class in the key, an enumeration's member does not come back as the float that it equals.
-        return self._numbered((value, type(value)), value, self.encode(plain, depth + 2), is_hashable=True)
-
-    def _numbered(self, key: Hashable, value: object, equal: Wire | None, is_hashable: bool) -> Wire:
-        if key not in self._known:
-            text = repr(value).encode(errors="backslashreplace").decode()
-            content = {"id": len(self._objects), "repr": text, "equal": equal, "is_hashable": is_hashable}
+        if id(value) not in self._by_identity:
+            number = len(self._objects)
             self._objects.append(value)
-            self._known[key] = {"foreign": content}
-        return self._known[key]
+            try:
+                first_equal, is_hashable = self._first_equal.setdefault(value, number), True
+            except TypeError:
+                first_equal, is_hashable = number, False
+            plain = _plain(value) if is_hashable else None
+            self._by_identity[id(value)] = {
+                "id": number,
+                "first_equal": first_equal,
+                "repr": repr(value).encode(errors="backslashreplace").decode(),
+                "equal": None if plain is None else self.encode(plain, depth + 2),
+                "is_hashable": is_hashable,
+            }
+        return {"foreign": self._by_identity[id(value)]}
 
 
 def _is_text(text: str) -> bool:

@@ -24,7 +24,7 @@ pub enum Wire {
     Multiset(Vec<Wire>),
     Dict(Vec<(Wire, Wire)>),
     Class(String),
-    Foreign { id: usize, repr: String, equal: Option<Box<Wire>>, is_hashable: bool },
+    Foreign { id: usize, first_equal: usize, repr: String, equal: Option<Box<Wire>>, is_hashable: bool },
 }
 
 impl From<Wire> for Value {
@@ -45,9 +45,9 @@ impl From<Wire> for Value {
                 Self::Dict(entries.into_iter().map(|(key, value)| (key.into(), value.into())).collect())
             }
             Wire::Class(name) => Self::Class(Class::named(&name).expect("both sides have the same classes")),
-            Wire::Foreign { id, repr, equal, is_hashable } => {
-                Self::Foreign(Foreign { id, repr, equal: equal.map(|equal| (*equal).into()), is_hashable }.into())
-            }
+            Wire::Foreign { id, first_equal, repr, equal, is_hashable } => Self::Foreign(
+                Foreign { id, first_equal, repr, equal: equal.map(|equal| (*equal).into()), is_hashable }.into(),
+            ),
         }
     }
 }
@@ -70,7 +70,7 @@ impl From<&Value> for Wire {
             Value::Class(class) => Self::Class(class.name().into()),
             // Python knows the rest.
             Value::Foreign(foreign) => {
-                Self::Foreign { id: foreign.id, repr: String::new(), equal: None, is_hashable: true }
+                Self::Foreign { id: foreign.id, first_equal: 0, repr: String::new(), equal: None, is_hashable: true }
             }
         }
     }

@@ -135,3 +135,9 @@ print(spelunk.load(text, run_python=True).states()[1]["b"])
 def test_the_wheel_has_the_program():
     program = shutil.which("spelunk", path=Path(sys.executable).parent)
     assert "20" in subprocess.run([program, "explore", "models/peterson.dve"], capture_output=True, text=True).stdout
+
+
+def test_constants_of_abcd_are_values_and_limits_may_be_floats():
+    model = spelunk.load("const S = 0\nbuffer b : object = [S]\n[b-(x) if x is True or x == '12']", S=True)
+    assert model.explore(max_states=1e3, time_limit=float("inf")).states == 2
+    assert spelunk.load("const S = 0\nbuffer b : str = [S]\n[b-(x)]", S="12").initial["b"] == {"12": 1}

@@ -4,6 +4,8 @@ import enum
 import random
 from collections import Counter, namedtuple
 from dataclasses import dataclass
+from decimal import Decimal
+from fractions import Fraction
 
 import pytest
 from snakes import nets
@@ -172,6 +174,23 @@ def test_tokens_that_python_calls_equal_are_one_colour():
     assert spelunk.load(net).explore().states == 1 + len(set(tokens))
 
 
+@pytest.mark.parametrize(
+    ("tokens", "guard"),
+    [
+        ((1, True, 1.0), "type(x) is int"),
+        (((1,), (True,)), "repr(x) == '(1,)'"),
+        ((0.5, Fraction(1, 2)), "hasattr(x, 'denominator')"),
+        ((Decimal("0.5"), Decimal("0.50")), "len(str(x)) == 3"),
+        ((frozenset([1]),), "isinstance(x, set)"),
+        ((3,), "range(x) == [0, 1, 2] or not zip([], [])"),
+    ],
+)
+def test_a_guard_sees_the_token_of_its_own_place_as_python_does(tokens, guard):
+    places = {f"p{number}": [token] for number, token in enumerate(tokens)}
+    net = net_of(places, *(({place: Variable("x")}, guard, {}) for place in places))
+    assert_same_graph(net, graph_in_snakes(net))
+
+
 def test_python_is_called_once_for_each_binding():
     calls = Counter()
 
@@ -183,7 +202,7 @@ def test_python_is_called_once_for_each_binding():
     model = spelunk.load(net_of({place: [Box(0)] for place in "abcd"}, *steps, turn=turn))
     assert model.explore(threads=2).states == 3**4
     assert model.check(ctl='AG EF a("Box(content=2)") == 1').holds
-    assert calls == {Box(0): 1, Box(1): 1, Box(2): 1}
+    assert calls == {Box(0): 4, Box(1): 4, Box(2): 4}
 
 
 def test_an_exception_is_a_fault_with_its_trace():

@@ -5,6 +5,7 @@
 
 use std::sync::Arc;
 
+use spelunk_checker::{Claim, Property};
 use spelunk_snakes::is_horizon;
 
 use super::{Claims, Outcome, Report};
@@ -70,13 +71,15 @@ impl Run {
         } else if let Some(trace) = met(report) {
             return Ok(Horizon::Met(trace.cloned()));
         }
-        let has_seen_all = |outcome: &Outcome| {
-            outcome.verdict == Verdict::Holds
-                && (outcome.kind == "deadlock-free" && outcome.is_plain || !outcome.figures.is_empty())
+        // A count, like the plain search's proof that there is no deadlock, has had every state take its steps.
+        let has_seen_all = |(claim, outcome): (&Claim, &Outcome)| {
+            let is_exhaustive =
+                claim.property == Property::Count || claim.property == Property::DeadlockFree && outcome.is_plain;
+            is_exhaustive && outcome.verdict == Verdict::Holds
         };
         if claims.model.is_net()
             || open().all(|outcome| outcome.holds().is_none())
-            || report.results.iter().any(has_seen_all)
+            || claims.request.claims.iter().zip(&report.results).any(has_seen_all)
         {
             return Ok(Horizon::OutOfReach);
         }

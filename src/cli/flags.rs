@@ -16,10 +16,10 @@ use super::messages;
 /// The model, and how to read and pack it.
 #[derive(Args, Clone)]
 pub struct ModelFlags {
-    /// A DVE file or template, a BEEM description, a net (.net, .ndr, .lola, or PNML, plain or gzipped), a contest instance (folder or .tgz), or a compiled library
+    /// A DVE file or template, a BEEM description, ABCD, a net (.net, .ndr, .lola, or PNML, plain or gzipped), a contest instance (folder or .tgz), or a compiled library
     #[arg(value_name = "MODEL")]
     pub path: PathBuf,
-    /// Set a parameter of a template, or a global const of a DVE file; may be repeated
+    /// Set a parameter of a template, or a global const of DVE or ABCD; may be repeated
     #[arg(short = 'D', value_name = "NAME=VALUE")]
     settings: Vec<Setting>,
     /// Take the parameters of this instance of a BEEM description

@@ -18,6 +18,11 @@ pub fn name(path: &Path) -> String {
 pub fn open(path: &Path) -> Result<Box<dyn Read>, Failed> {
     if is_stdin(path) {
         return Ok(Box::new(io::stdin()));
+    } else if path.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("abcd")) {
+        return Err(messages::error(format!(
+            "{}: this command is for DVE; `info` shows the mistakes in ABCD",
+            path.display()
+        )));
     }
     Ok(Box::new(File::open(path).map_err(|error| messages::unreadable(path, &error))?))
 }

@@ -1,6 +1,7 @@
 //! An expression with its constants, and who evaluates it: this crate if it can, and else Python.
 
 use std::fmt::Debug;
+use std::hash::{Hash, Hasher};
 use std::ops::Range;
 use std::sync::Arc;
 
@@ -122,7 +123,24 @@ pub(crate) struct Machine {
     answers: HashMap<Question, Result<Value, String>>,
 }
 
-type Question = (Arc<str>, Form, Vec<(Name, Value)>);
+#[derive(Debug)]
+struct Question(Arc<str>, Form, Vec<(Name, Value)>);
+
+/// Python can tell equal values apart, as by their class.
+impl PartialEq for Question {
+    fn eq(&self, other: &Self) -> bool {
+        (&self.0, self.1, &self.2) == (&other.0, other.1, &other.2)
+            && self.2.iter().zip(&other.2).all(|((_, one), (_, other))| one.is_alike(other))
+    }
+}
+
+impl Eq for Question {}
+
+impl Hash for Question {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        (&self.0, self.1, &self.2).hash(state);
+    }
+}
 
 impl Machine {
     pub fn new(division: Division, interpreter: Option<Arc<dyn Interpreter>>) -> Self {
@@ -191,6 +209,11 @@ impl Machine {
         variables: &[(Name, Operand)],
         marking: &mut dyn Marking,
     ) -> Evaluation<Operand> {
+        // Here these give lists, and sets have one class, which Python 3 would tell apart.
+        let differs = |name: &&str| self.division == Division::True && code.mentions(name);
+        if let Some(name) = ["enumerate", "frozenset", "range", "reversed", "set", "zip"].into_iter().find(differs) {
+            return Err(Halt::NeedsPython(format!("`{name}`")));
+        }
         let tree = code
             .0
             .tree
@@ -218,7 +241,7 @@ impl Machine {
         for (name, operand) in variables.iter().filter(|(name, _)| code.mentions(name)) {
             names.push((name.clone(), operand.clone().known(marking)?));
         }
-        let question = (code.0.source.clone(), form, names);
+        let question = Question(code.0.source.clone(), form, names);
         let answer = match (self.answers.get(&question), &self.interpreter) {
             (Some(answer), _) => answer.clone(),
             (None, Some(interpreter)) if self.may_call => {

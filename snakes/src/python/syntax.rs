@@ -91,7 +91,11 @@ impl Parser<'_, '_> {
 
     fn expected(&self, what: &str) -> Obstacle {
         let found = self.tokens.first().map(|token| format!(", found `{}`", token.text));
-        Obstacle::Mistake(self.here(), format!("expected {what}{}", found.unwrap_or_default()))
+        let hint = match self.tokens.first().map(|token| token.text) {
+            Some("&" | "|" | "!") => "; Python writes `and`, `or` and `not`",
+            _ => "",
+        };
+        Obstacle::Mistake(self.here(), format!("expected {what}{}{hint}", found.unwrap_or_default()))
     }
 
     fn beyond<T>(&self, what: &str) -> Parsed<T> {

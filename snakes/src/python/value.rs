@@ -63,8 +63,10 @@ pub enum Class {
 /// An object that only an [`Interpreter`](super::Interpreter) can work with.
 #[derive(Debug)]
 pub struct Foreign {
-    /// The interpreter's number for it. Equal objects have one number.
+    /// The interpreter's number for it.
     pub id: usize,
+    /// That of the first object that it equals.
+    pub first_equal: usize,
     /// What `repr` makes of it.
     pub repr: String,
     /// The other value that it equals, as `1.0` does `1` and a named tuple a plain one.
@@ -140,6 +142,15 @@ impl Value {
         }
     }
 
+    /// Whether nothing tells it from an equal value.
+    pub(super) fn is_alike(&self, equal: &Self) -> bool {
+        match (self, equal) {
+            (Self::Foreign(one), Self::Foreign(other)) => one.id == other.id,
+            _ if std::mem::discriminant(self) != std::mem::discriminant(equal) => false,
+            _ => self.parts().zip(equal.parts()).all(|(one, other)| one == other && one.is_alike(other)),
+        }
+    }
+
     /// Whether it has no more than `parts` parts and characters, and does not nest too deep.
     pub(crate) fn fits(&self, mut parts: usize) -> bool {
         fn visit(value: &Value, depth: usize, left: &mut usize) -> bool {
@@ -196,7 +207,7 @@ impl Ord for Value {
             | (Multiset(one), Multiset(other)) => one.cmp(other),
             (Dict(one), Dict(other)) => sorted(one).cmp(&sorted(other)),
             (Class(one), Class(other)) => one.cmp(other),
-            (Foreign(one), Foreign(other)) => one.id.cmp(&other.id),
+            (Foreign(one), Foreign(other)) => one.first_equal.cmp(&other.first_equal),
             (one, other) => one.kind().cmp(other.kind()),
         }
     }
@@ -228,7 +239,7 @@ impl Hash for Value {
             number @ (Self::Int(_) | Self::Bool(_)) => number.as_int().hash(state),
             Self::Str(text) | Self::Symbol(text) => text.hash(state),
             Self::Tuple(items) | Self::List(items) | Self::Set(items) | Self::Multiset(items) => items.hash(state),
-            Self::Foreign(foreign) => foreign.id.hash(state),
+            Self::Foreign(foreign) => foreign.first_equal.hash(state),
             other => other.kind().hash(state),
         }
     }

@@ -37,7 +37,19 @@ pub struct Reach {
 }
 
 /// The cases cover all markings and exclude each other. Those of the markings that are `met` have a result. Also returns the work.
-pub fn cases<T>(met: &[&Tokens], reach: Reach, mut evaluate: impl FnMut(&mut dyn Marking) -> T) -> (Vec<Case<T>>, u64) {
+pub fn cases<T>(met: &[&Tokens], reach: Reach, evaluate: impl FnMut(&mut dyn Marking) -> T) -> (Vec<Case<T>>, u64) {
+    let (tree, work) = grow(met, reach, evaluate);
+    (leaves(tree), work)
+}
+
+/// The same, if all cases get a result.
+pub fn whole_cases<T>(reach: Reach, evaluate: impl FnMut(&mut dyn Marking) -> T) -> Option<Vec<(Vec<Test>, T)>> {
+    let tree =
+        Some(grow(&[], reach, evaluate).0).filter(|tree| !tree.nodes.iter().any(|node| matches!(node, Node::Open)))?;
+    leaves(tree).into_iter().map(|(tests, result)| Some((tests, result?))).collect()
+}
+
+fn grow<T>(met: &[&Tokens], reach: Reach, mut evaluate: impl FnMut(&mut dyn Marking) -> T) -> (Tree<T>, u64) {
     let (mut tree, mut work) = (Tree { nodes: vec![Node::Open], parents: vec![None], open: VecDeque::from([0]) }, 0);
     for marking in met {
         let tokens = |cell: &Cell| marking.iter().find(|(own, _)| own == cell).map_or(0, |&(_, tokens)| tokens);
@@ -51,11 +63,15 @@ pub fn cases<T>(met: &[&Tokens], reach: Reach, mut evaluate: impl FnMut(&mut dyn
             work += WORK + tree.follow(&mut evaluate, &mut |_, _| answers.next().unwrap_or(false));
         }
     }
+    (tree, work)
+}
+
+fn leaves<T>(tree: Tree<T>) -> Vec<Case<T>> {
     let paths = Vec::from_iter(
         (0..tree.nodes.len()).map(|node| (!matches!(tree.nodes[node], Node::Question(_))).then(|| tree.path(node))),
     );
     let results = tree.nodes.into_iter().map(|node| if let Node::Leaf(result) = node { Some(result) } else { None });
-    (paths.into_iter().zip(results).filter_map(|(path, result)| Some((strongest(path?), result))).collect(), work)
+    paths.into_iter().zip(results).filter_map(|(path, result)| Some((strongest(path?), result))).collect()
 }
 
 /// Of two answers of one kind about one sum, the later says more.

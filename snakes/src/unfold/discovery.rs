@@ -15,7 +15,7 @@ use crate::net::{PlaceId, TransitionId};
 use crate::python::{Cell, NoMarking, Value};
 
 /// A marking with more tokens than this in a flushed place is left to the search of the unfolding.
-const MOST_FLUSHED: u64 = 1 << 16;
+pub const MOST_FLUSHED: u64 = 1 << 16;
 
 #[derive(Debug)]
 pub struct Discovery {
@@ -46,6 +46,11 @@ impl Discovery {
 
     pub fn is_exhausted(&self) -> bool {
         self.waiting.is_empty() && !self.has_skipped
+    }
+
+    /// Those that it has found, in no order.
+    pub fn markings(&self) -> impl Iterator<Item = &[(Cell, u64)]> {
+        self.seen.iter().map(|marking| &**marking)
     }
 
     fn visit(&mut self, marking: &[(Cell, u64)]) {

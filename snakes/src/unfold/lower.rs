@@ -10,10 +10,10 @@ use spelunk_ir::{
 use spelunk_petri::{self as petri, Arc, ArcKind};
 
 use super::HORIZON;
-use super::cases::Case;
+use super::assertions::Claim;
 use super::ground::{Ground, Step, Test};
 use super::legend::Legend;
-use super::modes::{Modes, Outcome};
+use super::modes::{Modes, Outcome, Tokens};
 use crate::python::{Cell, Halt, Value};
 
 pub struct Lowering<'a> {
@@ -172,17 +172,46 @@ impl<'a> Lowering<'a> {
         amounts.chain(resets).chain(changes).chain(moves).collect()
     }
 
-    /// That no case holds whose result is `false`. In one without a result, it faults.
-    pub fn claim(&self, cases: &[Case<Result<bool, Halt>>], model: &mut Model) -> Expr {
-        let case = |(tests, result): &Case<Result<bool, Halt>>| {
-            let value = match result {
-                Some(Ok(_)) => Expr::Const(0),
-                Some(Err(halt)) => failure(&halt.to_string(), model),
-                None => failure(HORIZON, model),
-            };
-            Expr::Or(vec![Expr::unary(UnaryOp::Not, self.conjunction(tests)), value])
+    /// That no case holds in which `claim` is false. Where it raises an exception or is not known, this faults.
+    pub fn claim(&self, claim: &Claim, model: &mut Model) -> Expr {
+        let mut unless = |case, truth: &Result<bool, Halt>| {
+            let value = truth.as_ref().map_or_else(|halt| failure(&halt.to_string(), model), |_| Expr::Const(0));
+            Expr::Or(vec![Expr::unary(UnaryOp::Not, case), value])
         };
-        Expr::And(cases.iter().filter(|(_, result)| *result != Some(Ok(true))).map(case).collect())
+        match claim {
+            Claim::Cases(cases) => {
+                let broken = cases.iter().filter(|(_, truth)| *truth != Ok(true));
+                Expr::And(broken.map(|(tests, truth)| unless(self.conjunction(tests), truth)).collect())
+            }
+            Claim::Table { cells, rows, is_whole } => {
+                let mut groups = Vec::<(&Result<bool, Halt>, Vec<&Tokens>)>::new();
+                for (tokens, truth) in rows.iter().filter(|(_, truth)| *truth != Ok(true)) {
+                    match groups.iter_mut().find(|(own, _)| *own == truth) {
+                        Some((_, group)) => group.push(tokens),
+                        None => groups.push((truth, vec![tokens])),
+                    }
+                }
+                let mut conjuncts =
+                    Vec::from_iter(groups.into_iter().map(|(truth, group)| unless(self.is_among(cells, group), truth)));
+                let known = || self.is_among(cells, rows.iter().map(|(tokens, _)| tokens).collect());
+                conjuncts.extend((!is_whole).then(|| Expr::Or(vec![known(), failure(HORIZON, model)])));
+                Expr::And(conjuncts)
+            }
+        }
+    }
+
+    /// That `cells` hold just the tokens of one of `rows`. Rows of one total share the test for that.
+    fn is_among(&self, cells: &[Cell], mut rows: Vec<&Tokens>) -> Expr {
+        let total = |tokens: &Tokens| tokens.iter().map(|&(_, count)| count).sum::<u64>();
+        let covers = |tokens: &&Tokens| {
+            self.conjunction(&Vec::from_iter(tokens.iter().map(|&(cell, count)| Test::at_least(cell, count))))
+        };
+        rows.sort_by_key(|tokens| total(tokens));
+        let group = |rows: &[&Tokens]| {
+            let has_total = Expr::binary(BinaryOp::Eq, self.sum(cells), Expr::Const(total(rows[0]) as i64));
+            Expr::And(vec![has_total, Expr::Or(rows.iter().map(covers).collect())])
+        };
+        Expr::Or(rows.chunk_by(|one, other| total(one) == total(other)).map(group).collect())
     }
 }
 

@@ -4,6 +4,7 @@
 //! ends if there are few markings. If neither does, the unfolding has a *horizon*: it faults in the markings that need more.
 //! A search that ends there has the unfolder go on, with a larger budget, and starts over.
 
+mod assertions;
 mod cases;
 mod closure;
 mod discovery;
@@ -18,14 +19,14 @@ use spelunk_ir::semantics::FaultKind;
 use spelunk_ir::{Assertion, Expr, Model, Source};
 use spelunk_petri::algebra::{Prover, Refutation};
 
-use self::cases::{Case, Reach, cases};
+use self::assertions::{Claim, by_cases, by_table};
 use self::discovery::Discovery;
 use self::ground::{Ground, Step};
 pub use self::legend::{Legend, Mode};
 use self::lower::Lowering;
 use self::modes::{Modes, Tokens};
 use crate::net::Net;
-use crate::python::{Halt, Interpreter, Machine, Operand, Value};
+use crate::python::{Interpreter, Machine};
 
 const HORIZON: &str =
     "this marking needs a value that has not been unfolded; `explore`, `count` and `check` go on past such markings";
@@ -81,8 +82,6 @@ pub struct Unfolder {
     modes: Modes,
     discovery: Discovery,
     legend: Legend,
-    /// The markings at which searches have met the horizon.
-    culprits: Vec<Tokens>,
     budget: u64,
 }
 
@@ -113,8 +112,8 @@ impl Unfolder {
     pub fn new(name: &str, net: Net, interpreter: Option<Arc<dyn Interpreter>>) -> Self {
         let machine = Machine::new(net.division, interpreter);
         let modes = Modes::new(net.into(), machine);
-        let (discovery, culprits) = (Discovery::new(&modes), vec![modes.initial.clone()]);
-        Self { name: name.into(), modes, discovery, legend: Legend::default(), culprits, budget: FIRST_BUDGET }
+        let discovery = Discovery::new(&modes);
+        Self { name: name.into(), modes, discovery, legend: Legend::default(), budget: FIRST_BUDGET }
     }
 
     /// The net.
@@ -136,16 +135,14 @@ impl Unfolder {
         if let Some::<Tokens>(mut cells) = cells {
             cells.sort_unstable();
             self.discovery.turn_to(&cells);
-            self.culprits.push(cells);
         }
     }
 
     /// The best unfolding within its budget. `go_on` is polled.
     pub fn unfold(&mut self, go_on: &dyn Fn() -> bool) -> Result<Unfolding, Unfinished> {
-        let ground = self.ground(go_on)?;
+        let (ground, claims) = self.ground_with_claims(go_on)?;
         let (steps, fired): (Vec<&Step>, Vec<&Step>) =
             (ground.steps.iter().collect(), ground.steps.iter().filter(|step| step.fires()).collect());
-        let claims = self.claims(&ground);
         let mut lowering = Lowering::new(&ground, &self.modes, &mut self.legend);
         let trouble =
             Vec::from_iter(steps.iter().filter(|step| !step.fires()).map(|step| lowering.conjunction(&step.tests)));
@@ -159,9 +156,9 @@ impl Unfolder {
                 None => (lowering.commands(&steps), None),
             };
         let Net { assertions, lines, parameters, .. } = &*self.modes.net;
-        for (assertion, cases) in assertions.iter().zip(claims) {
+        for (assertion, claim) in assertions.iter().zip(claims) {
             let label = Vec::from_iter(assertion.condition.source().split_whitespace()).join(" ");
-            let condition = lowering.claim(&cases, &mut model);
+            let condition = lowering.claim(&claim, &mut model);
             model.assertions.push(Assertion { label, line: assertion.line, condition });
         }
         model.source = Source { name: self.name.clone(), lines: lines.clone(), parameters: parameters.clone() };
@@ -192,20 +189,21 @@ impl Unfolder {
         Ok(closure::close(modes, discovery, budget(modes, GROWTH * self.budget), Some(spare))?.0)
     }
 
-    /// The cases of each assertion.
-    fn claims(&mut self, ground: &Ground) -> Vec<Vec<Case<Result<bool, Halt>>>> {
-        let (Modes { net, machine, cells, .. }, met) = (&mut self.modes, Vec::from_iter(&self.culprits));
-        // An assertion is about whole multisets, which are too many to wait for each to be met.
-        machine.may_call = true;
-        let reach = Reach { work: self.budget / 4, questions: (GROWTH * self.budget / FIRST_BUDGET) as usize };
-        let of = |assertion: &crate::net::Assertion| {
-            let flushed =
-                |place| Operand::flushed(ground.of(place).iter().map(|&cell| (Value::clone(&cells[cell].1), cell)));
-            let variables =
-                Vec::from_iter(assertion.places.iter().map(|(name, place)| (name.clone(), flushed(*place))));
-            cases(&met, reach, |marking| machine.holds(&assertion.condition, &variables, marking)).0
+    /// A table needs the discovery, even where the closure ends without it.
+    fn ground_with_claims(&mut self, go_on: &dyn Fn() -> bool) -> Result<(Ground, Vec<Claim>), Unfinished> {
+        let (ground, net) = (self.ground(go_on)?, self.modes.net.clone());
+        if let Some(claims) = net.assertions.iter().map(|own| by_cases(own, &ground, &mut self.modes)).collect() {
+            return Ok((ground, claims));
+        }
+        let budget = Budget { end: self.modes.work.saturating_add(self.budget), go_on, polled: &0.into() };
+        self.discovery.run(&mut self.modes, budget)?;
+        let ground = self.ground(go_on)?;
+        let claim = |own| {
+            by_cases(own, &ground, &mut self.modes)
+                .unwrap_or_else(|| by_table(own, &ground, &mut self.modes, &self.discovery))
         };
-        net.assertions.iter().map(of).collect()
+        let claims = net.assertions.iter().map(claim).collect();
+        Ok((ground, claims))
     }
 }
 

@@ -104,3 +104,16 @@ fn a_pickle_is_never_opened() {
     );
     sandbox.run("check m.pnml --invariant 'p(3) == 1'").exits(0);
 }
+
+#[test]
+fn an_assertion_about_whole_multisets_is_decided_on_those_that_occur() {
+    let counter = |guard, most| {
+        format!("buffer n : int = 0, 0\n[n-(x), n+(x + 1) {guard}] * [False]\nassert max(n) + sum(n) < {most}\n")
+    };
+    for (text, holds) in
+        [(counter("if x < 40", 121), true), (counter("if x < 40", 120), false), (counter("", 20), false)]
+    {
+        let report = Sandbox::with("m.abcd", text).run("check m.abcd --reach 'n(1) == 2' --json").json();
+        assert_eq!(report["results"][1]["holds"], holds);
+    }
+}
