@@ -35,6 +35,7 @@ pub struct Options {
     pub(crate) settings: Settings,
     pub(crate) time_limit: Option<Duration>,
     pub(crate) switched_off: Vec<Technique>,
+    pub(crate) chosen: Vec<Technique>,
     pub(crate) fair: bool,
     pub(crate) shortest: bool,
     pub(crate) reduce: bool,
@@ -185,11 +186,12 @@ impl Options {
         self
     }
 
-    /// Switches off every technique but these, and those that they build on.
+    /// Switches off every technique but these, and those that they build on. Those with a SAT solver run only if they are chosen here.
     pub fn only(mut self, chosen: &[Technique]) -> Self {
         let is_needed =
             |other: Technique| chosen.iter().any(|&technique| technique == other || technique.0.refines(other.0));
         self.switched_off.extend(Technique::switches().filter(|&other| !is_needed(other)));
+        self.chosen.extend(chosen);
         self
     }
 

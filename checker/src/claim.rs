@@ -203,7 +203,7 @@ impl Request {
             warnings: false,
             ends_at_violation: false,
             counts_deadlocks: true,
-            disabled: Vec::new(),
+            disabled: crate::ON_REQUEST.to_vec(),
         }
     }
 

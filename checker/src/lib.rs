@@ -31,7 +31,7 @@ pub use spelunk_symbolic::Figure;
 
 pub use self::claim::{Claim, Property, Request};
 pub use self::examination::Examination;
-pub use self::policy::switches;
+pub use self::policy::{ON_REQUEST, switches};
 pub use self::report::{Counted, Doubt, Outcome, Report, Verdict};
 use self::session::{Session, Subject};
 pub use self::technique::{Family, Technique};

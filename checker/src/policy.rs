@@ -35,13 +35,16 @@ pub(crate) const PORTFOLIO: &[Entry] = &[
     Entry::new(&diagrams::checking::METHOD, 6).set_up(4).after(200),
     Entry::new(&theory::CONDENSED, 64),
     Entry::new(&theory::METHOD, 12).after(100),
-    Entry::new(&sat::PREFIX, 1).set_up(8).after(1000),
-    Entry::new(&sat::BMC, 1).set_up(8).after(1000),
-    Entry::new(&sat::PDR, 1).set_up(8).after(1000),
+    Entry::new(&sat::PREFIX, 4).set_up(8),
+    Entry::new(&sat::BMC, 4).set_up(8),
+    Entry::new(&sat::PDR, 4).set_up(8),
     Entry::new(&symmetry::STATES, 4).on_nets(2).favoured().without_head_start().set_up(8).after(200),
     Entry::new(&symmetry::FORMULAS, 6).on_nets(2).favoured().without_head_start().set_up(8).after(400),
     Entry::new(&symmetry::COUNT, 6).favoured().without_head_start().set_up(8).after(200),
 ];
+
+/// These run only when they are asked for. On the contest's nets they have answered nothing that the others leave open.
+pub const ON_REQUEST: [Technique; 3] = [sat::PREFIX.technique, sat::BMC.technique, sat::PDR.technique];
 
 /// A favoured search that serves all claims at once deserves time for itself too, as if it had so many more.
 const SHARED_SEARCH: u32 = 6;

@@ -39,7 +39,7 @@ class Objects:
         if kind is dict and len(value) <= MOST_COPIED:
             return {"dict": [self._all(entry, depth + 1) for entry in value.items()]}
         # The library has one class of sets.
-        if kind is type and CLASSES.get(value.__name__) is value and value not in (set, frozenset):
+        if kind is type and value in CLASSES.values() and value not in (set, frozenset):
             return {"class": value.__name__}
         return self._of_snakes(value, depth) or self._foreign(value, depth)
 

@@ -124,7 +124,8 @@ impl Run {
             on_news(&report);
         };
         let mut request = claims.request.clone();
-        request.disabled = self.options().switched_off.iter().map(|technique| technique.0).collect();
+        request.disabled.retain(|&technique| !self.options().chosen.iter().any(|chosen| chosen.0 == technique));
+        request.disabled.extend(self.options().switched_off.iter().map(|technique| technique.0));
         let found = self.drive(Some(&claims.model), |context| {
             spelunk_checker::check(claims.model.ir(), &request, context, catch_up)
         })?;

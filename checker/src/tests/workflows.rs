@@ -13,7 +13,16 @@ fn workflow(seed: u64, is_closed: bool) -> Model {
         let (chosen, [one, other]) = (rng.usize(..arcs.len()), [places, places + 1]);
         let [inputs, outputs] = arcs.swap_remove(chosen);
         places += 2;
-        match rng.u8(..3) {
+        match rng.u8(..4) {
+            3 => {
+                let lock = places;
+                places += 1;
+                arcs.extend([
+                    [inputs, vec![one, lock]],
+                    [vec![one, lock], vec![other, lock]],
+                    [vec![other, lock], outputs],
+                ]);
+            }
             0 => arcs.extend([[inputs, vec![one, other]], [vec![one, other], outputs]]),
             1 => arcs.extend([
                 [inputs.clone(), vec![one]],

@@ -46,7 +46,10 @@ impl Condensed {
         let (source, mut net) = (classic_workflow(model)?.source, Net::of(model)?);
         let mut has_shrunk = false;
         while go_on()
-            && (net.places.ids().filter(|&place| place != source && net.bypass(place)).count() + net.drop_doubles() > 0)
+            && (net.places.ids().filter(|&place| place != source && net.bypass(place)).count()
+                + net.drop_doubles()
+                + net.transitions.ids().filter(|&id| net.unlock(id)).count()
+                > 0)
         {
             has_shrunk = true;
         }
@@ -99,6 +102,25 @@ impl Net {
         }
         self.steps = steps;
         true
+    }
+
+    /// If a transition moves a token from one place to the next while it tests a lock, and the lock always has as many
+    /// tokens as those two together, the test goes.
+    fn unlock(&mut self, id: CommandId) -> bool {
+        let Transition { inputs, outputs, .. } = &self.transitions[id];
+        let parts =
+            [Vec::from_iter(inputs - outputs), Vec::from_iter(inputs & outputs), Vec::from_iter(outputs - inputs)];
+        let [&[from], &[lock], &[to]] = parts.each_ref().map(Vec::as_slice) else { return false };
+        let [before, held, after] = [from, lock, to].map(|place| &self.places[place]);
+        let is_private = [&before.takers, &after.givers].iter().all(|own| own.len() == 1);
+        let (raisers, lowerers) = (&held.givers - &held.takers, &held.takers - &held.givers);
+        if !is_private || before.givers.is_empty() || before.givers != raisers || after.takers != lowerers {
+            return false;
+        }
+        self.transitions[id].inputs.remove(&lock);
+        self.transitions[id].outputs.remove(&lock);
+        self.places[lock].takers.remove(&id);
+        self.places[lock].givers.remove(&id)
     }
 
     /// Removes the nodes that have the arcs of an earlier one, and the transitions that only give one token back. Says how many.

@@ -139,7 +139,7 @@ impl Parser<'_, '_> {
         self.nested(|parser| {
             let value = parser.disjunction()?;
             match parser.peek() {
-                ":=" | "=" => return parser.beyond("an assignment or a named argument"),
+                ":=" | "=" => return parser.beyond("a comparison has `==`; an assignment or a named argument"),
                 "if" => parser.expect("if")?,
                 _ => return Ok(value),
             }

@@ -35,7 +35,7 @@ impl Host for Spelunk {
             .map_err(|error| messages::cause(&error))?;
         match model.as_ref().map_or(Ok(Input::Pnml), laboratory::input)? {
             Input::Pnml | Input::Net(_) if !settings.is_empty() => {
-                Err("it is a net, and only DVE has parameters".into())
+                Err("it is a net, and only DVE and ABCD have parameters".into())
             }
             input => Ok(input),
         }

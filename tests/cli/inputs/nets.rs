@@ -114,8 +114,8 @@ fn info_gives_the_structure_and_invariants_that_check_confirms() {
     }));
     let listing = sandbox.run("info models/triage.net --invariants").exits(0).stdout;
     let lines = listing.lines().filter(|line| line.contains(" == "));
-    let flags: Vec<_> = lines.map(|line| format!("--invariant '{}'", line.trim_start_matches("invariants"))).collect();
-    assert_eq!(flags.len(), 3, "{listing}");
+    let flags: Vec<_> = lines.map(|line| format!("--invariant '{}'", &line["inhibitor arcs".len()..])).collect();
+    assert_eq!(flags.len(), 6, "{listing}");
     sandbox.run(&format!("check models/triage.net {}", flags.join(" "))).exits(0);
 }
 
