@@ -183,16 +183,20 @@ const HEADED: [[u32; 2]; 7] = [[0, 0], [0, 1], [1, 0], [1, 1], [2, 0], [2, 1], [
 #[test]
 fn a_try_at_a_proof_changes_neither_the_outcome_nor_the_count() {
     let automaton = Automaton::new(2, &[false, true, false], &HEADED).unwrap().unwrap();
-    let verdict = |seed| {
-        let mut graph = random_graph(seed, 200 + 300 * seed);
+    for seed in 0..20 {
+        let mut graph = random_graph(seed, 200 + 600 * seed);
         let head = 0..graph.len() as u64 / 4;
         for (state, targets) in graph.iter_mut().enumerate() {
             match state % 4 {
                 0 => targets
                     .extend([4 * (state as u64 / 4 * 7 + 1).rem_euclid(head.end), (state as u64 + 4) % (4 * head.end)]),
-                _ => targets.retain(|target| target % 4 != 0),
+                _ => targets.retain(|&target| target % 4 != 0 && target > state as u64),
             }
         }
+        let (has_cycle, looping) = (seed % 2 == 1, (graph.len() / 2) | 1);
+        [looping, looping / 4 * 4]
+            .into_iter()
+            .for_each(|source| graph[source].extend(has_cycle.then_some(looping as u64)));
         let steps = |state: u64| Some(graph[state as usize].clone());
         let system = Headed(Numbers { shape: Shape::new(vec![0], 64, 8), steps });
         let run = |threads, prove_from| {
@@ -205,7 +209,6 @@ fn a_try_at_a_proof_changes_neither_the_outcome_nor_the_count() {
         };
         let whole = run(1, u64::MAX);
         assert!([1, 4].into_iter().all(|threads| run(threads, 0) == whole), "seed {seed}");
-        whole.0 == Emptiness::Empty
-    };
-    assert!((5..35).contains(&(0..40).filter(|&seed| verdict(seed)).count()));
+        assert_eq!(whole.0 == Emptiness::Empty, !has_cycle, "seed {seed}");
+    }
 }
