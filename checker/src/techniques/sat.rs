@@ -47,7 +47,7 @@ pub const PREFIX: Method = Method {
 };
 
 /// The steps of the meter for one unit of effort, and between two looks at the control.
-const STEPS_PER_EFFORT: u64 = 100_000;
+const STEPS_PER_EFFORT: u64 = 30_000;
 const POLL: u64 = 10_000;
 
 type Maker = for<'a> fn(&'a Model, &'a Meter<'a>) -> Option<Box<dyn Prover + 'a>>;
