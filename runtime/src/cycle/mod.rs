@@ -4,7 +4,7 @@
 //! all threads, into a graph of ids. Each time that has grown by a constant factor, its strongly connected components
 //! are examined: a cycle among the expanded states is a cycle of the product, and all examinations together take linear
 //! time. Beside it a much smaller graph is grown depth first, to find the cycles that lie deep in a wide product.
-//! Once a product has turned out to be large, a cheaper search gets a [try at a proof](proof).
+//! Once a product has turned out to be large, a cheaper search gets a try at a proof, in `proof.rs`.
 //!
 //! A graph is examined only between levels, the schedule counts work and not time, and no choice depends on the value
 //! of an id. So, unless a limit is reached, the result is the same on every run and for any number of threads.
