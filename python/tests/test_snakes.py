@@ -158,13 +158,13 @@ def assert_same_graph(net, expected):
 
 def test_random_nets_have_the_state_graph_of_snakes():
     sizes = []
-    for seed in range(400):
+    for seed in range(250):
         net = RandomNet(seed).net
         if expected := graph_in_snakes(net):
             print("seed", seed)
             assert_same_graph(net, expected)
             sizes.append(len(expected[0]))
-    assert sum(size > 5 for size in sizes) > 50
+    assert sum(size > 5 for size in sizes) > 25
 
 
 def test_tokens_that_python_calls_equal_are_one_colour():

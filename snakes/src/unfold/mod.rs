@@ -173,8 +173,10 @@ impl Unfolder {
         let (mut turn, mut is_closed) = (if self.budget == FIRST_BUDGET { FIRST_TURN } else { self.budget }, false);
         while turn <= self.budget && !discovery.is_exhausted() {
             if !is_closed {
+                // It starts over each time, and so gets less.
+                let share = budget(modes, FIRST_TURN.max(turn / GROWTH));
                 let ground;
-                (ground, is_closed) = closure::close(modes, discovery, budget(modes, turn), None)?;
+                (ground, is_closed) = closure::close(modes, discovery, share, None)?;
                 if is_closed && ground.is_plain() {
                     return Ok(ground);
                 }
