@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from decimal import Decimal
 from functools import cached_property
-from typing import Any
+from typing import Any, Generic, TypeVar
 
 from . import _html
 from ._errors import Incomplete
@@ -12,6 +12,7 @@ from ._names import Names
 from ._trace import Trace
 
 Json = dict[str, Any]
+Figure = TypeVar("Figure")
 
 
 @dataclass(frozen=True)
@@ -24,12 +25,10 @@ class Fault:
 
 
 @dataclass(frozen=True)
-class Exploration:
-    """The size of the state space. If `stopped` says why, it is that of the part that was seen."""
-
-    states: int
-    transitions: int
-    deadlocks: int
+class _Size(Generic[Figure]):
+    states: Figure
+    transitions: Figure
+    deadlocks: Figure
     stopped: str | None
     fault: Fault | None
     json: Json = field(repr=False, compare=False)
@@ -37,6 +36,10 @@ class Exploration:
     @property
     def complete(self) -> bool:
         return self.stopped is None
+
+
+class Exploration(_Size[int]):
+    """The size of the state space. If `stopped` says why, it is that of the part that was seen."""
 
 
 @dataclass(frozen=True)
@@ -46,20 +49,8 @@ class Profile(Exploration):
     share: dict[str, float]
 
 
-@dataclass(frozen=True)
-class Count:
+class Count(_Size[int | None]):
     """The exact size of the state space. A figure that is not known is `None`, and `stopped` says why."""
-
-    states: int | None
-    transitions: int | None
-    deadlocks: int | None
-    stopped: str | None
-    fault: Fault | None
-    json: Json = field(repr=False, compare=False)
-
-    @property
-    def complete(self) -> bool:
-        return self.stopped is None
 
 
 @dataclass(frozen=True, repr=False, eq=False)
