@@ -1,6 +1,7 @@
 //! Hunts for witnesses: a stepper that watches all goals at once, and episodes that start afresh.
 
 mod best_first;
+mod novelty;
 
 use std::sync::Arc;
 

@@ -112,7 +112,7 @@ impl<'a> Prover<'a> {
         let mut guide = Guide::new(&stepper);
         let influence = Influence::new(&stepper, &mut guide);
         Ok(Self {
-            stubborn_sets: StubbornSets::new(&stepper, &influence),
+            stubborn_sets: StubbornSets::new(&stepper),
             influence,
             memory: Memory::new(&stepper, notes.len()),
             rng: Rng::with_seed(limits.seed ^ salt.rotate_left(32)),

@@ -10,18 +10,19 @@ use spelunk_ir::{CommandId, Id};
 use spelunk_logic::ctl::{Node, NodeId, Term, Until};
 use spelunk_runtime::stubborn::Commands;
 
-use super::prover::Prover;
+use super::prover::{Prover, Work};
 use super::style::Style;
 use crate::stepper::{Literal, Seed};
 
 /// How many harmless sets are compared.
 const SEEDS: usize = 4;
 
-/// Pauses the search for stubborn sets while it finds none.
+/// Pauses the search for stubborn sets while it finds none, for a multiple of the work that the last try took.
 #[derive(Default)]
 pub(super) struct Reducer {
     failures: u32,
-    pause: u32,
+    /// The work at which the pause ends.
+    resumes: Work,
 }
 
 impl Prover<'_> {
@@ -74,11 +75,8 @@ impl Prover<'_> {
         let (start, count) = (self.untried.len(), self.stepper.enabled().len());
         self.untried.extend(self.stepper.enabled());
         self.stepper.charge(count / 4);
-        let reducer = &mut self.notes[node].reducer;
-        if count == 1 || !style.reduces || self.stubborn_sets.is_none() {
-            return false;
-        } else if reducer.pause > 0 {
-            reducer.pause -= 1;
+        let began = self.work();
+        if count == 1 || !style.reduces || self.stubborn_sets.is_none() || began < self.notes[node].reducer.resumes {
             return false;
         }
         let (to_through, to_goal, mut goals) = (self.threats(until.through), self.threats(until.goal), Vec::new());
@@ -99,9 +97,9 @@ impl Prover<'_> {
                 }
             }
         }
-        let reducer = &mut self.notes[node].reducer;
+        let (ended, reducer) = (self.work(), &mut self.notes[node].reducer);
         reducer.failures = if self.untried.len() - start < count { 0 } else { reducer.failures.saturating_add(1) };
-        reducer.pause = (reducer.failures / 16).min(32);
+        reducer.resumes = ended + (ended - began) * Work::from(reducer.failures / 8).min(16);
         is_harmless
     }
 

@@ -1,6 +1,6 @@
 //! Guards and questions as one network of conditions, in which equal parts are shared.
 
-use std::collections::BTreeMap;
+use std::hash::BuildHasher;
 use std::ops::Not;
 
 use foldhash::HashMap;
@@ -22,6 +22,11 @@ pub(crate) struct Literal {
 /// A position in a state.
 pub(super) type Cell = u32;
 
+define_id! {
+    /// A [`Cell`], as the key of a table.
+    pub(super) CellId
+}
+
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(super) enum Gate {
     /// The weighted sum of cells is at least the number.
@@ -39,13 +44,15 @@ pub(crate) struct Circuit<'m> {
     pub(super) model: &'m Model,
     pub(super) gates: IdVec<GateId, Gate>,
     pub(super) starts: IdVec<VarId, Cell>,
-    known: HashMap<Gate, GateId>,
+    /// Gates by their hashes. Of two with the same hash, only the first is shared.
+    known: HashMap<u64, GateId>,
 }
 
 /// A sum of cells and a constant, and the most that its magnitude can be.
 #[derive(Default)]
 struct Sum {
-    terms: BTreeMap<Cell, i128>,
+    /// A cell may be in several.
+    terms: Vec<(Cell, i128)>,
     constant: i128,
     magnitude: i128,
 }
@@ -69,6 +76,17 @@ impl Literal {
     }
 }
 
+/// Twice the number of its gate, and one more if it is no negation.
+impl Id for Literal {
+    fn new(index: usize) -> Self {
+        Self { gate: GateId::new(index / 2), holds: index % 2 == 1 }
+    }
+
+    fn index(self) -> usize {
+        2 * self.gate.index() + usize::from(self.holds)
+    }
+}
+
 impl From<GateId> for Literal {
     fn from(gate: GateId) -> Self {
         Self { gate, holds: true }
@@ -85,10 +103,15 @@ impl<'m> Circuit<'m> {
         let starts = model.variables.iter().map(|variable| variable.initial.len() as u32).scan(0, start).collect();
         let gates = model.commands.iter().map(|_| Gate::And(Vec::new())).collect();
         let mut circuit = Self { model, gates, starts, known: HashMap::default() };
+        // Most arcs of a net test the same as some other.
+        let mut tests = HashMap::default();
         for (id, command) in model.commands.entries() {
-            let conjuncts = command.guard.iter().map(|conjunct| circuit.literal(conjunct)).collect();
-            let guard = Gate::And(distinct(conjuncts));
-            circuit.known.entry(guard.clone()).or_insert(GateId(id.0));
+            let conjuncts = command.guard.iter().map(|conjunct| match conjunct.as_with_constant() {
+                Some(test) => *tests.entry(test).or_insert_with(|| circuit.literal(conjunct)),
+                None => circuit.literal(conjunct),
+            });
+            let guard = Gate::And(distinct(conjuncts.collect()));
+            circuit.known.entry(circuit.known.hasher().hash_one(&guard)).or_insert(GateId(id.0));
             circuit.gates[GateId(id.0)] = guard;
         }
         Some(circuit)
@@ -114,7 +137,7 @@ impl<'m> Circuit<'m> {
     /// A gate of its own for `value >= least`, whose threshold a [`Stepper`](super::Stepper) may raise.
     pub fn meter(&mut self, value: &Expr, least: i64) -> Option<Literal> {
         let sum = self.sum(value).filter(|_| i128::from(least).abs() <= LARGEST)?;
-        Some(self.gates.push(Gate::AtLeast(sum.terms(1), (i128::from(least) - sum.constant) as i64)).into())
+        Some(self.gates.push(Gate::AtLeast(sum.terms(), (i128::from(least) - sum.constant) as i64)).into())
     }
 
     /// The cells that an opaque gate reads. One that asks for a deadlock reads all.
@@ -144,7 +167,8 @@ impl<'m> Circuit<'m> {
     }
 
     fn intern(&mut self, gate: Gate) -> Literal {
-        (*self.known.entry(gate).or_insert_with_key(|gate| self.gates.push(gate.clone()))).into()
+        let known = *self.known.entry(self.known.hasher().hash_one(&gate)).or_insert(GateId::new(self.gates.len()));
+        if self.gates.get(known.index()) == Some(&gate) { known } else { self.gates.push(gate) }.into()
     }
 
     fn comparison(&mut self, expr: &Expr) -> Option<Literal> {
@@ -168,10 +192,12 @@ impl<'m> Circuit<'m> {
 
     /// The first factor is made positive, so that a test and its opposite share a gate.
     fn at_least(&mut self, sum: &Sum, least: i128) -> Literal {
-        match sum.terms.values().find(|&&factor| factor != 0) {
-            Some(..0) => !self.intern(Gate::AtLeast(sum.terms(-1), (sum.constant - least + 1) as i64)),
-            _ => self.intern(Gate::AtLeast(sum.terms(1), (least - sum.constant) as i64)),
+        let mut terms = sum.terms();
+        if terms.first().is_none_or(|&(_, factor)| factor > 0) {
+            return self.intern(Gate::AtLeast(terms, (least - sum.constant) as i64));
         }
+        terms.iter_mut().for_each(|(_, factor)| *factor = -*factor);
+        !self.intern(Gate::AtLeast(terms, (sum.constant - least + 1) as i64))
     }
 
     fn sum(&self, expr: &Expr) -> Option<Sum> {
@@ -225,16 +251,20 @@ impl Sum {
         let factor = i128::from(factor);
         self.magnitude += other.magnitude * factor.abs();
         self.constant += other.constant * factor;
-        other.terms.into_iter().for_each(|(cell, own)| *self.terms.entry(cell).or_default() += own * factor);
+        self.terms.extend(other.terms.into_iter().map(|(cell, own)| (cell, own * factor)));
         (self.magnitude <= LARGEST).then_some(self)
     }
 
-    fn terms(&self, sign: i64) -> Vec<(Cell, i64)> {
-        self.terms
-            .iter()
-            .filter(|(_, factor)| **factor != 0)
-            .map(|(&cell, &factor)| (cell, sign * factor as i64))
-            .collect()
+    /// Each cell once, in order.
+    fn terms(&self) -> Vec<(Cell, i64)> {
+        let mut terms = Vec::from_iter(self.terms.iter().map(|&(cell, factor)| (cell, factor as i64)));
+        terms.sort_unstable();
+        terms.dedup_by(|later, first| {
+            first.1 += if later.0 == first.0 { later.1 } else { 0 };
+            later.0 == first.0
+        });
+        terms.retain(|&(_, factor)| factor != 0);
+        terms
     }
 }
 

@@ -4,18 +4,16 @@
 //! first, ends at enabled commands: the nearest members of an attractor set (Kristensen, Schmidt and Valmari, 2006).
 //! The distance is that of Jensen, Nielsen, Oestergaard and Srba (TAPAAL's best-first search, 2016).
 
-use std::collections::{BTreeMap, VecDeque};
+use std::collections::VecDeque;
 
 use spelunk_ir::{CommandId, IdVec};
 
 use super::circuit::{Gate, GateId};
+use super::movers::Movers;
 use super::{Literal, Stepper};
 
 pub(crate) struct Guide {
-    /// For each cell, the commands that write it, with what they add if that is always the same.
-    writers: Vec<Vec<(CommandId, Option<i64>)>>,
-    /// For each gate that is no conjunction, the commands that may make it false and true, once that has been asked.
-    movers: IdVec<GateId, Option<[Box<[CommandId]>; 2]>>,
+    pub(super) movers: Movers,
     /// When each gate was last visited, and its distance then.
     visits: IdVec<GateId, (u32, u64)>,
     visit: u32,
@@ -26,20 +24,8 @@ pub(crate) struct Guide {
 
 impl Guide {
     pub fn new(stepper: &Stepper<'_>) -> Self {
-        let (wiring, gates) = (&stepper.wiring, stepper.wiring.circuit.gates.len());
-        let mut writers = vec![Vec::new(); wiring.ranges.len()];
-        for id in stepper.model().commands.ids() {
-            match &wiring.additions[id] {
-                Some(additions) => additions.iter().for_each(|&(cell, by)| writers[cell as usize].push((id, Some(by)))),
-                None => {
-                    let summary = wiring.analyses.summary(id);
-                    let cells = summary.writes.iter().flat_map(|write| wiring.circuit.cells(write.cell));
-                    cells.for_each(|cell| writers[cell as usize].push((id, None)));
-                }
-            }
-        }
-        let (movers, visits) = (vec![None; gates].into(), vec![(0, 0); gates].into());
-        Self { writers, movers, visits, visit: 0, queue: VecDeque::new(), preference: 0 }
+        let visits = vec![(0, 0); stepper.wiring.circuit.gates.len()].into();
+        Self { movers: Movers::new(stepper), visits, visit: 0, queue: VecDeque::new(), preference: 0 }
     }
 
     /// Sets `helpful` to about `wanted` enabled commands on the way to `goal`, which is false, the nearest first.
@@ -52,10 +38,8 @@ impl Guide {
         self.queue.push_back(goal);
         while let Some(literal) = self.queue.pop_front().filter(|_| helpful.len() < wanted) {
             let Gate::And(operands) = &stepper.wiring.circuit.gates[literal.gate] else {
-                self.find_movers(stepper, literal.gate);
                 let Self { movers, visits, visit, queue, .. } = self;
-                let movers =
-                    &movers[literal.gate].as_ref().expect("they have just been found")[usize::from(literal.holds)];
+                let movers = movers.of(stepper, literal);
                 for &command in movers {
                     let guard = Literal::enabled(command);
                     if stepper.holds(guard) {
@@ -128,36 +112,5 @@ impl Guide {
     fn rank(&self, gate: GateId) -> u32 {
         let mixed = (self.preference ^ u64::from(gate.0)).wrapping_mul(0x9e37_79b9_7f4a_7c15);
         ((mixed ^ mixed >> 29).wrapping_mul(0xbf58_476d_1ce4_e5b9) >> 32) as u32
-    }
-
-    /// The commands that may bring `literal` nearer. A conjunction has none of its own.
-    pub(super) fn movers(&mut self, stepper: &Stepper<'_>, literal: Literal) -> &[CommandId] {
-        self.find_movers(stepper, literal.gate);
-        &self.movers[literal.gate].as_ref().expect("they have just been found")[usize::from(literal.holds)]
-    }
-
-    fn find_movers(&mut self, stepper: &Stepper<'_>, gate: GateId) {
-        self.movers[gate].get_or_insert_with(|| {
-            let circuit = &stepper.wiring.circuit;
-            let terms = match &circuit.gates[gate] {
-                Gate::AtLeast(terms, _) => terms.iter().map(|&(cell, factor)| (cell, Some(factor))).collect(),
-                Gate::Opaque(expr) => circuit.cells_of(expr).into_iter().map(|cell| (cell, None)).collect(),
-                Gate::And(_) => Vec::new(),
-            };
-            let mut effects: BTreeMap<CommandId, Option<i128>> = BTreeMap::new();
-            for (cell, factor) in terms {
-                for &(command, amount) in &self.writers[cell as usize] {
-                    let effect = effects.entry(command).or_insert(Some(0));
-                    *effect = effect.zip(factor.zip(amount)).map(|(sum, (a, b))| sum + i128::from(a) * i128::from(b));
-                }
-            }
-            [-1, 1].map(|sign| {
-                effects
-                    .iter()
-                    .filter(|(_, by)| by.is_none_or(|by| by.signum() == sign))
-                    .map(|(&command, _)| command)
-                    .collect()
-            })
-        });
     }
 }

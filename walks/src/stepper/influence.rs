@@ -3,39 +3,19 @@
 //! That is the *horizon* of a state: a least fixpoint that starts from the enabled commands and ignores that a step also
 //! takes something away.
 
-use spelunk_ir::{CommandId, IdVec};
+use spelunk_base::Lists;
+use spelunk_ir::{CommandId, Id, IdVec};
 
 use super::circuit::{Gate, GateId};
 use super::{Guide, Literal, Stepper};
 
-/// A value for each literal.
-pub(super) struct ByLiteral<T>(IdVec<GateId, [T; 2]>);
-
 pub(crate) struct Influence {
     /// For a literal that is no conjunction, the commands that bring it nearer; and for each command those literals.
-    pub(super) movers: ByLiteral<Vec<CommandId>>,
-    pub(super) moved: IdVec<CommandId, Vec<Literal>>,
+    pub(super) movers: Lists<Literal, CommandId>,
+    pub(super) moved: Lists<CommandId, Literal>,
     /// For each gate, how many more of its operands must be able to change before it is.
     lacks: IdVec<GateId, i64>,
     changing: Vec<GateId>,
-}
-
-impl<T: Clone + Default> ByLiteral<T> {
-    pub fn new(gates: usize) -> Self {
-        Self(vec![Default::default(); gates].into())
-    }
-
-    pub fn map<U>(&self, convert: impl Fn(&T) -> U) -> ByLiteral<U> {
-        ByLiteral(self.0.iter().map(|values| values.each_ref().map(&convert)).collect())
-    }
-
-    pub fn of(&self, literal: Literal) -> &T {
-        &self.0[literal.gate][usize::from(literal.holds)]
-    }
-
-    pub fn at(&mut self, literal: Literal) -> &mut T {
-        &mut self.0[literal.gate][usize::from(literal.holds)]
-    }
 }
 
 impl Stepper<'_> {
@@ -51,20 +31,23 @@ impl Stepper<'_> {
 impl Influence {
     pub fn new(stepper: &Stepper<'_>, guide: &mut Guide) -> Self {
         let (gates, commands) = (&stepper.wiring.circuit.gates, &stepper.model().commands);
-        let mut movers = ByLiteral::new(gates.len());
-        let mut moved: IdVec<CommandId, _> = vec![Vec::new(); commands.len()].into();
-        for literal in gates.ids().flat_map(|gate| [false, true].map(|holds| Literal { gate, holds })) {
-            *movers.at(literal) = guide.movers(stepper, literal).to_vec();
-            movers.of(literal).iter().for_each(|&command| moved[command].push(literal));
+        let mut pairs = Vec::new();
+        for literal in (0..2 * gates.len()).map(Literal::new) {
+            pairs.extend(guide.movers.of(stepper, literal).iter().map(|&command| (literal, command)));
         }
-        Self { movers, moved, lacks: vec![0; gates.len()].into(), changing: Vec::new() }
+        Self {
+            movers: Lists::group(2 * gates.len(), pairs.iter().copied()),
+            moved: Lists::group(commands.len(), pairs.iter().map(|&(literal, command)| (command, literal))),
+            lacks: vec![0; gates.len()].into(),
+            changing: Vec::new(),
+        }
     }
 
     /// The commands that may make `literal` false, some of them several times.
     pub fn threats(&self, stepper: &Stepper<'_>, literal: Literal) -> impl Iterator<Item = CommandId> {
         let mut leaves = Vec::new();
         stepper.leaves(!literal, &mut leaves);
-        leaves.into_iter().flat_map(|leaf| self.movers.of(leaf)).copied()
+        leaves.into_iter().flat_map(|leaf| &self.movers[leaf]).copied()
     }
 
     /// Finds the horizon of the present state, for [`Influence::may_change`].

@@ -9,23 +9,22 @@ mod chooser;
 mod circuit;
 mod guidance;
 mod influence;
+mod movers;
 mod shorten;
 mod stubborn;
 
+use spelunk_base::Lists;
 use spelunk_ir::analyses::Analyses;
 use spelunk_ir::semantics::{Semantics, State};
 use spelunk_ir::{CommandId, Id, IdVec, Model, Range};
 
 pub(crate) use self::chooser::Chooser;
-use self::circuit::{Cell, Gate, GateId};
+use self::circuit::{Cell, CellId, Gate, GateId};
 pub(crate) use self::circuit::{Circuit, Literal};
 pub(crate) use self::guidance::Guide;
 pub(crate) use self::influence::Influence;
 pub use self::shorten::shorten;
 pub(crate) use self::stubborn::{Seed, StubbornSets};
-
-/// What a command adds to cells, if it always adds the same.
-type Additions = Option<Box<[(Cell, i64)]>>;
 
 pub(crate) struct Stepper<'m> {
     wiring: Wiring<'m>,
@@ -47,12 +46,14 @@ struct Wiring<'m> {
     analyses: Analyses<'m>,
     semantics: Semantics<'m>,
     /// For each cell, the sums that it is in, with its factor; and the opaque gates that read it.
-    sums: Vec<Vec<(GateId, i64)>>,
-    opaque: Vec<Vec<GateId>>,
+    sums: Lists<CellId, (GateId, i64)>,
+    opaque: Lists<CellId, GateId>,
     /// The conjunctions that each gate is in, each with the value that it needs there.
-    parents: IdVec<GateId, Vec<Literal>>,
+    parents: Lists<GateId, Literal>,
     is_watched: IdVec<GateId, bool>,
-    additions: IdVec<CommandId, Additions>,
+    /// What each command adds to cells, and whether that is all that it does.
+    additions: Lists<CommandId, (Cell, i64)>,
+    only_adds: IdVec<CommandId, bool>,
     ranges: Vec<Range>,
     keys: Vec<u64>,
 }
@@ -73,37 +74,44 @@ impl<'m> Wiring<'m> {
         let model = circuit.model;
         let ranges =
             Vec::from_iter(model.variables.iter().flat_map(|variable| variable.initial.iter().map(|_| variable.range)));
-        let (mut sums, mut opaque) = (vec![Vec::new(); ranges.len()], vec![Vec::new(); ranges.len()]);
-        let mut parents: IdVec<GateId, _> = vec![Vec::new(); circuit.gates.len()].into();
+        let (mut sums, mut opaque, mut parents) = (Vec::new(), Vec::new(), Vec::new());
         for (id, gate) in circuit.gates.entries() {
             match gate {
                 Gate::AtLeast(terms, _) => {
-                    terms.iter().for_each(|&(cell, factor)| sums[cell as usize].push((id, factor)))
+                    sums.extend(terms.iter().map(|&(cell, factor)| (CellId(cell), (id, factor))))
                 }
                 Gate::And(operands) => {
-                    operands.iter().for_each(|operand| parents[operand.gate].push(Literal { gate: id, ..*operand }))
+                    parents.extend(operands.iter().map(|operand| (operand.gate, Literal { gate: id, ..*operand })))
                 }
-                Gate::Opaque(expr) => {
-                    circuit.cells_of(expr).into_iter().for_each(|cell| opaque[cell as usize].push(id))
-                }
+                Gate::Opaque(expr) => opaque.extend(circuit.cells_of(expr).into_iter().map(|cell| (CellId(cell), id))),
             }
         }
-        let analyses = model.analyses();
-        let additions = model.commands.ids().map(|command| {
-            let changes = &analyses.firing(command).filter(|firing| firing.resets.is_empty())?.transfer.changes;
-            Some(
-                changes
-                    .iter()
-                    .filter(|change| change.adds != 0)
-                    .map(|change| (circuit.starts[change.variable], change.adds))
-                    .collect(),
-            )
+        let (analyses, starts) = (model.analyses(), &circuit.starts);
+        let transfer = |command| Some(&analyses.firing(command).filter(|firing| firing.resets.is_empty())?.transfer);
+        let additions = model.commands.ids().flat_map(|command| {
+            let changes = transfer(command).into_iter().flat_map(|transfer| &transfer.changes);
+            changes
+                .filter(|change| change.adds != 0)
+                .map(move |change| (command, (starts[change.variable], change.adds)))
         });
         let mut rng = fastrand::Rng::with_seed(0);
-        let (additions, keys) = (additions.collect(), ranges.iter().map(|_| rng.u64(..) | 1).collect());
-        let is_watched = vec![false; circuit.gates.len()].into();
-        let semantics = Semantics::new(model);
-        Self { circuit, analyses, semantics, sums, opaque, parents, is_watched, additions, ranges, keys }
+        Self {
+            semantics: Semantics::new(model),
+            sums: Lists::group(ranges.len(), sums.iter().copied()),
+            opaque: Lists::group(ranges.len(), opaque.iter().copied()),
+            parents: Lists::group(circuit.gates.len(), parents.iter().copied()),
+            is_watched: vec![false; circuit.gates.len()].into(),
+            additions: Lists::group(model.commands.len(), Vec::from_iter(additions).iter().copied()),
+            only_adds: model.commands.ids().map(|command| transfer(command).is_some()).collect(),
+            keys: ranges.iter().map(|_| rng.u64(..) | 1).collect(),
+            circuit,
+            analyses,
+            ranges,
+        }
+    }
+
+    fn additions(&self, command: CommandId) -> Option<&[(Cell, i64)]> {
+        self.only_adds[command].then(|| &self.additions[command])
     }
 
     fn initial(&self) -> Position {
@@ -153,13 +161,13 @@ impl Ripple<'_> {
     fn apply(&mut self, changes: &[(Cell, i64)], sign: i64) {
         let wiring = self.wiring;
         for &(cell, amount) in changes {
-            let (cell, amount) = (cell as usize, amount.wrapping_mul(sign));
+            let (sums, cell, amount) = (&wiring.sums[CellId(cell)], cell as usize, amount.wrapping_mul(sign));
             self.now.state.0[cell] = self.now.state.0[cell].wrapping_add(amount);
             self.now.fingerprint = self.now.fingerprint.wrapping_add(wiring.keys[cell].wrapping_mul(amount as u64));
-            wiring.sums[cell].iter().for_each(|&(gate, factor)| self.shift(gate, factor * amount));
-            *self.work += 2 + wiring.sums[cell].len() as u64;
+            sums.iter().for_each(|&(gate, factor)| self.shift(gate, factor * amount));
+            *self.work += 2 + sums.len() as u64;
         }
-        for &gate in changes.iter().flat_map(|&(cell, _)| &wiring.opaque[cell as usize]) {
+        for &gate in changes.iter().flat_map(|&(cell, _)| &wiring.opaque[CellId(cell)]) {
             self.shift(gate, wiring.opaque_level(gate, &self.now.state) - self.now.levels[gate]);
             *self.work += 20;
         }
@@ -232,7 +240,7 @@ impl<'m> Stepper<'m> {
 
     /// What `command` adds to cells, if it always adds the same.
     pub fn additions(&self, command: CommandId) -> Option<&[(Cell, i64)]> {
-        self.wiring.additions[command].as_deref()
+        self.wiring.additions(command)
     }
 
     /// Equal states have equal fingerprints, and others almost never.
@@ -245,7 +253,7 @@ impl<'m> Stepper<'m> {
         let add = |sum: u64, &(cell, amount): &(Cell, i64)| {
             sum.wrapping_add(self.wiring.keys[cell as usize].wrapping_mul(amount as u64))
         };
-        Some(self.wiring.additions[command].as_ref()?.iter().fold(self.now.fingerprint, add))
+        Some(self.wiring.additions(command)?.iter().fold(self.now.fingerprint, add))
     }
 
     pub fn work(&self) -> u64 {
@@ -261,7 +269,7 @@ impl<'m> Stepper<'m> {
     pub fn fire(&mut self, command: CommandId) -> bool {
         debug_assert!(self.is_enabled(command));
         let Self { wiring, now, flipped, work, changes, .. } = self;
-        let changes = match &wiring.additions[command] {
+        let changes = match wiring.additions(command) {
             Some(additions) => {
                 let fits = |&(cell, amount): &(Cell, i64)| {
                     wiring.ranges[cell as usize].contains(now.state.0[cell as usize].saturating_add(amount))
@@ -269,7 +277,7 @@ impl<'m> Stepper<'m> {
                 if !additions.iter().all(fits) {
                     return false;
                 }
-                &additions[..]
+                additions
             }
             None => {
                 *work += 50 + now.state.0.len() as u64;
@@ -293,7 +301,7 @@ impl<'m> Stepper<'m> {
     pub fn undo(&mut self) {
         let Self { wiring, now, flipped, work, changes, .. } = self;
         let mut ripple = Ripple { wiring, now, flipped, work };
-        match &wiring.additions[self.path.pop().expect("there is a step to take back")] {
+        match wiring.additions(self.path.pop().expect("there is a step to take back")) {
             Some(additions) => ripple.apply(additions, -1),
             None => {
                 let mark = self.marks.pop().expect("each such step has a mark");

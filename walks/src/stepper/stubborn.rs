@@ -4,11 +4,11 @@
 
 use std::cell::OnceCell;
 
+use spelunk_base::Lists;
 use spelunk_ir::{CommandId, Id, IdVec};
 use spelunk_runtime::stubborn::{Atom, Closure, Commands, Condition, Remedy, Situation, scratch_words};
 
-use super::circuit::{Gate, GateId};
-use super::influence::ByLiteral;
+use super::circuit::Gate;
 use super::{Influence, Literal, Stepper};
 
 pub(crate) struct StubbornSets {
@@ -17,11 +17,13 @@ pub(crate) struct StubbornSets {
 }
 
 struct Tables {
-    atoms: ByLiteral<Atom>,
-    conditions: ByLiteral<OnceCell<Condition>>,
+    /// Most are never needed, so each is made when it is.
+    atoms: IdVec<Literal, OnceCell<Box<Atom>>>,
+    conditions: IdVec<Literal, OnceCell<Box<Condition>>>,
+    needer_sets: IdVec<Literal, OnceCell<Commands>>,
     /// For each guard, the literals that it is made of, each with the sign that helps it; and the reverse.
-    needs: IdVec<CommandId, Vec<Literal>>,
-    needers: ByLiteral<Commands>,
+    needs: Lists<CommandId, Literal>,
+    needers: Lists<Literal, CommandId>,
 }
 
 /// What a stubborn set starts from.
@@ -43,20 +45,21 @@ struct Present<'a> {
 
 impl StubbornSets {
     /// There are none unless all commands commute, as long as one does not disable the other.
-    pub fn new(stepper: &Stepper<'_>, influence: &Influence) -> Option<Self> {
-        stepper.wiring.additions.iter().all(Option::is_some).then_some(())?;
-        let (gates, commands) = (stepper.wiring.circuit.gates.len(), &stepper.model().commands);
-        let mut needs: IdVec<CommandId, _> = vec![Vec::new(); commands.len()].into();
-        let mut needers = ByLiteral::<Vec<_>>::new(gates);
+    pub fn new(stepper: &Stepper<'_>) -> Option<Self> {
+        (!stepper.wiring.only_adds.contains(&false)).then_some(())?;
+        let (literals, commands) = (2 * stepper.wiring.circuit.gates.len(), &stepper.model().commands);
+        let (mut pairs, mut leaves) = (Vec::new(), Vec::new());
         for command in commands.ids() {
-            stepper.leaves(Literal::enabled(command), &mut needs[command]);
-            needs[command].iter().for_each(|&literal| needers.at(literal).push(command));
+            stepper.leaves(Literal::enabled(command), &mut leaves);
+            pairs.extend(leaves.drain(..).map(|literal| (command, literal)));
         }
-        let set = |commands: &Vec<CommandId>| Commands::from_iter(commands.iter().map(|command| command.index()));
-        let atom =
-            |movers: &_| Atom { remedy: Remedy { enablers: set(movers), ..Remedy::default() }, ..Atom::default() };
-        let (atoms, conditions) = (influence.movers.map(atom), ByLiteral::new(gates));
-        let tables = Tables { atoms, conditions, needs, needers: needers.map(set) };
+        let tables = Tables {
+            atoms: (0..literals).map(|_| OnceCell::new()).collect(),
+            conditions: (0..literals).map(|_| OnceCell::new()).collect(),
+            needer_sets: (0..literals).map(|_| OnceCell::new()).collect(),
+            needs: Lists::group(commands.len(), pairs.iter().copied()),
+            needers: Lists::group(literals, pairs.iter().map(|&(command, literal)| (literal, command))),
+        };
         Some(Self { tables, scratch: vec![0; scratch_words(commands.len())] })
     }
 
@@ -68,7 +71,7 @@ impl StubbornSets {
         limit: usize,
         unwanted: &[&Commands],
     ) -> Option<Vec<CommandId>> {
-        let (commands, enabled) = (self.tables.needs.len(), stepper.enabled());
+        let (commands, enabled) = (self.tables.needs.count(), stepper.enabled());
         let work = 10 + enabled.len() + commands / 64 + unwanted.iter().map(|set| set.bytes() / 16).sum::<usize>();
         let present = Present { tables: &self.tables, influence, stepper, seed, work };
         let mut closure = Closure::new(present, commands, &mut self.scratch);
@@ -93,14 +96,26 @@ impl StubbornSets {
 
 impl Tables {
     fn condition(&self, stepper: &Stepper<'_>, literal: Literal) -> &Condition {
-        self.conditions.of(literal).get_or_init(|| condition(stepper, literal))
+        self.conditions[literal].get_or_init(|| condition(stepper, literal).into())
+    }
+
+    fn atom(&self, influence: &Influence, literal: Literal) -> &Atom {
+        let remedy = || Remedy { enablers: set(&influence.movers[literal]), ..Remedy::default() };
+        self.atoms[literal].get_or_init(|| Atom { remedy: remedy(), ..Atom::default() }.into())
+    }
+
+    fn needers(&self, literal: Literal) -> &Commands {
+        self.needer_sets[literal].get_or_init(|| set(&self.needers[literal]))
     }
 }
 
-/// The atom of a literal has twice the number of its gate, and one more if it is no negation.
+fn set(commands: &[CommandId]) -> Commands {
+    commands.iter().map(|command| command.index()).collect()
+}
+
 fn condition(stepper: &Stepper<'_>, literal: Literal) -> Condition {
     let Gate::And(operands) = &stepper.wiring.circuit.gates[literal.gate] else {
-        return Condition::Atom(2 * literal.gate.index() + usize::from(literal.holds));
+        return Condition::Atom(literal.index());
     };
     let parts = operands.iter().map(|operand| condition(stepper, operand.is(literal.holds))).collect();
     if literal.holds { Condition::All(parts) } else { Condition::Any(parts) }
@@ -108,24 +123,24 @@ fn condition(stepper: &Stepper<'_>, literal: Literal) -> Condition {
 
 impl<'a> Situation<'a> for Present<'a> {
     fn guard(&mut self, command: usize) -> &'a Condition {
-        self.work += 4;
+        self.work += 12;
         self.tables.condition(self.stepper, Literal::enabled(CommandId::new(command)))
     }
 
     fn conflicts(&mut self, command: usize, mut add: impl FnMut(&Commands)) {
-        let (tables, command) = (self.tables, CommandId::new(command));
-        let disabled = self.influence.moved[command].iter().map(|&literal| tables.needers.of(!literal));
+        let (tables, influence, command) = (self.tables, self.influence, CommandId::new(command));
+        let disabled = influence.moved[command].iter().map(|&literal| tables.needers(!literal));
         let needs = if let Seed::Command(_) = self.seed { &tables.needs[command][..] } else { &[] };
-        for commands in disabled.chain(needs.iter().map(|&literal| &tables.atoms.of(!literal).remedy.enablers)) {
+        for commands in disabled.chain(needs.iter().map(|&literal| &tables.atom(influence, !literal).remedy.enablers)) {
             self.work += 2 + commands.bytes() / 8;
             add(commands);
         }
     }
 
     fn false_atom(&mut self, number: usize) -> Option<(&'a Atom, usize)> {
-        let literal = Literal { gate: GateId::new(number / 2), holds: number % 2 == 1 };
+        let literal = Literal::new(number);
         self.work += 1;
-        let atom = (!self.stepper.holds(literal)).then(|| self.tables.atoms.of(literal))?;
+        let atom = (!self.stepper.holds(literal)).then(|| self.tables.atom(self.influence, literal))?;
         self.work += 2 + atom.remedy.enablers.bytes() / 8;
         Some((atom, 0))
     }
