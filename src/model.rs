@@ -143,6 +143,13 @@ impl Model {
         self.ir().finals.is_some()
     }
 
+    /// Refuses a coloured net whose markings are too wide to be stored or shown. Such a net can only be checked.
+    pub fn require_whole_states(&self) -> Result<(), Error> {
+        let refusal = "a marking of this net has more than 4,194,304 pairs of a place and a colour, so it can be checked, \
+                       but not explored, compiled or simulated";
+        if self.ir().is_vast() { Err(Error::unsupported(refusal)) } else { Ok(()) }
+    }
+
     /// Whether it declares some of its actions fair.
     pub fn has_fairness(&self) -> bool {
         !self.ir().fairness.is_empty()

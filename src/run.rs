@@ -215,6 +215,16 @@ impl Run {
         model: Option<&Model>,
         work: impl FnOnce(&Context) -> Result<R, spelunk_explicit::Error> + Send,
     ) -> Result<R, Error> {
+        model.map_or(Ok(()), Model::require_whole_states)?;
+        self.drive_techniques(model, work)
+    }
+
+    /// The same for the checker, which knows what it can do with any model.
+    pub(crate) fn drive_techniques<R: Send>(
+        &self,
+        model: Option<&Model>,
+        work: impl FnOnce(&Context) -> Result<R, spelunk_explicit::Error> + Send,
+    ) -> Result<R, Error> {
         self.options.validate()?;
         let (control, monitor) = (self.control.clone(), self.monitor().clone());
         let executor = self.options.executor();

@@ -55,6 +55,8 @@ const FAVOUR_BEYOND_NETS: u32 = 16;
 const HEAD_START: u64 = 1 << 27;
 /// Where traces are wanted, it is so many times as long.
 const HEAD_START_FOR_TRACES: u64 = 8;
+/// Without traces, a search that takes longer than this to get going has no head start.
+const LONGEST_SET_UP: Duration = Duration::from_secs(2);
 /// A session on a stand-in has a fraction of the time, so its head start and its delays are so much shorter.
 const HASTE: u32 = 16;
 /// In a race, a favoured search leaves one in so many cores to the others, which then need not wait for it.
@@ -189,6 +191,9 @@ impl Policy {
         entries.retain(|entry| is_on(entry.method.technique) && entry.method.requires.iter().all(is_met));
         // Claims are taken apart for the sake of the other techniques, or to be rewritten.
         let is_opener = |entry: &Entry| entry.method.technique == Technique::INITIAL_STATE;
+        if model.is_vast() {
+            entries.retain(|entry| is_opener(entry) || entry.method.needs(Requirement::Folded));
+        }
         if !is_on(Technique::REWRITING) && entries.iter().all(|entry| entry.is_favoured || is_opener(entry)) {
             entries.retain(|entry| !is_opener(entry));
         }
@@ -226,7 +231,7 @@ impl Policy {
                 cores: self.cores(entry, weight, total_weight, jobs[opening.entry]),
                 head_start: self.head_start(entry),
                 delay: self.delay(entry),
-                set_up: Duration::from_micros(self.size as u64 * u64::from(entry.set_up)),
+                set_up: self.set_up(entry),
                 bytes: BYTES_TO_START.0 + BYTES_TO_START.1 * self.size,
             }
         };
@@ -263,11 +268,16 @@ impl Policy {
 
     fn head_start(&self, entry: &Entry) -> u64 {
         let is_for_one_part = matches!(entry.method.answers, Answers::Parts(_));
-        if !entry.has_head_start || is_for_one_part && !self.wants_traces {
+        let is_late = self.is_race() && self.set_up(entry) > LONGEST_SET_UP;
+        if !entry.has_head_start || (is_for_one_part || is_late) && !self.wants_traces {
             return 0;
         }
         let work = if self.wants_traces { HEAD_START * HEAD_START_FOR_TRACES } else { HEAD_START };
         1 + work / u64::from(self.haste()) / self.state_cost
+    }
+
+    fn set_up(&self, entry: &Entry) -> Duration {
+        Duration::from_micros(self.size as u64 * u64::from(entry.set_up))
     }
 
     fn delay(&self, entry: &Entry) -> Duration {

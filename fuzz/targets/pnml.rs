@@ -15,7 +15,7 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
             }
         }
         Ok(AnyNet::Coloured(net)) => {
-            coloured::fold(&net).iter().for_each(check_model);
+            coloured::fold(&net).iter().filter(|model| !model.is_vast()).for_each(check_model);
             if let Ok(unfolding) = coloured::unfold(&net, &Default::default()) {
                 check_model(&coloured::lower(&net, &unfolding));
             }

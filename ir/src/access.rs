@@ -30,7 +30,7 @@ impl Cell {
     /// What `expr` itself reads, without its operands.
     pub(crate) fn read_by(expr: &Expr) -> Option<Self> {
         match expr {
-            Expr::Var(variable) => Some(Self::at(*variable, None)),
+            Expr::Var(variable) | Expr::Total(variable) => Some(Self::at(*variable, None)),
             Expr::Element(array, index) => Some(Self::at(*array, Some(index))),
             _ => None,
         }

@@ -157,6 +157,7 @@ impl Model {
         match expr {
             Expr::Const(value) => Range::single(*value),
             Expr::Var(variable) | Expr::Element(variable, _) => self.variables[*variable].range,
+            Expr::Total(_) => Range::ALL,
             Expr::Lookup(table, _) => self.tables[*table].range(),
             Expr::Unary(op, operand) => op.range(range(operand)),
             Expr::Binary(op, left, right) => op.range(range(left), range(right)),

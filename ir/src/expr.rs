@@ -11,6 +11,8 @@ pub enum Expr {
     Var(VarId),
     /// An element of an array. An index out of range is a fault.
     Element(VarId, Box<Expr>),
+    /// The sum of all elements of an array. Only a formula about a [vast](crate::Model::is_vast) model has it.
+    Total(VarId),
     /// An entry of a constant table. An index out of range is a fault.
     Lookup(TableId, Box<Expr>),
     /// A binder, or a temporary that an earlier [`Stmt::Let`] of this or an enclosing block has set.
@@ -182,7 +184,7 @@ impl Expr {
     /// The direct subexpressions, in the order of evaluation.
     pub fn operands(&self) -> impl Iterator<Item = &Self> {
         let (first, rest): (Option<&Self>, &[Self]) = match self {
-            Self::Const(_) | Self::Var(_) | Self::Temp(_) | Self::Deadlock => (None, &[]),
+            Self::Const(_) | Self::Var(_) | Self::Total(_) | Self::Temp(_) | Self::Deadlock => (None, &[]),
             Self::Element(_, operand)
             | Self::Lookup(_, operand)
             | Self::Unary(_, operand)
@@ -197,7 +199,7 @@ impl Expr {
     #[must_use]
     pub fn map_operands(&self, mut change: impl FnMut(&Self) -> Self) -> Self {
         match self {
-            Self::Const(_) | Self::Var(_) | Self::Temp(_) | Self::Deadlock => self.clone(),
+            Self::Const(_) | Self::Var(_) | Self::Total(_) | Self::Temp(_) | Self::Deadlock => self.clone(),
             Self::Element(array, index) => Self::Element(*array, change(index).into()),
             Self::Lookup(table, index) => Self::Lookup(*table, change(index).into()),
             Self::Exists(temp, size, operand) => Self::Exists(*temp, *size, change(operand).into()),

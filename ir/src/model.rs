@@ -261,6 +261,21 @@ impl Model {
             && !self.commands.iter().any(|command| matches!(command.effect[..], [Stmt::Fail(_)]))
     }
 
+    /// The scalars and the elements of arrays.
+    pub fn cell_count(&self) -> usize {
+        self.variables.iter().map(|variable| variable.initial.len()).sum()
+    }
+
+    /// Whether it is a folded net with so many cells that no work may go into each: its states are not packed or copied.
+    pub fn is_vast(&self) -> bool {
+        self.colouring.is_some() && self.cell_count() > 1 << 22
+    }
+
+    /// The sum of all elements of `array`, spelt out.
+    pub fn sum_of(&self, array: VarId) -> Expr {
+        Expr::Sum(self.elements(array).collect())
+    }
+
     /// The assertions, and then the invariants among the specifications as if they were assertions too.
     pub fn invariants(&self) -> impl Iterator<Item = Assertion> {
         let stated = self.specifications.iter().filter_map(|it| {

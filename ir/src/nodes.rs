@@ -62,6 +62,12 @@ pub struct Transition<'m> {
 impl ColouredPlace {
     /// The tokens of all colours.
     pub fn tokens(&self, model: &Model) -> Expr {
+        if let [(_, array)] = self.parts[..]
+            && model.variables[array].is_array
+            && model.is_vast()
+        {
+            return Expr::Total(array);
+        }
         Expr::Sum(self.parts.iter().flat_map(|&(_, variable)| model.elements(variable)).collect())
     }
 

@@ -74,8 +74,8 @@ pub struct Semantics<'m> {
 
 type Temps = foldhash::HashMap<TempId, i64>;
 
-/// Picks one of so many values, or none.
-pub type Picker<'a> = dyn FnMut(u32) -> Option<u32> + 'a;
+/// Gives the values to try for the binder of a level. It is told those of the binders further out.
+pub type Picker<'a> = dyn FnMut(&Level<'_>, &dyn Fn(TempId) -> Option<i64>) -> Vec<u32> + 'a;
 
 impl<'m> Semantics<'m> {
     /// The semantics of `model`.
@@ -95,9 +95,19 @@ impl<'m> Semantics<'m> {
         self.model
     }
 
-    /// The initial state.
+    /// The initial state. Zeros are not written, so the empty parts of a [vast](Model::is_vast) one take no memory.
     pub fn initial(&self) -> State {
-        State(self.model.variables.iter().flat_map(|variable| &variable.initial).copied().collect())
+        let mut values = vec![0; self.model.cell_count()];
+        for (variable, &start) in self.model.variables.iter().zip(self.starts.iter()) {
+            let marked = variable.initial.iter().zip(&mut values[start..]).filter(|(value, _)| **value != 0);
+            marked.for_each(|(value, cell)| *cell = *value);
+        }
+        State(values)
+    }
+
+    /// Sets an element of a variable, or a scalar as element 0.
+    pub fn set(&self, state: &mut State, variable: VarId, element: usize, value: i64) {
+        state.0[self.starts[variable] + element] = value;
     }
 
     /// The values of a variable's elements.
@@ -163,16 +173,15 @@ impl<'m> Semantics<'m> {
         })
     }
 
-    /// One binding under which the guard of `command` holds, if there is any. Each binder's values are tried in a circle, from
-    /// the one that `first` picks among so many. If that picks none, those values are passed over.
+    /// One binding under which the guard of `command` holds, if there is any among the values that `pick` gives.
     pub fn some_binding(
         &self,
         command: &Command,
         state: &State,
-        first: &mut Picker<'_>,
+        pick: &mut Picker<'_>,
     ) -> Result<Option<Binding>, FaultKind> {
         let ((free, levels), mut temps) = (command.levels(), Temps::default());
-        let is_enabled = self.all(free, state, &temps)? && self.bind(&levels, state, &mut temps, first)?;
+        let is_enabled = self.all(free, state, &temps)? && self.bind(&levels, state, &mut temps, pick)?;
         Ok(is_enabled
             .then(|| command.binders.binding(command.binders.temps().map(|(binder, _)| temps[&binder] as u32))))
     }
@@ -182,13 +191,18 @@ impl<'m> Semantics<'m> {
         levels: &[Level<'_>],
         state: &State,
         temps: &mut Temps,
-        first: &mut Picker<'_>,
+        pick: &mut Picker<'_>,
     ) -> Result<bool, FaultKind> {
         let Some((level, inner)) = levels.split_first() else { return Ok(true) };
-        any(first(level.size).into_iter().flat_map(|start| (start..level.size).chain(0..start)).map(|value| {
+        let values = pick(level, &|binder| temps.get(&binder).copied());
+        let is_bound = any(values.into_iter().map(|value| {
             temps.insert(level.binder, value.into());
-            Ok(self.all(level.conjuncts, state, temps)? && self.bind(inner, state, temps, first)?)
-        }))
+            Ok(self.all(level.conjuncts, state, temps)? && self.bind(inner, state, temps, pick)?)
+        }))?;
+        if !is_bound {
+            temps.remove(&level.binder);
+        }
+        Ok(is_bound)
     }
 
     /// The state after the effect of a command without binders, whatever its guard says.
@@ -205,9 +219,18 @@ impl<'m> Semantics<'m> {
 
     /// The same in place. After a fault, `state` means nothing.
     pub fn advance(&self, command: &Command, binding: Binding, state: &mut State) -> Result<(), Fault> {
-        let bound = command.binders.temps().zip(command.binders.values(binding));
-        let mut temps = bound.map(|((temp, _), value)| (temp, value.into())).collect();
-        self.run(&command.effect, state, &mut temps).map_err(|kind| fault(command, binding, kind))
+        self.run(&command.effect, state, &mut bound(command, binding)).map_err(|kind| fault(command, binding, kind))
+    }
+
+    /// The value of an expression in the guard or the effect of `command`, under `binding`.
+    pub fn evaluate_under(
+        &self,
+        expr: &Expr,
+        command: &Command,
+        binding: Binding,
+        state: &State,
+    ) -> Result<i64, FaultKind> {
+        self.value(expr, state, &bound(command, binding))
     }
 
     /// The value of an expression without temporaries.
@@ -271,6 +294,7 @@ impl<'m> Semantics<'m> {
                 entry(&table.name, &table.values, index)
             }
             Expr::Temp(temp) => Ok(*temps.get(temp).unwrap_or_else(|| panic!("temporary {} is unset", temp.index()))),
+            Expr::Total(array) => Ok(self.values(state, *array).iter().copied().fold(0, i64::wrapping_add)),
             Expr::Deadlock => self.is_deadlock(state).map(i64::from),
             Expr::Exists(temp, size, operand) => {
                 let mut temps = temps.clone();
@@ -300,6 +324,11 @@ impl<'m> Semantics<'m> {
 /// Stops at the first result that is true or a fault.
 fn any(mut results: impl Iterator<Item = Result<bool, FaultKind>>) -> Result<bool, FaultKind> {
     results.find(|result| *result != Ok(false)).unwrap_or(Ok(false))
+}
+
+fn bound(command: &Command, binding: Binding) -> Temps {
+    let values = command.binders.temps().zip(command.binders.values(binding));
+    values.map(|((temp, _), value)| (temp, value.into())).collect()
 }
 
 fn checked_index(name: &str, length: usize, index: i64) -> Result<usize, FaultKind> {

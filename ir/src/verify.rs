@@ -357,6 +357,7 @@ impl<'m> CodeChecker<'m> {
             Expr::Element(id, _) => self.mention(id, true)?,
             Expr::Lookup(id, _) => require(id.index() < self.model.tables.len(), Flaw::UnknownTable(id))?,
             Expr::Temp(id) => require(self.temps.get(&id) == Some(&true), Flaw::UnsetTemp(id))?,
+            Expr::Total(_) => return Err(Flaw::MisplacedQuestion),
             Expr::Deadlock => require(is_question, Flaw::MisplacedQuestion)?,
             Expr::Exists(temp, _, ref operand) => {
                 require(is_question, Flaw::MisplacedQuestion)?;

@@ -14,6 +14,7 @@ mod flaw;
 mod lower;
 mod net;
 mod normal;
+mod outlook;
 mod priority;
 #[cfg(feature = "random")]
 pub mod random;
@@ -30,6 +31,7 @@ pub use net::{
     Arc, ArcKind, MAX_PLACES, MAX_TRANSITIONS, Marking, Net, Place, PlaceId, Priority, Transition, TransitionId, Unit,
     UnitId,
 };
+pub use outlook::Outlook;
 pub use reduce::{Preserved, Reduced, reduce};
 pub use skeleton::{Skeleton, skeleton};
 

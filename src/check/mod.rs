@@ -126,7 +126,7 @@ impl Run {
         let mut request = claims.request.clone();
         request.disabled.retain(|&technique| !self.options().chosen.iter().any(|chosen| chosen.0 == technique));
         request.disabled.extend(self.options().switched_off.iter().map(|technique| technique.0));
-        let found = self.drive(Some(&claims.model), |context| {
+        let found = self.drive_techniques(Some(&claims.model), |context| {
             spelunk_checker::check(claims.model.ir(), &request, context, catch_up)
         })?;
         let report = Report { usage: self.usage(), ..Report::new(claims, found) };

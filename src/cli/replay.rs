@@ -27,6 +27,7 @@ type Replay<'a> = (&'a Saved, Option<Box<Misfit>>);
 
 pub fn run(arguments: Arguments) -> Result<Exit, Failed> {
     let model = arguments.model.load(&arguments.model.apply(Options::new()).start()).map_err(messages::failure)?;
+    model.require_whole_states().map_err(messages::failure)?;
     let traces = trace::load(&arguments.traces).map_err(messages::failure)?;
     let Some(first) = traces.first() else {
         return Err(messages::error(format!("{}: it holds no trace", arguments.traces.display())));

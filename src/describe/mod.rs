@@ -31,6 +31,9 @@ impl Run {
             facts.push(("invariants", self.supervise(|| net::invariants(model.loaded.net.as_deref(), self))?));
             facts.extend(self.structure(model)?.to_json());
         }
+        if model.ir().is_vast() {
+            return Ok(Value::from_iter(facts));
+        }
         facts.extend(self.supervise(|| Ok(symmetries(model.ir(), self)))?);
         self.control.check()?;
         let compilation = self.drive(Some(model), |context| Compilation::new(model.ir(), context))?;

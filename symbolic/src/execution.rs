@@ -105,6 +105,7 @@ impl<'a> Execution<'a> {
                 let (index, inside) = self.index(index, entries.len());
                 self.select(index, inside, &|this, entry| this.terms.constant(entries[entry]))
             }
+            &Expr::Total(array) => self.value(&self.model.sum_of(array)),
             Expr::Temp(temp) => self.temps[temp],
             Expr::Deadlock => self.deadlock,
             Expr::Exists(temp, size, operand) => self.short_circuit(Connective::Or, *size as usize, |this, value| {

@@ -10,7 +10,7 @@ use std::sync::Arc;
 use foldhash::HashMap;
 use spelunk_ir::semantics::{Semantics, State};
 use spelunk_ir::{BinaryOp, Expr, IdVec, Model, Range, UnaryOp};
-
+use spelunk_petri::Outlook;
 use spelunk_trace::Trace;
 
 use super::idlers::Idlers;
@@ -39,6 +39,7 @@ pub(super) struct Goal {
     /// Whether a condition holds in the initial state.
     initially: bool,
     expr: OnceCell<Arc<Expr>>,
+    steady_steps: OnceCell<usize>,
     /// Where the greatest value lies.
     pub known: Range,
     /// A path to the least value of that range.
@@ -55,6 +56,7 @@ pub(super) struct Goals<'m> {
     goals: IdVec<GoalId, Goal>,
     ids: HashMap<Shape, GoalId>,
     idlers: OnceCell<Idlers>,
+    outlook: OnceCell<Option<(Outlook, bool)>>,
 }
 
 impl Condition {
@@ -90,8 +92,8 @@ impl Goal {
 impl<'m> Goals<'m> {
     pub fn new(model: &'m Model) -> Self {
         let semantics = Semantics::new(model);
-        let (goals, ids, idlers) = Default::default();
-        let mut goals = Self { initial: semantics.initial(), semantics, goals, ids, idlers };
+        let (goals, ids, idlers, outlook) = Default::default();
+        let mut goals = Self { initial: semantics.initial(), semantics, goals, ids, idlers, outlook };
         goals.intern(Shape::And(Vec::new()), true, Range::single(0));
         goals
     }
@@ -167,6 +169,35 @@ impl<'m> Goals<'m> {
         !idlers.is_empty() && idlers.spare(&self.expr(condition.goal))
     }
 
+    /// Whether the arcs show that every run is finite.
+    pub fn terminates(&self) -> bool {
+        self.outlook().is_some_and(|&(_, terminates)| terminates)
+    }
+
+    /// If `condition` is a deadlock, notes that a net which terminates has one.
+    pub fn infer_deadlock(&mut self, condition: Condition) {
+        let goal = &self[condition.goal];
+        let is_deadlock = matches!(&goal.shape, Shape::Atom(expr) if **expr == Expr::Deadlock);
+        if is_deadlock && !goal.initially && goal.is_open() && self.terminates() {
+            self[condition.goal].known = Range::single(1);
+        }
+    }
+
+    /// For so many steps, `condition` is known to keep its initial value on every run.
+    pub fn steady_steps(&self, condition: Condition) -> usize {
+        let steps = || self.outlook().map_or(0, |(outlook, _)| outlook.steady_steps(&self.expr(condition.goal)));
+        *self[condition.goal].steady_steps.get_or_init(steps)
+    }
+
+    /// With whether the net terminates.
+    fn outlook(&self) -> Option<&(Outlook, bool)> {
+        let judged = |outlook: Outlook| {
+            let terminates = outlook.terminates();
+            (outlook, terminates)
+        };
+        self.outlook.get_or_init(|| Outlook::new(self.semantics.model()).map(judged)).as_ref()
+    }
+
     /// Whether some reachable state satisfies `condition`, if that is known.
     pub fn is_reachable(&self, condition: Condition) -> Option<bool> {
         if self.initially(condition) {
@@ -217,11 +248,21 @@ impl<'m> Goals<'m> {
     }
 
     fn intern(&mut self, shape: Shape, initially: bool, known: Range) -> GoalId {
-        let (expr, trace, growth, given_up) = Default::default();
+        let (expr, steady_steps, trace, growth, given_up) = Default::default();
         let (goals, model) = (&mut self.goals, self.semantics.model());
         *self.ids.entry(shape).or_insert_with_key(|shape| {
             let may_fault = matches!(shape, Shape::Atom(expr) | Shape::Value(expr) if subjects::may_fault(expr, model));
-            goals.push(Goal { shape: shape.clone(), initially, expr, known, trace, growth, may_fault, given_up })
+            goals.push(Goal {
+                shape: shape.clone(),
+                initially,
+                expr,
+                steady_steps,
+                known,
+                trace,
+                growth,
+                may_fault,
+                given_up,
+            })
         })
     }
 }

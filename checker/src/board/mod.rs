@@ -3,6 +3,7 @@
 //! A claim is taken apart into [goals](goals), which are about single states, and parts, each of which is a property
 //! for a search of its own. Techniques post what they find, and the claims that this concerns are reviewed.
 
+mod ends;
 mod goals;
 mod home;
 mod idlers;
@@ -299,6 +300,7 @@ impl<'a> Board<'a> {
         };
         let needs = if let Some(Evidence::Goal(goal)) = evidence { vec![(goal, Need::Witness)] } else { Vec::new() };
         let trace = evidence.filter(|_| self.request.traces > 0).map(|evidence| match evidence {
+            Evidence::InitialState if self.model.is_vast() => None,
             Evidence::InitialState => Run::default().trace(self.model).filter(|_| self.request.traces == 1),
             Evidence::Goal(goal) => self.goals[goal].trace.clone(),
             Evidence::Trace(trace) => trace,

@@ -11,7 +11,7 @@ use super::maxima::Maxima;
 use super::plan::Plan;
 use super::rewrite::Rewriter;
 use super::term::{Paths, Term};
-use super::{Part, Parts};
+use super::{Part, Parts, ends};
 use crate::facts::{GoalId, Growth, Need};
 use crate::{Figure, Property, Technique};
 
@@ -100,6 +100,9 @@ impl Review<'_, '_> {
     }
 
     fn reach(&mut self, condition: Condition, need: Need) -> Option<bool> {
+        if self.rewrites {
+            self.rewriter.goals.infer_deadlock(condition);
+        }
         let is_reachable = self.rewriter.goals.is_reachable(condition);
         match is_reachable {
             Some(true) if self.rewriter.goals.initially(condition) => {
@@ -243,8 +246,27 @@ impl Review<'_, '_> {
             _ if (!term.clone()).as_finally(Paths::Own).is_some_and(|bad| self.is_witnessed(bad)) => {
                 Term::constant(false)
             }
+            _ if let Some(holds) = ends::by_start(&term, self.rewriter.goals) => {
+                self.notes.evidence = if holds { self.notes.evidence.take() } else { Some(Evidence::Trace(None)) };
+                Term::constant(holds)
+            }
+            _ if self.holds_by_its_end(&term) => Term::constant(true),
             _ => self.part(Part::Ltl(term.clone())).map_or(term, Term::constant),
         }
+    }
+
+    /// Whether every run ends in a deadlock that makes `term` true.
+    fn holds_by_its_end(&mut self, term: &Term) -> bool {
+        let goals = &mut *self.rewriter.goals;
+        let always = if goals.terminates() { ends::end(term, goals).always } else { !Condition::TRUE };
+        if always == !Condition::TRUE {
+            return false;
+        }
+        let deadlock = goals.condition(&Expr::Deadlock);
+        let bad_end = goals.all([deadlock, !always]);
+        let is_reachable = goals.is_reachable(bad_end);
+        self.notes.needs.extend(is_reachable.is_none().then_some((bad_end.goal, Need::Proof)));
+        is_reachable == Some(false)
     }
 
     fn part(&mut self, part: Part) -> Option<bool> {

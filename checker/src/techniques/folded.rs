@@ -2,7 +2,7 @@
 
 use spelunk_base::{GaveUp, Meter};
 use spelunk_explicit::Error;
-use spelunk_ir::Expr;
+use spelunk_ir::{Expr, Model};
 use spelunk_walks::FoldedWalk;
 
 use super::hunts;
@@ -45,7 +45,7 @@ fn hunt(
     version: u64,
     meter: &Meter<'_>,
 ) -> Result<(), GaveUp> {
-    let (costs, mut has_news) = (Vec::from_iter(leads.iter().map(|lead| cost(&lead.expr))), false);
+    let (costs, mut has_news) = (Vec::from_iter(leads.iter().map(|lead| cost(job.model, &lead.expr))), false);
     while !has_news && job.desk.version() == version {
         let due = meter.spent().saturating_add(costs.iter().sum::<usize>() / 2);
         let mut goes_on = walk.step(meter)?;
@@ -67,7 +67,8 @@ fn hunt(
 fn observe(job: &Job<'_>, walk: &FoldedWalk<'_>, lead: &Lead) -> bool {
     let value = walk.value(&lead.expr).map(|value| if lead.is_value { value } else { (value != 0).into() });
     let Some(value) = value.filter(|&value| value >= lead.threshold()) else { return false };
-    match if lead.wants_trace {
+    // A replay keeps every state of a run.
+    match if lead.wants_trace && !job.model.is_vast() {
         job.confirm(lead, walk.run.clone())
     } else {
         Some(Fact::at_least(lead.goal, value, None))
@@ -79,7 +80,11 @@ fn observe(job: &Job<'_>, walk: &FoldedWalk<'_>, lead: &Lead) -> bool {
 }
 
 /// A guess at the work of evaluating `expr`. Most values of a binder fail at their first test.
-fn cost(expr: &Expr) -> usize {
-    let own = if let Expr::Exists(_, size, _) = expr { *size as usize } else { 1 };
-    own + expr.operands().map(cost).sum::<usize>()
+fn cost(model: &Model, expr: &Expr) -> usize {
+    let own = match *expr {
+        Expr::Exists(_, size, _) => size as usize,
+        Expr::Total(array) => model.variables[array].initial.len() / 16,
+        _ => 1,
+    };
+    own + expr.operands().map(|operand| cost(model, operand)).sum::<usize>()
 }

@@ -1,5 +1,6 @@
 //! `check` against the naive checkers, on seeded random models and formulas.
 
+mod ends;
 mod large;
 mod ledger;
 mod limit;

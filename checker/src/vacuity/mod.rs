@@ -51,6 +51,7 @@ fn complete_coverage(session: &Session<'_>, holds: &[bool]) -> Result<(), Error>
         ledger.coverage.knows_firings() && ledger.coverage.idle_premises(request).all(|(claim, _)| !holds[claim]);
     if ledger.coverage.is_complete
         || has_all
+        || session.subject.plain.is_vast()
         || session.context.control.peek().is_err()
         || request.disabled.contains(&Technique::SEARCH)
     {

@@ -59,6 +59,7 @@ impl<'a> Lowering<'a> {
                 self.lookup(values, index)
             }
             Expr::Temp(temp) => self.temps[temp].clone(),
+            &Expr::Total(array) => self.value(&self.model.sum_of(array)),
             Expr::Exists(binder, size, operand) => self.exists(*binder, *size, operand),
             Expr::Deadlock => Value::new(Term::Deadlock, Range::new(0, 1), false),
             Expr::Unary(op, operand) => Value::unary(*op, self.value(operand)),

@@ -117,7 +117,7 @@ impl Code<'_> {
             Expr::And(operands) => (self.joined(operands, " && ", Level::Comparison), Level::And),
             Expr::Or(operands) => (self.joined(operands, " || ", Level::Comparison), Level::Or),
             Expr::Sum(terms) => (terms.iter().enumerate().map(|(nth, it)| self.term(nth, it)).collect(), Level::Sum),
-            Expr::Deadlock | Expr::Exists(..) => unreachable!("only formulas ask this"),
+            Expr::Deadlock | Expr::Exists(..) | Expr::Total(_) => unreachable!("only formulas ask this"),
         }
     }
 

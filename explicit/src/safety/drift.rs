@@ -58,7 +58,7 @@ impl Effect {
                 Expr::Const(index) => self.variable(model, *array, u32::try_from(index).ok()),
                 _ => Drift::any(HUGE),
             },
-            Expr::Lookup(..) | Expr::Temp(_) => Drift::any(HUGE),
+            Expr::Lookup(..) | Expr::Total(_) | Expr::Temp(_) => Drift::any(HUGE),
             Expr::Exists(..) => Drift::any(1),
             Expr::Unary(UnaryOp::Not, operand) => self.truth(model, operand).times(-1),
             Expr::Unary(UnaryOp::Negate, operand) => of(operand).times(-1),

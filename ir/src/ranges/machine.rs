@@ -191,6 +191,7 @@ impl<'m> Machine<'m> {
                 let cell = self.temp(*temp);
                 self.values[cell]
             }
+            Expr::Total(_) => Range::ALL,
             Expr::Deadlock => Range::truth(true, true),
             Expr::Exists(_, _, operand) => {
                 self.may_fault |= operand.may_fault(&|array| self.cells.of(array).len());

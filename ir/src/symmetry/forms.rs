@@ -126,7 +126,7 @@ impl<'m> Forms<'m> {
             Expr::And(_) => Head::And,
             Expr::Or(_) => Head::Or,
             Expr::Sum(_) => Head::Sum,
-            Expr::Temp(_) | Expr::Exists(..) => return Err(Obstacle::Hopeless),
+            Expr::Temp(_) | Expr::Total(_) | Expr::Exists(..) => return Err(Obstacle::Hopeless),
         };
         let operand = |operand: &Expr| {
             let is_comparison = matches!(operand, Expr::Binary(Eq | Ne | Lt | Le | Gt | Ge, ..));

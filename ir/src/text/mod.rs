@@ -1,4 +1,4 @@
-//! The text form of a model, as `docs/ir.md` describes it. Compiled libraries carry it, so it is a stored format.
+//! The text form of a model, as `docs/reference/ir.md` describes it. Compiled libraries carry it, so it is a stored format.
 
 mod code;
 mod colouring;

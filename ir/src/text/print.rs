@@ -73,6 +73,7 @@ impl Model {
             Expr::Var(variable) => return self.variable(*variable).fmt(f),
             Expr::Element(array, index) => return write!(f, "{}[{}]", self.variable(*array), self.display(index)),
             Expr::Lookup(table, index) => return write!(f, "{}[{}]", self.table(*table), self.display(index)),
+            Expr::Total(array) => return write!(f, "total({})", self.variable(*array)),
             Expr::Temp(temp) => return write!(f, "${}", temp.index()),
             Expr::Binary(op, left, right) => {
                 return write!(f, "{} {} {}", self.operand(left), spelling(&BINARY, *op), self.operand(right));

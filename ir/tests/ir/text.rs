@@ -50,7 +50,7 @@ fn version_2_is_read_and_written_as_stored() {
 
 #[test]
 fn the_example_of_the_manual_is_true() {
-    let (_, example) = include_str!("../../../docs/ir.md").split_once("```ir").unwrap();
+    let (_, example) = include_str!("../../../docs/reference/ir.md").split_once("```ir").unwrap();
     let model: Model = example.split_once("```").unwrap().0.parse().unwrap();
     let space = Semantics::new(&model).explore(10).unwrap();
     assert_eq!((space.states.len(), space.transitions, space.deadlocks), (6, 5, 1));

@@ -12,7 +12,7 @@
 
 mod bound;
 mod closure;
-mod formula;
+pub(crate) mod formula;
 mod induction;
 mod liveness;
 mod net;

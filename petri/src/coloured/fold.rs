@@ -12,8 +12,10 @@ use super::{
     Multiset, Scalar, Shifted, Tuple,
 };
 
-/// The most counters of all places together, and the most terms in all guards and effects.
-const MOST_FOLDED: u64 = 1 << 22;
+/// The most counters of all places together. Those that stay empty take addresses, but no memory.
+const MOST_COUNTERS: u64 = 1 << 28;
+/// The most terms in the initial marking, and in all guards and effects.
+const MOST_TERMS: u64 = 1 << 22;
 
 /// A coloured net is too large even without unfolding.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -58,9 +60,11 @@ fn refuse_oversized(net: &ColouredNet) -> Result<(), Oversized> {
     let require =
         |holds: bool, id: &str, line, what| holds.then_some(()).ok_or(Oversized { id: id.into(), line, what });
     for ColouredPlace { id, line, domain, initial, .. } in net.places.iter() {
-        counters = counters.saturating_add(domain.size().max(initial.width(domain)));
-        require(counters <= MOST_FOLDED, id, *line, "more than 4,194,304 pairs of a place and a colour")?;
+        (counters, terms) = (counters.saturating_add(domain.size()), terms.saturating_add(initial.width(domain)));
+        require(counters <= MOST_COUNTERS, id, *line, "more than 268,435,456 pairs of a place and a colour")?;
+        require(terms <= MOST_TERMS, id, *line, "an initial marking of more than 4,194,304 terms")?;
     }
+    terms = 0;
     for ColouredTransition { id, line, variables, inputs, outputs, .. } in net.transitions.iter() {
         let bindings =
             variables.iter().try_fold(1i64, |product, variable| product.checked_mul(variable.sort.size().into()));
@@ -69,7 +73,7 @@ fn refuse_oversized(net: &ColouredNet) -> Result<(), Oversized> {
             let width = inscription.width(&net.places[*place].domain);
             terms = terms.saturating_add(width.saturating_mul(terms_to_count(inscription)));
         }
-        require(terms <= MOST_FOLDED, id, *line, "inscriptions of more than 4,194,304 terms")?;
+        require(terms <= MOST_TERMS, id, *line, "inscriptions of more than 4,194,304 terms")?;
     }
     Ok(())
 }

@@ -97,6 +97,9 @@ impl Skeleton {
     pub fn value(&self, value: &Expr) -> Option<Expr> {
         match value {
             Expr::Var(_) | Expr::Element(..) | Expr::Sum(_) => self.sum(value),
+            &Expr::Total(array) => {
+                self.places[array].filter(|&place| self.widths[place] == self.lengths[array]).map(Expr::Var)
+            }
             Expr::Lookup(..) | Expr::Temp(_) | Expr::Deadlock | Expr::Exists(..) => None,
             // These could fault in a marking that only the skeleton reaches.
             Expr::Binary(BinaryOp::Div | BinaryOp::Rem, ..) => None,

@@ -139,6 +139,7 @@ impl<'e, 'a> Evaluation<'e, 'a> {
                 let values = &model.tables[*table].values;
                 self.entry(index, values.len(), |_, element| Word::constant(values[element]))
             }
+            &Expr::Total(array) => self.value(&model.sum_of(array)),
             Expr::Temp(temp) => self.temps[temp].clone(),
             Expr::Deadlock => {
                 let guards = Vec::from_iter(model.commands.iter().map(|command| self.junction(&command.guard, true)));

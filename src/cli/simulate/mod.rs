@@ -49,6 +49,7 @@ pub struct Arguments {
 
 pub fn run(arguments: Arguments) -> Result<Exit, Failed> {
     let model = arguments.model.load(&arguments.model.apply(Options::new()).start()).map_err(messages::failure)?;
+    model.require_whole_states().map_err(messages::failure)?;
     let inputs = Inputs { model: &arguments.model.path, traces: arguments.from.as_deref() };
     // A bad path is refused at once. That draft is not kept, since Ctrl-C would leave it behind.
     arguments.trace.as_deref().map(|file| inputs.draft(file)).transpose()?;

@@ -182,3 +182,31 @@ fn a_net_past_the_limits_of_unfolding_is_explored_folded_and_not_exported() {
     sandbox.run("export m.pnml --to pnml").refuses(reason);
     assert_eq!(counts(&sandbox, "m.pnml"), [2, 1500 * 1499 / 2, 1, 1, 1].map(Value::from));
 }
+
+#[test]
+fn a_net_with_millions_of_colours_is_checked_on_sparse_markings() {
+    let sort = "<finiteintrange start='1' end='3000000'/>";
+    let wide = |id: &str| format!("<place id='{id}'>{}</place>", label("type", sort));
+    let any = "<variable refvariable='y'/>";
+    let nodes = [
+        label("declaration", &format!("<declarations><variabledecl id='y'>{sort}</variabledecl></declarations>")),
+        place("Start", &one(0)),
+        wide("Chosen"),
+        wide("Done"),
+        "<transition id='choose'/><transition id='finish'/>".into(),
+        arc("Start", "choose", &variable()),
+        arc("choose", "Chosen", any),
+        arc("Chosen", "finish", any),
+        arc("finish", "Done", any),
+    ];
+    let sandbox = Sandbox::with("m.pnml", net(&["a"], &nodes));
+    let asked = "--reach 'Done == 1' --invariant 'Chosen + Done <= 1' --ltl 'X Done == 0' --live --bound Done";
+    let report = sandbox.run(&format!("check m.pnml --disable unfolding --traces 0 --json {asked}")).exits(1).json();
+    let results = report["results"].as_array().unwrap();
+    let verdicts = Value::from_iter(results.iter().map(|result| result["holds"].clone()));
+    assert_eq!((verdicts, &results[4]["bound"]), (json!([true, true, true, false, true]), &json!(1)));
+    sandbox.run("info m.pnml --disable unfolding --json").exits(0).reports(json!({"places": 3, "tokens": 1}));
+    for command in ["explore", "simulate --steps 1"] {
+        sandbox.run(&format!("{command} m.pnml --disable unfolding")).refuses("it can be checked, but not explored");
+    }
+}

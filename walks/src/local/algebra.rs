@@ -9,11 +9,11 @@ use spelunk_ir::analyses::NetView;
 use spelunk_ir::{BinaryOp, Command, Expr, Firing, Model, UnaryOp, VarId};
 use spelunk_logic::Atoms;
 use spelunk_logic::ctl::{GlobalFacts, Node, NodeId, NormalForm, Term};
+use spelunk_petri::Outlook;
 use spelunk_petri::algebra::{self, Refutation};
 use spelunk_runtime::Control;
 
 use super::prover::Prover;
-use super::structure;
 
 /// The most operators and operands in an envelope.
 const LARGEST: usize = 30_000;
@@ -45,7 +45,7 @@ impl<'a> Algebra<'a> {
     pub fn new(model: &'a Model, atoms: &'a Atoms) -> Option<Self> {
         let prover = algebra::Prover::new(model)?;
         let net = model.analyses().net().filter(|net| net.firings.iter().all(|firing| firing.resets.is_empty()));
-        let terminates = net.as_ref().is_some_and(|net| structure::terminates(model, &net.firings));
+        let terminates = Outlook::new(model).is_some_and(|outlook| outlook.terminates());
         Some(Self { model, atoms, prover, net, terminates, hopeless: HashSet::default() })
     }
 

@@ -1,9 +1,9 @@
-//! Two properties of a whole net that simplify every formula, as far as its structure shows them.
+//! Whether a net is reversible, as far as its structure shows it. That simplifies every formula.
 
 use std::collections::{BTreeMap, VecDeque};
 
 use foldhash::HashSet;
-use spelunk_ir::{Change, Firing, IdVec, Model, Transfer, VarId};
+use spelunk_ir::{Change, Firing, Model, Transfer, VarId};
 
 /// The most markings that are visited to undo one transition.
 const DETOUR: usize = 100;
@@ -12,29 +12,6 @@ const WORK: [usize; 2] = [200, 100_000];
 
 /// The marked places only.
 type Marking = BTreeMap<VarId, i64>;
-
-/// Whether every run is finite. A transition fires finitely often if it drains a place that only such transitions fill.
-pub(super) fn terminates(model: &Model, firings: &[Firing]) -> bool {
-    let mut fillers: IdVec<VarId, usize> = vec![0; model.variables.len()].into();
-    let mut drainers: IdVec<VarId, Vec<usize>> = vec![Vec::new(); fillers.len()].into();
-    for (index, firing) in firings.iter().enumerate() {
-        for change in &firing.transfer.changes {
-            fillers[change.variable] += usize::from(change.adds > 0);
-            drainers[change.variable].extend((change.adds < 0).then_some(index));
-        }
-    }
-    let mut finite = Vec::from_iter(fillers.ids().filter(|&place| fillers[place] == 0));
-    let mut is_finite = vec![false; firings.len()];
-    while let Some(place) = finite.pop() {
-        for &index in drainers[place].iter().filter(|&&drainer| !std::mem::replace(&mut is_finite[drainer], true)) {
-            for change in firings[index].transfer.changes.iter().filter(|change| change.adds > 0) {
-                fillers[change.variable] -= 1;
-                finite.extend((fillers[change.variable] == 0).then_some(change.variable));
-            }
-        }
-    }
-    !is_finite.contains(&false)
-}
 
 /// Whether each transition can be undone with just the tokens that it leaves. Then all reachable markings reach each other.
 pub(super) fn is_reversible(model: &Model) -> bool {
