@@ -212,6 +212,11 @@ impl Options {
         self.settings.memory
     }
 
+    /// What [`Self::time_limit`] has set.
+    pub fn get_time_limit(&self) -> Option<Duration> {
+        self.time_limit
+    }
+
     /// What [`Self::max_states`] has set.
     pub fn get_max_states(&self) -> Option<u64> {
         self.settings.max_states

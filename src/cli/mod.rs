@@ -4,6 +4,7 @@ mod bench;
 mod cache;
 mod chart;
 mod check;
+mod claim;
 mod companions;
 mod compile;
 mod count;

@@ -8,7 +8,7 @@ use std::io;
 use std::path::Path;
 use std::sync::Arc;
 
-use spelunk_dve::description::Description;
+pub use spelunk_dve::description::Description;
 use spelunk_lab::formulas::{self, Formulas};
 use spelunk_lab::stats::Stats;
 use spelunk_lab::suite::Input;
@@ -41,12 +41,6 @@ pub fn has_property(model: &Model) -> bool {
 /// The BEEM description at `path`, if it is one.
 pub fn description(path: &Path) -> Option<Description> {
     Description::read(&overview::head(path, spelunk_dve::limits::DESCRIPTION_BYTES + 1)?).ok()
-}
-
-/// What the description of `model` says in words about the property `id`.
-pub fn comment<'a>(model: &'a Model, id: &str) -> Option<&'a str> {
-    let properties = &model.loaded.described.as_ref()?.description.properties;
-    properties.iter().find(|property| property.id == id)?.comment.as_deref()
 }
 
 /// Random formulas of `examination` about `model`.

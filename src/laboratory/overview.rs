@@ -31,11 +31,15 @@ pub fn overview(path: &Path, described_in: Option<&Path>, model: Option<&Model>)
     let mut overview = Overview::default();
     (overview.source, overview.origin) = excerpt(&file);
     overview.description = opening_comment(&overview.source);
+    overview.keywords.extend(file.file_name().map(|name| name.display().to_string()));
     if let Some(loaded) = model.map(|model| &*model.loaded) {
         let described = loaded.described.as_ref().map(|described| &described.description);
         let own = Vec::from_iter(described.iter().flat_map(|text| text.summary.iter().chain(&text.details)).cloned());
         overview.description.splice(..0, own);
         overview.language = language(loaded).into();
+        if let Format::Net { dialect, .. } = &loaded.format {
+            overview.keywords.push(format!("Petri {dialect}"));
+        }
         overview.kind = described.and_then(|text| text.category.clone()).unwrap_or_else(|| kind(loaded).into());
         (overview.drawings, overview.legend) = pictures::of(loaded);
     }

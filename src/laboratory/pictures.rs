@@ -9,9 +9,11 @@ use spelunk_snakes::net::{self as snakes, Input};
 
 /// A page shows so many processes that differ.
 const MOST_AUTOMATA: usize = 12;
+/// An arrow has the clauses of so many of its transitions.
+const MOST_PARALLEL: usize = 10;
 
-const AUTOMATA: &str = "The initial location is bold, committed ones are shaded and accepting ones ringed. Point at an \
-                        arrow for its clauses. Processes of the same shape are drawn once, with those of the first.";
+const AUTOMATA: &str = "The initial location is bold, committed ones are shaded and accepting ones ringed. Processes of \
+                        the same shape are drawn once, with the clauses of the first.";
 const NETS: &str = "Places are round, and bold if they start with tokens. A dot ends a read arc, a ring an inhibitor \
                     arc, and a double point a reset arc.";
 const COLOURED_NETS: &str = "The net before unfolding. Places are round.";
@@ -72,10 +74,16 @@ fn automaton(diagram: &Diagram) -> Drawing {
     let arrows = edges.chunk_by(|one, other| (one.0, one.1) == (other.0, other.1)).map(|parallel| Arrow {
         ends: [parallel[0].0, parallel[0].1],
         label: if parallel.len() > 1 { format!("×{}", parallel.len()) } else { String::new() },
-        hint: Vec::from_iter(parallel.iter().take(10).map(|arrow| &*arrow.2)).join("\n\n"),
+        hint: clauses(parallel.iter().map(|edge| &*edge.2)),
         ..Arrow::default()
     });
     Drawing { title: diagram.title.clone(), nodes: nodes.collect(), arrows: arrows.collect() }
+}
+
+fn clauses<'a>(parallel: impl ExactSizeIterator<Item = &'a str>) -> String {
+    let rest = parallel.len().saturating_sub(MOST_PARALLEL);
+    let rest = (rest > 0).then(|| format!("and {}", counted(rest, "other")));
+    Vec::from_iter(parallel.take(MOST_PARALLEL).map(String::from).chain(rest)).join("\n\n")
 }
 
 fn plain(net: &Net) -> Drawing {

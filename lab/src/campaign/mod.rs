@@ -224,6 +224,8 @@ impl Crew<'_> {
         let stage = line.stage.get_or_init(|| match Stage::new(&self.launcher, instance, examination) {
             Ok(Ok(stage)) => {
                 self.report_unasked(line, &stage);
+                let mut database = self.database.lock().expect("no thread panics");
+                failure = database.record_formulas(&instance.name, examination, &stage.formulas).err().map(Error::from);
                 Some(stage)
             }
             Ok(Err(cause)) => {

@@ -19,6 +19,8 @@ const DVE: &str = "model.dve";
 const PNML: &str = "model.pnml";
 /// What else a contest instance may say about itself. Its published verdicts are not among these.
 const NOTES: [&str; 6] = ["iscolored", "instance", "equiv_col", "equiv_pt", "large_marking", "unfinite"];
+/// The results keep so much of a formula. One of the contest may list thousands of transitions.
+const MOST_CHARACTERS: usize = 2000;
 
 /// The files of one line. Each run gets copies, so none can spoil those of the next.
 pub struct Stage {
@@ -28,6 +30,8 @@ pub struct Stage {
     pub model: &'static str,
     /// The questions.
     pub asked: BTreeSet<String>,
+    /// The texts of those that are formulas.
+    pub formulas: Vec<(String, String)>,
     folder: TempDir,
 }
 
@@ -50,19 +54,22 @@ impl Stage {
         {
             return Ok(Err(cause));
         }
-        let asked: BTreeSet<_> = match examination {
-            Examination::StateSpace => {
-                Examination::FIGURES[..if model == DVE { 2 } else { 4 }].iter().map(|&it| it.into()).collect()
-            }
+        let questions = match examination {
+            Examination::StateSpace => Examination::FIGURES[..if model == DVE { 2 } else { 4 }]
+                .iter()
+                .map(|&name| (name.into(), None))
+                .collect(),
             _ if formulas.exists() => {
-                let ids = contest::ids(BufReader::new(File::open(&formulas)?));
-                ids.iter().map(|id| id.replace(char::is_whitespace, "_")).collect()
+                let texts = contest::texts(BufReader::new(File::open(&formulas)?), examination.time());
+                texts.into_iter().map(|(id, text)| (id.replace(char::is_whitespace, "_"), text)).collect()
             }
-            _ => [examination.name().into()].into(),
+            _ => vec![(examination.name().to_owned(), None)],
         };
+        let asked = BTreeSet::from_iter(questions.iter().map(|(id, _)| id.clone()));
+        let formulas = questions.into_iter().filter_map(|(id, text)| Some((id, abridged(text?)))).collect();
         Ok(match asked.is_empty() {
             true => Err(format!("its {examination}.xml has no formula that can be read")),
-            false => Ok(Self { instance: instance.name.clone(), examination, model, asked, folder }),
+            false => Ok(Self { instance: instance.name.clone(), examination, model, asked, formulas, folder }),
         })
     }
 
@@ -70,6 +77,10 @@ impl Stage {
         fs::read_dir(&self.folder)?
             .try_for_each(|entry| entry.and_then(|it| fs::copy(it.path(), folder.join(it.file_name()))).map(drop))
     }
+}
+
+fn abridged(text: String) -> String {
+    text.char_indices().nth(MOST_CHARACTERS).map(|(end, _)| format!("{}…", &text[..end])).unwrap_or(text)
 }
 
 /// Returns the name of the model's file.

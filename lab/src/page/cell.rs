@@ -18,8 +18,10 @@ pub enum Cell {
     Detail(String),
     /// A figure, to the right.
     Number(String),
-    /// Words, each of which a filter can ask for.
-    Tags(Vec<String>),
+    /// A name, and a line that says what it means.
+    Term(String, String),
+    /// Words that a filter can ask for: those that apply, and those of which that is not known.
+    Tags(Vec<String>, Vec<String>),
     /// A fraction of the full width.
     Bar(f64),
     /// Up to three fractions side by side.
@@ -30,6 +32,10 @@ pub enum Cell {
     Linked(Box<Cell>, String),
     /// A cell with the number by which it is sorted and filtered.
     Ranked(Box<Cell>, f64),
+    /// A cell with the number that its unknown value is above.
+    Above(Box<Cell>, f64),
+    /// A cell with more words by which a search finds its row.
+    Indexed(Box<Cell>, String),
     /// A cell that stands out, or back.
     Toned(Box<Cell>, Tone),
 }
@@ -80,49 +86,73 @@ impl Cell {
         Self::Ranked(self.into(), rank)
     }
 
+    pub(crate) fn above(self, bound: f64) -> Self {
+        Self::Above(self.into(), bound)
+    }
+
+    pub(crate) fn indexed(self, words: String) -> Self {
+        Self::Indexed(self.into(), words)
+    }
+
     pub(crate) fn toned(self, tone: Tone) -> Self {
         Self::Toned(self.into(), tone)
     }
 
-    /// The cell without its link, rank and tone.
-    pub(super) fn content(&self) -> &Self {
+    /// The cell that this one wraps, if it only adds to another.
+    fn inner(&self) -> Option<&Self> {
         match self {
-            Self::Linked(inner, _) | Self::Ranked(inner, _) | Self::Toned(inner, _) => inner.content(),
-            _ => self,
+            Self::Linked(inner, _)
+            | Self::Ranked(inner, _)
+            | Self::Above(inner, _)
+            | Self::Indexed(inner, _)
+            | Self::Toned(inner, _) => Some(inner),
+            _ => None,
         }
+    }
+
+    /// The cell without all that wraps it.
+    pub(super) fn content(&self) -> &Self {
+        self.inner().map_or(self, Self::content)
     }
 
     pub(crate) fn plain(&self) -> String {
         match self {
-            Self::Text(text) | Self::Prose(text) | Self::Number(text) => printable(text),
+            Self::Text(text) | Self::Prose(text) | Self::Number(text) | Self::Term(text, _) => printable(text),
             Self::Detail(text) => format!("  {}", printable(text)),
-            Self::Tags(tags) => printable(&tags.join(", ")),
+            Self::Tags(tags, _) => printable(&tags.join(", ")),
             Self::Bar(fraction) => {
                 let eighths = (fraction.clamp(0.0, 1.0) * (8 * BAR_WIDTH) as f64).round() as usize;
                 "█".repeat(eighths / 8) + ["", "▏", "▎", "▍", "▌", "▋", "▊", "▉"][eighths % 8]
             }
-            Self::Split(_) | Self::Course(_) => String::new(),
-            Self::Linked(inner, _) | Self::Ranked(inner, _) | Self::Toned(inner, _) => inner.plain(),
+            _ => self.inner().map(Self::plain).unwrap_or_default(),
         }
     }
 
-    pub(super) fn html(&self) -> String {
+    /// The cell that `is_name` of its row stays in sight, and so is broken into lines where it is long.
+    pub(super) fn html(&self, is_name: bool) -> String {
         let class = match self.content() {
-            Self::Prose(_) | Self::Tags(_) => " class=\"prose\"",
+            Self::Prose(_) | Self::Tags(..) => " class=\"prose\"",
+            Self::Term(..) => " class=\"term\"",
             Self::Detail(_) => " class=\"detail\"",
             Self::Number(_) => " class=\"number\"",
             Self::Bar(_) | Self::Split(_) => " class=\"bar\"",
             _ => "",
         };
-        let rank = self.rank().map(|rank| format!(" data-rank=\"{rank}\"")).unwrap_or_default();
-        format!("<td{class}{rank}>{}</td>", self.markup())
+        let data = String::from_iter(std::iter::successors(Some(self), |cell| cell.inner()).map(Self::data));
+        match is_name && class.is_empty() {
+            true => format!("<td{data}><div class=\"name\">{}</div></td>", self.markup()),
+            false => format!("<td{class}{data}>{}</td>", self.markup()),
+        }
     }
 
-    fn rank(&self) -> Option<f64> {
+    /// The attributes for `tables.js`.
+    fn data(&self) -> String {
         match self {
-            Self::Ranked(_, rank) => Some(*rank),
-            Self::Linked(inner, _) | Self::Toned(inner, _) => inner.rank(),
-            _ => None,
+            Self::Ranked(_, rank) => format!(" data-rank=\"{rank}\""),
+            Self::Above(_, bound) => format!(" data-rank=\"{}\" data-open", bound + 1.0),
+            Self::Indexed(_, words) => format!(" data-words=\"{}\"", escape(words)),
+            Self::Tags(_, open) if !open.is_empty() => format!(" data-open=\"{}\"", escape(&open.join(" "))),
+            _ => String::new(),
         }
     }
 
@@ -130,14 +160,17 @@ impl Cell {
         let bar = |fraction: &f64| format!("<div style=\"width:{:.1}%\"></div>", 100.0 * fraction.clamp(0.0, 1.0));
         match self {
             Self::Text(text) | Self::Prose(text) | Self::Detail(text) | Self::Number(text) => escape(text),
-            Self::Tags(tags) => tags.iter().map(|tag| format!("<span class=\"tag\">{}</span> ", escape(tag))).collect(),
+            Self::Term(name, meaning) => format!("{}<small>{}</small>", escape(name), escape(meaning)),
+            Self::Tags(tags, _) => {
+                tags.iter().map(|tag| format!("<span class=\"tag\">{}</span> ", escape(tag))).collect()
+            }
             Self::Bar(fraction) => bar(fraction),
             Self::Split(fractions) => {
                 format!("<div class=\"split\">{}</div>", String::from_iter(fractions.iter().map(bar)))
             }
             Self::Course(points) => sparkline(points),
             Self::Linked(inner, target) => super::anchor(target, &inner.markup()),
-            Self::Ranked(inner, _) => inner.markup(),
+            Self::Ranked(inner, _) | Self::Above(inner, _) | Self::Indexed(inner, _) => inner.markup(),
             Self::Toned(inner, Tone::Strong) => format!("<b>{}</b>", inner.markup()),
             Self::Toned(inner, Tone::Wrong) => format!("<mark>{}</mark>", inner.markup()),
             Self::Toned(inner, Tone::Faint) => format!("<i>{}</i>", inner.markup()),

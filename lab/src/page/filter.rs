@@ -1,4 +1,6 @@
 //! Controls that hide rows of a table. `tables.js` makes them work, and without it they stay hidden.
+//!
+//! A row passes a filter, fails it, or lacks what the filter asks about. The last kind stays, and is marked.
 
 use std::collections::BTreeSet;
 
@@ -8,7 +10,7 @@ use super::{Cell, Table};
 /// A condition on a row. Numbers are those of columns.
 #[derive(Clone, Copy, Debug)]
 pub(crate) enum Filter {
-    /// Its text has all the words that were typed.
+    /// Its text and its [index](Cell::Indexed) have all the words that were typed.
     Search,
     /// The cell has the chosen text.
     Choice(usize),
@@ -22,9 +24,15 @@ impl Filter {
     /// What stands right before `table`.
     pub(super) fn form(filters: &[Self], table: &Table) -> String {
         let controls: String = filters.iter().map(|filter| filter.control(table)).collect();
+        let strict = match filters.iter().all(|filter| matches!(filter, Self::Search)) {
+            true => "",
+            false => {
+                "<label class=\"strict\"><input type=\"checkbox\" name=\"known\" value=\"only\">only what is known</label>"
+            }
+        };
         match controls.is_empty() {
             true => controls,
-            false => format!("<form class=\"filters\" hidden>\n{controls}<output></output></form>\n"),
+            false => format!("<form class=\"filters\" hidden>\n{controls}{strict}<output></output></form>\n"),
         }
     }
 
@@ -32,13 +40,14 @@ impl Filter {
         let select = |test: &str, column: usize, label: &str, options: &str| {
             let heading = escape(&table.headings[column]);
             format!(
-                "<label>{heading}{label}<select data-test=\"{test}\" data-column=\"{column}\">\
+                "<label>{heading}{label}<select name=\"{heading}-{test}\" data-test=\"{test}\" data-column=\"{column}\">\
                  <option value=\"\">any</option>{options}</select></label>\n"
             )
         };
         match self {
             Self::Search => {
-                "<label class=\"search\">search<input type=\"search\" data-test=\"words\"></label>\n".into()
+                "<label class=\"search\">search<input type=\"search\" name=\"search\" data-test=\"words\"></label>\n"
+                    .into()
             }
             Self::Choice(column) => {
                 let option = |value: &String| format!("<option value=\"{value}\">{value}</option>");
@@ -52,7 +61,7 @@ impl Filter {
             Self::Tags(column) => {
                 let tick = |tag: &String| {
                     format!(
-                        "<label><input type=\"checkbox\" data-test=\"has\" data-column=\"{column}\" value=\"{tag}\">{tag}</label>"
+                        "<label><input type=\"checkbox\" name=\"has\" data-test=\"has\" data-column=\"{column}\" value=\"{tag}\">{tag}</label>"
                     )
                 };
                 let ticks: String = values(table, column).iter().map(tick).collect();
@@ -65,7 +74,7 @@ impl Filter {
 /// The texts or tags in a column, each once and escaped.
 fn values(table: &Table, column: usize) -> BTreeSet<String> {
     let texts = table.rows.iter().flat_map(|row| match row[column].content() {
-        Cell::Tags(tags) => tags.clone(),
+        Cell::Tags(tags, _) => tags.clone(),
         other => vec![other.plain()],
     });
     texts.filter(|text| !text.is_empty()).map(|text| escape(&text)).collect()

@@ -26,6 +26,12 @@ impl Table {
         Self::new(title, &[], facts.into_iter().map(|(name, value)| vec![Cell::text(name), value]))
     }
 
+    /// Names, each with its value and with what it means.
+    pub(crate) fn terms<'a>(title: &str, terms: impl IntoIterator<Item = (&'a str, Cell, &'a str)>) -> Self {
+        let row = |(name, value, meaning): (&str, Cell, &str)| vec![Cell::Term(name.into(), meaning.into()), value];
+        Self::new(title, &[], terms.into_iter().map(row))
+    }
+
     /// With these sentences below it.
     #[must_use]
     pub fn with_notes(mut self, notes: impl IntoIterator<Item: Into<String>>) -> Self {
@@ -52,7 +58,8 @@ impl Table {
     /// For the terminal, with its title.
     pub fn text(&self) -> String {
         let headings = Some(self.headings.clone()).filter(|it| !it.is_empty() && !self.is_empty());
-        let rows = self.rows.iter().map(|row| Vec::from_iter(row.iter().map(Cell::plain)));
+        let meaning = |cell: &Cell| if let Cell::Term(_, meaning) = cell { Some(meaning.clone()) } else { None };
+        let rows = self.rows.iter().map(|row| Vec::from_iter(row.iter().map(Cell::plain).chain(meaning(&row[0]))));
         let grid = Vec::from_iter(headings.into_iter().chain(rows));
         let width = |column: usize| grid.iter().map(|row| row[column].chars().count()).max().unwrap_or(0);
         let widths = Vec::from_iter((0..grid.first().map_or(0, Vec::len)).map(width));
@@ -82,7 +89,8 @@ impl Table {
             true => ("facts", headings),
             false => ("grid", format!("<thead><tr>{headings}</tr></thead>\n")),
         };
-        let row = |row: &Vec<Cell>| format!("<tr>{}</tr>\n", String::from_iter(row.iter().map(Cell::html)));
+        let cell = |(column, cell): (usize, &Cell)| cell.html(column == 0);
+        let row = |row: &Vec<Cell>| format!("<tr>{}</tr>\n", String::from_iter(row.iter().enumerate().map(cell)));
         let (form, rows) = (Filter::form(&self.filters, self), String::from_iter(self.rows.iter().map(row)));
         let notes: String = self.notes.iter().map(|note| super::note(note)).collect();
         format!(

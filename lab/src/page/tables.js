@@ -4,16 +4,21 @@
 const names = new Intl.Collator("en", { numeric: true });
 const rank = (cell) => Number(cell.dataset.rank);
 
-/** Whether a cell, or a whole row, passes a control with a value. See `filter.rs`. */
+/** Whether the cell has no figure, or only a lower bound. */
+const isOpen = (cell) => isNaN(rank(cell)) || "open" in cell.dataset;
+
+/** Whether a cell, or a whole row, passes a control with a value, or `null` if that is not known. See `filter.rs`. */
 const TESTS = {
   words: (row, value) => {
-    const text = Array.from(row.cells, (cell) => cell.textContent).join(" ").toLowerCase();
+    const text = Array.from(row.cells, (cell) => `${cell.textContent} ${cell.dataset.words ?? ""}`).join(" ").toLowerCase();
     return value.toLowerCase().split(" ").every((word) => text.includes(word));
   },
-  is: (cell, value) => cell.textContent === value,
-  least: (cell, value) => rank(cell) >= Number(value),
-  most: (cell, value) => rank(cell) <= Number(value),
-  has: (cell, value) => Array.from(cell.children).some((tag) => tag.textContent === value),
+  is: (cell, value) => (cell.textContent ? cell.textContent === value : null),
+  least: (cell, value) => rank(cell) >= Number(value) || (isOpen(cell) ? null : false),
+  most: (cell, value) => !(rank(cell) > Number(value)) && (isOpen(cell) ? null : true),
+  has: (cell, value) =>
+    Array.from(cell.children).some((tag) => tag.textContent === value) ||
+    (cell.dataset.open?.split(" ").includes(value) ? null : false),
 };
 
 /**
@@ -44,10 +49,33 @@ function filter(table, form) {
   const controls = Array.from(form.querySelectorAll("[data-test]")).filter(isSet);
   const rows = Array.from(table.tBodies[0].rows);
   for (const row of rows) {
-    row.hidden = !controls.every(({ dataset, value }) => TESTS[dataset.test](row.cells[dataset.column] ?? row, value));
+    const answers = controls.map(({ dataset, value }) => TESTS[dataset.test](row.cells[dataset.column] ?? row, value));
+    const isUnknown = row.classList.toggle("unknown", answers.includes(null) && !answers.includes(false));
+    row.hidden = answers.includes(false) || (isUnknown && form.elements.known.checked);
   }
-  const shown = rows.filter((row) => !row.hidden).length;
-  form.querySelector("output").value = `${shown.toLocaleString("en")} of ${rows.length.toLocaleString("en")} shown`;
+  const count = (test) => rows.filter(test).length.toLocaleString("en");
+  const unknown = count((row) => row.classList.contains("unknown"));
+  const remark = form.elements.known?.checked ? `; ${unknown} more may match` : `, of which ${unknown} may not match`;
+  form.querySelector("output").value =
+    `${count((row) => !row.hidden)} of ${count(() => true)} shown${unknown === "0" ? "" : remark}`;
+}
+
+/**
+ * The address keeps the filters, so that they outlast a reload and can be sent on.
+ * @param {HTMLFormElement} form
+ */
+function save(form) {
+  const query = new URLSearchParams(Array.from(new FormData(form)).filter(([, value]) => value !== "")).toString();
+  history.replaceState(null, "", `${location.pathname}${query && "?"}${query}${location.hash}`);
+}
+
+/** @param {HTMLFormElement} form */
+function restore(form) {
+  const query = new URLSearchParams(location.search);
+  for (const control of form.querySelectorAll("[name]")) {
+    if (control.type === "checkbox") control.checked = query.getAll(control.name).includes(control.value);
+    else control.value = query.get(control.name) ?? "";
+  }
 }
 
 for (const heading of document.querySelectorAll("th")) {
@@ -61,9 +89,14 @@ for (const heading of document.querySelectorAll("th")) {
 
 for (const form of document.querySelectorAll("form.filters")) {
   const apply = () => filter(form.nextElementSibling.querySelector("table"), form);
-  form.addEventListener("input", apply);
+  form.addEventListener("input", () => {
+    apply();
+    save(form);
+  });
   form.addEventListener("submit", (event) => event.preventDefault());
-  // On the way back from another page, the browser restores the controls without telling them.
-  window.addEventListener("pageshow", apply);
+  window.addEventListener("pageshow", () => {
+    restore(form);
+    apply();
+  });
   form.hidden = false;
 }

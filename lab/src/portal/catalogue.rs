@@ -1,7 +1,9 @@
 //! The list of all instances, as a page and as JSON.
 
+use indexmap::IndexSet;
 use serde_json::{Value, json};
 
+use super::Overview;
 use super::folder::INDEX;
 use super::site::{InstancePage, ModelPage, Site};
 use crate::page::{Cell, Filter, Page, Table, counted};
@@ -15,7 +17,8 @@ pub fn page(site: &Site<'_>) -> Page {
     let row = |(model, instance): (&ModelPage<'_>, &InstancePage<'_>)| {
         let (overview, [states, transitions]) = (&model.about.overview, instance.sizes());
         let (language, kind) = (Cell::text(&overview.language), Cell::text(&overview.kind));
-        vec![instance.link(), states, transitions, language, kind, Cell::Tags(instance.tags()), model.link()]
+        let tags = Cell::Tags(instance.tags(Some(true)), instance.tags(None));
+        vec![instance.link(), states, transitions, language, kind, tags, model.link().indexed(words(overview))]
     };
     let headings = ["instance", "states", "transitions", "language", "kind", "properties", "model"];
     let filters = [Filter::Search, Filter::Choice(3), Filter::Choice(4), Filter::Magnitude(1), Filter::Tags(5)];
@@ -24,6 +27,12 @@ pub fn page(site: &Site<'_>) -> Page {
     page.links(&format!("{instances} of {models}. For scripts there is"), &[(INDEX.into(), INDEX.into())]);
     page.table(&Table::new("", &headings, site.instances().map(row)).with_filters(&filters));
     page
+}
+
+/// Each once, since every instance has them.
+fn words(overview: &Overview) -> String {
+    let all = overview.keywords.iter().chain(&overview.description).flat_map(|text| text.split_whitespace());
+    Vec::from_iter(IndexSet::<_>::from_iter(all)).join(" ")
 }
 
 pub fn index(site: &Site<'_>) -> Value {
@@ -62,7 +71,7 @@ fn instance(instance @ InstancePage { about, .. }: &InstancePage<'_>) -> Value {
         "sizes": Value::from_iter(about.findings.sizes.iter().copied()),
         "states": instance.states.as_ref().map(number),
         "transitions": instance.transitions.as_ref().map(number),
-        "properties": instance.tags(),
+        "properties": instance.tags(Some(true)),
         "verdicts": instance.verdicts,
         "structure": structure,
         "gap": about.findings.stats.as_ref().err().map(ToString::to_string),

@@ -26,6 +26,8 @@ pub struct Overview {
     pub kind: String,
     /// Paragraphs.
     pub description: Vec<String>,
+    /// More words by which the catalogue finds it, such as the name of its file.
+    pub keywords: Vec<String>,
     /// Its processes, or its net.
     pub drawings: Vec<Drawing>,
     /// What the shapes in them mean, or why there are none.
@@ -56,8 +58,12 @@ pub struct Findings {
     pub sizes: Vec<(&'static str, usize)>,
     /// The structure of its state space, or why that is not known.
     pub stats: Result<Stats, Gap>,
+    /// Its states and its transitions in digits, if it is too large to measure and they were counted.
+    pub counts: [Option<String>; 2],
     /// Its own properties, and those that every model of its language has or lacks.
     pub verdicts: Vec<Verdict>,
+    /// Whether it declares final markings. The contest takes those for deadlocks, and its verdicts do not.
+    pub has_finals: bool,
 }
 
 /// Why a state space has no statistics.
@@ -90,6 +96,20 @@ pub struct Verdict {
     pub claim: String,
     /// The verdict, if there is one.
     pub holds: Option<bool>,
+    /// How a page words that.
+    #[serde(skip)]
+    pub question: Question,
+}
+
+/// What a [`Verdict`] answers.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Question {
+    /// Whether a claim is true, as its author hopes.
+    Claim,
+    /// Whether some state can be reached. Nothing says whether it is a good one.
+    Reach,
+    /// How large a value gets, with the answer if there is one.
+    Bound(Option<i64>),
 }
 
 /// The time of one search, by its parts.
@@ -109,6 +129,12 @@ pub struct Split {
 
 impl Default for Findings {
     fn default() -> Self {
-        Self { sizes: Vec::new(), stats: Err(Gap::Skipped), verdicts: Vec::new() }
+        Self {
+            sizes: Vec::new(),
+            stats: Err(Gap::Skipped),
+            counts: [None, None],
+            verdicts: Vec::new(),
+            has_finals: false,
+        }
     }
 }

@@ -25,11 +25,11 @@ pub fn compare(page: &mut Page, site: &Site<'_>, lines: &[&Line], tools: &[ToolI
     let results = &site.portal.results;
     page.heading("Cactus plots").plots(&plots::cactus(results, lines, noun));
     page.note("To solve is to give every settled value without a mistake. Each curve sorts one tool's solutions by cost, so lower and further right is better.");
-    let scatters = tools.iter().skip(1).flat_map(|&other| plots::scatter(results, lines, [tools[0], other]));
+    let scatters = tools.iter().skip(1).flat_map(|&other| plots::scatter(site, lines, [tools[0], other]));
     let scatters = Vec::from_iter(scatters);
     if !scatters.is_empty() {
         page.heading("Scatter plots").plots(&scatters);
-        page.note("Above the diagonal, the tool with most points took less. What one tool did not solve lies on the far edge of its axis.");
+        page.note("Above the diagonal, the tool with most points took less. What one tool did not solve lies on the far edge of its axis. Each point leads to its instance.");
     }
 }
 

@@ -1,7 +1,7 @@
 //! The page of an instance: its verdicts, its state space, and each run on it.
 
 use super::site::{InstancePage, ModelPage, Site, examination_file, value};
-use super::{Verdict, plots, standings};
+use super::{Question as Asked, Verdict, plots, standings};
 use crate::page::{BYTES, Cell, Page, SECONDS, Table, Tone, count};
 use crate::results::{Results, RunId};
 use crate::score::{Line, Question};
@@ -25,11 +25,11 @@ pub fn facts(instance: &InstancePage<'_>) -> Vec<(&'static str, Cell)> {
 
 /// All but the facts.
 pub fn show(page: &mut Page, site: &Site<'_>, instance: &InstancePage<'_>) {
-    let row = |it: &Verdict| vec![Cell::text(&it.name), verdict(it.holds), Cell::Prose(it.claim.clone())];
+    let row = |own: &Verdict| vec![Cell::text(&own.name), verdict(Some(own)), Cell::Prose(own.claim.clone())];
     page.section(&Table::new("Verdicts", &[], instance.verdicts.iter().map(row))).heading("State space");
     match &instance.about.findings.stats {
         Ok(stats) => stats.show(page, false),
-        Err(gap) => _ = page.paragraph(&format!("It was not measured, since {gap}.")),
+        Err(gap) => _ = page.paragraph(&format!("Its structure was not measured, since {gap}.")),
     }
     let results = &site.portal.results;
     for line in site.portal.lines(instance.about.id) {
@@ -42,20 +42,30 @@ pub fn show(page: &mut Page, site: &Site<'_>, instance: &InstancePage<'_>) {
     }
 }
 
-pub fn verdict(holds: Option<bool>) -> Cell {
-    match holds {
-        Some(true) => Cell::text("✓ holds"),
-        Some(false) => Cell::text("✗ fails").toned(Tone::Strong),
+pub fn verdict(verdict: Option<&Verdict>) -> Cell {
+    match verdict.and_then(|verdict| Some((verdict.question, verdict.holds?))) {
+        Some((Asked::Claim, true)) => Cell::text("✓ holds"),
+        Some((Asked::Claim, false)) => Cell::text("✗ fails").toned(Tone::Strong),
+        Some((Asked::Reach, true)) => Cell::text("reachable"),
+        Some((Asked::Reach, false)) => Cell::text("unreachable"),
+        Some((Asked::Bound(Some(greatest)), _)) => Cell::text(format!("at most {greatest}")),
+        Some((Asked::Bound(None), _)) => Cell::text("unbounded"),
         None => Cell::text("unknown").toned(Tone::Faint),
     }
 }
 
 fn answers(results: &Results, line: &Line) -> Table {
+    let formula = |question: &Question| results.formulas.get(&(line.instance, line.examination, question.name.clone()));
+    let has_formulas = line.questions.iter().any(|question| formula(question).is_some());
     let row = |question: &Question| {
         let settled = question.value.as_deref().map_or_else(Cell::dash, value);
-        vec![Cell::text(&question.name), settled, standings::basis(question), standings::votes(results, question)]
+        let text = has_formulas.then(|| Cell::Prose(formula(question).cloned().unwrap_or_default()));
+        let rest = [standings::basis(question), standings::votes(results, question)];
+        [Cell::text(&question.name), settled].into_iter().chain(text).chain(rest).collect()
     };
-    Table::new("", &["question", "value", "settled by", "answers"], line.questions.iter().map(row))
+    let headings = ["question", "value", "formula", "settled by", "answers"];
+    let headings = Vec::from_iter(headings.into_iter().filter(|&heading| has_formulas || heading != "formula"));
+    Table::new("", &headings, line.questions.iter().map(row))
 }
 
 fn run(results: &Results, id: RunId) -> Vec<Cell> {

@@ -18,7 +18,7 @@ use std::io;
 
 use foldhash::{HashMap, HashSet};
 
-pub use self::content::{Findings, Gap, Instance, Model, Overview, Split, Verdict};
+pub use self::content::{Findings, Gap, Instance, Model, Overview, Question, Split, Verdict};
 pub use self::folder::Folder;
 use self::site::Site;
 use crate::Examination;

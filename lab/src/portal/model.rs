@@ -53,8 +53,10 @@ fn verdicts(instances: &[InstancePage<'_>]) -> Table {
     let claims =
         IndexMap::<_, _>::from_iter(instances.iter().flat_map(|it| &it.verdicts).map(|it| (&*it.name, &it.claim)));
     let row = |instance: &InstancePage<'_>| {
-        let holds = |name: &&str| instance.verdicts.iter().find(|it| it.name == *name)?.holds;
-        [instance.link()].into_iter().chain(claims.keys().map(holds).map(instance::verdict)).collect()
+        [instance.link()]
+            .into_iter()
+            .chain(claims.keys().map(|name| instance.verdict(name)).map(instance::verdict))
+            .collect()
     };
     let headings = Vec::from_iter(["instance"].into_iter().chain(claims.keys().copied()));
     let notes = claims.iter().filter(|(_, claim)| !claim.is_empty()).map(|(name, claim)| format!("{name}: {claim}"));

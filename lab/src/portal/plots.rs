@@ -1,5 +1,6 @@
 //! The plots of a campaign.
 
+use super::site::Site;
 use crate::page::{Axis, BYTES, COUNT, Kind, Plot, SECONDS, Series, Units};
 use crate::results::{Results, RunId, ToolId, Usage};
 use crate::score::{Entry, Line};
@@ -51,25 +52,30 @@ pub fn cactus(results: &Results, lines: &[&Line], noun: &str) -> [Plot; 2] {
 }
 
 /// The costs of `other` against those of `best`, on the lines that both ran and one solved.
-pub fn scatter(results: &Results, lines: &[&Line], [best, other]: [ToolId; 2]) -> impl Iterator<Item = Plot> {
+pub fn scatter(site: &Site<'_>, lines: &[&Line], [best, other]: [ToolId; 2]) -> impl Iterator<Item = Plot> {
+    let results = &site.portal.results;
     COSTS.into_iter().filter_map(move |cost| {
-        let pairs = lines.iter().filter_map(|line| Some((cost.of(entry(line, best)?), cost.of(entry(line, other)?))));
-        let solved = pairs.filter(|(x, y)| x.min(*y).is_finite());
-        let (both, one): (Vec<_>, Vec<_>) = solved.partition(|(x, y)| x.max(*y).is_finite());
+        let point = |line: &&Line| {
+            let (x, y) = (cost.of(entry(line, best)?), cost.of(entry(line, other)?));
+            let name = format!("{}, {}", results.instances[line.instance].name, line.examination.name());
+            x.min(y).is_finite().then(|| ((x, y), (name, site.file(line.instance).into())))
+        };
+        let (both, one): (Vec<_>, Vec<_>) =
+            lines.iter().filter_map(point).partition(|((x, y), _)| x.max(*y).is_finite());
         let is_empty = both.is_empty() && one.is_empty();
         let [best, other] = [best, other].map(|tool| &results.tools[tool].name);
-        let series = [("solved by both".into(), both), ("by one only, on the edge".into(), one)];
+        let series = [("solved by both", both), ("by one only, on the edge", one)];
         let title = format!("{}: {other} against {best}", cost.name);
-        (!is_empty).then(|| Plot::new(title, Kind::Scatter, [cost.axis(best), cost.axis(other)], series))
+        (!is_empty).then(|| Plot::scatter(title, [cost.axis(best), cost.axis(other)], series))
     })
 }
 
 /// The end of each interval of a run, with the most bytes in it. One that was too short for a sample has its peak.
 pub fn course(usage: &Usage) -> Vec<(f64, f64)> {
-    match usage.memory.is_empty() {
-        true => vec![(usage.wall_seconds, usage.peak_bytes as f64)],
-        false => usage.memory.iter().map(|sample| (sample.0 as f64 / 1e3, sample.1 as f64 * 1024.0)).collect(),
-    }
+    // Results of version 1 have samples of nothing, from when a process had just gone.
+    let samples = usage.memory.iter().filter(|sample| sample.1 > 0);
+    let points = Vec::from_iter(samples.map(|sample| (sample.0 as f64 / 1e3, sample.1 as f64 * 1024.0)));
+    if points.is_empty() { vec![(usage.wall_seconds, usage.peak_bytes as f64)] } else { points }
 }
 
 /// All `runs` on the same axes, unless none lasted long enough to change.

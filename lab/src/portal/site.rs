@@ -2,7 +2,7 @@
 
 use foldhash::HashMap;
 
-use super::{Gap, Instance, Model, Portal, Verdict};
+use super::{Gap, Instance, Model, Portal, Question, Verdict};
 use crate::Examination;
 use crate::page::{Cell, Page, count, grouped, slug};
 use crate::results::InstanceId;
@@ -13,13 +13,13 @@ pub const REPORT: &str = "report.html";
 /// What the files of models, instances and examinations start with.
 const PREFIXES: [&str; 3] = ["model-", "instance-", "examination-"];
 
-/// The examinations that ask for a standard property, and the answer that means that it holds.
-const STANDARD: [(Examination, &str, &str); 5] = [
-    (Examination::ReachabilityDeadlock, "deadlock-free", "FALSE"),
-    (Examination::OneSafe, "safe", "TRUE"),
-    (Examination::QuasiLiveness, "quasi-live", "TRUE"),
-    (Examination::Liveness, "live", "TRUE"),
-    (Examination::StableMarking, "stable-marking", "TRUE"),
+/// The examinations that ask for a standard property, its name, the answer that means that it holds, and its claim.
+const STANDARD: [(Examination, &str, &str, &str); 5] = [
+    (Examination::ReachabilityDeadlock, "deadlock-free", "FALSE", "Every reachable state has a step."),
+    (Examination::OneSafe, "safe", "TRUE", "No place ever has two tokens."),
+    (Examination::QuasiLiveness, "quasi-live", "TRUE", "Every transition can fire."),
+    (Examination::Liveness, "live", "TRUE", "Every transition can always fire again."),
+    (Examination::StableMarking, "stable-marking", "TRUE", "Some place always has the same number of tokens."),
 ];
 
 /// The verdicts that the catalogue shows, and the word for each.
@@ -95,8 +95,12 @@ impl<'a> Site<'a> {
 
     /// The name of an instance of the results, which leads to its page.
     pub fn instance(&self, id: InstanceId) -> Cell {
-        let name = Cell::text(&self.portal.results.instances[id].name);
-        self.files.get(&id).into_iter().fold(name, Cell::linked)
+        Cell::text(&self.portal.results.instances[id].name).linked(self.file(id))
+    }
+
+    /// The page of an instance of the results.
+    pub fn file(&self, id: InstanceId) -> &str {
+        self.files.get(&id).map_or(CATALOGUE, String::as_str)
     }
 
     pub fn instances(&self) -> impl Iterator<Item = (&ModelPage<'a>, &InstancePage<'a>)> {
@@ -113,19 +117,23 @@ impl ModelPage<'_> {
 impl<'a> InstancePage<'a> {
     /// What spelunk found itself goes first, and the results fill the gaps.
     fn new(portal: &Portal, instance: &'a Instance, file: String) -> Self {
-        let size = |figure: usize, own: fn(&Stats) -> u64| match &instance.findings.stats {
+        let findings = &instance.findings;
+        let size = |figure: usize, own: fn(&Stats) -> u64| match &findings.stats {
             Ok(stats) => Some(own(stats).to_string()),
             Err(Gap::Unbounded(_)) => Some("+inf".into()),
-            Err(_) => portal.figure(instance.id, figure).map(String::from),
+            Err(_) => findings.counts[figure].as_deref().or(portal.figure(instance.id, figure)).map(String::from),
         };
-        let mut verdicts = instance.findings.verdicts.clone();
+        let mut verdicts = findings.verdicts.clone();
         for line in portal.lines(instance.id) {
-            let Some(&(_, name, yes)) = STANDARD.iter().find(|it| it.0 == line.examination) else { continue };
-            let [question] = &line.questions[..] else { continue };
-            let holds = question.value.as_ref().map(|value| value == yes);
-            match verdicts.iter_mut().find(|it| it.name == name) {
+            let standard = STANDARD.iter().find(|(examination, ..)| *examination == line.examination);
+            let (Some(&(_, name, yes, claim)), [question]) = (standard, &line.questions[..]) else { continue };
+            let may_be_final = findings.has_finals && line.examination == Examination::ReachabilityDeadlock;
+            let holds = question.value.as_ref().map(|value| value == yes).filter(|&holds| holds || !may_be_final);
+            match verdicts.iter_mut().find(|own| own.name == name) {
                 Some(own) => own.holds = own.holds.or(holds),
-                None => verdicts.push(Verdict { name: name.into(), claim: String::new(), holds }),
+                None => {
+                    verdicts.push(Verdict { name: name.into(), claim: claim.into(), holds, question: Question::Claim })
+                }
             }
         }
         Self {
@@ -149,21 +157,32 @@ impl<'a> InstancePage<'a> {
     /// Its states and its transitions.
     pub fn sizes(&self) -> [Cell; 2] {
         let unknown = match self.about.findings.stats {
-            Err(Gap::Large(limit)) => Cell::Number(format!("> {}", count(limit))).ranked(limit as f64 + 1.0),
+            Err(Gap::Large(limit)) => Cell::Number(format!("> {}", count(limit))).above(limit as f64),
             _ => Cell::dash(),
         };
         [self.states.as_deref().map_or(unknown, value), self.transitions.as_deref().map_or_else(Cell::dash, value)]
     }
 
-    /// Its properties, each in a word.
-    pub fn tags(&self) -> Vec<String> {
-        let is_found = |name: &str, holds| self.verdicts.iter().any(|it| it.name == name && it.holds == Some(holds));
-        let of_verdicts = TAGS.iter().filter(|(name, holds, _)| is_found(name, *holds)).map(|it| it.2);
-        let of_graph = match &self.about.findings.stats {
-            Ok(stats) => (stats.dfs.back_edges == 0).then_some("acyclic"),
-            Err(gap) => matches!(gap, Gap::Faulty(_)).then_some("faulty"),
+    pub fn verdict(&self, name: &str) -> Option<&Verdict> {
+        self.verdicts.iter().find(|verdict| verdict.name == name)
+    }
+
+    /// The properties, each in a word, that it has, or for `None` of which that is not known.
+    pub fn tags(&self, has: Option<bool>) -> Vec<String> {
+        let findings = &self.about.findings;
+        // A question that was not asked along with the others does not apply to this kind of model.
+        let unasked = (!findings.verdicts.is_empty()).then_some(false);
+        let of_verdicts = TAGS.map(|(name, holds, tag)| {
+            (tag, self.verdict(name).map_or(unasked, |verdict| Some(verdict.holds? == holds)))
+        });
+        let is_faulty = match findings.stats {
+            Ok(_) | Err(Gap::Unbounded(_)) => Some(false),
+            Err(Gap::Faulty(_)) => Some(true),
+            Err(_) => findings.counts[0].as_ref().map(|_| false),
         };
-        of_verdicts.chain(of_graph).map(String::from).collect()
+        let is_acyclic = findings.stats.as_ref().ok().map(|stats| stats.dfs.back_edges == 0);
+        let all = of_verdicts.into_iter().chain([("acyclic", is_acyclic), ("faulty", is_faulty)]);
+        all.filter(|&(_, known)| known == has).map(|(tag, _)| tag.into()).collect()
     }
 }
 

@@ -38,7 +38,12 @@ pub fn scores(results: &Results, standings: &Standings) -> Table {
 pub fn disagreements<'a>(site: &Site<'_>, disputed: impl Iterator<Item = (&'a Line, &'a Question)>) -> Table {
     let row = |(line, question): (&Line, &Question)| {
         let settled = Cell::Number(question.value.as_deref().map_or("none".into(), grouped));
-        let (name, votes) = (Cell::text(&question.name), votes(&site.portal.results, question));
+        let results = &site.portal.results;
+        let name = match results.formulas.get(&(line.instance, line.examination, question.name.clone())) {
+            Some(text) => Cell::Prose(format!("{}: {text}", question.name)),
+            None => Cell::text(&question.name),
+        };
+        let votes = votes(results, question);
         vec![site.instance(line.instance), name, votes, settled, basis(question)]
     };
     let table = Table::new(

@@ -15,10 +15,12 @@ use crate::Examination;
 
 /// Marks a file as ours: "splk".
 const APPLICATION: i32 = 0x7370_6c6b;
-/// Of the schema. Each version has a fixture.
-const VERSION: i32 = 1;
+/// What each version of the schema adds to the one before. Each has a fixture.
+const SCHEMAS: [&str; 2] = [include_str!("schema.v1.sql"), include_str!("schema.v2.sql")];
+const VERSION: i32 = SCHEMAS.len() as i32;
 /// How long to wait for another process that uses the file.
 const PATIENCE: Duration = Duration::from_secs(120);
+const ADD_FORMULA: &str = "REPLACE INTO formulas VALUES (?, ?, ?, ?)";
 
 /// An open file of results.
 #[derive(Debug)]
@@ -75,10 +77,11 @@ impl Database {
         if !path.exists() {
             return Err(Error::Missing);
         }
-        Self::connect(path, OpenFlags::empty())?.verified()
+        let database = Self::connect(path, OpenFlags::empty())?;
+        version(&database.0).map(|_| database)
     }
 
-    /// Opens a file, and makes it if there is none.
+    /// Opens a file, and makes it if there is none. An older one gets the present schema.
     pub fn create(path: &Path) -> Result<Self, Error> {
         // SQLite takes a file of one byte for an empty one, and would overwrite it.
         if path.metadata().is_ok_and(|it| it.len() == 1) {
@@ -87,12 +90,16 @@ impl Database {
         let mut database = Self::connect(path, OpenFlags::SQLITE_OPEN_CREATE)?;
         let transaction = database.0.transaction_with_behavior(TransactionBehavior::Immediate)?;
         if transaction.query_row("SELECT count(*) = 0 FROM sqlite_schema", [], |row| row.get(0))? {
-            transaction.execute_batch(include_str!("schema.sql"))?;
+            transaction.execute_batch(SCHEMAS[0])?;
             transaction.pragma_update(None, "application_id", APPLICATION)?;
-            transaction.pragma_update(None, "user_version", VERSION)?;
+            transaction.pragma_update(None, "user_version", 1)?;
+        }
+        for older in version(&transaction)?..VERSION {
+            transaction.execute_batch(SCHEMAS[older as usize])?;
+            transaction.pragma_update(None, "user_version", older + 1)?;
         }
         transaction.commit()?;
-        database.verified()
+        Ok(database)
     }
 
     /// Even a reader asks to write, since it may have to roll back what a killed writer began.
@@ -108,18 +115,10 @@ impl Database {
         Ok(Self(connection))
     }
 
-    fn verified(self) -> Result<Self, Error> {
-        let pragma = |name| self.0.pragma_query_value(None, name, |row| row.get::<_, i32>(0));
-        match (pragma("application_id")?, pragma("user_version")?) {
-            (APPLICATION, VERSION) => Ok(self),
-            (APPLICATION, version) if version > VERSION => Err(Error::Newer(version)),
-            _ => Err(Error::Foreign),
-        }
-    }
-
     /// All that it holds at one moment, but for the outputs.
     pub fn results(&self) -> Result<Results, Error> {
-        load::results(&*self.0.unchecked_transaction()?)
+        let transaction = self.0.unchecked_transaction()?;
+        load::results(&transaction, version(&transaction)?)
     }
 
     /// What `run`, one of `results`, printed.
@@ -160,6 +159,23 @@ impl Database {
         Ok(transaction.commit()?)
     }
 
+    /// Adds the ids and texts of the formulas of one line.
+    pub(crate) fn record_formulas(
+        &mut self,
+        instance: &str,
+        examination: Examination,
+        formulas: &[(String, String)],
+    ) -> Result<(), Error> {
+        if formulas.is_empty() {
+            return Ok(());
+        }
+        let transaction = self.0.transaction_with_behavior(TransactionBehavior::Immediate)?;
+        for (question, text) in formulas {
+            transaction.prepare_cached(ADD_FORMULA)?.execute([instance, examination.name(), question, text])?;
+        }
+        Ok(transaction.commit()?)
+    }
+
     /// Drops what is `obsolete` and describes a `plan` that has no runs, or else changes nothing.
     pub(crate) fn prepare(&mut self, obsolete: Obsolete<'_>, plan: &Results, limits: Limits) -> Result<(), Error> {
         let transaction = self.0.transaction_with_behavior(TransactionBehavior::Immediate)?;
@@ -188,6 +204,16 @@ pub(crate) enum Obsolete<'a> {
     All,
     /// Those of these tools, instances and examinations.
     Named(&'a [String]),
+}
+
+/// Of the schema, if the file is ours and not too new.
+fn version(connection: &Connection) -> Result<i32, Error> {
+    let pragma = |name| connection.pragma_query_value(None, name, |row| row.get::<_, i32>(0));
+    match (pragma("application_id")?, pragma("user_version")?) {
+        (APPLICATION, version @ 1..=VERSION) => Ok(version),
+        (APPLICATION, version) if version > VERSION => Err(Error::Newer(version)),
+        _ => Err(Error::Foreign),
+    }
 }
 
 fn refuse_other_limits(connection: &Connection, limits: Limits) -> Result<(), Error> {
@@ -255,6 +281,9 @@ fn describe(connection: &Connection, results: &Results) -> Result<(), Error> {
         let (instance, answer) = (&results.instances[known.instance].name, &known.answer);
         let sql = "REPLACE INTO known VALUES (?, ?, ?, ?)";
         execute(sql, &[instance, known.examination.name(), &answer.question, &answer.value])?;
+    }
+    for ((instance, examination, question), text) in &results.formulas {
+        execute(ADD_FORMULA, &[&results.instances[*instance].name, examination.name(), question, text])?;
     }
     Ok(())
 }

@@ -12,7 +12,7 @@ use spelunk_ir::IdVec;
 use super::{Answer, Error, Instance, Known, Limits, Machine, MachineId, Outcome, Record, Results, Run, Tool, Usage};
 use crate::Examination;
 
-pub fn results(connection: &Connection) -> Result<Results, Error> {
+pub fn results(connection: &Connection, version: i32) -> Result<Results, Error> {
     let suite = rows(connection, "SELECT name, scoring FROM suite", |row| Ok((row.get(0)?, json(row, 1)?)))?;
     let (name, rules) = suite.into_iter().next().unwrap_or_default();
     let tools = IdVec::from(rows(connection, "SELECT * FROM tools ORDER BY name", tool)?);
@@ -26,6 +26,9 @@ pub fn results(connection: &Connection) -> Result<Results, Error> {
         let instance = find(&instance_ids, text(row, 0)?)?;
         Ok(Known { instance, examination: examination(row, 1)?, answer: answer(row, 2)? })
     })?;
+    let formula =
+        |row: &Row<'_>| Ok(((find(&instance_ids, text(row, 0)?)?, examination(row, 1)?, row.get(2)?), row.get(3)?));
+    let formulas = if version >= 2 { rows(connection, "SELECT * FROM formulas", formula)? } else { Vec::new() };
     let mut answers: HashMap<i64, Vec<Answer>> = HashMap::default();
     rows(connection, "SELECT * FROM answers ORDER BY run, question", |row| {
         answers.entry(row.get(0)?).or_default().push(answer(row, 1)?);
@@ -43,7 +46,16 @@ pub fn results(connection: &Connection) -> Result<Results, Error> {
     })?;
     runs.sort_by_key(|run| (run.instance, run.examination, run.tool, run.repeat));
     let machines = machines.into_iter().map(|(_, machine)| machine).collect();
-    Ok(Results { name, rules, tools, instances, machines, known, runs: runs.into() })
+    Ok(Results {
+        name,
+        rules,
+        tools,
+        instances,
+        machines,
+        known,
+        formulas: formulas.into_iter().collect(),
+        runs: runs.into(),
+    })
 }
 
 fn tool(row: &Row<'_>) -> Result<Tool, Error> {

@@ -6,6 +6,7 @@ mod load;
 pub(crate) mod tests;
 mod version;
 
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
@@ -49,6 +50,8 @@ pub struct Results {
     pub machines: IdVec<MachineId, Machine>,
     /// Answers that are taken to be right.
     pub known: Vec<Known>,
+    /// The texts of formulas, by their instance, their examination and their id.
+    pub formulas: BTreeMap<(InstanceId, Examination, String), String>,
     /// In order of instance, examination, tool and repeat.
     pub runs: IdVec<RunId, Run>,
 }

@@ -55,6 +55,7 @@ fn example() -> Results {
     results.instances[InstanceId(0)] = Instance { name, model, path, parameters, fingerprint };
     let [host, system, processor, harness] = ["node", "Linux", "chip", "0.1.0"].map(String::from);
     results.machines[MachineId(0)] = Machine { host, system, processor, cores: 2, memory_bytes: 8 << 30, harness };
+    results.formulas.insert((InstanceId(0), Examination::UpperBounds, "b-0".into()), "bound(p)".into());
     results
 }
 
@@ -62,10 +63,10 @@ fn output(run: &Run) -> Result<Output, Error> {
     Ok(Output { status: "exit status: 0".into(), stdout: format!("{}\n", run.examination), stderr: "é".into() })
 }
 
-fn holds_the_example(path: &Path) {
-    let (database, expected) = (Database::open(path).unwrap(), example());
-    assert_eq!(database.results().unwrap(), expected);
-    expected.runs.iter().for_each(|run| assert_eq!(database.output(&expected, run).unwrap(), output(run).unwrap()));
+fn holds(path: &Path, expected: &Results) {
+    let database = Database::open(path).unwrap();
+    assert_eq!(database.results().unwrap(), *expected);
+    expected.runs.iter().for_each(|run| assert_eq!(database.output(expected, run).unwrap(), output(run).unwrap()));
 }
 
 #[test]
@@ -73,16 +74,31 @@ fn results_come_back_however_often_they_are_added() {
     let file = tempfile::NamedTempFile::new().unwrap();
     for _ in 0..2 {
         Database::create(file.path()).unwrap().add(&example(), output).unwrap();
-        holds_the_example(file.path());
+        holds(file.path(), &example());
     }
 }
 
-#[test]
-fn version_1_is_read() {
+fn restored(dump: &str) -> tempfile::NamedTempFile {
     let file = tempfile::NamedTempFile::new().unwrap();
-    let dump = include_str!("../../tests/fixtures/results.v1.sql");
     Connection::open(file.path()).unwrap().execute_batch(dump).unwrap();
-    holds_the_example(file.path());
+    file
+}
+
+#[test]
+fn version_1_is_read_as_it_is_and_upgraded_for_writing() {
+    let file = restored(include_str!("../../tests/fixtures/results.v1.sql"));
+    let (bytes, without_formulas) = (std::fs::read(&file).unwrap(), Results { formulas: BTreeMap::new(), ..example() });
+    holds(file.path(), &without_formulas);
+    assert_eq!(std::fs::read(&file).unwrap(), bytes);
+    let mut database = Database::create(file.path()).unwrap();
+    holds(file.path(), &without_formulas);
+    database.add(&example(), output).unwrap();
+    holds(file.path(), &example());
+}
+
+#[test]
+fn version_2_is_read() {
+    holds(restored(include_str!("../../tests/fixtures/results.v2.sql")).path(), &example());
 }
 
 #[test]

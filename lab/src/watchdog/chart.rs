@@ -15,7 +15,11 @@ pub struct Chart {
 }
 
 impl Chart {
+    /// A process has no pages from when it begins to exit until it is reaped. That is no reading of the run.
     pub fn add(&mut self, elapsed: Duration, bytes: u64) {
+        if bytes == 0 {
+            return;
+        }
         if self.readings >> self.halvings == MOST_SAMPLES as u64 {
             self.samples = self.samples.chunks(2).map(|pair| join(pair[0], pair[1])).collect();
             self.halvings += 1;
@@ -48,7 +52,7 @@ mod tests {
     #[test]
     fn each_sample_is_the_peak_since_the_one_before() {
         let mut random = fastrand::Rng::with_seed(1);
-        let (mut chart, readings) = (Chart::default(), Vec::from_iter((0..1000).map(|_| random.u64(..1 << 20))));
+        let (mut chart, readings) = (Chart::default(), Vec::from_iter((0..1000).map(|_| random.u64(1..1 << 20))));
         for (time, kibibytes) in (0..).zip(&readings) {
             chart.add(Duration::from_millis(time), 1024 * kibibytes);
             assert!((MOST_SAMPLES.min(time as usize) / 2..=MOST_SAMPLES).contains(&chart.samples.len()));
@@ -58,5 +62,13 @@ mod tests {
             to as usize + 1
         });
         assert_eq!(covered, readings.len());
+    }
+
+    #[test]
+    fn a_process_that_has_gone_is_not_sampled() {
+        let mut chart = Chart::default();
+        chart.add(Duration::from_millis(4), 8192);
+        chart.add(Duration::from_millis(9), 0);
+        assert_eq!(chart.samples(), [Sample(4, 8)]);
     }
 }

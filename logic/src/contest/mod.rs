@@ -83,11 +83,15 @@ pub fn read(mut input: impl BufRead, scope: &Scope<'_>, time: Option<Time>) -> F
     file
 }
 
-/// The ids of a `<property-set>`, up to where it cannot be read. This needs no model.
-pub fn ids(mut input: impl BufRead) -> Vec<String> {
+/// The ids of a `<property-set>` up to where it cannot be read, each with the text of its formula if that can be. This
+/// needs no model.
+pub fn texts(mut input: impl BufRead, time: Time) -> Vec<(String, Option<String>)> {
     let Ok(mut stream) = Stream::open(&mut input) else { return Vec::new() };
-    let properties = std::iter::from_fn(|| stream.next().ok()?);
-    properties.filter_map(|(element, _)| id(&element).ok().map(String::from)).collect()
+    let text = |element: &Element| Some(vocabulary::formula(element.child("formula").ok()?, time).ok()?.1.to_string());
+    let entry = |(element, flaw): (Element, Option<Error>)| {
+        Some((id(&element).ok()?.to_owned(), flaw.is_none().then(|| text(&element)).flatten()))
+    };
+    std::iter::from_fn(|| stream.next().ok()?).filter_map(entry).collect()
 }
 
 impl File {

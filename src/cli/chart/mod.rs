@@ -20,10 +20,11 @@ const STUB: i32 = 40;
 /// An arrow arrives level, from this far, so that a steep one clears the boxes above its end.
 const LEAD: i32 = 18;
 
-/// The chart of `trace` under the lines of `heading`.
-pub fn draw(heading: &[String], trace: &Trace) -> String {
+/// The chart of `trace` under the lines of `heading`, and those that say what it is `about`.
+pub fn draw(heading: &[String], about: &[String], trace: &Trace) -> String {
     let mut canvas = Canvas::default();
     let below = canvas.paragraph("heading", (MARGIN, MARGIN), heading);
+    let below = canvas.paragraph("about", (MARGIN, below + 2), about);
     let top = canvas.paragraph("aside", (MARGIN, below + 4), &unindented(&initial_values(trace))) + LINE / 2;
     let arrows = arrows::arrows(&trace.steps);
     let grid = Grid::new(trace, &arrows, top + 2 * ROW);

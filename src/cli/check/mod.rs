@@ -105,7 +105,7 @@ pub fn run(arguments: Arguments) -> Result<Exit, Failed> {
     if party.speaks() {
         arguments.print(&report, &early)?;
         traces.map(|draft| trace_file::save(draft, &report.source, &report.traces())).transpose()?;
-        chart.map(|draft| chart::save(draft, &report)).transpose()?;
+        chart.map(|draft| chart::save(draft, &report, &arguments.model.path)).transpose()?;
     }
     Ok(exit(&report))
 }

@@ -2,16 +2,18 @@
 
 use std::time::Duration;
 
-use spelunk::{Cutoff, Error, Model, Outcome, Property, Request, Run, Stop, laboratory};
-use spelunk_lab::portal::{Findings, Gap, Verdict};
+use spelunk::{Cutoff, Doubt, Error, Figure, Model, Run, Stop, laboratory};
+use spelunk_lab::portal::{Findings, Gap};
 use spelunk_lab::stats::Stats;
 
 use super::sources::Source;
+use super::verdicts;
 use crate::cli::messages;
 
-/// For the verdicts of one instance. On an unbounded net, the search for some would never end.
-const TIME_TO_CHECK: Duration = Duration::from_secs(2);
+/// For counting one instance that is too large to measure.
+const TIME_TO_COUNT: Duration = Duration::from_secs(2);
 
+/// All that a search within the limit on states shows.
 pub fn of(source: &Source, model: &Result<Model, Error>, run: &Run) -> Findings {
     let model = match model {
         Ok(model) => model,
@@ -19,8 +21,28 @@ pub fn of(source: &Source, model: &Result<Model, Error>, run: &Run) -> Findings 
     };
     let stats = measure(source, model, run);
     let is_decidable = matches!(stats, Ok(_) | Err(Gap::Unbounded(_)));
-    let verdicts = if is_decidable { verdicts(model, run) } else { None };
-    Findings { sizes: laboratory::sizes(model), stats, verdicts: verdicts.unwrap_or_default() }
+    Findings {
+        sizes: laboratory::sizes(model),
+        stats,
+        verdicts: if is_decidable { verdicts::of(source, model, run) } else { Vec::new() },
+        has_finals: model.has_final_markings(),
+        ..Findings::default()
+    }
+}
+
+/// Adds to the `findings` of a large instance what the techniques show that need not visit every state.
+pub fn extend(findings: &mut Findings, source: &Source, model: &Model, run: &Run) {
+    let options = run.options().clone().max_states(u64::MAX);
+    if source.states.is_none()
+        && let Ok(count) = run.part(&options.clone().time_limit(TIME_TO_COUNT)).count(model, |_| {})
+    {
+        findings.counts =
+            [Figure::States, Figure::Transitions].map(|figure| count.get(figure).map(ToString::to_string));
+        if let Some(Doubt::Stopped(stop @ (Stop::Unbounded(_) | Stop::Fault(_)))) = count.stopped {
+            findings.stats = Err(gap(stop, 0));
+        }
+    }
+    findings.verdicts = verdicts::of(source, model, &run.part(&options));
 }
 
 fn measure(source: &Source, model: &Model, run: &Run) -> Result<Stats, Gap> {
@@ -33,61 +55,14 @@ fn measure(source: &Source, model: &Model, run: &Run) -> Result<Stats, Gap> {
         Error::Cutoff(_) => Gap::Skipped,
         _ => Gap::Unreadable(error.to_string()),
     })?;
-    stats.ok_or_else(|| match exploration.stopped {
-        Some(Stop::Cutoff(Cutoff::States)) => Gap::Large(limit),
-        Some(Stop::Unbounded(proof)) => Gap::Unbounded(proof.place),
-        Some(Stop::Fault(report)) => Gap::Faulty(report.fault.to_string()),
+    stats.ok_or_else(|| exploration.stopped.map_or(Gap::Skipped, |stop| gap(stop, limit)))
+}
+
+fn gap(stop: Stop, limit: u64) -> Gap {
+    match stop {
+        Stop::Cutoff(Cutoff::States) => Gap::Large(limit),
+        Stop::Unbounded(proof) => Gap::Unbounded(proof.place),
+        Stop::Fault(report) => Gap::Faulty(report.fault.to_string()),
         _ => Gap::Skipped,
-    })
-}
-
-fn verdicts(model: &Model, run: &Run) -> Option<Vec<Verdict>> {
-    let run = run.part(&run.options().clone().time_limit(TIME_TO_CHECK));
-    let prepare = |own: Option<Property<'static>>| {
-        let request = Request::new(standard_properties(model).chain(own)).traces(0).warn_of_vacuity(false);
-        run.prepare(model, &if model.has_final_markings() { request.finals("false") } else { request })
-    };
-    // A mistake in the description leaves the other verdicts.
-    let claims = prepare(Some(Property::Described)).map_err(messages::failure).or_else(|_| prepare(None)).ok()?;
-    claims.warnings().iter().for_each(messages::show);
-    let mut verdicts: Vec<Verdict> = Vec::new();
-    for outcome in &run.check(&claims, |_| {}).ok()?.results {
-        let (name, text) = wording(outcome, model);
-        match verdicts.last_mut().filter(|last| last.name == name) {
-            Some(all) if all.holds == Some(true) || outcome.holds() == Some(false) => all.holds = outcome.holds(),
-            Some(_) => {}
-            None => verdicts.push(Verdict { name, claim: text, holds: outcome.holds() }),
-        }
     }
-    Some(verdicts)
-}
-
-fn standard_properties(model: &Model) -> impl Iterator<Item = Property<'static>> {
-    let of_nets = [Property::Bounded, Property::Safe, Property::QuasiLive, Property::Live, Property::Reversible];
-    let properties = [Property::DeadlockFree].into_iter().chain(of_nets.into_iter().filter(|_| model.is_net()));
-    let sound = laboratory::is_workflow_net(model).then_some(Property::Sound);
-    properties.chain(sound).chain(laboratory::has_property(model).then_some(Property::Process))
-}
-
-/// The name of a claim, and what it says. All assertions have the same, and so become one verdict.
-fn wording(outcome: &Outcome, model: &Model) -> (String, String) {
-    let meaning = match outcome.kind {
-        "assertion" => return ("assertions".into(), "Every assertion holds.".into()),
-        "deadlock-free" => "Every reachable state has a step.",
-        "property" => "The property process accepts no run.",
-        "bounded" => "No place grows without end.",
-        "safe" => "No place ever has two tokens.",
-        "quasi-live" => "Every transition can fire.",
-        "live" => "Every transition can always fire again.",
-        "reversible" => "The initial marking can always be reached again.",
-        "sound" => "It is a sound workflow net.",
-        kind => {
-            let words = laboratory::comment(model, &outcome.name);
-            let formula = outcome.formula.as_deref().unwrap_or_default();
-            let text = words.map_or(formula.into(), |words| format!("{words} ({formula})"));
-            let lead = if kind == "reach" { "This can happen: " } else { "" };
-            return (format!("{kind} {}", outcome.name), format!("{lead}{text}"));
-        }
-    };
-    (outcome.name.clone(), meaning.into())
 }

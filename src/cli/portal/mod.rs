@@ -4,6 +4,7 @@ mod findings;
 mod sources;
 mod survey;
 mod timing;
+mod verdicts;
 
 use std::path::{Path, PathBuf};
 
@@ -25,7 +26,7 @@ const MOST_WARNINGS: usize = 5;
 #[command(mut_arg("seed", |flag| flag.help("For the random walks")))]
 #[command(mut_arg("threads", |flag| flag.help("Instances that are measured at once [default: all cores]")))]
 #[command(mut_arg("backend", |flag| flag.help("What runs the timed searches; `auto` is native code if there is rustc")))]
-#[command(mut_arg("max_states", |flag| flag.default_value("100000").help("Measure no instance with more states")))]
+#[command(mut_arg("max_states", |flag| flag.default_value("100000").help("Of an instance with more states, only count and check what is quick")))]
 #[command(mut_arg("time_limit", |flag| flag.default_value("40s").help("For measuring; the rest are listed without figures")))]
 pub struct Arguments {
     /// Models, folders of models, and at most one file of results, which brings its own models

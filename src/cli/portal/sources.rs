@@ -16,7 +16,7 @@ use crate::cli::bench::Spelunk;
 use crate::cli::{Failed, flags, messages};
 
 /// In a folder, these are taken for models.
-const ENDINGS: [&str; 8] = [".dve", ".mdve", ".net", ".ndr", ".lola", ".pnml", ".pnml.gz", ".tgz"];
+const ENDINGS: [&str; 9] = [".dve", ".mdve", ".abcd", ".net", ".ndr", ".lola", ".pnml", ".pnml.gz", ".tgz"];
 
 /// An instance that is to be shown.
 #[derive(Clone)]

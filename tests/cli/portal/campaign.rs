@@ -60,5 +60,8 @@ fn record(n: u32, examination: Examination, tool: u32) -> Record {
     let (usage, milliseconds) = (&mut record.usage, u64::from(10 * n * (tool + 1)));
     (usage.wall_seconds, usage.peak_bytes) = (milliseconds as f64 / 1e3, milliseconds << 16);
     usage.memory = (1..=64).map(|step| Sample(milliseconds * step / 64, milliseconds * step)).collect();
+    // As in version 1 of the results, which has samples of processes that had gone.
+    usage.memory.truncate(if (n, tool) == (1, 0) { 0 } else { 63 });
+    usage.memory.push(Sample(milliseconds, 0));
     record
 }

@@ -1,7 +1,5 @@
 //! `spelunk portal`, on the examples and on a made-up campaign.
 
-#[cfg(feature = "judges")]
-mod browser;
 mod campaign;
 #[cfg(feature = "judges")]
 mod judges;
@@ -66,15 +64,33 @@ fn a_description_gives_instances_and_their_verdicts() {
     build(&sandbox, "models/filter_lock.xml models/filter_lock.mdve").exits(0).prints("1 model, 3 instances");
     let page = page(&sandbox, "model-filter-lock.html");
     assert_has_row(&page, "filter_lock.2|774|1,884|0|");
-    assert_has_row(&page, "filter_lock.2|✓ holds|✗ fails|");
-    assert_has_row(&page, "filter_lock.3|✓ holds|✓ holds|");
+    assert_has_row(&page, "filter_lock.2|✓ holds|unreachable|");
+    assert_has_row(&page, "filter_lock.3|✓ holds|reachable|");
     for part in [
         "<p>Peterson&#39;s filter lock for N processes",
-        "reach 1: This can happen: Two are inside",
+        "reach 1: Two are inside",
         "process P0 and 1 other",
         "default(N, 3)",
     ] {
         assert!(page.contains(part), "{part}");
+    }
+}
+
+#[test]
+fn a_file_of_properties_belongs_to_the_models_that_are_named_like_it() {
+    let sandbox = Sandbox::with("a_x.net", "pl p (2)\ntr t p -> q\n");
+    sandbox.write("a_y.net", "pl r (1)\n");
+    sandbox.write("a_z.net", "pl r (1)\n");
+    sandbox.write("a.properties", "bound most: q\nreach full: q == 3\ndeadlock-free\n");
+    sandbox.write("a_z.properties", "invariant wrong: nowhere\n");
+    let run = build(&sandbox, "a_x.net a_y.net a_z.net").exits(0).says("a_z.properties:1");
+    assert!(!run.to_string().contains("a.properties"), "{run}");
+    let fitting = page(&sandbox, "model-a-x.html");
+    assert_has_row(&fitting, "bound most|at most 2|q|");
+    assert_has_row(&fitting, "reach full|unreachable|q == 3|");
+    assert_eq!(rows(&fitting).iter().filter(|row| row.starts_with("deadlock-free")).count(), 1);
+    for other in ["model-a-y.html", "model-a-z.html"] {
+        assert_has_row(&page(&sandbox, other), "safe|✓ holds|");
     }
 }
 
@@ -91,7 +107,7 @@ fn what_cannot_be_measured_is_listed_with_the_reason() {
     sandbox.write("all/notes.txt", "no model");
     build(&sandbox, "all --max-states 100").exits(0).says("warning: broken: it cannot be read");
     assert_eq!(column(&sandbox, "name"), json!(["a9", "a10", "broken", "fault", "large", "large in all/large.net"]));
-    assert_eq!(column(&sandbox, "states"), json!(["+inf", 2, null, null, null, 1]));
+    assert_eq!(column(&sandbox, "states"), json!(["+inf", 2, null, null, 200, 1]));
     let properties = column(&sandbox, "properties");
     assert_eq!(
         (&properties[1], &properties[3]),

@@ -9,7 +9,7 @@ use super::text::escape;
 /// The width of a character in a label, which is set in a monospaced font.
 const CHARACTER: f64 = 7.3;
 const NODE_HEIGHT: f64 = 24.0;
-/// A longer label is cut off, and shown in full on pointing at its node.
+/// A longer label is cut off, and stands in full below the drawing.
 const MOST_CHARACTERS: usize = 24;
 /// How far a loop reaches out to the right of its node.
 const LOOP: f64 = 22.0;
@@ -61,7 +61,7 @@ pub struct Arrow {
     pub head: Head,
     /// A few characters on it.
     pub label: String,
-    /// Lines that show on pointing at it.
+    /// Lines that show on pointing at it, and stand below the drawing.
     pub hint: String,
 }
 
@@ -91,8 +91,25 @@ impl Drawing {
 
     pub(super) fn html(&self) -> String {
         let title = escape(&self.title);
-        let picture = if self.is_legible() { self.svg(&title) } else { super::note("It is too large to draw.") };
+        let picture = if self.is_legible() {
+            self.svg(&title) + &self.details()
+        } else {
+            super::note("It is too large to draw.")
+        };
         format!("<figure class=\"drawing\"><figcaption>{title}</figcaption>\n{picture}</figure>\n")
+    }
+
+    /// What pointing shows, for those who have no pointer.
+    fn details(&self) -> String {
+        let clauses = self.arrows.iter().filter(|arrow| !arrow.hint.trim().is_empty()).map(|arrow| {
+            let [from, to] = arrow.ends.map(|end| escape(&self.nodes[end].label));
+            format!("<dt>{from} → {to}</dt><dd>{}</dd>\n", arrow.hint_markup())
+        });
+        let cut = self.nodes.iter().filter(|node| node.shown() != node.label);
+        let names = cut.map(|node| format!("<dt>{}</dt><dd>{}</dd>\n", escape(&node.shown()), escape(&node.label)));
+        let parts = [("Clauses", String::from_iter(clauses)), ("Full names", String::from_iter(names))];
+        let part = |(summary, items)| format!("<details><summary>{summary}</summary><dl>\n{items}</dl></details>\n");
+        parts.into_iter().filter(|(_, items)| !items.is_empty()).map(part).collect()
     }
 
     fn svg(&self, title: &str) -> String {
@@ -122,7 +139,7 @@ impl Drawing {
         let (before, after) = (route[route.len() / 2 - 1], route[route.len() / 2]);
         let beside = if is_loop { LOOP + LOOP_LABEL / 2.0 } else { 0.0 };
         let (x, y) = (before.0.midpoint(after.0) + beside, before.1.midpoint(after.1));
-        let hint = Vec::from_iter(arrow.hint.lines().map(escape)).join("\n");
+        let hint = arrow.hint_markup();
         format!(
             "<g class=\"arrow\"><title>{hint}</title><path class=\"reach\" d=\"{path}\"/><path d=\"{path}\"/>\
              <path {head} transform=\"translate({:.1} {:.1})rotate({angle})\"/>\
@@ -131,6 +148,12 @@ impl Drawing {
             end.1,
             escape(&arrow.label)
         )
+    }
+}
+
+impl Arrow {
+    fn hint_markup(&self) -> String {
+        Vec::from_iter(self.hint.lines().map(escape)).join("\n")
     }
 }
 

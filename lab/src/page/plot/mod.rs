@@ -5,7 +5,7 @@ mod svg;
 mod terminal;
 
 pub(super) use self::svg::sparkline;
-use super::Units;
+use super::{Link, Units};
 
 /// Series of points against two axes.
 #[derive(Clone, Debug)]
@@ -15,6 +15,8 @@ pub struct Plot {
     x: Axis,
     y: Axis,
     series: Vec<Series>,
+    /// In a scatter, what each point of each series stands for.
+    links: Vec<Vec<Link>>,
 }
 
 /// What the points of a [`Plot`] mean. Except in a scatter they come from left to right.
@@ -70,7 +72,21 @@ impl Plot {
             let [below, above] = series.get_disjoint_mut([upper - 1, upper]).expect("they differ");
             above.1.iter_mut().zip(&below.1).for_each(|(point, base)| point.1 += base.1);
         }
-        Self { title: title.into(), kind, x, y, series }
+        Self { title: title.into(), kind, x, y, series, links: Vec::new() }
+    }
+
+    /// A [scatter](Kind::Scatter) in which each point has a name, and leads to a page.
+    pub(crate) fn scatter<'a>(
+        title: String,
+        axes: [Axis; 2],
+        series: impl IntoIterator<Item = (&'a str, Vec<((f64, f64), Link)>)>,
+    ) -> Self {
+        let split = |(name, points): (&str, Vec<_>)| {
+            let (points, links): (Vec<_>, Vec<_>) = points.into_iter().unzip();
+            ((name.to_owned(), points), links)
+        };
+        let (series, links): (Vec<Series>, _) = series.into_iter().map(split).unzip();
+        Self { links, ..Self::new(title, Kind::Scatter, axes, series) }
     }
 
     fn points(&self) -> impl Iterator<Item = (f64, f64)> {

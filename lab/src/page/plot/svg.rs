@@ -5,6 +5,7 @@ use indexmap::IndexSet;
 use super::scale::Scale;
 use super::{Kind, Plot};
 use crate::page::text::{escape, slug};
+use crate::page::{Link, anchor};
 
 /// The drawing is as wide as a phone, so that its labels are never scaled down by much.
 const WIDTH: f64 = 360.0;
@@ -25,6 +26,8 @@ const MARKS: [&str; 6] = [
 ];
 /// So many points of a line have a mark, where it has to be told from others.
 const MARKS_ON_A_LINE: usize = 8;
+/// A mark in a scatter names so many of its points.
+const NAMES_OF_A_MARK: usize = 5;
 
 /// A plot with its scales.
 struct Frame<'a> {
@@ -41,12 +44,14 @@ impl Plot {
     pub(in crate::page) fn html(&self) -> String {
         let frame = Frame::new(self);
         // Each area reaches down to the axis, so the highest is drawn first.
-        let marks: String = self.series.iter().rev().map(|(name, points)| frame.series(name, points)).collect();
+        let marks: String = (0..self.series.len()).rev().map(|series| frame.series(series)).collect();
+        // The links in an image would be hidden from a screen reader.
+        let role = if self.links.is_empty() { "img" } else { "group" };
         let (title, fills, grid, legend) = (escape(&self.title), frame.fills(), frame.grid(), frame.legend());
         let height = frame.bottom + if self.x.label.is_empty() { 24.0 } else { 38.0 };
         format!(
             "<figure class=\"plot\"><figcaption>{title}</figcaption>\n\
-             <svg viewBox=\"0 0 {WIDTH} {height}\" role=\"img\" aria-label=\"{title}\">{fills}\n{grid}{marks}</svg>\n\
+             <svg viewBox=\"0 0 {WIDTH} {height}\" role=\"{role}\" aria-label=\"{title}\">{fills}\n{grid}{marks}</svg>\n\
              <ul>{legend}</ul></figure>\n"
         )
     }
@@ -68,21 +73,16 @@ impl<'a> Frame<'a> {
         (self.x.place(x, LEFT, RIGHT), self.y.place(y, self.bottom, TOP))
     }
 
-    fn series(&self, name: &str, points: &[(f64, f64)]) -> String {
-        let style = self.names.get_index_of(name).expect("every name is listed");
+    fn series(&self, series: usize) -> String {
+        let (name, points) = &self.plot.series[series];
+        let style = self.names.get_index_of(name.as_str()).expect("every name is listed");
         let mut places = Vec::from_iter(points.iter().map(|&point| self.place(point)));
         let (Some(&(_, first)), bottom) = (places.first(), self.bottom) else { return String::new() };
-        // Thousands of points fall on a few hundred pixels.
-        let pixel = |(x, y): (f64, f64)| (x as i32, y as i32);
         match self.plot.kind {
             Kind::Bars => self.bars(points),
             Kind::Stack => self.area(style, &format!("M{LEFT} {bottom}{}V{bottom}Z", steps(&places))),
             Kind::Steps => line(style, &format!("M{LEFT} {first:.1}{}", steps(&places))),
-            Kind::Scatter => {
-                places.sort_by_key(|&place| pixel(place));
-                places.dedup_by_key(|place| pixel(*place));
-                marks(style, places.iter())
-            }
+            Kind::Scatter => linked_marks(style, &places, self.plot.links.get(series).map_or(&[], Vec::as_slice)),
             Kind::Lines => {
                 places.dedup_by_key(|place| pixel(*place));
                 let path = Vec::from_iter(places.iter().map(|(x, y)| format!("{x:.1} {y:.1}"))).join(" ");
@@ -160,6 +160,25 @@ impl<'a> Frame<'a> {
         }
         grid
     }
+}
+
+/// Thousands of points fall on a few hundred pixels.
+fn pixel((x, y): (f64, f64)) -> (i32, i32) {
+    (x as i32, y as i32)
+}
+
+/// Points on one pixel share a mark, which names them and leads to the first.
+fn linked_marks(style: usize, places: &[(f64, f64)], links: &[Link]) -> String {
+    let mut points = Vec::from_iter(places.iter().copied().zip(links));
+    points.sort_by_key(|&(place, _)| pixel(place));
+    let mark = |same: &[((f64, f64), &Link)]| {
+        let (place, (_, target)) = same[0];
+        let names = same.iter().take(NAMES_OF_A_MARK).map(|(_, (name, _))| escape(name));
+        let rest = (same.len() > NAMES_OF_A_MARK).then(|| format!("and {} more", same.len() - NAMES_OF_A_MARK));
+        let title = Vec::from_iter(names.chain(rest)).join("\n");
+        anchor(target, &format!("<title>{title}</title>{}", marks(style, [place].iter())))
+    };
+    points.chunk_by(|one, other| pixel(one.0) == pixel(other.0)).map(mark).collect()
 }
 
 fn spacing(points: &[(f64, f64)]) -> f64 {

@@ -1,11 +1,12 @@
-//! Chromium opens the pages from their folder, and has nothing to say in its console.
+//! Sorting, filtering and links.
 
 use std::collections::BTreeSet;
 
 use serde_json::{Value, json};
 
 use super::browser::Browser;
-use super::{build, campaign, listing};
+use super::{build, campaign, visit};
+use crate::portal::listing;
 use crate::support::Sandbox;
 
 const MODELS: &str = "models/hanoi.dve models/alternating_bit.dve models/filter_lock.xml models/conveyor.pnml \
@@ -27,9 +28,7 @@ fn choose(browser: &mut Browser, selector: &str, value: &str) {
 #[test]
 fn the_catalogue_filters_and_sorts() {
     let sandbox = Sandbox::new();
-    build(&sandbox, MODELS).exits(0);
-    let browser = &mut Browser::start(&sandbox);
-    browser.open(&sandbox.path("site/index.html"));
+    let browser = &mut visit(&sandbox, MODELS, "index.html");
     assert_eq!(browser.evaluate("$('output').value"), "9 of 9 shown");
     choose(browser, "[data-column=\"3\"]", "P/T net");
     assert_eq!(shown(browser), json!(["conveyor", "overflowing-inbox", "triage"]));
@@ -37,6 +36,7 @@ fn the_catalogue_filters_and_sorts() {
     assert_eq!(shown(browser), json!(["triage", "conveyor", "overflowing-inbox"]));
     browser.click("th:nth-child(2) button");
     assert_eq!(shown(browser), json!(["overflowing-inbox", "conveyor", "triage"]));
+    browser.click("[name=known]");
     browser.click("[value=deadlock]");
     assert_eq!(shown(browser), json!(["triage"]));
     browser.click("[value=deadlock]");
@@ -54,12 +54,53 @@ fn the_catalogue_filters_and_sorts() {
 }
 
 #[test]
+fn a_search_finds_languages_formats_and_descriptions_and_outlasts_a_reload() {
+    let sandbox = Sandbox::new();
+    let browser = &mut visit(&sandbox, "models/hanoi.dve models/triage.net models/shared-printer.pnml", "index.html");
+    let searches = [
+        ("Petri", json!(["shared-printer", "triage"])),
+        ("pnml", json!(["shared-printer"])),
+        ("towers", json!(["hanoi"])),
+    ];
+    for (words, found) in searches {
+        choose(browser, "[type=search]", words);
+        assert_eq!(shown(browser), found, "{words}");
+    }
+    choose(browser, "[type=search]", "petri net");
+    choose(browser, "[data-test=most]", "1000");
+    browser.click("[value=deadlock]");
+    let before = shown(browser);
+    browser.reload();
+    assert_eq!((shown(browser), before.as_array().unwrap().len() < 3), (before, true));
+    let controls = "[$('[type=search]').value, $('[data-test=most]').value, $('[value=deadlock]').checked]";
+    assert_eq!(browser.evaluate(controls), json!(["petri net", "1000", true]));
+}
+
+#[test]
+fn a_filter_keeps_what_was_not_measured_and_says_so() {
+    let sandbox = Sandbox::new();
+    std::fs::create_dir(sandbox.path("all")).unwrap();
+    sandbox.write("all/broken.dve", "process {");
+    sandbox.write("all/ends.net", "pl p (1)\ntr t p -> q\n");
+    sandbox.write("all/turns.net", "pl p (1)\ntr t p -> p\n");
+    sandbox.write("all/wide.net", "pl p (500)\ntr t p -> q\n");
+    let browser = &mut visit(&sandbox, "all --max-states 100", "index.html");
+    browser.click("[value=acyclic]");
+    assert_eq!(shown(browser), json!(["broken", "ends", "wide"]));
+    assert_eq!(browser.evaluate("$('output').value"), "3 of 4 shown, of which 2 may not match");
+    assert_eq!(browser.evaluate("getComputedStyle($('.unknown .name'), '::after').content"), "\" (not known)\"");
+    choose(browser, "[data-test=most]", "100");
+    assert_eq!(shown(browser), json!(["broken", "ends"]));
+    browser.click("[name=known]");
+    assert_eq!(shown(browser), json!(["ends"]));
+    assert_eq!(browser.evaluate("$('output').value"), "1 of 4 shown; 1 more may match");
+}
+
+#[test]
 fn a_table_of_tools_sorts_by_time_with_failures_last() {
     let sandbox = Sandbox::new();
     campaign::write(&sandbox, 30, 1);
-    build(&sandbox, "results.db").exits(0);
-    let browser = &mut Browser::start(&sandbox);
-    browser.open(&sandbox.path("site/examination-statespace.html"));
+    let browser = &mut visit(&sandbox, "results.db", "examination-statespace.html");
     browser.click("[type=search]");
     browser.write("N=2");
     (0..2).for_each(|_| browser.click("form + div th:last-child button"));
@@ -76,7 +117,7 @@ fn every_link_leads_somewhere_and_every_page_fits_a_phone() {
     sandbox.run("stats models/hanoi.dve --html stats.html").exits(0);
     sandbox.run("profile models/hanoi.dve --html profile.html").exits(0);
     let browser = &mut Browser::start(&sandbox);
-    browser.resize(360, 700);
+    browser.resize((360, 700));
     let mut open = Vec::from(["index.html", "../stats.html", "../profile.html"].map(String::from));
     let mut seen = BTreeSet::new();
     while let Some(file) = open.pop() {

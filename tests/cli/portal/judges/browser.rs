@@ -38,7 +38,7 @@ impl Browser {
         browser
     }
 
-    pub fn resize(&mut self, width: u32, height: u32) {
+    pub fn resize(&mut self, (width, height): (u32, u32)) {
         let metrics = json!({"width": width, "height": height, "deviceScaleFactor": 1, "mobile": false});
         self.call("Emulation.setDeviceMetricsOverride", metrics);
     }
@@ -65,6 +65,15 @@ impl Browser {
         let mut reply = self.call("Runtime.evaluate", parameters);
         assert_eq!(reply.get("exceptionDetails"), None, "{expression}");
         reply["result"]["value"].take()
+    }
+
+    /// The value of an expression that is a list of strings.
+    pub fn texts(&mut self, expression: &str) -> Vec<String> {
+        serde_json::from_value(self.evaluate(expression)).unwrap()
+    }
+
+    pub fn reload(&mut self) {
+        self.loading(|browser| _ = browser.call("Page.reload", json!({})));
     }
 
     /// Clicks with the mouse, so the element has to be visible.
