@@ -77,6 +77,43 @@ def grid(states: int) -> Text:
     yield " s -> s { guard y < 1000; effect y = y + 1; }; }\nsystem async;\n"
 
 
+def typed_processes(count: int) -> Text:
+    """An array of processes with an array of channels, and a quantifier over all of them."""
+    yield f"type Id = 0..{count - 1}; channel link[Id];\n"
+    yield "process P[i: Id] { bool seen; state idle, busy; init idle; trans\n"
+    yield f"Take: idle -> busy {{ sync link[i]?; }}, Pass: busy -> idle {{ sync link[(i + 1) % {count}]!; effect seen = true; }}; }}\n"
+    yield "invariant few: (count i in Id: P[i].busy) <= 1;\nsystem async;\n"
+
+
+def typed_parameters(count: int) -> Text:
+    """One transition is written out for each value of its parameter."""
+    yield f"type Id = 1..{count}; type Slot = record {{ bool used; 0..3 age; }}; Slot slots[Id];\n"
+    yield "process P { state s; init s; trans\n"
+    yield "Use(i: Id): s -> s { guard not slots[i].used; effect slots[i] = Slot { true, 1 }; }; }\nsystem async;\n"
+
+
+def abcd_actions(count: int) -> Text:
+    yield "buffer turn : int = 0\n("
+    yield from (f"[turn<>({i} = {(i + 1) % count})] +\n" for i in range(count - 1))
+    yield f"[turn<>({count - 1} = 0)]) * [False]\n"
+
+
+def abcd_values(count: int) -> Text:
+    yield f"buffer n : int = 0\n[n-(x), n+((x + 1) % {count})] * [False]\n"
+
+
+def snakes_ring(count: int) -> Text:
+    """The PNML of SNAKES, in which one integer goes round."""
+    token = "<multiset><item><value><object type='int'>7</object></value><multiplicity>1</multiplicity></item></multiset>"
+    variable = "<inscription><variable>x</variable></inscription>"
+    yield "<pnml><net id='n'>\n"
+    for i in range(count):
+        yield f"<place id='p{i}'><type domain='universal'/><initialMarking>{'<multiset/>' if i else token}</initialMarking></place>\n"
+        yield f"<transition id='t{i}'/><arc id='a{i}' source='p{i}' target='t{i}'>{variable}</arc>\n"
+        yield f"<arc id='b{i}' source='t{i}' target='p{(i + 1) % count}'>{variable}</arc>\n"
+    yield "</net></pnml>\n"
+
+
 def template(count: int) -> Text:
     yield "define(`lamp', `process Lamp$1 { state off, on; init off; trans off -> on {}, on -> off {}; }\n')\n"
     yield f"forloop(i, 1, {count}, `lamp(i)')\nsystem async;\n"
@@ -214,6 +251,11 @@ def cases() -> Iterator[Case]:
     for shape, size in ((processes, 500), (locations, 3000), (transitions, 3000), (variables, 3000)):
         for command in ("lint m.dve", "fmt --check m.dve", f"explore m.dve {START}"):
             yield Case(f"dve-{shape.__name__}-{command.split()[0]}", size, shape.__name__, {"m.dve": shape}, command)
+    for shape, size, unit in ((typed_processes, 500, "processes"), (typed_parameters, 1000, "values")):
+        yield Case(shape.__name__.replace("_", "-"), size, unit, {"m.dve": shape}, f"explore m.dve {START}")
+    for shape, size, unit in ((abcd_actions, 500, "actions"), (abcd_values, 5000, "values")):
+        yield Case(shape.__name__.replace("_", "-"), size, unit, {"m.abcd": shape}, "info m.abcd")
+    yield Case("snakes-ring", 2000, "places", {"m.pnml": snakes_ring}, "info m.pnml")
     yield Case("template", 2000, "processes", {"m.mdve": template}, "lint m.mdve")
     files: dict[str, Generator] = {"m.xml": description, "m.mdve": small_template}
     yield Case("description", 400, "properties", files, f"check m.xml {CHECK}")
@@ -221,6 +263,7 @@ def cases() -> Iterator[Case]:
         yield Case(f"net-{shape.__name__}", 5000, unit, {"m.net": shape}, f"explore m.net {START}")
     yield Case("net-invariants", 2000, "clients", {"m.net": star}, "info m.net --invariants")
     yield Case("net-counterexample", 1000, "steps", {"m.net": chain}, f"check m.net {DECIDE}")
+    yield Case("net-count", 200, "clients", {"m.net": star}, "count m.net --threads 1 --only diagrams")
     yield Case("ndr-ring", 5000, "places", {"m.ndr": ndr_ring}, "info m.ndr")
     yield Case("lola-ring", 5000, "places", {"m.lola": lola_ring}, "info m.lola")
     yield Case("pnml-ring", 10_000, "places", {"m.pnml": pnml_ring}, "info m.pnml")
