@@ -1,6 +1,6 @@
 #!/bin/sh
 # The entry point for the Model Checking Contest. BenchKit starts it in the folder of an instance, and says in the
-# environment which examination to answer within which limits. See docs/contest.md.
+# environment which examination to answer within which limits. See docs/guides/contest.md.
 
 here=$(dirname "$0")
 for folder in "${BK_BIN_PATH:-$here}" "$here" "$here/bin" "$here/target/release"; do

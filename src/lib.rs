@@ -32,7 +32,7 @@
 
 /// Has the example of the manual tested.
 #[cfg(doctest)]
-#[doc = include_str!("../docs/rust.md")]
+#[doc = include_str!("../docs/guides/rust.md")]
 struct Manual;
 
 pub mod build;

@@ -6,10 +6,13 @@ import json
 import os
 from pathlib import Path
 
+import pytest
 
-def test_the_page_shows_what_happens():
-    text = Path("docs/python.md").read_text().replace("\n```", "\n\n```")
-    test = doctest.DocTestParser().get_doctest(text, {}, "python.md", "docs/python.md", 0)
+
+@pytest.mark.parametrize("page", ["docs/tutorials/python.md", "docs/reference/python.md"])
+def test_the_page_shows_what_happens(page):
+    text = Path(page).read_text().replace("\n```", "\n\n```")
+    test = doctest.DocTestParser().get_doctest(text, {}, page, page, 0)
     failed, tried = doctest.DocTestRunner(optionflags=doctest.ELLIPSIS).run(test)
     assert failed == 0 < tried
 

@@ -1,4 +1,4 @@
-//! The stored form of traces, as `docs/traces.md` describes it.
+//! The stored form of traces, as `docs/reference/formats.md` describes it.
 //!
 //! All that a [`Trace`] says is written. Only names and values are read back, so a file outlives edits of its model
 //! that move lines or reorder declarations.

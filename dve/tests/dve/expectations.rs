@@ -90,7 +90,7 @@ fn example_models() {
 
 #[test]
 fn examples_in_the_manual() {
-    for page in ["../docs/dve.md", "../docs/typed-dve.md"] {
+    for page in ["../docs/reference/dve.md", "../docs/reference/typed-dve.md"] {
         let manual = std::fs::read_to_string(path(page)).unwrap().replace('\r', "");
         let blocks = manual.split("```dve").skip(1).map(|rest| rest.split("```").next().unwrap());
         let examples: Vec<_> = blocks.map(|block| block.split_once('\n').unwrap().1).collect();

@@ -1,4 +1,4 @@
-//! Searches that leave out most of the orders in which independent steps can happen: see `docs/stubborn-sets.md`.
+//! Searches that leave out most of the orders in which independent steps can happen: see `docs/internals/reduced-searches.md`.
 //!
 //! Each first tries a few thousand states, and steps aside if the reduction takes nearly all of their steps.
 

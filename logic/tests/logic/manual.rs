@@ -1,4 +1,4 @@
-//! The examples of `docs/properties.md`.
+//! The examples of `docs/reference/properties.md`.
 
 use spelunk_ir::semantics::Semantics;
 use spelunk_logic::properties::{self, Property};
@@ -7,7 +7,7 @@ use spelunk_logic::{Atoms, Budget, Scope, hoa};
 
 use crate::dve;
 
-const MANUAL: &str = include_str!("../../../docs/properties.md");
+const MANUAL: &str = include_str!("../../../docs/reference/properties.md");
 const MODEL: &str = include_str!("../../../models/peterson.dve");
 
 fn block(language: &str) -> &'static str {

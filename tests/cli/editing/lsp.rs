@@ -259,7 +259,7 @@ mod judges {
 
     #[test]
     fn neovim_with_the_manuals_set_up_shows_a_diagnostic_and_renames() {
-        let manual = std::fs::read_to_string(repository("docs/editors.md")).unwrap();
+        let manual = std::fs::read_to_string(repository("docs/guides/editors.md")).unwrap();
         let text = WORKSHOP.replace("work -> rest {", "work -> /* 😀 */ rset {").replace('\n', "\r\n");
         let sandbox = Sandbox::with("m.dve", &text);
         sandbox.write("init.lua", manual.split("```lua").nth(1).unwrap().split("```").next().unwrap());

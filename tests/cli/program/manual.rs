@@ -1,10 +1,10 @@
-//! Runs each `console` block of the README and of `docs/`.
+//! Runs each `console` block of the README and of `docs/`, and follows their links.
 //!
 //! A line that starts with `$ ` is a shell command, and the lines below it are what it writes to stdout and stderr.
 //! There, `[..]` stands for any text within a line, and a line `...` for any lines. A page's commands share a sandbox.
 //! It holds each block whose fence names a file after the language, as in `dve counter.dve`.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use crate::support::{Run, Sandbox, files, repository};
 
@@ -47,6 +47,47 @@ fn check(page: &Path) -> usize {
     examples.len()
 }
 
+fn pages() -> impl Iterator<Item = PathBuf> {
+    let folders = ["docs", "docs/tutorials", "docs/guides", "docs/reference", "docs/internals"];
+    folders.into_iter().flat_map(files).filter(|path| path.extension().is_some_and(|ending| ending == "md"))
+}
+
+/// The lines of a page that are no code.
+fn prose(page: &Path) -> String {
+    std::fs::read_to_string(page).unwrap().split("\n```").step_by(2).collect()
+}
+
+fn anchors(page: &Path) -> Vec<String> {
+    let slug = |heading: &str| {
+        heading.to_lowercase().replace(' ', "-").replace(|c: char| !c.is_alphanumeric() && c != '-', "")
+    };
+    prose(page)
+        .lines()
+        .filter(|line| line.starts_with('#'))
+        .map(|line| slug(line.trim_start_matches(['#', ' '])))
+        .collect()
+}
+
+#[test]
+fn every_link_leads_somewhere_and_the_readme_leads_to_every_page() {
+    let (mut broken, mut listed) = (Vec::new(), Vec::new());
+    for page in pages().chain(["README.md", "CONTRIBUTING.md", "CHANGELOG.md"].map(repository)) {
+        let text = prose(&page);
+        let links = text.split("](").skip(1).filter_map(|rest| Some(rest.split_once(')')?.0));
+        for link in links.filter(|link| !link.starts_with("http")) {
+            let (file, anchor) = link.split_once('#').unwrap_or((link, ""));
+            let target = if file.is_empty() { page.clone() } else { page.with_file_name(file) };
+            if !target.exists() || !anchor.is_empty() && !anchors(&target).iter().any(|own| own == anchor) {
+                broken.push(format!("{}: {link}", page.display()));
+            }
+            listed.extend(page.ends_with("README.md").then_some(target));
+        }
+    }
+    broken
+        .extend(pages().filter(|page| !listed.contains(page)).map(|page| format!("{} is not listed", page.display())));
+    assert_eq!(broken, [""; 0]);
+}
+
 #[test]
 fn the_readme_shows_what_happens() {
     assert!(check(&repository("README.md")) > 0);
@@ -54,9 +95,8 @@ fn the_readme_shows_what_happens() {
 
 #[test]
 fn the_manual_shows_what_happens() {
-    let pages = files("docs").into_iter().filter(|path| path.extension().is_some_and(|it| it == "md"));
     // A thread to a page, so that one run shows every page that is wrong.
-    let checks: Vec<_> = pages.map(|page| std::thread::spawn(move || check(&page))).collect();
+    let checks: Vec<_> = pages().map(|page| std::thread::spawn(move || check(&page))).collect();
     let results: Vec<_> = checks.into_iter().map(|check| check.join().ok()).collect();
     assert!(results.into_iter().sum::<Option<usize>>() > Some(0));
 }

@@ -71,5 +71,5 @@ fn no_other_file_is_lost() {
 #[test]
 fn the_picture_in_the_manual_is_up_to_date() {
     let svg = chart(include_str!("../../../models/alternating_bit.dve"), "--ltl 'GF Receiver.deliver' --fair");
-    assert!(svg == include_str!("../../../docs/chart.svg"), "draw docs/chart.svg again, as docs/traces.md does");
+    assert!(svg == include_str!("../../../docs/chart.svg"), "draw docs/chart.svg again, as docs/guides/traces.md does");
 }

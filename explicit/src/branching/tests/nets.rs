@@ -90,7 +90,7 @@ fn a_net_without_tokens_starts_with_one_in_its_source() {
 
 #[test]
 fn the_example_workflows_are_as_the_manual_says() {
-    let manual = include_str!("../../../../docs/branching.md");
+    let manual = include_str!("../../../../docs/reference/properties.md");
     for (file, holds) in [("insurance-claim.pnml", true), ("hasty-shipping.pnml", false)] {
         let path = std::path::Path::new(env!("CARGO_MANIFEST_DIR")).join("../models").join(file);
         let net = spelunk_pnml::read_path(&path).unwrap().net.plain().unwrap();
