@@ -1,13 +1,14 @@
 #!/usr/bin/env python3
 """Measures the processor time of `spelunk lsp` from a keystroke to its diagnostics, on Linux.
 
-    benches/diagnostics.py target/release/spelunk MODEL.dve
+benches/diagnostics.py target/release/spelunk MODEL.dve
 """
 
 import json
 import statistics
 import subprocess
 import sys
+from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
@@ -53,7 +54,7 @@ def main() -> None:
         server.receive()
         times.append(server.milliseconds())
     server.process.kill()
-    costs = [after - before for before, after in zip(times, times[1:])]
+    costs = [after - before for before, after in pairwise(times)]
     print(f"start and first reading: {times[0]:.0f} ms")
     print(f"a keystroke: {min(costs):.0f} to {max(costs):.0f} ms, median {statistics.median(costs):.0f}")
 

@@ -37,7 +37,7 @@ def explore(options: argparse.Namespace, model: str, *flags: str) -> Report:
     run = subprocess.run(command(options, model, *flags), stdout=subprocess.PIPE, text=True)
     if run.returncode not in (0, 3):
         sys.exit(f"`{shlex.join(run.args)}` ended with {run.returncode}")
-    return json.loads(run.stdout) | {"wall": time.monotonic() - started}
+    return {**json.loads(run.stdout), "wall": time.monotonic() - started}
 
 
 def best(options: argparse.Namespace, model: str, *flags: str) -> Report:
@@ -72,10 +72,12 @@ def processes(options: argparse.Namespace) -> None:
         rows.append(row)
         figures = f"{row[0]:9.2f} {row[1]:14.2f} {row[2]:14.0%} {row[3]:11.2f} {row[4]:12.1f} {row[5]:11.1f}"
         print(f"{Path(model).stem:26} {one['wall']:6.2f} {two['wall']:7.2f} {figures}", flush=True)
-    whole, search, store, per_edge, per_state, rate = zip(*rows)
+    whole, search, store, per_edge, per_state, rate = zip(*rows, strict=True)
     print(f"speed-up {geometric_mean(whole):.2f}, and {geometric_mean(search):.2f} of the search, as geometric means")
     print(f"a process has at most {max(store):.0%} of the store")
-    print(f"medians: {median(per_edge):.2f} bytes an edge, {median(per_state):.1f} a state, {median(rate):.1f} M states/s")
+    print(
+        f"medians: {median(per_edge):.2f} bytes an edge, {median(per_state):.1f} a state, {median(rate):.1f} M states/s"
+    )
 
 
 def checkpoints(options: argparse.Namespace) -> None:
@@ -89,9 +91,14 @@ def checkpoints(options: argparse.Namespace) -> None:
                 saved.append(explore(options, model, f"--checkpoint={folder}", interval))
                 size = sum(file.stat().st_size for file in Path(folder).iterdir())
             compare(model, plain[-1], saved[-1])
-            print(f"{plain[-1]['wall']:.1f} s without, {saved[-1]['wall']:.1f} s with {saved[-1]['checkpoints']} checkpoints")
+            print(
+                f"{plain[-1]['wall']:.1f} s without, "
+                f"{saved[-1]['wall']:.1f} s with {saved[-1]['checkpoints']} checkpoints"
+            )
         cost = min(it["wall"] for it in saved) / min(it["wall"] for it in plain) - 1
-        print(f"{Path(model).stem}: they cost {cost:.1%}, and {size / plain[0]['states']:.1f} bytes a state on the disk")
+        print(
+            f"{Path(model).stem}: they cost {cost:.1%}, and {size / plain[0]['states']:.1f} bytes a state on the disk"
+        )
 
 
 def saved_states(folder: Path) -> int | None:

@@ -64,6 +64,7 @@ class Run:
 def measure(command: list[str], folder: Path, **environment: str) -> Run:
     started = time.monotonic()
     child = subprocess.Popen(command, cwd=folder, env=os.environ | environment, stdout=subprocess.PIPE, text=True)
+    assert child.stdout
     output = child.stdout.read()
     _, status, usage = os.wait4(child.pid, 0)
     if status:
@@ -87,7 +88,9 @@ def promela_product(model: str, edges: Edges) -> str:
         return "accept" if location == 1 else f"never{location}"
 
     def choices(location: int) -> str:
-        return " ".join(f":: ({guard.replace('.', '@')}) -> goto {label(to)}" for at, to, guard in edges if at == location)
+        return " ".join(
+            f":: ({guard.replace('.', '@')}) -> goto {label(to)}" for at, to, guard in edges if at == location
+        )
 
     return model + "\nnever {\n" + "".join(f"{label(n)}: if {choices(n)} fi;\n" for n in locations(edges)) + "}\n"
 
@@ -103,7 +106,7 @@ def race(case: Case, spelunk: str, beem: Path, folder: Path) -> None:
 
     states = json.loads(run("explore").output)["states"]
     run("check")  # fills the cache, and exits with 0 only if the property holds
-    measure("spin -a -o1 -o2 -o3 m.pml".split(), folder)
+    measure(["spin", "-a", "-o1", "-o2", "-o3", "m.pml"], folder)
     measure(f"gcc {PAN_FLAGS} -o pan pan.c".split(), folder)
     pan = ["./pan", "-a", "-n", f"-w{states.bit_length()}", f"-m{case.depth}"]
     # The three take turns, so that a machine whose speed drifts favours none.
@@ -111,7 +114,7 @@ def race(case: Case, spelunk: str, beem: Path, folder: Path) -> None:
         (measure(pan, folder, **HUGE_PAGES), run("check", "--threads", "1"), run("check", "--threads", "2"))
         for _ in range(ROUNDS)
     ]
-    spin, one, two = (sorted(runs, key=lambda run: run.seconds)[ROUNDS // 2] for runs in zip(*rounds))
+    spin, one, two = (sorted(runs, key=lambda run: run.seconds)[ROUNDS // 2] for runs in zip(*rounds, strict=True))
     if "errors: 0" not in spin.output or not re.search(rf"\b{states} states, stored", spin.output):
         sys.exit(f"{spin.output}Spin does not find {states} states without an error")
     print(

@@ -41,7 +41,9 @@ def count_with_spin(folder: str, states: int) -> Counts:
 def agrees(spelunk: str, model: Path) -> bool:
     with tempfile.TemporaryDirectory() as folder:
         try:
-            ours = json.loads(run(folder, spelunk, "explore", str(model), "--json", "--backend=interpret", "--threads=1"))
+            ours = json.loads(
+                run(folder, spelunk, "explore", str(model), "--json", "--backend=interpret", "--threads=1")
+            )
             run(folder, spelunk, "export", str(model), "--to", "promela", "-o", "model.pml")
             theirs = count_with_spin(folder, ours["states"])
         except subprocess.CalledProcessError as error:

@@ -81,7 +81,8 @@ def typed_processes(count: int) -> Text:
     """An array of processes with an array of channels, and a quantifier over all of them."""
     yield f"type Id = 0..{count - 1}; channel link[Id];\n"
     yield "process P[i: Id] { bool seen; state idle, busy; init idle; trans\n"
-    yield f"Take: idle -> busy {{ sync link[i]?; }}, Pass: busy -> idle {{ sync link[(i + 1) % {count}]!; effect seen = true; }}; }}\n"
+    yield "Take: idle -> busy { sync link[i]?; },\n"
+    yield f"Pass: busy -> idle {{ sync link[(i + 1) % {count}]!; effect seen = true; }}; }}\n"
     yield "invariant few: (count i in Id: P[i].busy) <= 1;\nsystem async;\n"
 
 
@@ -104,11 +105,14 @@ def abcd_values(count: int) -> Text:
 
 def snakes_ring(count: int) -> Text:
     """The PNML of SNAKES, in which one integer goes round."""
-    token = "<multiset><item><value><object type='int'>7</object></value><multiplicity>1</multiplicity></item></multiset>"
+    token = (
+        "<multiset><item><value><object type='int'>7</object></value><multiplicity>1</multiplicity></item></multiset>"
+    )
     variable = "<inscription><variable>x</variable></inscription>"
     yield "<pnml><net id='n'>\n"
     for i in range(count):
-        yield f"<place id='p{i}'><type domain='universal'/><initialMarking>{'<multiset/>' if i else token}</initialMarking></place>\n"
+        yield f"<place id='p{i}'><type domain='universal'/>"
+        yield f"<initialMarking>{'<multiset/>' if i else token}</initialMarking></place>\n"
         yield f"<transition id='t{i}'/><arc id='a{i}' source='p{i}' target='t{i}'>{variable}</arc>\n"
         yield f"<arc id='b{i}' source='t{i}' target='p{(i + 1) % count}'>{variable}</arc>\n"
     yield "</net></pnml>\n"
