@@ -23,6 +23,10 @@ pub fn page(site: &Site<'_>, examination: Examination, standings: &Standings) ->
 /// Adds the cactus and scatter plots of `lines`. The best of `tools` is the first.
 pub fn compare(page: &mut Page, site: &Site<'_>, lines: &[&Line], tools: &[ToolId], noun: &str) {
     let results = &site.portal.results;
+    if !lines.iter().flat_map(|line| &line.entries).any(is_solved) {
+        page.note("There are no plots, since no tool has given every settled value of an instance. Fewer than three tools need known answers.");
+        return;
+    }
     page.heading("Cactus plots").plots(&plots::cactus(results, lines, noun));
     page.note("To solve is to give every settled value without a mistake. Each curve sorts one tool's solutions by cost, so lower and further right is better.");
     let scatters = tools.iter().skip(1).flat_map(|&other| plots::scatter(site, lines, [tools[0], other]));

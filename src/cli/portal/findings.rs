@@ -1,7 +1,5 @@
 //! What spelunk finds out about one instance.
 
-use std::time::Duration;
-
 use spelunk::{Cutoff, Doubt, Error, Figure, Model, Run, Stop, laboratory};
 use spelunk_lab::portal::{Findings, Gap};
 use spelunk_lab::stats::Stats;
@@ -9,9 +7,6 @@ use spelunk_lab::stats::Stats;
 use super::sources::Source;
 use super::verdicts;
 use crate::cli::messages;
-
-/// For counting one instance that is too large to measure.
-const TIME_TO_COUNT: Duration = Duration::from_secs(2);
 
 /// All that a search within the limit on states shows.
 pub fn of(source: &Source, model: &Result<Model, Error>, run: &Run) -> Findings {
@@ -32,9 +27,9 @@ pub fn of(source: &Source, model: &Result<Model, Error>, run: &Run) -> Findings 
 
 /// Adds to the `findings` of a large instance what the techniques show that need not visit every state.
 pub fn extend(findings: &mut Findings, source: &Source, model: &Model, run: &Run) {
-    let options = run.options().clone().max_states(u64::MAX);
+    let run = run.part(&run.options().clone().max_states(u64::MAX));
     if source.states.is_none()
-        && let Ok(count) = run.part(&options.clone().time_limit(TIME_TO_COUNT)).count(model, |_| {})
+        && let Ok(count) = verdicts::brief(&run).count(model, |_| {})
     {
         findings.counts =
             [Figure::States, Figure::Transitions].map(|figure| count.get(figure).map(ToString::to_string));
@@ -42,7 +37,7 @@ pub fn extend(findings: &mut Findings, source: &Source, model: &Model, run: &Run
             findings.stats = Err(gap(stop, 0));
         }
     }
-    findings.verdicts = verdicts::of(source, model, &run.part(&options));
+    findings.verdicts = verdicts::of(source, model, &run);
 }
 
 fn measure(source: &Source, model: &Model, run: &Run) -> Result<Stats, Gap> {

@@ -36,14 +36,6 @@ pub fn run(sources: Vec<Vec<Source>>, run: &Run) -> (Vec<Model>, Option<Cutoff>)
     (std::mem::take(&mut survey.models()), outcome.err())
 }
 
-/// What one thread may use of `run`. A search this short is over before rustc is.
-fn share(run: &Run) -> Run {
-    let options = run.options();
-    let resident = (machine::resident_bytes() as usize).min(options.get_memory());
-    let memory = resident + (options.get_memory() - resident) / options.get_threads();
-    run.part(&options.clone().memory(memory).threads(1).backend(Backend::Interpret))
-}
-
 fn blank(sources: &[Source]) -> Model {
     let instance = |Source { instance, id, .. }: &Source| Instance {
         name: instance.name.clone(),
@@ -82,7 +74,7 @@ impl Survey {
         let next = || queue.lock().expect("taking a place does not panic").next();
         let work = || {
             std::iter::from_fn(next).try_for_each(|(nth, model)| {
-                run.cutoff().map_or(Ok(()), Err).map(|()| job(self, model, nth, &share(run)))
+                run.cutoff().map_or(Ok(()), Err).map(|()| job(self, model, nth, &self.share(run)))
             })
         };
         thread::scope(|scope| {
@@ -92,6 +84,14 @@ impl Survey {
             }
             work()
         })
+    }
+
+    /// What one thread may use of `run`. A search this short is over before rustc is.
+    fn share(&self, run: &Run) -> Run {
+        let options = self.run.options();
+        let resident = (machine::resident_bytes() as usize).min(options.get_memory());
+        let memory = resident + (options.get_memory() - resident) / options.get_threads();
+        run.part(&options.clone().memory(memory).threads(1).backend(Backend::Interpret))
     }
 
     fn examine(&self, model: usize, nth: usize, run: &Run) {

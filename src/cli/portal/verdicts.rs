@@ -10,11 +10,17 @@ use spelunk_lab::portal::{Question, Verdict};
 use super::sources::Source;
 use crate::cli::{claim, messages};
 
-/// For the verdicts of one instance. On a large or unbounded one, the search for some would never end.
-const TIME_TO_CHECK: Duration = Duration::from_secs(2);
+/// One count, or the verdicts of one instance, get this part of the whole time, and at least this long.
+const PATIENCE: (u32, Duration) = (20, Duration::from_secs(2));
+
+/// A part of `run` for work that might never end on a large or unbounded instance.
+pub fn brief(run: &Run) -> Run {
+    let share = run.options().get_time_limit().unwrap_or_default() / PATIENCE.0;
+    run.part(&run.options().clone().time_limit(share.max(PATIENCE.1)))
+}
 
 pub fn of(source: &Source, model: &Model, run: &Run) -> Vec<Verdict> {
-    let run = run.part(&run.options().clone().time_limit(TIME_TO_CHECK));
+    let run = brief(run);
     let report = claims(source, model, &run).and_then(|claims| run.check(&claims, |_| {}).ok());
     let description = source.described_in.as_deref().and_then(laboratory::description);
     let mut verdicts: Vec<Verdict> = Vec::new();

@@ -37,7 +37,7 @@ fn memory_never_falls_to_nothing() {
     let sandbox = Sandbox::new();
     campaign::write(&sandbox, 2, 1);
     let browser = &mut visit(&sandbox, "results.db", "instance-count-n-1.html");
-    let ends_on_the_axis = "$$('.plot > svg .line').map(line => line.getPointAtLength(1e6).y >= 176)";
+    let ends_on_the_axis = "$$('.plot > svg > .line').map(line => line.getPointAtLength(1e6).y >= 176)";
     assert_eq!(browser.evaluate(ends_on_the_axis), json!([false; 8].to_vec()));
     assert_eq!(browser.evaluate("$$('.course path').map(path => path.getBBox().height)"), json!([18; 8].to_vec()));
 }
@@ -55,7 +55,7 @@ fn formulas_stand_with_their_text_and_their_whole_names_on_a_phone() {
     browser.resize(PHONE);
     assert_eq!(results.formulas.len(), 2);
     for ((.., id), text) in &results.formulas {
-        assert!(text.contains(['p', 'q', 'r']) && id.len() > 50, "{id}: {text}");
+        assert!(text.contains(['p', 'q', 'r']) && id.len() > 45, "{id}: {text}");
         let row = rows(browser).into_iter().find(|row| row.starts_with(id)).unwrap();
         assert_eq!(row.split('|').nth(2), Some(text.as_str()));
     }

@@ -27,7 +27,7 @@ fn no_verdict_reads_as_its_opposite() {
 fn what_cannot_be_enumerated_is_counted_and_checked() {
     let switches = (0..100).map(|n| format!("pl off{n} (1)\ntr up{n} off{n} -> on{n}\ntr down{n} on{n} -> off{n}\n"));
     let sandbox = Sandbox::with("switches.net", String::from_iter(switches));
-    let browser = &mut visit(&sandbox, "switches.net --max-states 1000", "index.html");
+    let browser = &mut visit(&sandbox, "switches.net --max-states 1000 --time-limit 20m", "index.html");
     // There are 2^100 states, with 100 steps each.
     assert_shows_row(browser, "switches|1.26e30|1.26e32|");
     browser.loading(|browser| browser.click("tbody a"));
@@ -37,8 +37,11 @@ fn what_cannot_be_enumerated_is_counted_and_checked() {
 
 #[test]
 fn a_size_that_nothing_finds_is_a_lower_bound() {
-    let steps =
-        ["effect a = (a * 31 + b + 7) % 32749, b = (b * 17 + c) % 32719;", "effect c = (c * 13 + a * b) % 32717;"];
+    let steps = [
+        "effect a = (a * 31 + b + 7) % 32749;",
+        "effect b = (b * 17 + c + 1) % 32719;",
+        "effect c = (c * 13 + a * b + 1) % 32717;",
+    ];
     let sandbox = Sandbox::with("mixer.dve", looping("int a, b, c;", &steps));
     let browser = &mut visit(&sandbox, "mixer.dve --max-states 1000 --time-limit 3s", "index.html");
     assert_shows_row(browser, "mixer|> 1,000|-|");
