@@ -62,7 +62,8 @@ class Model:
     ) -> Verdict:
         """Decides one property: a formula, or one with a name such as "live" or "sound".
 
-        With none, it is the model's own property, or else freedom from deadlock. `define` names parts of formulas.
+        With none, it checks all that the command `check` would, and gives the worst verdict: one that fails, or else
+        one that is unknown. `define` names parts of formulas.
         """
         formulas = {"reach": reach, "invariant": invariant, "bound": bound, "ltl": ltl, "ctl": ctl}
         properties: list[tuple[str, str | None]] = [] if name is None else [(name.replace("_", "-"), None)]
@@ -73,6 +74,8 @@ class Model:
         report = self._report(Call(limits, fair=fair, shortest=shortest), properties, definitions, traces=1)
         for warning in report["warnings"]:
             _errors.warn(warning)
+        if not properties:
+            report["results"].sort(key=lambda result: [False, None, True].index(result["holds"]))
         return _results.verdict(self._names, report, lambda: self._dead_transitions(limits))
 
     def _report(

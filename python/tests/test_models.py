@@ -141,3 +141,10 @@ def test_constants_of_abcd_are_values_and_limits_may_be_floats():
     model = spelunk.load("const S = 0\nbuffer b : object = [S]\n[b-(x) if x is True or x == '12']", S=True)
     assert model.explore(max_states=1e3, time_limit=float("inf")).states == 2
     assert spelunk.load("const S = 0\nbuffer b : str = [S]\n[b-(x)]", S="12").initial["b"] == {"12": 1}
+
+
+def test_a_bare_check_fails_if_any_property_of_the_model_does():
+    text = "byte x; process P { state s; init s; trans s -> s { effect x = 1 - x; }; } invariant low: x < N; system async;"
+    broken, right = (spelunk.load(f"const byte N = {n}; {text}").check() for n in (1, 2))
+    assert (bool(broken), broken.name, len(broken.trace)) == (False, "low", 1)
+    assert right and [other.holds for other in right.others] == [True]

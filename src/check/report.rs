@@ -182,9 +182,11 @@ pub fn reason(doubt: &Doubt) -> String {
         }
         Doubt::Undefined(fault) => format!("the formula has no value in a reachable state: {fault}"),
         Doubt::Refused(refusal) => refusal.to_string(),
-        Doubt::Undecided => "none of the techniques that are switched on has settled it".into(),
+        Doubt::Undecided => {
+            "none of the techniques that are switched on applies to it, or those that do cannot settle it".into()
+        }
         Doubt::Skipped => {
-            "the run has ended at the first violation; with any property, such as --deadlock-free, each is decided"
+            "the run has ended at the first violation; to have all decided, name a property such as deadlock-free"
                 .into()
         }
         Doubt::Inconsistent(what) => {

@@ -66,7 +66,9 @@ pub fn run(arguments: Arguments) -> Result<Exit, Failed> {
 impl Figures {
     /// Prints those of `known` that are new.
     fn print(&mut self, known: &[Counted]) {
-        let lines = known.iter().skip(self.printed).map(|counted| row(name(counted.figure), &spell(&counted.value)));
+        let mut news = Vec::from_iter(known.iter().skip(self.printed));
+        news.sort_by_key(|counted| counted.figure as usize);
+        let lines = news.into_iter().map(|counted| row(name(counted.figure), &spell(&counted.value)));
         self.has_failed = self.has_failed || output::print(String::from_iter(lines)).is_err();
         self.printed = self.printed.max(known.len());
     }

@@ -38,6 +38,11 @@ pub fn has_property(model: &Model) -> bool {
     model.ir().property.is_some()
 }
 
+/// Whether `model` states properties of its own.
+pub fn has_specifications(model: &Model) -> bool {
+    !model.ir().specifications.is_empty()
+}
+
 /// The BEEM description at `path`, if it is one.
 pub fn description(path: &Path) -> Option<Description> {
     Description::read(&overview::head(path, spelunk_dve::limits::DESCRIPTION_BYTES + 1)?).ok()

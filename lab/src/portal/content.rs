@@ -62,6 +62,8 @@ pub struct Findings {
     pub counts: [Option<String>; 2],
     /// Its own properties, and those that every model of its language has or lacks.
     pub verdicts: Vec<Verdict>,
+    /// Sentences that qualify the verdicts.
+    pub remarks: Vec<String>,
     /// Whether it declares final markings. The contest takes those for deadlocks, and its verdicts do not.
     pub has_finals: bool,
 }
@@ -106,6 +108,8 @@ pub struct Verdict {
 pub enum Question {
     /// Whether a claim is true, as its author hopes.
     Claim,
+    /// Whether a net has a standard property, which not every good net has.
+    Trait,
     /// Whether some state can be reached. Nothing says whether it is a good one.
     Reach,
     /// How large a value gets, with the answer if there is one.
@@ -134,6 +138,7 @@ impl Default for Findings {
             stats: Err(Gap::Skipped),
             counts: [None, None],
             verdicts: Vec::new(),
+            remarks: Vec::new(),
             has_finals: false,
         }
     }

@@ -26,7 +26,9 @@ pub fn facts(instance: &InstancePage<'_>) -> Vec<(&'static str, Cell)> {
 /// All but the facts.
 pub fn show(page: &mut Page, site: &Site<'_>, instance: &InstancePage<'_>) {
     let row = |own: &Verdict| vec![Cell::text(&own.name), verdict(Some(own)), Cell::Prose(own.claim.clone())];
-    page.section(&Table::new("Verdicts", &[], instance.verdicts.iter().map(row))).heading("State space");
+    let none = instance.verdicts.is_empty().then(|| "No property was checked, for the reason below.".to_owned());
+    let table = Table::new("Verdicts", &["property", "verdict", "what it claims"], instance.verdicts.iter().map(row));
+    page.section(&table.with_notes(none).with_notes(&instance.about.findings.remarks)).heading("State space");
     match &instance.about.findings.stats {
         Ok(stats) => stats.show(page, false),
         Err(gap) => _ = page.paragraph(&format!("Its structure was not measured, since {gap}.")),
@@ -46,9 +48,11 @@ pub fn verdict(verdict: Option<&Verdict>) -> Cell {
     match verdict.and_then(|verdict| Some((verdict.question, verdict.holds?))) {
         Some((Asked::Claim, true)) => Cell::text("✓ holds"),
         Some((Asked::Claim, false)) => Cell::text("✗ fails").toned(Tone::Strong),
+        Some((Asked::Trait, true)) => Cell::text("yes"),
+        Some((Asked::Trait, false)) => Cell::text("no"),
         Some((Asked::Reach, true)) => Cell::text("reachable"),
         Some((Asked::Reach, false)) => Cell::text("unreachable"),
-        Some((Asked::Bound(Some(greatest)), _)) => Cell::text(format!("at most {greatest}")),
+        Some((Asked::Bound(Some(greatest)), _)) => Cell::text(format!("maximum {greatest}")),
         Some((Asked::Bound(None), _)) => Cell::text("unbounded"),
         None => Cell::text("unknown").toned(Tone::Faint),
     }

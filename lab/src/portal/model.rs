@@ -6,6 +6,8 @@ use super::instance;
 use super::site::{InstancePage, ModelPage, Site};
 use crate::page::{Cell, Page, Table};
 
+const REMARKS: &str = "The page of an instance says more about its verdicts.";
+
 pub fn page(site: &Site<'_>, ModelPage { about: model, instances, .. }: &ModelPage<'_>) -> Page {
     let (overview, mut page) = (&model.overview, Page::new(&model.name));
     for paragraph in &overview.description {
@@ -60,5 +62,7 @@ fn verdicts(instances: &[InstancePage<'_>]) -> Table {
     };
     let headings = Vec::from_iter(["instance"].into_iter().chain(claims.keys().copied()));
     let notes = claims.iter().filter(|(_, claim)| !claim.is_empty()).map(|(name, claim)| format!("{name}: {claim}"));
-    Table::new("Verdicts", &headings, instances.iter().filter(|_| !claims.is_empty()).map(row)).with_notes(notes)
+    Table::new("Verdicts", &headings, instances.iter().filter(|_| !claims.is_empty()).map(row))
+        .with_notes(notes)
+        .with_notes(instances.iter().any(|instance| !instance.about.findings.remarks.is_empty()).then_some(REMARKS))
 }

@@ -23,7 +23,7 @@ const STANDARD: [(Examination, &str, &str, &str); 5] = [
 ];
 
 /// The verdicts that the catalogue shows, and the word for each.
-const TAGS: [(&str, bool, &str); 7] = [
+const TAGS: [(&str, bool, &str); 8] = [
     ("deadlock-free", true, "deadlock-free"),
     ("deadlock-free", false, "deadlock"),
     ("bounded", false, "unbounded"),
@@ -31,6 +31,7 @@ const TAGS: [(&str, bool, &str); 7] = [
     ("live", true, "live"),
     ("reversible", true, "reversible"),
     ("sound", true, "sound"),
+    ("sound", false, "unsound"),
 ];
 
 /// A number of more digits is shown rounded.
@@ -129,11 +130,10 @@ impl<'a> InstancePage<'a> {
             let (Some(&(_, name, yes, claim)), [question]) = (standard, &line.questions[..]) else { continue };
             let may_be_final = findings.has_finals && line.examination == Examination::ReachabilityDeadlock;
             let holds = question.value.as_ref().map(|value| value == yes).filter(|&holds| holds || !may_be_final);
+            let question = if name == "deadlock-free" { Question::Claim } else { Question::Trait };
             match verdicts.iter_mut().find(|own| own.name == name) {
                 Some(own) => own.holds = own.holds.or(holds),
-                None => {
-                    verdicts.push(Verdict { name: name.into(), claim: claim.into(), holds, question: Question::Claim })
-                }
+                None => verdicts.push(Verdict { name: name.into(), claim: claim.into(), holds, question }),
             }
         }
         Self {
@@ -181,7 +181,12 @@ impl<'a> InstancePage<'a> {
             Err(_) => findings.counts[0].as_ref().map(|_| false),
         };
         let is_acyclic = findings.stats.as_ref().ok().map(|stats| stats.dfs.back_edges == 0);
-        let all = of_verdicts.into_iter().chain([("acyclic", is_acyclic), ("faulty", is_faulty)]);
+        let is_own =
+            |verdict: &&Verdict| verdict.question == Question::Claim && TAGS.iter().all(|tag| tag.0 != verdict.name);
+        let has_own = |holds| self.verdicts.iter().filter(is_own).any(|verdict| verdict.holds == holds);
+        let is_violated = if has_own(Some(false)) { Some(true) } else { unasked.filter(|_| !has_own(None)) };
+        let others = [("violation", is_violated), ("acyclic", is_acyclic), ("faulty", is_faulty)];
+        let all = of_verdicts.into_iter().chain(others);
         all.filter(|&(_, known)| known == has).map(|(tag, _)| tag.into()).collect()
     }
 }

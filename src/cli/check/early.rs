@@ -11,6 +11,8 @@ use crate::cli::output::{self, printable};
 
 /// A run that ends within this time prints its verdicts in the order of its properties.
 const ORDERLY: Duration = Duration::from_millis(700);
+/// So many verdicts are announced ahead of their traces. With a bound for each place, more would bury the results.
+const MOST_ANNOUNCED: usize = 8;
 
 /// What has been said so far.
 pub struct Early {
@@ -39,7 +41,8 @@ impl Early {
         }
         for (number, outcome) in report.results.iter().enumerate().filter(|(_, outcome)| outcome.holds().is_some()) {
             if !outcome.is_finished {
-                news.untraced.extend(self.announced.insert(number).then(|| text::headline(outcome)));
+                let is_news = self.announced.len() < MOST_ANNOUNCED && self.announced.insert(number);
+                news.untraced.extend(is_news.then(|| text::headline(outcome)));
             } else if !self.has_shown(number, outcome) {
                 self.shown.insert(number, outcome.verdict.clone());
                 news.results += &text::result(outcome);

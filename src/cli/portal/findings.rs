@@ -14,15 +14,13 @@ pub fn of(source: &Source, model: &Result<Model, Error>, run: &Run) -> Findings 
         Ok(model) => model,
         Err(error) => return Findings { stats: Err(Gap::Unreadable(messages::cause(error))), ..Findings::default() },
     };
-    let stats = measure(source, model, run);
-    let is_decidable = matches!(stats, Ok(_) | Err(Gap::Unbounded(_)));
-    Findings {
-        sizes: laboratory::sizes(model),
-        stats,
-        verdicts: if is_decidable { verdicts::of(source, model, run) } else { Vec::new() },
-        has_finals: model.has_final_markings(),
-        ..Findings::default()
+    let (sizes, stats, has_finals) =
+        (laboratory::sizes(model), measure(source, model, run), model.has_final_markings());
+    let mut findings = Findings { sizes, stats, has_finals, ..Findings::default() };
+    if matches!(findings.stats, Ok(_) | Err(Gap::Unbounded(_))) {
+        verdicts::add(&mut findings, source, model, run);
     }
+    findings
 }
 
 /// Adds to the `findings` of a large instance what the techniques show that need not visit every state.
@@ -37,7 +35,9 @@ pub fn extend(findings: &mut Findings, source: &Source, model: &Model, run: &Run
             findings.stats = Err(gap(stop, 0));
         }
     }
-    findings.verdicts = verdicts::of(source, model, &run);
+    if !matches!(findings.stats, Err(Gap::Faulty(_))) {
+        verdicts::add(findings, source, model, &run);
+    }
 }
 
 fn measure(source: &Source, model: &Model, run: &Run) -> Result<Stats, Gap> {

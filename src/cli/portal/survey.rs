@@ -1,7 +1,8 @@
 //! Examining all instances within one limit on time.
 //!
 //! Each model's first instance comes before any model's second, so that a limit leaves no model blank. Those that are too
-//! large to measure are then counted and checked, in half of the time that is left. Searches are timed last and one at a time, so that they do not disturb each other.
+//! large to measure are then counted and checked, in half of the time that is left. Searches are timed last and one at a
+//! time, so that they do not disturb each other.
 
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::thread;

@@ -1,17 +1,20 @@
 //! The properties that a portal asks of an instance, and their verdicts in words.
 
+use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use spelunk::laboratory::{self, Description};
 use spelunk::{Claims, Model, Outcome, Property, Request, Run};
-use spelunk_lab::portal::{Question, Verdict};
+use spelunk_lab::portal::{Findings, Question, Verdict};
 
 use super::sources::Source;
 use crate::cli::{claim, messages};
 
 /// One count, or the verdicts of one instance, get this part of the whole time, and at least this long.
 const PATIENCE: (u32, Duration) = (20, Duration::from_secs(2));
+/// A page shows so many reasons why a success may be empty.
+const MOST_WARNINGS: usize = 10;
 
 /// A part of `run` for work that might never end on a large or unbounded instance.
 pub fn brief(run: &Run) -> Run {
@@ -19,38 +22,54 @@ pub fn brief(run: &Run) -> Run {
     run.part(&run.options().clone().time_limit(share.max(PATIENCE.1)))
 }
 
-pub fn of(source: &Source, model: &Model, run: &Run) -> Vec<Verdict> {
-    let run = brief(run);
-    let report = claims(source, model, &run).and_then(|claims| run.check(&claims, |_| {}).ok());
+/// Gives `findings` their verdicts, and the remarks on those.
+pub fn add(findings: &mut Findings, source: &Source, model: &Model, run: &Run) {
+    let (run, Findings { verdicts, remarks, .. }) = (brief(run), findings);
+    let Some(report) = claims(source, model, &run, remarks).and_then(|claims| run.check(&claims, |_| {}).ok()) else {
+        return;
+    };
     let description = source.described_in.as_deref().and_then(laboratory::description);
-    let mut verdicts: Vec<Verdict> = Vec::new();
-    for outcome in report.iter().flat_map(|report| &report.results) {
-        let verdict = verdict(outcome, model, description.as_ref());
+    // The properties of a description come first, and one from a file may have the same name.
+    let mut named = HashSet::new();
+    for outcome in &report.results {
+        let verdict = verdict(outcome, model, description.as_ref().filter(|_| named.insert(&outcome.name)));
         match verdicts.iter_mut().find(|earlier| (&earlier.name, &earlier.claim) == (&verdict.name, &verdict.claim)) {
             Some(all) if all.holds == Some(true) || verdict.holds == Some(false) => all.holds = verdict.holds,
             Some(_) => {}
+            None if verdicts.iter().any(|earlier| earlier.name == verdict.name) => {
+                verdicts.push(Verdict { name: format!("{} ({})", verdict.name, verdicts.len() + 1), ..verdict })
+            }
             None => verdicts.push(verdict),
         }
     }
-    verdicts
+    remarks.extend(report.warnings.iter().take(MOST_WARNINGS).map(|warning| format!("Warning: {}.", warning.message)));
 }
 
 /// A mistake in the description or in the file of properties leaves the other verdicts.
-fn claims(source: &Source, model: &Model, run: &Run) -> Option<Claims> {
+fn claims(source: &Source, model: &Model, run: &Run, remarks: &mut Vec<String>) -> Option<Claims> {
     let prepare = |own: &[Property<'_>]| {
         let properties = standard_properties(model).into_iter().chain(own.iter().copied());
-        run.prepare(model, &Request::new(properties).traces(0).warn_of_vacuity(false))
+        let has_formulas = !own.is_empty() || laboratory::has_specifications(model);
+        run.prepare(model, &Request::new(properties).traces(0).warn_of_vacuity(has_formulas))
     };
     let (path, file) = (&source.instance.path, file_of_properties(&source.instance.path));
+    let described = source.described_in.as_deref().map(|description| (description, Property::Described));
     let mut own = Vec::new();
-    own.extend(source.described_in.as_ref().map(|_| Property::Described));
-    own.extend(file.as_deref().map(Property::File));
-    // The file of a family need not fit every model whose name starts like it.
-    let is_shared = |property| matches!(property, Property::File(file) if file.file_stem() != path.file_stem());
-    own.retain(|&property| match prepare(&[property]) {
-        Err(_) if is_shared(property) => false,
-        claims => claims.map_err(messages::failure).is_ok(),
-    });
+    for (file, property) in described.into_iter().chain(file.as_deref().map(|file| (file, Property::File(file)))) {
+        let name = file.file_name().unwrap_or_default().display();
+        match prepare(&[property]) {
+            Ok(_) => {
+                own.push(property);
+                remarks.push(format!("The properties of {name} are among these."));
+            }
+            // The file of a family need not fit every model whose name starts like it.
+            Err(_) if file.file_stem() != path.file_stem() => {}
+            Err(error) => {
+                remarks.push(format!("The properties of {name} are left out, since it has a mistake."));
+                messages::failure(error);
+            }
+        }
+    }
     prepare(&own).ok().inspect(|claims| claims.warnings().iter().for_each(messages::show))
 }
 
@@ -96,6 +115,7 @@ fn verdict(outcome: &Outcome, model: &Model, description: Option<&Description>) 
     let question = match outcome.kind {
         "reach" => Question::Reach,
         "bound" => Question::Bound(outcome.bound),
+        "bounded" | "safe" | "quasi-live" | "live" | "reversible" => Question::Trait,
         _ => Question::Claim,
     };
     Verdict { name, claim, holds: outcome.holds(), question }

@@ -86,11 +86,13 @@ fn a_file_of_properties_belongs_to_the_models_that_are_named_like_it() {
     let run = build(&sandbox, "a_x.net a_y.net a_z.net").exits(0).says("a_z.properties:1");
     assert!(!run.to_string().contains("a.properties"), "{run}");
     let fitting = page(&sandbox, "model-a-x.html");
-    assert_has_row(&fitting, "bound most|at most 2|q|");
+    assert_has_row(&fitting, "bound most|maximum 2|q|");
     assert_has_row(&fitting, "reach full|unreachable|q == 3|");
     assert_eq!(rows(&fitting).iter().filter(|row| row.starts_with("deadlock-free")).count(), 1);
+    assert!(fitting.contains("The properties of a.properties are among these."));
+    assert!(page(&sandbox, "model-a-z.html").contains("a_z.properties are left out, since it has a mistake."));
     for other in ["model-a-y.html", "model-a-z.html"] {
-        assert_has_row(&page(&sandbox, other), "safe|✓ holds|");
+        assert_has_row(&page(&sandbox, other), "safe|yes|");
     }
 }
 

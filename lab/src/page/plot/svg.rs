@@ -82,7 +82,10 @@ impl<'a> Frame<'a> {
             Kind::Bars => self.bars(points),
             Kind::Stack => self.area(style, &format!("M{LEFT} {bottom}{}V{bottom}Z", steps(&places))),
             Kind::Steps => line(style, &format!("M{LEFT} {first:.1}{}", steps(&places))),
-            Kind::Scatter => linked_marks(style, &places, self.plot.links.get(series).map_or(&[], Vec::as_slice)),
+            Kind::Scatter => match self.plot.links.get(series) {
+                Some(links) => linked_marks(style, &places, links),
+                None => marks(style, places.iter()),
+            },
             Kind::Lines => {
                 places.dedup_by_key(|place| pixel(*place));
                 let path = Vec::from_iter(places.iter().map(|(x, y)| format!("{x:.1} {y:.1}"))).join(" ");

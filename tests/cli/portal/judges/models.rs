@@ -21,6 +21,17 @@ fn no_verdict_reads_as_its_opposite() {
     assert_shows_row(browser, "ltl served0|✗ fails|G (P0.wait -> (F P0.critical))|");
     browser.open(&sandbox.path("site/model-cancellable-order.html"));
     assert_shows_row(browser, "deadlock-free|✓ holds|Every reachable state has a step, or is a final one.|");
+    browser.open(&sandbox.path("site/index.html"));
+    assert_shows_row(browser, "mutex_look_first|9|16|DVE|shared variables|deadlock-free violation|");
+}
+
+#[test]
+fn a_success_that_says_nothing_has_its_warning() {
+    let sandbox = Sandbox::with("m.dve", looping("byte x;", &["effect x = 1 - x;"]));
+    sandbox.write("m.properties", "ltl idle: G (x == 5 -> F x == 6)\n");
+    let browser = &mut visit(&sandbox, "m.dve", "model-m.html");
+    assert_shows_row(browser, "ltl idle|✓ holds|");
+    assert_shows(browser, "Warning: `x == 5` never holds");
 }
 
 #[test]
@@ -31,7 +42,7 @@ fn what_cannot_be_enumerated_is_counted_and_checked() {
     // There are 2^100 states, with 100 steps each.
     assert_shows_row(browser, "switches|1.26e30|1.26e32|");
     browser.loading(|browser| browser.click("tbody a"));
-    assert_shows_row(browser, "safe|✓ holds|");
+    assert_shows_row(browser, "safe|yes|");
     assert_shows(browser, "Its structure was not measured, since it has more than 1,000 states.");
 }
 
