@@ -2,7 +2,7 @@
 
 use spelunk_explicit::Error;
 use spelunk_ir::access::Access;
-use spelunk_ir::{Assertion, Expr, Model, UnaryOp};
+use spelunk_ir::{Assertion, Expr, Model};
 use spelunk_logic::contest::Bounds;
 use spelunk_logic::ctl::Ctl;
 use spelunk_logic::ltl::Ltl;
@@ -214,8 +214,7 @@ impl Request {
             if let Property::Ctl(Temporal { formula, atoms }) = &claim.property
                 && let Some((atom, holds)) = formula.as_reach()
             {
-                let goal = atoms[atom].expr.clone();
-                claim.property = Property::Reach(if holds { goal } else { Expr::unary(UnaryOp::Not, goal) });
+                claim.property = Property::Reach(atoms[atom].expr.clone().signed(holds));
             }
         }
         request

@@ -160,6 +160,12 @@ impl Expr {
         Self::Unary(op, Box::new(operand))
     }
 
+    /// The condition that this one has the truth value `holds`: itself, or its negation.
+    #[must_use]
+    pub fn signed(self, holds: bool) -> Self {
+        if holds { self } else { Self::unary(UnaryOp::Not, self) }
+    }
+
     /// `left op right`.
     pub fn binary(op: BinaryOp, left: Self, right: Self) -> Self {
         Self::Binary(op, Box::new(left), Box::new(right))

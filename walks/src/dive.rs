@@ -4,7 +4,7 @@
 //! accepting location, and keeps to one order of the commands so that it soon meets its own path again.
 
 use foldhash::HashMap;
-use spelunk_ir::{CommandId, Expr, IdVec, Model, UnaryOp};
+use spelunk_ir::{CommandId, Expr, IdVec, Model};
 use spelunk_logic::automaton::{Edge, StateId};
 use spelunk_logic::{Atoms, Buchi};
 use spelunk_trace::Run;
@@ -237,10 +237,7 @@ fn key(fingerprint: u64, location: StateId) -> u64 {
 }
 
 fn label(edge: &Edge, atoms: &Atoms) -> Expr {
-    let literal = |literal: &spelunk_logic::automaton::Literal| {
-        let expr = atoms[literal.atom].expr.clone();
-        if literal.holds { expr } else { Expr::unary(UnaryOp::Not, expr) }
-    };
+    let literal = |literal: &spelunk_logic::automaton::Literal| atoms[literal.atom].expr.clone().signed(literal.holds);
     Expr::Or(edge.label.iter().map(|cube| Expr::And(cube.iter().map(literal).collect())).collect())
 }
 

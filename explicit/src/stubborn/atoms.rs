@@ -50,7 +50,7 @@ impl Atom {
                 let range = cells.range(cell);
                 let ends = [(BinaryOp::Ge, values.min, range.min), (BinaryOp::Le, values.max, range.max)];
                 let tests = ends.into_iter().filter(|(_, end, limit)| end != limit);
-                signed(Expr::And(tests.map(|(op, end, _)| with(op, cells.expr(cell), end)).collect()), inside)
+                Expr::And(tests.map(|(op, end, _)| with(op, cells.expr(cell), end)).collect()).signed(inside)
             }
             Self::AtLeast { ref terms, bound } => {
                 let term = |&(cell, factor): &(CellId, i64)| match factor {
@@ -79,7 +79,7 @@ impl Atoms<'_> {
             Expr::Binary(op @ (Le | Gt), left, right) => self.order(right, left, (*op == Le) == wanted),
             _ => self.equation(expr, &Expr::Const(0), !wanted),
         };
-        known.unwrap_or_else(|| self.leaf(Atom::Opaque(signed(expr.clone(), wanted))))
+        known.unwrap_or_else(|| self.leaf(Atom::Opaque(expr.clone().signed(wanted))))
     }
 
     pub fn leaf(&mut self, atom: Atom) -> Condition {
@@ -138,8 +138,4 @@ pub(super) fn join(parts: Vec<Condition>, all: bool) -> Condition {
         (_, true) => Condition::All(flat),
         (_, false) => Condition::Any(flat),
     }
-}
-
-fn signed(expr: Expr, wanted: bool) -> Expr {
-    if wanted { expr } else { Expr::unary(UnaryOp::Not, expr) }
 }

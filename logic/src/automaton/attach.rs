@@ -1,6 +1,6 @@
 //! An automaton as the property of a model.
 
-use spelunk_ir::{self as ir, Expr, Model, Range, Role, UnaryOp, Variable};
+use spelunk_ir::{self as ir, Expr, Model, Range, Role, Variable};
 
 use super::{Buchi, Literal};
 use crate::{Atoms, Refusal, limits};
@@ -45,10 +45,7 @@ impl Buchi {
 
 /// One guard for all the cubes, since an edge for each would repeat steps where they overlap.
 fn guard(label: &[Vec<Literal>], atoms: &Atoms) -> Vec<Expr> {
-    let literal = |literal: &Literal| {
-        let expr = atoms[literal.atom].expr.clone();
-        if literal.holds { expr } else { Expr::unary(UnaryOp::Not, expr) }
-    };
+    let literal = |literal: &Literal| atoms[literal.atom].expr.clone().signed(literal.holds);
     match label {
         [cube] => cube.iter().map(literal).collect(),
         cubes => vec![Expr::Or(cubes.iter().map(|cube| Expr::And(cube.iter().map(literal).collect())).collect())],

@@ -6,7 +6,7 @@
 
 use foldhash::HashSet;
 use spelunk_ir::analyses::NetView;
-use spelunk_ir::{BinaryOp, Command, Expr, Firing, Model, UnaryOp, VarId};
+use spelunk_ir::{BinaryOp, Command, Expr, Firing, Model, VarId};
 use spelunk_logic::Atoms;
 use spelunk_logic::ctl::{GlobalFacts, Node, NodeId, NormalForm, Term};
 use spelunk_petri::Outlook;
@@ -111,14 +111,14 @@ impl<'a> Algebra<'a> {
     fn envelope(&self, formula: &NormalForm, term: Term, room: &mut usize) -> Expr {
         let mut of = |term| self.envelope(formula, term, room);
         match (&formula[term], term.holds) {
-            (Node::Atom(atom), holds) => within(room, signed(self.atoms[*atom].expr.clone(), holds)),
+            (Node::Atom(atom), holds) => within(room, self.atoms[*atom].expr.clone().signed(holds)),
             (Node::And(operands), holds) => junction(operands.iter().map(|operand| of(operand.is(holds))), holds),
             (Node::Until(until), true) if until.is_weak => of(until.through),
             (Node::Until(until), true) => junction([until.through, until.goal].map(of), false),
             (Node::Until(until), false) => of(!until.goal),
             (Node::Next(operand), holds) => {
                 let later = of(operand.is(holds));
-                self.before(later, holds, room).unwrap_or(if holds { signed(Expr::Deadlock, false) } else { ANYTHING })
+                self.before(later, holds, room).unwrap_or(if holds { Expr::Deadlock.signed(false) } else { ANYTHING })
             }
         }
     }
@@ -144,7 +144,7 @@ impl<'a> Algebra<'a> {
             Expr::Var(place) => _ = places.insert(*place),
             _ => is_closed &= *part != Expr::Deadlock,
         });
-        let guard = |command: &Command| signed(Expr::And(command.guard.clone()), some);
+        let guard = |command: &Command| Expr::And(command.guard.clone()).signed(some);
         let (mut cases, mut idle, mut left) = (Vec::new(), Vec::new(), *room);
         let net = self.net.as_ref().filter(|_| is_closed)?;
         for (command, Firing { transfer, .. }) in self.model.commands.iter().zip(net.firings.iter()) {
@@ -166,10 +166,6 @@ impl<'a> Algebra<'a> {
         cases.push(junction([within(room, junction(idle.into_iter().map(guard), !some)), later], some));
         Some(junction(cases, !some))
     }
-}
-
-fn signed(expr: Expr, holds: bool) -> Expr {
-    if holds { expr } else { Expr::unary(UnaryOp::Not, expr) }
 }
 
 /// The conjunction if `all`, and else the disjunction.
