@@ -79,7 +79,7 @@ impl Manifest {
         if let Some((part, _)) = parts.into_iter().find(|(_, is_same)| !is_same) {
             return Err(Unusable::Model { name: own.source.name, part: part.into() });
         }
-        let values = model.variables.iter().map(|variable| variable.initial.len()).sum();
+        let values = model.cell_count();
         let is_sound = |part: &Part| part.encoding < self.encodings.len() && !part.file.contains('/');
         let is_sound = self.expanded.iter().chain(&self.waiting).all(is_sound)
             && self.encodings.iter().all(|encoding| encoding.is_sound(values))

@@ -13,7 +13,7 @@ use crate::engine::Engine;
 
 /// The lasso in the model's own values, if those fit the memory.
 pub(super) fn unpack(engine: &Engine<'_>, lasso: &Lasso) -> Result<Path, Cutoff> {
-    let cells: usize = engine.model.variables.iter().map(|variable| variable.initial.len()).sum();
+    let cells = engine.model.cell_count();
     engine.budget.lease().resize(lasso.hops.len() * (size_of::<Step>() + 8 * cells))?;
     Ok(Path { steps: lasso.hops.iter().map(|hop| engine.unpack(hop)).collect(), loop_from: Some(lasso.loop_from) })
 }

@@ -274,6 +274,6 @@ pub(crate) fn glance(net: &Model) -> u64 {
 /// Whether a path of so many steps fits in memory, unpacked and in words.
 pub(crate) fn is_affordable(steps: usize, model: &Model, settings: &Settings) -> bool {
     const BYTES_IN_WORDS: usize = 2048;
-    let cells: usize = model.variables.iter().map(|variable| variable.initial.len()).sum();
+    let cells = model.cell_count();
     steps < 1000 || steps.saturating_mul(8 * cells + BYTES_IN_WORDS) <= settings.memory / 2
 }

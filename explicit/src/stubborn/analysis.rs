@@ -37,7 +37,7 @@ pub(super) struct Movers {
 impl<'m> Analysis<'m> {
     /// Analyses a model without a property, unless it has binders or is too large.
     pub fn new(model: &'m Model) -> Option<Self> {
-        let cells: usize = model.variables.iter().map(|variable| variable.initial.len()).sum();
+        let cells = model.cell_count();
         let has_binders = model.commands.iter().any(|command| !command.binders.is_empty());
         if has_binders || model.commands.len() > MOST_COMMANDS || cells > MOST_CELLS {
             return None;

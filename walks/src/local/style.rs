@@ -6,7 +6,7 @@ use spelunk_logic::ctl::{Node, NodeId, Term, Until};
 
 use super::memory::Mark;
 use super::prover::{Halt, LEAST, Prover, Work};
-use crate::stepper::Literal;
+use crate::stepper::{Literal, rank};
 
 /// How many of the enabled commands are compared.
 const SAMPLE: usize = 6;
@@ -81,8 +81,7 @@ impl Style {
     }
 
     fn rank(&self, number: u32) -> u64 {
-        let mixed = (self.preference ^ u64::from(number)).wrapping_mul(0x9e37_79b9_7f4a_7c15);
-        (mixed ^ mixed >> 29).wrapping_mul(0xbf58_476d_1ce4_e5b9)
+        rank(self.preference, number)
     }
 
     /// The position of the best of `commands` by a fixed rule. `taken` counts those on the path.

@@ -110,7 +110,13 @@ impl Guide {
     }
 
     fn rank(&self, gate: GateId) -> u32 {
-        let mixed = (self.preference ^ u64::from(gate.0)).wrapping_mul(0x9e37_79b9_7f4a_7c15);
-        ((mixed ^ mixed >> 29).wrapping_mul(0xbf58_476d_1ce4_e5b9) >> 32) as u32
+        (rank(self.preference, gate.0) >> 32) as u32
     }
+}
+
+/// Where `number` comes in the random order that `preference` stands for.
+#[inline]
+pub(crate) fn rank(preference: u64, number: u32) -> u64 {
+    let mixed = (preference ^ u64::from(number)).wrapping_mul(0x9e37_79b9_7f4a_7c15);
+    (mixed ^ mixed >> 29).wrapping_mul(0xbf58_476d_1ce4_e5b9)
 }

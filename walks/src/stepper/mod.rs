@@ -21,7 +21,7 @@ use spelunk_ir::{CommandId, Id, IdVec, Model, Range};
 pub(crate) use self::chooser::Chooser;
 use self::circuit::{Cell, CellId, Gate, GateId};
 pub(crate) use self::circuit::{Circuit, Literal};
-pub(crate) use self::guidance::Guide;
+pub(crate) use self::guidance::{Guide, rank};
 pub(crate) use self::influence::Influence;
 pub use self::shorten::shorten;
 pub(crate) use self::stubborn::{Seed, StubbornSets};
