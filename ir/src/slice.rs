@@ -71,7 +71,7 @@ impl<'m> Cone<'m> {
 
     fn read(&mut self, expr: &Expr) {
         expr.walk(&mut |expr| match *expr {
-            Expr::Var(variable) | Expr::Element(variable, _) => self.include(variable),
+            Expr::Var(variable) | Expr::Element(variable, _) | Expr::Total(variable) => self.include(variable),
             Expr::Deadlock if !mem::replace(&mut self.asks_deadlock, true) => {
                 self.pending.extend(self.model.commands.ids());
             }
@@ -165,6 +165,7 @@ impl Numbers {
         match expr.map_operands(|operand| self.expr(operand)) {
             Expr::Var(variable) => Expr::Var(self.of(variable)),
             Expr::Element(array, index) => Expr::Element(self.of(array), index),
+            Expr::Total(array) => Expr::Total(self.of(array)),
             other => other,
         }
     }
