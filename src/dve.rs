@@ -10,9 +10,6 @@ pub use spelunk_dve::{Overflow, Setting};
 use crate::run::on_deep_stack;
 use crate::{Diagnostic, Error, LoadOptions};
 
-/// Whatever its encoding, a text that is cut off here is still too long for the reader, which then says so.
-const MOST_BYTES: u64 = 2 * spelunk_dve::limits::FILE_BYTES as u64 + 8;
-
 /// The errors in a file or template called `name`, and what can never happen in it.
 pub fn lint(name: &str, input: impl Read, LoadOptions(how): &LoadOptions) -> Result<Vec<Diagnostic>, Error> {
     let text: Arc<str> = encoding_rs::UTF_8.decode(&read(name, input)?).0.into();
@@ -61,8 +58,8 @@ pub fn format(name: &str, input: impl Read) -> Result<Formatted, Error> {
 }
 
 fn read(name: &str, input: impl Read) -> Result<Vec<u8>, Error> {
-    let mut bytes = Vec::new();
-    input.take(MOST_BYTES).read_to_end(&mut bytes).map_err(|source| Error::Io { path: name.into(), source })?;
+    let bytes = spelunk_load::read_past_limit(input, spelunk_dve::limits::FILE_BYTES)
+        .map_err(|source| Error::Io { path: name.into(), source })?;
     if spelunk_pnml::recognises(&bytes) {
         return Err(refusal(name, "this command is for DVE, and this looks like XML or an archive"));
     }

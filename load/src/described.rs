@@ -10,7 +10,7 @@ use spelunk_dve::{Instance, limits};
 use spelunk_ir::{Diagnostic, Expr, Model, Severity};
 use spelunk_logic::{Parsed, Scope, properties};
 
-use crate::{LoadError, LoadOptions, Loaded, Remark, dve, read_up_to};
+use crate::{LoadError, LoadOptions, Loaded, Remark, dve, read_past_limit};
 
 /// The description that a model was loaded from.
 #[derive(Clone, Debug)]
@@ -70,8 +70,7 @@ pub fn template_of(path: &Path) -> PathBuf {
 }
 
 pub(crate) fn load(path: &Path, content: impl Read, options: &LoadOptions) -> Result<Loaded, LoadError> {
-    // Whatever its encoding, what is cut off here is still too long for the reader, which then says so.
-    let bytes = read_up_to(content, 2 * limits::DESCRIPTION_BYTES as u64 + 8)?;
+    let bytes = read_past_limit(content, limits::DESCRIPTION_BYTES)?;
     let text: Arc<str> = encoding_rs::UTF_8.decode(&bytes).0.into();
     let at = |diagnostic| Remark::At { diagnostic, text: text.clone() };
     let description = Description::read(&text).map_err(|error| LoadError::Dve(vec![at(error)]))?;

@@ -290,8 +290,8 @@ fn read_content(path: &Path, mut file: impl Read, options: &LoadOptions) -> Resu
     } else if Description::recognises(&start) {
         return described::load(path, content, options);
     } else if spelunk_snakes::pnml::may_be(&start) {
-        let (mut content, most) = (content, 2 * spelunk_snakes::MAX_BYTES as u64 + 8);
-        let bytes = read_up_to(&mut content, most)?;
+        let mut content = content;
+        let bytes = read_past_limit(&mut content, spelunk_snakes::MAX_BYTES)?;
         match spelunk_snakes::pnml::recognises(&encoding_rs::UTF_8.decode(&bytes).0) {
             true => snakes::pnml(&name, &bytes, options),
             false => pnml(&name, bytes.chain(content), options),
@@ -301,8 +301,7 @@ fn read_content(path: &Path, mut file: impl Read, options: &LoadOptions) -> Resu
     } else if has_ending(path, &["abcd"])
         || !has_ending(path, &["dve", "mdve", "net"]) && spelunk_snakes::abcd::recognises(&start)
     {
-        // Whatever its encoding, what is cut off here is still too long for the reader, which then says so.
-        snakes::abcd(&name, &read_up_to(content, 2 * spelunk_snakes::MAX_BYTES as u64 + 8)?, options)
+        snakes::abcd(&name, &read_past_limit(content, spelunk_snakes::MAX_BYTES)?, options)
     } else if let Some(notation) = Notation::of(path, &start) {
         notation.load(&name, content, options)
     } else {
@@ -418,8 +417,7 @@ fn library(path: &Path, content: impl Read, options: &LoadOptions) -> Result<Loa
 /// Reads DVE or a template. A setting that only the texts of `appendix` use gets no warning.
 pub fn dve(name: &str, content: impl Read, options: &LoadOptions, appendix: &[&str]) -> Result<Loaded, LoadError> {
     keep_marking(options, "DVE")?;
-    // Whatever its encoding, what is cut off here is still too long for the reader, which then says so.
-    let bytes = read_up_to(content, 2 * spelunk_dve::limits::FILE_BYTES as u64 + 8)?;
+    let bytes = read_past_limit(content, spelunk_dve::limits::FILE_BYTES)?;
     let text: Arc<str> = encoding_rs::UTF_8.decode(&bytes).0.into();
     let at = |diagnostic| Remark::At { diagnostic, text: text.clone() };
     let mut instance =
@@ -445,7 +443,13 @@ fn one_line(text: &str) -> String {
     Vec::from_iter(text.replace(char::is_control, " ").split_whitespace()).join(" ")
 }
 
-pub(crate) fn read_up_to(content: impl Read, limit: u64) -> io::Result<Vec<u8>> {
+/// The input for a reader that takes a text of at most `limit` bytes. Whatever its encoding, what is cut off here is
+/// still too long for that reader, which then says so.
+pub fn read_past_limit(content: impl Read, limit: usize) -> io::Result<Vec<u8>> {
+    read_up_to(content, 2 * limit as u64 + 8)
+}
+
+fn read_up_to(content: impl Read, limit: u64) -> io::Result<Vec<u8>> {
     let mut bytes = Vec::new();
     content.take(limit).read_to_end(&mut bytes)?;
     Ok(bytes)

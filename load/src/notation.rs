@@ -8,7 +8,7 @@ use spelunk_ir::Diagnostic;
 use spelunk_notations::{MAX_BYTES, Reading, lola, ndr, tina};
 use spelunk_petri::AnyNet;
 
-use crate::{LoadError, LoadOptions, Loaded, Remark, has_ending, net, read_up_to};
+use crate::{LoadError, LoadOptions, Loaded, Remark, has_ending, net, read_past_limit};
 
 pub(crate) struct Notation {
     name: &'static str,
@@ -31,8 +31,7 @@ impl Notation {
     }
 
     pub fn load(&self, name: &str, content: impl Read, options: &LoadOptions) -> Result<Loaded, LoadError> {
-        // Whatever its encoding, what is cut off here is still too long for the reader, which then says so.
-        let bytes = read_up_to(content, 2 * MAX_BYTES as u64 + 8)?;
+        let bytes = read_past_limit(content, MAX_BYTES)?;
         let text: Arc<str> = encoding_rs::UTF_8.decode(&bytes).0.into();
         let at = |diagnostic| Remark::At { diagnostic, text: text.clone() };
         let reading = (self.read)(&text).map_err(|error| LoadError::Notation(at(error)))?;

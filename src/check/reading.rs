@@ -228,8 +228,6 @@ fn is_definition(name: &str, value: &str) -> bool {
 }
 
 fn read_text(path: &Path, input: impl Read) -> io::Result<Text<'_>> {
-    // Whatever its encoding, what is cut off here is still too long for the reader, which then says so.
-    let (mut bytes, most) = (Vec::new(), 2 * limits::TEXT_BYTES as u64 + 8);
-    input.take(most).read_to_end(&mut bytes)?;
+    let bytes = spelunk_load::read_past_limit(input, limits::TEXT_BYTES)?;
     Ok(Text::new(Origin::File(path), encoding_rs::UTF_8.decode(&bytes).0))
 }
