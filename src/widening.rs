@@ -24,13 +24,12 @@ impl Model {
     /// The same model, unfolded far enough for a walk along `saved`. Only ABCD and SNAKES's nets may need that.
     #[must_use]
     pub fn covering(&self, saved: &Saved) -> Self {
-        let (run, mut model) = (Options::new().start(), self.latest());
-        while model.loaded.has_horizon {
+        let mut model = self.latest();
+        // If it cannot be unfolded further, the walk says where it gets stuck.
+        let _ = Options::new().start().widen_while(&mut model, |model| {
             let (walk, misfit) = model.walk_along(saved);
-            let stuck_at = (misfit.is_some() && is_at_horizon(&walk)).then(|| walk.values());
-            let Some(Ok(wider)) = stuck_at.map(|values| run.widened(&model, Some(&values))) else { break };
-            model = wider;
-        }
+            (misfit.is_some() && is_at_horizon(&walk)).then(|| walk.values())
+        });
         model
     }
 }
@@ -39,10 +38,18 @@ impl Run {
     /// The same model, unfolded far enough for the steps from a reachable `state`. Only ABCD and SNAKES's nets may need that.
     pub fn covering(&self, model: &Model, state: &Values) -> Result<Model, Error> {
         let mut model = model.latest();
-        while model.loaded.has_horizon && model.walk_from(state).is_some_and(|walk| is_at_horizon(&walk)) {
-            model = self.widened(&model, Some(state))?;
-        }
+        self.widen_while(&mut model, |model| model.walk_from(state).filter(is_at_horizon).map(|_| state.clone()))?;
         Ok(model)
+    }
+
+    /// Widens `model` for as long as `stuck_at` finds a state at its horizon.
+    fn widen_while(&self, model: &mut Model, stuck_at: impl Fn(&Model) -> Option<Values>) -> Result<(), Error> {
+        while model.loaded.has_horizon
+            && let Some(state) = stuck_at(model)
+        {
+            *model = self.widened(model, Some(&state))?;
+        }
+        Ok(())
     }
 
     /// A wider unfolding of `model`, which goes past `state`.
