@@ -1,4 +1,4 @@
-//! A live net of SNAKES, as `from_snakes.py` writes it.
+//! A live net of SNAKES, as `_from_snakes.py` writes it.
 
 use std::collections::HashMap;
 

@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::json;
 use spelunk::snakes::python::{Class, Division, Foreign, Interpreter, Name, Value};
 
-/// A [`Value`] as `values.py` writes and reads it.
+/// A [`Value`] as `_values.py` writes and reads it.
 #[derive(Clone, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Wire {
