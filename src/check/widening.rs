@@ -28,11 +28,25 @@ impl Run {
         on_news: &mut (dyn FnMut(&Report) + Send),
     ) -> Result<Report, Error> {
         let (mut claims, mut shown) = (claims.clone(), claims.undecided());
-        self.announce(&shown, on_news);
+        // Only a trace shows that a verdict rests on a path, so one is sought even if the caller wants none.
+        let (traces, is_count) = (claims.request.traces, claims.asked.is_none());
+        let mut announce = |report: &Report| {
+            let mut report = report.clone();
+            report
+                .results
+                .iter_mut()
+                .filter(|_| traces == 0)
+                .for_each(|outcome| (outcome.trace, outcome.lacks_trace) = (None, false));
+            *self.kept_report() = Some(report.clone().into());
+            on_news(&report);
+            report
+        };
+        announce(&shown);
         loop {
+            claims.request.traces = if is_count { traces } else { traces.max(1) };
             let report = self.check_as_is(&claims, &mut |report: &Arc<Report>| {
                 if take_over(&mut shown, report) {
-                    self.announce(&shown, on_news);
+                    announce(&shown);
                 }
             })?;
             take_over(&mut shown, &report);
@@ -50,15 +64,8 @@ impl Run {
                     }
                 }
             };
-            let report = conclude(report, shown, doubt);
-            self.announce(&report, on_news);
-            return Ok(report);
+            return Ok(announce(&conclude(report, shown, doubt)));
         }
-    }
-
-    fn announce(&self, report: &Report, on_news: &mut (dyn FnMut(&Report) + Send)) {
-        *self.kept_report() = Some(report.clone().into());
-        on_news(report);
     }
 
     fn horizon(&self, claims: &Claims, report: &Report, shown: &Report) -> Result<Horizon, Error> {

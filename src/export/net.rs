@@ -83,6 +83,9 @@ fn arrowhead(kind: ArcKind) -> &'static str {
 fn net(loaded: &Loaded) -> io::Result<&Net> {
     let refuse = || match &loaded.coloured {
         Some(_) => refusal("a coloured net is exported as its unfolding, and this one stays folded"),
+        None if loaded.growing.is_some() => {
+            refusal("a net of SNAKES is exported as its unfolding, and this one has no plain one")
+        }
         None => refusal("this notation is for Petri nets, and needs the net's own file"),
     };
     loaded.net.as_deref().ok_or_else(refuse)

@@ -82,7 +82,7 @@ fn opening_comment(source: &str) -> Vec<String> {
 fn language(loaded: &Loaded) -> &'static str {
     match loaded.format {
         Format::Dve => "DVE",
-        Format::Net { .. } if loaded.coloured.is_some() => "coloured net",
+        Format::Net { .. } if loaded.coloured.is_some() || loaded.growing.is_some() => "coloured net",
         Format::Net { .. } => "P/T net",
         _ => "compiled library",
     }

@@ -33,10 +33,11 @@ pub fn add(findings: &mut Findings, source: &Source, model: &Model, run: &Run) {
     let mut named = HashSet::new();
     for outcome in &report.results {
         let verdict = verdict(outcome, model, description.as_ref().filter(|_| named.insert(&outcome.name)));
+        let is_taken = verdicts.iter().any(|earlier| earlier.name == verdict.name);
         match verdicts.iter_mut().find(|earlier| (&earlier.name, &earlier.claim) == (&verdict.name, &verdict.claim)) {
             Some(all) if all.holds == Some(true) || verdict.holds == Some(false) => all.holds = verdict.holds,
             Some(_) => {}
-            None if verdicts.iter().any(|earlier| earlier.name == verdict.name) => {
+            None if is_taken => {
                 verdicts.push(Verdict { name: format!("{} ({})", verdict.name, verdicts.len() + 1), ..verdict })
             }
             None => verdicts.push(verdict),

@@ -117,3 +117,10 @@ fn an_assertion_about_whole_multisets_is_decided_on_those_that_occur() {
         assert_eq!(report["results"][1]["holds"], holds);
     }
 }
+
+#[test]
+fn a_path_settles_a_claim_about_an_infinite_net_even_if_no_trace_is_wanted() {
+    let model = "buffer b : int = 0\nbuffer c : int = ()\n[b-(x), b+(x + 1)] * [b-(x), c+(1) if x == 3]\n";
+    let report = Sandbox::with("m.abcd", model).run("check m.abcd --reach 'c >= 1' --traces 0 --json").exits(0).json();
+    assert!(report["results"][0]["holds"] == true && report["results"][0]["trace"].is_null(), "{report}");
+}
