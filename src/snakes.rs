@@ -1,4 +1,4 @@
-//! What the module for Python needs for live nets of SNAKES. It is no part of what is promised.
+//! What the module for Python needs for ABCD and for live nets of SNAKES. It is no part of what is promised.
 
 use std::sync::Arc;
 
@@ -9,6 +9,12 @@ use crate::{Error, LoadOptions, Model, Run};
 /// `options` with real Python, for ABCD and nets that need it. Such a model is code, and must be trusted like a program.
 pub fn with_interpreter(mut options: LoadOptions, interpreter: Arc<dyn python::Interpreter>) -> LoadOptions {
     options.0.interpreter = Some(interpreter);
+    options
+}
+
+/// `options` in which the parameter `name`, which has been set, is this `expression` if the model turns out to be ABCD.
+pub fn with_expression(mut options: LoadOptions, name: &str, expression: &str) -> LoadOptions {
+    options.0.expressions.insert(name.into(), expression.into());
     options
 }
 

@@ -50,6 +50,8 @@ pub struct LoadOptions {
     pub keep_folded: bool,
     /// Values for the parameters of a template, or for the global constants of plain DVE and of ABCD. Later ones win.
     pub settings: Vec<Setting>,
+    /// By name, the expressions of Python that ABCD takes in place of the values of `settings`.
+    pub expressions: BTreeMap<String, String>,
     /// The id of an instance in a BEEM description. Its parameters come before `settings`.
     pub instance: Option<String>,
     /// The limits, which are polled with each piece of input and between the phases of reading.

@@ -69,7 +69,10 @@ pub fn snakes_net(name: &str, net: Net, dialect: &str, options: &LoadOptions) ->
 }
 
 pub(crate) fn abcd(name: &str, bytes: &[u8], options: &LoadOptions) -> Result<Loaded, LoadError> {
-    let settings = Vec::from_iter(options.settings.iter().map(|setting| (&*setting.name, &*setting.value)));
+    let settings = Vec::from_iter(options.settings.iter().map(|setting| {
+        let value = options.expressions.get(&setting.name).unwrap_or(&setting.value);
+        (setting.name.as_str(), value.as_str())
+    }));
     let mut loaded =
         read(name, bytes, "ABCD", options, |text| abcd::read(text, &settings, options.interpreter.clone()))?;
     let unused = settings.iter().filter(|(name, _)| !loaded.model.source.parameters.contains_key(*name));

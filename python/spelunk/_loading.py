@@ -2,7 +2,6 @@
 
 import json
 import os
-import re
 from typing import Any
 
 from . import _errors, _from_pm4py, _from_snakes, _native
@@ -12,18 +11,16 @@ from ._model import Model
 from ._names import Names, Nodes
 from ._values import Objects
 
-ABCD = re.compile(r"^\s*(buffer\s+\w+\s*:|net\s+\w+\s*\()", re.MULTILINE)
-
 
 def load(source: object, /, *, run_python: bool = False, **parameters: object) -> Model:
-    """Reads a path, a text of several lines, a net of SNAKES, or pm4py's `(net, initial, final)`.
+    """Reads a path, a text, a net of SNAKES, or pm4py's `(net, initial, final)`.
 
     Keywords set the parameters of DVE and the constants of ABCD. With `run_python`, ABCD may import modules and use all
     of Python, so that it has to be trusted like a program. A live net of SNAKES always may.
     """
     objects = Objects()
     name, content, nodes = _read(source, objects)
-    settings = {key: _setting(value, content) for key, value in parameters.items()}
+    settings = {key: _setting(value) for key, value in parameters.items()}
     evaluator = Evaluator(objects) if run_python or "net" in content else None
     with Call({}) as call:
         native = _native.Model(call, json.dumps({"name": name, "content": content, "parameters": settings}), evaluator)
@@ -47,11 +44,9 @@ def _read(source: Any, objects: Objects) -> tuple[str, dict[str, Any], Nodes]:
     raise TypeError("load() takes a path, a text, a net of SNAKES or pm4py's (net, initial, final)")
 
 
-def _setting(value: object, content: dict[str, Any]) -> str:
-    """ABCD takes an expression of Python, and DVE a number or a macro's text."""
-    if content.get("path", "").lower().endswith(".abcd") or ABCD.search(content.get("text", "")):
-        return repr(value)
-    return str(int(value) if isinstance(value, bool) else value)
+def _setting(value: object) -> dict[str, str]:
+    """ABCD takes an expression of Python, and DVE a number or a macro's text. The library tells which it reads."""
+    return {"abcd": repr(value), "dve": str(int(value) if isinstance(value, bool) else value)}
 
 
 def _is_text(source: str) -> bool:

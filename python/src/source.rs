@@ -16,7 +16,14 @@ use crate::values::Evaluator;
 pub struct Source {
     name: String,
     content: Content,
-    parameters: BTreeMap<String, String>,
+    parameters: BTreeMap<String, Spellings>,
+}
+
+/// A parameter's value in each language that has parameters.
+#[derive(Deserialize)]
+struct Spellings {
+    dve: String,
+    abcd: String,
 }
 
 #[derive(Deserialize)]
@@ -29,7 +36,9 @@ enum Content {
 
 impl Source {
     pub fn load(self, run: &Run, evaluator: Option<Evaluator>) -> PyResult<Model> {
-        let how = self.parameters.iter().fold(LoadOptions::new(), |how, (name, value)| how.parameter(name, value));
+        let how = self.parameters.iter().fold(LoadOptions::new(), |how, (name, value)| {
+            snakes::with_expression(how.parameter(name, &value.dve), name, &value.abcd)
+        });
         let how = evaluator.into_iter().fold(how, |how, evaluator| snakes::with_interpreter(how, Arc::new(evaluator)));
         match self.content {
             Content::Path(path) => run.load(path, &how),

@@ -143,6 +143,12 @@ def test_constants_of_abcd_are_values_and_limits_may_be_floats():
     assert spelunk.load("const S = 0\nbuffer b : str = [S]\n[b-(x)]", S="12").initial["b"] == {"12": 1}
 
 
+def test_abcd_takes_a_string_whatever_its_file_is_called(tmp_path):
+    path = tmp_path / "model.txt"
+    path.write_text("const S = 0\nbuffer b : str = [S]\n[b-(x)]")
+    assert spelunk.load(path, S="12").initial["b"] == {"12": 1}
+
+
 def test_a_bare_check_fails_if_any_property_of_the_model_does():
     text = "byte x; process P { state s; init s; trans s -> s { effect x = 1 - x; }; } invariant low: x < N; system async;"
     broken, right = (spelunk.load(f"const byte N = {n}; {text}").check() for n in (1, 2))
