@@ -72,6 +72,9 @@ pub fn input(model: &Model) -> Result<Input, String> {
         (None, Some(net)) => {
             spelunk_pnml::write(net, &mut text).map(|()| Input::Net(text)).map_err(|error| error.to_string())
         }
+        (None, None) if matches!(model.loaded.format, spelunk_load::Format::Net { .. }) => {
+            Err("it has no unfolding to a place/transition net, which tools need".into())
+        }
         (None, None) => Err("it is a compiled library, and tools need a model's source".into()),
     }
 }

@@ -33,9 +33,12 @@ impl Host for Spelunk {
             .then(|| Model::load_with(&instance.path, &flags::parameters(&settings)))
             .transpose()
             .map_err(|error| messages::cause(&error))?;
+        let is_used = |setting: &Setting| {
+            model.as_ref().is_some_and(|model| model.source().parameters().contains_key(&setting.name))
+        };
         match model.as_ref().map_or(Ok(Input::Pnml), laboratory::input)? {
-            Input::Pnml | Input::Net(_) if !settings.is_empty() => {
-                Err("it is a net, and only DVE and ABCD have parameters".into())
+            Input::Pnml | Input::Net(_) if !settings.iter().all(is_used) => {
+                Err("it is a net without such a `const`, and only DVE and ABCD have parameters".into())
             }
             input => Ok(input),
         }
