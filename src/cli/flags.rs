@@ -58,7 +58,7 @@ pub struct TechniqueFlags {
 pub struct LimitFlags {
     /// For the whole run, loading and compiling too: 90, 500ms, 60s, 5m, 2h
     #[arg(long, value_name = "TIME", value_parser = quantity::time)]
-    pub time_limit: Option<Duration>,
+    time_limit: Option<Duration>,
     /// For the whole process: 512M, 4G [default: most of what the machine or its cgroup allows]
     #[arg(long, value_name = "SIZE", value_parser = quantity::size)]
     memory: Option<usize>,
@@ -84,7 +84,7 @@ pub struct SearchFlags {
     #[arg(long, value_name = "N")]
     seed: Option<u64>,
     #[command(flatten)]
-    pub limits: LimitFlags,
+    limits: LimitFlags,
     /// Stop when there are more states than this
     #[arg(long, value_name = "N", help_heading = "Limits")]
     max_states: Option<NonZeroU64>,

@@ -20,11 +20,12 @@ pub fn examination() -> Result<Option<Examination>, Failed> {
     Ok(examination)
 }
 
-/// Lowers the limits of `options` to the confinement, whose memory has to hold rustc too. `time_limit` is theirs.
-pub fn confine(mut options: Options, time_limit: Option<Duration>) -> Result<Options, Failed> {
+/// Lowers the limits of `options` to the confinement, whose memory has to hold rustc too.
+pub fn confine(mut options: Options) -> Result<Options, Failed> {
     if let Some(time) = number("BK_TIME_CONFINEMENT", "seconds")?.map(|seconds| Duration::from_secs(seconds.into())) {
         let confinement = time - MARGIN.min(time / 10);
-        options = options.time_limit(time_limit.map_or(confinement, |limit| limit.min(confinement)));
+        let limit = options.get_time_limit().map_or(confinement, |limit| limit.min(confinement));
+        options = options.time_limit(limit);
     }
     if let Some(megabytes) = number("BK_MEMORY_CONFINEMENT", "megabytes")? {
         let bytes = options.get_memory().min((megabytes as usize).saturating_mul(7 << 17));

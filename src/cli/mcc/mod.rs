@@ -45,7 +45,7 @@ struct Sitting {
 
 pub fn run(arguments: Arguments) -> Result<Exit, Failed> {
     let Arguments { instance, examination, search, techniques } = arguments;
-    let run = benchkit::confine(instance.apply(techniques.apply(search.options())), search.limits.time_limit)?.start();
+    let run = benchkit::confine(instance.apply(techniques.apply(search.options())))?.start();
     let examination = examination.map_or_else(benchkit::examination, |examination| Ok(Some(examination)))?;
     let sitting = Sitting { instance, examination, sheet: Arc::default() };
     let worker = sitting.clone();
