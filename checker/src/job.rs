@@ -147,12 +147,26 @@ impl Job<'_> {
         Ok(self.desk.consult(&model.into(), &request, &context)?.outcomes.remove(0))
     }
 
-    /// What a run that should meet `lead` shows on the reference semantics, unless a limit or a fault of the goal is in the
+    /// What a run that should meet `lead` shows on the reference semantics, unless a limit or a fault is in the
     /// way. If it is no run of the model, or misses the goal, the technique has a bug and the desk is told so.
     pub fn confirm(&self, lead: &Lead, run: Run) -> Option<Fact> {
         let shorter = lead.wants_trace.then(|| shorten(self.model, &lead.condition(), &run.steps, &|| self.goes_on()));
         let fact = shorter.and_then(|steps| self.shown(lead, &Run::finite(steps)).ok()?);
-        fact.or_else(|| self.shown(lead, &run).inspect_err(|Refuted| self.desk.tell(Finding::Refuted)).ok()?)
+        fact.or_else(|| self.shown(lead, &run).inspect_err(|Refuted| self.reject(&run)).ok()?)
+    }
+
+    /// Tells the desk why `run` shows nothing. A stepper may take a guard that faults for true, so a run that breaks off
+    /// where a step faults has found a fault of the model, and is no bug.
+    fn reject(&self, run: &Run) {
+        let mut walk = Walk::new(self.model);
+        let binding = |position: usize| run.bindings.get(position).copied().unwrap_or_default();
+        let broken = (0..run.steps.len()).find(|&position| walk.fire(run.steps[position], binding(position)).is_err());
+        match broken {
+            Some(position) if walk.semantics().successors(walk.state()).is_err() => {
+                self.report_fault(&Run { steps: run.steps[..position].to_vec(), ..run.clone() })
+            }
+            _ => self.desk.tell(Finding::Refuted),
+        }
     }
 
     fn shown(&self, lead: &Lead, run: &Run) -> Result<Option<Fact>, Refuted> {

@@ -33,7 +33,7 @@ pub fn dive(model: &Model, automaton: &Buchi, atoms: &Atoms, shortens: bool, lim
     Some(best)
 }
 
-/// The stepper takes a guard that faults for false, where the formula would have no value.
+/// The stepper gives a guard that faults some value, where the formula would have none.
 fn asks_guards(expr: &Expr) -> bool {
     *expr == Expr::Deadlock || expr.operands().any(asks_guards)
 }

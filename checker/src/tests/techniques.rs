@@ -255,3 +255,18 @@ fn the_guards_of_folded_nets_are_known_not_to_fault() {
     }
     spelunk_ir::floor!(cleared > 50, "{cleared}");
 }
+
+#[test]
+fn a_walk_through_a_guard_that_faults_reports_the_fault() {
+    let text = r#"spelunk-ir 1
+        source "guard"
+        data x: 0..255 = 0
+        data y: 0..255 = 0
+        command "step" line 1 { when not(i32(1 / x) == 1); y = 1; }
+        end"#;
+    let model = Arc::new(text.parse::<Model>().unwrap());
+    let is_untouched = Expr::with_constant(BinaryOp::Eq, spelunk_ir::VarId(1), 0);
+    let request = Request::for_verdicts(vec![Property::Invariant(is_untouched).into()]);
+    let report = run_with(&model, &request, &["walk"], Settings { max_states: Some(10_000), ..interpreted() });
+    assert!(matches!(report.outcomes[0].doubt(), Some(Doubt::Stopped(Stop::Fault(_)))), "{report:?}");
+}

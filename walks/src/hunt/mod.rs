@@ -45,7 +45,8 @@ pub enum Aim {
     Rises(i64),
 }
 
-/// Who has goals, and hears of what is found. Paths are only as sure as a stepper is, which takes a fault for falsity.
+/// Who has goals, and hears of what is found. Paths are only as sure as a stepper is, which may take a condition
+/// that faults for true or for false.
 pub trait Client {
     /// The goals that are open now.
     fn goals(&mut self) -> Vec<Goal>;
