@@ -70,7 +70,7 @@ pub(crate) fn cycle_search<'a>(
 ) -> CycleSearch<'a> {
     let Context { settings, control, monitor, .. } = engine.context;
     let mut search = CycleSearch::new(system, automaton, engine.resources(), monitor.progress());
-    (search.threads, search.control) = (settings.threads, control.clone());
+    (search.threads, search.control) = (engine.threads, control.clone());
     search.skip_sets = engine.search().skip_sets;
     search.max_states = settings.max_states.unwrap_or(u64::MAX);
     search
