@@ -57,7 +57,7 @@ fn run(job: &Job<'_>, least: Need, make: Maker) -> Result<Ending, Error> {
     let meter = Meter::polling(u64::MAX, POLL, || job.goes_on());
     let Some(mut prover) = make(job.model, &meter) else { return Ok(Ending::Done) };
     Ok(escalate(job, |lead, effort| {
-        meter.set_left(effort * STEPS_PER_EFFORT);
+        meter.set_left(effort.saturating_mul(STEPS_PER_EFFORT));
         let Ok(answer) = (if lead.need < least { Ok(Answer::Hopeless) } else { prover.decide(&lead.condition()) })
         else {
             return Attempt::Spent;
