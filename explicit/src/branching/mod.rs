@@ -46,7 +46,7 @@ pub enum Question {
     Ctl(Temporal<Ctl>),
     /// Every run satisfies a formula, fair or not. The answer has no path.
     Ltl(Temporal<Ltl>),
-    /// From every reachable state, every command can be enabled again.
+    /// From every reachable state, every transition can be enabled again.
     Live,
     /// From every reachable state, the initial one can be reached again.
     Reversible,

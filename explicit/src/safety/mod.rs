@@ -1,9 +1,9 @@
 //! Questions about single states, any number of them in one search.
 //!
-//! A first search, with all threads and any store, learns which goals are met. A second, on one thread and breadth
-//! first, finds the paths to those. It also has the last word on whether a goal or a fault comes first, so that a
-//! faulty model gets the same answers on every run. Several processes keep no order within a level, so there a goal
-//! and a fault of one level may come either way round.
+//! A first search, with all threads and any store, learns which goals are met. A second, breadth first and in the
+//! order that one thread would take, finds the paths to those. It also has the last word on whether a goal or a fault
+//! comes first, so that a faulty model gets the same answers on every run. Several processes keep no order within a
+//! level, so there a goal and a fault of one level may come either way round.
 
 mod drift;
 mod probes;

@@ -31,10 +31,9 @@ pub(super) struct Probes {
 
 impl Probes {
     pub fn new(model: &Model, layout: &Layout, goals: &[Goal], is_quotient: bool) -> Self {
-        let may_fault = |expr: &Expr| expr.may_fault(&|array| model.variables[array].initial.len());
         let (mut exprs, mut owners) = (Vec::new(), Vec::new());
         for (number, goal) in goals.iter().enumerate() {
-            if goal.aim == Aim::Greatest || is_quotient || may_fault(&goal.expr) {
+            if goal.aim == Aim::Greatest || is_quotient || model.may_fault(&goal.expr) {
                 exprs.push(goal.expr.clone());
             } else {
                 add_disjuncts(&goal.expr, true, layout, &mut exprs);
@@ -64,7 +63,7 @@ impl Probes {
             let mut commands: Vec<CommandId> = touching().flatten().copied().collect();
             commands.sort_unstable();
             commands.dedup();
-            if !may_fault(expr) {
+            if !model.may_fault(expr) {
                 let drift = if goals[goal].aim == Aim::Greatest { Effect::drift } else { Effect::truth };
                 commands.retain(|&command| drift(&effects[command], model, expr).most > 0);
             }

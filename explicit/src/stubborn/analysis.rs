@@ -78,8 +78,7 @@ impl<'m> Analysis<'m> {
 
     /// The condition that a question is true, unless that may fault.
     pub fn question(&mut self, expr: &Expr) -> Option<Condition> {
-        let variables = &self.cells().model.variables;
-        (!expr.may_fault(&|array| variables[array].initial.len())).then(|| self.atoms.condition(expr, true))
+        (!self.cells().model.may_fault(expr)).then(|| self.atoms.condition(expr, true))
     }
 
     /// The movers of each atom, over steps between states that are no deadlocks.

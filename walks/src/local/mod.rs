@@ -40,7 +40,7 @@ pub struct Decision {
 
 /// Runs until `formula` is decided or a limit is reached. Steps aside if there are binders, or if anything may fault.
 pub fn decide(model: &Model, formula: &Temporal<Ctl>, limits: &Limits<'_>) -> Option<Result<Decision, Cutoff>> {
-    let may_fault = formula.atoms.iter().any(|atom| atom.expr.may_fault(&|array| model.variables[array].initial.len()));
+    let may_fault = formula.atoms.iter().any(|atom| model.may_fault(&atom.expr));
     let mut terms = NormalForm::default();
     let root = terms.add(&formula.formula);
     if may_fault || terms.size(root) > LARGEST || !is_faultless(model) {
