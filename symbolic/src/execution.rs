@@ -213,7 +213,10 @@ impl<'a> Execution<'a> {
         let inside = self.terms.range(index).meet(all).unwrap_or(Range::single(0));
         if inside.as_single().is_none() && self.open_case.is_none() {
             let (term, values) = self.innermost(index, inside);
-            self.open_case = Some(Case { term, values, is_certain: self.is_certain });
+            // An assumption about a compound operand does not settle the index, and must not be made again and again.
+            if self.assumed.iter().all(|&(assumed, _)| assumed != term) {
+                self.open_case = Some(Case { term, values, is_certain: self.is_certain });
+            }
         }
         (index, inside)
     }

@@ -226,3 +226,14 @@ fn indices_that_follow_from_one_variable_are_split_together() {
         });
     }
 }
+
+#[test]
+fn an_index_that_is_a_multiple_of_a_sum_is_split_once() {
+    let model = parsed(
+        "data x: 0..1 = 0 data y: 0..1 = 0 data a: 0..1 = [0, 0] \
+         command \"x\" { x = 1; } command \"y\" { y = 1; } \
+         command \"a\" { when (x + y) == 0; a[(x + y) * 2] = 1; }",
+    );
+    let found = with_limits(1, 1 << 30, |limits| counted(&model, &limits)).unwrap();
+    assert_eq!(found, [8u8, 18, 0].map(BigUint::from));
+}
