@@ -176,9 +176,10 @@ impl Model {
         match (&condition, then, otherwise) {
             (Expr::Const(0), _, otherwise) => otherwise,
             (Expr::Const(_), then, _) => then,
-            (_, Expr::Const(then), Expr::Const(otherwise)) => {
-                Expr::offset(Expr::binary(BinaryOp::Mul, condition, Expr::Const(then - otherwise)), otherwise)
-            }
+            (_, Expr::Const(then), Expr::Const(otherwise)) => Expr::offset(
+                Expr::binary(BinaryOp::Mul, condition, Expr::Const(then.wrapping_sub(otherwise))),
+                otherwise,
+            ),
             (_, then, otherwise) => {
                 let opposite = Expr::unary(UnaryOp::Not, condition.clone());
                 Expr::total([self.when(&condition, &then), self.when(&opposite, &otherwise)])
