@@ -243,7 +243,7 @@ impl Terms {
     /// Negations are pushed down to the comparisons, so that no set has to be complemented.
     pub fn not(&mut self, term: TermId) -> TermId {
         match self.shape(term) {
-            Shape::Binary(op, left, right) if let Some(opposite) = opposite(op) => self.binary(opposite, left, right),
+            Shape::Binary(op, left, right) if let Some(opposite) = op.negated() => self.binary(opposite, left, right),
             Shape::Chain(own @ (Connective::And | Connective::Or), ..) => {
                 let operands = Vec::from_iter(self.operands(own, term));
                 let negated = Vec::from_iter(operands.into_iter().map(|operand| self.not(operand)));
@@ -393,11 +393,4 @@ impl Terms {
     fn intern(&mut self, shape: Shape, reach: Reach, range: Range) -> TermId {
         TermId::new(self.all.insert_full(shape, Traits { reach, range }).0)
     }
-}
-
-fn opposite(comparison: BinaryOp) -> Option<BinaryOp> {
-    use BinaryOp::{Eq, Ge, Gt, Le, Lt, Ne};
-    [(Eq, Ne), (Ne, Eq), (Lt, Ge), (Ge, Lt), (Gt, Le), (Le, Gt)]
-        .into_iter()
-        .find_map(|(own, opposite)| (own == comparison).then_some(opposite))
 }

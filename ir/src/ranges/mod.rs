@@ -130,7 +130,7 @@ fn fails_within(command: &Command, limits: &IdVec<VarId, Range>) -> bool {
 
 impl BinaryOp {
     /// The comparison with the opposite result, if this is a comparison.
-    fn negated(self) -> Option<Self> {
+    pub fn negated(self) -> Option<Self> {
         Some(match self {
             Self::Eq => Self::Ne,
             Self::Ne => Self::Eq,

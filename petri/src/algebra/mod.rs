@@ -89,7 +89,7 @@ pub struct Prover<'m> {
     pub settings: Settings,
     model: &'m Model,
     reasoner: Option<Reasoner>,
-    /// Set when a command has turned out to be no firing.
+    /// Set when a command has turned out to be no firing, or to have numbers too large for the solver.
     is_no_net: bool,
 }
 

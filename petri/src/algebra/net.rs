@@ -31,7 +31,7 @@ pub struct Structure {
 }
 
 impl Structure {
-    /// `None` if some command is no firing.
+    /// `None` if some command is no firing, or has numbers too large for the solver.
     pub fn read(model: &Model, meter: &Meter) -> Result<Option<Self>, GaveUp> {
         let Some(NetView { initial, firings }) = model.analyses().net() else { return Ok(None) };
         let mut class_of = IdVec::<CommandId, _>::default();
@@ -98,7 +98,7 @@ pub fn leaves(firing: &Firing) -> impl Iterator<Item = (VarId, i64)> + Clone {
     firing.transfer.changes.iter().map(left).filter(|&(_, tokens)| tokens > 0)
 }
 
-/// Applies an enabled `firing`, unless a place would overflow, which is a fault and no step.
+/// Applies an enabled `firing`, unless a place would get more tokens than spelunk can count.
 #[must_use]
 pub fn fire(firing: &Firing, marking: &mut Marking) -> bool {
     let fits = firing.fits(marking);

@@ -44,7 +44,7 @@ struct Progress {
 }
 
 impl Reasoner {
-    /// `None` if some command of `model` is no firing.
+    /// `None` if some command of `model` is no firing, or has numbers too large for the solver.
     pub fn new(model: &Model, settings: Settings, meter: &Meter) -> Result<Option<Self>, GaveUp> {
         let Some(net) = Structure::read(model, meter)? else { return Ok(None) };
         let relaxation = Relaxation::new(&net, &model.facts, settings, meter)?;

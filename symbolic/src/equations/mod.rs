@@ -38,7 +38,7 @@ pub(crate) struct Equations {
 impl Equations {
     /// Those of `model`, if it is a net with ordinary arcs for which they are worth having.
     pub fn new(model: &Model, control: &Control) -> Option<Self> {
-        let net = model.analyses().net().filter(|_| model.property.is_none())?;
+        let net = model.analyses().net()?;
         let is_light = |transfer: &Transfer| transfer.changes.iter().all(|change| change.needs <= HEAVIEST_ARC);
         let suits = net.initial.len() <= MOST_PLACES
             && net.initial.iter().any(|&tokens| tokens >= LEAST_TOKENS)
