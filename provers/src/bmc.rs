@@ -62,6 +62,10 @@ impl Prover for Bmc<'_> {
         while !self.sat.has_failed() {
             let depth = self.depths.get(goal).copied().unwrap_or(1);
             let Some(run) = self.search(goal, depth)? else {
+                // Steps in which nothing can fire have no gates, so no limit on the circuit would end the unrolling.
+                if self.steps[0].fires.iter().all(|&fires| fires == Bit::FALSE) {
+                    break;
+                }
                 self.depths.insert(goal.clone(), depth + depth.div_ceil(2));
                 continue;
             };

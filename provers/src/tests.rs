@@ -129,6 +129,13 @@ fn bmc_finds_only_real_runs() {
 }
 
 #[test]
+fn bmc_does_not_unroll_a_model_that_cannot_move() {
+    let (model, meter) = ("spelunk-ir 1 data x: 0..1 = 0 end".parse::<Model>().unwrap(), Meter::new(100_000));
+    let goal = Expr::with_constant(BinaryOp::Eq, VarId(0), 1);
+    assert_eq!(Bmc::new(&model, &meter).unwrap().decide(&goal).ok(), Some(Answer::Hopeless));
+}
+
+#[test]
 fn pdr_agrees_with_the_plain_search() {
     let [reached, refuted] = total((0..90).map(|seed| {
         let (model, meter) = (model(seed), Meter::new(u64::MAX));
