@@ -84,9 +84,12 @@ impl Parser<'_> {
         let stops = stops.chain((kind == ArcType::Both).then_some(source));
         let stops: Vec<_> = stops.map(|id| self.components.key(id)).collect();
         let id = fields.text(Field::Id).unwrap_or_default();
-        for ends in stops.windows(2).map(|ends| [&*ends[0], &*ends[1]]) {
+        let legs: Vec<[&str; 2]> = stops.windows(2).map(|ends| [&*ends[0], &*ends[1]]).collect();
+        // An arc with a term has the weight 0 in the skeleton.
+        let has_term = self.coloured.end_arc(id, &legs);
+        for ends in legs {
             for &(class, weight) in &amounts {
-                let inscription = Inscription { kind, class, weight: self.coloured.end_arc(id, ends, weight) };
+                let inscription = Inscription { kind, class, weight: if has_term { 0 } else { weight } };
                 self.graph.add_arc(id, ends, inscription, element.line).map_err(|kind| kind.at(element.line))?;
             }
         }

@@ -98,11 +98,13 @@ impl Labels {
         self.transitions.extend(self.current.take().map(|own| (transition, own)));
     }
 
-    /// Gives the label that was just read to an arc. Returns the arc's weight in the skeleton, 0 if it has a term.
-    pub fn end_arc(&mut self, id: &str, ends: [&str; 2], weight: i64) -> i64 {
-        let Some(term) = self.current.term.take() else { return weight };
-        self.arcs.push(Inscribed { id: id.to_owned(), ends: ends.map(str::to_owned), term });
-        0
+    /// Gives the term that was just read to each of the `legs` of an arc, and says whether there was one.
+    pub fn end_arc(&mut self, id: &str, legs: &[[&str; 2]]) -> bool {
+        let Some(term) = self.current.term.take() else { return false };
+        for (ends, term) in legs.iter().zip(std::iter::repeat_n(term, legs.len())) {
+            self.arcs.push(Inscribed { id: id.to_owned(), ends: ends.map(str::to_owned), term });
+        }
+        true
     }
 
     /// Drops the labels that were just read, since their node is a copy of another. Says whether there were any.

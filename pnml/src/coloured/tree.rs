@@ -8,6 +8,7 @@ use crate::xml::{Element, Xml};
 use crate::{Error, ErrorKind, Limit};
 
 /// An element and those inside it, without any that are only for people to read.
+#[derive(Clone)]
 pub(crate) struct Tree {
     /// The copies of an operator's body share it.
     element: Rc<Element>,

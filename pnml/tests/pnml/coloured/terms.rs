@@ -237,3 +237,16 @@ fn the_normal_form_keeps_the_value_of_random_terms() {
         assert_eq!(place.initial.evaluate(&place.domain, &[]), expected, "{term}");
     }
 }
+
+#[test]
+fn an_arc_in_both_directions_has_its_term_in_each() {
+    let both = arc("P", "t", "add(dotconstant dotconstant)").replace("</arc>", "<type value='biflow'/></arc>");
+    let net = unfolded(&[
+        place("P", "dot", ""),
+        transition("t", ""),
+        arc("u", "P", "dotconstant"),
+        transition("u", ""),
+        both,
+    ]);
+    assert_eq!(steps(&net), ["t: 2*P -> 2*P", "u: -> P"]);
+}
