@@ -78,7 +78,12 @@ impl<'t> Checker<'_, 't> {
         let (members, span) = match initialiser {
             Initialiser::List(members, span) => (members, span),
             Initialiser::Value(value) => {
-                self.filling(value, ty);
+                // In plain DVE one value is only for the first element.
+                let wanted: &Type = match ty {
+                    Type::Array(_, element) if is_plain => element.as_ref(),
+                    _ => ty,
+                };
+                self.filling(value, wanted);
                 return self.demand_closed(value, None);
             }
         };
