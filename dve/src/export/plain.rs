@@ -48,7 +48,7 @@ impl<'m> Plain<'m> {
     pub fn write(mut self, out: &mut dyn Write) -> io::Result<()> {
         let model = self.0.model;
         writeln!(out, "{}", comment(&format!("{} in plain DVE, with the same states and steps.", model.source.name)))?;
-        for lost in model.specifications.iter().filter(|it| it.invariant().is_none()) {
+        for lost in model.specifications.iter().filter(|it| it.invariant().is_none_or(asks_deadlock)) {
             writeln!(out, "{}", comment(&format!("Left out: {} {}", lost.kind.word(), lost.name)))?;
         }
         if !model.fairness.is_empty() {
