@@ -24,7 +24,7 @@ pub enum Provenance {
     Template,
 }
 
-/// All errors and warnings about `text`. Commands are counted against their limits, but not built.
+/// All errors and warnings about `text`. The commands of plain DVE are counted against their limits, but not built.
 pub fn diagnostics(text: &str, options: &Options, provenance: Provenance) -> Vec<Diagnostic> {
     let mut report = Report::default();
     let file = syntax::parse(text, &mut report);

@@ -1,4 +1,4 @@
-//! From a file and the values of its parameters to plain DVE.
+//! From a file and the values of its parameters to DVE without macros.
 //!
 //! A template goes through an m4 of our own, after the macros of `prelude.m4`. In plain DVE the parameters are the global
 //! constants. Either way each character of the result knows where it was written, so messages speak of the author's file.
@@ -114,7 +114,7 @@ impl Instance {
                 && outside_comments.any(|piece| piece.split(['\n', '\r', '\u{feff}']).any(is_call))
     }
 
-    /// The plain DVE.
+    /// The DVE without macros.
     pub fn text(&self) -> &str {
         self.expanded.as_ref().map_or(&self.written, |(text, _)| text)
     }

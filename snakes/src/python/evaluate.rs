@@ -86,7 +86,7 @@ impl Evaluator<'_> {
         let (last, others) = operands.split_last().expect("a junction has operands");
         for expr in others {
             let operand = self.operand(expr)?;
-            if operand.clone().is_true(self.marking)? != goes_on {
+            if operand.is_true(self.marking)? != goes_on {
                 return Ok(operand);
             }
         }
