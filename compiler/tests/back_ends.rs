@@ -200,6 +200,31 @@ fn compiled_code_has_the_successors_of_the_reference_semantics() {
 }
 
 #[test]
+fn compiled_code_reads_no_element_after_a_division_that_a_guard_avoids() {
+    let text = r#"spelunk-ir 1
+source "quotient"
+data y: 0..3 = 0
+data z: 0..1 = 0
+table t@0 = [1, 0, 1, 0, 1, 1, 0, 0, 1]
+command "count" line 1 {
+  when y < 3;
+  y = y + 1;
+}
+command "flip" line 2 {
+  when or(y == 0, t@0[(10 / y) - 2] == z);
+  z = 1 - z;
+}
+end
+"#;
+    let (model, tuning) = (text.parse::<Model>().unwrap(), Tuning::default());
+    let layout = Layout::new(&model, &[], &Guesses::new(&model), tuning);
+    let program = Arc::new(Program::new(&model, &layout, &[], tuning).unwrap());
+    let built = native::build(&Source::new(&program, &model), &Manifest::for_host(String::new()), &|| false).unwrap();
+    let case = Case { model, probes: Vec::new(), layout, program };
+    assert_eq!(case.check(&Library::load(&built.path()).unwrap(), 0), [Status::Done; 8]);
+}
+
+#[test]
 fn tallies_count_the_enabled_commands() {
     for case in (0..200).map(Case::new) {
         let (semantics, mut tallier) = (Semantics::new(&case.model), Tallier::new(&case.program));

@@ -34,7 +34,7 @@ pub(super) fn function(name: &Ident, routine: &Routine) -> TokenStream {
 }
 
 fn value(term: &Term) -> TokenStream {
-    if !term.can_fail() || term.has_loop() || term.size() > LARGEST_EAGER {
+    if !term.can_fail() || term.has_loop() || term.size() > LARGEST_EAGER || has_fragile_index(term) {
         let value = integer(term, Style::Lazy);
         return quote! { Ok(#value) };
     }
@@ -44,6 +44,16 @@ fn value(term: &Term) -> TokenStream {
         let value = #value;
         if fault { Err(Trouble::Fault) } else { Ok(value) }
     }
+}
+
+/// Whether some index has no check of its own, and is in range only as long as the checks inside it pass. Eager code goes
+/// on after a failed check, even one that is not live, and would then read out of bounds.
+fn has_fragile_index(term: &Term) -> bool {
+    let is_fragile = match term {
+        Term::Element(_, index) | Term::Lookup(_, index) => !matches!(**index, Term::Checked(..)) && index.can_fail(),
+        _ => false,
+    };
+    is_fragile || term.operands().any(has_fragile_index)
 }
 
 pub(super) fn decimal(value: impl Into<u64>) -> Literal {
