@@ -94,7 +94,9 @@ impl<'n> Resolver<'n> {
 
     pub(super) fn call(&mut self, name: &Name, tree: &Tree) -> Resolved {
         let model = self.names.model;
-        let (parameters, body) = match self.names.callable(&name.text).expect("the parser has asked") {
+        // The control character that marks a call may have been in the text itself.
+        let refusal = || Diagnostic::error(name.span.clone(), format!("`{}` is not a function", name.text));
+        let (parameters, body) = match self.names.callable(&name.text).ok_or_else(refusal)? {
             Callable::Probe => return self.probe(name, tree),
             Callable::Function(function) => (function.parameters.iter().map(Some).collect(), &function.body),
             Callable::Defined(count, body) => (vec![None; count], body),

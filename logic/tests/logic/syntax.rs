@@ -87,6 +87,7 @@ fn a_mistake_is_named_where_it_stands() {
         ("E[a U b]", "E[a U b]: `E[ U ]` is a CTL operator"),
         ("1 + (F a) > 0", "F: `F` is a temporal operator, but a number is needed here"),
         ("fireable()", "): expected a name, found `)`"),
+        ("a\u{1}b)", "a: `a` is not a function"),
     ] {
         let found = describe(text, &scope.ltl(text).unwrap_err());
         assert!(found.starts_with(expected), "{text}: {found}");
