@@ -138,6 +138,10 @@ pub(crate) struct Ongoing<'a> {
 impl Ongoing<'_> {
     /// After [`Ending::Satisfied`] it can go on again.
     pub fn go_on(&mut self, observer: &dyn Observer) -> Ending {
+        // Only the first ending of an epoch counts, so the observer's may have hidden that of another thread.
+        if self.queue.has_lost_states {
+            return Ending::Cutoff(Cutoff::Memory);
+        }
         self.search.proceed(&mut self.store, &mut self.queue, &[observer], None).expect("it has no time to rest at")
     }
 }

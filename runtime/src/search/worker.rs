@@ -204,7 +204,9 @@ impl<'a> Worker<'a> {
         let fresh = &self.fresh.positions;
         self.counts.states += fresh.len() as u64;
         let via = fresh.iter().map(|&position| edges[position as usize].command);
-        self.frontier.put(&mut self.lane, self.fresh.whole_handles(self.handle_words), via, depth)?;
+        let queued = self.frontier.put(&mut self.lane, self.fresh.whole_handles(self.handle_words), via, depth);
+        self.lane.has_lost_states |= queued.is_err();
+        queued?;
         self.clock.lap(Phase::Queueing);
         let insertion = Insertion { sources: &self.states, targets, edges, fresh };
         tell(&mut self.watchers, &mut self.clock, |watcher| watcher.inserted(&insertion))?;
@@ -260,7 +262,7 @@ struct PauseOnPanic<'a>(&'a Frontier);
 impl Drop for PauseOnPanic<'_> {
     fn drop(&mut self) {
         if std::thread::panicking() {
-            self.0.pause(Pause::End(Ending::Cutoff(crate::Cutoff::Interrupt)));
+            self.0.pause(Cutoff::Interrupt.into());
         }
     }
 }

@@ -68,6 +68,8 @@ pub(super) struct Queue {
     order: Order,
     /// The rest of this level, and the start of the next. A depth-first search has only the first, deepest last.
     pub levels: [Vec<Chunk>; 2],
+    /// Whether there has been no room for states that the store has, so that the search cannot go on.
+    pub has_lost_states: bool,
     pool: Arc<Pool>,
 }
 
@@ -77,7 +79,7 @@ impl Queue {
         let entries = (4096 / handle_words).clamp(1, most);
         let (spare, made) = (Injector::new(), AtomicUsize::new(0));
         let pool = Pool { entries, handle_words, spare, made, budget: budget.clone() };
-        Self { order, levels: Default::default(), pool: Arc::new(pool) }
+        Self { order, levels: Default::default(), has_lost_states: false, pool: Arc::new(pool) }
     }
 
     /// Adds states at the depth of the first that were added, or at the next.
@@ -142,6 +144,8 @@ pub(super) struct Lane {
     spare: Vec<Chunk>,
     /// What was left of its chunk when the epoch ended.
     pub unfinished: Option<Chunk>,
+    /// As in a [`Queue`].
+    pub has_lost_states: bool,
 }
 
 impl Frontier {
@@ -161,6 +165,7 @@ impl Frontier {
             produced: (0, 0),
             spare: Vec::new(),
             unfinished: None,
+            has_lost_states: false,
         };
         let lanes: Vec<Lane> = (0..threads).map(lane).collect();
         let [chunks, next_chunks] = queue.levels.each_ref().map(Vec::len);
@@ -197,6 +202,7 @@ impl Frontier {
     /// Gives `queue` what is left, in the order in which one thread would have gone on.
     pub fn close(self, lanes: Vec<Lane>, queue: &mut Queue) -> Pause {
         let side = self.tickets.side.load(Relaxed);
+        queue.has_lost_states |= lanes.iter().any(|lane| lane.has_lost_states);
         let levels = &mut queue.levels;
         for lane in lanes {
             let drain = |side: usize| std::iter::from_fn(|| lane.deques[side].pop()).collect::<Vec<_>>();
