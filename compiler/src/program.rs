@@ -20,7 +20,7 @@ const MOST_MOVE_WORDS: usize = 1 << 15;
 
 /// A model is beyond the sizes that instructions can address.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
-#[error("the model is too large: a state may have 2^24 words, and an effect 65,000 temporaries")]
+#[error("the model is too large: a state may have 2^23 - 1 words, and an effect 65,000 temporaries")]
 pub struct TooLarge;
 
 /// What both back ends run.

@@ -126,7 +126,7 @@ fn compiled_size(program: &Program) -> usize {
 }
 
 /// Routines are numbered guards first, then effects, then probes; they are compiled in that order while the budget lasts.
-/// Where they do not all fit, the search is spread over many routines, each too cold to gain much, so less is spent.
+/// Where they are far beyond it, the search is spread over many routines, each too cold to gain much, so none is compiled.
 fn choose(program: &Program, budget: usize) -> Vec<bool> {
     let sizes: Vec<usize> = program.routines.iter().map(Routine::size).collect();
     let mut left = if sizes.iter().sum::<usize>() > 8 * budget { 0 } else { budget };
