@@ -4,12 +4,13 @@ use spelunk_runtime::Cutoff;
 use spelunk_runtime::search::{Counts, Ending};
 
 /// In falling order of their right to be named as the cause.
-const CUTOFFS: [Cutoff; 7] = [
+const CUTOFFS: [Cutoff; 8] = [
     Cutoff::Peer,
     Cutoff::Memory,
     Cutoff::Interrupt,
     Cutoff::Time,
     Cutoff::States,
+    Cutoff::Tokens,
     Cutoff::Threads,
     Cutoff::Descriptors,
 ];

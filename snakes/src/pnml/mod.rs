@@ -184,7 +184,10 @@ impl<'a> Reader<'a> {
     fn input(&self, part: &Element) -> Read<Input> {
         let terms = |element| parts(element).into_iter().map(|part| self.term(part)).collect::<Read<Vec<_>>>();
         Ok(match &*part.name {
-            "text" => Input::Take(Term::Value(Value::Dot), values::number(part)?),
+            "text" => match values::number(part)? {
+                0 => return Err(part.error("an input arc must take at least one token")),
+                copies => Input::Take(Term::Value(Value::Dot), copies),
+            },
             "flush" => Input::Flush { variable: part.text().into(), keeps: false },
             "test" if part.only()?.name == "flush" => {
                 Input::Flush { variable: part.only()?.text().into(), keeps: true }

@@ -106,6 +106,16 @@ fn a_pickle_is_never_opened() {
 }
 
 #[test]
+fn an_arc_of_snakes_that_takes_no_token_is_refused() {
+    let marking = "<initialMarking><multiset/></initialMarking>";
+    let place = format!("<place id=\"p\"><type domain=\"universal\"/>{marking}</place>");
+    let arc = "<arc id=\"a\" source=\"p\" target=\"t\"><inscription><text>0</text></inscription></arc>";
+    let sandbox =
+        Sandbox::with("m.pnml", format!("<pnml><net id=\"n\">{place}<transition id=\"t\"/>{arc}</net></pnml>"));
+    sandbox.run("explore m.pnml").refuses("at least one token");
+}
+
+#[test]
 fn an_assertion_about_whole_multisets_is_decided_on_those_that_occur() {
     let counter = |guard, most| {
         format!("buffer n : int = 0, 0\n[n-(x), n+(x + 1) {guard}] * [False]\nassert max(n) + sum(n) < {most}\n")
