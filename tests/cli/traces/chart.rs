@@ -70,6 +70,8 @@ fn no_other_file_is_lost() {
 
 #[test]
 fn the_picture_in_the_manual_is_up_to_date() {
-    let svg = chart(include_str!("../../../models/alternating_bit.dve"), "--ltl 'GF Receiver.deliver' --fair");
-    assert!(svg == include_str!("../../../docs/chart.svg"), "draw docs/chart.svg again, as docs/guides/traces.md does");
+    let sandbox = Sandbox::new();
+    sandbox.run("check models/alternating_bit.dve --ltl 'GF Receiver.deliver' --fair --chart chart.svg").exits(1);
+    let is_current = sandbox.read("chart.svg") == include_bytes!("../../../docs/chart.svg");
+    assert!(is_current, "draw docs/chart.svg again, as docs/guides/traces.md does");
 }

@@ -37,7 +37,8 @@ fn memory_never_falls_to_nothing() {
     let sandbox = Sandbox::new();
     campaign::write(&sandbox, 2, 1);
     let browser = &mut visit(&sandbox, "results.db", "instance-count-n-1.html");
-    let ends_on_the_axis = "$$('.plot > svg > .line').map(line => line.getPointAtLength(1e6).y >= 176)";
+    let ends_on_the_axis = "$$('.plot').filter(plot => plot.textContent.includes('Memory over time'))
+        .flatMap(plot => $$(':scope > svg > .line', plot)).map(line => line.getPointAtLength(1e6).y >= 176)";
     assert_eq!(browser.evaluate(ends_on_the_axis), json!([false; 8].to_vec()));
     assert_eq!(browser.evaluate("$$('.course path').map(path => path.getBBox().height)"), json!([18; 8].to_vec()));
 }
