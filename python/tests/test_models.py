@@ -150,7 +150,8 @@ def test_abcd_takes_a_string_whatever_its_file_is_called(tmp_path):
 
 
 def test_a_bare_check_fails_if_any_property_of_the_model_does():
-    text = "byte x; process P { state s; init s; trans s -> s { effect x = 1 - x; }; } invariant low: x < N; system async;"
+    process = "process P { state s; init s; trans s -> s { effect x = 1 - x; }; }"
+    text = f"byte x; {process} invariant low: x < N; system async;"
     broken, right = (spelunk.load(f"const byte N = {n}; {text}").check() for n in (1, 2))
     assert (bool(broken), broken.name, len(broken.trace)) == (False, "low", 1)
     assert right and [other.holds for other in right.others] == [True]
