@@ -24,7 +24,7 @@ pub(crate) const PORTFOLIO: &[Entry] = &[
     Entry::new(&hunts::BEST_FIRST, 4),
     Entry::new(&folded::METHOD, 8),
     Entry::new(&lasso::METHOD, 8),
-    Entry::new(&state_equation::METHOD, 4).after(30),
+    Entry::new(&state_equation::METHOD, 7).after(30),
     Entry::new(&structure::METHOD, 3).after(100),
     Entry::new(&reductions::METHOD, 10).set_up(1).after(200),
     Entry::new(&skeleton::METHOD, 2).after(100),
