@@ -23,6 +23,7 @@ struct Tree<T> {
     /// For each node but the first, the one before it and the answer there.
     parents: Vec<Option<(usize, Test)>>,
     open: VecDeque<usize>,
+    longest: usize,
 }
 
 /// The markings that pass some tests, and the result there unless the case is open.
@@ -38,19 +39,30 @@ pub struct Reach {
 
 /// The cases cover all markings and exclude each other. Those of the markings that are `met` have a result. Also returns the work.
 pub fn cases<T>(met: &[&Tokens], reach: Reach, evaluate: impl FnMut(&mut dyn Marking) -> T) -> (Vec<Case<T>>, u64) {
-    let (tree, work) = grow(met, reach, evaluate);
+    let (tree, work) = grow(met, reach, usize::MAX, evaluate);
     (leaves(tree), work)
 }
 
 /// The same, if all cases get a result.
 pub fn whole_cases<T>(reach: Reach, evaluate: impl FnMut(&mut dyn Marking) -> T) -> Option<Vec<(Vec<Test>, T)>> {
-    let tree =
-        Some(grow(&[], reach, evaluate).0).filter(|tree| !tree.nodes.iter().any(|node| matches!(node, Node::Open)))?;
+    // Each question on a path opens a case that asks all those before it again, so a longer path alone would use up the work.
+    let longest = reach.work.isqrt() as usize;
+    let (tree, _) = grow(&[], reach, longest, evaluate);
+    if tree.nodes.iter().any(|node| matches!(node, Node::Open)) {
+        return None;
+    }
     leaves(tree).into_iter().map(|(tests, result)| Some((tests, result?))).collect()
 }
 
-fn grow<T>(met: &[&Tokens], reach: Reach, mut evaluate: impl FnMut(&mut dyn Marking) -> T) -> (Tree<T>, u64) {
-    let (mut tree, mut work) = (Tree { nodes: vec![Node::Open], parents: vec![None], open: VecDeque::from([0]) }, 0);
+/// An evaluation that asks more than `longest` questions is postponed.
+fn grow<T>(
+    met: &[&Tokens],
+    reach: Reach,
+    longest: usize,
+    mut evaluate: impl FnMut(&mut dyn Marking) -> T,
+) -> (Tree<T>, u64) {
+    let (mut tree, mut work) =
+        (Tree { nodes: vec![Node::Open], parents: vec![None], open: VecDeque::from([0]), longest }, 0);
     for marking in met {
         let tokens = |cell: &Cell| marking.iter().find(|(own, _)| own == cell).map_or(0, |&(_, tokens)| tokens);
         tree.follow(&mut evaluate, &mut |cells, least| cells.iter().map(tokens).sum::<u64>() >= least);
@@ -117,8 +129,10 @@ impl<T> Marking for Descent<'_, T> {
             |test: &&Test| test.cells == cells && if test.holds { test.least >= least } else { test.least <= least };
         if let Some(known) = self.answers.iter().find(implies) {
             return Ok(known.holds);
+        } else if self.answers.len() == self.tree.longest {
+            return Err(Halt::Postponed);
         }
-        let (Tree { nodes, parents, open }, test) =
+        let (Tree { nodes, parents, open, .. }, test) =
             (&mut *self.tree, |holds| Test { cells: cells.into(), least, holds });
         let branches = if let Node::Question(branches) = nodes[self.node] {
             branches
