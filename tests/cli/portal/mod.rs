@@ -198,7 +198,7 @@ fn bad_input_writes_nothing() {
     assert!(!sandbox.path("site").exists());
 }
 
-/// The manual gives the time that this prints.
+/// Prints how long a portal of this size takes. Run it with `--ignored --nocapture` on an idle machine.
 #[test]
 #[ignore = "a measurement"]
 fn a_large_portal() {
