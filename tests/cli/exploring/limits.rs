@@ -1,12 +1,11 @@
 //! A search that is cut short, or may have missed states, says so and exits with status 3.
 
 use std::process::Stdio;
-use std::time::Duration;
 
 use rustix::process::{Pid, Signal, kill_process};
 use serde_json::json;
 
-use crate::support::{Run, Sandbox, looping};
+use crate::support::{Run, Sandbox, looping, wait_until};
 
 /// `endless.dve` has more states than any machine holds.
 pub fn endless() -> Sandbox {
@@ -72,18 +71,16 @@ fn a_limit_on_states_stops_only_a_model_that_has_more() {
 }
 
 #[test]
-fn an_interrupt_prints_what_was_counted() {
+fn a_long_search_says_that_it_has_no_rustc_and_an_interrupt_prints_what_was_counted() {
     let sandbox = endless();
     // The search is under way once it has found that there is no rustc.
     let mut command = sandbox.command("explore endless.dve --json --threads 1 --time-limit 5m");
     command.env("RUSTC", "absent").stdout(Stdio::piped());
     let child = command.stderr(std::fs::File::create(sandbox.path("notes")).unwrap()).spawn().unwrap();
-    for _ in (0..6000).take_while(|_| sandbox.read("notes").is_empty()) {
-        std::thread::sleep(Duration::from_millis(10));
-    }
+    wait_until(|| String::from_utf8_lossy(&sandbox.read("notes")).contains("interpreting, which is slower"));
     kill_process(Pid::from_child(&child), Signal::INT).unwrap();
     let run = stopped_by(Run::new(&command, child.wait_with_output().unwrap()), "interrupt");
-    assert!(run.json()["states"].as_u64().unwrap() > 0, "{run}");
+    assert!(run.json()["states"].as_u64().unwrap() > 0 && run.json()["backend"] == "interpret", "{run}");
 }
 
 #[test]

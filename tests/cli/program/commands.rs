@@ -29,11 +29,10 @@ fn the_last_of_a_repeated_flag_wins() {
 }
 
 #[test]
-fn without_rustc_a_search_is_interpreted_and_says_so() {
+fn without_rustc_a_search_is_interpreted_and_compiling_is_refused() {
     let sandbox = Sandbox::new();
-    let run = sandbox.run_without_rustc("explore models/philosophers.dve --json --threads 1 --max-states 3000000");
-    run.exits(3).reports(json!({"states": 3_000_000, "backend": "interpret"})).says("interpreting");
-    sandbox.run_without_rustc("explore models/peterson.dve").exits(0);
+    let run = sandbox.run_without_rustc("explore models/peterson.dve --json");
+    run.exits(0).reports(json!({"states": 20, "backend": "interpret"}));
     sandbox.run_without_rustc("explore models/peterson.dve --backend native").refuses("install Rust");
     sandbox.run_without_rustc("compile models/peterson.dve -o m.so").refuses("install Rust");
 }
