@@ -68,8 +68,8 @@ impl<'t> Parser<'t, '_> {
         if self.word() == "==" {
             self.unexpected_with("`=`", "assign with `=`");
             self.skip();
-        } else {
-            self.expect(Kind::Equals);
+        } else if !self.eat(Kind::Equals) {
+            self.unexpected("`=`");
             if self.at(Kind::Foreign) {
                 self.skip();
             }

@@ -309,6 +309,7 @@ impl<'t, 'r> Parser<'t, 'r> {
 
     /// Passes over the next token without accepting it.
     pub fn skip(&mut self) {
+        debug_assert!(self.errors > 0, "a model with a token left out would mean something else");
         if self.at(Kind::Name) {
             self.doubtful.insert(self.word());
         }

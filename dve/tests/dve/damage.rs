@@ -1,4 +1,4 @@
-//! Models with one token missing, as they are while somebody types.
+//! Models with one token missing or too many, as they are while somebody types.
 
 use spelunk_dve::editor::Analysis;
 use spelunk_dve::{Options, format, lint};
@@ -39,6 +39,18 @@ fn deleting_any_token_never_panics_and_seldom_echoes() {
         }
     }
     assert!(echoed * 20 < refused, "{echoed} of {refused} deletions get more than one syntax error");
+}
+
+#[test]
+fn a_foreign_sign_is_refused_wherever_it_stands() {
+    for (_, text) in examples() {
+        let code: Vec<_> =
+            tokens(&text).into_iter().map(|span| &text[span]).filter(|word| !word.starts_with("//")).collect();
+        for (nth, sign) in (0..=code.len()).zip(["--", "$", "+=", "@", "++"].iter().cycle()) {
+            let text = format!("{} {sign} {}", code[..nth].join(" "), code[nth..].join(" "));
+            assert!(read(&text).model.is_none(), "{text}");
+        }
+    }
 }
 
 #[test]
