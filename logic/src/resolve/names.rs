@@ -134,8 +134,13 @@ impl<'m> Names<'m> {
         self.processes.get(name).copied().filter(|_| !self.defined.contains_key(name))
     }
 
+    /// Whether the cells of `family` are the locations of an array of processes.
+    pub fn is_process(&self, family: &Family) -> bool {
+        matches!(self.model.variables[family.variables[0]].role, Role::Location(_))
+    }
+
     pub fn usage(&self, name: &str) -> Usage {
-        let is_process = |family: &&Family| matches!(self.model.variables[family.variables[0]].role, Role::Location(_));
+        let is_process = |family: &&Family| self.is_process(family);
         let is_array = |family: &Family| family.path.strip_prefix(name).is_some_and(|rest| rest.starts_with(HOLE));
         match self.process(name) {
             Some(_) => Usage::Process,

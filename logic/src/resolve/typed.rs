@@ -1,7 +1,7 @@
 //! What the types of a model add to formulas: paths through arrays and records, `none`, quantifiers and calls.
 
 use spelunk_ir::typing::{Family, Index, Type};
-use spelunk_ir::{BinaryOp, Diagnostic, Expr, Id, Quantifier, Range, Role};
+use spelunk_ir::{BinaryOp, Diagnostic, Expr, Id, Quantifier, Range};
 
 use super::names::{Callable, unknown};
 use super::state::{Resolved, Resolver};
@@ -19,19 +19,15 @@ impl<'n> Resolver<'n> {
     /// What `tree` reads, if it is a reference to a cell of a family or to the location of a process in an array.
     pub(super) fn typed_reference(&mut self, tree: &Tree) -> Result<Option<Expr>, Diagnostic> {
         let Node::Reference(name, selectors) = &tree.node else { return Ok(None) };
-        if let Some(family) = self.names.family(name, selectors).filter(|&family| !self.is_process(family)) {
+        if let Some(family) = self.names.family(name, selectors).filter(|&family| !self.names.is_process(family)) {
             return self.cell(family, tree, |cell| cell).map(Some);
         }
         let Some((Selector::Dot(location), owner)) = selectors.split_last() else { return Ok(None) };
-        let Some(family) = self.names.family(name, owner).filter(|&family| self.is_process(family)) else {
+        let Some(family) = self.names.family(name, owner).filter(|&family| self.names.is_process(family)) else {
             return Ok(None);
         };
         let number = Expr::Const(self.names.location(name, family.variables[0], location)?);
         self.cell(family, tree, |cell| Expr::binary(BinaryOp::Eq, cell, number.clone())).map(Some)
-    }
-
-    fn is_process(&self, family: &Family) -> bool {
-        matches!(self.names.model.variables[family.variables[0]].role, Role::Location(_))
     }
 
     fn cell(&mut self, family: &Family, tree: &Tree, read: impl Fn(Expr) -> Expr) -> Resolved {
@@ -162,17 +158,30 @@ impl<'n> Resolver<'n> {
         let (body, domain) = tree.operands.split_last().expect("a quantifier has a body");
         let (ty, mut instances) = (self.domain(domain)?, vec![body.clone()]);
         let count = usize::try_from(ty.values.max.saturating_sub(ty.values.min).saturating_add(1)).unwrap_or(0);
+        let given = |value| Node::Given(ty.spell(value).into_owned(), Expr::Const(value));
+        if count == 0 {
+            let any = given(ty.values.min);
+            self.check_unused(&binding.names.iter().fold(body.clone(), |body, name| body.with(&name.text, &any)))?;
+        }
         for name in binding.names.iter().rev() {
             self.spend(
                 instances.len().saturating_mul(count).saturating_mul(body.size() * limits::TREE_NODE_WEIGHT),
                 &tree.span,
             )?;
-            let given = |value| Node::Given(ty.spell(value).into_owned(), Expr::Const(value));
             let with =
                 |value| Vec::from_iter(instances.iter().map(|instance| instance.with(&name.text, &given(value))));
             instances = (ty.values.min..=ty.values.max).flat_map(with).collect();
         }
         Ok((instances, ty.is_symmetric))
+    }
+
+    /// Reports the mistakes in the body of a quantifier over nothing.
+    fn check_unused(&mut self, tree: &Tree) -> Result<(), Diagnostic> {
+        if !tree.temporal {
+            return self.state(tree).map(drop);
+        }
+        let tree = self.without_quantifiers(tree)?;
+        tree.operands.iter().try_for_each(|operand| self.check_unused(operand))
     }
 
     /// The type that is named, or the range between two constants.

@@ -98,6 +98,7 @@ fn a_formula_that_does_not_fit_the_types_is_refused() {
         ("P[1]->sent", "did you mean `P[]->sent[]`"),
         ("P[1].sleeping", "has no location `sleeping`"),
         ("forall i in Ids: true", "did you mean `Id`"),
+        ("forall i in 3..1: nosuch == i", "`nosuch`"),
         ("forall i in 0..busy: true", "must be constant"),
         ("other(1, 2)", "takes 1 argument, not 2"),
         ("last[1].kind == 1", "cannot be compared with `1`"),
