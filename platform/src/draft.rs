@@ -57,11 +57,13 @@ impl Draft {
 }
 
 fn resolve(path: &Path) -> io::Result<PathBuf> {
-    if let Ok(real) = path.canonicalize() {
-        return Ok(real);
+    match path.canonicalize() {
+        Err(error) if error.kind() == io::ErrorKind::NotFound => {}
+        outcome => return outcome,
     }
     let path = std::path::absolute(path)?;
     match (path.parent(), path.file_name()) {
+        (Some(folder), _) if let Ok(target) = path.read_link() => resolve(&folder.join(target)),
         (Some(folder), Some(name)) => Ok(folder.canonicalize()?.join(name)),
         _ => Err(io::ErrorKind::NotFound.into()),
     }

@@ -64,6 +64,18 @@ fn a_result_replaces_an_empty_file_or_its_like_and_keeps_the_permissions() {
 }
 
 #[test]
+fn a_link_to_a_file_that_is_not_there_yet_stays_a_link() {
+    let sandbox = instance();
+    for (link, target) in [("latest", "today"), ("today", "saved"), ("circle", "circle")] {
+        std::os::unix::fs::symlink(target, sandbox.path(link)).unwrap();
+    }
+    sandbox.run("check inst --trace latest").exits(1);
+    sandbox.run("replay inst saved").prints("fits");
+    sandbox.run("check inst --trace circle").refuses("cannot write circle");
+    assert!(["latest", "today", "circle"].iter().all(|link| sandbox.path(link).is_symlink()));
+}
+
+#[test]
 fn an_input_is_spared_even_if_it_is_an_earlier_result() {
     let sandbox = instance();
     sandbox.run("check inst --trace saved").exits(1);
