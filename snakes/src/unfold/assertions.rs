@@ -3,6 +3,8 @@
 
 use std::collections::BTreeSet;
 
+use spelunk_ir::Id;
+
 use super::cases::{Reach, whole_cases};
 use super::discovery::{Discovery, MOST_FLUSHED};
 use super::ground::{Ground, Test};
@@ -36,13 +38,28 @@ pub fn by_cases(assertion: &Assertion, ground: &Ground, modes: &mut Modes) -> Op
     cases.iter().all(|(_, truth)| *truth != Err(Halt::Postponed)).then_some(Claim::Cases(cases))
 }
 
-pub fn by_table(assertion: &Assertion, ground: &Ground, modes: &mut Modes, discovery: &Discovery) -> Claim {
+/// Unless the discovery has ended, the table is a part of one, which is replaced at the horizon. A row costs far more than a
+/// marking of the discovery, so it then has only `most_rows`, with the fewest tokens of the earliest colours.
+pub fn by_table(
+    assertion: &Assertion,
+    ground: &Ground,
+    modes: &mut Modes,
+    discovery: &Discovery,
+    most_rows: usize,
+) -> Claim {
     let places = BTreeSet::from_iter(assertion.places.iter().map(|&(_, place)| place));
     let own = |marking: &[(Cell, u64)]| {
         Tokens::from_iter(marking.iter().copied().filter(|&(cell, _)| places.contains(&modes.cells[cell].0)))
     };
     let (seen, too_large): (BTreeSet<_>, BTreeSet<_>) =
         discovery.markings().map(own).partition(|tokens| tokens.iter().all(|&(_, count)| count <= MOST_FLUSHED));
+    let mut seen = Vec::from_iter(seen);
+    if !discovery.is_exhausted() && seen.len() > most_rows {
+        seen.sort_by_cached_key(|tokens| {
+            tokens.iter().map(|&(cell, count)| (cell.index() as u64 + 1) * count).sum::<u64>()
+        });
+        seen.truncate(most_rows);
+    }
     modes.machine.may_call = true;
     let row = |tokens: Tokens| {
         let multiset = |place| {

@@ -36,6 +36,8 @@ const FIRST_TURN: u64 = 1 << 14;
 const FIRST_BUDGET: u64 = 1 << 20;
 /// The factor by which turns and budgets grow.
 const GROWTH: u64 = 4;
+/// What a row in the table of an assertion costs, in work.
+const ROW_WORK: u64 = 64;
 /// The effort for a proof that the horizon is out of reach.
 const PROOF_EFFORT: u64 = 100;
 const MOST_CELLS: usize = 1 << 21;
@@ -200,9 +202,10 @@ impl Unfolder {
         let budget = Budget { end: self.modes.work.saturating_add(self.budget), go_on, polled: &0.into() };
         self.discovery.run(&mut self.modes, budget)?;
         let ground = self.ground(go_on)?;
+        let most_rows = (self.budget / ROW_WORK) as usize;
         let claim = |own| {
             by_cases(own, &ground, &mut self.modes)
-                .unwrap_or_else(|| by_table(own, &ground, &mut self.modes, &self.discovery))
+                .unwrap_or_else(|| by_table(own, &ground, &mut self.modes, &self.discovery, most_rows))
         };
         let claims = net.assertions.iter().map(claim).collect();
         Ok((ground, claims))
