@@ -8,7 +8,9 @@ pub mod bits;
 mod id;
 mod lists;
 mod meter;
+mod mix;
 
 pub use id::{Id, IdVec};
 pub use lists::Lists;
 pub use meter::{GaveUp, Meter};
+pub use mix::mix;

@@ -9,9 +9,11 @@
 use std::collections::{HashMap, HashSet};
 use std::hash::{DefaultHasher, Hash, Hasher};
 
+use spelunk_base::mix;
+
 use super::forms::{Forms, Head};
 use super::net::Net;
-use super::{Effort, mix, orbits};
+use super::{Effort, orbits};
 use crate::{Id, Threshold};
 
 /// The places come first among its vertices. Then come the commands, and the parts of the conditions to keep.

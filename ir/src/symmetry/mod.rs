@@ -191,11 +191,3 @@ fn orbits(count: usize, maps: &[Vec<u32>]) -> Vec<u32> {
     }
     (0..count).map(|thing| find(&mut leaders, thing) as u32).collect()
 }
-
-/// Scatters the bits of `value`, as the last step of SplitMix64 does.
-#[inline]
-pub fn mix(value: u64) -> u64 {
-    let value = (value ^ value >> 30).wrapping_mul(0xbf58_476d_1ce4_e5b9);
-    let value = (value ^ value >> 27).wrapping_mul(0x94d0_49bb_1331_11eb);
-    (value ^ value >> 31).wrapping_add(0x9e37_79b9_7f4a_7c15)
-}

@@ -4,6 +4,7 @@
 //! goal, to have some fact, and 2 if it is the first to have some pair. There are few such markings, and they lead across
 //! the plateaus on which the distance says nothing. Only facts that the last step has raised are looked at.
 
+use spelunk_base::mix;
 use spelunk_ir::CommandId;
 
 use crate::stepper::Stepper;
@@ -69,10 +70,4 @@ fn insert(seen: &mut [u64], key: u64) -> bool {
     let bit = mix(key) as usize & (64 * seen.len() - 1);
     let word = &mut seen[bit / 64];
     std::mem::replace(word, *word | 1 << (bit % 64)) >> (bit % 64) & 1 == 0
-}
-
-fn mix(value: u64) -> u64 {
-    let mixed = value.wrapping_add(1).wrapping_mul(0x9e37_79b9_7f4a_7c15);
-    let mixed = (mixed ^ mixed >> 32).wrapping_mul(0xbf58_476d_1ce4_e5b9);
-    mixed ^ mixed >> 29
 }

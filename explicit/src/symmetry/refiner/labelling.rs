@@ -1,6 +1,7 @@
 //! The search among the orders of the points, for one state.
 
-use spelunk_ir::symmetry::{Interchange, Point, mix};
+use spelunk_base::mix;
+use spelunk_ir::symmetry::{Interchange, Point};
 
 use super::{Fact, Refiner};
 use crate::symmetry::factorial;

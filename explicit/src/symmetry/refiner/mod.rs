@@ -8,8 +8,9 @@ mod labelling;
 mod repeats;
 mod siblings;
 
+use spelunk_base::mix;
 use spelunk_ir::Model;
-use spelunk_ir::symmetry::{Interchange, Point, mix};
+use spelunk_ir::symmetry::{Interchange, Point};
 use spelunk_runtime::Control;
 use spelunk_runtime::batch::Edge;
 
