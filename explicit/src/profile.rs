@@ -6,7 +6,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 
 use spelunk_compiler::{Program, Tallier, Tally};
 use spelunk_ir::{CommandId, IdVec, Model};
-use spelunk_runtime::search::{Insertion, Observer, Visit, Watcher};
+use spelunk_runtime::search::{Ending, Insertion, Observer, Visit, Watcher};
 
 use crate::dump::Dump;
 use crate::engine::Engine;
@@ -101,11 +101,11 @@ fn counted(model: &Arc<Model>, context: &Context, stride: usize, dump: Option<&F
         let own = [Some(&census as &dyn Observer), dump.as_ref().map(|dump| dump as &dyn Observer)];
         let mut search = engine.search();
         search.timed = true;
-        let searched =
+        let (mut ending, statistics) =
             sweeper.sweep(&search, &Vec::from_iter(observers.iter().copied().chain(own.into_iter().flatten())))?;
         dump.map_or(Ok(()), Dump::finish).map_err(Error::Dump)?;
-        (commands, skipped) = census.totals(engine);
-        Ok(searched)
+        (commands, skipped) = census.totals(engine, &mut ending);
+        Ok((ending, statistics))
     })?;
     Ok(Profile { exploration, commands: commands.into(), estimated: true, skipped })
 }
@@ -127,14 +127,18 @@ struct Sheet {
 }
 
 impl Census<'_> {
-    /// The counts of each command, and the skipped edges, on all processes.
-    fn totals(self, engine: &Engine<'_>) -> (Vec<CommandProfile>, u64) {
+    /// The counts of each command, and the skipped edges, on all processes. If those of the others do not arrive, the
+    /// search no longer counts as complete.
+    fn totals(self, engine: &Engine<'_>, ending: &mut Ending) -> (Vec<CommandProfile>, u64) {
         let mut totals = vec![0; 1 + 3 * self.program.shape().commands];
         for sheet in self.sheets.into_inner().unwrap_or_else(PoisonError::into_inner) {
             let counts = sheet.tallies.iter().zip(sheet.new).flat_map(|(tally, new)| [tally.tried, tally.enabled, new]);
             totals.iter_mut().zip([sheet.skipped].into_iter().chain(counts)).for_each(|(total, count)| *total += count);
         }
-        engine.context.executor.sum(&engine.search(), &mut totals);
+        if let (Err(cutoff), Ending::Exhausted) = (engine.context.executor.sum(&engine.search(), &mut totals), &ending)
+        {
+            *ending = cutoff.into();
+        }
         let commands =
             totals[1..].as_chunks().0.iter().map(|&[tried, fired, new]| CommandProfile { tried, fired, new });
         (commands.collect(), totals[0])

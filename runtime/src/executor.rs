@@ -41,8 +41,8 @@ pub trait Executor: std::fmt::Debug + Send + Sync {
         accepts: Acceptance<'_>,
     ) -> Emptiness;
 
-    /// Adds to each of `counts` those of the other processes, as far as the limits of `search` allow.
-    fn sum(&self, search: &Search<'_>, counts: &mut [u64]);
+    /// Adds to each of `counts` those of the other processes, unless a limit of `search` comes first.
+    fn sum(&self, search: &Search<'_>, counts: &mut [u64]) -> Result<(), Cutoff>;
 }
 
 /// Tells whether a state of a product is accepting.
@@ -189,5 +189,7 @@ impl Executor for Local {
         cycles.run()
     }
 
-    fn sum(&self, _: &Search<'_>, _: &mut [u64]) {}
+    fn sum(&self, _: &Search<'_>, _: &mut [u64]) -> Result<(), Cutoff> {
+        Ok(())
+    }
 }

@@ -1,9 +1,9 @@
 //! A cluster as the place where searches run.
 
-use spelunk_runtime::Control;
 use spelunk_runtime::cycle::{CycleSearch, Emptiness};
 use spelunk_runtime::executor::{Acceptance, Executor, Fingerprint, Picker, Sweep, Swept, Task};
 use spelunk_runtime::search::{Ending, Hop, Search};
+use spelunk_runtime::{Control, Cutoff};
 
 use crate::Cluster;
 
@@ -42,10 +42,11 @@ impl Executor for Cluster {
         self.find_lasso(search, task, accepts)
     }
 
-    fn sum(&self, search: &Search<'_>, counts: &mut [u64]) {
-        let all = self.gather(search, bytemuck::cast_slice(counts)).unwrap_or_default();
+    fn sum(&self, search: &Search<'_>, counts: &mut [u64]) -> Result<(), Cutoff> {
+        let all = self.gather(search, bytemuck::cast_slice(counts))?;
         for (_, theirs) in all.iter().enumerate().filter(|(rank, _)| *rank != self.rank()) {
             counts.iter_mut().zip(theirs.as_chunks().0).for_each(|(own, &theirs)| *own += u64::from_ne_bytes(theirs));
         }
+        Ok(())
     }
 }

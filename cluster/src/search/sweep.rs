@@ -6,7 +6,7 @@
 use std::time::{Duration, Instant};
 
 use spelunk_runtime::executor::{Sweep, Swept};
-use spelunk_runtime::search::{Archive, Ending, Hop, Search, Snapshot};
+use spelunk_runtime::search::{Archive, Ending, Hop, Search, Snapshot, Watchers};
 use spelunk_runtime::{Cutoff, PhaseTimes};
 
 use super::account::Account;
@@ -101,7 +101,7 @@ impl<'m> Sweeper<'_, 'm> {
 
     /// Epochs up to a pause.
     fn proceed(&mut self, member: &mut Member<'m>) -> Result<Vote, Cutoff> {
-        self.wave.watchers = self.sweep.observers.iter().map(|observer| observer.watcher()).collect();
+        self.wave.watchers = Watchers::of(self.sweep.observers);
         self.wave.confer_at = Some(Instant::now() + BETWEEN_PAUSES);
         loop {
             let sum = self.wave.advance(member, &mut self.shelf)?;
@@ -110,7 +110,7 @@ impl<'m> Sweeper<'_, 'm> {
                 self.reviewer.review(member, &mut self.wave, &mut self.shelf, sum.counts.states)?;
             }
             if sum.halt.is_some() || sum.confers || sum.saves {
-                self.wave.watchers.clear();
+                self.wave.watchers.0.clear();
                 return Ok(sum);
             }
         }

@@ -4,11 +4,10 @@
 //! if it is wide. No worker starts a level before all have ended the one before, which is what skipping needs. But a worker
 //! that owns all states has nobody to wait for, and takes many levels in one epoch.
 
-use std::ops::ControlFlow;
 use std::time::Instant;
 
 use spelunk_runtime::batch::{Batch, Edge, NO_COMMAND, Status};
-use spelunk_runtime::search::{Archive, Counts, Ending, Insertion, Search, Visit, Watcher};
+use spelunk_runtime::search::{Archive, Counts, Ending, Insertion, Search, Visit, Watchers};
 use spelunk_runtime::{BatchSize, Cutoff, Expander, Phase, Stopwatch};
 
 use super::member::{Job, Member};
@@ -43,7 +42,7 @@ pub struct Wave<'a> {
     pub halt: Option<Ending>,
     /// Whether a state matters only when it first comes.
     pub filters: bool,
-    pub watchers: Vec<Box<dyn Watcher + 'a>>,
+    pub watchers: Watchers<'a>,
     /// Gets the states for which there is no room.
     pub archive: Option<&'a dyn Archive>,
     pub confer_at: Option<Instant>,
@@ -68,7 +67,7 @@ impl<'a> Wave<'a> {
             counts: Counts::default(),
             halt: None,
             filters: false,
-            watchers: Vec::new(),
+            watchers: Watchers::default(),
             archive: None,
             confer_at: None,
             runs_to: 0,
@@ -155,7 +154,8 @@ impl<'a> Wave<'a> {
             let outcome = keeper.admit(states, wait.then_some(edges), &mut self.queue, &mut self.fresh, clock);
             self.counts.states += self.fresh.len() as u64;
             let insertion = Insertion::new(states, edges, &self.fresh);
-            tell(&mut self.watchers, &mut self.halt, clock, |watcher| watcher.inserted(&insertion));
+            let told = self.watchers.tell(clock, |watcher| watcher.inserted(&insertion));
+            self.halt = self.halt.take().or(told.err());
             let Err(cutoff) = outcome else { return };
             (self.is_full, self.halt) = (true, Some(cutoff.into()));
         }
@@ -195,22 +195,11 @@ impl<'a> Wave<'a> {
 
         let mut visit = Visit::new(&self.states[..count * words], &via[..count], degrees);
         (visit.targets, visit.edges) = (expander.targets(), expander.edges());
-        tell(&mut self.watchers, &mut self.halt, clock, |watcher| watcher.expanded(&visit));
+        let told = self.watchers.tell(clock, |watcher| watcher.expanded(&visit));
+        self.halt = self.halt.take().or(told.err());
         self.queue.pop(count);
         Ok(())
     }
-}
-
-fn tell<'a>(
-    watchers: &mut [Box<dyn Watcher + 'a>],
-    halt: &mut Option<Ending>,
-    clock: &mut Stopwatch,
-    mut event: impl FnMut(&mut (dyn Watcher + 'a)) -> ControlFlow<()>,
-) {
-    if watchers.iter_mut().map(|watcher| event(&mut **watcher)).filter(ControlFlow::is_break).count() > 0 {
-        halt.get_or_insert(Ending::Satisfied);
-    }
-    clock.lap(Phase::Observing);
 }
 
 struct Expansion<'e, 'a, K> {

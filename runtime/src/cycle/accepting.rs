@@ -21,8 +21,9 @@ impl<'a> AcceptingSccs<'a> {
                 graph.select(|state, (): &mut ()| within.contains(state) && graph.row(state).is_accepting())?;
             let (components, mut leaders) = (graph.components(&within, &accepting)?, graph.empty_set()?);
             accepting.iter().filter_map(|state| components.of(state)).for_each(|leader| leaders.insert(leader));
-            let members = fairness.filter(|_| !leaders.is_empty()).map(|_| components.members()).transpose()?;
-            if let Some(members) = &members {
+            let with_members = |fairness| components.members().map(|members| (fairness, members));
+            let judged = fairness.filter(|_| !leaders.is_empty()).map(with_members).transpose()?;
+            if let Some((fairness, members)) = &judged {
                 leaders = weakly_fair(graph, fairness, &components, members, &leaders)?;
             }
             if leaders.is_empty() {
@@ -30,8 +31,10 @@ impl<'a> AcceptingSccs<'a> {
             }
             within = graph
                 .select(|state, (): &mut ()| components.of(state).is_some_and(|leader| leaders.contains(leader)))?;
-            let has_shrunk = match &members {
-                Some(members) => remove_unfair(graph, fairness, &components, members, &leaders, &mut within)?,
+            let has_shrunk = match &judged {
+                Some((fairness, members)) => {
+                    remove_unfair(graph, fairness, &components, members, &leaders, &mut within)?
+                }
                 None => false,
             };
             if !has_shrunk {
@@ -53,7 +56,7 @@ impl<'a> AcceptingSccs<'a> {
 /// Those of `leaders` whose components are fair to the weak parties. No part of any other is.
 fn weakly_fair(
     graph: &Edges,
-    fairness: Option<&Parties>,
+    fairness: &Parties,
     components: &Components<'_>,
     members: &Members,
     leaders: &StateSet,
@@ -69,7 +72,7 @@ fn weakly_fair(
 /// there were any.
 fn remove_unfair(
     graph: &Edges,
-    fairness: Option<&Parties>,
+    fairness: &Parties,
     components: &Components<'_>,
     members: &Members,
     leaders: &StateSet,

@@ -11,48 +11,63 @@ use crate::store::StateId;
 /// Those between whom a run has to be fair, such as processes. A party is enabled when a command that moves it is.
 #[derive(Clone, Debug)]
 pub struct Parties {
-    movers: Vec<Vec<u32>>,
-    count: usize,
-    /// The same for the strong parties, which have numbers of their own.
-    pub(super) strong_movers: Vec<Vec<u32>>,
-    pub(super) strong_count: usize,
+    weak: Movers,
+    /// They have numbers of their own.
+    pub(super) strong: Movers,
 }
 
 impl Parties {
+    /// Nobody is ever owed a turn.
+    pub(super) const NONE: &'static Self = &Self { weak: Movers::NONE, strong: Movers::NONE };
+
     /// `movers` has the numbers of the weak parties that each command moves.
     pub fn new(movers: Vec<Vec<u32>>) -> Self {
-        Self { count: count(&movers), movers, strong_movers: Vec::new(), strong_count: 0 }
+        Self { weak: Movers::new(movers), strong: Movers::NONE }
     }
 
     /// These, and the strong parties that each command moves.
     #[must_use]
     pub fn with_strong(self, movers: Vec<Vec<u32>>) -> Self {
-        Self { strong_count: count(&movers), strong_movers: movers, ..self }
+        Self { strong: Movers::new(movers), ..self }
     }
 }
 
-fn count(movers: &[Vec<u32>]) -> usize {
-    movers.iter().flatten().max().map_or(0, |&last| last as usize + 1)
+/// The parties of one strength that each command moves.
+#[derive(Clone, Debug)]
+pub(super) struct Movers {
+    by_command: Vec<Vec<u32>>,
+    pub parties: usize,
+}
+
+impl Movers {
+    const NONE: Self = Self { by_command: Vec::new(), parties: 0 };
+
+    fn new(by_command: Vec<Vec<u32>>) -> Self {
+        Self { parties: by_command.iter().flatten().max().map_or(0, |&last| last as usize + 1), by_command }
+    }
+
+    /// A step of the automaton alone has no command, and moves nobody.
+    pub fn of(&self, command: u32) -> &[u32] {
+        self.by_command.get(command as usize).map_or(&[], |parties| parties)
+    }
 }
 
 /// Keeps track of the weak parties to whom a path still owes a turn.
 pub(super) struct Ledger<'a> {
-    movers: &'a [Vec<u32>],
+    movers: &'a Movers,
     /// The parties whose stamp is `now` were passed over in the state last noted.
     stamps: Vec<u64>,
     now: u64,
 }
 
 impl<'a> Ledger<'a> {
-    /// Without parties, nothing is ever owed.
-    pub fn new(parties: Option<&'a Parties>) -> Self {
-        let (movers, count) = parties.map_or((&[][..], 0), |parties| (&parties.movers, parties.count));
-        Self { movers, stamps: vec![0; count], now: 0 }
+    pub fn new(parties: &'a Parties) -> Self {
+        Self { movers: &parties.weak, stamps: vec![0; parties.weak.parties], now: 0 }
     }
 
     /// The parties that any of `commands` moves.
     pub fn enabled(&self, commands: &[u32]) -> Vec<u32> {
-        let mut parties: Vec<u32> = commands.iter().flat_map(|&command| self.moved_by(command)).copied().collect();
+        let mut parties: Vec<u32> = commands.iter().flat_map(|&command| self.movers.of(command)).copied().collect();
         parties.sort_unstable();
         parties.dedup();
         parties
@@ -93,11 +108,6 @@ impl<'a> Ledger<'a> {
     }
 
     fn stamp(&mut self, command: u32, time: u64) {
-        self.moved_by(command).iter().for_each(|&party| self.stamps[party as usize] = time);
-    }
-
-    /// A step of the automaton alone has no command, and moves nobody.
-    fn moved_by(&self, command: u32) -> &'a [u32] {
-        self.movers.get(command as usize).map_or(&[], |parties| parties)
+        self.movers.of(command).iter().for_each(|&party| self.stamps[party as usize] = time);
     }
 }

@@ -19,7 +19,8 @@ pub(super) struct Trail {
 /// The debts are a visit to an accepting state, a turn for each weak party that is enabled where the cycle starts, and
 /// one for each strong party that is enabled anywhere on the way. So even the way back may bring new debts.
 pub(super) fn find(graph: &Edges, fairness: Option<&Parties>, sccs: &AcceptingSccs<'_>) -> Result<Trail, Cutoff> {
-    let (mut walker, mut ledger) = (Walker::new(graph)?, Ledger::new(fairness));
+    let parties = fairness.unwrap_or(Parties::NONE);
+    let (mut walker, mut ledger) = (Walker::new(graph)?, Ledger::new(parties));
     let mut arcs = match sccs.of(INITIAL) {
         Some(_) => Vec::new(),
         None => path(&mut walker, INITIAL, |_| true, |arc| sccs.of(arc.target).is_some())?,
@@ -28,7 +29,7 @@ pub(super) fn find(graph: &Edges, fairness: Option<&Parties>, sccs: &AcceptingSc
     let (entry, loop_from) = (end(&arcs), arcs.len());
     let inside = |state| sccs.of(state) == sccs.of(entry);
     let (mut owed, mut accepts) = (ledger.enabled(graph.commands(entry)), graph.row(entry).is_accepting());
-    let mut turns = Turns::new(fairness);
+    let mut turns = Turns::new(parties);
     loop {
         let leg = if !accepts || !owed.is_empty() || !turns.is_fair() {
             path(&mut walker, end(&arcs), inside, |arc| {

@@ -29,8 +29,9 @@ pub(super) fn improve(
 ) -> Result<bool, Cutoff> {
     let mut walker = Walker::new(graph)?;
     walker.search(INITIAL, |_| true, |_| false)?;
+    let parties = fairness.unwrap_or(Parties::NONE);
     let mut rounds =
-        Rounds { graph, sccs, ledger: Ledger::new(fairness), turns: Turns::new(fairness), work: 0, exact: true };
+        Rounds { graph, sccs, ledger: Ledger::new(parties), turns: Turns::new(parties), work: 0, exact: true };
     for &entry in walker.seen.iter() {
         if rounds.sccs.of(entry).is_some() {
             let stem = walker.way_to(entry);

@@ -4,13 +4,13 @@
 //! enabled. Those states are taken out, and what is left falls into smaller components. A party is never enabled in those,
 //! so this happens at most once for each party.
 
-use super::fairness::Parties;
+use super::fairness::{Movers, Parties};
 use crate::graph::{Arc, Edges};
 use crate::store::StateId;
 
 /// The strong parties that some states enable, and those that some steps move.
 pub(super) struct Turns<'a> {
-    movers: &'a [Vec<u32>],
+    movers: &'a Movers,
     /// A party counts as enabled, or as having moved, if its stamp is `now`.
     enabled: Vec<u64>,
     moved: Vec<u64>,
@@ -20,10 +20,9 @@ pub(super) struct Turns<'a> {
 }
 
 impl<'a> Turns<'a> {
-    /// Without parties, nothing is ever owed.
-    pub fn new(parties: Option<&'a Parties>) -> Self {
-        let (movers, count) = parties.map_or((&[][..], 0), |parties| (&parties.strong_movers, parties.strong_count));
-        Self { movers, enabled: vec![0; count], moved: vec![0; count], now: 1, owed: 0 }
+    pub fn new(parties: &'a Parties) -> Self {
+        let movers = &parties.strong;
+        Self { movers, enabled: vec![0; movers.parties], moved: vec![0; movers.parties], now: 1, owed: 0 }
     }
 
     pub fn parties(&self) -> usize {
@@ -52,7 +51,7 @@ impl<'a> Turns<'a> {
     }
 
     fn note(&mut self, command: u32, is_taken: bool) {
-        for party in self.moved_by(command).iter().map(|&party| party as usize) {
+        for party in self.movers.of(command).iter().map(|&party| party as usize) {
             if std::mem::replace(&mut self.enabled[party], self.now) != self.now {
                 self.owed += 1;
             }
@@ -65,16 +64,11 @@ impl<'a> Turns<'a> {
     /// Whether `command` moves a party that is enabled and has not moved.
     pub fn pays(&self, command: u32) -> bool {
         let is_owed = |&party: &u32| self.enabled[party as usize] == self.now && self.moved[party as usize] != self.now;
-        self.moved_by(command).iter().any(is_owed)
+        self.movers.of(command).iter().any(is_owed)
     }
 
     /// The parties that any of `commands` moves, of which there are at most 64, as bits.
     pub fn bits(&self, commands: &[u32]) -> u64 {
-        commands.iter().flat_map(|&command| self.moved_by(command)).fold(0, |set, party| set | 1 << party)
-    }
-
-    /// A step of the automaton alone has no command, and moves nobody.
-    fn moved_by(&self, command: u32) -> &'a [u32] {
-        self.movers.get(command as usize).map_or(&[], |parties| parties)
+        commands.iter().flat_map(|&command| self.movers.of(command)).fold(0, |set, party| set | 1 << party)
     }
 }

@@ -98,6 +98,28 @@ pub trait Watcher {
     }
 }
 
+/// The watchers of one thread.
+#[derive(Default)]
+pub struct Watchers<'a>(pub Vec<Box<dyn Watcher + 'a>>);
+
+impl<'a> Watchers<'a> {
+    /// One for each of `observers`.
+    pub fn of(observers: &[&'a dyn Observer]) -> Self {
+        Self(observers.iter().map(|observer| observer.watcher()).collect())
+    }
+
+    /// Tells each of them of an event, even after one has asked for the end of the search.
+    pub fn tell(
+        &mut self,
+        clock: &mut Stopwatch,
+        mut event: impl FnMut(&mut (dyn Watcher + 'a)) -> ControlFlow<()>,
+    ) -> Result<(), Ending> {
+        let satisfied = self.0.iter_mut().map(|watcher| event(&mut **watcher)).filter(ControlFlow::is_break).count();
+        clock.lap(Phase::Observing);
+        if satisfied > 0 { Err(Ending::Satisfied) } else { Ok(()) }
+    }
+}
+
 /// Successors that were offered to the store.
 #[derive(Debug)]
 #[non_exhaustive]
@@ -235,13 +257,19 @@ impl<'a> Search<'a> {
     }
 
     fn start(&self, store: &mut dyn Store, queue: &mut Queue) -> Result<(), Cutoff> {
+        let fresh = self.insert_initial(store)?;
+        Ok(queue.push(0, fresh.whole_handles(store.handle_words()), [NO_COMMAND].into_iter())?)
+    }
+
+    /// Puts the initial state into an empty `store`, and counts it.
+    fn insert_initial(&self, store: &mut dyn Store) -> Result<Fresh, Cutoff> {
         let mut fresh = Fresh::default();
         while store.access().insert(&self.system.shape().initial, &[], &mut fresh, &mut Stopwatch::default()).is_err() {
             store.grow(self.crew())?;
         }
         self.progress.add(&Counts { states: 1, ..Counts::default() });
         assert_eq!(fresh.positions, [0], "an empty store finds the first state fresh");
-        Ok(queue.push(0, fresh.whole_handles(store.handle_words()), [NO_COMMAND].into_iter())?)
+        Ok(fresh)
     }
 
     /// Grows a full `store`, or changes over to one that it offers. `handles` are lists of the handles that are still

@@ -1,10 +1,9 @@
 //! One thread of a search: fetch a batch, expand it, insert the successors, queue the new ones.
 
-use std::ops::ControlFlow;
 use std::time::{Duration, Instant};
 
 use super::frontier::{Chunk, Frontier, Lane};
-use super::{Counts, Ending, Insertion, Observer, Order, Search, Visit, Watcher};
+use super::{Counts, Ending, Insertion, Observer, Order, Search, Visit, Watchers};
 use crate::batch::{Batch, Status};
 use crate::memory::OutOfMemory;
 use crate::store::{Access, Fresh, Full};
@@ -40,7 +39,7 @@ pub(super) struct Worker<'a> {
     frontier: &'a Frontier,
     lane: Lane,
     access: Box<dyn Access + 'a>,
-    watchers: Vec<Box<dyn Watcher + 'a>>,
+    watchers: Watchers<'a>,
     expander: Expander<'a>,
     words: usize,
     handle_words: usize,
@@ -70,7 +69,7 @@ impl<'a> Worker<'a> {
             frontier,
             lane,
             access,
-            watchers: observers.iter().map(|observer| observer.watcher()).collect(),
+            watchers: Watchers::of(observers),
             expander: Expander::new(search.system, &search.budget),
             words: search.system.shape().words(),
             handle_words: frontier.handle_words(),
@@ -190,8 +189,8 @@ impl<'a> Worker<'a> {
         let (states, via) = (&states[..count * self.words], &via[..count]);
         let visit =
             Visit { states, via, degrees: expander.degrees(), targets: expander.targets(), edges: expander.edges() };
-        if let Err(pause) = tell(&mut self.watchers, &mut self.clock, |watcher| watcher.expanded(&visit)) {
-            self.frontier.pause(pause);
+        if let Err(ending) = self.watchers.tell(&mut self.clock, |watcher| watcher.expanded(&visit)) {
+            self.frontier.pause(Pause::End(ending));
         }
         Ok(count)
     }
@@ -209,7 +208,7 @@ impl<'a> Worker<'a> {
         queued?;
         self.clock.lap(Phase::Queueing);
         let insertion = Insertion { sources: &self.states, targets, edges, fresh };
-        tell(&mut self.watchers, &mut self.clock, |watcher| watcher.inserted(&insertion))?;
+        self.watchers.tell(&mut self.clock, |watcher| watcher.inserted(&insertion)).map_err(Pause::End)?;
         outcome.map_err(|Full| Pause::Grow)
     }
 
@@ -244,16 +243,6 @@ impl<'a> Worker<'a> {
             self.frontier.pause(Pause::Rest);
         }
     }
-}
-
-fn tell<'a>(
-    watchers: &mut [Box<dyn Watcher + 'a>],
-    clock: &mut Stopwatch,
-    mut event: impl FnMut(&mut (dyn Watcher + 'a)) -> ControlFlow<()>,
-) -> Result<(), Pause> {
-    let satisfied = watchers.iter_mut().map(|watcher| event(&mut **watcher)).filter(ControlFlow::is_break).count();
-    clock.lap(Phase::Observing);
-    if satisfied > 0 { Err(Pause::End(Ending::Satisfied)) } else { Ok(()) }
 }
 
 /// After a panic, as in a store of the user's, the other threads would wait for the rest of the level for ever.

@@ -15,8 +15,8 @@ use super::sifter::Sifter;
 use crate::batch::NO_COMMAND;
 use crate::executor::Picker;
 use crate::search::{Counts, Ending, Search};
-use crate::store::{Access, Fresh, Full, Store};
-use crate::{Crew, Cutoff, Stopwatch};
+use crate::store::{Access, Full, Store};
+use crate::{Crew, Cutoff};
 
 /// A thread is woken for no fewer windows than this.
 const LEAST_WINDOWS: usize = 4;
@@ -88,13 +88,9 @@ impl Levels<'_, '_> {
     }
 
     fn start(&mut self, store: &mut dyn Store) -> Result<(), Cutoff> {
-        let (search, mut fresh) = (self.search, Fresh::default());
-        while store.access().insert(&search.system.shape().initial, &[], &mut fresh, &mut Stopwatch::default()).is_err()
-        {
-            store.grow(search.crew())?;
-        }
+        let search = self.search;
         search.progress.reset();
-        search.progress.add(&Counts { states: 1, ..Counts::default() });
+        let fresh = search.insert_initial(store)?;
         self.waiting.push_back(Run { handles: fresh.handles, via: vec![NO_COMMAND], _lease: search.budget.lease() });
         Ok(())
     }
