@@ -39,7 +39,8 @@ pub fn read(text: &str) -> Read<Reading> {
     let (net, plugins) = (root.child("net")?, root.find("snakes").and_then(|header| header.find("plugins")));
     check_plugins(plugins)?;
     reader.net.division = Division::Exact;
-    net.children.iter().try_for_each(|element| reader.element(element))?;
+    let (arcs, others): (Vec<_>, Vec<_>) = net.children.iter().partition(|element| element.name == "arc");
+    others.into_iter().chain(arcs).try_for_each(|element| reader.element(element))?;
     let mut warnings = Vec::new();
     for (transition, element) in
         reader.net.transitions.iter().zip(net.children.iter().filter(|child| child.name == "transition"))
@@ -175,8 +176,9 @@ impl<'a> Reader<'a> {
                 .outputs
                 .extend(outputs.into_iter().flatten().map(|output| (place, output)));
         } else {
-            return Err(element
-                .error(format!("`{source}` and `{target}` are no place and transition that come before this arc")));
+            return Err(
+                element.error(format!("`{source}` and `{target}` are not a place and a transition of this net"))
+            );
         }
         Ok(())
     }

@@ -116,6 +116,15 @@ fn an_arc_of_snakes_that_takes_no_token_is_refused() {
 }
 
 #[test]
+fn an_arc_of_snakes_may_come_before_its_ends() {
+    let marking = "<initialMarking><text>2</text></initialMarking>";
+    let place = format!("<place id='p'><type domain='universal'/>{marking}</place>");
+    let arc = "<arc id='a' source='p' target='t'><inscription><variable>x</variable></inscription></arc>";
+    let sandbox = Sandbox::with("m.pnml", format!("<pnml><net id='n'>{arc}{place}<transition id='t'/></net></pnml>"));
+    assert_eq!(sandbox.run("explore m.pnml --json").exits(0).json()["states"], 3);
+}
+
+#[test]
 fn an_assertion_about_whole_multisets_is_decided_on_those_that_occur() {
     let counter = |guard, most| {
         format!("buffer n : int = 0, 0\n[n-(x), n+(x + 1) {guard}] * [False]\nassert max(n) + sum(n) < {most}\n")
