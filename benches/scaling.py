@@ -6,7 +6,7 @@
     benches/scaling.py target/release/spelunk net --keep inputs  and leave the larger inputs there, for a profiler
 
 Times are processor times, so a busy machine will do. A ratio of 10 is linear growth, and one of 100 quadratic.
-The exit status is 1 if a run fails or is cut off, or if a ratio is above 25.
+The exit status is 1 if a run fails or is cut off, or if a ratio is above 25, or 250 where the work is quadratic.
 """
 
 import argparse
@@ -165,6 +165,11 @@ def star(count: int) -> Text:
     yield from (f"pl a{i} (1)\ntr t{i} a{i} lock -> b{i}\ntr u{i} b{i} -> a{i} lock\n" for i in range(count))
 
 
+def switches(count: int) -> Text:
+    """No two have a place in common."""
+    yield from (f"pl off{i} (1)\ntr t{i} off{i} -> on{i}\ntr u{i} on{i} -> off{i}\n" for i in range(count))
+
+
 def fork(count: int) -> Text:
     """Two transitions have all the arcs."""
     yield "pl start (1)\ntr fork start ->"
@@ -249,6 +254,7 @@ class Case:
     files: dict[str, Generator]
     command: str
     preparation: str | None = None
+    is_quadratic: bool = False
 
 
 def cases() -> Iterator[Case]:
@@ -266,8 +272,12 @@ def cases() -> Iterator[Case]:
     for shape, unit in ((ring, "places"), (star, "clients"), (fork, "branches")):
         yield Case(f"net-{shape.__name__}", 5000, unit, {"m.net": shape}, f"explore m.net {START}")
     yield Case("net-invariants", 2000, "clients", {"m.net": star}, "info m.net --invariants")
-    yield Case("net-counterexample", 1000, "steps", {"m.net": chain}, f"check m.net {DECIDE}")
-    yield Case("net-count", 200, "clients", {"m.net": star}, "count m.net --threads 1 --only diagrams")
+    # Each step of a trace is confirmed on a whole state, and the chain has more of both.
+    yield Case("net-counterexample", 1000, "steps", {"m.net": chain}, f"check m.net {DECIDE}", is_quadratic=True)
+    count = "count m.net --threads 1 --only diagrams"
+    yield Case("net-count-switches", 1000, "switches", {"m.net": switches}, count)
+    # In any order, each transition spans the levels between its client and the lock.
+    yield Case("net-count-star", 200, "clients", {"m.net": star}, count, is_quadratic=True)
     yield Case("ndr-ring", 5000, "places", {"m.ndr": ndr_ring}, "info m.ndr")
     yield Case("lola-ring", 5000, "places", {"m.lola": lola_ring}, "info m.lola")
     yield Case("pnml-ring", 10_000, "places", {"m.pnml": pnml_ring}, "info m.pnml")
@@ -336,7 +346,8 @@ def report(options: argparse.Namespace, case: Case) -> bool:
         small = measure(options, case, case.size, Path(name, "small"))
         large = measure(options, case, FACTOR * case.size, Path(options.keep or name, case.name).absolute())
     time, memory = large.seconds / small.seconds, large.megabytes / small.megabytes
-    remark = small.failure or large.failure or ("steep" if max(time, memory) > STEEP else "")
+    is_steep = max(time, memory) > STEEP * (FACTOR if case.is_quadratic else 1)
+    remark = small.failure or large.failure or ("steep" if is_steep else "")
     times = f"{small.seconds:7.3f} {large.seconds:7.3f} {time:6.1f}"
     peaks = f"{small.megabytes:6.0f} {large.megabytes:6.0f} {memory:6.1f}"
     print(f"{case.name:24} {case.size:9,} {case.unit:12} {times} {peaks}  {remark}".rstrip(), flush=True)

@@ -51,7 +51,7 @@ impl Run {
         for name in found.incomplete() {
             let name = name.replace('_', "-");
             self.say(Diagnostic::warning(format!(
-                "not all {name} are listed: there may be {MOST_LISTED}, and a second or so to find them"
+                "not all {name} are listed: the search stops at {MOST_LISTED} of them, or after a few seconds of work"
             )));
         }
         Ok(found)
