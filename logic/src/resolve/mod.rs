@@ -85,11 +85,13 @@ impl<'m> Scope<'m> {
     /// Reads the right side of a definition. It is a state formula in which words such as `X` and `G` are names, and
     /// each of the `parameters` is the temporary of its position.
     pub fn definition(&self, text: &str, parameters: &[&str]) -> Result<Parsed<Expr>, Diagnostic> {
-        let (tree, warnings) = self.parse(text, Words::Names)?;
+        let (tree, mut warnings) = self.parse(text, Words::Names)?;
         let with = |tree: Tree, (position, name): (usize, &&str)| {
             tree.with(name, &Node::Given(name.to_string(), Expr::Temp(TempId::new(position))))
         };
-        let value = Resolver::new(&self.names).state(&parameters.iter().enumerate().fold(tree.clone(), with))?;
+        let mut resolver = Resolver::new(&self.names);
+        let value = resolver.state(&parameters.iter().enumerate().fold(tree.clone(), with))?;
+        warnings.extend(resolver.warnings);
         Ok(Parsed { value, warnings, premises: Vec::new(), echo: tree.to_string() })
     }
 
@@ -123,7 +125,9 @@ impl<'m> Scope<'m> {
         meaning: impl FnOnce(&mut Resolver, &Tree) -> Result<T, Diagnostic>,
     ) -> Result<Parsed<T>, Diagnostic> {
         let (tree, warnings) = self.parse(text, Words::Operators)?;
-        Ok(Parsed { warnings, ..self.resolve(&tree, meaning)? })
+        let mut parsed = self.resolve(&tree, meaning)?;
+        parsed.warnings.splice(..0, warnings);
+        Ok(parsed)
     }
 
     fn parse(&self, text: &str, words: Words) -> Result<(Tree, Vec<Diagnostic>), Diagnostic> {
@@ -144,10 +148,11 @@ impl<'m> Scope<'m> {
         tree: &Tree,
         meaning: impl FnOnce(&mut Resolver, &Tree) -> Result<T, Diagnostic>,
     ) -> Result<Parsed<T>, Diagnostic> {
-        let value = meaning(&mut Resolver::new(&self.names), tree)?;
+        let mut resolver = Resolver::new(&self.names);
+        let value = meaning(&mut resolver, tree)?;
         let mut premises = Vec::new();
         Resolver::new(&self.names).premises(tree, &mut premises)?;
-        Ok(Parsed { value, warnings: Vec::new(), premises, echo: tree.to_string() })
+        Ok(Parsed { value, warnings: resolver.warnings, premises, echo: tree.to_string() })
     }
 }
 

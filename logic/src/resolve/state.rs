@@ -16,6 +16,7 @@ pub struct Resolver<'n> {
     room: usize,
     /// The operands of [`Node::Greatest`], each of which has become the temporary of its number.
     pub maximised: Vec<Expr>,
+    pub warnings: Vec<Diagnostic>,
 }
 
 pub(super) type Resolved = Result<Expr, Diagnostic>;
@@ -33,7 +34,7 @@ fn negate(expr: Expr) -> Expr {
 
 impl<'n> Resolver<'n> {
     pub fn new(names: &'n Names<'n>) -> Self {
-        Self { names, room: limits::EXPANDED_NODES, maximised: Vec::new() }
+        Self { names, room: limits::EXPANDED_NODES, maximised: Vec::new(), warnings: Vec::new() }
     }
 
     pub fn state(&mut self, tree: &Tree) -> Resolved {

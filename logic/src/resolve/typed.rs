@@ -1,6 +1,6 @@
 //! What the types of a model add to formulas: paths through arrays and records, `none`, quantifiers and calls.
 
-use spelunk_ir::typing::{Family, Index, Type};
+use spelunk_ir::typing::{Family, HOLE, Index, Type};
 use spelunk_ir::{BinaryOp, Diagnostic, Expr, Id, Quantifier, Range};
 
 use super::names::{Callable, unknown};
@@ -26,7 +26,14 @@ impl<'n> Resolver<'n> {
         let Some(family) = self.names.family(name, owner).filter(|&family| self.names.is_process(family)) else {
             return Ok(None);
         };
-        let number = Expr::Const(self.names.location(name, family.variables[0], location)?);
+        let advised = |mut error: Diagnostic| {
+            let local = format!("{}->{}", family.path, location.text);
+            let mut paths = self.names.model.typing.families.iter().map(|family| &family.path);
+            let meant = paths.find(|path| path.trim_end_matches(HOLE) == local);
+            error.help = meant.map(|path| format!("did you mean `{path}`?")).or(error.help);
+            error
+        };
+        let number = Expr::Const(self.names.location(name, family.variables[0], location).map_err(advised)?);
         self.cell(family, tree, |cell| Expr::binary(BinaryOp::Eq, cell, number.clone())).map(Some)
     }
 
@@ -159,9 +166,9 @@ impl<'n> Resolver<'n> {
         let (ty, mut instances) = (self.domain(domain)?, vec![body.clone()]);
         let count = usize::try_from(ty.values.max.saturating_sub(ty.values.min).saturating_add(1)).unwrap_or(0);
         let given = |value| Node::Given(ty.spell(value).into_owned(), Expr::Const(value));
-        if count == 0 {
-            let any = given(ty.values.min);
-            self.check_unused(&binding.names.iter().fold(body.clone(), |body, name| body.with(&name.text, &any)))?;
+        // A range such as `i + 1..N` is meant to be empty for some `i`.
+        if count == 0 && !domain.iter().any(has_given) {
+            self.warn_of_empty_range(domain, ty.values);
         }
         for name in binding.names.iter().rev() {
             self.spend(
@@ -175,13 +182,12 @@ impl<'n> Resolver<'n> {
         Ok((instances, ty.is_symmetric))
     }
 
-    /// Reports the mistakes in the body of a quantifier over nothing.
-    fn check_unused(&mut self, tree: &Tree) -> Result<(), Diagnostic> {
-        if !tree.temporal {
-            return self.state(tree).map(drop);
+    fn warn_of_empty_range(&mut self, written: &[Tree], Range { min, max }: Range) {
+        let span = written[0].span.start..written[written.len() - 1].span.end;
+        if self.warnings.iter().all(|warning| warning.span != span) {
+            let message = format!("the range {min}..{max} is empty, so what follows it is not checked");
+            self.warnings.push(Diagnostic::warning(span, message));
         }
-        let tree = self.without_quantifiers(tree)?;
-        tree.operands.iter().try_for_each(|operand| self.check_unused(operand))
     }
 
     /// The type that is named, or the range between two constants.

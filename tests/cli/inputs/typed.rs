@@ -96,9 +96,9 @@ fn a_formula_that_does_not_fit_the_types_is_refused() {
         ("last[3].kind == Ping", "this index is 1 to 2, and cannot be 3"),
         ("last[1].knd == Ping", "did you mean `last[].kind`"),
         ("P[1]->sent", "did you mean `P[]->sent[]`"),
+        ("P[1].sent", "did you mean `P[]->sent[]`"),
         ("P[1].sleeping", "has no location `sleeping`"),
         ("forall i in Ids: true", "did you mean `Id`"),
-        ("forall i in 3..1: nosuch == i", "`nosuch`"),
         ("forall i in 0..busy: true", "must be constant"),
         ("other(1, 2)", "takes 1 argument, not 2"),
         ("last[1].kind == 1", "cannot be compared with `1`"),
@@ -111,6 +111,19 @@ fn a_formula_that_does_not_fit_the_types_is_refused() {
     refusals
         .iter()
         .for_each(|(formula, cause)| _ = check(&sandbox, &format!("post.dve --invariant '{formula}'")).refuses(cause));
+}
+
+#[test]
+fn an_empty_range_gets_one_warning_unless_it_depends_on_a_variable() {
+    let sandbox = Sandbox::with("post.dve", POST);
+    for (question, warnings) in [
+        ("--invariant 'forall j in Id: forall i in 3..1: false'", 1),
+        ("--ltl 'forall i in 3..1: F false'", 1),
+        ("--invariant 'forall i in 1..2: forall j in i + 1..2: i < j'", 0),
+    ] {
+        let run = check(&sandbox, &format!("post.dve {question}")).exits(0);
+        assert_eq!(run.stderr.matches("is empty, so").count(), warnings, "{run}");
+    }
 }
 
 #[test]
