@@ -111,7 +111,7 @@ impl Reader<'_> {
         let model = self.model.ir();
         if !model.is_net() && model.colouring.is_none() {
             return self.refuse(Diagnostic::error(
-                "only a net has places, whose bounds could be listed; `--bound` takes any expression",
+                "only a net has places, whose bounds could be listed; ask for the `bound` of an expression instead",
             ));
         }
         Some(

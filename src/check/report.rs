@@ -186,7 +186,7 @@ pub fn reason(doubt: &Doubt) -> String {
             "none of the techniques that are switched on applies to it, or those that do cannot settle it".into()
         }
         Doubt::Skipped => {
-            "the run has ended at the first violation; to have all decided, name a property such as deadlock-free"
+            "the run has ended at the first violation; to have all decided, name a property, such as --deadlock-free"
                 .into()
         }
         Doubt::Inconsistent(what) => {

@@ -6,6 +6,8 @@ use std::path::Path;
 
 use super::{Failed, messages};
 
+const OTHER_ENDINGS: [&str; 4] = ["abcd", "net", "ndr", "lola"];
+
 pub fn is_stdin(path: &Path) -> bool {
     path == "-"
 }
@@ -18,9 +20,12 @@ pub fn name(path: &Path) -> String {
 pub fn open(path: &Path) -> Result<Box<dyn Read>, Failed> {
     if is_stdin(path) {
         return Ok(Box::new(io::stdin()));
-    } else if path.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("abcd")) {
+    } else if path
+        .extension()
+        .is_some_and(|ending| OTHER_ENDINGS.iter().any(|other| ending.eq_ignore_ascii_case(other)))
+    {
         return Err(messages::error(format!(
-            "{}: this command is for DVE; `info` shows the mistakes in ABCD",
+            "{}: this command is for DVE; `info` shows the mistakes in a net",
             path.display()
         )));
     }

@@ -182,6 +182,8 @@ impl<'t> Checker<'_, 't> {
         let is_usual = matches!(wanted, Wanted::Function) && matches!(name.text, "min" | "max" | "abs");
         let help = help
             .or_else(|| is_usual.then(|| "declare it, as in `function max(a, b: int): int = a > b ? a : b;`".into()));
+        let is_truth = ["true", "false"].iter().any(|word| word.eq_ignore_ascii_case(name.text));
+        let help = help.or_else(|| is_truth.then(|| format!("did you mean `{}`?", name.text.to_lowercase())));
         let too_early = || "a size or an initial value can only use what is declared before it".to_owned();
         let help = help.or_else(|| (self.part == Part::Declarations).then(too_early));
         let error = Diagnostic::error(name.span.clone(), message);

@@ -35,7 +35,8 @@ pub fn keyword(word: &str, keywords: &[Kind]) -> Option<(Kind, String)> {
 pub fn for_token(text: &str, previous: Token, token: Token) -> Option<String> {
     let (word, touching) = (&text[token.span()], previous.end == token.start);
     let help = match (previous.kind, token.kind, word) {
-        (_, _, "++" | "--") => "DVE has no such operator: write `x = x + 1`, or `a - -b` with a blank",
+        (_, _, "++") => "DVE has no such operator: write `x = x + 1`",
+        (_, _, "--") => "DVE has no such operator: write `x = x - 1`, or `a - -b` with a blank",
         (_, _, ":=") => "assign with `=`",
         (_, _, "<>") => "write `!=`",
         (_, _, "=<") => "write `<=`",

@@ -32,13 +32,17 @@ impl SourceMap {
         })
     }
 
-    /// Turns a diagnostic about `expanded` into one about `written`.
-    pub fn locate(&self, mut diagnostic: Diagnostic, expanded: &str, written: &str) -> Diagnostic {
+    /// Turns a diagnostic about `expanded` into one about `written`. Outside a template, only settings change the text.
+    pub fn locate(&self, mut diagnostic: Diagnostic, expanded: &str, written: &str, is_template: bool) -> Diagnostic {
         let origin = self.origin(diagnostic.span.clone());
         let [source, result] = [&written[origin.place.span()], &expanded[diagnostic.span.clone()]].map(text::excerpt);
         diagnostic.labels.iter_mut().for_each(|(span, _)| *span = self.origin(span.clone()).place.span());
         if source != result && !result.is_empty() {
-            diagnostic.labels.push((origin.place.span(), format!("`{source}` gives `{result}` here")));
+            let label = match is_template {
+                true => format!("`{source}` gives `{result}` here"),
+                false => format!("`{result}` comes from the value that was given for this parameter"),
+            };
+            diagnostic.labels.push((origin.place.span(), label));
         }
         place(diagnostic, origin, &self.calls, written)
     }

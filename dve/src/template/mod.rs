@@ -164,7 +164,10 @@ impl Instance {
     fn locate(&self, diagnostics: Vec<Diagnostic>) -> Vec<Diagnostic> {
         let Some((text, map)) = &self.expanded else { return diagnostics };
         let mut seen = HashSet::new();
-        let mut located: Vec<_> = diagnostics.into_iter().map(|it| map.locate(it, text, &self.written)).collect();
+        let mut located: Vec<_> = diagnostics
+            .into_iter()
+            .map(|found| map.locate(found, text, &self.written, self.expander.is_some()))
+            .collect();
         located.retain(|it| seen.insert((it.span.clone(), it.message.clone())));
         located.extend(self.doubts.iter().cloned());
         located.sort_by_key(|it| it.span.start);

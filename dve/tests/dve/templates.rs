@@ -104,7 +104,10 @@ fn settings_replace_global_constants() {
     let model = set.read(&Options::default()).model.unwrap();
     assert_eq!((model.variables.first().unwrap().initial.len(), model.commands.first().unwrap().line), (5, 4));
     assert_eq!(blame("t.dve", text, &["M=1; byte x"]), ["2: M"]);
-    assert_eq!(blame("t.dve", text, &["M=300"]), ["2: M", "`M` gives `300` here"]);
+    assert_eq!(
+        blame("t.dve", text, &["M=300"]),
+        ["2: M", "`300` comes from the value that was given for this parameter"]
+    );
 }
 
 #[test]

@@ -38,6 +38,9 @@ impl Draft {
     /// A new version of the file at `path`, whatever that holds.
     pub fn revising(path: &Path) -> Result<Self, Failed> {
         match path.metadata() {
+            _ if path.as_os_str().as_encoded_bytes().ends_with(b"/") => {
+                return Err(cannot_write(path, "it names a folder"));
+            }
             Ok(earlier) if !earlier.is_file() => return Err(cannot_write(path, "it is not a plain file")),
             Ok(earlier) if earlier.permissions().readonly() => return Err(cannot_write(path, "it is read-only")),
             _ => {}
@@ -45,7 +48,8 @@ impl Draft {
         match spelunk_platform::draft::Draft::new(path) {
             Ok(inner) => Ok(Self { path: path.into(), inner }),
             Err(error) if error.kind() == io::ErrorKind::NotFound => {
-                Err(cannot_write(path, "its folder does not exist"))
+                let cause = if path.is_symlink() { "it links into a folder that" } else { "its folder" };
+                Err(cannot_write(path, format!("{cause} does not exist")))
             }
             Err(error) => Err(cannot_write(path, error.kind())),
         }

@@ -76,6 +76,13 @@ fn a_link_to_a_file_that_is_not_there_yet_stays_a_link() {
 }
 
 #[test]
+fn a_name_that_ends_in_a_slash_is_no_file() {
+    let sandbox = instance();
+    sandbox.run("check inst --trace out/").refuses("it names a folder");
+    assert!(!sandbox.path("out").exists());
+}
+
+#[test]
 fn an_input_is_spared_even_if_it_is_an_earlier_result() {
     let sandbox = instance();
     sandbox.run("check inst --trace saved").exits(1);
