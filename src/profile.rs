@@ -2,6 +2,7 @@
 
 use std::fs::File;
 
+use serde_json::{Value, json};
 use spelunk_runtime::probe::bare_probe_nanos;
 
 use crate::{Cutoff, Error, Exploration, Model, Optimisation, Options, Run, WallTime};
@@ -53,6 +54,16 @@ impl Profile {
     pub fn cut_short(run: &Run, cutoff: Cutoff) -> Self {
         let exploration = Exploration { phases: Some(run.progress().phases), ..Exploration::cut_short(run, cutoff) };
         Self { exploration, commands: Vec::new(), estimated: true, skipped: 0, wall: None }
+    }
+
+    /// The object of its exploration, with `commands` and `commands_estimated`.
+    pub fn to_json(&self) -> Value {
+        let commands = self.commands.iter().map(|CommandProfile { label, line, tried, fired, new }| {
+            json!({"label": label, "line": (*line > 0).then_some(line), "tried": tried, "fired": fired, "new": new})
+        });
+        let mut json = self.exploration.to_json();
+        (json["commands_estimated"], json["commands"]) = (self.estimated.into(), commands.collect());
+        json
     }
 }
 

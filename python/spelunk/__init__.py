@@ -5,11 +5,12 @@ from ._errors import Error, FormulaError, Incomplete, ModelError, ModelFault, Mo
 from ._graph import Edge, Graph, States
 from ._loading import load
 from ._model import Model
-from ._results import Count, Exploration, Fault, Profile, Structure, Verdict
+from ._results import Command, Count, Exploration, Fault, Profile, Structure, Verdict
 from ._state import State
 from ._trace import Step, Trace
 
 __all__ = [
+    "Command",
     "Count",
     "Edge",
     "Error",

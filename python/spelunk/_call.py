@@ -11,6 +11,7 @@ from . import _errors, _native
 # A search that ends sooner shows no progress.
 QUIET_SECONDS = 1.0
 REFRESH_SECONDS = 0.25
+UNITS = {"time_limit": "seconds", "memory": "bytes", "max_states": "states", "threads": "threads"}
 
 _said: set[str] = set()
 
@@ -38,6 +39,8 @@ class Limits(TypedDict, total=False):
 
 def _number(name: str, value: object) -> object:
     """A large limit is often written as `1e9`, and none as infinity."""
+    if name in UNITS and not isinstance(value, int | float | None):
+        raise TypeError(f"{name} is a number of {UNITS[name]}, not {value!r}")
     if isinstance(value, float) and value == math.inf:
         return None
     return int(value) if isinstance(value, float) and name != "time_limit" else value

@@ -10,7 +10,7 @@ from . import _errors, _html, _native, _results
 from ._call import Call, Limits
 from ._graph import Graph, States
 from ._names import Names
-from ._results import Count, Exploration, Json, Profile, Structure, Verdict
+from ._results import Command, Count, Exploration, Json, Profile, Structure, Verdict
 from ._state import State
 from ._trace import Step
 
@@ -43,7 +43,8 @@ class Model:
         """Explores, and measures where the time goes."""
         with Call(limits) as call:
             found = json.loads(self._native.profile(call))
-        return Profile(*_results.figures(self._names, found), found["share"])
+        commands = [Command(**counts) for counts in found["commands"]]
+        return Profile(*_results.figures(self._names, found), found["share"], commands)
 
     def check(
         self,
@@ -127,7 +128,9 @@ class Model:
         with Call(limits) as call:
             text, stopped = self._native.graph(call)
         if stopped is not None:
-            raise _errors.cut_short(f"the search has stopped ({stopped}); `explore` says more", stopped)
+            limit = {"states": "max_states", "time": "time_limit", "memory": "memory"}.get(stopped)
+            cause = f"it is beyond `{limit}`" if limit else f"the search has stopped ({stopped}); `explore` says more"
+            raise _errors.cut_short(f"there is no graph, since {cause}", stopped)
         return Graph(self._names, json.loads(text)["nodes"])
 
     def states(self, **limits: "Unpack[Limits]") -> States:

@@ -58,6 +58,10 @@ class Names:
         self.has_objects: bool = outline["has_objects"]
         self.is_net: bool = outline["is_net"] or self.has_objects
         self.transitions: dict[str, Any] = {name: nodes.transitions.get(name, name) for name in outline["transitions"]}
+        self._processes = frozenset(outline["processes"])
+        self._words: dict[str, bool | None] = {"true": True, "false": False}
+        if not outline["none_is_a_name"]:
+            self._words["none"] = None
         self.token = functools.cache(self._token)
         self._mode = functools.cache(self._read_mode)
 
@@ -65,6 +69,15 @@ class Names:
         """The transition and the binding of the steps with this label."""
         name, binding = self._mode(label)
         return self.transitions.get(name, name), dict(binding)
+
+    def value(self, name: str, stored: Any) -> Any:
+        """A value of DVE. Where the messages of a channel have names, each is stored as it is written."""
+        if isinstance(stored, list):
+            return tuple(self._message(own) if isinstance(own, str) else tuple(own) for own in stored)
+        return self._words.get(stored, stored) if isinstance(stored, str) and name not in self._processes else stored
+
+    def _message(self, text: str) -> tuple[object, ...]:
+        return tuple(self._words.get(field, _colour(field)) for field in text.strip("{}").split(","))
 
     def _token(self, place: str, colour: str) -> Hashable:
         if not self.has_objects:
@@ -84,5 +97,5 @@ class Names:
 
 
 def _colour(name: str) -> int | str:
-    """A colour of a symmetric net."""
+    """A colour of a symmetric net, or a field of a message."""
     return int(name) if re.fullmatch(r"0|-?[1-9][0-9]*", name) else name

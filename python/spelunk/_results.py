@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from decimal import Decimal
 from functools import cached_property
-from typing import Any, Generic, TypeVar
+from typing import Any, Generic, NamedTuple, TypeVar
 
 from . import _html
 from ._errors import Incomplete
@@ -42,11 +42,22 @@ class Exploration(_Size[int]):
     """The size of the state space. If `stopped` says why, it is that of the part that was seen."""
 
 
+class Command(NamedTuple):
+    """In how many states a command was `tried` and has `fired`, and how many `new` states it was the first to reach."""
+
+    label: str
+    line: int | None
+    tried: int
+    fired: int
+    new: int
+
+
 @dataclass(frozen=True)
 class Profile(Exploration):
-    """An exploration, and the `share` of its time that went to `successors`, `storage` and the `queue`."""
+    """An exploration, its `commands`, and the `share` of time for `successors`, `storage` and the `queue`."""
 
     share: dict[str, float]
+    commands: list[Command] = field(repr=False)
 
 
 class Count(_Size[int | None]):

@@ -26,7 +26,7 @@ class State(Mapping[str, Any]):
         value = self._stored(name)
         if isinstance(value, dict):
             return Counter({self._names.token(name, colour): count for colour, count in value.items()})
-        return _frozen(value)
+        return self._names.value(name, value)
 
     def _stored(self, name: str) -> Any:
         """A place of SNAKES is stored as a number for as long as only dots have been seen in it."""

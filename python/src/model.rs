@@ -36,6 +36,8 @@ impl Model {
                 "transitions": model.transitions(),
                 "has_objects": snakes::with_legend(model, |_| ()).is_some(),
                 "is_net": model.is_net(),
+                "processes": laboratory::process_names(model),
+                "none_is_a_name": laboratory::is_enumerated(model, "none"),
             });
             outline.to_string()
         })
@@ -51,8 +53,9 @@ impl Model {
 
     fn profile(&self, call: Call<'_, '_>) -> PyResult<String> {
         answer(call, |run| {
-            let exploration = run.profile(&self.0, ProfileOptions::default())?.exploration;
-            let (mut json, shares) = (exploration.to_json(), split::shares(&exploration.phases.unwrap_or_default()));
+            let profile = run.profile(&self.0, ProfileOptions::default())?;
+            let (mut json, shares) =
+                (profile.to_json(), split::shares(&profile.exploration.phases.unwrap_or_default()));
             json["share"] = split::PARTS.iter().map(|part| part.name).zip(shares).collect();
             Ok(json)
         })

@@ -46,7 +46,8 @@ fn property<'a>(kind: &str, formula: Option<&'a str>) -> PyResult<Property<'a>> 
         _ => NAMED.iter().find(|(name, _)| *name == kind).map(|&(_, property)| property).ok_or_else(|| {
             let names = NAMED.map(|(name, _)| name).join(", ");
             mistake(format!(
-                "there is no property `{kind}`; there are {names}, and a formula is given by keyword, as in `ltl=`"
+                "`{kind}` is none of {names}; a formula is given by keyword, as in `ltl=`, \
+                 and `check()` decides the model's own properties"
             ))
         })?,
     })

@@ -46,6 +46,22 @@ def test_parameters_tables_and_graphs():
     assert model.check(bound="x").bound == 5 and sum(model.profile().share.values()) == 1
 
 
+def test_typed_values_are_pythons_own():
+    model = spelunk.load(
+        """const bool SENDS = false; type Kind = enum { Ask, Tell }; type Id = optional 0..3;
+        Kind kind = Tell; Id owner; bool busy; channel {Kind, Id, bool, byte} box[1];
+        process P { state none, sent; init none; trans none -> sent { guard SENDS; sync box!{Ask, none, true, 7}; }; }
+        system async;""",
+        SENDS=True,
+    )
+    assert model.initial == {"kind": "Tell", "owner": None, "busy": False, "box": (), "P": "none"}
+    assert model.successors(model.initial)[0].state["box"] == (("Ask", None, True, 7),)
+
+
+def test_a_profile_counts_each_command():
+    assert spelunk.load(COUNTER).profile().commands[0]._replace(tried=4) == ("P: s -> s", 1, 4, 3, 3)
+
+
 def test_a_trace_is_a_sequence_of_steps():
     verdict = spelunk.load("models/starvation.dve").check()
     trace = verdict.trace
@@ -78,7 +94,7 @@ def test_mistakes_are_exceptions_with_their_place(tmp_path):
     [
         (lambda model: model.explore(timelimit=1), TypeError),
         (lambda model: model.explore(time_limit=-1), ValueError),
-        (lambda model: model.explore(threads="two"), ValueError),
+        (lambda model: model.explore(threads="two"), TypeError),
         (lambda model: model.check("happy"), ValueError),
         (lambda model: model.check("live", ltl="G true"), TypeError),
         (lambda model: model.check("sound"), spelunk.Error),

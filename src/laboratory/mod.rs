@@ -9,6 +9,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 pub use spelunk_dve::description::Description;
+use spelunk_ir::Role;
 use spelunk_lab::formulas::{self, Formulas};
 use spelunk_lab::stats::Stats;
 use spelunk_lab::suite::Input;
@@ -104,4 +105,15 @@ pub fn diagnostic(finding: &spelunk_ir::Diagnostic, text: &str, path: &Path) -> 
 /// The error for a file that is not to be read.
 pub fn io_error(path: &Path, source: io::Error) -> Error {
     Error::Io { path: path.into(), source }
+}
+
+/// Whether `name` is that of a value of an enumeration.
+pub fn is_enumerated(model: &Model, name: &str) -> bool {
+    model.ir().typing.types.iter().any(|ty| ty.names.iter().any(|own| own == name))
+}
+
+/// The names under which a state has the locations of its processes.
+pub fn process_names(model: &Model) -> Vec<&str> {
+    let variables = model.ir().variables.iter();
+    variables.filter(|variable| matches!(variable.role, Role::Location(_))).map(|variable| &*variable.name).collect()
 }

@@ -26,11 +26,7 @@ pub fn report(report: &Report) -> Value {
         });
         (slice.name, cost)
     };
-    let commands = profile.commands.iter().map(|command| {
-        let line = Some(command.line).filter(|&line| line > 0);
-        json!({"label": command.label, "line": line, "tried": command.tried, "fired": command.fired, "new": command.new})
-    });
-    let mut json = profile.exploration.to_json();
+    let mut json = profile.to_json();
     json["parameters"] = json!(source.parameters());
     setup::fields(report).into_iter().for_each(|(name, value)| json[name] = value);
     json["share"] = parts.clone().map(|part| (part.name, part.share)).collect();
@@ -61,8 +57,6 @@ pub fn report(report: &Report) -> Value {
             "balance": balance,
         });
     }
-    json["commands_estimated"] = profile.estimated.into();
-    json["commands"] = commands.collect();
     if let Some(comparison) = comparison {
         json["compare"] = json!({
             "stopped": comparison.stopped.map(Cutoff::name),
