@@ -1,6 +1,6 @@
 //! A hash of one word.
 
-/// Scatters the bits of `value`, as the last step of SplitMix64 does.
+/// Scatters the bits of `value`, with the shifts and constants of SplitMix64.
 #[inline]
 pub fn mix(value: u64) -> u64 {
     let value = (value ^ value >> 30).wrapping_mul(0xbf58_476d_1ce4_e5b9);

@@ -103,7 +103,7 @@ fn lasso(member: &mut Member<'_>, product: &mut Product<'_>, levels: &Queue) -> 
         let knot = Target { state: best[1..].to_vec(), depth: best[0] };
 
         let mut wave = Wave::new(member.search, 1, true);
-        wave.watchers.0.push(Box::new(Homecoming(knot.state.clone())));
+        wave.watchers.push(Homecoming(knot.state.clone()));
         product.pass = Pass::Drop;
         if let Some(handle) = own.filter(|_| bid == best) {
             product.drop_state(handle);

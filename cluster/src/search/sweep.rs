@@ -110,7 +110,7 @@ impl<'m> Sweeper<'_, 'm> {
                 self.reviewer.review(member, &mut self.wave, &mut self.shelf, sum.counts.states)?;
             }
             if sum.halt.is_some() || sum.confers || sum.saves {
-                self.wave.watchers.0.clear();
+                self.wave.watchers = Watchers::default();
                 return Ok(sum);
             }
         }

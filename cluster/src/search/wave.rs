@@ -154,8 +154,9 @@ impl<'a> Wave<'a> {
             let outcome = keeper.admit(states, wait.then_some(edges), &mut self.queue, &mut self.fresh, clock);
             self.counts.states += self.fresh.len() as u64;
             let insertion = Insertion::new(states, edges, &self.fresh);
-            let told = self.watchers.tell(clock, |watcher| watcher.inserted(&insertion));
-            self.halt = self.halt.take().or(told.err());
+            if let Err(ending) = self.watchers.tell(clock, |watcher| watcher.inserted(&insertion)) {
+                self.halt.get_or_insert(ending);
+            }
             let Err(cutoff) = outcome else { return };
             (self.is_full, self.halt) = (true, Some(cutoff.into()));
         }
@@ -195,8 +196,9 @@ impl<'a> Wave<'a> {
 
         let mut visit = Visit::new(&self.states[..count * words], &via[..count], degrees);
         (visit.targets, visit.edges) = (expander.targets(), expander.edges());
-        let told = self.watchers.tell(clock, |watcher| watcher.expanded(&visit));
-        self.halt = self.halt.take().or(told.err());
+        if let Err(ending) = self.watchers.tell(clock, |watcher| watcher.expanded(&visit)) {
+            self.halt.get_or_insert(ending);
+        }
         self.queue.pop(count);
         Ok(())
     }

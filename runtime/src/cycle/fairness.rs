@@ -36,14 +36,14 @@ impl Parties {
 #[derive(Clone, Debug)]
 pub(super) struct Movers {
     by_command: Vec<Vec<u32>>,
-    pub parties: usize,
+    pub party_count: usize,
 }
 
 impl Movers {
-    const NONE: Self = Self { by_command: Vec::new(), parties: 0 };
+    const NONE: Self = Self { by_command: Vec::new(), party_count: 0 };
 
     fn new(by_command: Vec<Vec<u32>>) -> Self {
-        Self { parties: by_command.iter().flatten().max().map_or(0, |&last| last as usize + 1), by_command }
+        Self { party_count: by_command.iter().flatten().max().map_or(0, |&last| last as usize + 1), by_command }
     }
 
     /// A step of the automaton alone has no command, and moves nobody.
@@ -62,7 +62,7 @@ pub(super) struct Ledger<'a> {
 
 impl<'a> Ledger<'a> {
     pub fn new(parties: &'a Parties) -> Self {
-        Self { movers: &parties.weak, stamps: vec![0; parties.weak.parties], now: 0 }
+        Self { movers: &parties.weak, stamps: vec![0; parties.weak.party_count], now: 0 }
     }
 
     /// The parties that any of `commands` moves.

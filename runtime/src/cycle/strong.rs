@@ -22,7 +22,7 @@ pub(super) struct Turns<'a> {
 impl<'a> Turns<'a> {
     pub fn new(parties: &'a Parties) -> Self {
         let movers = &parties.strong;
-        Self { movers, enabled: vec![0; movers.parties], moved: vec![0; movers.parties], now: 1, owed: 0 }
+        Self { movers, enabled: vec![0; movers.party_count], moved: vec![0; movers.party_count], now: 1, owed: 0 }
     }
 
     pub fn parties(&self) -> usize {

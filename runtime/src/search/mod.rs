@@ -100,12 +100,17 @@ pub trait Watcher {
 
 /// The watchers of one thread.
 #[derive(Default)]
-pub struct Watchers<'a>(pub Vec<Box<dyn Watcher + 'a>>);
+pub struct Watchers<'a>(Vec<Box<dyn Watcher + 'a>>);
 
 impl<'a> Watchers<'a> {
     /// One for each of `observers`.
     pub fn of(observers: &[&'a dyn Observer]) -> Self {
         Self(observers.iter().map(|observer| observer.watcher()).collect())
+    }
+
+    /// Adds one that no observer has made.
+    pub fn push(&mut self, watcher: impl Watcher + 'a) {
+        self.0.push(Box::new(watcher));
     }
 
     /// Tells each of them of an event, even after one has asked for the end of the search.

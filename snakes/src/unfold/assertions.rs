@@ -38,8 +38,10 @@ pub fn by_cases(assertion: &Assertion, ground: &Ground, modes: &mut Modes) -> Op
     cases.iter().all(|(_, truth)| *truth != Err(Halt::Postponed)).then_some(Claim::Cases(cases))
 }
 
-/// Unless the discovery has ended, the table is a part of one, which is replaced at the horizon. A row costs far more than a
-/// marking of the discovery, so it then has only `most_rows`, with the fewest tokens of the earliest colours.
+/// Its truth in each marking that the discovery has met.
+///
+/// A row costs far more than a marking of the discovery. So until that has ended, there are only `most_rows`, those with the
+/// fewest tokens of the earliest colours. Any other marking is at the horizon, and gets its row as the budget grows.
 pub fn by_table(
     assertion: &Assertion,
     ground: &Ground,

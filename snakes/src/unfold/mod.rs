@@ -36,7 +36,7 @@ const FIRST_TURN: u64 = 1 << 14;
 const FIRST_BUDGET: u64 = 1 << 20;
 /// The factor by which turns and budgets grow.
 const GROWTH: u64 = 4;
-/// What a row in the table of an assertion costs, in work.
+/// What a row in the table of an assertion costs in work, with the copies that the techniques make of its expression.
 const ROW_WORK: u64 = 64;
 /// The effort for a proof that the horizon is out of reach.
 const PROOF_EFFORT: u64 = 100;
