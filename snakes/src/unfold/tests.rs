@@ -98,3 +98,12 @@ fn within_its_horizon_the_closure_has_the_steps_of_the_net() {
     }
     assert!(compared > 300, "{compared}");
 }
+
+#[test]
+fn the_table_of_an_assertion_about_an_infinite_buffer_keeps_to_the_budget() {
+    let text = "buffer n : int = 0, 0\n[n-(x), n+(x + 1)] * [False]\nassert max(n) + sum(n) < 20";
+    let mut unfolder = Unfolder::new("m", abcd::read(text, &[], None).unwrap().net, None);
+    let Claim::Table { rows, is_whole, .. } = &unfolder.ground_with_claims(&|| true).unwrap().1[0] else { panic!() };
+    assert_eq!((rows.len() as u64, is_whole), (FIRST_BUDGET / ROW_WORK, &false));
+    assert!(rows.iter().any(|(_, truth)| *truth == Ok(false)));
+}
