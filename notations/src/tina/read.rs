@@ -176,6 +176,10 @@ fn arc<'t>(input: &mut Scanner<'t>, node: Name<'t>, side: ArcKind) -> Parsed<(Na
     }
     let signs = [("*", side), ("?-", ArcKind::Inhibitor), ("?", ArcKind::Read)];
     match signs.into_iter().find(|(sign, _)| input.eat(sign)) {
+        Some((_, kind)) if crate::text::number(&node.text).is_some() => {
+            let advised = |error: Diagnostic| error.with_help("a weight follows the name, as in `p*2`");
+            Ok((node, kind, input.count(1).map_err(advised)?))
+        }
         Some((_, kind)) => Ok((node, kind, input.count(1)?)),
         None => Ok((node, side, 1)),
     }
