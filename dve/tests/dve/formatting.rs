@@ -92,7 +92,6 @@ fn a_text_with_an_error_is_refused() {
 }
 
 /// Published models are not part of the repository. Without them there is nothing to check.
-#[cfg(feature = "judges")]
 mod judges {
     use std::path::Path;
 
@@ -113,6 +112,7 @@ mod judges {
     }
 
     #[test]
+    #[ignore = "needs the published models"]
     fn formatting_changes_only_the_layout_of_the_corpus() {
         let corpus = path("../../shared/corpus");
         if corpus.is_dir() {

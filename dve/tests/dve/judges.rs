@@ -25,6 +25,7 @@ fn m4(template: &str, settings: &[&str]) -> Option<String> {
 }
 
 #[test]
+#[ignore = "needs GNU m4"]
 fn our_templates_expand_as_in_m4() {
     let paths = std::fs::read_dir(path("../models")).unwrap().map(|entry| entry.unwrap().path());
     let templates: Vec<_> = paths.filter(|path| path.extension().is_some_and(|it| it == "mdve")).collect();
@@ -37,6 +38,7 @@ fn our_templates_expand_as_in_m4() {
 }
 
 #[test]
+#[ignore = "needs GNU m4"]
 fn random_text_expands_as_in_m4() {
     const CASES: u64 = 400;
     let mut compared = 0;

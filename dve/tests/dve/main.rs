@@ -5,7 +5,6 @@ mod editing;
 mod expectations;
 mod expressions;
 mod formatting;
-#[cfg(feature = "judges")]
 mod judges;
 mod limits;
 mod lints;

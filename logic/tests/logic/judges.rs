@@ -49,26 +49,31 @@ fn cross_check(quarter: usize) {
 }
 
 #[test]
+#[ignore = "needs Spot"]
 fn ltlcross_first_quarter() {
     cross_check(0);
 }
 
 #[test]
+#[ignore = "needs Spot"]
 fn ltlcross_second_quarter() {
     cross_check(1);
 }
 
 #[test]
+#[ignore = "needs Spot"]
 fn ltlcross_third_quarter() {
     cross_check(2);
 }
 
 #[test]
+#[ignore = "needs Spot"]
 fn ltlcross_fourth_quarter() {
     cross_check(3);
 }
 
 #[test]
+#[ignore = "needs Spot"]
 fn automata_are_nearly_as_small_as_those_of_spot() {
     let mut formulas = random_formulas();
     formulas.extend(spot("ltlfilt", &["--negate"], &formulas));
@@ -87,6 +92,7 @@ fn automata_are_nearly_as_small_as_those_of_spot() {
 }
 
 #[test]
+#[ignore = "needs Spot"]
 fn automata_that_spot_writes_are_read() {
     let (formulas, model) = (&random_formulas()[..100], net("p0=0 p1=0 p2=0 p3=0"));
     for options in [&["--tgba"][..], &["--ba", "-Hi"], &["--gba", "--state-based-acceptance", "--complete", "-Hl"]] {

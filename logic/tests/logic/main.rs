@@ -2,7 +2,6 @@
 
 mod automata;
 mod hoa;
-#[cfg(feature = "judges")]
 mod judges;
 mod manual;
 mod names;

@@ -4,6 +4,7 @@ use super::{report, rows};
 use crate::support::{Sandbox, looping, repository};
 
 #[test]
+#[ignore = "needs Spin"]
 fn spin_answers_through_its_adapter() {
     let suite = format!(
         "examinations = ['StateSpace', 'ReachabilityDeadlock']\ntime-limit = '10m'

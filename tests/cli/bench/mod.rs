@@ -1,7 +1,6 @@
 //! `bench` and `formulas`, with shell scripts that stand in for other tools.
 
 mod formulas;
-#[cfg(feature = "judges")]
 mod judges;
 mod mistakes;
 mod resume;

@@ -239,7 +239,6 @@ fn leaving_without_a_shutdown_ends_the_server_with_status_1() {
     assert_eq!(Editor::with(WORKSHOP).status(), Some(1));
 }
 
-#[cfg(feature = "judges")]
 mod judges {
     use std::path::Path;
 
@@ -258,6 +257,7 @@ mod judges {
     "#;
 
     #[test]
+    #[ignore = "needs Neovim"]
     fn neovim_with_the_manuals_set_up_shows_a_diagnostic_and_renames() {
         let manual = std::fs::read_to_string(repository("docs/guides/editors.md")).unwrap();
         let text = WORKSHOP.replace("work -> rest {", "work -> /* 😀 */ rset {").replace('\n', "\r\n");

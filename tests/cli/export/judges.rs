@@ -36,6 +36,7 @@ fn counts(report: &str) -> Value {
 }
 
 #[test]
+#[ignore = "needs Spin"]
 fn twins_have_the_same_counts() {
     let twins = files("tests/promela");
     assert!(!twins.is_empty());
@@ -54,6 +55,7 @@ fn dve_models() -> impl Iterator<Item = PathBuf> {
 }
 
 #[test]
+#[ignore = "needs Spin"]
 fn exported_promela_has_the_same_counts_faults_and_verdicts() {
     let mut compared = 0;
     for path in dve_models() {

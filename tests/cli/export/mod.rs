@@ -2,6 +2,5 @@
 
 mod dve;
 mod graphs;
-#[cfg(feature = "judges")]
 mod judges;
 mod nets;

@@ -32,7 +32,6 @@ fn a_fault_ends_the_caller_and_what_has_no_such_form_is_refused() {
         .refuses("folded");
 }
 
-#[cfg(feature = "judges")]
 mod judges {
     use serde_json::{Value, json};
 
@@ -79,6 +78,7 @@ mod judges {
     }
 
     #[test]
+    #[ignore = "needs Spot"]
     fn spot_reads_negative_values_and_clashing_names_as_they_are_meant() {
         let process = "process P { byte x = 3; state s, x; init s; trans s -> x { effect v = v - 1; }; }";
         for (name, text, formulas) in [
@@ -97,6 +97,7 @@ mod judges {
     }
 
     #[test]
+    #[ignore = "needs Spot"]
     fn spot_agrees_on_the_counts_and_ltl_verdicts_of_the_examples() {
         let (mut compared, mut verdicts) = (0, Vec::new());
         for path in files("models") {

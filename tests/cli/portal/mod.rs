@@ -1,7 +1,6 @@
 //! `spelunk portal`, on the examples and on a made-up campaign.
 
 mod campaign;
-#[cfg(feature = "judges")]
 mod judges;
 
 use std::collections::BTreeSet;

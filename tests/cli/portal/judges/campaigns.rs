@@ -7,6 +7,7 @@ use super::{PHONE, assert_shows_row, campaign, rows, visit};
 use crate::support::Sandbox;
 
 #[test]
+#[ignore = "needs Chromium"]
 fn wrong_answers_disagreements_timeouts_and_repeats_are_shown() {
     let sandbox = Sandbox::new();
     campaign::write(&sandbox, 12, 2);
@@ -21,6 +22,7 @@ fn wrong_answers_disagreements_timeouts_and_repeats_are_shown() {
 }
 
 #[test]
+#[ignore = "needs Chromium"]
 fn a_point_of_a_scatter_plot_has_a_name_and_leads_to_its_instance() {
     let sandbox = Sandbox::new();
     campaign::write(&sandbox, 3, 1);
@@ -33,6 +35,7 @@ fn a_point_of_a_scatter_plot_has_a_name_and_leads_to_its_instance() {
 
 /// The made-up runs end in a sample of nothing, as those of version 1 may, and `quick` has no other on the first instance.
 #[test]
+#[ignore = "needs Chromium"]
 fn memory_never_falls_to_nothing() {
     let sandbox = Sandbox::new();
     campaign::write(&sandbox, 2, 1);
@@ -44,6 +47,7 @@ fn memory_never_falls_to_nothing() {
 }
 
 #[test]
+#[ignore = "needs Chromium"]
 fn formulas_stand_with_their_text_and_their_whole_names_on_a_phone() {
     let sandbox = Sandbox::with("a-net-with-quite-a-long-name.net", "pl p (2000)\ntr t p -> q\ntr u q*2 -> r\n");
     let suite = "examinations = ['UpperBounds']\n[formulas]\nseed = 7\ncount = 2\nsearch = 1\n\

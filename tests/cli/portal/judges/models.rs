@@ -7,6 +7,7 @@ use super::{PHONE, assert_shows, assert_shows_row, visit};
 use crate::support::{Sandbox, looping};
 
 #[test]
+#[ignore = "needs Chromium"]
 fn no_verdict_reads_as_its_opposite() {
     let sandbox = Sandbox::new();
     let models = "models/filter_lock.xml models/mutex_look_first.dve models/cancellable-order.pnml";
@@ -26,6 +27,7 @@ fn no_verdict_reads_as_its_opposite() {
 }
 
 #[test]
+#[ignore = "needs Chromium"]
 fn a_success_that_says_nothing_has_its_warning() {
     let sandbox = Sandbox::with("m.dve", looping("byte x;", &["effect x = 1 - x;"]));
     sandbox.write("m.properties", "ltl idle: G (x == 5 -> F x == 6)\n");
@@ -35,6 +37,7 @@ fn a_success_that_says_nothing_has_its_warning() {
 }
 
 #[test]
+#[ignore = "needs Chromium"]
 fn what_cannot_be_enumerated_is_counted_and_checked() {
     let switches = (0..100).map(|n| format!("pl off{n} (1)\ntr up{n} off{n} -> on{n}\ntr down{n} on{n} -> off{n}\n"));
     let sandbox = Sandbox::with("switches.net", String::from_iter(switches));
@@ -47,6 +50,7 @@ fn what_cannot_be_enumerated_is_counted_and_checked() {
 }
 
 #[test]
+#[ignore = "needs Chromium"]
 fn a_size_that_nothing_finds_is_a_lower_bound() {
     let steps = [
         "effect a = (a * 31 + b + 7) % 32749;",
@@ -61,6 +65,7 @@ fn a_size_that_nothing_finds_is_a_lower_bound() {
 }
 
 #[test]
+#[ignore = "needs Chromium"]
 fn clauses_and_long_names_can_be_read_without_a_pointer() {
     let place = "a_place_whose_name_is_too_long_for_any_drawing";
     let sandbox = Sandbox::with("long.net", format!("pl {place} (1)\ntr t {place} -> q\n"));
@@ -77,6 +82,7 @@ fn clauses_and_long_names_can_be_read_without_a_pointer() {
 }
 
 #[test]
+#[ignore = "needs Chromium"]
 fn a_source_that_is_cut_says_so() {
     let sandbox = Sandbox::with("long.dve", looping("", &[""]) + &"\n// Padding.".repeat(10_000) + "\n// The end.");
     let browser = &mut visit(&sandbox, "long.dve", "model-long.html");
@@ -88,6 +94,7 @@ fn a_source_that_is_cut_says_so() {
 }
 
 #[test]
+#[ignore = "needs Chromium"]
 fn each_term_of_the_statistics_has_a_line() {
     let sandbox = Sandbox::new();
     sandbox.run("stats models/hanoi.dve --html stats.html").exits(0).prints("two of their successors");
@@ -101,6 +108,7 @@ fn each_term_of_the_statistics_has_a_line() {
 }
 
 #[test]
+#[ignore = "needs Chromium"]
 fn a_chart_names_its_model_and_its_claim_and_has_room_for_all() {
     let sandbox = Sandbox::new();
     sandbox.run("check models/filter_lock.xml --instance 3 --chart lock.svg");

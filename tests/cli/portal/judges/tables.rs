@@ -26,6 +26,7 @@ fn choose(browser: &mut Browser, selector: &str, value: &str) {
 }
 
 #[test]
+#[ignore = "needs Chromium"]
 fn the_catalogue_filters_and_sorts() {
     let sandbox = Sandbox::new();
     let browser = &mut visit(&sandbox, MODELS, "index.html");
@@ -54,6 +55,7 @@ fn the_catalogue_filters_and_sorts() {
 }
 
 #[test]
+#[ignore = "needs Chromium"]
 fn a_search_finds_languages_formats_and_descriptions_and_outlasts_a_reload() {
     let sandbox = Sandbox::new();
     let browser = &mut visit(&sandbox, "models/hanoi.dve models/triage.net models/shared-printer.pnml", "index.html");
@@ -77,6 +79,7 @@ fn a_search_finds_languages_formats_and_descriptions_and_outlasts_a_reload() {
 }
 
 #[test]
+#[ignore = "needs Chromium"]
 fn a_filter_keeps_what_was_not_measured_and_says_so() {
     let sandbox = Sandbox::new();
     std::fs::create_dir(sandbox.path("all")).unwrap();
@@ -97,6 +100,7 @@ fn a_filter_keeps_what_was_not_measured_and_says_so() {
 }
 
 #[test]
+#[ignore = "needs Chromium"]
 fn a_table_of_tools_sorts_by_time_with_failures_last() {
     let sandbox = Sandbox::new();
     campaign::write(&sandbox, 30, 1);
@@ -110,6 +114,7 @@ fn a_table_of_tools_sorts_by_time_with_failures_last() {
 }
 
 #[test]
+#[ignore = "needs Chromium"]
 fn every_link_leads_somewhere_and_every_page_fits_a_phone() {
     let sandbox = Sandbox::new();
     campaign::write(&sandbox, 4, 2);
