@@ -120,6 +120,20 @@ fn listed(space: &Space<'_>, states: &States) -> BTreeSet<State> {
     paths.into_iter().map(|(_, state)| state).collect()
 }
 
+/// The reference stops at the first fault. Saturation goes on with the steps that have none, which may have no end.
+fn is_small_past_faults(model: &Model) -> bool {
+    let semantics = Semantics::new(model);
+    let (mut seen, mut waiting) = (BTreeSet::from([semantics.initial()]), vec![semantics.initial()]);
+    while let Some(state) = waiting.pop().filter(|_| seen.len() <= 4 * MOST_STATES) {
+        for command in model.commands.iter() {
+            let bindings = semantics.bindings(command, &state).flatten();
+            let targets = bindings.filter_map(|binding| semantics.fire_under(command, binding, &state).ok());
+            waiting.extend(targets.filter(|target| seen.insert(target.clone())));
+        }
+    }
+    seen.len() <= 4 * MOST_STATES
+}
+
 #[test]
 fn saturation_finds_the_states_the_figures_and_the_faults_of_the_reference() {
     let (mut counted, mut faulty, mut products) = (0, 0, 0);
@@ -136,17 +150,19 @@ fn saturation_finds_the_states_the_figures_and_the_faults_of_the_reference() {
                 (counted, products) = (counted + 1, products + usize::from(model.property.is_some()));
                 Ok(())
             }),
-            Err(Halt::Fault(fault)) if !fault.is_limit() => in_random_order(&model, seed, |space| {
-                let (all, found) = (listed(space, &space.all()), space.faulty()?);
-                let expected = all.into_iter().filter(|state| semantics.successors(state).is_err());
-                assert!(!found.is_empty() && listed(space, &found).into_iter().eq(expected), "seed {seed}");
-                if model.property.is_none() {
-                    let run = space.run_to(&found)?;
-                    assert!(semantics.successors(run.replay(&model).unwrap().state()).is_err(), "seed {seed}");
-                }
-                faulty += 1;
-                Ok(())
-            }),
+            Err(Halt::Fault(fault)) if !fault.is_limit() && is_small_past_faults(&model) => {
+                in_random_order(&model, seed, |space| {
+                    let (all, found) = (listed(space, &space.all()), space.faulty()?);
+                    let expected = all.into_iter().filter(|state| semantics.successors(state).is_err());
+                    assert!(!found.is_empty() && listed(space, &found).into_iter().eq(expected), "seed {seed}");
+                    if model.property.is_none() {
+                        let run = space.run_to(&found)?;
+                        assert!(semantics.successors(run.replay(&model).unwrap().state()).is_err(), "seed {seed}");
+                    }
+                    faulty += 1;
+                    Ok(())
+                })
+            }
             Err(_) => {}
         }
     }
