@@ -81,11 +81,11 @@ impl Switch {
         Ok(switch)
     }
 
-    /// Gives rustc up to twice as long as the search took, to finish what it has begun. Otherwise each run of
+    /// Gives rustc up to four times as long as the search took, to finish what it has begun. Otherwise each run of
     /// this length would pay for a part of the same library, and none would get it.
     pub fn finish_building(&self) {
         let (patience, is_busy) =
-            (3 * self.started.elapsed(), || self.compiling.iter().any(|thread| !thread.is_finished()));
+            (5 * self.started.elapsed(), || self.compiling.iter().any(|thread| !thread.is_finished()));
         while self.shared.is_building.load(Relaxed) && is_busy() && self.started.elapsed() < patience {
             thread::sleep(Duration::from_millis(2));
         }
