@@ -2,6 +2,7 @@
 
 import _thread
 import shutil
+import signal
 import subprocess
 import sys
 import threading
@@ -115,6 +116,8 @@ def test_an_unknown_verdict_is_neither_true_nor_false():
 
 
 def test_another_thread_runs_during_a_search_and_ctrl_c_keeps_the_counts():
+    # A shell starts a job in the background with Ctrl-C ignored.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
     has_started = threading.Event()
     threading.Thread(target=lambda: has_started.wait() and _thread.interrupt_main(), daemon=True).start()
     model = spelunk.load(ENDLESS)
