@@ -41,7 +41,7 @@ fn request(net: &Model, factor: i64, traces: usize) -> Request {
 #[test]
 fn no_technique_reasons_from_the_limit_and_reaching_it_is_no_fault() {
     let (mut stopped, mut compared) = (0, 0);
-    for seed in (0..80).step_by(2) {
+    for seed in (0..120).step_by(2) {
         let net = model(seed);
         let Some(large) = scaled(&net).map(Arc::new) else { continue };
         let limited = || Settings { max_states: Some(500), threads: 1, ..interpreted() };
@@ -59,7 +59,7 @@ fn no_technique_reasons_from_the_limit_and_reaching_it_is_no_fault() {
             }
         }
     }
-    spelunk_ir::floor!(stopped > 5 && compared > 250, "{stopped} {compared}");
+    spelunk_ir::floor!(stopped > 10 && compared > 500, "{stopped} {compared}");
 }
 
 #[test]
